@@ -1,0 +1,84 @@
+//! Frames and images.
+
+use js_sys::Uint8Array;
+use wasm_bindgen::prelude::*;
+use web_sys::ImageData;
+
+use super::SCRATCH;
+use super::buffer::tensor;
+use super::data::field;
+use crate::data::Value;
+use crate::error::{Result, fail};
+use crate::pipeline::{self, Mapping, Preview, Request, Spec, Target};
+
+/// Checks a spec, and tells what the caller needs to know about it.
+#[wasm_bindgen(js_name = checkSpec)]
+pub fn check_spec(spec: JsValue) -> Result<JsValue> {
+    let spec = Spec::read(&field("spec", spec))?;
+    Ok(Value::object([("type", spec.dtype.name().into()), ("padsToBatch", spec.pads_to_batch().into())]).into())
+}
+
+/// A spec compiled for one shape of input.
+#[wasm_bindgen]
+pub struct Plan(pipeline::Plan);
+
+#[wasm_bindgen]
+impl Plan {
+    /// Plans for the picture that `source` describes and that errors call `name`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(spec: JsValue, name: &str, source: JsValue, framing: JsValue) -> Result<Self> {
+        let request = Request::read(&field(name, source), &field("", framing))?;
+        Ok(Self(pipeline::Plan::new(&Spec::read(&field("spec", spec))?, &request)?))
+    }
+
+    /// See [`pipeline::Plan::describe`].
+    pub fn describe(&self) -> JsValue {
+        self.0.describe().into()
+    }
+
+    /// Runs the pass. `start` and `gap` are those of a [`Target`].
+    pub fn run(&self, input: &Uint8Array, mut output: Uint8Array, start: usize, gap: usize) -> Result<()> {
+        if (input.length() as usize) < self.0.storage().bytes || (output.length() as usize) < self.0.output_bytes() {
+            fail!(InvalidArgument, "an array was detached or shrunk while the call was pending");
+        }
+        SCRATCH.with_borrow_mut(|scratch| self.0.run(input, &mut output, Target { start, gap }, scratch))
+    }
+}
+
+/// See [`pipeline::to_source`].
+#[wasm_bindgen(js_name = toSource)]
+pub fn to_source(mapping: JsValue, coords: JsValue, options: JsValue) -> Result<JsValue> {
+    let (mapping, coords, options) = (field("mapping", mapping), field("coords", coords), field("options", options));
+    Ok(Value::Floats(pipeline::to_source(&mapping, &coords, &options)?).into())
+}
+
+/// The dims of the mask for `mappings`. If `mask` is given, the ones are written to it too.
+#[wasm_bindgen(js_name = pixelMask)]
+pub fn pixel_mask(mappings: JsValue, mask: Option<Uint8Array>) -> Result<JsValue> {
+    let (mappings, dims) = Mapping::read_batch(&field("mappings", mappings))?;
+    if let Some(mut mask) = mask {
+        mappings.iter().enumerate().for_each(|(index, mapping)| mapping.mark(index, &mut mask));
+    }
+    Ok(Value::list(dims).into())
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// `ImageData` for its pixels in place; `web_sys` only offers a copy of them.
+    type Image;
+
+    #[wasm_bindgen(method, getter)]
+    fn data(this: &Image) -> Uint8Array;
+}
+
+/// See [`Preview`].
+#[wasm_bindgen(js_name = toImageData)]
+pub fn to_image_data(header: JsValue, bytes: &Uint8Array, spec: JsValue, options: JsValue) -> Result<ImageData> {
+    let tensor = tensor("tensor", header, bytes)?;
+    let preview = Preview::new(&tensor, Spec::read(&field("spec", spec))?, &field("options", options))?;
+    let Ok(image) = ImageData::new_with_sw(preview.size.width as u32, preview.size.height as u32) else {
+        fail!(Unsupported, "toImageData needs a browser that can make a {} ImageData", preview.size);
+    };
+    preview.write(&mut image.unchecked_ref::<Image>().data());
+    Ok(image)
+}

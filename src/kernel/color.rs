@@ -1,0 +1,69 @@
+//! Interleaved colour to planes, alpha and grey.
+
+use bytemuck::{cast, cast_slice};
+
+use crate::simd::{I16x8, I32x4, U8x16, Zip, riffle};
+
+/// Splits four-byte pixels into planes, leaving the fourth byte out.
+pub fn split_four(pixels: &[u8], [a, b, c]: [&mut [U8x16]; 3]) {
+    for (((pixels, a), b), c) in pixels.as_chunks::<64>().0.iter().zip(a).zip(b).zip(c) {
+        [*a, *b, *c, _] = riffle::<U8x16, 4, 4>(cast(*pixels));
+    }
+}
+
+/// Takes the fourth byte of each pixel.
+pub fn split_alpha(pixels: &[u8], alpha: &mut [U8x16]) {
+    for (pixels, alpha) in pixels.as_chunks::<64>().0.iter().zip(alpha) {
+        [_, _, _, *alpha] = riffle::<U8x16, 4, 4>(cast(*pixels));
+    }
+}
+
+/// Splits three-byte pixels into planes, two blocks at a time.
+pub fn split_three(pixels: &[u8], planes: [&mut [U8x16]; 3]) {
+    let [a, b, c] = planes.map(|plane| plane.as_chunks_mut::<2>().0);
+    for (((pixels, a), b), c) in pixels.as_chunks::<96>().0.iter().zip(a).zip(b).zip(c) {
+        [*a, *b, *c] = cast(riffle::<U8x16, 6, 5>(cast(*pixels)));
+    }
+}
+
+/// Composites one plane over a background level: `(c * a + background * (255 - a) + 127) / 255`, as Pillow does.
+pub fn composite(plane: &mut [U8x16], alpha: &[U8x16], background: u8) {
+    let (background, opaque) = (I16x8::splat(background.into()), I16x8::splat(255));
+    let blend = |color: I16x8, alpha: I16x8| {
+        // The sum needs all 16 bits. With t = x + 128, (t + t / 256) / 256 is x / 255 rounded.
+        let t = color * alpha + background * (opaque - alpha) + I16x8::splat(128);
+        (t + t.shr_unsigned(8)).shr_unsigned(8)
+    };
+    for (color, alpha) in plane.iter_mut().zip(alpha) {
+        let (c, a) = (color.widen(), alpha.widen());
+        *color = U8x16::narrow([blend(c[0], a[0]), blend(c[1], a[1])]);
+    }
+}
+
+/// Pillow's `L`: `(19595 R + 38470 G + 7471 B + 32768) >> 16`.
+#[inline(always)]
+pub fn luma(red: U8x16, green: U8x16, blue: U8x16) -> U8x16 {
+    // Green's weight does not fit an i16, so half of it goes with red and half with blue.
+    let weights = |own: i16| cast::<_, I16x8>([[own, 19235]; 4]);
+    let with_green = |plane: U8x16| cast::<_, [I16x8; 4]>(plane.zip(green).map(U8x16::widen));
+    let (red, blue) = (with_green(red), with_green(blue));
+    let sum = |i: usize| (red[i].dot(weights(19595)) + blue[i].dot(weights(7471)) + I32x4::splat(32768)) >> 16;
+    U8x16::narrow_words([sum(0), sum(1), sum(2), sum(3)])
+}
+
+/// Replaces `red` with grey.
+pub fn to_gray(red: &mut [U8x16], green: &[U8x16], blue: &[U8x16]) {
+    for ((red, &green), &blue) in red.iter_mut().zip(green).zip(blue) {
+        *red = luma(*red, green, blue);
+    }
+}
+
+/// Rounds samples of 10 or 12 bits to 8. The result takes the first half of `samples`.
+pub fn to_eight_bits(samples: &mut [U8x16], bits: u8) {
+    let dropped = u32::from(bits - 8);
+    let half = I16x8::splat(1 << (dropped - 1));
+    for block in 0..samples.len() / 2 {
+        let wide: &[I16x8] = cast_slice(&samples[2 * block..][..2]);
+        samples[block] = U8x16::narrow([wide[0], wide[1]].map(|v| (v + half).shr_unsigned(dropped)));
+    }
+}

@@ -1,0 +1,92 @@
+//! Levels to output elements.
+
+use bytemuck::cast;
+
+use crate::simd::{F32x4, I16x8, I32x4, U8x16};
+
+/// `(v / divisor - mean) / std` for one channel.
+///
+/// These are torchvision's operations in its order. Folding them into one multiplication would change the last bits,
+/// and a small `std` magnifies those.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Affine {
+    /// The reciprocal of `scale`.
+    pub divisor: f32,
+    /// Subtracted after scaling.
+    pub mean: f32,
+    /// Never 0.
+    pub std: f32,
+}
+
+impl Affine {
+    /// Leaves values as they are.
+    pub const IDENTITY: Self = Self { divisor: 1.0, mean: 0.0, std: 1.0 };
+
+    /// Normalises four values.
+    #[inline(always)]
+    pub fn apply(self, values: F32x4) -> F32x4 {
+        (values / F32x4::splat(self.divisor) - F32x4::splat(self.mean)) / F32x4::splat(self.std)
+    }
+
+    /// Normalises values in place.
+    pub fn apply_all(self, values: &mut [F32x4]) {
+        for value in values {
+            *value = self.apply(*value);
+        }
+    }
+
+    /// The level that normalises to `value`.
+    pub fn undo(self, value: f32) -> f32 {
+        (value * self.std + self.mean) * self.divisor
+    }
+}
+
+/// Rounds floats to float16, ties to even. The result takes the first half of `values`.
+pub fn to_float16(values: &mut [F32x4]) {
+    let convert = |value: F32x4| {
+        let (bits, splat) = (cast::<_, I32x4>(value), I32x4::splat);
+        let magnitude = bits & splat(i32::MAX);
+        // A normal result: move the exponent's bias from 127 to 15, and round 13 bits off the mantissa.
+        let normal = (magnitude + splat(0xfff - (112 << 23)) + ((magnitude >> 13) & splat(1))) >> 13;
+        // A subnormal one counts in steps of 2^-24, which is the last bit of a float32 between 0.5 and 1.
+        let subnormal = cast::<_, I32x4>(cast::<_, F32x4>(magnitude) + F32x4::splat(0.5)) - splat(126 << 23);
+        let overflow = magnitude.if_above(255 << 23, splat(0x7e00), splat(0x7c00));
+        let half = magnitude.if_above(143 << 23, overflow, magnitude.if_above(113 << 23, normal, subnormal));
+        half | ((bits >> 16) & splat(-0x8000))
+    };
+    for i in 0..values.len() / 2 {
+        values[i] = cast(I16x8::narrow([convert(values[2 * i]), convert(values[2 * i + 1])]));
+    }
+}
+
+/// Clamps floats to 0..255 and rounds them, ties to even. The result takes the first quarter of `values`.
+pub fn to_uint8(values: &mut [F32x4]) {
+    for i in 0..values.len() / 4 {
+        values[i] = cast(U8x16::narrow_words(values.as_chunks().0[i].map(F32x4::round)));
+    }
+}
+
+/// Writes `table[level]` for each level. An 8-bit stage has only 256 results, so this normalises and converts at once.
+pub fn look_up<T: Copy>(levels: &[u8], table: &[T; 256], into: &mut [T]) {
+    let ((groups, rest), (into, into_rest)) = (levels.as_chunks::<8>(), into.as_chunks_mut::<8>());
+    for (into, levels) in into.iter_mut().zip(groups) {
+        *into = levels.map(|level| table[usize::from(level)]);
+    }
+    for (into, &level) in into_rest.iter_mut().zip(rest) {
+        *into = table[usize::from(level)];
+    }
+}
+
+/// [`look_up`] for three channels, interleaving them.
+pub fn look_up_three<T: Copy>([a, b, c]: [&[u8]; 3], tables: [&[T; 256]; 3], into: &mut [[T; 3]]) {
+    for (((into, &a), &b), &c) in into.iter_mut().zip(a).zip(b).zip(c) {
+        *into = [tables[0][usize::from(a)], tables[1][usize::from(b)], tables[2][usize::from(c)]];
+    }
+}
+
+/// Interleaves three channels.
+pub fn interleave<T: Copy>([a, b, c]: [&[T]; 3], into: &mut [[T; 3]]) {
+    for (((into, &a), &b), &c) in into.iter_mut().zip(a).zip(b).zip(c) {
+        *into = [a, b, c];
+    }
+}

@@ -1,0 +1,57 @@
+//! The filters' curves. The order of operations is the libraries' own, since it decides how weights round.
+
+use std::f64::consts::PI;
+
+use super::Kernel;
+
+/// Keys' cubic with parameter `a`.
+pub fn cubic(x: f64, a: f64) -> f64 {
+    match x.abs() {
+        x if x < 1.0 => ((a + 2.0) * x - (a + 3.0)) * x * x + 1.0,
+        x if x < 2.0 => (((x - 5.0) * x + 8.0) * x - 4.0) * a,
+        _ => 0.0,
+    }
+}
+
+/// The four weights of OpenCV's and plain torch's cubic, at a fraction `t` past the second tap.
+pub fn sharp_cubic(t: f64) -> [f64; 4] {
+    [t + 1.0, t, 1.0 - t, 2.0 - t].map(|x| cubic(x, -0.75))
+}
+
+fn sinc(x: f64) -> f64 {
+    if x == 0.0 { 1.0 } else { libm::sin(x * PI) / (x * PI) }
+}
+
+/// Pillow's curve for a filter, and its radius.
+fn curve(kernel: Kernel) -> (fn(f64) -> f64, f64) {
+    match kernel {
+        Kernel::Box => (|x| f64::from(x > -0.5 && x <= 0.5), 0.5),
+        Kernel::Hamming => (hamming, 1.0),
+        Kernel::Bicubic => (|x| cubic(x, -0.5), 2.0),
+        Kernel::Lanczos => (|x| if (-3.0..3.0).contains(&x) { sinc(x) * sinc(x / 3.0) } else { 0.0 }, 3.0),
+        _ => (|x| (1.0 - x.abs()).max(0.0), 1.0),
+    }
+}
+
+fn hamming(x: f64) -> f64 {
+    match x.abs() {
+        0.0 => 1.0,
+        x if x < 1.0 => sinc(x) * (f64::from(0.54_f32) + f64::from(0.46_f32) * libm::cos(x * PI)),
+        _ => 0.0,
+    }
+}
+
+/// Pushes the weights around `center` of a filter stretched by `scale`, cut off at the borders of `input` samples and
+/// normalised, and returns the first input.
+pub fn antialiased(kernel: Kernel, center: f64, scale: f64, input: usize, weights: &mut Vec<f64>) -> i32 {
+    let (curve, radius) = curve(kernel);
+    let stretch = scale.max(1.0);
+    let start = ((center - radius * stretch + 0.5) as i32).clamp(0, input as i32 - 1);
+    let end = ((center + radius * stretch + 0.5) as i32).clamp(start + 1, input as i32);
+    weights.extend((start..end).map(|j| curve((f64::from(j) - center + 0.5) * (1.0 / stretch))));
+    let sum: f64 = weights.iter().sum();
+    if sum != 0.0 {
+        weights.iter_mut().for_each(|weight| *weight /= sum);
+    }
+    start
+}

@@ -1,0 +1,242 @@
+//! Resize conventions. Each is a weight table for either axis and a rounding rule; the passes know nothing else.
+
+mod curves;
+mod opencv;
+mod pillow;
+mod torch;
+
+use std::ops::Range;
+
+use crate::geometry::{Rect, Size};
+
+/// The Python resize to reproduce.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Library {
+    /// Pillow 13.0.
+    Pillow,
+    /// Pillow up to 12.1, which always resizes horizontally first.
+    Pillow12,
+    /// `torch.nn.functional.interpolate` on uint8.
+    TorchU8,
+    /// The same on float32.
+    TorchF32,
+    /// `cv2.resize` on uint8.
+    OpenCv,
+}
+
+/// A resampling filter. What it does depends on the [`Library`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names are the libraries' own")]
+pub enum Kernel {
+    Bilinear,
+    Bicubic,
+    Lanczos,
+    Nearest,
+    NearestExact,
+    Area,
+    Box,
+    Hamming,
+}
+
+/// How sums are formed and rounded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arithmetic {
+    /// Fixed point, rounded to a byte after each pass by the table's shift.
+    Bytes,
+    /// OpenCV's linear: an exact first pass, then `((k0 * (a >> 4) >> 16) + (k1 * (b >> 4) >> 16) + 2) >> 2`.
+    Linear,
+    /// Exact sums, rounded once by 22 bits.
+    Exact,
+    /// Exact sums of a block, times `scale` in float32, rounded.
+    Mean {
+        /// One over the block's area.
+        scale: f32,
+    },
+    /// Float32 throughout. The weights are the bits of floats.
+    Float {
+        /// Whether the result is rounded to a byte.
+        round: bool,
+    },
+}
+
+/// The inputs of one output.
+#[derive(Clone, Debug)]
+pub struct Window {
+    /// The first input. Under [`Arithmetic::Linear`] a window may overhang by a row, which repeats the edge.
+    pub start: i32,
+    /// Its part of [`Table::weights`].
+    pub weights: Range<usize>,
+}
+
+/// The weights along one axis.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// One for each output.
+    pub windows: Vec<Window>,
+    /// Every window's weights in turn.
+    pub weights: Vec<i32>,
+    /// The weights' fraction bits, under [`Arithmetic::Bytes`].
+    pub shift: u32,
+}
+
+impl Table {
+    /// A window's weights.
+    pub fn taps(&self, window: &Window) -> &[i32] {
+        &self.weights[window.weights.clone()]
+    }
+
+    /// The inputs from the first that any window reads to the last.
+    pub fn reach(&self) -> Range<i32> {
+        let ends = self.windows.iter().map(|window| window.start + window.weights.len() as i32);
+        self.windows.iter().map(|window| window.start).min().unwrap_or(0)..ends.max().unwrap_or(0)
+    }
+
+    /// Whether the outputs are just neighbouring inputs, in order.
+    pub fn is_copy(&self) -> bool {
+        self.weights.len() == self.windows.len() && self.windows.is_sorted_by(|a, b| a.start + 1 == b.start)
+    }
+
+    /// Asks `window` to push each output's weights and to return its first input.
+    #[inline(never)]
+    fn build(axis: &Axis, window: &mut dyn FnMut(usize, &mut Vec<i32>) -> i32) -> Self {
+        let (mut table, mut taps) = (Self::default(), Vec::new());
+        for output in axis.wanted.clone() {
+            taps.clear();
+            let start = window(output, &mut taps);
+            // Zeros at either end would make the passes read pixels for nothing.
+            let end = taps.iter().rposition(|&weight| weight != 0).unwrap_or(0) + 1;
+            let skip = taps.iter().position(|&weight| weight != 0).unwrap_or(0);
+            let at = table.weights.len();
+            table.weights.extend_from_slice(&taps[skip..end]);
+            table.windows.push(Window { start: start + skip as i32, weights: at..table.weights.len() });
+        }
+        table
+    }
+
+    /// Real weights from `window`, each turned into a word by `encode`.
+    fn encode(axis: &Axis, window: &dyn Fn(usize, &mut Vec<f64>) -> i32, encode: &dyn Fn(f64) -> i32) -> Self {
+        let mut reals = Vec::new();
+        Self::build(axis, &mut |output, taps| {
+            reals.clear();
+            let start = window(output, &mut reals);
+            taps.extend(reals.iter().map(|&weight| encode(weight)));
+            start
+        })
+    }
+
+    /// Real weights in fixed point, rounded half away from zero.
+    fn fixed(axis: &Axis, shift: u32, window: &dyn Fn(usize, &mut Vec<f64>) -> i32) -> Self {
+        let one = f64::from(1 << shift);
+        let mut table = Self::encode(axis, window, &|weight| (weight * one + 0.5_f64.copysign(weight)) as i32);
+        // Zero bits that all weights share change no result, and without them the weights may fit 16 bits.
+        let spare = table.weights.iter().fold(1 << shift, |bits, weight| bits | weight).trailing_zeros();
+        table.weights.iter_mut().for_each(|weight| *weight >>= spare);
+        Self { shift: shift - spare, ..table }
+    }
+
+    /// Real weights as float32.
+    fn float(axis: &Axis, window: &dyn Fn(usize, &mut Vec<f64>) -> i32) -> Self {
+        Self::encode(axis, window, &|weight| if weight == 0.0 { 0 } else { (weight as f32).to_bits() as i32 })
+    }
+
+    /// One input for each output.
+    fn pick(axis: &Axis, input: &mut dyn FnMut(usize) -> usize) -> Self {
+        Self::build(axis, &mut |output, taps| {
+            taps.push(1);
+            input(output).min(axis.input - 1) as i32
+        })
+    }
+
+    fn identity(axis: &Axis) -> Self {
+        Self::pick(axis, &mut |output| output)
+    }
+}
+
+/// One axis of a resize.
+struct Axis {
+    input: usize,
+    output: usize,
+    /// The outputs that survive the crop.
+    wanted: Range<usize>,
+}
+
+impl Axis {
+    fn scale(&self) -> f64 {
+        self.input as f64 / self.output as f64
+    }
+
+    /// Adds the weights that fall outside the input to its edge pixels, and returns the new first input.
+    fn fold_edges<T: Copy + std::ops::AddAssign>(&self, mut start: i32, weights: &mut Vec<T>) -> i32 {
+        while start < 0 && weights.len() > 1 {
+            let outside = weights.remove(0);
+            weights[0] += outside;
+            start += 1;
+        }
+        while start + weights.len() as i32 > self.input as i32
+            && let [.., edge, outside] = weights.as_mut_slice()
+        {
+            *edge += *outside;
+            weights.pop();
+        }
+        start.clamp(0, self.input as i32 - 1)
+    }
+}
+
+/// A library's resize with one of its filters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Convention {
+    /// Whose resize.
+    pub library: Library,
+    /// Which filter.
+    pub kernel: Kernel,
+    /// For torch. Pillow always antialiases, and OpenCV never does.
+    pub antialias: bool,
+}
+
+/// All that the passes need to know.
+pub struct Resampling {
+    /// Along a row.
+    pub horizontal: Table,
+    /// Down a column.
+    pub vertical: Table,
+    /// How sums are formed and rounded.
+    pub arithmetic: Arithmetic,
+    /// The order of the passes, which shows because the first is rounded. Only under [`Arithmetic::Bytes`].
+    pub vertical_first: bool,
+}
+
+impl Convention {
+    /// The default: Pillow's bilinear.
+    pub const DEFAULT: Self = Self { library: Library::Pillow, kernel: Kernel::Bilinear, antialias: true };
+
+    /// Whether the library has this filter.
+    pub fn exists(self) -> bool {
+        match self.kernel {
+            Kernel::Bilinear | Kernel::Bicubic | Kernel::Nearest => true,
+            Kernel::Lanczos => self.antialias,
+            Kernel::Box | Kernel::Hamming => matches!(self.library, Library::Pillow | Library::Pillow12),
+            Kernel::NearestExact => !matches!(self.library, Library::Pillow | Library::Pillow12),
+            Kernel::Area => matches!(self.library, Library::TorchF32 | Library::OpenCv),
+        }
+    }
+
+    /// The tables for the part `wanted` of `input` resized to `output`.
+    pub fn resampling(self, input: Size, output: Size, wanted: Rect) -> Resampling {
+        let axes = [
+            Axis { input: input.width, output: output.width, wanted: wanted.columns() },
+            Axis { input: input.height, output: output.height, wanted: wanted.rows() },
+        ];
+        let ([horizontal, vertical], arithmetic) = match self.library {
+            _ if input == output => (both(&axes, &Table::identity), Arithmetic::Bytes),
+            Library::Pillow | Library::Pillow12 => (both(&axes, &|a| pillow::table(self.kernel, a)), Arithmetic::Bytes),
+            Library::TorchU8 | Library::TorchF32 => torch::tables(self, &axes),
+            Library::OpenCv => opencv::tables(self.kernel, &axes),
+        };
+        let vertical_first = self.library == Library::Pillow && pillow::goes_vertical_first(input, output);
+        Resampling { horizontal, vertical, arithmetic, vertical_first }
+    }
+}
+
+fn both([x, y]: &[Axis; 2], table: &dyn Fn(&Axis) -> Table) -> [Table; 2] {
+    [table(x), table(y)]
+}

@@ -1,0 +1,70 @@
+//! `torch.nn.functional.interpolate` on the CPU, with a given size and `align_corners` off.
+
+use super::{Arithmetic, Axis, Convention, Kernel, Library, Table, both, curves};
+
+pub fn tables(convention: Convention, axes: &[Axis; 2]) -> ([Table; 2], Arithmetic) {
+    match (convention.kernel, convention.library) {
+        (Kernel::Nearest, _) => (both(axes, &|axis| nearest(axis, 0.0)), Arithmetic::Bytes),
+        (Kernel::NearestExact, _) => (both(axes, &|axis| nearest(axis, 0.5)), Arithmetic::Bytes),
+        (_, Library::TorchU8) => (both(axes, &|axis| bytes(convention, axis)), Arithmetic::Bytes),
+        _ => (both(axes, &|axis| floats(convention, axis)), Arithmetic::Float { round: false }),
+    }
+}
+
+fn single_scale(axis: &Axis) -> f32 {
+    axis.input as f32 / axis.output as f32
+}
+
+fn nearest(axis: &Axis, offset: f32) -> Table {
+    Table::pick(axis, &mut |i| ((i as f32 + offset) * single_scale(axis)) as usize)
+}
+
+fn bytes(convention: Convention, axis: &Axis) -> Table {
+    if axis.input == axis.output {
+        return Table::identity(axis);
+    }
+    let window = |i: usize, weights: &mut Vec<f64>| window(convention, axis, i, axis.scale(), |x| x, weights);
+    // The precision is the most that lets the largest weight of any output, cropped or not, fit an i16.
+    let mut weights = Vec::new();
+    let largest = (0..axis.output).fold(0.0, |largest: f64, i| {
+        weights.clear();
+        window(i, &mut weights);
+        weights.iter().fold(largest, |largest, &weight| largest.max(weight))
+    });
+    let shift = (0..22).find(|bits| (0.5 + largest * f64::from(2 << bits)) as i32 >= 1 << 15).unwrap_or(22);
+    Table::fixed(axis, shift, &window)
+}
+
+fn floats(convention: Convention, axis: &Axis) -> Table {
+    // Coordinates are float32, rounded once as by a fused multiply-add. On large images that error shows.
+    let scale = f64::from(single_scale(axis));
+    Table::float(axis, &|i, weights| window(convention, axis, i, scale, |x| f64::from(x as f32), weights))
+}
+
+fn window(
+    convention: Convention,
+    axis: &Axis,
+    i: usize,
+    scale: f64,
+    round: fn(f64) -> f64,
+    weights: &mut Vec<f64>,
+) -> i32 {
+    if convention.kernel == Kernel::Area {
+        let (i, input, output) = (i as u64, axis.input as u64, axis.output as u64);
+        let inputs = i * input / output..((i + 1) * input).div_ceil(output);
+        weights.extend(inputs.clone().map(|_| 1.0 / (inputs.end - inputs.start) as f64));
+        return inputs.start as i32;
+    }
+    let center = scale * (i as f64 + 0.5);
+    if convention.antialias {
+        return curves::antialiased(convention.kernel, round(center), scale, axis.input, weights);
+    }
+    let x = round(center - 0.5);
+    if convention.kernel == Kernel::Bicubic {
+        weights.extend(curves::sharp_cubic(x - x.floor()));
+        return axis.fold_edges(x.floor() as i32 - 1, weights);
+    }
+    let x = x.max(0.0);
+    weights.extend([1.0 - x.fract(), x.fract()]);
+    axis.fold_edges(x as i32, weights)
+}

@@ -1,0 +1,112 @@
+//! YUV to planar RGB by the integer formula of ffmpeg's x86 converter, which Python's video readers share.
+//!
+//! ```text
+//! y = (Y - 16) * 9539 >> 13, or Y in full range      u = U - 128      v = V - 128
+//! R = y + (v * vr >> 13)     G = y + (u * ug >> 13) + (v * vg >> 13)     B = y + (u * ub >> 13)
+//! ```
+
+use bytemuck::cast;
+
+use crate::pixels::Matrix;
+use crate::simd::{I16x8, U8x16, Zip};
+
+/// A 13-bit coefficient, split so that its products stay within 16 bits.
+#[derive(Clone, Copy)]
+struct Factor {
+    high: I16x8,
+    low: I16x8,
+}
+
+impl Factor {
+    fn new(factor: i32) -> Self {
+        let high = (factor + 128) >> 8;
+        Self { high: I16x8::splat(high as i16), low: I16x8::splat((factor - (high << 8)) as i16) }
+    }
+
+    /// `x * factor >> 13`, exactly.
+    #[inline(always)]
+    fn times(self, x: I16x8) -> I16x8 {
+        (x * self.high + ((x * self.low) >> 8)) >> 5
+    }
+}
+
+/// The black level, the luma factor, then `vr`, `ub`, `ug` and `vg`.
+pub fn coefficients(matrix: Matrix, full_range: bool) -> [i32; 6] {
+    // The standards' values for limited range, with 16 fraction bits.
+    let chroma = match matrix {
+        Matrix::Bt601 => [104_597, 132_201, -25_675, -53_279],
+        Matrix::Bt709 => [117_489, 138_438, -13_975, -34_925],
+        Matrix::Bt2020 => [110_013, 140_363, -12_277, -42_626],
+    };
+    let [vr, ub, ug, vg] = chroma.map(|c| (if full_range { c * 224 / 255 } else { c } + 4) >> 3);
+    let (black, luma) = if full_range { (0, 8192) } else { (16, 9539) };
+    [black, luma, vr, ub, ug, vg]
+}
+
+/// One row of chroma.
+pub enum Chroma<'a> {
+    /// U and V for every pixel.
+    Full(&'a [u8], &'a [u8]),
+    /// U and V for every second pixel.
+    Half(&'a [u8], &'a [u8]),
+    /// The same, interleaved.
+    Interleaved(&'a [u8]),
+}
+
+/// Converts rows with one matrix and range.
+#[derive(Clone, Copy)]
+pub struct Converter {
+    black: I16x8,
+    factors: [Factor; 5],
+}
+
+impl Converter {
+    /// A converter for the given colour space.
+    pub fn new(matrix: Matrix, full_range: bool) -> Self {
+        let [black, factors @ ..] = coefficients(matrix, full_range);
+        Self { black: I16x8::splat(black as i16), factors: factors.map(Factor::new) }
+    }
+
+    /// Converts one row.
+    pub fn row(&self, luma: &[u8], chroma: Chroma<'_>, planes: [&mut [U8x16]; 3]) {
+        let doubled = |u, v| self.offsets(u, v).map(|offset| offset.zip(offset));
+        match chroma {
+            Chroma::Full(u, v) => {
+                let offsets = u.as_chunks().0.iter().zip(v.as_chunks().0).map(|(&u, &v)| {
+                    let (u, v) = (U8x16::new(u).widen(), U8x16::new(v).widen());
+                    let (low, high) = (self.offsets(u[0], v[0]), self.offsets(u[1], v[1]));
+                    [0, 1, 2].map(|channel| [low[channel], high[channel]])
+                });
+                self.add_luma(luma, offsets, planes);
+            }
+            Chroma::Half(u, v) => {
+                let widen = |&bytes: &[u8; 8]| cast::<_, U8x16>([cast::<_, u64>(bytes); 2]).widen()[0];
+                let offsets = u.as_chunks().0.iter().zip(v.as_chunks().0).map(|(u, v)| doubled(widen(u), widen(v)));
+                self.add_luma(luma, offsets, planes);
+            }
+            Chroma::Interleaved(uv) => {
+                let offsets = uv.as_chunks::<16>().0.iter().map(|&uv| {
+                    let uv: I16x8 = cast(uv);
+                    doubled(uv & I16x8::splat(255), uv.shr_unsigned(8))
+                });
+                self.add_luma(luma, offsets, planes);
+            }
+        }
+    }
+
+    /// What chroma adds to red, green and blue.
+    #[inline(always)]
+    fn offsets(&self, u: I16x8, v: I16x8) -> [I16x8; 3] {
+        let [_, vr, ub, ug, vg] = self.factors;
+        let (u, v) = (u - I16x8::splat(128), v - I16x8::splat(128));
+        [vr.times(v), ug.times(u) + vg.times(v), ub.times(u)]
+    }
+
+    #[inline(always)]
+    fn add_luma(&self, luma: &[u8], offsets: impl Iterator<Item = [[I16x8; 2]; 3]>, [r, g, b]: [&mut [U8x16]; 3]) {
+        for ((((&luma, offsets), r), g), b) in luma.as_chunks().0.iter().zip(offsets).zip(r).zip(g).zip(b) {
+            let y = U8x16::new(luma).widen().map(|y| self.factors[0].times(y - self.black));
+            [*r, *g, *b] = offsets.map(|[low, high]| U8x16::narrow([y[0] + low, y[1] + high]));
+        }
+    }
+}

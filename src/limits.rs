@@ -1,0 +1,18 @@
+//! Every limit on input, in one place. `docs/browsers-and-limits.md` lists them for users.
+
+/// The longest side of a picture, in or out.
+pub const SIDE: usize = 32_768;
+/// The most pixels in a picture: 16,384 squared.
+pub const PIXELS: u64 = 1 << 28;
+/// The longest side between resizing and cropping. Only the cropped part is ever computed.
+pub const RESIZED_SIDE: usize = 1 << 22;
+/// The largest buffer or tensor in bytes, in or out. Offsets into it fit wasm's 32-bit `usize` with room to spare.
+pub const BYTES: usize = i32::MAX as usize;
+/// The most wasm memory that one call may work in.
+pub const WORKING_BYTES: usize = 512 << 20;
+/// The most axes in a tensor.
+pub const RANK: usize = 6;
+/// The most pictures in a batch, or frames in a clip.
+pub const BATCH: usize = 65_536;
+/// The most numbers in a list that is held whole: coordinates, statistics or a permutation.
+pub const NUMBERS: usize = 1 << 24;

@@ -1,0 +1,185 @@
+//! All that can be worked out before a frame arrives.
+
+use std::ops::Range;
+
+use super::decoder::Decoding;
+use super::encoding::Encoding;
+use super::mapping::Mapping;
+use super::placement::Placement;
+use super::reader::Reading;
+use super::run::Workspace;
+use super::spec::{Color, Spec};
+use crate::data::{Field, Value};
+use crate::error::Result;
+use crate::geometry::{Rect, Size};
+use crate::kernel::resample::Filter;
+use crate::kernel::weights::{Arithmetic, Convention, Resampling, Table};
+use crate::limits;
+use crate::pixels::{Arrangement, Picture, Storage};
+use crate::tensor::element_count;
+
+/// One shape of input.
+#[derive(Clone, Copy, Debug)]
+pub struct Request {
+    /// The picture.
+    pub picture: Picture,
+    /// Where its bytes lie. Without this, the plan says which part to copy and how to lay it out.
+    pub storage: Option<Storage>,
+    /// The part to use, in upright display pixels.
+    pub roi: Rect,
+    /// The largest unpadded sides in its batch.
+    pub batch: Option<Size>,
+    /// Whether to mirror the resized picture.
+    pub mirror: bool,
+}
+
+impl Request {
+    /// All of a picture.
+    pub fn whole(picture: Picture, storage: Option<Storage>) -> Self {
+        Self { picture, storage, roi: picture.display.rect(), batch: None, mirror: false }
+    }
+
+    /// Reads a picture's description, and `roi` and `batch` from `framing`.
+    pub fn read(source: &Field, framing: &Field) -> Result<Self> {
+        let picture = Picture::read(source)?;
+        let whole = Self::whole(picture, source.optional("byteLength", |_| Storage::read(source, &picture))?);
+        Ok(Self {
+            roi: framing.optional("roi", |roi| Rect::read_inside(roi, picture.display, "source"))?.unwrap_or(whole.roi),
+            batch: framing.optional("batch", |batch| Size::read(batch, limits::SIDE))?,
+            ..whole
+        })
+    }
+
+    /// The region of interest in upright stored pixels, grown to whole ones where they are not square.
+    pub fn stored_roi(&self) -> Rect {
+        let (stored, display) = (self.picture.upright(), self.picture.display);
+        let scale =
+            |range: Range<usize>, to: usize, from: usize| range.start * to / from..(range.end * to).div_ceil(from);
+        let columns = scale(self.roi.columns(), stored.width, display.width);
+        Rect::spanning(columns, scale(self.roi.rows(), stored.height, display.height))
+    }
+}
+
+/// What a spec does to one shape of input, whichever processor runs it.
+pub(super) struct Outline {
+    pub placement: Placement,
+    /// Its windows count from the corner of `roi`.
+    pub resampling: Resampling,
+    /// In upright stored pixels.
+    pub roi: Rect,
+    pub dims: [usize; 4],
+    pub mapping: Mapping,
+}
+
+impl Outline {
+    pub fn new(spec: &Spec, request: &Request) -> Result<Self> {
+        let placement = Placement::new(spec, request.roi.size(), request.batch)?;
+        let dims = spec.dims(1, placement.size);
+        element_count(&dims, spec.dtype)?;
+        let roi = request.stored_roi();
+        let convention = spec.resize.map_or(Convention::DEFAULT, |resize| resize.convention);
+        let mut resampling = convention.resampling(roi.size(), placement.resized, placement.kept);
+        if request.mirror {
+            resampling.horizontal.windows.reverse();
+        }
+        let mapping = Mapping::new(request.picture.display, request.roi, &placement);
+        Ok(Self { placement, resampling, roi, dims, mapping })
+    }
+}
+
+/// What the horizontal pass does, and when.
+pub(super) enum Horizontal {
+    /// Nothing: the output's columns are the reader's, from this one on.
+    Copy(usize),
+    Before(Filter),
+    After(Filter),
+}
+
+/// A spec compiled for one shape of input.
+pub struct Plan {
+    pub(super) reading: Reading,
+    pub(super) horizontal: Horizontal,
+    pub(super) vertical: Filter,
+    pub(super) arithmetic: Arithmetic,
+    pub(super) placement: Placement,
+    pub(super) encoding: Encoding,
+    pub(super) workspace: Workspace,
+    dims: [usize; 4],
+    mapping: Mapping,
+}
+
+impl Plan {
+    /// Works out the tables, and refuses what is past the limits.
+    pub fn new(spec: &Spec, request: &Request) -> Result<Self> {
+        let Outline { placement, resampling, roi, dims, mapping } = Outline::new(spec, request)?;
+        let Resampling { horizontal, vertical, arithmetic, vertical_first } = resampling;
+        let picture = request.picture;
+
+        // Only the columns and rows under some window are ever read.
+        let (columns, used) = (horizontal.reach(), used_rows(&vertical));
+        let row = |y: i32| roi.y + (y.max(0) as usize).min(roi.height - 1);
+        let needed = Rect::spanning(
+            roi.x + columns.start as usize..roi.x + columns.end as usize,
+            row(used[0])..row(used[used.len() - 1]) + 1,
+        );
+        let region = picture.format.align(picture.orientation.to_stored(needed, picture.upright()));
+        let delivered = picture.orientation.to_upright(region, picture.upright());
+
+        let gray = spec.color == Color::Gray || picture.format.arrangement == Arrangement::Gray;
+        let storage = request.storage.unwrap_or_else(|| Storage::tight(picture.format, region));
+        let decoding = Decoding { picture, storage, over: spec.over, planes: if gray { 1 } else { 3 } };
+        let reading = Reading { decoding, region, rows: used.iter().map(|&y| row(y) - delivered.y).collect() };
+
+        let horizontal = if arithmetic == Arithmetic::Bytes && horizontal.is_copy() {
+            Horizontal::Copy(needed.x - delivered.x)
+        } else {
+            let filter = Filter::horizontal(&horizontal, arithmetic, delivered.x as i32 - roi.x as i32);
+            if vertical_first { Horizontal::After(filter) } else { Horizontal::Before(filter) }
+        };
+        let vertical = Filter::vertical(&vertical, arithmetic, &|start| used.partition_point(|&y| y < start));
+        let encoding = Encoding::new(spec, decoding.planes);
+        let workspace = Workspace::default();
+        let mut plan =
+            Self { reading, horizontal, vertical, arithmetic, placement, encoding, workspace, dims, mapping };
+        plan.workspace = Workspace::new(&plan)?;
+        Ok(plan)
+    }
+
+    /// Where [`Self::run`] expects the input's bytes.
+    pub fn storage(&self) -> Storage {
+        self.reading.decoding.storage
+    }
+
+    /// The dims of a batch of one.
+    pub fn dims(&self) -> [usize; 4] {
+        self.dims
+    }
+
+    /// The bytes that [`Self::run`] writes.
+    pub fn output_bytes(&self) -> usize {
+        self.dims.iter().product::<usize>() * self.encoding.dtype.size()
+    }
+
+    /// The dims, the mapping, the size before padding, and the options for `VideoFrame.copyTo`.
+    pub fn describe(&self) -> Value {
+        let Storage { rect, planes, bytes } = self.storage();
+        let planes = &planes[..self.reading.decoding.picture.format.planes()];
+        let layout = planes.iter().map(|p| Value::object([("offset", p.offset.into()), ("stride", p.stride.into())]));
+        Value::object([
+            ("dims", Value::list(self.dims)),
+            ("mapping", self.mapping.into()),
+            ("unpadded", self.placement.frame.size().into()),
+            ("copy", Value::object([("rect", rect.into()), ("layout", Value::list(layout)), ("bytes", bytes.into())])),
+        ])
+    }
+}
+
+/// The rows under any window, in order.
+fn used_rows(table: &Table) -> Vec<i32> {
+    let reach = table.reach();
+    let mut used = vec![false; reach.len()];
+    for window in &table.windows {
+        used[(window.start - reach.start) as usize..][..window.weights.len()].fill(true);
+    }
+    reach.zip(used).filter_map(|(y, used)| used.then_some(y)).collect()
+}

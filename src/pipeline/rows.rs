@@ -1,0 +1,60 @@
+//! Planar rows in working memory.
+
+use bytemuck::{Pod, cast_slice_mut};
+
+use crate::kernel::BLOCK;
+
+/// The shape of a set of [`Rows`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Shape {
+    /// 1 or 3.
+    pub planes: usize,
+    /// Rows in a plane.
+    pub depth: usize,
+    /// Blocks in a row.
+    pub stride: usize,
+}
+
+impl Shape {
+    /// Rows that hold `width` samples, in an even number of blocks because some kernels take two at a time.
+    pub fn new(planes: usize, depth: usize, width: usize) -> Self {
+        Self { planes, depth, stride: width.div_ceil(2 * BLOCK) * 2 }
+    }
+
+    /// The memory for blocks of type `T`. It saturates, so that a limit can refuse it.
+    pub fn bytes<T>(self) -> usize {
+        (self.planes * self.depth * self.stride).saturating_mul(size_of::<T>())
+    }
+
+    /// Lays the rows over `memory`.
+    pub fn over<T: Pod>(self, memory: &mut [u8]) -> Rows<'_, T> {
+        Rows { blocks: cast_slice_mut(memory), shape: self }
+    }
+}
+
+/// Planes of rows of blocks. Row numbers wrap around, so it serves as a ring.
+pub struct Rows<'a, T> {
+    blocks: &'a mut [T],
+    /// Its shape.
+    pub shape: Shape,
+}
+
+impl<T> Rows<'_, T> {
+    /// Where row `y` begins in a plane.
+    pub fn offset(&self, y: usize) -> usize {
+        y % self.shape.depth * self.shape.stride
+    }
+
+    /// A plane, from row `y` to its end.
+    pub fn from(&mut self, plane: usize, y: usize) -> &mut [T] {
+        let (len, offset) = (self.shape.depth * self.shape.stride, self.offset(y));
+        &mut self.blocks[plane * len..][offset..len]
+    }
+
+    /// Row `y` of each plane. Those of missing planes are empty.
+    pub fn row(&mut self, y: usize) -> [&mut [T]; 3] {
+        let (Shape { depth, stride, .. }, offset) = (self.shape, self.offset(y));
+        let mut rows = self.blocks.chunks_exact_mut(depth * stride).map(|plane| &mut plane[offset..][..stride]);
+        std::array::from_fn(|_| rows.next().unwrap_or_default())
+    }
+}

@@ -1,0 +1,180 @@
+//! The row loop. It allocates nothing once the scratch memory is large enough.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::plan::{Horizontal, Plan};
+use super::reader::Reader;
+use super::rows::{Rows, Shape};
+use super::writer::{Strip, Target, Writer};
+use crate::buffer::{Input, Output, Scratch, check_working_memory};
+use crate::error::Result;
+use crate::kernel::BLOCK;
+use crate::kernel::resample::Filter;
+use crate::kernel::transpose::{Pairs, Words, to_pairs};
+use crate::kernel::weights::Arithmetic;
+use crate::simd::{F32x4, U8x16};
+
+/// The shapes of a plan's working memory.
+#[derive(Default)]
+pub struct Workspace {
+    /// The input of the horizontal pass.
+    band: Shape,
+    /// The input of the vertical pass.
+    ring: Shape,
+    /// The output of the second pass.
+    finished: Shape,
+    /// The bytes of each part, in the order that [`Plan::run`] takes them.
+    sizes: [usize; 7],
+}
+
+impl Workspace {
+    pub fn new(plan: &Plan) -> Result<Self> {
+        let (planes, wide, narrow) = (plan.reading.decoding.planes, plan.reading.width(), plan.placement.kept.width);
+        // The ring spans from the band of a window's first row to the last band read so far.
+        let (mut read, mut depth, mut taps) = (0, 0, 0);
+        for y in 0..plan.placement.kept.height {
+            let rows = plan.vertical.samples(y);
+            read = rows.end.next_multiple_of(BLOCK).max(read);
+            depth = (read - rows.start / BLOCK * BLOCK).max(depth);
+            taps = rows.len().max(taps);
+        }
+        let band = Shape::new(planes, BLOCK, wide);
+        let (ring, finished) = match plan.horizontal {
+            Horizontal::Before(_) => (Shape::new(planes, depth, narrow), Shape::new(3, 1, narrow)),
+            _ => (Shape::new(planes, depth, wide), Shape::new(planes, BLOCK, narrow)),
+        };
+        let sizes = [
+            plan.reading.bytes(),
+            band.bytes::<U8x16>(),
+            band.stride * BLOCK / 2 * size_of::<Pairs>(),
+            if plan.arithmetic == Arithmetic::Bytes { ring.bytes::<U8x16>() } else { ring.bytes::<Words>() },
+            taps.div_ceil(2) * size_of::<[usize; 2]>(),
+            if plan.ends_in_floats() { finished.bytes::<Words>() } else { finished.bytes::<U8x16>() },
+            Strip::new(&plan.encoding, &plan.placement).bytes(),
+        ];
+        check_working_memory(sizes.iter().map(|&size| size as u64).sum())?;
+        Ok(Self { band, ring, finished, sizes })
+    }
+}
+
+/// The rows between the passes, and which of them each output row takes.
+struct Ring<'a, T> {
+    rows: Rows<'a, T>,
+    filled: usize,
+    filter: &'a Filter,
+    offsets: &'a mut [[usize; 2]],
+}
+
+impl<T> Ring<'_, T> {
+    /// Has `fill` supply bands until the taps of output row `y` are there, then calls `pass` for each plane.
+    #[inline(always)]
+    fn step<U>(
+        &mut self,
+        y: usize,
+        fill: &mut impl FnMut(usize, &mut Rows<'_, T>),
+        pass: impl Fn(&Filter, usize, &[T], &[[usize; 2]], &mut [U]),
+        into: [&mut [U]; 3],
+    ) {
+        let taps = self.filter.samples(y);
+        while self.filled < taps.end {
+            fill(self.filled, &mut self.rows);
+            self.filled += BLOCK;
+        }
+        let offsets = &mut self.offsets[..taps.len().div_ceil(2)];
+        for (slot, row) in offsets.as_flattened_mut().iter_mut().zip(taps.start..) {
+            *slot = self.rows.offset(row.min(taps.end - 1));
+        }
+        for (plane, into) in into.into_iter().enumerate().take(self.rows.shape.planes) {
+            pass(self.filter, y, self.rows.from(plane, 0), offsets, into);
+        }
+    }
+}
+
+/// The input of the horizontal pass.
+struct Band<'a> {
+    rows: Rows<'a, U8x16>,
+    pairs: &'a mut [Pairs],
+}
+
+impl Band<'_> {
+    /// Runs `pass` on each plane, into 16 rows from row `first`.
+    fn across<T>(&mut self, pass: impl Fn(&[Pairs], &mut [T], usize), into: &mut Rows<'_, T>, first: usize) {
+        let (Shape { planes, stride, .. }, into_stride) = (self.rows.shape, into.shape.stride);
+        for plane in 0..planes {
+            to_pairs(self.rows.from(plane, 0), stride, self.pairs);
+            pass(self.pairs, into.from(plane, first), into_stride);
+        }
+    }
+}
+
+fn levels(planes: [&mut [U8x16]; 3], first: usize) -> [&[u8]; 3] {
+    planes.map(|row| cast_slice(row).get(first..).unwrap_or_default())
+}
+
+impl Plan {
+    fn ends_in_floats(&self) -> bool {
+        self.arithmetic == Arithmetic::Float { round: false }
+    }
+
+    /// Turns the picture in `input` into its part of the tensor in `output`.
+    pub fn run(&self, input: &dyn Input, output: &mut dyn Output, target: Target, scratch: &mut Scratch) -> Result<()> {
+        let Self { workspace, vertical: filter, .. } = self;
+        let [reader, band, pairs, ring, offsets, finished, strip] = scratch.split(workspace.sizes)?;
+        let mut reader = Reader::new(&self.reading, input, reader);
+        let mut band = Band { rows: workspace.band.over(band), pairs: cast_slice_mut(pairs) };
+        let mut writer = Writer::begin(&self.encoding, &self.placement, output, target, strip);
+        let (offsets, height) = (cast_slice_mut(offsets), self.placement.kept.height);
+
+        match &self.horizontal {
+            Horizontal::Before(horizontal) if self.arithmetic != Arithmetic::Bytes => {
+                let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, filter, offsets };
+                let mut fill = |first, into: &mut Rows<'_, Words>| {
+                    reader.band(first, &mut band.rows);
+                    band.across(|pairs, rows, stride| horizontal.across_wide(pairs, rows, stride), into, first);
+                };
+                for y in 0..height {
+                    if self.ends_in_floats() {
+                        let mut row = workspace.finished.over::<[F32x4; 4]>(finished);
+                        ring.step(y, &mut fill, Filter::down_float, row.row(0));
+                        writer.floats(row.row(0).map(<[_]>::as_flattened_mut));
+                    } else {
+                        let mut row = workspace.finished.over(finished);
+                        ring.step(y, &mut fill, Filter::down_wide, row.row(0));
+                        writer.levels(levels(row.row(0), 0));
+                    }
+                }
+            }
+            Horizontal::Before(horizontal) => {
+                let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, filter, offsets };
+                let mut row = workspace.finished.over(finished);
+                let mut fill = |first, into: &mut Rows<'_, U8x16>| {
+                    reader.band(first, &mut band.rows);
+                    band.across(|pairs, rows, stride| horizontal.across(pairs, rows, stride), into, first);
+                };
+                for y in 0..height {
+                    ring.step(y, &mut fill, Filter::down, row.row(0));
+                    writer.levels(levels(row.row(0), 0));
+                }
+            }
+            vertical_first => {
+                let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, filter, offsets };
+                let mut finished = workspace.finished.over(finished);
+                for top in (0..height).step_by(BLOCK) {
+                    let ys = top..height.min(top + BLOCK);
+                    for y in ys.clone() {
+                        ring.step(y, &mut |first, into| reader.band(first, into), Filter::down, band.rows.row(y));
+                        if let Horizontal::Copy(first) = vertical_first {
+                            writer.levels(levels(band.rows.row(y), *first));
+                        }
+                    }
+                    if let Horizontal::After(horizontal) = vertical_first {
+                        band.across(|pairs, rows, stride| horizontal.across(pairs, rows, stride), &mut finished, 0);
+                        ys.for_each(|y| writer.levels(levels(finished.row(y), 0)));
+                    }
+                }
+            }
+        }
+        writer.end();
+        Ok(())
+    }
+}

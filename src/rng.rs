@@ -1,0 +1,36 @@
+//! Seeded draws that are the same on every platform.
+
+use rand_mt::Mt;
+
+/// MT19937 with the standard seeding, which is also torch's CPU generator.
+pub struct Rng(Box<Mt>);
+
+impl Rng {
+    /// The stream of `torch.Generator().manual_seed(seed)`.
+    #[inline(never)]
+    pub fn new(seed: u32) -> Self {
+        Self(Box::new(Mt::new(seed)))
+    }
+
+    /// The next 32 bits.
+    #[inline(never)]
+    pub fn word(&mut self) -> u32 {
+        self.0.next_u32()
+    }
+
+    /// A real number from 0 up to 1, with 53 random bits.
+    pub fn real(&mut self) -> f64 {
+        let (high, low) = (self.word() >> 5, self.word() >> 6);
+        (f64::from(high) * f64::from(1 << 26) + f64::from(low)) / (1_u64 << 53) as f64
+    }
+
+    /// A real number from `low` up to `high`.
+    pub fn between(&mut self, [low, high]: [f64; 2]) -> f64 {
+        low + (high - low) * self.real()
+    }
+
+    /// A whole number from 0 to `most`, both included.
+    pub fn up_to(&mut self, most: usize) -> usize {
+        ((self.real() * (most as f64 + 1.0)) as usize).min(most)
+    }
+}

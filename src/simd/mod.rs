@@ -1,0 +1,167 @@
+//! Safe 128-bit vectors. On wasm each operation is one instruction; elsewhere a portable twin stands in, for tests.
+//!
+//! Memory is read and written by casting slices with `bytemuck`, so even this module needs no `unsafe`.
+
+#[cfg_attr(target_arch = "wasm32", path = "wasm.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "portable.rs")]
+mod arch;
+
+use std::ops::{Add, BitAnd, BitOr, Div, Mul, Shl, Shr, Sub};
+
+use bytemuck::{Pod, Zeroable, cast};
+
+macro_rules! vector {
+    ($name:ident, $lane:ty, $lanes:literal, $splat:ident; $($op:ident $method:ident $instruction:ident),*) => {
+        #[doc = concat!($lanes, " lanes of `", stringify!($lane), "`. Integer arithmetic wraps.")]
+        #[derive(Clone, Copy, Pod, Zeroable)]
+        #[repr(transparent)]
+        pub struct $name(arch::v128);
+
+        impl $name {
+            /// The same value in every lane.
+            #[inline(always)]
+            pub fn splat(value: $lane) -> Self {
+                Self(arch::$splat(value))
+            }
+
+            /// Loads the lanes, wherever they lie.
+            #[inline(always)]
+            pub fn new(lanes: [$lane; $lanes]) -> Self {
+                cast(lanes)
+            }
+
+            /// The lanes.
+            #[inline(always)]
+            pub fn lanes(self) -> [$lane; $lanes] {
+                cast(self)
+            }
+        }
+
+        $(impl $op for $name {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(arch::$instruction(self.0, other.0))
+            }
+        })*
+    };
+}
+
+vector!(U8x16, u8, 16, u8x16_splat;);
+vector!(I16x8, i16, 8, i16x8_splat; Add add i16x8_add, Sub sub i16x8_sub, Mul mul i16x8_mul, BitAnd bitand v128_and);
+vector!(I32x4, i32, 4, i32x4_splat;
+    Add add i32x4_add, Sub sub i32x4_sub, Mul mul i32x4_mul, BitAnd bitand v128_and, BitOr bitor v128_or);
+vector!(F32x4, f32, 4, f32x4_splat; Add add f32x4_add, Sub sub f32x4_sub, Mul mul f32x4_mul, Div div f32x4_div);
+vector!(F64x2, f64, 2, f64x2_splat; Add add f64x2_add, Sub sub f64x2_sub, Mul mul f64x2_mul);
+
+macro_rules! shift {
+    ($($name:ident $op:ident $method:ident $instruction:ident),*) => {
+        $(impl $op<u32> for $name {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, bits: u32) -> Self {
+                Self(arch::$instruction(self.0, bits))
+            }
+        })*
+    };
+}
+
+shift!(I16x8 Shr shr i16x8_shr, I32x4 Shr shr i32x4_shr, I32x4 Shl shl i32x4_shl);
+
+/// Vectors whose lanes can be interleaved.
+pub trait Zip: Copy {
+    /// `a0 a1 a2 a3` and `b0 b1 b2 b3` give `a0 b0 a1 b1` and `a2 b2 a3 b3`.
+    fn zip(self, other: Self) -> [Self; 2];
+}
+
+macro_rules! zip {
+    ($($name:ident $instruction:ident),*) => {
+        $(impl Zip for $name {
+            #[inline(always)]
+            fn zip(self, other: Self) -> [Self; 2] {
+                arch::$instruction(self.0, other.0).map(Self)
+            }
+        })*
+    };
+}
+
+zip!(U8x16 zip8, I16x8 zip16, I32x4 zip32);
+
+/// Riffles the lanes of `N` vectors like a deck of cards, `ROUNDS` times.
+///
+/// Read as a matrix of `2^ROUNDS` rows, the lanes come out transposed: 16 RGBA pixels become four planes in 4 rounds.
+/// Zips are the shuffles that every CPU has; engines spend several instructions on any other pattern.
+#[inline(always)]
+pub fn riffle<V: Zip, const N: usize, const ROUNDS: usize>(mut deck: [V; N]) -> [V; N] {
+    for _ in 0..ROUNDS {
+        let cut = deck;
+        for i in 0..N / 2 {
+            [deck[2 * i], deck[2 * i + 1]] = cut[i].zip(cut[i + N / 2]);
+        }
+    }
+    deck
+}
+
+impl U8x16 {
+    /// The first and the last eight lanes.
+    #[inline(always)]
+    pub fn widen(self) -> [I16x8; 2] {
+        [I16x8(arch::i16x8_extend_low_u8x16(self.0)), I16x8(arch::i16x8_extend_high_u8x16(self.0))]
+    }
+
+    /// Clamps each lane to 0..255.
+    #[inline(always)]
+    pub fn narrow([low, high]: [I16x8; 2]) -> Self {
+        Self(arch::u8x16_narrow_i16x8(low.0, high.0))
+    }
+
+    /// Clamps each lane to 0..255.
+    #[inline(always)]
+    pub fn narrow_words([a, b, c, d]: [I32x4; 4]) -> Self {
+        Self::narrow([I16x8::narrow([a, b]), I16x8::narrow([c, d])])
+    }
+}
+
+impl I16x8 {
+    /// Multiplies lane by lane, and adds each pair of neighbours.
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> I32x4 {
+        I32x4(arch::i32x4_dot_i16x8(self.0, other.0))
+    }
+
+    /// Shifts right, bringing in zeros.
+    #[inline(always)]
+    pub fn shr_unsigned(self, bits: u32) -> Self {
+        Self(arch::u16x8_shr(self.0, bits))
+    }
+
+    /// Clamps each lane to the range of `i16`.
+    #[inline(always)]
+    pub fn narrow([low, high]: [I32x4; 2]) -> Self {
+        Self(arch::i16x8_narrow_i32x4(low.0, high.0))
+    }
+}
+
+impl I32x4 {
+    /// The nearest floats.
+    #[inline(always)]
+    pub fn to_f32(self) -> F32x4 {
+        F32x4(arch::f32x4_convert_i32x4(self.0))
+    }
+
+    /// `then` in the lanes that are above `bound`, and `otherwise` in the rest.
+    #[inline(always)]
+    pub fn if_above(self, bound: i32, then: Self, otherwise: Self) -> Self {
+        Self(arch::v128_bitselect(then.0, otherwise.0, arch::i32x4_gt(self.0, Self::splat(bound).0)))
+    }
+}
+
+impl F32x4 {
+    /// The nearest integers, ties to even, for magnitudes below 2^22.
+    #[inline(always)]
+    pub fn round(self) -> I32x4 {
+        // At this magnitude a float has no fraction bits, so the addition itself rounds.
+        let magic = Self::splat((3 << 22) as f32);
+        cast::<_, I32x4>(self + magic) - cast(magic)
+    }
+}

@@ -1,0 +1,27 @@
+//! The `simd128` instructions in use.
+
+pub use core::arch::wasm32::{
+    f32x4_add, f32x4_convert_i32x4, f32x4_div, f32x4_mul, f32x4_splat, f32x4_sub, f64x2_add, f64x2_mul, f64x2_splat,
+    f64x2_sub, i16x8_add, i16x8_extend_high_u8x16, i16x8_extend_low_u8x16, i16x8_mul, i16x8_narrow_i32x4, i16x8_shr,
+    i16x8_splat, i16x8_sub, i32x4_add, i32x4_dot_i16x8, i32x4_gt, i32x4_mul, i32x4_shl, i32x4_shr, i32x4_splat,
+    i32x4_sub, u8x16_narrow_i16x8, u8x16_splat, u16x8_shr, v128, v128_and, v128_bitselect, v128_or,
+};
+use core::arch::wasm32::{i8x16_shuffle, i16x8_shuffle, i32x4_shuffle};
+
+#[inline(always)]
+pub fn zip8(a: v128, b: v128) -> [v128; 2] {
+    [
+        i8x16_shuffle::<0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23>(a, b),
+        i8x16_shuffle::<8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31>(a, b),
+    ]
+}
+
+#[inline(always)]
+pub fn zip16(a: v128, b: v128) -> [v128; 2] {
+    [i16x8_shuffle::<0, 8, 1, 9, 2, 10, 3, 11>(a, b), i16x8_shuffle::<4, 12, 5, 13, 6, 14, 7, 15>(a, b)]
+}
+
+#[inline(always)]
+pub fn zip32(a: v128, b: v128) -> [v128; 2] {
+    [i32x4_shuffle::<0, 4, 1, 5>(a, b), i32x4_shuffle::<2, 6, 3, 7>(a, b)]
+}
