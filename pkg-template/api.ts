@@ -1,0 +1,6 @@
+// All that `tensorprep` and `tensorprep/slim` share: one line for each section of the API.
+export * from './runtime/index.js';
+
+export * from './frames/index.js';
+
+export * from './configs/index.js';

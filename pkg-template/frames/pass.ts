@@ -1,0 +1,77 @@
+// The fused pass for one spec. Plans are the only lasting wasm memory, and they belong to one small cache, not to
+// objects: that is why nothing needs freeing.
+import { snapshot } from '../runtime/arguments.js';
+import { call, type Core } from '../runtime/core.js';
+import { TensorprepError } from '../runtime/error.js';
+import type { Rect, Size } from '../runtime/geometry.js';
+import { overlap } from '../runtime/tensor.js';
+import type { CopyPlan, Picture } from '../sources/picture.js';
+import type { Mapping } from './mapping.js';
+import type { OutputType, Spec } from './spec.js';
+
+/** The part of a picture to use, and the largest unpadded sides in its batch. */
+export interface Framing {
+  roi?: Rect;
+  batch?: Size;
+}
+
+/** What a plan produces and reads. It is shared: copy what goes to the caller. */
+export interface Outline {
+  dims: number[];
+  mapping: Mapping;
+  unpadded: Size;
+  copy: CopyPlan;
+}
+
+interface Entry {
+  key: unknown;
+  plan: InstanceType<Core['Plan']>;
+  outline: Outline;
+}
+
+const MAX_PLANS = 8;
+/** The most recently used first. */
+const plans: Entry[] = [];
+
+export class Pass<T extends OutputType> {
+  readonly type: T;
+  readonly padsToBatch: boolean;
+  /** The spec as JSON. */
+  readonly spec: string;
+
+  constructor(spec: Spec<T>) {
+    ({ type: this.type, padsToBatch: this.padsToBatch } = call((core) => core.checkSpec(spec)));
+    this.spec = call(() => snapshot(spec));
+  }
+
+  outline(picture: Picture, framing: Framing): Outline {
+    return this.#entry(picture, framing).outline;
+  }
+
+  /** Writes one picture from element `start`, skipping `gap` elements between its planes. */
+  write(picture: Picture, framing: Framing, input: Uint8Array, output: Uint8Array, start = 0, gap = 0): void {
+    if (overlap(input, output))
+      throw new TensorprepError('invalid-argument', `out must not overlap ${picture.name}.data`);
+    const { plan } = this.#entry(picture, framing);
+    call(() => plan.run(input, output, start, gap));
+  }
+
+  #entry({ name, description }: Picture, framing: Framing): Entry {
+    const key = [this.spec, description, framing];
+    const index = plans.findIndex((entry) => same(entry.key, key));
+    if (index >= 0) {
+      plans.unshift(...plans.splice(index, 1));
+    } else {
+      const plan = call((core) => new core.Plan(JSON.parse(this.spec), name, description, framing));
+      if (plans.unshift({ key, plan, outline: plan.describe() }) > MAX_PLANS) plans.pop()!.plan.free();
+    }
+    return plans[0];
+  }
+}
+
+/** Deep equality. `known` is plain data that Rust accepted, which bounds the depth. */
+export function same(known: unknown, other: unknown): boolean {
+  if (typeof known !== 'object' || typeof other !== 'object' || !known || !other) return known === other;
+  const keys = Object.keys(known) as (keyof object)[];
+  return keys.length === Object.keys(other).length && keys.every((key) => key in other && same(known[key], other[key]));
+}

@@ -1,0 +1,40 @@
+// Checks on arguments that never reach Rust. Their messages read like those of `src/data/field.rs`.
+import { call } from './core.js';
+import { TensorprepError, mustBe } from './error.js';
+
+/** Whether a value is an object, and not an array. */
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
+}
+
+/** Checks an option object, which may be left out, for unknown keys. */
+export function checkOptions<T extends object>(options: T | undefined, known: (keyof T & string)[]): Partial<T> {
+  if (options === undefined) return {};
+  if (!isObject(options)) throw mustBe('options', 'an object', options);
+  for (const key of Object.keys(options)) {
+    if (!(known as string[]).includes(key) && options[key] !== undefined) {
+      const message = `options has an unknown key '${key.slice(0, 60)}'; it takes ${known.join(', ')}`;
+      throw new TensorprepError('invalid-argument', message);
+    }
+  }
+  return options;
+}
+
+/** Checks for a whole number from `min` to `max`. */
+export function checkInteger(name: string, value: unknown, min: number, max: number): number {
+  if (typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max) return value;
+  throw mustBe(name, `a whole number from ${min} to ${max}`, value);
+}
+
+/** Checks a seed, or draws one if none is given. */
+export function checkSeed(name: string, seed: unknown): number {
+  if (seed !== undefined) return checkInteger(name, seed, 0, 2 ** 32 - 1);
+  const drawn = call((core) => core.randomSeed());
+  if (drawn === undefined) throw new TensorprepError('unsupported', `${name} is needed where crypto is missing`);
+  return drawn;
+}
+
+/** Settings that have been checked, as JSON, so that the caller's later changes do not reach us. */
+export function snapshot(settings: unknown): string {
+  return JSON.stringify(settings, (_, value) => (ArrayBuffer.isView(value) ? [...(value as Float64Array)] : value));
+}

@@ -1,0 +1,111 @@
+// Pixels and video frames in one form: a description for Rust, and a way to get the bytes.
+import { isObject } from '../runtime/arguments.js';
+import { causedBy, mustBe } from '../runtime/error.js';
+import type { Rect, Size } from '../runtime/geometry.js';
+import { allocate, bytesOf, typeOf } from '../runtime/tensor.js';
+import type { Matrix, Pixels } from './types.js';
+
+/** What `Picture::read` and `Storage::read` in Rust take, unchecked. */
+export interface Description extends Omit<Pixels, 'data' | 'format'> {
+  format?: string;
+  /** Given where all the bytes are at hand. Without it, the plan chooses what to copy. */
+  byteLength?: number;
+  turns?: number;
+  flip?: boolean;
+  display?: Size;
+}
+
+/** The part of a frame that a plan reads, and how it wants it laid out. */
+export interface CopyPlan {
+  rect: Rect;
+  layout: PlaneLayout[];
+  bytes: number;
+}
+
+export interface Picture {
+  /** What errors call it. */
+  name: string;
+  description: Description;
+  /** The bytes, or the frame to copy them from. */
+  content: Uint8Array | VideoFrame;
+}
+
+/** Borrows the caller's pixels. */
+export function fromPixels(name: string, pixels: Pixels, override?: Matrix): Picture & { content: Uint8Array } {
+  if (!isObject(pixels)) throw mustBe(name, 'pixels with data, width and height', pixels);
+  const { data, width, height, format, channels, planes, matrix, fullRange } = pixels;
+  if (typeOf(data) !== 'uint8') throw mustBe(`${name}.data`, 'a Uint8Array or a Uint8ClampedArray', data);
+  const content = bytesOf(data);
+  const description = { width, height, format, channels, planes, matrix: override ?? matrix, fullRange };
+  if (Array.isArray(planes) && planes.length <= 4) {
+    description.planes = Array.from(planes, (p) => (isObject(p) ? { offset: p.offset, stride: p.stride } : p)) as [];
+  }
+  return { name, description: { ...description, byteLength: content.length }, content };
+}
+
+const MATRICES: Record<string, Matrix> = { bt470bg: 'bt601', smpte170m: 'bt601', 'bt2020-ncl': 'bt2020' };
+const READABLE = /^(I4(20|22|44)A?(P1[02])?|NV12|(RGB|BGR)[AX])$/;
+
+/** Describes a frame's own planes. Only a frame whose planes cannot be had is drawn. */
+export function fromFrame(name: string, frame: VideoFrame, override?: Matrix): Picture {
+  const {
+    format,
+    colorSpace,
+    visibleRect,
+    rotation = 0,
+    flip,
+  } = frame as VideoFrame & { rotation?: number; flip?: boolean };
+  const planarRgb = colorSpace.matrix === 'rgb' && format?.startsWith('I444');
+  if (!format || !READABLE.test(format) || planarRgb) return fromPixels(name, draw(name, frame));
+  const description = {
+    width: visibleRect!.width,
+    height: visibleRect!.height,
+    format: format.toLowerCase(),
+    matrix: override ?? MATRICES[colorSpace.matrix ?? ''],
+    fullRange: colorSpace.fullRange ?? false,
+    turns: rotation / 90,
+    flip,
+    display: { width: frame.displayWidth, height: frame.displayHeight },
+  };
+  return { name, description, content: frame };
+}
+
+/** Well below the 16,777,216 pixels at which iOS canvases go blank. */
+const STRIP_PIXELS = 1 << 22;
+
+function draw(name: string, frame: VideoFrame): Pixels {
+  const { displayWidth: width, displayHeight: height } = frame;
+  const { data } = allocate('uint8', [height, width, 4]);
+  const rows = Math.min(height, Math.ceil(STRIP_PIXELS / width));
+  try {
+    const context = new OffscreenCanvas(width, rows).getContext('2d', { willReadFrequently: true })!;
+    context.globalCompositeOperation = 'copy';
+    for (let y = 0; y < height; y += rows) {
+      context.drawImage(frame, 0, -y);
+      data.set(context.getImageData(0, 0, width, Math.min(rows, height - y)).data, y * width * 4);
+    }
+  } catch (cause) {
+    throw causedBy(cause, 'decode', `${name} can be neither copied nor drawn`);
+  }
+  return { data, width, height };
+}
+
+/** The buffer that frames are copied to. It is outside wasm memory, which may move while a copy is pending. */
+export class Staging {
+  // Held weakly, so that one large photo does not pin its size for good.
+  #last?: WeakRef<Uint8Array>;
+
+  /** The bytes of a picture, valid until the next call. */
+  async read({ name, content }: Picture, { rect, layout, bytes }: CopyPlan): Promise<Uint8Array> {
+    if (content instanceof Uint8Array) return content;
+    let buffer = this.#last?.deref();
+    if (!buffer || buffer.length < bytes) this.#last = new WeakRef((buffer = allocate('uint8', [bytes]).data));
+    const { x, y } = content.visibleRect!;
+    try {
+      await content.copyTo(buffer, { rect: { ...rect, x: x + rect.x, y: y + rect.y }, layout });
+    } catch (cause) {
+      throw causedBy(cause, 'decode', `${name} could not be copied`);
+    }
+    return buffer;
+  }
+}

@@ -1,0 +1,9 @@
+// `npm run bench [-- suite...] [--firefox] [--runs=3]`: builds, then times us beside our peers.
+import { needBrowsers } from './browsers.mjs';
+import { run } from './shell.mjs';
+import { needPeers } from './toolchain.mjs';
+
+run('node', ['scripts/build.mjs']);
+needPeers();
+needBrowsers(process.argv.includes('--firefox') ? 'firefox' : 'chromium');
+run('node', ['tests/bench/run.mjs', ...process.argv.slice(2)], { stdio: 'inherit' });

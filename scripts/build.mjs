@@ -1,0 +1,36 @@
+// Builds pkg/: the wasm, its glue, the inlined copy, and the TypeScript face.
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { progress, root, run } from './shell.mjs';
+import { TARGET, needPackages, needRust } from './toolchain.mjs';
+
+needPackages();
+needRust();
+
+progress('Compiling to WebAssembly');
+// Panic locations would otherwise publish the builder's home folder.
+const remap = `--remap-path-prefix=${join(process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry/src')}=crates`;
+const flags = `target.${TARGET}.rustflags=${JSON.stringify([remap])}`;
+run('cargo', ['build', '--release', '--locked', '--target', TARGET, '--config', flags]);
+
+const pkg = join(root, 'pkg');
+const compiled = resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', TARGET, 'release/tensorprep.wasm');
+rmSync(pkg, { recursive: true, force: true });
+// With a default module path in the glue, bundlers would emit a second copy of the wasm.
+const glue = ['--target', 'web', '--omit-default-module-path', '--out-name', 'glue'];
+run('wasm-bindgen', [compiled, ...glue, '--out-dir', pkg]);
+
+progress('Optimising');
+// Named one by one, so that nothing newer than Safari 16.4 slips in.
+const features = 'simd bulk-memory sign-ext nontrapping-float-to-int reference-types multivalue mutable-globals';
+const enable = features.split(' ').map((feature) => `--enable-${feature}`);
+// Function names make profiles readable: PROFILE=1 npm run build.
+const names = process.env.PROFILE ? ['--debuginfo'] : ['--strip-debug', '--strip-producers'];
+run('wasm-opt', ['glue_bg.wasm', '-O2', ...enable, ...names, '-o', 'core.wasm'], { cwd: pkg });
+for (const file of ['glue_bg.wasm', 'glue_bg.wasm.d.ts']) rmSync(join(pkg, file));
+
+writeFileSync(join(pkg, 'inlined.js'), `export default '${readFileSync(join(pkg, 'core.wasm'), 'base64')}';\n`);
+
+progress('Compiling the TypeScript');
+run('tsc', ['--project', '.']);

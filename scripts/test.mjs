@@ -1,0 +1,67 @@
+// Every check, or only the named stages: `npm test -- node browser`.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { locate, needBrowsers } from './browsers.mjs';
+import { progress, root, run, stop } from './shell.mjs';
+import { TARGET, needPackages, needPeers, needRust } from './toolchain.mjs';
+
+/** @type {import('./shell.mjs').Options} */
+const shown = { stdio: ['ignore', 1, 2] };
+
+/** @param {string} folder @param {string[]} flags */
+function nodeTests(folder, ...flags) {
+  const files = readdirSync(join(root, folder)).filter((file) => file.endsWith('.test.mjs'));
+  run('node', ['--test', '--test-reporter=spec', ...flags, ...files.map((file) => join(folder, file))], shown);
+}
+
+/** @type {Record<string, () => void>} */
+const stages = {
+  build() {
+    run('node', ['scripts/build.mjs']);
+  },
+  lint() {
+    run('cargo', ['fmt', '--check']);
+    for (const target of [[], ['--target', TARGET]]) {
+      run('cargo', ['clippy', '--locked', '--all-targets', ...target, '--', '--deny', 'warnings']);
+    }
+    run('prettier', ['--check', '.']);
+    run('oxlint', ['--deny-warnings']);
+    for (const project of ['scripts', 'www']) run('tsc', ['--project', project]);
+  },
+  native() {
+    run('cargo', ['test', '--locked'], shown);
+  },
+  wasm() {
+    needBrowsers('chromium', 'chromedriver');
+    const env = {
+      ...process.env,
+      CHROMEDRIVER: locate('chromedriver'),
+      WASM_BINDGEN_TEST_TIMEOUT: '600',
+      WASM_BINDGEN_TEST_WEBDRIVER_JSON: join(root, 'tests/rust/webdriver.json'),
+    };
+    run('cargo', ['test', '--locked', '--target', TARGET, '--test', 'rust'], { ...shown, env });
+  },
+  node() {
+    needPeers();
+    nodeTests('tests/node');
+  },
+  browser() {
+    needPeers();
+    needBrowsers('chromium', 'firefox', 'webkit', 'xvfb');
+    nodeTests('tests/browser', '--test-concurrency=1');
+  },
+  packaging() {
+    needPeers();
+    needBrowsers('chromium');
+    nodeTests('tests/packaging', '--test-concurrency=1');
+  },
+};
+
+needPackages();
+needRust();
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(stages)) {
+  if (!(name in stages)) stop(`there is no stage '${name}'; choose from ${Object.keys(stages).join(', ')}`);
+  const start = Date.now();
+  stages[name]();
+  progress(`${name} passed in ${Math.round((Date.now() - start) / 1000)} s`);
+}
