@@ -1,0 +1,69 @@
+// Runs the suites and prints their rows. A suite is a module under suites/ whose `run(tools)` gives rows like those of
+// `race`, ours first in each workload. It runs in Node, and `tools.inBrowser` runs a module under pages/ for it.
+import { readdirSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { build } from 'esbuild';
+import { root } from '../../scripts/shell.mjs';
+import { chromium, firefox } from '../support/engines.mjs';
+import { serve } from '../support/server.mjs';
+import { median } from './race.mjs';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { firefox: { type: 'boolean' }, runs: { type: 'string', default: '1' } },
+});
+// Isolation gives `performance.now` its finest steps.
+const isolated = { 'cross-origin-opener-policy': 'same-origin', 'cross-origin-embedder-policy': 'require-corp' };
+const server = await serve(root, isolated);
+const versions = new Set([`Node ${process.versions.node}`]);
+
+/** Bundles a page with its peers, and calls its `run(argument)` in a new browser. */
+async function inBrowser(page, argument, flags = []) {
+  await build({
+    entryPoints: [join(root, 'tests/bench/pages', page)],
+    outfile: join(root, 'test-output/bench', page),
+    nodePaths: [join(root, 'tests/peers/node_modules')],
+    external: ['tensorprep', 'tensorprep/*', 'fs', 'path', 'crypto', 'worker_threads', 'perf_hooks', 'os'],
+    bundle: true,
+    format: 'esm',
+    logLevel: 'error',
+  });
+  const browser = await (values.firefox ? firefox() : chromium(flags));
+  try {
+    versions.add(browser.version);
+    await browser.goto(`${server.url}/blank`);
+    const run = `import('/test-output/bench/${page}').then((page) => page.run(${JSON.stringify(argument)}))`;
+    return JSON.parse(await browser.evaluate(`${run}.then(JSON.stringify)`));
+  } finally {
+    await browser.close();
+  }
+}
+
+/** Prints the medians over `runs`. Each ratio is taken within one run first. */
+function print(runs) {
+  const lines = runs[0].map(({ workload, name, note }, index) => {
+    const ours = runs[0].findIndex((row) => row.workload === workload);
+    const ms = median(runs.map((rows) => rows[index].ms));
+    const ratio = median(runs.map((rows) => rows[ours].ms / rows[index].ms));
+    return [ours === index ? workload : '', name, ms.toFixed(2), ours === index ? '' : ratio.toFixed(3), note ?? ''];
+  });
+  lines.unshift(['Workload', 'Contender', 'ms', 'Ours / this', 'Note'], Array(5).fill('---'));
+  const widths = lines[0].map((_, column) => Math.max(...lines.map((line) => line[column].length)));
+  for (const line of lines) console.log(`| ${line.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`);
+}
+
+const all = readdirSync(new URL('suites', import.meta.url)).map((file) => file.replace('.mjs', ''));
+try {
+  for (const name of positionals.length ? positionals : all) {
+    const suite = await import(`./suites/${name}.mjs`);
+    const runs = [];
+    while (runs.length < Number(values.runs)) runs.push(await suite.run({ inBrowser, firefox: values.firefox }));
+    console.log(`\n## ${name}\n`);
+    print(runs);
+  }
+  console.log(`\n${[...versions].join(', ')}; ${cpus().length} cores of ${cpus()[0].model}`);
+} finally {
+  server.close();
+}

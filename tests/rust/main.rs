@@ -1,0 +1,9 @@
+//! One test binary, a file for each topic. It runs natively on the portable vectors, and in Chromium on `simd128`.
+
+#[cfg(target_arch = "wasm32")]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
+
+mod json;
+mod seeded;
+
+mod frames;

@@ -1,0 +1,28 @@
+// Runs test pages. A page is a module that exports `tests`: async functions by name, which get the engine's name.
+import { serve } from './server.mjs';
+
+/** Runs each test of `pages` in one browser, as subtests of `t`. What a test returns is printed. */
+export async function runPages(t, name, launch, pages) {
+  const server = await serve();
+  t.after(() => server.close());
+  const browser = await launch();
+  t.after(() => browser.close());
+  t.diagnostic(browser.version);
+  for (const page of pages.filter((path) => path.includes(process.env.PAGE ?? ''))) {
+    await browser.goto(`${server.url}/blank`);
+    const withTests = (code) =>
+      browser.evaluate(`import('/tests/browser/${page}').then(async ({ tests }) => ({ value: await ${code} }))
+        .catch((error) => ({ error: error + '\\n' + error.stack })).then(JSON.stringify)`);
+    const call = async (code) => {
+      const { value, error } = JSON.parse(await withTests(code));
+      if (error) throw new Error(error);
+      return value;
+    };
+    for (const title of await call('Object.keys(tests)')) {
+      await t.test(title, async (subtest) => {
+        const note = await call(`tests[${JSON.stringify(title)}]('${name}')`);
+        if (note) subtest.diagnostic(note);
+      });
+    }
+  }
+}

@@ -1,0 +1,17 @@
+// Runs the cases of resize.json and pipelines.json through the public API. For Node and browsers.
+import { Preprocessor, presets } from 'tensorprep';
+import { close, digest, same, unpack } from './check.mjs';
+import { noise } from './seeded.mjs';
+
+export function sourceOf({ seed, source }) {
+  return { ...source, data: noise(seed, source.byteLength) };
+}
+
+export async function checkCase(item) {
+  const what = JSON.stringify({ ...item, values: undefined });
+  const spec = item.preset ? presets[item.preset] : item.spec;
+  const { data, dims } = new Preprocessor(spec).runSync(sourceOf(item), { roi: item.roi });
+  same(dims, item.dims, `the dims of ${what}`);
+  if (item.digest) same(await digest(data), item.digest, `the digest of ${what}`);
+  else close(data, unpack(item.values), item.tolerance, what);
+}

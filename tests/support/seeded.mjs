@@ -1,0 +1,37 @@
+// The inputs of `tests/fixtures/generate/seeded.py`, and seeded draws for property tests. For Node and browsers.
+
+function word(seed, index) {
+  let x = (index + Math.imul(seed, 0x9e3779b9)) | 0;
+  x = Math.imul(x ^ (x >>> 16), 0x7feb352d);
+  x = Math.imul(x ^ (x >>> 15), 0x846ca68b);
+  return (x ^ (x >>> 16)) >>> 0;
+}
+
+export function noise(seed, count) {
+  const bytes = new Uint8Array(count);
+  for (let i = 0; i < count; i++) bytes[i] = word(seed, i) >>> 24;
+  return bytes;
+}
+
+export function uniform(seed, count) {
+  return new Float32Array(count).map((_, i) => (word(seed, i) >>> 8) / 2 ** 23 - 1);
+}
+
+export function smooth(seed, height, width, channels) {
+  return new Uint8Array(height * width * channels).map((_, i) => {
+    const [c, x, y] = [i % channels, Math.floor(i / channels) % width, Math.floor(i / channels / width)];
+    return 90 + 9 * c + Math.abs((Math.floor((x * (c + 1) + 2 * y + seed) / 3) % 80) - 40);
+  });
+}
+
+/** `Pixels` of noise, in a format with 1, 3 or 4 channels. */
+export function noisePixels(seed, width, height, channels = 3) {
+  return { data: noise(seed, width * height * channels), width, height, channels };
+}
+
+export function draws(seed) {
+  let index = 0;
+  const real = () => word(seed, index++) / 2 ** 32;
+  const integer = (min, max) => min + Math.floor(real() * (max - min + 1));
+  return { real, integer, chance: (p = 0.5) => real() < p, pick: (items) => items[integer(0, items.length - 1)] };
+}
