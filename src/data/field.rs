@@ -41,17 +41,12 @@ pub trait Data {
     }
 }
 
-/// Displays a number as JavaScript would.
+/// Displays a number as JavaScript would. `core`'s float formatting would add 8 kB to the compressed wasm.
 pub struct Number(pub f64);
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            f64::INFINITY => f.write_str("Infinity"),
-            f64::NEG_INFINITY => f.write_str("-Infinity"),
-            value if value.abs() >= 1e21 || (value != 0.0 && value.abs() < 1e-6) => write!(f, "{value:e}"),
-            value => write!(f, "{value}"),
-        }
+        f.write_str(ryu_js::Buffer::new().format(self.0))
     }
 }
 

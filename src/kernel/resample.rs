@@ -183,6 +183,16 @@ impl Filter {
     }
 }
 
+/// Both passes of [`Arithmetic::Linear`] where it halves both sides: the mean of each 2x2 block, rounded up at a half.
+#[inline(never)]
+pub fn halve(upper: &[u8], lower: &[u8], into: &mut [U8x16]) {
+    let mean = |a: U8x16, b: U8x16| (a.add_pairs() + b.add_pairs() + I16x8::splat(2)) >> 2;
+    for ((into, &upper), &lower) in into.iter_mut().zip(upper.as_chunks::<32>().0).zip(lower.as_chunks::<32>().0) {
+        let [[a, b], [c, d]]: [[U8x16; 2]; 2] = [cast(upper), cast(lower)];
+        *into = U8x16::narrow([mean(a, c), mean(b, d)]);
+    }
+}
+
 #[inline(always)]
 fn fill<T>(row: &mut [T], block: impl Fn(usize) -> T) {
     for (index, slot) in row.iter_mut().enumerate() {

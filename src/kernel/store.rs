@@ -66,6 +66,36 @@ pub fn to_uint8(values: &mut [F32x4]) {
     }
 }
 
+/// A division of levels as two multiplications, which is three times as fast as looking them up.
+#[derive(Clone, Copy)]
+pub struct Reciprocal {
+    /// Short enough that its product with a level is exact.
+    high: F32x4,
+    low: F32x4,
+}
+
+impl Reciprocal {
+    /// The reciprocal of `divisor`, if it gives each level the same bits as `table` does.
+    pub fn matching(divisor: f32, table: &[u32; 256]) -> Option<Self> {
+        let factor = 1.0 / f64::from(divisor);
+        let high = f32::from_bits((factor as f32).to_bits() & !0xff);
+        let reciprocal = Self { high: F32x4::splat(high), low: F32x4::splat((factor - f64::from(high)) as f32) };
+        let mut results = [0; 256];
+        reciprocal.apply(&std::array::from_fn::<u8, 256, _>(|level| level as u8), table, &mut results);
+        (results == *table).then_some(reciprocal)
+    }
+
+    /// The same as [`look_up`].
+    #[inline(never)]
+    pub fn apply(&self, levels: &[u8], table: &[u32; 256], into: &mut [u32]) {
+        let ((blocks, rest), (into, into_rest)) = (levels.as_chunks(), into.as_chunks_mut::<16>());
+        for (into, &levels) in into.iter_mut().zip(blocks) {
+            *into = cast(U8x16::new(levels).to_f32().map(|level| level * self.high + level * self.low));
+        }
+        look_up(rest, table, into_rest);
+    }
+}
+
 /// Writes `table[level]` for each level. An 8-bit stage has only 256 results, so this normalises and converts at once.
 pub fn look_up<T: Copy>(levels: &[u8], table: &[T; 256], into: &mut [T]) {
     let ((groups, rest), (into, into_rest)) = (levels.as_chunks::<8>(), into.as_chunks_mut::<8>());

@@ -2,10 +2,10 @@
 
 use std::array::from_fn;
 
-use bytemuck::{Pod, cast, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, cast, cast_ref, cast_slice, cast_slice_mut};
 
 use super::spec::{Color, Layout, Spec};
-use crate::kernel::store::{self, Affine};
+use crate::kernel::store::{self, Affine, Reciprocal};
 use crate::simd::F32x4;
 use crate::tensor::DType;
 
@@ -20,6 +20,8 @@ pub struct Encoding {
     pub affine: [Affine; 3],
     /// For each channel, the elements of levels 0 to 255, packed at the front.
     tables: Box<[[F32x4; 64]; 3]>,
+    /// A faster way to the same elements, where normalising only scales.
+    reciprocal: Option<Reciprocal>,
     /// For each channel, the element that pads, in the first bytes.
     pub pad: [[u8; 4]; 3],
     /// The same for what a small picture gains from the crop.
@@ -40,6 +42,8 @@ impl Encoding {
         for (table, affine) in tables.iter_mut().zip(affine) {
             finish(table, affine, dtype);
         }
+        let only_scales = dtype == DType::Float32 && affine == [affine[0]; 3];
+        let reciprocal = Reciprocal::matching(affine[0].divisor, cast_ref(&tables[0])).filter(|_| only_scales);
         let (pad, in_levels) = spec.pad.map_or(([0.0; 3], false), |pad| (pad.value, pad.in_levels));
         let fill = spec.crop.map_or([0.0; 3], |crop| crop.value);
         Self {
@@ -49,6 +53,7 @@ impl Encoding {
             planes: from_fn(|channel| if spec.color == Color::Bgr { 2 - channel } else { channel } % planes),
             affine,
             tables,
+            reciprocal,
             pad: from_fn(|channel| element(pad[channel], if in_levels { affine[channel] } else { Affine::IDENTITY })),
             fill: from_fn(|channel| element(fill[channel], affine[channel])),
         }
@@ -62,9 +67,15 @@ impl Encoding {
     /// Encodes whole levels into a row for each channel, or into one interleaved row.
     pub fn levels(&self, planes: [&[u8]; 3], into: [&mut [u8]; 3]) {
         let levels = self.planes.map(|plane| planes[plane]);
-        match self.dtype {
-            DType::Float32 => self.look_up::<u32>(levels, into),
-            DType::Float16 => self.look_up::<u16>(levels, into),
+        match (self.dtype, &self.reciprocal) {
+            (_, Some(reciprocal)) if !self.interleaved => {
+                for (levels, into) in levels.into_iter().zip(into).take(self.channels) {
+                    let into: &mut [u32] = cast_slice_mut(into);
+                    reciprocal.apply(&levels[..into.len()], self.table(0), into);
+                }
+            }
+            (DType::Float32, _) => self.look_up::<u32>(levels, into),
+            (DType::Float16, _) => self.look_up::<u16>(levels, into),
             _ => self.arrange(levels, into),
         }
     }

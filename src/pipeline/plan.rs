@@ -91,7 +91,11 @@ impl Outline {
 pub(super) enum Horizontal {
     /// Nothing: the output's columns are the reader's, from this one on.
     Copy(usize),
+    /// It averages pairs of columns from this one on, within the vertical pass. 720p frames reach YOLO this way.
+    Halve(usize),
+    /// It filters, and the vertical pass follows.
     Before(Filter),
+    /// It filters the results of the vertical pass.
     After(Filter),
 }
 
@@ -132,6 +136,8 @@ impl Plan {
 
         let horizontal = if arithmetic == Arithmetic::Bytes && horizontal.is_copy() {
             Horizontal::Copy(needed.x - delivered.x)
+        } else if arithmetic == Arithmetic::Linear && horizontal.is_halving() && vertical.is_halving() {
+            Horizontal::Halve(needed.x - delivered.x)
         } else {
             let filter = Filter::horizontal(&horizontal, arithmetic, delivered.x as i32 - roi.x as i32);
             if vertical_first { Horizontal::After(filter) } else { Horizontal::Before(filter) }

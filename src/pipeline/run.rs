@@ -9,7 +9,7 @@ use super::writer::{Strip, Target, Writer};
 use crate::buffer::{Input, Output, Scratch, check_working_memory};
 use crate::error::Result;
 use crate::kernel::BLOCK;
-use crate::kernel::resample::Filter;
+use crate::kernel::resample::{Filter, halve};
 use crate::kernel::transpose::{Pairs, Words, to_pairs};
 use crate::kernel::weights::Arithmetic;
 use crate::simd::{F32x4, U8x16};
@@ -41,13 +41,15 @@ impl Workspace {
         let band = Shape::new(planes, BLOCK, wide);
         let (ring, finished) = match plan.horizontal {
             Horizontal::Before(_) => (Shape::new(planes, depth, narrow), Shape::new(3, 1, narrow)),
+            // Whole blocks of output read up to a column past the row.
+            Horizontal::Halve(_) => (Shape::new(planes, depth, wide + 2 * BLOCK), Shape::new(planes, 1, narrow)),
             _ => (Shape::new(planes, depth, wide), Shape::new(planes, BLOCK, narrow)),
         };
         let sizes = [
             plan.reading.bytes(),
             band.bytes::<U8x16>(),
             band.stride * BLOCK / 2 * size_of::<Pairs>(),
-            if plan.arithmetic == Arithmetic::Bytes { ring.bytes::<U8x16>() } else { ring.bytes::<Words>() },
+            if plan.has_wide_ring() { ring.bytes::<Words>() } else { ring.bytes::<U8x16>() },
             taps.div_ceil(2) * size_of::<[usize; 2]>(),
             if plan.ends_in_floats() { finished.bytes::<Words>() } else { finished.bytes::<U8x16>() },
             Strip::new(&plan.encoding, &plan.placement).bytes(),
@@ -112,6 +114,10 @@ fn levels(planes: [&mut [U8x16]; 3], first: usize) -> [&[u8]; 3] {
 }
 
 impl Plan {
+    fn has_wide_ring(&self) -> bool {
+        matches!(self.horizontal, Horizontal::Before(_)) && self.arithmetic != Arithmetic::Bytes
+    }
+
     fn ends_in_floats(&self) -> bool {
         self.arithmetic == Arithmetic::Float { round: false }
     }
@@ -126,7 +132,7 @@ impl Plan {
         let (offsets, height) = (cast_slice_mut(offsets), self.placement.kept.height);
 
         match &self.horizontal {
-            Horizontal::Before(horizontal) if self.arithmetic != Arithmetic::Bytes => {
+            Horizontal::Before(horizontal) if self.has_wide_ring() => {
                 let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, filter, offsets };
                 let mut fill = |first, into: &mut Rows<'_, Words>| {
                     reader.band(first, &mut band.rows);
@@ -153,6 +159,18 @@ impl Plan {
                 };
                 for y in 0..height {
                     ring.step(y, &mut fill, Filter::down, row.row(0));
+                    writer.levels(levels(row.row(0), 0));
+                }
+            }
+            &Horizontal::Halve(first) => {
+                let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, filter, offsets };
+                let mut row = workspace.finished.over(finished);
+                let pass = |_: &Filter, _, rows: &[U8x16], offsets: &[[usize; 2]], into: &mut [U8x16]| {
+                    let [upper, lower] = offsets[0].map(|offset| &cast_slice(&rows[offset..])[first..]);
+                    halve(upper, lower, into);
+                };
+                for y in 0..height {
+                    ring.step(y, &mut |first, into| reader.band(first, into), pass, row.row(0));
                     writer.levels(levels(row.row(0), 0));
                 }
             }

@@ -109,6 +109,18 @@ impl U8x16 {
         [I16x8(arch::i16x8_extend_low_u8x16(self.0)), I16x8(arch::i16x8_extend_high_u8x16(self.0))]
     }
 
+    /// Each lane as a float.
+    #[inline(always)]
+    pub fn to_f32(self) -> [F32x4; 4] {
+        cast(self.widen().map(I16x8::to_f32))
+    }
+
+    /// The sum of each pair of neighbours.
+    #[inline(always)]
+    pub fn add_pairs(self) -> I16x8 {
+        I16x8(arch::i16x8_extadd_pairwise_u8x16(self.0))
+    }
+
     /// Clamps each lane to 0..255.
     #[inline(always)]
     pub fn narrow([low, high]: [I16x8; 2]) -> Self {
@@ -127,6 +139,12 @@ impl I16x8 {
     #[inline(always)]
     pub fn dot(self, other: Self) -> I32x4 {
         I32x4(arch::i32x4_dot_i16x8(self.0, other.0))
+    }
+
+    /// Each lane, read as unsigned, as a float.
+    #[inline(always)]
+    pub fn to_f32(self) -> [F32x4; 2] {
+        [I32x4(arch::i32x4_extend_low_u16x8(self.0)).to_f32(), I32x4(arch::i32x4_extend_high_u16x8(self.0)).to_f32()]
     }
 
     /// Shifts right, bringing in zeros.

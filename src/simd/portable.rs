@@ -34,6 +34,7 @@ instructions! {
     i16x8_mul(a: [i16; 8], b: [i16; 8]) -> [i16; 8] = |i| a[i].wrapping_mul(b[i]);
     i16x8_shr(a: [i16; 8]; bits: u32) -> [i16; 8] = |i| a[i] >> bits;
     u16x8_shr(a: [u16; 8]; bits: u32) -> [u16; 8] = |i| a[i] >> bits;
+    i16x8_extadd_pairwise_u8x16(a: [[u8; 2]; 8]) -> [i16; 8] = |i| i16::from(a[i][0]) + i16::from(a[i][1]);
     i16x8_extend_low_u8x16(a: [u8; 16]) -> [i16; 8] = |i| a[i].into();
     i16x8_extend_high_u8x16(a: [u8; 16]) -> [i16; 8] = |i| a[i + 8].into();
     i16x8_narrow_i32x4(a: [i32; 4], b: [i32; 4]) -> [i16; 8] = |i| [a, b][i / 4][i % 4].clamp(-32768, 32767) as i16;
@@ -42,6 +43,8 @@ instructions! {
     i32x4_add(a: [i32; 4], b: [i32; 4]) -> [i32; 4] = |i| a[i].wrapping_add(b[i]);
     i32x4_sub(a: [i32; 4], b: [i32; 4]) -> [i32; 4] = |i| a[i].wrapping_sub(b[i]);
     i32x4_mul(a: [i32; 4], b: [i32; 4]) -> [i32; 4] = |i| a[i].wrapping_mul(b[i]);
+    i32x4_extend_low_u16x8(a: [u16; 8]) -> [i32; 4] = |i| a[i].into();
+    i32x4_extend_high_u16x8(a: [u16; 8]) -> [i32; 4] = |i| a[i + 4].into();
     i32x4_shl(a: [i32; 4]; bits: u32) -> [i32; 4] = |i| a[i] << bits;
     i32x4_shr(a: [i32; 4]; bits: u32) -> [i32; 4] = |i| a[i] >> bits;
     i32x4_gt(a: [i32; 4], b: [i32; 4]) -> [i32; 4] = |i| -i32::from(a[i] > b[i]);

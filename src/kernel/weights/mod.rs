@@ -96,6 +96,11 @@ impl Table {
         self.weights.len() == self.windows.len() && self.windows.is_sorted_by(|a, b| a.start + 1 == b.start)
     }
 
+    /// Whether the outputs are the means of neighbouring pairs, in order, under [`Arithmetic::Linear`].
+    pub fn is_halving(&self) -> bool {
+        self.weights.iter().all(|&weight| weight == 1024) && self.windows.is_sorted_by(|a, b| a.start + 2 == b.start)
+    }
+
     /// Asks `window` to push each output's weights and to return its first input.
     #[inline(never)]
     fn build(axis: &Axis, window: &mut dyn FnMut(usize, &mut Vec<i32>) -> i32) -> Self {
