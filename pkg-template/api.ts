@@ -4,3 +4,5 @@ export * from './runtime/index.js';
 export * from './frames/index.js';
 
 export * from './configs/index.js';
+
+export * from './clips/index.js';

@@ -23,9 +23,15 @@ impl<T: Pod> Input for &[T] {
     }
 }
 
-impl<T: Pod> Output for Vec<T> {
+impl<T: Pod> Output for &mut [T] {
     fn write(&mut self, offset: usize, from: &[u8]) {
         bytemuck::cast_slice_mut(self)[offset..][..from.len()].copy_from_slice(from);
+    }
+}
+
+impl<T: Pod> Output for Vec<T> {
+    fn write(&mut self, offset: usize, from: &[u8]) {
+        self.as_mut_slice().write(offset, from);
     }
 }
 

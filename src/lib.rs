@@ -15,6 +15,7 @@ pub mod pixels;
 pub mod rng;
 pub mod tensor;
 
+pub mod clip;
 pub mod kernel;
 pub mod pipeline;
 pub mod simd;

@@ -12,6 +12,8 @@ pub const BYTES: usize = i32::MAX as usize;
 pub const WORKING_BYTES: usize = 512 << 20;
 /// The most axes in a tensor.
 pub const RANK: usize = 6;
+/// The most operations, and the most erased boxes, for one clip.
+pub const CLIP_STEPS: usize = 64;
 /// The most pictures in a batch, or frames in a clip.
 pub const BATCH: usize = 65_536;
 /// The most numbers in a list that is held whole: coordinates, statistics or a permutation.

@@ -143,7 +143,7 @@ pub enum Matrix {
 }
 
 /// All that decides how a picture's bytes turn into upright RGB.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Picture {
     /// The stored size.
     pub size: Size,
@@ -217,7 +217,7 @@ fn read_format(picture: &Field) -> Result<(Format, String)> {
 }
 
 /// Where one plane lies in a buffer.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Plane {
     /// The first byte of the first row.
     pub offset: usize,
@@ -226,7 +226,7 @@ pub struct Plane {
 }
 
 /// Where a picture, or a rectangle of it, lies in a buffer.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Storage {
     /// The stored pixels that the buffer holds. It starts on a chroma sample.
     pub rect: Rect,

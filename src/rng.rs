@@ -12,6 +12,12 @@ impl Rng {
         Self(Box::new(Mt::new(seed)))
     }
 
+    /// One of many independent streams of a seed.
+    #[inline(never)]
+    pub fn stream(seed: u32, index: u32) -> Self {
+        Self(Box::new(Mt::new_with_key([seed, index])))
+    }
+
     /// The next 32 bits.
     #[inline(never)]
     pub fn word(&mut self) -> u32 {
@@ -32,5 +38,22 @@ impl Rng {
     /// A whole number from 0 to `most`, both included.
     pub fn up_to(&mut self, most: usize) -> usize {
         ((self.real() * (most as f64 + 1.0)) as usize).min(most)
+    }
+
+    /// True with this probability.
+    pub fn chance(&mut self, probability: f64) -> bool {
+        self.real() < probability
+    }
+
+    /// Two independent draws from the standard normal distribution, by Marsaglia's polar method.
+    pub fn normals(&mut self) -> [f64; 2] {
+        loop {
+            let [x, y] = [self.word(), self.word()].map(|word| (f64::from(word) + 0.5) / f64::from(1_u32 << 31) - 1.0);
+            let square = x * x + y * y;
+            if square < 1.0 {
+                // `libm` rather than the platform's logarithm, whose last bit varies.
+                return [x, y].map(|value| value * (-2.0 * libm::log(square) / square).sqrt());
+            }
+        }
     }
 }

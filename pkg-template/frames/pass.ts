@@ -2,10 +2,12 @@
 // objects: that is why nothing needs freeing.
 import { snapshot } from '../runtime/arguments.js';
 import { call, type Core } from '../runtime/core.js';
-import { TensorprepError } from '../runtime/error.js';
 import type { Rect, Size } from '../runtime/geometry.js';
-import { overlap } from '../runtime/tensor.js';
-import type { CopyPlan, Picture } from '../sources/picture.js';
+import { Queue } from '../runtime/queue.js';
+import { bytesOf, checkApart, type Tensor } from '../runtime/tensor.js';
+import { Capture } from '../sources/capture.js';
+import { Staging, type CopyPlan, type Picture } from '../sources/picture.js';
+import type { Matrix, Source } from '../sources/types.js';
 import type { Mapping } from './mapping.js';
 import type { OutputType, Spec } from './spec.js';
 
@@ -38,6 +40,9 @@ export class Pass<T extends OutputType> {
   readonly padsToBatch: boolean;
   /** The spec as JSON. */
   readonly spec: string;
+  /** All async work goes through this, which also keeps it from sharing the staging buffer. */
+  readonly queue = new Queue();
+  readonly #staging = new Staging();
 
   constructor(spec: Spec<T>) {
     ({ type: this.type, padsToBatch: this.padsToBatch } = call((core) => core.checkSpec(spec)));
@@ -48,12 +53,26 @@ export class Pass<T extends OutputType> {
     return this.#entry(picture, framing).outline;
   }
 
-  /** Writes one picture from element `start`, skipping `gap` elements between its planes. */
-  write(picture: Picture, framing: Framing, input: Uint8Array, output: Uint8Array, start = 0, gap = 0): void {
-    if (overlap(input, output))
-      throw new TensorprepError('invalid-argument', `out must not overlap ${picture.name}.data`);
+  /** Captures `source` now, and hands its picture to `task` in turn. */
+  async withPicture<R>(source: Source, matrix: Matrix | undefined, task: (picture: Picture) => Promise<R>): Promise<R> {
+    const capture = new Capture('source', source);
+    try {
+      return await this.queue.add(async () => task(await capture.picture(matrix)));
+    } finally {
+      capture.close();
+    }
+  }
+
+  /** Gets a picture's bytes, and writes it. */
+  async fill(picture: Picture, framing: Framing, tensor: Tensor<T>, start = 0): Promise<void> {
+    this.write(picture, framing, await this.#staging.read(picture, this.outline(picture, framing).copy), tensor, start);
+  }
+
+  /** Writes a picture whose bytes are `input`, from element `start` of `tensor`. */
+  write(picture: Picture, framing: Framing, input: Uint8Array, tensor: Tensor<T>, start = 0): void {
+    checkApart(picture.name, input, tensor.data);
     const { plan } = this.#entry(picture, framing);
-    call(() => plan.run(input, output, start, gap));
+    call(() => plan.run(input, bytesOf(tensor.data), start));
   }
 
   #entry({ name, description }: Picture, framing: Framing): Entry {

@@ -1,11 +1,10 @@
 import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { copyRect, type Rect, type Size } from '../runtime/geometry.js';
-import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
-import { allocate, bytesOf, elementCount, type ArrayOf, type Tensor } from '../runtime/tensor.js';
-import { Capture, withCaptures } from '../sources/capture.js';
-import { Staging, fromPixels } from '../sources/picture.js';
+import { allocate, elementCount, type ArrayOf, type Tensor } from '../runtime/tensor.js';
+import { withCaptures, type Capture } from '../sources/capture.js';
+import { fromPixels } from '../sources/picture.js';
 import type { Matrix, Pixels, Source } from '../sources/types.js';
 import { copyMapping, type Mapping } from './mapping.js';
 import { Pass } from './pass.js';
@@ -24,8 +23,6 @@ export interface RunOptions<T extends OutputType = 'float32'> {
 /** Turns pictures into tensors by one `Spec`. */
 export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   readonly #pass: Pass<T>;
-  readonly #queue = new Queue();
-  readonly #staging = new Staging();
 
   constructor(spec: Spec<T>) {
     super('Preprocessor');
@@ -39,18 +36,13 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
     if (![undefined, 'bt601', 'bt709', 'bt2020'].includes(matrix)) {
       throw mustBe('options.matrix', "one of 'bt601', 'bt709', 'bt2020'", matrix);
     }
-    const [framing, capture] = [{ roi: copyRect(roi) }, new Capture('source', source)];
-    try {
-      return await this.#queue.add(async () => {
-        const picture = await capture.picture(matrix);
-        const { dims, mapping, copy } = this.#pass.outline(picture, framing);
-        const tensor = allocate(this.#pass.type, dims, out);
-        this.#pass.write(picture, framing, await this.#staging.read(picture, copy), bytesOf(tensor.data));
-        return { ...tensor, mapping: copyMapping(mapping) };
-      });
-    } finally {
-      capture.close();
-    }
+    const framing = { roi: copyRect(roi) };
+    return this.#pass.withPicture(source, matrix, async (picture) => {
+      const { dims, mapping } = this.#pass.outline(picture, framing);
+      const tensor = allocate(this.#pass.type, dims, out);
+      await this.#pass.fill(picture, framing, tensor);
+      return { ...tensor, mapping: copyMapping(mapping) };
+    });
   }
 
   /** The same for raw pixels, at once. */
@@ -60,7 +52,7 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
     const [framing, picture] = [{ roi: copyRect(roi) }, fromPixels('pixels', pixels)];
     const { dims, mapping } = this.#pass.outline(picture, framing);
     const tensor = allocate(this.#pass.type, dims, out);
-    this.#pass.write(picture, framing, picture.content, bytesOf(tensor.data));
+    this.#pass.write(picture, framing, picture.content, tensor);
     return { ...tensor, mapping: copyMapping(mapping) };
   }
 
@@ -71,7 +63,7 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   ): Promise<Tensor<T> & { mappings: Mapping[] }> {
     this.checkLive();
     const { out } = checkOptions(options, ['out']);
-    return withCaptures('sources', sources, (captures) => this.#queue.add(() => this.#batch(captures, out)));
+    return withCaptures('sources', sources, (captures) => this.#pass.queue.add(() => this.#batch(captures, out)));
   }
 
   async #batch(captures: Capture[], out?: ArrayOf<T>): Promise<Tensor<T> & { mappings: Mapping[] }> {
@@ -80,15 +72,14 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
     let tensor: Tensor<T> | undefined;
     for (const capture of captures) {
       const picture = await capture.picture();
-      const { dims, mapping, copy } = this.#pass.outline(picture, framing);
+      const { dims, mapping } = this.#pass.outline(picture, framing);
       const [size, first] = [mapping, mappings[0] ?? mapping].map((m) => `${m.size.width}x${m.size.height}`);
       if (size !== first) {
         const message = `${picture.name} becomes ${size}, but sources[0] becomes ${first}; crop or pad them to one size`;
         throw new TensorprepError('invalid-argument', message);
       }
       tensor ??= allocate(this.#pass.type, [captures.length, ...dims.slice(1)], out);
-      const input = await this.#staging.read(picture, copy);
-      this.#pass.write(picture, framing, input, bytesOf(tensor.data), mappings.length * elementCount(dims));
+      await this.#pass.fill(picture, framing, tensor, mappings.length * elementCount(dims));
       mappings.push(copyMapping(mapping));
       capture.close();
     }

@@ -26,6 +26,16 @@ export function checkInteger(name: string, value: unknown, min: number, max: num
   throw mustBe(name, `a whole number from ${min} to ${max}`, value);
 }
 
+/** The most pictures in a batch or a clip, as in `src/limits.rs`. */
+const MAX_BATCH = 65_536;
+
+/** Refuses more pictures than one call takes. */
+export function checkCount(name: string, count: number): void {
+  if (count > MAX_BATCH) {
+    throw new TensorprepError('too-large', `${name} has ${count} pictures, past the limit of ${MAX_BATCH}`);
+  }
+}
+
 /** Checks a seed, or draws one if none is given. */
 export function checkSeed(name: string, seed: unknown): number {
   if (seed !== undefined) return checkInteger(name, seed, 0, 2 ** 32 - 1);

@@ -72,6 +72,11 @@ export function overlap(a: ArrayBufferView, b: ArrayBufferView): boolean {
   return a.buffer === b.buffer && startsBeforeEnd(a, b) && startsBeforeEnd(b, a);
 }
 
+/** @internal Refuses an `out` that would overwrite pixels before they are read. */
+export function checkApart(name: string, pixels: ArrayBufferView, out: ArrayBufferView): void {
+  if (overlap(pixels, out)) throw new TensorprepError('invalid-argument', `out must not overlap ${name}.data`);
+}
+
 /** @internal A tensor as `bindings::buffer::tensor` takes it, which checks the dims. */
 export interface Borrowed {
   header: { type: DType; dims: number[] };
@@ -105,18 +110,23 @@ export function elementCount(dims: readonly number[]): number {
   return dims.reduce((product, length) => product * length, 1);
 }
 
+/** @internal Refuses a tensor that is past the limit. */
+export function checkBytes(type: DType, dims: readonly number[]): void {
+  const bytes = elementCount(dims) * ARRAYS[type].BYTES_PER_ELEMENT;
+  if (bytes > MAX_BYTES) throw tooLarge(`a ${type} tensor of [${dims.join(', ')}]`, bytes);
+}
+
 /** @internal A tensor for a result, in the caller's `out` if there is one. */
 export function allocate<T extends DType>(type: T, dims: readonly number[], out?: unknown): Tensor<T> {
+  checkBytes(type, dims);
   const [length, Class] = [elementCount(dims), ARRAYS[type]];
-  const name = () => `a ${type} tensor of [${dims.join(', ')}]`;
-  if (length * Class.BYTES_PER_ELEMENT > MAX_BYTES) throw tooLarge(name(), length * Class.BYTES_PER_ELEMENT);
   if (out !== undefined && !(typeOf(out) && classOf(out) === Class.name && (out as ArrayOf<T>).length === length)) {
     throw mustBe('out', `a ${Class.name} of ${length}`, out);
   }
   try {
     return { type, data: (out ?? new Class(length)) as ArrayOf<T>, dims: [...dims] };
   } catch (cause) {
-    throw causedBy(cause, 'too-large', `there is no memory for ${name()}`);
+    throw causedBy(cause, 'too-large', `there is no memory for a ${type} tensor of [${dims.join(', ')}]`);
   }
 }
 

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use super::data::field;
 use crate::buffer::{Input, Output};
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::tensor::Tensor;
 
 #[wasm_bindgen]
@@ -32,4 +32,12 @@ impl Output for Uint8Array {
 /// A tensor's `type` and `dims` together with its bytes.
 pub fn tensor<'a>(name: &'a str, header: JsValue, bytes: &'a Uint8Array) -> Result<Tensor<'a>> {
     Tensor::new(name, &field(name, header), bytes, bytes.length() as usize)
+}
+
+/// Arrays were checked when a call began, but may have been transferred while it waited.
+pub fn check_lengths(input: &Uint8Array, read: usize, output: &Uint8Array, written: usize) -> Result<()> {
+    if (input.length() as usize) < read || (output.length() as usize) < written {
+        fail!(InvalidArgument, "an array was detached or shrunk while the call was pending");
+    }
+    Ok(())
 }

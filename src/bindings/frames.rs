@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::ImageData;
 
 use super::SCRATCH;
-use super::buffer::tensor;
+use super::buffer::{check_lengths, tensor};
 use super::data::field;
 use crate::data::Value;
 use crate::error::{Result, fail};
@@ -36,12 +36,10 @@ impl Plan {
         self.0.describe().into()
     }
 
-    /// Runs the pass. `start` and `gap` are those of a [`Target`].
-    pub fn run(&self, input: &Uint8Array, mut output: Uint8Array, start: usize, gap: usize) -> Result<()> {
-        if (input.length() as usize) < self.0.storage().bytes || (output.length() as usize) < self.0.output_bytes() {
-            fail!(InvalidArgument, "an array was detached or shrunk while the call was pending");
-        }
-        SCRATCH.with_borrow_mut(|scratch| self.0.run(input, &mut output, Target { start, gap }, scratch))
+    /// Runs the pass, writing from element `start`.
+    pub fn run(&self, input: &Uint8Array, mut output: Uint8Array, start: usize) -> Result<()> {
+        check_lengths(input, self.0.storage().bytes, &output, self.0.output_bytes(start))?;
+        SCRATCH.with_borrow_mut(|scratch| self.0.run(input, &mut output, Target { start, gap: 0 }, scratch))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The boundary with JavaScript. It converts and nothing more; `pkg-template/runtime/core.ts` is its other side.
 
 mod buffer;
+mod clips;
 mod data;
 mod frames;
 

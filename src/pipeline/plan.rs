@@ -13,13 +13,13 @@ use crate::data::{Field, Value};
 use crate::error::Result;
 use crate::geometry::{Rect, Size};
 use crate::kernel::resample::Filter;
-use crate::kernel::weights::{Arithmetic, Convention, Resampling, Table};
+use crate::kernel::weights::{Arithmetic, Convention, Resampling};
 use crate::limits;
 use crate::pixels::{Arrangement, Picture, Storage};
 use crate::tensor::element_count;
 
 /// One shape of input.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Request {
     /// The picture.
     pub picture: Picture,
@@ -39,10 +39,15 @@ impl Request {
         Self { picture, storage, roi: picture.display.rect(), batch: None, mirror: false }
     }
 
+    /// Reads a picture's description.
+    pub fn read_whole(source: &Field) -> Result<Self> {
+        let picture = Picture::read(source)?;
+        Ok(Self::whole(picture, source.optional("byteLength", |_| Storage::read(source, &picture))?))
+    }
+
     /// Reads a picture's description, and `roi` and `batch` from `framing`.
     pub fn read(source: &Field, framing: &Field) -> Result<Self> {
-        let picture = Picture::read(source)?;
-        let whole = Self::whole(picture, source.optional("byteLength", |_| Storage::read(source, &picture))?);
+        let whole @ Self { picture, .. } = Self::read_whole(source)?;
         Ok(Self {
             roi: framing.optional("roi", |roi| Rect::read_inside(roi, picture.display, "source"))?.unwrap_or(whole.roi),
             batch: framing.optional("batch", |batch| Size::read(batch, limits::SIDE))?,
@@ -120,7 +125,7 @@ impl Plan {
         let picture = request.picture;
 
         // Only the columns and rows under some window are ever read.
-        let (columns, used) = (horizontal.reach(), used_rows(&vertical));
+        let (columns, used) = (horizontal.reach(), vertical.used());
         let row = |y: i32| roi.y + (y.max(0) as usize).min(roi.height - 1);
         let needed = Rect::spanning(
             roi.x + columns.start as usize..roi.x + columns.end as usize,
@@ -161,31 +166,26 @@ impl Plan {
         self.dims
     }
 
-    /// The bytes that [`Self::run`] writes.
-    pub fn output_bytes(&self) -> usize {
-        self.dims.iter().product::<usize>() * self.encoding.dtype.size()
+    /// Where the output of [`Self::run`] ends, in bytes, if it begins at element `start` and has no gaps.
+    pub fn output_bytes(&self, start: usize) -> usize {
+        (start + self.dims.iter().product::<usize>()) * self.encoding.dtype.size()
     }
 
-    /// The dims, the mapping, the size before padding, and the options for `VideoFrame.copyTo`.
+    /// The dims, the mapping, the size before padding, and [`Self::describe_copy`].
     pub fn describe(&self) -> Value {
-        let Storage { rect, planes, bytes } = self.storage();
-        let planes = &planes[..self.reading.decoding.picture.format.planes()];
-        let layout = planes.iter().map(|p| Value::object([("offset", p.offset.into()), ("stride", p.stride.into())]));
         Value::object([
             ("dims", Value::list(self.dims)),
             ("mapping", self.mapping.into()),
             ("unpadded", self.placement.frame.size().into()),
-            ("copy", Value::object([("rect", rect.into()), ("layout", Value::list(layout)), ("bytes", bytes.into())])),
+            ("copy", self.describe_copy()),
         ])
     }
-}
 
-/// The rows under any window, in order.
-fn used_rows(table: &Table) -> Vec<i32> {
-    let reach = table.reach();
-    let mut used = vec![false; reach.len()];
-    for window in &table.windows {
-        used[(window.start - reach.start) as usize..][..window.weights.len()].fill(true);
+    /// [`Self::storage`] as the options of `VideoFrame.copyTo`, with its length.
+    pub fn describe_copy(&self) -> Value {
+        let Storage { rect, planes, bytes } = self.storage();
+        let planes = &planes[..self.reading.decoding.picture.format.planes()];
+        let layout = planes.iter().map(|p| Value::object([("offset", p.offset.into()), ("stride", p.stride.into())]));
+        Value::object([("rect", rect.into()), ("layout", Value::list(layout)), ("bytes", bytes.into())])
     }
-    reach.zip(used).filter_map(|(y, used)| used.then_some(y)).collect()
 }

@@ -108,10 +108,10 @@ pub struct Spec {
 }
 
 impl Spec {
-    /// RGB through a resize and a normalisation to planar float32.
-    pub fn simple(resize: Resize, normalize: Normalize) -> Self {
-        let (color, layout, dtype, rounding) = (Color::Rgb, Layout::Nchw, DType::Float32, Rounding::Torchvision);
-        Self { over: None, color, resize: Some(resize), crop: None, pad: None, normalize, layout, dtype, rounding }
+    /// RGB through a resize and a normalisation to planes.
+    pub fn simple(resize: Option<Resize>, normalize: Normalize, dtype: DType) -> Self {
+        let (color, layout, rounding) = (Color::Rgb, Layout::Nchw, Rounding::Torchvision);
+        Self { over: None, color, resize, crop: None, pad: None, normalize, layout, dtype, rounding }
     }
 
     /// Reads and checks a spec.
@@ -135,11 +135,7 @@ impl Spec {
             resize: field.optional("resize", read_resize)?,
             crop: field.optional("crop", |crop| read_crop(crop, channels, rounding))?,
             pad: field.optional("pad", |pad| read_pad(pad, channels, dtype))?,
-            normalize: normalize.unwrap_or(Normalize {
-                scale: 1.0,
-                mean: vec![0.0; channels],
-                std: vec![1.0; channels],
-            }),
+            normalize: normalize.unwrap_or_else(|| Normalize::none(channels)),
             layout: field.choose("layout", "nchw nhwc", &[Layout::Nchw, Layout::Nhwc])?,
             dtype,
             rounding,
@@ -172,6 +168,11 @@ impl Color {
 }
 
 impl Normalize {
+    /// Leaves levels as they are.
+    pub fn none(channels: usize) -> Self {
+        Self { scale: 1.0, mean: vec![0.0; channels], std: vec![1.0; channels] }
+    }
+
     /// Reads `scale`, `mean` and `std`.
     pub fn read(field: &Field, channels: usize, default_scale: f64) -> Result<Self> {
         let divisor = |field: &Field| {

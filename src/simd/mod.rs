@@ -175,6 +175,12 @@ impl I32x4 {
 }
 
 impl F32x4 {
+    /// Rounds towards zero.
+    #[inline(always)]
+    pub fn trunc(self) -> Self {
+        Self(arch::f32x4_trunc(self.0))
+    }
+
     /// The nearest integers, ties to even, for magnitudes below 2^22.
     #[inline(always)]
     pub fn round(self) -> I32x4 {

@@ -56,6 +56,7 @@ instructions! {
     f32x4_sub(a: [f32; 4], b: [f32; 4]) -> [f32; 4] = |i| a[i] - b[i];
     f32x4_mul(a: [f32; 4], b: [f32; 4]) -> [f32; 4] = |i| a[i] * b[i];
     f32x4_div(a: [f32; 4], b: [f32; 4]) -> [f32; 4] = |i| a[i] / b[i];
+    f32x4_trunc(a: [f32; 4]) -> [f32; 4] = |i| a[i].trunc();
     f32x4_convert_i32x4(a: [i32; 4]) -> [f32; 4] = |i| a[i] as f32;
 
     f64x2_splat(; value: f64) -> [f64; 2] = |_| value;

@@ -1,11 +1,11 @@
 //! The `simd128` instructions in use.
 
 pub use core::arch::wasm32::{
-    f32x4_add, f32x4_convert_i32x4, f32x4_div, f32x4_mul, f32x4_splat, f32x4_sub, f64x2_add, f64x2_mul, f64x2_splat,
-    f64x2_sub, i16x8_add, i16x8_extadd_pairwise_u8x16, i16x8_extend_high_u8x16, i16x8_extend_low_u8x16, i16x8_mul,
-    i16x8_narrow_i32x4, i16x8_shr, i16x8_splat, i16x8_sub, i32x4_add, i32x4_dot_i16x8, i32x4_extend_high_u16x8,
-    i32x4_extend_low_u16x8, i32x4_gt, i32x4_mul, i32x4_shl, i32x4_shr, i32x4_splat, i32x4_sub, u8x16_narrow_i16x8,
-    u8x16_splat, u16x8_shr, v128, v128_and, v128_bitselect, v128_or,
+    f32x4_add, f32x4_convert_i32x4, f32x4_div, f32x4_mul, f32x4_splat, f32x4_sub, f32x4_trunc, f64x2_add, f64x2_mul,
+    f64x2_splat, f64x2_sub, i16x8_add, i16x8_extadd_pairwise_u8x16, i16x8_extend_high_u8x16, i16x8_extend_low_u8x16,
+    i16x8_mul, i16x8_narrow_i32x4, i16x8_shr, i16x8_splat, i16x8_sub, i32x4_add, i32x4_dot_i16x8,
+    i32x4_extend_high_u16x8, i32x4_extend_low_u16x8, i32x4_gt, i32x4_mul, i32x4_shl, i32x4_shr, i32x4_splat, i32x4_sub,
+    u8x16_narrow_i16x8, u8x16_splat, u16x8_shr, v128, v128_and, v128_bitselect, v128_or,
 };
 use core::arch::wasm32::{i8x16_shuffle, i16x8_shuffle, i32x4_shuffle};
 

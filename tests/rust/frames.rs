@@ -15,7 +15,7 @@ pub fn plan(spec: &Json, source: &Json, framing: &Json) -> Result<Plan> {
 }
 
 pub fn run(plan: &Plan, input: &[u8], scratch: &mut Scratch) -> Vec<u8> {
-    let mut output = vec![0xa5_u8; plan.output_bytes()];
+    let mut output = vec![0xa5_u8; plan.output_bytes(0)];
     plan.run(&input, &mut output, Target::default(), scratch).unwrap();
     output
 }

@@ -1,7 +1,7 @@
 //! JSON in the place of JavaScript's values.
 
 use serde_json::Value as Json;
-use tensorprep::data::{Data, Field, Kind};
+use tensorprep::data::{Data, Field, Kind, Value};
 
 struct Node(Option<Json>);
 
@@ -34,4 +34,18 @@ impl Data for Node {
 /// A value that errors call `name`.
 pub fn field(name: &str, json: &Json) -> Field {
     Field::new(name, Box::new(Node(Some(json.clone()))))
+}
+
+/// One of our results as JSON.
+pub fn to_json(value: Value) -> Json {
+    match value {
+        Value::Null => Json::Null,
+        Value::Bool(flag) => flag.into(),
+        Value::Number(number) => number.into(),
+        Value::Text(text) => text.into(),
+        Value::List(items) => items.into_iter().map(to_json).collect(),
+        Value::Object(entries) => entries.into_iter().map(|(key, value)| (key, to_json(value))).collect(),
+        Value::Floats(numbers) => numbers.into(),
+        Value::Words(numbers) => numbers.into(),
+    }
 }

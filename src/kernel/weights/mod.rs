@@ -91,6 +91,16 @@ impl Table {
         self.windows.iter().map(|window| window.start).min().unwrap_or(0)..ends.max().unwrap_or(0)
     }
 
+    /// The inputs under any window, in order.
+    pub fn used(&self) -> Vec<i32> {
+        let reach = self.reach();
+        let mut used = vec![false; reach.len()];
+        for window in &self.windows {
+            used[(window.start - reach.start) as usize..][..window.weights.len()].fill(true);
+        }
+        reach.zip(used).filter_map(|(input, used)| used.then_some(input)).collect()
+    }
+
     /// Whether the outputs are just neighbouring inputs, in order.
     pub fn is_copy(&self) -> bool {
         self.weights.len() == self.windows.len() && self.windows.is_sorted_by(|a, b| a.start + 1 == b.start)

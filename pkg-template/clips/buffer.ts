@@ -1,0 +1,91 @@
+import { Pass } from '../frames/pass.js';
+import type { OutputType, Spec } from '../frames/spec.js';
+import { checkCount, checkInteger, checkOptions } from '../runtime/arguments.js';
+import { TensorprepError, mustBe } from '../runtime/error.js';
+import { Resource } from '../runtime/resource.js';
+import { allocate, checkBytes, type ArrayOf, type Tensor } from '../runtime/tensor.js';
+import type { Source } from '../sources/types.js';
+
+/** The shape of a live clip. */
+export interface ClipBufferOptions {
+  /** How many frames to keep. */
+  frames: number;
+  /** Default `'ncthw'`. */
+  layout?: 'ncthw' | 'ntchw';
+}
+
+/** The last frames of a live stream, each preprocessed once. */
+export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
+  readonly #pass: Pass<T>;
+  readonly #length: number;
+  readonly #channelsFirst: boolean;
+  /** Oldest first. `clear` replaces the array, so pushes that were still pending end up in the old one. */
+  #frames: Tensor<T>[] = [];
+  /** The frame that dropped out last. The next is made in it, so that a failure spoils nothing. */
+  #spare?: Tensor<T>;
+
+  constructor(spec: Spec<T>, options: ClipBufferOptions) {
+    super('ClipBuffer');
+    this.#pass = new Pass(spec);
+    if (spec.layout === 'nhwc')
+      throw mustBe('spec.layout', "'nchw', since options.layout orders the clip", spec.layout);
+    const { frames, layout = 'ncthw' } = checkOptions(options, ['frames', 'layout']);
+    this.#length = checkInteger('options.frames', frames, 1, Number.MAX_SAFE_INTEGER);
+    checkCount('options.frames', this.#length);
+    if (layout !== 'ncthw' && layout !== 'ntchw') throw mustBe('options.layout', "one of 'ncthw', 'ntchw'", layout);
+    this.#channelsFirst = layout === 'ncthw';
+  }
+
+  /** Whether as many frames have been pushed as it keeps. */
+  get full(): boolean {
+    return this.#frames.length === this.#length;
+  }
+
+  /** Adds a frame, and drops the oldest if it was full. */
+  async push(source: Source): Promise<void> {
+    this.checkLive();
+    const frames = this.#frames;
+    return this.#pass.withPicture(source, undefined, async (picture) => {
+      const { dims } = this.#pass.outline(picture, {});
+      const [size, kept] = [dims, frames[0]?.dims ?? dims].map((shape) => `${shape[3]}x${shape[2]}`);
+      if (size !== kept) {
+        const message = `source becomes ${size}, but the frames so far are ${kept}; call clear(), or crop to one size`;
+        throw new TensorprepError('invalid-argument', message);
+      }
+      checkBytes(this.#pass.type, [this.#length, ...dims.slice(1)]);
+      const frame = this.#spare?.dims.join() === dims.join() ? this.#spare : allocate(this.#pass.type, dims);
+      await this.#pass.fill(picture, {}, frame);
+      this.#spare = frames.push(frame) > this.#length ? frames.shift() : undefined;
+    });
+  }
+
+  /** The clip, oldest frame first. Until it is full, the frames so far repeat cyclically. */
+  tensor(options?: { out?: ArrayOf<T> }): Tensor<T> {
+    this.checkLive();
+    const { out } = checkOptions(options, ['out']);
+    const [frames, length] = [this.#frames, this.#length];
+    if (frames.length === 0) throw new TensorprepError('not-ready', 'the ClipBuffer is empty; await push() first');
+    const [, channels, height, width] = frames[0].dims;
+    const axes = this.#channelsFirst ? [channels, length] : [length, channels];
+    const [clip, plane] = [allocate(this.#pass.type, [1, ...axes, height, width], out), height * width];
+    for (let t = 0; t < length; t++) {
+      for (let c = 0; c < channels; c++) {
+        const to = this.#channelsFirst ? c * length + t : t * channels + c;
+        clip.data.set(frames[t % frames.length].data.subarray(c * plane, (c + 1) * plane), to * plane);
+      }
+    }
+    return clip;
+  }
+
+  /** Forgets all frames, those of pending pushes too. */
+  clear(): void {
+    this.checkLive();
+    this.#frames = [];
+  }
+
+  override dispose(): void {
+    super.dispose();
+    this.#frames = [];
+    this.#spare = undefined;
+  }
+}

@@ -1,0 +1,133 @@
+import { checkCount, checkInteger, checkOptions, checkSeed, isObject, snapshot } from '../runtime/arguments.js';
+import { call } from '../runtime/core.js';
+import { TensorprepError, mustBe } from '../runtime/error.js';
+import { copyRect, type Rect, type Size } from '../runtime/geometry.js';
+import { Queue } from '../runtime/queue.js';
+import { Resource } from '../runtime/resource.js';
+import {
+  allocate,
+  borrow,
+  bytesOf,
+  checkApart,
+  elementCount,
+  type Tensor,
+  type TensorLike,
+} from '../runtime/tensor.js';
+import { withCaptures, type Capture } from '../sources/capture.js';
+import { Staging, type CopyPlan } from '../sources/picture.js';
+import type { Source } from '../sources/types.js';
+import type { Clip, ClipParams, VideoTransformOptions } from './types.js';
+
+/** V-JEPA 2's training augmentation: one random transform for all the frames of a clip. */
+export class VideoTransform extends Resource {
+  /** With the same seed, the same calls give the same bytes on every platform. */
+  readonly seed: number;
+  readonly #options: VideoTransformOptions;
+  readonly #queue = new Queue();
+  readonly #staging = new Staging();
+  /** Each random call has a stream of its own. */
+  #streams = 0;
+
+  constructor(options: VideoTransformOptions = {}) {
+    super('VideoTransform');
+    call((core) => core.checkClipOptions(options));
+    this.#options = JSON.parse(call(() => snapshot(options)));
+    this.seed = checkSeed('options.seed', options.seed);
+  }
+
+  /** Draws the parameters for a clip whose frames have this size. */
+  sample(size: Size): ClipParams {
+    this.checkLive();
+    const params = this.#draw(size, this.#streams);
+    this.#streams++;
+    return params;
+  }
+
+  /** Replays `params` on a clip. The result has no batch axis. */
+  async apply(clip: Clip, params: ClipParams, options?: { out?: Float32Array }): Promise<Tensor> {
+    this.checkLive();
+    const { out } = checkOptions(options, ['out']);
+    const kept = copyParams(params);
+    return (await this.#transform(framesOf(clip), () => kept, out)).tensor;
+  }
+
+  /** `sample`, then `apply`. */
+  async run(clip: Clip, options?: { out?: Float32Array }): Promise<Tensor & { params: ClipParams }> {
+    this.checkLive();
+    const { out } = checkOptions(options, ['out']);
+    const [frames, stream] = [framesOf(clip), this.#streams++];
+    try {
+      const { tensor, params } = await this.#transform(frames, (size) => this.#draw(size, stream), out);
+      return { ...tensor, params };
+    } catch (error) {
+      // A failed call gives its stream back, unless a later call has taken the next one.
+      if (this.#streams === stream + 1) this.#streams = stream;
+      throw error;
+    }
+  }
+
+  #draw(size: Size, stream: number): ClipParams {
+    return call((core) => core.drawClip(this.#options, size, this.seed, stream));
+  }
+
+  #transform(clip: readonly Source[], choose: (size: Size) => ClipParams, out?: Float32Array) {
+    return withCaptures('clip', clip, (frames) => this.#queue.add(() => this.#replay(frames, choose, out)));
+  }
+
+  async #replay(frames: Capture[], choose: (size: Size) => ClipParams, out?: Float32Array) {
+    const first = await frames[0].picture();
+    const size: Size = call((core) => core.displaySize(first.name, first.description));
+    const params = choose(size);
+    const job = call((core) => new core.ClipJob(this.#options, params, size, frames.length));
+    try {
+      const tensor = allocate('float32', job.dims(), out);
+      for (const [index, frame] of frames.entries()) {
+        const picture = index === 0 ? first : await frame.picture();
+        const copy: CopyPlan | null = call(() => job.prepare(index, picture.name, picture.description));
+        if (copy) {
+          const input = await this.#staging.read(picture, copy);
+          checkApart(picture.name, input, tensor.data);
+          call(() => job.run(index, input, bytesOf(tensor.data)));
+        }
+        frame.close();
+      }
+      return { tensor, params };
+    } finally {
+      job.free();
+    }
+  }
+}
+
+/** Parameters are only checked once the frames' size is known, so they are copied as they are, faults included. */
+function copyParams<T>(value: T, depth = 0): T {
+  if (depth > 2) return value;
+  if (Array.isArray(value))
+    return value.length > 1000 ? value : (value.map((item) => copyParams(item, depth + 1)) as T);
+  if (!isObject(value)) return value;
+  if ('width' in value) return copyRect(value as unknown as Rect) as T;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copyParams(item, depth + 1)])) as T;
+}
+
+function framesOf(clip: Clip): readonly Source[] {
+  if (Array.isArray(clip)) return clip;
+  if (!isObject(clip) || !('dims' in clip)) throw mustBe('clip', 'an array of frames or a tensor', clip);
+  const { header, bytes } = borrow('clip', clip as TensorLike);
+  const { type, dims } = header;
+  if (type !== 'uint8') throw mustBe('clip.type', "'uint8'", type);
+  if (!Array.isArray(dims) || dims.length !== 4) throw mustBe('clip.dims', '[T, H, W, 3]', dims);
+  for (const [axis, length] of dims.entries()) checkInteger(`clip.dims[${axis}]`, length, 1, Number.MAX_SAFE_INTEGER);
+  const [count, height, width, channels] = dims;
+  if (channels !== 3) throw mustBe('clip.dims[3]', '3', channels);
+  checkCount('clip', count);
+  if (bytes.length !== elementCount(dims)) {
+    const message = `clip.data has ${bytes.length} elements, but dims [${dims.join(', ')}] need ${elementCount(dims)}`;
+    throw new TensorprepError('invalid-argument', message);
+  }
+  const step = bytes.length / count;
+  return Array.from({ length: count }, (_, t) => ({
+    data: bytes.subarray(t * step, (t + 1) * step),
+    width,
+    height,
+    channels,
+  }));
+}
