@@ -110,9 +110,14 @@ export function elementCount(dims: readonly number[]): number {
   return dims.reduce((product, length) => product * length, 1);
 }
 
+/** @internal The number of bytes in a tensor. */
+export function byteCount(type: DType, dims: readonly number[]): number {
+  return elementCount(dims) * ARRAYS[type].BYTES_PER_ELEMENT;
+}
+
 /** @internal Refuses a tensor that is past the limit. */
 export function checkBytes(type: DType, dims: readonly number[]): void {
-  const bytes = elementCount(dims) * ARRAYS[type].BYTES_PER_ELEMENT;
+  const bytes = byteCount(type, dims);
   if (bytes > MAX_BYTES) throw tooLarge(`a ${type} tensor of [${dims.join(', ')}]`, bytes);
 }
 

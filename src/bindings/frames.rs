@@ -43,6 +43,13 @@ impl Plan {
     }
 }
 
+/// See [`pipeline::program`].
+#[wasm_bindgen(js_name = gpuProgram)]
+pub fn gpu_program(spec: JsValue, source: JsValue, framing: JsValue) -> Result<JsValue> {
+    let request = Request::read(&field("source", source), &field("", framing))?;
+    Ok(pipeline::program(&Spec::read(&field("spec", spec))?, &request)?.into())
+}
+
 /// See [`pipeline::to_source`].
 #[wasm_bindgen(js_name = toSource)]
 pub fn to_source(mapping: JsValue, coords: JsValue, options: JsValue) -> Result<JsValue> {

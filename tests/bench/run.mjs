@@ -60,6 +60,7 @@ try {
     const suite = await import(`./suites/${name}.mjs`);
     const runs = [];
     while (runs.length < Number(values.runs)) runs.push(await suite.run({ inBrowser, firefox: values.firefox }));
+    if (runs[0].length === 0) continue;
     console.log(`\n## ${name}\n`);
     print(runs);
   }

@@ -1,0 +1,69 @@
+// What all preprocessors on one device share, and turning WebGPU's silent failures into errors.
+import { TensorprepError, causedBy } from '../runtime/error.js';
+import { SHADERS } from './shaders.js';
+
+// Spelt out, because the `GPUBufferUsage` global is missing where a device comes from a native binding.
+export const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [0x1, 0x4, 0x8, 0x80];
+
+type Pipelines = Record<keyof typeof SHADERS, GPUComputePipeline>;
+
+const known = new WeakMap<GPUDevice, Gpu>();
+
+/** The caller's device. */
+export class Gpu {
+  readonly device: GPUDevice;
+  #lost?: GPUDeviceLostInfo;
+  #pipelines?: Promise<Pipelines>;
+
+  static of(device: GPUDevice): Gpu {
+    if (!known.has(device)) known.set(device, new Gpu(device));
+    return known.get(device)!;
+  }
+
+  private constructor(device: GPUDevice) {
+    this.device = device;
+    void device.lost.then((info) => (this.#lost = info));
+  }
+
+  /** The shaders know nothing of a spec, so they are compiled once. */
+  pipelines(): Promise<Pipelines> {
+    const compile = async ([name, code]: [string, string]) => {
+      const compute = { module: this.device.createShaderModule({ code }), entryPoint: 'main' };
+      return [name, await this.device.createComputePipelineAsync({ layout: 'auto', compute })];
+    };
+    return this.checked(
+      () => (this.#pipelines ??= Promise.all(Object.entries(SHADERS).map(compile)).then(Object.fromEntries)),
+    );
+  }
+
+  /** Runs `action`, and fails if the device refused anything that it did before its first await. */
+  async checked<T>(action: () => T | Promise<T>): Promise<T> {
+    this.#checkAlive();
+    const scopes = ['validation', 'internal', 'out-of-memory'] as const;
+    for (const scope of scopes) this.device.pushErrorScope(scope);
+    const result = (async () => action())();
+    const [outcome, ...errors] = await Promise.allSettled([result, ...scopes.map(() => this.device.popErrorScope())]);
+    // A lost device reports no errors at all.
+    this.#checkAlive();
+    if (outcome.status === 'rejected' && outcome.reason instanceof TensorprepError) throw outcome.reason;
+    const refusal = errors.map((error) => (error.status === 'fulfilled' ? error.value : error.reason)).find(Boolean);
+    if (refusal) throw new TensorprepError('gpu', `the GPU refused the work: ${refusal.message}`, { cause: refusal });
+    if (outcome.status === 'rejected') throw causedBy(outcome.reason, 'gpu', 'the GPU refused the work');
+    return outcome.value;
+  }
+
+  /** Refuses a storage buffer that the device could not bind. */
+  checkBinding(what: string, bytes: number): void {
+    const limit = Math.min(this.device.limits.maxStorageBufferBindingSize, this.device.limits.maxBufferSize);
+    if (bytes > limit)
+      throw new TensorprepError('too-large', `${what} needs ${bytes} bytes, past the device's limit of ${limit}`);
+  }
+
+  #checkAlive(): void {
+    if (this.#lost) {
+      throw new TensorprepError('gpu', `the GPU device was lost (${this.#lost.reason}): ${this.#lost.message}`, {
+        cause: this.#lost,
+      });
+    }
+  }
+}

@@ -1,0 +1,1 @@
+export { GpuPreprocessor, type GpuResult } from './preprocessor.js';

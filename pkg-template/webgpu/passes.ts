@@ -1,0 +1,153 @@
+// One frame's GPU work: bring the picture in, run the two passes, submit once.
+import type { Mapping } from '../frames/mapping.js';
+import { TensorprepError, classOf } from '../runtime/error.js';
+import { unreadable } from '../sources/capture.js';
+import type { Picture } from '../sources/picture.js';
+import { COPY_DST, COPY_SRC, STORAGE, type Gpu } from './device.js';
+import { Lasting } from './lasting.js';
+import { FIRST_GROUP, SECOND_GROUP, type SHADERS } from './shaders.js';
+
+/** What `program` in Rust gives. */
+export interface Program {
+  dims: number[];
+  mapping: Mapping;
+  words: Int32Array<ArrayBuffer>;
+  grid: [number, number];
+  betweenBytes: number;
+}
+
+/** `copyExternalImageToTexture` renders into its target. */
+const TEXTURE_USAGE = 0x2 | 0x4 | 0x10; // COPY_DST | TEXTURE_BINDING | RENDER_ATTACHMENT
+/** Below the 65,535 workgroups that every device allows along an axis. */
+const MAX_GROUPS = 32_768;
+
+export function roundUp(bytes: number, multiple: number): number {
+  return Math.ceil(bytes / multiple) * multiple;
+}
+
+export class Passes {
+  readonly #gpu: Gpu;
+  readonly #pipelines: Record<keyof typeof SHADERS, GPUComputePipeline>;
+  readonly #buffers = {
+    program: new Lasting<GPUBuffer>(),
+    upload: new Lasting<GPUBuffer>(),
+    between: new Lasting<GPUBuffer>(),
+  };
+  readonly #texture = new Lasting<GPUTexture>();
+  readonly #output = new Lasting<GPUBuffer>();
+  #uploaded?: Program;
+
+  constructor(gpu: Gpu, pipelines: Record<keyof typeof SHADERS, GPUComputePipeline>) {
+    this.#gpu = gpu;
+    this.#pipelines = pipelines;
+  }
+
+  /** Submits the work, and gives the buffer that the tensor of `bytes` will be in. */
+  async run(
+    image: Picture | VideoFrame | ImageBitmap,
+    program: Program,
+    bytes: number,
+    out?: GPUBuffer,
+  ): Promise<GPUBuffer> {
+    let accepted = false;
+    try {
+      const buffer = await this.#gpu.checked(() => this.#submit(image, program, bytes, out));
+      accepted = true;
+      return buffer;
+    } finally {
+      this.#uploaded = accepted ? program : undefined;
+      for (const lasting of this.#all()) lasting.settle(accepted);
+    }
+  }
+
+  destroy(): void {
+    for (const lasting of this.#all()) lasting.destroy();
+  }
+
+  #all() {
+    return [...Object.values(this.#buffers), this.#texture, this.#output];
+  }
+
+  #submit(image: Picture | VideoFrame | ImageBitmap, program: Program, bytes: number, out?: GPUBuffer): GPUBuffer {
+    const { device } = this.#gpu;
+    this.#gpu.checkBinding('the tensor', roundUp(bytes, 16));
+    const between = this.#atLeast(this.#buffers.between, 'the half-resized picture', program.betweenBytes);
+    const words = this.#atLeast(this.#buffers.program, 'the plan', program.words.byteLength);
+    const [kind, source] = this.#bringIn(image);
+    if (program !== this.#uploaded) device.queue.writeBuffer(words, 0, program.words);
+    const size = roundUp(bytes, 16);
+    const create = () => device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST });
+    const buffer = out ?? this.#output.get((kept) => kept.size === size, create);
+
+    const encoder = device.createCommandEncoder();
+    const pass = encoder.beginComputePass();
+    const dispatch = (pipeline: GPUComputePipeline, own: GPUBindingResource, x: number, y: number) => {
+      const entries = [{ buffer: words }, { buffer: between }, own].map((resource, binding) => ({ binding, resource }));
+      pass.setPipeline(pipeline);
+      pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+      pass.dispatchWorkgroups(Math.ceil(x), Math.ceil(y));
+    };
+    dispatch(this.#pipelines[kind], source, program.grid[0] / FIRST_GROUP, program.grid[1] / FIRST_GROUP);
+    const groups = Math.ceil(bytes / 4 / SECOND_GROUP);
+    dispatch(
+      this.#pipelines.second,
+      { buffer, size: roundUp(bytes, 4) },
+      Math.min(groups, MAX_GROUPS),
+      groups / MAX_GROUPS,
+    );
+    pass.end();
+    device.queue.submit([encoder.finish()]);
+    return buffer;
+  }
+
+  #atLeast(lasting: Lasting<GPUBuffer>, what: string, bytes: number): GPUBuffer {
+    const size = roundUp(bytes, 4);
+    this.#gpu.checkBinding(what, size);
+    return lasting.get(
+      (kept) => kept.size >= size,
+      () => this.#gpu.device.createBuffer({ size, usage: STORAGE | COPY_DST }),
+    );
+  }
+
+  #bringIn(image: Picture | VideoFrame | ImageBitmap): [keyof typeof SHADERS, GPUBindingResource] {
+    const { device } = this.#gpu;
+    if ('content' in image) {
+      const bytes = image.content as Uint8Array<ArrayBuffer>;
+      if (bytes.length !== image.description.byteLength) {
+        throw new TensorprepError('invalid-argument', 'source.data was detached or shrunk while the call was pending');
+      }
+      const buffer = this.#atLeast(this.#buffers.upload, 'the source', bytes.length);
+      // Writes come in whole words.
+      const whole = bytes.length & ~3;
+      device.queue.writeBuffer(buffer, 0, bytes, 0, whole);
+      if (whole < bytes.length)
+        device.queue.writeBuffer(buffer, whole, Uint8Array.of(...bytes.subarray(whole), 0, 0, 0), 0, 4);
+      return ['upload', { buffer }];
+    }
+    const { width, height } = sizeOf(image);
+    const limit = device.limits.maxTextureDimension2D;
+    if (Math.max(width, height) > limit) {
+      throw new TensorprepError(
+        'too-large',
+        `source is ${width}x${height}, past the device's limit of ${limit} a side`,
+      );
+    }
+    if (classOf(image) === 'VideoFrame')
+      return ['video', device.importExternalTexture({ source: image as VideoFrame })];
+    const create = () => device.createTexture({ size: [width, height], format: 'rgba8unorm', usage: TEXTURE_USAGE });
+    const texture = this.#texture.get((kept) => kept.width === width && kept.height === height, create);
+    try {
+      device.queue.copyExternalImageToTexture({ source: image }, { texture }, [width, height]);
+    } catch (cause) {
+      throw unreadable('source', cause);
+    }
+    return ['texture', texture.createView()];
+  }
+}
+
+/** WebGPU sees a frame upright and at its display size. */
+export function sizeOf(image: VideoFrame | ImageBitmap): { width: number; height: number } {
+  return 'displayWidth' in image
+    ? { width: image.displayWidth, height: image.displayHeight }
+    : { width: image.width, height: image.height };
+}

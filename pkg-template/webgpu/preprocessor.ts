@@ -1,0 +1,127 @@
+import { copyMapping, type Mapping } from '../frames/mapping.js';
+import { Pass, same, type Framing } from '../frames/pass.js';
+import type { OutputType, Spec } from '../frames/spec.js';
+import { checkOptions } from '../runtime/arguments.js';
+import { call } from '../runtime/core.js';
+import { TensorprepError, mustBe } from '../runtime/error.js';
+import { copyRect, type Rect } from '../runtime/geometry.js';
+import { Resource } from '../runtime/resource.js';
+import { allocate, byteCount, bytesOf, type Tensor } from '../runtime/tensor.js';
+import { Capture } from '../sources/capture.js';
+import type { Description } from '../sources/picture.js';
+import type { Source } from '../sources/types.js';
+import { COPY_DST, COPY_SRC, Gpu, MAP_READ, STORAGE } from './device.js';
+import { Passes, roundUp, sizeOf, type Program } from './passes.js';
+
+/** A tensor on the GPU. */
+export interface GpuResult<T extends OutputType = 'float32'> {
+  /** The caller's `out`, or the preprocessor's own buffer, which it keeps while `dims` stay the same. */
+  buffer: GPUBuffer;
+  type: T;
+  dims: number[];
+  mapping: Mapping;
+  /** Copies the tensor back. It rejects once a later run has gone into the same buffer. */
+  read(): Promise<Tensor<T>>;
+}
+
+/** The result that each buffer holds now. */
+const latest = new WeakMap<GPUBuffer, unknown>();
+
+/** A `Preprocessor` whose tensors stay on the GPU. It never falls back to the CPU. */
+export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource {
+  readonly #pass: Pass<T>;
+  readonly #gpu: Gpu;
+  readonly #passes: Passes;
+  #planned?: { key: unknown; program: Program };
+
+  /** Call it after `init()`, with the device that the model runs on. It never destroys that device. */
+  static async create<T extends OutputType = 'float32'>(
+    spec: Spec<T>,
+    options: { device: GPUDevice },
+  ): Promise<GpuPreprocessor<T>> {
+    const [pass, { device }] = [new Pass(spec), checkOptions(options, ['device'])];
+    if (typeof device?.createComputePipelineAsync !== 'function') throw mustBe('options.device', 'a GPUDevice', device);
+    const gpu = Gpu.of(device);
+    return new GpuPreprocessor(pass, gpu, new Passes(gpu, await gpu.pipelines()));
+  }
+
+  /** @internal */
+  private constructor(pass: Pass<T>, gpu: Gpu, passes: Passes) {
+    super('GpuPreprocessor');
+    this.#pass = pass;
+    this.#gpu = gpu;
+    this.#passes = passes;
+  }
+
+  /** Resolves once the work is submitted and the device has accepted it. Later work on that device sees the tensor. */
+  async run(source: Source, options?: { out?: GPUBuffer; roi?: Rect }): Promise<GpuResult<T>> {
+    this.checkLive();
+    const { out, roi } = checkOptions(options, ['out', 'roi']);
+    const [framing, capture] = [{ roi: copyRect(roi) }, new Capture('source', source)];
+    try {
+      return await this.#pass.queue.add(async () => {
+        const image = await capture.image();
+        const program = this.#plan('description' in image ? image.description : sizeOf(image), framing);
+        const { type } = this.#pass;
+        const bytes = byteCount(type, program.dims);
+        if (out !== undefined) checkOut(out, bytes);
+        const buffer = await this.#passes.run(image, program, bytes, out);
+        const read = () => this.#read(buffer, program.dims, read);
+        latest.set(buffer, read);
+        return { buffer, type, dims: [...program.dims], mapping: copyMapping(program.mapping), read };
+      });
+    } finally {
+      capture.close();
+    }
+  }
+
+  /** Destroys the buffers and textures that this object made, once pending calls have been submitted. */
+  override dispose(): void {
+    super.dispose();
+    void this.#pass.queue.add(() => this.#passes.destroy());
+  }
+
+  #plan(description: Description, framing: Framing): Program {
+    const key = [description, framing];
+    if (!this.#planned || !same(this.#planned.key, key)) {
+      this.#planned = {
+        key,
+        program: call((core) => core.gpuProgram(JSON.parse(this.#pass.spec), description, framing)),
+      };
+    }
+    return this.#planned.program;
+  }
+
+  async #read(buffer: GPUBuffer, dims: number[], result: unknown): Promise<Tensor<T>> {
+    this.checkLive();
+    const { device } = this.#gpu;
+    // In the queue, so that it takes effect in call order, like a run.
+    return this.#pass.queue.add(async () => {
+      if (latest.get(buffer) !== result) {
+        throw new TensorprepError('invalid-argument', 'read() came after a later run into the same buffer');
+      }
+      const tensor = allocate(this.#pass.type, dims);
+      const size = roundUp(tensor.data.byteLength, 4);
+      let staging: GPUBuffer | undefined;
+      try {
+        await this.#gpu.checked(() => {
+          staging = device.createBuffer({ size, usage: MAP_READ | COPY_DST });
+          const encoder = device.createCommandEncoder();
+          encoder.copyBufferToBuffer(buffer, 0, staging, 0, size);
+          device.queue.submit([encoder.finish()]);
+          return staging.mapAsync(MAP_READ);
+        });
+        bytesOf(tensor.data).set(new Uint8Array(staging!.getMappedRange(), 0, tensor.data.byteLength));
+        return tensor;
+      } finally {
+        staging?.destroy();
+      }
+    });
+  }
+}
+
+function checkOut(out: GPUBuffer, bytes: number): void {
+  if (typeof out?.mapAsync !== 'function') throw mustBe('out', 'a GPUBuffer', out);
+  if (out.size < roundUp(bytes, 4)) throw mustBe('out.size', `at least ${roundUp(bytes, 4)}`, out.size);
+  if (~out.usage & (STORAGE | COPY_SRC)) throw mustBe('out.usage', 'STORAGE | COPY_SRC at least', out.usage);
+}

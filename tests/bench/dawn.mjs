@@ -1,0 +1,24 @@
+// The GPU's checks and rows on a real adapter without a browser, through Dawn's Node binding:
+//
+//   npm install --prefix tests/peers --no-save webgpu && node tests/bench/dawn.mjs
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { init } from 'tensorprep';
+import { root } from '../../scripts/shell.mjs';
+import { agreeOnFixtures } from '../support/gpu-cases.mjs';
+
+const { create, globals } = await import('../peers/node_modules/webgpu/index.js');
+Object.assign(globalThis, globals);
+Object.defineProperty(globalThis, 'navigator', { value: { gpu: create([]) } });
+
+await init();
+const adapter = await navigator.gpu.requestAdapter();
+const count = await agreeOnFixtures(await adapter.requestDevice(), 1);
+console.log(`${count} specs agree with the CPU on ${adapter.info.device} (${adapter.info.description})`);
+
+const page = join(root, 'test-output/bench/gpu.mjs');
+if (!existsSync(page)) throw new Error('run `npm run bench -- gpu` first, which bundles the page');
+console.table(await (await import(pathToFileURL(page))).run('any'));
+// Dawn keeps the event loop alive.
+process.exit();

@@ -1,0 +1,68 @@
+// From a picture to a tensor that is finished on the GPU, beside tfjs's WebGPU backend. For browsers, and for Dawn.
+import * as tf from '@tensorflow/tfjs-core';
+import '@tensorflow/tfjs-backend-webgpu';
+import { Preprocessor, init, presets } from 'tensorprep';
+import { GpuPreprocessor } from 'tensorprep/webgpu';
+import { race } from '../race.mjs';
+import { scene } from './scenes.mjs';
+
+/** tfjs has no antialiased resize, so it does less work and gives other numbers. */
+function tfjs(source, { normalize: { mean = 0, std = 1 }, pad }, { scaleX, scaleY, offsetX, offsetY, size, content }) {
+  const [gain, shift] = [tf.div(1 / 255, std), tf.div(mean, std)];
+  const resized = [Math.round(source.height * scaleY), Math.round(source.width * scaleX)];
+  const margins = [
+    [content.y, size.height - content.y - content.height],
+    [content.x, size.width - content.x - content.width],
+    [0, 0],
+  ];
+  return () =>
+    tf.tidy(() => {
+      const image = tf.image.resizeBilinear(tf.browser.fromPixels(source), resized, false, true);
+      const framed = pad
+        ? tf.pad(image, margins, pad.value)
+        : tf.slice(image, [-offsetY, -offsetX, 0], [size.height, size.width, 3]);
+      tf.transpose(tf.sub(tf.mul(framed, gain), shift), [2, 0, 1]);
+      tf.backend().endComputePassEncoder();
+      tf.backend().submitQueue();
+    });
+}
+
+export async function run(wanted) {
+  const info = (await navigator.gpu?.requestAdapter())?.info;
+  const software = info?.isFallbackAdapter || /swiftshader|llvmpipe/i.test(info?.architecture + info?.description);
+  if (!info || (software && wanted === 'hardware')) return null;
+  const adapter = `${info.vendor} ${info.device || info.architecture}${software ? ': SOFTWARE, says nothing of a GPU' : ''}`;
+  await Promise.all([init(), tf.setBackend('webgpu')]);
+  const { device } = tf.backend();
+  const finished = (work) => async () => {
+    await work();
+    await device.queue.onSubmittedWorkDone();
+  };
+  const rows = [];
+  for (const [name, width, height] of [
+    ['imagenet', 1920, 1080],
+    ['yolo', 1280, 720],
+  ]) {
+    const pixels = { data: scene(height, width, 4).map((level, i) => (i % 4 === 3 ? 255 : level)), width, height };
+    const bitmap = await globalThis.createImageBitmap?.(
+      new ImageData(new Uint8ClampedArray(pixels.data), width, height),
+    );
+    const [source, spec] = [bitmap ?? pixels, presets[name]];
+    const [gpu, cpu] = [await GpuPreprocessor.create(spec, { device }), new Preprocessor(spec)];
+    const { data: out, mapping } = cpu.runSync(pixels);
+    const upload = device.createBuffer({
+      size: out.byteLength,
+      usage: GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST,
+    });
+    const contenders = {
+      'tensorprep/webgpu': finished(() => gpu.run(source)),
+      'tfjs, WebGPU': finished(tfjs(source, spec, mapping)),
+      'tensorprep, then upload': finished(async () =>
+        device.queue.writeBuffer(upload, 0, (await cpu.run(source, { out })).data),
+      ),
+    };
+    const workload = `${height}p ${bitmap ? 'bitmap' : 'RGBA'}, ${name}`;
+    rows.push(...(await race(workload, contenders, { rounds: software ? 5 : 101, note: () => adapter })));
+  }
+  return rows;
+}

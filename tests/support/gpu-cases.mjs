@@ -1,0 +1,26 @@
+// The GPU against the CPU, on any device: a browser's, or Dawn's in Node.
+import { Preprocessor } from 'tensorprep';
+import { GpuPreprocessor } from 'tensorprep/webgpu';
+import { close, equal, fixture, same } from './check.mjs';
+import { sourceOf } from './python-cases.mjs';
+
+/** Everything is the CPU's to the bit, but for unrounded `torch-f32`, whose division the GPU may round otherwise. */
+export async function agree(device, spec, source, options, cpuSource = source) {
+  const what = JSON.stringify({ spec, options, size: [source.width, source.height] });
+  const gpu = await GpuPreprocessor.create(spec, { device });
+  const [ours, expected] = [await gpu.run(source, options), await new Preprocessor(spec).run(cpuSource, options)];
+  const { data, dims, type } = await ours.read();
+  gpu.dispose();
+  same([ours.dims, dims, type, ours.mapping], [expected.dims, expected.dims, expected.type, expected.mapping], what);
+  if (spec.resize?.like !== 'torch-f32' || type === 'uint8') equal(data, expected.data, what);
+  // Float16 is compared as bits, and may be the neighbouring value.
+  else close(data, expected.data, type === 'float16' ? 1 : spec.normalize ? 2e-6 : 1e-4, what);
+}
+
+/** Every `step`th case of the fixtures, whose specs cover all conventions, stages and formats. Gives their number. */
+export async function agreeOnFixtures(device, step) {
+  const all = [...(await fixture('resize')), ...(await fixture('pipelines'))];
+  const cases = all.filter((_, index) => index % step === 0);
+  for (const item of cases) await agree(device, item.spec, sourceOf(item), { roi: item.roi });
+  return cases.length;
+}
