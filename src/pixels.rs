@@ -249,6 +249,14 @@ impl Storage {
         storage
     }
 
+    /// What to ask of `VideoFrame.copyTo` for `rect`. Firefox refuses part of a chroma sample, so the rectangle grows
+    /// to whole ones, which may take it a pixel past the picture.
+    pub fn for_copy(format: Format, rect: Rect) -> Self {
+        let Sampling { shift_x, shift_y, .. } = format.sampling(1);
+        let (width, height) = (rect.width.next_multiple_of(1 << shift_x), rect.height.next_multiple_of(1 << shift_y));
+        Self::tight(format, Rect { width, height, ..rect })
+    }
+
     /// Reads `planes` from the description of a whole picture, and checks them against its `byteLength`.
     pub fn read(field: &Field, picture: &Picture) -> Result<Self> {
         let Picture { size, format, .. } = *picture;

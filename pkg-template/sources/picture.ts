@@ -100,9 +100,12 @@ export class Staging {
     if (content instanceof Uint8Array) return content;
     let buffer = this.#last?.deref();
     if (!buffer || buffer.length < bytes) this.#last = new WeakRef((buffer = allocate('uint8', [bytes]).data));
-    const { x, y } = content.visibleRect!;
+    const { visibleRect, codedWidth, codedHeight } = content;
+    const [x, y] = [visibleRect!.x + rect.x, visibleRect!.y + rect.y];
+    // A plan asks for whole chroma samples, which a frame with an odd side does not have.
+    const [width, height] = [Math.min(rect.width, codedWidth - x), Math.min(rect.height, codedHeight - y)];
     try {
-      await content.copyTo(buffer, { rect: { ...rect, x: x + rect.x, y: y + rect.y }, layout });
+      await content.copyTo(buffer, { rect: { x, y, width, height }, layout });
     } catch (cause) {
       throw causedBy(cause, 'decode', `${name} could not be copied`);
     }

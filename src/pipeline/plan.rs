@@ -135,7 +135,7 @@ impl Plan {
         let delivered = picture.orientation.to_upright(region, picture.upright());
 
         let gray = spec.color == Color::Gray || picture.format.arrangement == Arrangement::Gray;
-        let storage = request.storage.unwrap_or_else(|| Storage::tight(picture.format, region));
+        let storage = request.storage.unwrap_or_else(|| Storage::for_copy(picture.format, region));
         let decoding = Decoding { picture, storage, over: spec.over, planes: if gray { 1 } else { 3 } };
         let reading = Reading { decoding, region, rows: used.iter().map(|&y| row(y) - delivered.y).collect() };
 
