@@ -3,6 +3,7 @@ import { isObject } from '../runtime/arguments.js';
 import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
 import { fromFrame, fromPixels, type Picture } from './picture.js';
 import type { Matrix, Pixels, Source } from './types.js';
+import { currentFrame } from './video.js';
 
 /** Pillow neither premultiplies nor manages colour. */
 const AS_STORED: ImageBitmapOptions = { premultiplyAlpha: 'none', colorSpaceConversion: 'none' };
@@ -25,7 +26,7 @@ export class Capture {
     checkReady(name, kind, source);
     try {
       if (kind === 'VideoFrame') this.#frame = (source as VideoFrame).clone();
-      else if (kind === 'HTMLVideoElement') this.#frame = new VideoFrame(source as HTMLVideoElement);
+      else if (kind === 'HTMLVideoElement') this.#frame = currentFrame(source as HTMLVideoElement);
       else if (kind === 'Blob' || kind === 'File') this.#blob = source as Blob;
       else if (/^(HTMLImageElement|HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/.test(kind)) {
         this.#bitmap = createImageBitmap(source as ImageBitmapSource, AS_STORED);
