@@ -1,10 +1,11 @@
-// Runs test pages. A page is a module that exports `tests`: async functions by name, which get the engine's name.
+// Runs test pages. A page is a module that exports `tests`: async functions by name. Each gets the engine's name,
+// and the URL of a second origin that serves the same files without allowing cross-origin reads.
 import { serve } from './server.mjs';
 
 /** Runs each test of `pages` in one browser, as subtests of `t`. What a test returns is printed. */
 export async function runPages(t, name, launch, pages) {
-  const server = await serve();
-  t.after(() => server.close());
+  const [server, foreign] = [await serve(), await serve()];
+  t.after(() => [server, foreign].forEach((each) => each.close()));
   const browser = await launch();
   t.after(() => browser.close());
   t.diagnostic(browser.version);
@@ -20,7 +21,7 @@ export async function runPages(t, name, launch, pages) {
     };
     for (const title of await call('Object.keys(tests)')) {
       await t.test(title, async (subtest) => {
-        const note = await call(`tests[${JSON.stringify(title)}]('${name}')`);
+        const note = await call(`tests[${JSON.stringify(title)}]('${name}', '${foreign.url}')`);
         if (note) subtest.diagnostic(note);
       });
     }
