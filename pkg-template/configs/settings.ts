@@ -1,0 +1,130 @@
+// Typed reads from a config, whose refusals name the key and its value.
+import { isObject } from '../runtime/arguments.js';
+import { TensorprepError, describe, mustBe } from '../runtime/error.js';
+
+/** The longest side of a tensor, as in `src/limits.rs`. */
+const MAX_SIDE = 32_768;
+
+/** The range of normal float32 numbers. */
+const [TINY, HUGE] = [2 ** -126, 2 ** 127];
+
+/** Whether a value is a length in pixels that a `Spec` can hold. */
+export function isLength(value: unknown): value is number {
+  return Number.isInteger(value) && (value as number) >= 1 && (value as number) <= MAX_SIDE;
+}
+
+/** Whether `normalize` can divide by a value. */
+export function isDivisor(value: unknown): value is number {
+  return isNumber(value) && Math.abs(value) >= TINY;
+}
+
+function isNumber(value: unknown): value is number {
+  return typeof value === 'number' && Math.abs(value) <= HUGE;
+}
+
+export const A_LENGTH = `a whole number from 1 to ${MAX_SIDE}`;
+
+/** One object of a config. A missing key takes its default, but `null` stays null, as in Python. */
+export class Settings {
+  readonly #path: string;
+  readonly #values: Record<string, unknown>;
+  readonly #defaults: Record<string, unknown>;
+
+  constructor(path: string, values: unknown, defaults: Record<string, unknown> = {}) {
+    if (!isObject(values)) throw mustBe(path, 'an object, as JSON.parse gives it', values);
+    this.#path = path;
+    this.#values = values;
+    this.#defaults = defaults;
+  }
+
+  /** The same settings over other defaults. */
+  withDefaults(defaults: Record<string, unknown>): Settings {
+    return new Settings(this.#path, this.#values, defaults);
+  }
+
+  /** The same, where a default also stands in for null, 0 and the empty string, as in timm. */
+  withFallbacks(defaults: Record<string, unknown>): Settings {
+    const values = Object.fromEntries(Object.entries(this.#values).filter(([, value]) => value || Number.isNaN(value)));
+    return new Settings(this.#path, values, defaults);
+  }
+
+  /** The object under `key`, if there is one. */
+  nested(key: string): Settings | undefined {
+    if (!this.has(key)) return undefined;
+    if (!isObject(this.get(key))) throw this.refuse(key, 'it must be an object');
+    return new Settings(`${this.#path}.${key}`, this.get(key));
+  }
+
+  get(key: string): unknown {
+    return this.#values[key] === undefined ? this.#defaults[key] : this.#values[key];
+  }
+
+  /** Whether `key` is neither missing nor null. */
+  has(key: string): boolean {
+    return (this.get(key) ?? null) !== null;
+  }
+
+  /** Python would take any value by its truth, and so `"false"` as true. */
+  flag(key: string): boolean {
+    const value = this.get(key) ?? false;
+    if (typeof value === 'boolean' || value === 0 || value === 1) return Boolean(value);
+    throw this.refuse(key, 'it must be true, false or null');
+  }
+
+  length(key: string): number {
+    const value = this.get(key);
+    if (isLength(value)) return value;
+    throw this.refuse(key, `it must be ${A_LENGTH}`);
+  }
+
+  divisor(key: string): number {
+    const value = this.get(key);
+    if (isDivisor(value)) return value;
+    throw this.refuse(key, 'it must be a number other than 0');
+  }
+
+  /** The length that leaves `length` once the fraction under `key` is cropped from it. */
+  beforeCrop(key: string, length: number): number {
+    const before = Math.floor(length / this.divisor(key));
+    if (isLength(before)) return before;
+    throw this.refuse(key, `it would resize to ${before}, which is not ${A_LENGTH}`);
+  }
+
+  /** A mean for each channel. */
+  means(key: string, channels = 3): number[] {
+    return this.#perChannel(key, channels, isNumber, '');
+  }
+
+  /** A deviation for each channel. */
+  deviations(key: string, channels = 3): number[] {
+    return this.#perChannel(key, channels, isDivisor, ', other than 0');
+  }
+
+  #perChannel(key: string, channels: number, accepts: (value: unknown) => value is number, rule: string): number[] {
+    const given = this.get(key);
+    const list: unknown[] = Array.isArray(given) ? given : [given];
+    const values = Array.from({ length: channels }, (_, channel) => list[list.length === 1 ? 0 : channel]);
+    if ((list.length === 1 || list.length === channels) && values.every(accepts)) return values;
+    throw this.refuse(key, `it must be a number or a list of ${channels}${rule}`);
+  }
+
+  choice<T extends string>(key: string, choices: readonly T[]): T {
+    const value = this.get(key) as T;
+    if (choices.includes(value)) return value;
+    throw this.refuse(key, `it must be one of ${choices.map(describe).join(', ')}`);
+  }
+
+  /** The error for a setting that cannot be reproduced. */
+  refuse(key: string, reason: string): TensorprepError {
+    return new TensorprepError('unsupported', `${this.#path}.${key} is ${show(this.get(key))}, but ${reason}`);
+  }
+}
+
+/** A size or a list of means is short, and is best seen in full. */
+function show(value: unknown): string {
+  if (value === undefined) return 'missing';
+  const isList = Array.isArray(value);
+  if (!(isList || isObject(value)) || Object.keys(value).length > 6) return describe(value);
+  const items = Object.entries(value).map(([key, item]) => (isList ? '' : `${key.slice(0, 60)}: `) + describe(item));
+  return isList ? `[${items.join(', ')}]` : `{${items.join(', ')}}`;
+}
