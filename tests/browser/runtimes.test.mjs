@@ -1,0 +1,96 @@
+// Bundles the browser snippets of the docs as they are written, and runs them on a site that has the files they name.
+// Loading the runtimes is slow, so that is in Chromium alone, unless ENGINE names others.
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { after, test } from 'node:test';
+import { build } from 'esbuild';
+import { root } from '../../scripts/shell.mjs';
+import { fixture, same } from '../support/check.mjs';
+import { engines } from '../support/engines.mjs';
+import { serve } from '../support/server.mjs';
+
+const photos = await fixture('photos');
+const tensorOf = (file) => photos.find((item) => item.file === file).imagenet;
+const [PHOTO, VIDEO] = ['progressive.jpg', 'untagged.mp4'];
+const SHAPE = [1, 3, 224, 224];
+
+/** For each snippet of a page, in order: an expression over its variables, and what that must give. */
+const CHECKS = {
+  'runtimes.md': [
+    ['[logits.dims, await digest(logits.data)]', () => [[1, 150528], tensorOf(PHOTO)]],
+    ['[dims, logits.dims, (await digest(logits.data)) === (await digest(data))]', () => [SHAPE, [1, 150528], true]],
+    ['await digest(await tf.transpose(input, [0, 3, 1, 2]).data())', () => tensorOf(PHOTO)],
+  ],
+  'sources.md': [
+    ['[dims, await digest(data)]', () => [SHAPE, tensorOf(PHOTO)]],
+    // Firefox converts the frames of a file itself.
+    ['[dims, await digest(data)]', (engine, actual) => [SHAPE, engine === 'firefox' ? actual[1] : tensorOf(VIDEO)]],
+  ],
+};
+
+const site = mkdtempSync(join(tmpdir(), 'tensorprep-snippets-'));
+after(() => rmSync(site, { recursive: true }));
+const peers = join(root, 'tests/peers/node_modules');
+
+function furnishSite() {
+  const model = join(site, 'models/classifier');
+  mkdirSync(join(model, 'onnx'), { recursive: true });
+  cpSync(join(root, 'tests/fixtures/flatten.onnx'), join(model, 'onnx/model.onnx'));
+  writeFileSync(join(model, 'config.json'), '{"model_type":"vit"}');
+  writeFileSync(join(model, 'preprocessor_config.json'), '{"image_processor_type":"ViTImageProcessor"}');
+  cpSync(join(root, 'tests/fixtures/photos', PHOTO), join(site, 'photo.jpg'));
+  symlinkSync(join(root, 'tests'), join(site, 'tests'));
+  const runtimeOf = (folder) => dirname(createRequire(join(peers, folder, 'index.js')).resolve('onnxruntime-web'));
+  symlinkSync(runtimeOf('.'), join(site, 'ort'));
+  symlinkSync(runtimeOf('@huggingface/transformers'), join(site, 'transformers-ort'));
+}
+
+async function bundleSnippets() {
+  const snippets = [];
+  for (const [page, checks] of Object.entries(CHECKS)) {
+    const blocks = [...readFileSync(join(root, 'docs', page), 'utf8').matchAll(/^```js browser\n(.*?)^```/gms)];
+    same(blocks.length, checks.length, `the number of snippets in ${page}`);
+    for (const [index, [expression, expected]] of checks.entries()) {
+      const file = `snippet-${snippets.length}.js`;
+      const probe = `import { digest } from '/tests/support/check.mjs'; export const result = ${expression};`;
+      await build({
+        stdin: { contents: blocks[index][1] + probe, resolveDir: dirname(peers) },
+        alias: { tensorprep: join(root, 'pkg/index.js') },
+        external: ['/tests/*'],
+        bundle: true,
+        format: 'esm',
+        outfile: join(site, file),
+      });
+      snippets.push({ title: `snippet ${index + 1} of ${page}`, file, expected });
+    }
+  }
+  return snippets;
+}
+
+furnishSite();
+const snippets = await bundleSnippets();
+
+for (const name of process.env.ENGINE?.split(',') ?? ['chromium']) {
+  test(name, async (t) => {
+    // A library's fallback to its CDN must fail, not hide a wrong path.
+    const server = await serve(site, {
+      'content-security-policy': "connect-src 'self'; script-src 'self' blob: 'unsafe-inline' 'unsafe-eval'",
+    });
+    t.after(() => server.close());
+    const browser = await engines[name]();
+    t.after(() => browser.close());
+    for (const { title, file, expected } of snippets) {
+      await t.test(title, async () => {
+        await browser.goto(`${server.url}/blank`);
+        const reply = await browser.evaluate(`import('/tests/support/elements.mjs')
+          .then(async ({ photo, video }) => video(await photo('${VIDEO}')))
+          .then(() => import('/${file}'))
+          .then(({ result }) => result, String)
+          .then(JSON.stringify)`);
+        same(JSON.parse(reply), expected(name, JSON.parse(reply)));
+      });
+    }
+  });
+}
