@@ -139,12 +139,12 @@ export const NUMBER_FAULTS = {
   },
 };
 
-/** Shrinks ever taller pictures of the widest kind to one row, until the working memory has had to grow. */
+/** Widens ever taller pictures before shrinking them to one row, until the working memory has had to grow. */
 export function growMemory() {
   const before = memoryBytes();
   for (let height = 64; memoryBytes() === before && height <= 4096; height *= 2) {
     run(
-      { resize: { width: 32_000, height: 1 } },
+      { resize: { width: 32_000, height: 1, like: 'pillow-12' } },
       { data: new Uint8Array(16 * height * 3), width: 16, height, channels: 3 },
     );
   }
