@@ -3,4 +3,6 @@ export * from './runtime/index.js';
 
 export * from './frames/index.js';
 
+export * from './scaling/index.js';
+
 export * from './configs/index.js';

@@ -18,6 +18,10 @@ pub mod tensor;
 pub mod kernel;
 pub mod pipeline;
 pub mod simd;
+pub mod statistics;
+
+pub mod batch_norm;
+pub mod scaler;
 
 #[cfg(target_arch = "wasm32")]
 mod bindings;

@@ -16,3 +16,7 @@ pub const RANK: usize = 6;
 pub const BATCH: usize = 65_536;
 /// The most numbers in a list that is held whole: coordinates, statistics or a permutation.
 pub const NUMBERS: usize = 1 << 24;
+/// The most statistics in a fitted scaler: enough for one for each sample of a 1080p frame.
+pub const STATISTICS: usize = 1 << 23;
+/// The most channels in a batch norm, or in a list of means.
+pub const SCALED_CHANNELS: usize = 1 << 20;

@@ -3,6 +3,7 @@
 mod buffer;
 mod data;
 mod frames;
+mod scaling;
 
 use std::cell::RefCell;
 

@@ -1,6 +1,8 @@
 //! The inner loops: slices in, slices out. Pictures are planar here, and rows are whole blocks of [`BLOCK`] samples.
 
 pub mod color;
+pub mod linear;
+pub mod moments;
 pub mod resample;
 pub mod store;
 pub mod transpose;

@@ -156,6 +156,38 @@ impl I32x4 {
     }
 }
 
+impl F64x2 {
+    /// The same two values.
+    #[inline(always)]
+    pub fn widen(values: [f32; 2]) -> Self {
+        Self(arch::f64x2_promote_low_f32x4(cast([cast::<_, u64>(values), 0])))
+    }
+
+    /// The nearest float32 values.
+    #[inline(always)]
+    pub fn narrow(self) -> [f32; 2] {
+        cast(cast::<_, [u64; 2]>(arch::f32x4_demote_f64x2_zero(self.0))[0])
+    }
+
+    /// `then` in the lanes that equal those of `other`, and `otherwise` in the rest. NaN equals nothing.
+    #[inline(always)]
+    pub fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
+        Self(arch::v128_bitselect(then.0, otherwise.0, arch::f64x2_eq(self.0, other.0)))
+    }
+
+    /// The smaller of each pair. A NaN in `other` is passed over.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self(arch::f64x2_pmin(self.0, other.0))
+    }
+
+    /// The larger of each pair. A NaN in `other` is passed over.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self(arch::f64x2_pmax(self.0, other.0))
+    }
+}
+
 impl F32x4 {
     /// The nearest integers, ties to even, for magnitudes below 2^22.
     #[inline(always)]

@@ -59,6 +59,11 @@ instructions! {
     f64x2_add(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| a[i] + b[i];
     f64x2_sub(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| a[i] - b[i];
     f64x2_mul(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| a[i] * b[i];
+    f64x2_eq(a: [f64; 2], b: [f64; 2]) -> [i64; 2] = |i| -i64::from(a[i] == b[i]);
+    f64x2_pmin(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| if b[i] < a[i] { b[i] } else { a[i] };
+    f64x2_pmax(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| if a[i] < b[i] { b[i] } else { a[i] };
+    f64x2_promote_low_f32x4(a: [f32; 4]) -> [f64; 2] = |i| a[i].into();
+    f32x4_demote_f64x2_zero(a: [f64; 2]) -> [f32; 4] = |i| if i < 2 { a[i] as f32 } else { 0.0 };
 }
 
 macro_rules! zips {

@@ -6,6 +6,7 @@ pub use core::arch::wasm32::{
     i16x8_splat, i16x8_sub, i32x4_add, i32x4_dot_i16x8, i32x4_gt, i32x4_mul, i32x4_shl, i32x4_shr, i32x4_splat,
     i32x4_sub, u8x16_narrow_i16x8, u8x16_splat, u16x8_shr, v128, v128_and, v128_bitselect, v128_or,
 };
+pub use core::arch::wasm32::{f32x4_demote_f64x2_zero, f64x2_eq, f64x2_pmax, f64x2_pmin, f64x2_promote_low_f32x4};
 use core::arch::wasm32::{i8x16_shuffle, i16x8_shuffle, i32x4_shuffle};
 
 #[inline(always)]

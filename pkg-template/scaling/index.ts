@@ -1,0 +1,6 @@
+export { BatchNorm2d, type BatchNormGradients, type BatchNormOptions } from './batch-norm.js';
+export type { FitOptions } from './fitting.js';
+export { denormalize, normalize, type NormalizeOptions } from './normalize.js';
+export type { OutOptions } from './result.js';
+export { Scaler, type ScalerOptions } from './scaler.js';
+export type { NestedNumbers, StateDict, StateDictOptions } from './state.js';

@@ -1,0 +1,33 @@
+import { checkOptions } from '../runtime/arguments.js';
+import { call } from '../runtime/core.js';
+import type { Tensor, TensorLike } from '../runtime/tensor.js';
+import { prepare, type OutOptions } from './result.js';
+
+/** Constants for `normalize` and `denormalize`. A spec's `normalize` fits as it is. */
+export interface NormalizeOptions extends OutOptions {
+  /** Default 1/255, but 1 when `normalize` is given other than uint8. */
+  scale?: number;
+  /** One for all channels, or one for each. Default 0. */
+  mean?: number | ArrayLike<number>;
+  /** Likewise. Default 1. It may be negative, but not 0. */
+  std?: number | ArrayLike<number>;
+  /** The channel axis, counted from the end if negative. Default -3. */
+  axis?: number;
+}
+
+/** `(tensor * scale - mean) / std`. From uint8 it gives the same bits as a `Preprocessor` and as torchvision. */
+export function normalize(tensor: TensorLike, options?: NormalizeOptions): Tensor {
+  return apply(tensor, options, false);
+}
+
+/** `(tensor * std + mean) / scale`, neither clamped nor rounded. */
+export function denormalize(tensor: TensorLike, options?: NormalizeOptions): Tensor {
+  return apply(tensor, options, true);
+}
+
+function apply(tensor: TensorLike, options: NormalizeOptions | undefined, inverse: boolean): Tensor {
+  const { scale, mean, std, axis, out } = checkOptions(options, ['scale', 'mean', 'std', 'axis', 'out']);
+  const { header, bytes, result, output } = prepare('tensor', tensor, out);
+  call((core) => core.normalize(header, bytes, { scale, mean, std, axis }, inverse, output));
+  return result;
+}
