@@ -3,6 +3,8 @@ export * from './runtime/index.js';
 
 export * from './frames/index.js';
 
+export * from './scaling/index.js';
+
 export * from './configs/index.js';
 
 export * from './clips/index.js';

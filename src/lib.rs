@@ -19,6 +19,10 @@ pub mod clip;
 pub mod kernel;
 pub mod pipeline;
 pub mod simd;
+pub mod statistics;
+
+pub mod batch_norm;
+pub mod scaler;
 
 #[cfg(target_arch = "wasm32")]
 mod bindings;

@@ -4,6 +4,7 @@ mod buffer;
 mod clips;
 mod data;
 mod frames;
+mod scaling;
 
 use std::cell::RefCell;
 

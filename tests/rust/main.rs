@@ -8,3 +8,4 @@ mod seeded;
 
 mod clips;
 mod frames;
+mod scaling;
