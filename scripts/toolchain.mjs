@@ -1,15 +1,21 @@
 // Fetches the tools that are missing, and puts them on this process's PATH.
-import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { attempt, cache, output, prependToPath, progress, root, run, stop, which } from './shell.mjs';
 
 export const TARGET = 'wasm32-unknown-unknown';
 const CONDA_RUST = '1.96.0';
 
-/** Installs the npm packages of a folder, unless they are newer than its lock file. @param {string} folder */
+/** @param {string} folder */
+const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+
+/** Installs the npm packages of a folder, unless they are there in their pinned versions. @param {string} folder */
 export function needPackages(folder = root) {
-  const stamp = join(folder, 'node_modules/.package-lock.json');
-  if (!existsSync(stamp) || statSync(stamp).mtimeMs < statSync(join(folder, 'package-lock.json')).mtimeMs - 5000) {
+  const installed = Object.entries(manifestOf(folder).devDependencies).every(([name, version]) => {
+    const place = join(folder, 'node_modules', name);
+    return existsSync(join(place, 'package.json')) && manifestOf(place).version === version;
+  });
+  if (!installed) {
     progress(`Installing the npm packages of ${folder}`);
     run('npm', ['ci', '--ignore-scripts', '--include=dev', '--no-dry-run'], { cwd: folder });
   }

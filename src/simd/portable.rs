@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable, cast};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(16))]
-#[expect(non_camel_case_types, reason = "the twin of core::arch::wasm32::v128")]
+#[allow(non_camel_case_types, reason = "the twin of core::arch::wasm32::v128")]
 pub struct v128([u8; 16]);
 
 /// Defines instructions by what they put in lane `i`, given their operands as arrays.

@@ -9,8 +9,9 @@ import { root } from '../../scripts/shell.mjs';
 import { agreeOnFixtures } from '../support/gpu-cases.mjs';
 
 const { create, globals } = await import('../peers/node_modules/webgpu/index.js');
-Object.assign(globalThis, globals);
-Object.defineProperty(globalThis, 'navigator', { value: { gpu: create([]) } });
+// tfjs only sets itself up where it believes that it is in a browser.
+Object.assign(globalThis, globals, { WorkerGlobalScope: Object, self: globalThis });
+Object.defineProperty(globalThis, 'navigator', { value: { gpu: create([]), userAgent: 'Dawn' } });
 
 await init();
 const adapter = await navigator.gpu.requestAdapter();

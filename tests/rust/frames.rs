@@ -1,5 +1,6 @@
 //! The fused pass against the real Python libraries.
 
+use ndarray::{Array3, Axis};
 use serde_json::{Value as Json, json};
 use tensorprep::buffer::Scratch;
 use tensorprep::error::Result;
@@ -31,5 +32,36 @@ fn exact_cases_equal_python_byte_for_byte() {
         let input = noise(case["seed"].as_u64().unwrap() as u32, plan.storage().bytes);
         assert_eq!(json!(plan.dims()), case["dims"], "{case}");
         assert_eq!(digest(&run(&plan, &input, &mut scratch)), case["digest"], "{case}");
+    }
+}
+
+#[test]
+fn every_orientation_equals_turning_first() {
+    // The larger picture takes several slabs when it lies on its side.
+    for (width, height) in [(37, 22), (1300, 1000)] {
+        let stored = noise(1, width * height * 3);
+        for (turns, flip) in (0..8).map(|index| (index % 4, index >= 4)) {
+            let mut upright = Array3::from_shape_vec((height, width, 3), stored.clone()).unwrap();
+            for _ in 0..turns {
+                upright.swap_axes(0, 1);
+                upright.invert_axis(Axis(1));
+            }
+            if flip {
+                upright.invert_axis(Axis(1));
+            }
+            let (rows, columns, _) = upright.dim();
+            let upright: Vec<u8> = upright.iter().copied().collect();
+            let source =
+                |width, height| json!({ "width": width, "height": height, "channels": 3, "byteLength": stored.len() });
+            let mut turned = source(width, height);
+            (turned["turns"], turned["flip"]) = (turns.into(), flip.into());
+            let framing = json!({ "roi": { "x": 3, "y": 1, "width": columns - 4, "height": rows - 3 } });
+            for spec in [json!({}), json!({ "resize": { "width": 19, "height": 30, "like": "opencv" } })] {
+                let result = |source: &Json, input: &[u8]| {
+                    run(&plan(&spec, source, &framing).unwrap(), input, &mut Scratch::default())
+                };
+                assert!(result(&turned, &stored) == result(&source(columns, rows), &upright), "{turned} {spec}");
+            }
+        }
     }
 }

@@ -6,6 +6,8 @@ wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 mod json;
 mod seeded;
 
+mod allocation;
 mod clips;
 mod frames;
+mod kernels;
 mod scaling;
