@@ -74,7 +74,11 @@ fn changed(fit: Result<Option<Fit>>) -> Result<Value> {
 
 #[inline(never)]
 fn run(action: &mut dyn FnMut(&mut Scratch) -> Result<Value>) -> Result<JsValue> {
-    SCRATCH.with_borrow_mut(action).map(JsValue::from)
+    // Taken rather than borrowed: a getter in the caller's settings may call us again.
+    let mut scratch = SCRATCH.take();
+    let result = action(&mut scratch);
+    SCRATCH.set(scratch);
+    result.map(JsValue::from)
 }
 
 /// The `options` and the `fit` of a scaler that is made from the caller's options or, if it is `saved`, from JSON.

@@ -182,6 +182,11 @@ test('batch norm refuses bad data and bad state', async () => {
   equal(bad.data, spoilt(Infinity, 2, 2, 4, 5).data);
 });
 
+test('a getter in the settings may call back in', () => {
+  const mean = Object.defineProperty([0], 0, { get: () => normalize(rows([1])).data[0] });
+  equal(normalize(rows([3]), { mean }).data, [2]);
+});
+
 test('disposed objects say so', async () => {
   for (const object of [perChannel(), new BatchNorm2d(3)]) {
     object.dispose();
