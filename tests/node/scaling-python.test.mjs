@@ -19,7 +19,9 @@ function ofKind(kind) {
   return found;
 }
 
-function sameState(actual, { num_batches_tracked: _, ...expected }, what) {
+function sameState(actual, state, what) {
+  const expected = { ...state };
+  delete expected.num_batches_tracked;
   same(Object.keys(actual), Object.keys(expected), `the keys of ${what}`);
   for (const [key, values] of Object.entries(expected)) {
     same(shape(actual[key]), shape(values), `the shape of ${key} of ${what}`);
