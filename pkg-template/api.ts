@@ -4,3 +4,7 @@ export * from './runtime/index.js';
 export * from './frames/index.js';
 
 export * from './configs/index.js';
+
+export * from './tiles/index.js';
+
+export * from './batches/index.js';

@@ -19,5 +19,8 @@ pub mod kernel;
 pub mod pipeline;
 pub mod simd;
 
+pub mod sampling;
+pub mod tile;
+
 #[cfg(target_arch = "wasm32")]
 mod bindings;

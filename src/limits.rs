@@ -16,3 +16,11 @@ pub const RANK: usize = 6;
 pub const BATCH: usize = 65_536;
 /// The most numbers in a list that is held whole: coordinates, statistics or a permutation.
 pub const NUMBERS: usize = 1 << 24;
+/// The longest side of a raster, which is never held whole.
+pub const RASTER_SIDE: usize = 1 << 30;
+/// The longest side of a window or a padded tile. A few of its rows are in wasm memory at a time.
+pub const TILE_SIDE: usize = 1 << 20;
+/// The most bands in a raster, or channels in a stitcher.
+pub const BANDS: usize = 65_536;
+/// The most windows, scenes, files or views in a list. Each is an object in JavaScript.
+pub const OBJECTS: usize = 1 << 22;

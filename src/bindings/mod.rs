@@ -1,8 +1,11 @@
 //! The boundary with JavaScript. It converts and nothing more; `pkg-template/runtime/core.ts` is its other side.
 
+mod batches;
 mod buffer;
 mod data;
 mod frames;
+mod tiles;
+mod words;
 
 use std::cell::RefCell;
 

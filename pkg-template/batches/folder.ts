@@ -1,0 +1,105 @@
+import { checkInteger, isObject } from '../runtime/arguments.js';
+import { TensorprepError, classOf, mustBe } from '../runtime/error.js';
+import { checkLength } from '../runtime/lists.js';
+import type { Tensor, TensorLike } from '../runtime/tensor.js';
+import type { Dataset } from './dataset.js';
+import { plainTensor, type TensorOf } from './stack.js';
+
+/** A file from `<input webkitdirectory>`, or any blob with its path. */
+export type FolderEntry = File | { path: string; file: Blob };
+
+/** Images labelled by their folders. */
+export interface ImageFolder<Image = Tensor> extends Dataset<{ image: Image; label: number }> {
+  /** The folders' names. A label is an index into them. */
+  classes: string[];
+  /** The path of each sample. */
+  paths: string[];
+  get(index: number): Promise<{ image: Image; label: number }>;
+}
+
+interface Photo {
+  path: string;
+  file: Blob;
+  folders: string[];
+  name: string;
+}
+
+/** torchvision's extensions, and two more that browsers decode. `._` files are macOS's metadata, whatever they end in. */
+const IMAGE = /^(?!\._).*\.(jpe?g|png|ppm|bmp|pgm|tiff?|webp|gif|avif)$/is;
+
+/** torchvision's `ImageFolder`: the same classes and the same order. A file is not opened until `get` asks for it. */
+export function imageFolder<T extends TensorLike>(
+  files: Iterable<FolderEntry>,
+  transform: (file: Blob) => T | Promise<T>,
+): ImageFolder<TensorOf<T>> {
+  if (typeof transform !== 'function') throw mustBe('transform', 'a function', transform);
+  const photos = findPhotos(files);
+  const depth = classDepth(photos);
+  const samples = photos
+    .filter(({ folders }) => folders.length > depth)
+    .map((photo) => ({ ...photo, group: photo.folders[depth], folder: photo.folders.slice(depth).join('/') }))
+    .sort((a, b) => byCodePoint(a.group, b.group) || byCodePoint(a.folder, b.folder) || byCodePoint(a.name, b.name));
+  const classes = [...new Set(samples.map(({ group }) => group))];
+  const labels = new Map(classes.map((name, label) => [name, label]));
+  return {
+    length: samples.length,
+    classes,
+    paths: samples.map(({ path }) => path),
+    async get(index) {
+      const { file, group } = samples[checkInteger('index', index, 0, samples.length - 1)];
+      const image = plainTensor('transform()', await transform(file));
+      if (image.dims.length === 4 && image.dims[0] === 1) image.dims.shift();
+      return { image: image as TensorOf<T>, label: labels.get(group)! };
+    },
+  };
+}
+
+function findPhotos(files: Iterable<FolderEntry>): Photo[] {
+  if (typeof files !== 'object' || typeof files?.[Symbol.iterator] !== 'function') {
+    throw mustBe('files', 'an iterable of files', files);
+  }
+  if (Array.isArray(files)) checkLength('files', files.length);
+  const photos: Photo[] = [];
+  let count = 0;
+  for (const entry of files) {
+    const { path, file } = locate(`files[${count}]`, entry);
+    checkLength('files', ++count);
+    const folders = path.split(/[/\\]/).filter((part) => part !== '' && part !== '.');
+    const name = folders.pop() ?? '';
+    if (IMAGE.test(name)) photos.push({ path, file, folders, name });
+  }
+  if (!photos.some(({ folders }) => folders.length > 0)) {
+    const rule = "hold an image in a class's folder, as in 'cats/1.jpg'";
+    throw new TensorprepError('invalid-argument', `files must ${rule}, but none of its ${count} paths is one`);
+  }
+  return photos;
+}
+
+function locate(name: string, entry: FolderEntry): { path: string; file: Blob } {
+  if (classOf(entry) === 'File') {
+    const file = entry as File;
+    return { path: file.webkitRelativePath || file.name, file };
+  }
+  if (!isObject(entry)) throw mustBe(name, 'a File or { path, file }', entry);
+  const { path, file } = entry as { path: unknown; file: Blob };
+  if (typeof path !== 'string') throw mustBe(`${name}.path`, 'a string', path);
+  if (!/^(Blob|File)$/.test(classOf(file))) throw mustBe(`${name}.file`, 'a Blob', file);
+  return { path, file };
+}
+
+/** The number of folders above the classes: those that all photos share. */
+function classDepth(photos: Photo[]): number {
+  const root = photos[0].folders;
+  let depth = 0;
+  while (depth < root.length && photos.every(({ folders }) => folders[depth] === root[depth])) depth++;
+  // Where all photos lie in one folder, that folder is the only class.
+  return photos.some(({ folders }) => folders.length > depth) ? depth : depth - 1;
+}
+
+/** Python's order. JavaScript's own compares UTF-16 units, which puts emoji before U+E000 to U+FFFF. */
+function byCodePoint(a: string, b: string): number {
+  if (a === b) return 0;
+  let index = 0;
+  while (a[index] === b[index]) index++;
+  return (a.codePointAt(index) ?? -1) - (b.codePointAt(index) ?? -1);
+}

@@ -1,0 +1,36 @@
+/**
+ * Yields `read(0)` up to `read(count - 1)` in order, with `ahead` more under way than have been asked for.
+ *
+ * Reads start only inside `next()`, so a loop that is left starts no more, and there is nothing to cancel.
+ */
+export async function* prefetched<T>(
+  read: (index: number) => Promise<T>,
+  count: number,
+  ahead: number,
+  signal?: AbortSignal,
+): AsyncGenerator<T, void, undefined> {
+  const pending: Promise<T>[] = [];
+  let [started, failed] = [0, false];
+  while (true) {
+    signal?.throwIfAborted();
+    while (!failed && started < count && pending.length <= ahead) {
+      const result = read(started++);
+      // The loop meets this failure in its turn, or never if it is left before then.
+      result.catch(() => (failed = true));
+      pending.push(result);
+    }
+    const next = pending.shift();
+    if (!next) return;
+    yield await (signal ? unlessAborted(next, signal) : next);
+  }
+}
+
+/** Rejects as soon as the signal is aborted, even if `promise` never settles. */
+function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const abort = () => reject(signal.reason);
+    signal.addEventListener('abort', abort, { once: true });
+    promise.finally(() => signal.removeEventListener('abort', abort)).then(resolve, reject);
+  });
+}

@@ -1,0 +1,97 @@
+import { isObject } from '../runtime/arguments.js';
+import { call } from '../runtime/core.js';
+import { TensorprepError, classOf, mustBe } from '../runtime/error.js';
+import { checkLength, checkList } from '../runtime/lists.js';
+import {
+  allocate,
+  borrow,
+  bytesOf,
+  type ArrayOf,
+  type DType,
+  type Tensor,
+  type TensorLike,
+} from '../runtime/tensor.js';
+
+/** The plain tensor that has the element type of `T`. Where that is not known, it reads as float32. */
+export type TensorOf<T> = T extends Tensor<infer Type> ? Tensor<Type> : Tensor;
+
+type Column<T> = [NonNullable<T>] extends [TensorLike] ? TensorOf<NonNullable<T>> : T[];
+
+/** What `stack` makes of samples of type `T`. */
+export type Batch<T> = [T] extends [TensorLike | Blob | ArrayBufferView]
+  ? Column<T>
+  : [T] extends [object]
+    ? { -readonly [Key in keyof T]: Column<T[Key]> }
+    : T[];
+
+/** Makes one batch of tensors, or of objects or tuples key by key. Tensors gain a first axis; the rest become arrays. */
+export function stack<T>(samples: readonly T[]): Batch<T> {
+  checkList('samples', samples, 1);
+  const all = Array.from(samples);
+  const [first] = all;
+  if (!isRecord(first)) return column(all, '') as Batch<T>;
+  const keys = Object.keys(first);
+  all.forEach((sample, index) => {
+    if (!isRecord(sample)) throw mustBe(`samples[${index}]`, 'a sample like samples[0]', sample);
+    const own = Object.keys(sample);
+    if (own.length !== keys.length || !keys.every((key) => Object.hasOwn(sample, key))) {
+      throw unlike(`samples[${index}]`, `have the keys [${keys.join(', ')}]`, `has [${own.join(', ')}]`);
+    }
+  });
+  const isTuple = Array.isArray(first);
+  const columns = keys.map((key) => {
+    const values = all.map((sample) => (sample as Record<string, unknown>)[key]);
+    return column(values, isTuple ? `[${key}]` : `.${key}`);
+  });
+  return (isTuple ? columns : Object.fromEntries(keys.map((key, i) => [key, columns[i]]))) as Batch<T>;
+}
+
+/** The tensors along the first axis. They are views: they share the memory of `tensor`. */
+export function unstack<T extends TensorLike>(tensor: T): TensorOf<T>[] {
+  const { type, data, dims } = plainTensor('tensor', tensor);
+  if (dims.length === 0) throw mustBe('tensor.dims', 'an array of at least 1', dims);
+  checkLength("tensor's first axis", dims[0]);
+  const step = data.length / dims[0];
+  const view = (index: number) => ({
+    type,
+    data: data.subarray(index * step, (index + 1) * step),
+    dims: dims.slice(1),
+  });
+  return Array.from({ length: dims[0] }, (_, index) => view(index) as TensorOf<T>);
+}
+
+/** @internal A checked tensor over the same memory, in the array class that our results use for its type. */
+export function plainTensor(name: string, tensor: TensorLike): Tensor<DType> {
+  const { header, bytes } = borrow(name, tensor);
+  const dims = [...call((core) => core.checkDims(name, header, bytes, false))];
+  const { constructor, BYTES_PER_ELEMENT } = allocate(header.type, [0]).data;
+  const Class = constructor as new (buffer: ArrayBufferLike, offset: number, length: number) => ArrayOf<DType>;
+  const data = new Class(bytes.buffer, bytes.byteOffset, bytes.length / BYTES_PER_ELEMENT);
+  return { type: header.type, data, dims };
+}
+
+function isTensor(value: unknown): value is TensorLike {
+  return isObject(value) && 'data' in value && 'dims' in value;
+}
+
+/** Whether a sample is stacked key by key. A `Blob` or a `Date` is one value. */
+function isRecord(sample: unknown): sample is object {
+  return Array.isArray(sample) || (classOf(sample) === 'Object' && !isTensor(sample));
+}
+
+/** Stacks what each sample has at `path`. */
+function column(values: unknown[], path: string): unknown {
+  if (!values.some(isTensor)) return values;
+  const tensors = values.map((value, index) => plainTensor(`samples[${index}]${path}`, value as TensorLike));
+  const shapes = tensors.map(({ type, dims }) => `${type} [${dims.join(', ')}]`);
+  const odd = shapes.findIndex((shape) => shape !== shapes[0]);
+  if (odd >= 0) throw unlike(`samples[${odd}]${path}`, `be ${shapes[0]}`, `is ${shapes[odd]}`);
+  const batch = allocate(tensors[0].type, [tensors.length, ...tensors[0].dims]);
+  const into = bytesOf(batch.data);
+  tensors.forEach(({ data }, index) => into.set(bytesOf(data), index * data.byteLength));
+  return batch;
+}
+
+function unlike(name: string, rule: string, fact: string): TensorprepError {
+  return new TensorprepError('invalid-argument', `${name} must ${rule} like the first, but ${fact}`);
+}

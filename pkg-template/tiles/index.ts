@@ -1,0 +1,7 @@
+export { TileDataset, type TileOptions, type TileSample } from './dataset.js';
+export { rasterFromGeoTiff, type GeoTiffImage } from './geotiff.js';
+export { padTo, type PadOptions, type Padded, type Sample } from './pad.js';
+export { rasterFromTensor, type Raster } from './raster.js';
+export type { Scene } from './scene.js';
+export { Stitcher, type StitcherOptions } from './stitcher.js';
+export { gridWindows, randomWindows, type GridOptions, type RandomWindowOptions } from './windows.js';

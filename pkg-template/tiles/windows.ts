@@ -1,0 +1,50 @@
+import { checkOptions, checkSeed } from '../runtime/arguments.js';
+import { call } from '../runtime/core.js';
+import type { Rect, Size } from '../runtime/geometry.js';
+
+/** How `gridWindows` lays its grid. */
+export interface GridOptions {
+  /** The size of each window. One number is a square. */
+  size: number | Size;
+  /** The step from one window to the next. Default: `size`. */
+  stride?: number | Size;
+  /** The last window of an axis is moved inward (`'shift'`, the default), or overhangs (`'pad'`). */
+  edge?: 'shift' | 'pad';
+}
+
+/** What `randomWindows` draws. */
+export interface RandomWindowOptions {
+  /** The size of each window. One number is a square. */
+  size: number | Size;
+  /** The number of windows. */
+  count: number;
+  /** Random by default. */
+  seed?: number;
+}
+
+/** Windows over a raster, row by row. An axis shorter than the window gives one that overhangs, at 0. */
+export function gridWindows(raster: Size, options: GridOptions): Rect[] {
+  const grid = call((core) => core.grid(raster, options));
+  const [width, height, across] = grid;
+  const [columns, rows] = [grid.subarray(3, 3 + across), grid.subarray(3 + across)];
+  const windows: Rect[] = [];
+  for (const y of rows) for (const x of columns) windows.push({ x, y, width, height });
+  return windows;
+}
+
+/** Independent windows: each picks a raster in proportion to its area, then any offset at which it fits. */
+export function randomWindows(
+  rasters: readonly Size[],
+  options: RandomWindowOptions,
+): (Rect & { raster: number })[] & { readonly seed: number } {
+  const settings = checkOptions(options, ['size', 'count', 'seed']);
+  const seed = checkSeed('options.seed', settings.seed);
+  const draws = call((core) => core.scatter(rasters, settings, seed));
+  const [width, height] = draws;
+  const windows: (Rect & { raster: number })[] = [];
+  for (let i = 3; i < draws.length; i += 3) {
+    windows.push({ x: draws[i + 1], y: draws[i + 2], width, height, raster: draws[i] });
+  }
+  // Not enumerable, so that the result still equals a plain array.
+  return Object.defineProperty(windows, 'seed', { value: seed }) as typeof windows & { seed: number };
+}
