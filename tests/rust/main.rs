@@ -7,3 +7,4 @@ mod json;
 mod seeded;
 
 mod frames;
+mod tiles;
