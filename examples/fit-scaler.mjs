@@ -1,0 +1,31 @@
+// Per-channel statistics of a folder of photos, fitted in two workers.
+import { Scaler, imageFolder, init } from 'tensorprep';
+
+const WORKERS = 2;
+
+/** Takes the files of an `<input webkitdirectory>` and a `Spec` with one output size. Gives a fitted `Scaler`. */
+export async function fitScaler(files, spec) {
+  await init();
+  // Not every browser keeps `webkitRelativePath` on a file that is sent to a worker.
+  const entries = Array.from(files, (file) => ({ path: file.webkitRelativePath || file.name, file }));
+  const { length } = imageFolder(entries, () => {});
+  const count = Math.min(WORKERS, length);
+  const workers = Array.from(
+    { length: count },
+    () => new Worker(new URL('./fit-scaler-worker.mjs', import.meta.url), { type: 'module' }),
+  );
+  try {
+    const fits = workers.map((worker, index) => ask(worker, { entries, spec, index, count }));
+    return (await Promise.all(fits)).map((json) => Scaler.fromJSON(json)).reduce((all, part) => all.merge(part));
+  } finally {
+    for (const worker of workers) worker.terminate();
+  }
+}
+
+function ask(worker, job) {
+  return new Promise((resolve, reject) => {
+    worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data.fit));
+    worker.onerror = (event) => reject(new Error(event.message ?? 'the worker could not be loaded'));
+    worker.postMessage(job);
+  });
+}
