@@ -6,7 +6,7 @@ const WORKERS = 2;
 /** Takes the files of an `<input webkitdirectory>` and a `Spec` with one output size. Gives a fitted `Scaler`. */
 export async function fitScaler(files, spec) {
   await init();
-  // Not every browser keeps `webkitRelativePath` on a file that is sent to a worker.
+  // The paths travel beside the files, so nothing depends on `webkitRelativePath` surviving `postMessage`.
   const entries = Array.from(files, (file) => ({ path: file.webkitRelativePath || file.name, file }));
   const { length } = imageFolder(entries, () => {});
   const count = Math.min(WORKERS, length);
