@@ -8,3 +8,6 @@ export * from './scaling/index.js';
 export * from './configs/index.js';
 
 export * from './clips/index.js';
+export * from './tiles/index.js';
+
+export * from './batches/index.js';

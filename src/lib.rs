@@ -24,5 +24,8 @@ pub mod statistics;
 pub mod batch_norm;
 pub mod scaler;
 
+pub mod sampling;
+pub mod tile;
+
 #[cfg(target_arch = "wasm32")]
 mod bindings;

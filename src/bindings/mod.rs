@@ -1,10 +1,13 @@
 //! The boundary with JavaScript. It converts and nothing more; `pkg-template/runtime/core.ts` is its other side.
 
+mod batches;
 mod buffer;
 mod clips;
 mod data;
 mod frames;
 mod scaling;
+mod tiles;
+mod words;
 
 use std::cell::RefCell;
 

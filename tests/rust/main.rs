@@ -11,3 +11,4 @@ mod clips;
 mod frames;
 mod kernels;
 mod scaling;
+mod tiles;
