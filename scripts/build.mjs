@@ -27,7 +27,7 @@ const features = 'simd bulk-memory sign-ext nontrapping-float-to-int reference-t
 const enable = features.split(' ').map((feature) => `--enable-${feature}`);
 // Function names make profiles readable: PROFILE=1 npm run build.
 const names = process.env.PROFILE ? ['--debuginfo'] : ['--strip-debug', '--strip-producers'];
-run('wasm-opt', ['glue_bg.wasm', '-O2', ...enable, ...names, '-o', 'core.wasm'], { cwd: pkg });
+run('wasm-opt', ['glue_bg.wasm', '-Os', ...enable, ...names, '-o', 'core.wasm'], { cwd: pkg });
 for (const file of ['glue_bg.wasm', 'glue_bg.wasm.d.ts']) rmSync(join(pkg, file));
 
 writeFileSync(join(pkg, 'inlined.js'), `export default '${readFileSync(join(pkg, 'core.wasm'), 'base64')}';\n`);

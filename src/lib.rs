@@ -15,16 +15,15 @@ pub mod pixels;
 pub mod rng;
 pub mod tensor;
 
-pub mod clip;
 pub mod kernel;
 pub mod pipeline;
 pub mod simd;
 pub mod statistics;
 
 pub mod batch_norm;
-pub mod scaler;
-
+pub mod clip;
 pub mod sampling;
+pub mod scaler;
 pub mod tile;
 
 #[cfg(target_arch = "wasm32")]

@@ -29,7 +29,7 @@ pub fn decode_entry(name: &str, header: JsValue, bytes: &Uint8Array) -> Result<J
     Ok(Value::Floats(values).into())
 }
 
-/// See [`scaler::normalize`] .
+/// See [`scaler::normalize`].
 #[wasm_bindgen]
 pub fn normalize(
     header: JsValue,

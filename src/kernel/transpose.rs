@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use bytemuck::cast;
+use bytemuck::{cast, cast_slice_mut};
 
 use super::BLOCK;
 use crate::simd::{I16x8, I32x4, U8x16, riffle};
@@ -32,6 +32,14 @@ pub fn to_pairs(band: &[U8x16], stride: usize, pairs: &mut [Pairs]) {
             }
         }
     }
+}
+
+/// Reverses the first `width` samples of a row.
+pub fn mirror(row: &mut [U8x16], width: usize) {
+    row.reverse();
+    row.iter_mut().for_each(|block| *block = block.reversed());
+    let samples: &mut [u8] = cast_slice_mut(row);
+    samples.copy_within(samples.len() - width.., 0);
 }
 
 /// A block that can be transposed in square tiles.

@@ -2,14 +2,12 @@
 
 use std::array::from_fn;
 
-use bytemuck::cast_slice_mut;
-
 use super::decoder::{Decoder, Decoding};
 use super::rows::{Rows, Shape};
 use crate::buffer::Input;
 use crate::geometry::Rect;
 use crate::kernel::BLOCK;
-use crate::kernel::transpose::Tile;
+use crate::kernel::transpose::{Tile, mirror};
 use crate::simd::U8x16;
 
 /// Samples of a plane that are turned upright at once when the picture lies on its side. Every such slab costs one
@@ -85,7 +83,7 @@ impl<'a> Reader<'a> {
         if orientation.reverse_x {
             for y in first..first + rows.len() {
                 for row in into.row(y).into_iter().take(decoding.planes) {
-                    cast_slice_mut::<_, u8>(row)[..region.width].reverse();
+                    mirror(row, region.width);
                 }
             }
         }

@@ -115,6 +115,12 @@ impl U8x16 {
         cast(self.widen().map(I16x8::to_f32))
     }
 
+    /// The lanes in the opposite order.
+    #[inline(always)]
+    pub fn reversed(self) -> Self {
+        Self(arch::reverse8(self.0))
+    }
+
     /// The sum of each pair of neighbours.
     #[inline(always)]
     pub fn add_pairs(self) -> I16x8 {

@@ -26,6 +26,7 @@ instructions! {
     v128_bitselect(a: [u32; 4], b: [u32; 4], mask: [u32; 4]) -> [u32; 4] = |i| a[i] & mask[i] | b[i] & !mask[i];
 
     u8x16_splat(; value: u8) -> [u8; 16] = |_| value;
+    reverse8(a: [u8; 16]) -> [u8; 16] = |i| a[15 - i];
     u8x16_narrow_i16x8(a: [i16; 8], b: [i16; 8]) -> [u8; 16] = |i| [a, b][i / 8][i % 8].clamp(0, 255) as u8;
 
     i16x8_splat(; value: i16) -> [i16; 8] = |_| value;

@@ -11,6 +11,11 @@ pub use core::arch::wasm32::{f32x4_demote_f64x2_zero, f64x2_eq, f64x2_pmax, f64x
 use core::arch::wasm32::{i8x16_shuffle, i16x8_shuffle, i32x4_shuffle};
 
 #[inline(always)]
+pub fn reverse8(a: v128) -> v128 {
+    i8x16_shuffle::<15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0>(a, a)
+}
+
+#[inline(always)]
 pub fn zip8(a: v128, b: v128) -> [v128; 2] {
     [
         i8x16_shuffle::<0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23>(a, b),
