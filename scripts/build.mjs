@@ -1,7 +1,7 @@
 // Builds pkg/: the wasm, its glue, the inlined copy, and the TypeScript face.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { progress, root, run } from './shell.mjs';
 import { TARGET, needPackages, needRust } from './toolchain.mjs';
 
@@ -27,10 +27,32 @@ const features = 'simd bulk-memory sign-ext nontrapping-float-to-int reference-t
 const enable = features.split(' ').map((feature) => `--enable-${feature}`);
 // Function names make profiles readable: PROFILE=1 npm run build.
 const names = process.env.PROFILE ? ['--debuginfo'] : ['--strip-debug', '--strip-producers'];
-run('wasm-opt', ['glue_bg.wasm', '-Os', ...enable, ...names, '-o', 'core.wasm'], { cwd: pkg });
+// Large enough for the one-instruction functions that `src/simd/wasm.rs` leaves to be inlined here.
+const inline = '--always-inline-max-function-size=3';
+run('wasm-opt', ['glue_bg.wasm', '-Os', inline, ...enable, ...names, '-o', 'core.wasm'], { cwd: pkg });
 for (const file of ['glue_bg.wasm', 'glue_bg.wasm.d.ts']) rmSync(join(pkg, file));
 
 writeFileSync(join(pkg, 'inlined.js'), `export default '${readFileSync(join(pkg, 'core.wasm'), 'base64')}';\n`);
 
 progress('Compiling the TypeScript');
 run('tsc', ['--project', '.']);
+// A few files rather than one for each module, since a page without a bundler fetches them one level at a time.
+const entries = ['index', 'slim', 'webgpu/index'].map((entry) => `pkg-template/${entry}.ts`);
+const { build } = await import('esbuild');
+await build({
+  absWorkingDir: root,
+  entryPoints: entries,
+  outdir: 'pkg',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  target: 'es2022',
+  plugins: [
+    {
+      name: 'generated',
+      setup: ({ onResolve }) =>
+        onResolve({ filter: /\/(glue|inlined)\.js$/ }, ({ path }) => ({ path: join(pkg, basename(path)) })),
+    },
+  ],
+});
+for (const file of ['glue.js', 'inlined.js']) rmSync(join(pkg, file));

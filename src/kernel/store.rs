@@ -66,23 +66,25 @@ pub fn to_uint8(values: &mut [F32x4]) {
     }
 }
 
-/// A division of levels as two multiplications, which is three times as fast as looking them up.
+/// A division of levels as multiplications, which is several times as fast as looking them up.
+///
+/// `v * (1 / 255)` is often a bit off `v / 255`, but `(3 * v) * (1 / 765)` never is.
 #[derive(Clone, Copy)]
 pub struct Reciprocal {
-    /// Short enough that its product with a level is exact.
-    high: F32x4,
-    low: F32x4,
+    whole: I16x8,
+    fraction: F32x4,
 }
 
 impl Reciprocal {
     /// The reciprocal of `divisor`, if it gives each level the same bits as `table` does.
     pub fn matching(divisor: f32, table: &[u32; 256]) -> Option<Self> {
-        let factor = 1.0 / f64::from(divisor);
-        let high = f32::from_bits((factor as f32).to_bits() & !0xff);
-        let reciprocal = Self { high: F32x4::splat(high), low: F32x4::splat((factor - f64::from(high)) as f32) };
-        let mut results = [0; 256];
-        reciprocal.apply(&std::array::from_fn::<u8, 256, _>(|level| level as u8), table, &mut results);
-        (results == *table).then_some(reciprocal)
+        let (levels, mut results) = (std::array::from_fn::<u8, 256, _>(|level| level as u8), [0; 256]);
+        let candidate =
+            |whole| Self { whole: I16x8::splat(whole), fraction: F32x4::splat(1.0 / (divisor * f32::from(whole))) };
+        [1, 3].into_iter().map(candidate).find(|reciprocal| {
+            reciprocal.apply(&levels, table, &mut results);
+            results == *table
+        })
     }
 
     /// The same as [`look_up`].
@@ -90,7 +92,9 @@ impl Reciprocal {
     pub fn apply(&self, levels: &[u8], table: &[u32; 256], into: &mut [u32]) {
         let ((blocks, rest), (into, into_rest)) = (levels.as_chunks(), into.as_chunks_mut::<16>());
         for (into, &levels) in into.iter_mut().zip(blocks) {
-            *into = cast(U8x16::new(levels).to_f32().map(|level| level * self.high + level * self.low));
+            let [low, high] = U8x16::new(levels).widen();
+            let [[a, b], [c, d]] = [(low * self.whole).to_f32(), (high * self.whole).to_f32()];
+            *into = cast([a * self.fraction, b * self.fraction, c * self.fraction, d * self.fraction]);
         }
         look_up(rest, table, into_rest);
     }

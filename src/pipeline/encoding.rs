@@ -43,7 +43,7 @@ impl Encoding {
             finish(table, affine, dtype);
         }
         let only_scales = dtype == DType::Float32 && affine == [affine[0]; 3];
-        let reciprocal = Reciprocal::matching(affine[0].divisor, cast_ref(&tables[0])).filter(|_| only_scales);
+        let reciprocal = only_scales.then(|| Reciprocal::matching(affine[0].divisor, cast_ref(&tables[0]))).flatten();
         let (pad, in_levels) = spec.pad.map_or(([0.0; 3], false), |pad| (pad.value, pad.in_levels));
         let fill = spec.crop.map_or([0.0; 3], |crop| crop.value);
         Self {

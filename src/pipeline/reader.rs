@@ -64,10 +64,12 @@ impl<'a> Reader<'a> {
         Self { reading, decoder, band: band.over(band_memory), slab: slab.over(slab_memory), slab_index: None }
     }
 
-    /// Delivers up to 16 of [`Reading::rows`] from position `first`, to the rows of the same numbers in `into`.
+    /// Delivers [`Reading::rows`] from position `first`, to the rows of the same numbers in `into`: 16 of them, or as
+    /// many as there are or as fit.
     pub fn band(&mut self, first: usize, into: &mut Rows<'_, U8x16>) {
         let Reading { decoding, region, rows } = self.reading;
-        let (orientation, rows) = (decoding.picture.orientation, &rows[first..rows.len().min(first + BLOCK)]);
+        let orientation = decoding.picture.orientation;
+        let rows = &rows[first..rows.len().min(first + BLOCK.min(into.shape.depth))];
         if orientation.transpose {
             for (i, &y) in rows.iter().enumerate() {
                 let column = flipped(y, region.width, orientation.reverse_y);

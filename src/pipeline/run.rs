@@ -41,8 +41,8 @@ impl Workspace {
         let band = Shape::new(planes, BLOCK, wide);
         let (ring, finished) = match plan.horizontal {
             Horizontal::Before(_) => (Shape::new(planes, depth, narrow), Shape::new(3, 1, narrow)),
-            // Whole blocks of output read up to a column past the row.
-            Horizontal::Halve(_) => (Shape::new(planes, depth, wide + 2 * BLOCK), Shape::new(planes, 1, narrow)),
+            // Few rows at a time stay in the L1 cache. Whole blocks of output read up to a column past the row.
+            Horizontal::Halve(_) => (Shape::new(planes, 4, wide + 2 * BLOCK), Shape::new(planes, 1, narrow)),
             _ => (Shape::new(planes, depth, wide), Shape::new(planes, BLOCK, narrow)),
         };
         let sizes = [
@@ -80,7 +80,7 @@ impl<T> Ring<'_, T> {
         let taps = self.filter.samples(y);
         while self.filled < taps.end {
             fill(self.filled, &mut self.rows);
-            self.filled += BLOCK;
+            self.filled += BLOCK.min(self.rows.shape.depth);
         }
         let offsets = &mut self.offsets[..taps.len().div_ceil(2)];
         for (slot, row) in offsets.as_flattened_mut().iter_mut().zip(taps.start..) {

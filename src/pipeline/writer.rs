@@ -6,7 +6,7 @@ use crate::buffer::Output;
 use crate::simd::F32x4;
 
 /// The size of a strip, over all channels. Smaller ones cost more writes, and larger ones fall out of cache.
-const STRIP_BYTES: usize = 96 << 10;
+const STRIP_BYTES: usize = 192 << 10;
 
 /// Where one picture goes in a larger tensor, counted in elements.
 #[derive(Clone, Copy, Debug, Default)]

@@ -75,17 +75,17 @@ pub trait Zip: Copy {
 }
 
 macro_rules! zip {
-    ($($name:ident $instruction:ident),*) => {
+    ($($name:ident $low:ident $high:ident),*) => {
         $(impl Zip for $name {
             #[inline(always)]
             fn zip(self, other: Self) -> [Self; 2] {
-                arch::$instruction(self.0, other.0).map(Self)
+                [Self(arch::$low(self.0, other.0)), Self(arch::$high(self.0, other.0))]
             }
         })*
     };
 }
 
-zip!(U8x16 zip8, I16x8 zip16, I32x4 zip32);
+zip!(U8x16 zip8_low zip8_high, I16x8 zip16_low zip16_high, I32x4 zip32_low zip32_high);
 
 /// Riffles the lanes of `N` vectors like a deck of cards, `ROUNDS` times.
 ///
@@ -93,11 +93,23 @@ zip!(U8x16 zip8, I16x8 zip16, I32x4 zip32);
 /// Zips are the shuffles that every CPU has; engines spend several instructions on any other pattern.
 #[inline(always)]
 pub fn riffle<V: Zip, const N: usize, const ROUNDS: usize>(mut deck: [V; N]) -> [V; N] {
-    for _ in 0..ROUNDS {
-        let cut = deck;
-        for i in 0..N / 2 {
-            [deck[2 * i], deck[2 * i + 1]] = cut[i].zip(cut[i + N / 2]);
-        }
+    // Written out, because a loop that the compiler leaves rolled would keep the deck in memory.
+    const { assert!(ROUNDS <= 5) };
+    deck = round(deck, ROUNDS >= 1);
+    deck = round(deck, ROUNDS >= 2);
+    deck = round(deck, ROUNDS >= 3);
+    deck = round(deck, ROUNDS >= 4);
+    round(deck, ROUNDS >= 5)
+}
+
+#[inline(always)]
+fn round<V: Zip, const N: usize>(cut: [V; N], played: bool) -> [V; N] {
+    let mut deck = cut;
+    if played {
+        const { assert!(N == 4 || N == 6) };
+        [deck[0], deck[1]] = cut[0].zip(cut[N / 2]);
+        [deck[2], deck[3]] = cut[1].zip(cut[N / 2 + 1]);
+        [deck[N - 2], deck[N - 1]] = cut[N / 2 - 1].zip(cut[N - 1]);
     }
     deck
 }

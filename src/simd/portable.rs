@@ -25,6 +25,13 @@ instructions! {
     v128_or(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| a[i] | b[i];
     v128_bitselect(a: [u32; 4], b: [u32; 4], mask: [u32; 4]) -> [u32; 4] = |i| a[i] & mask[i] | b[i] & !mask[i];
 
+    zip8_low(a: [u8; 16], b: [u8; 16]) -> [u8; 16] = |i| [a, b][i % 2][i / 2];
+    zip8_high(a: [u8; 16], b: [u8; 16]) -> [u8; 16] = |i| [a, b][i % 2][8 + i / 2];
+    zip16_low(a: [u16; 8], b: [u16; 8]) -> [u16; 8] = |i| [a, b][i % 2][i / 2];
+    zip16_high(a: [u16; 8], b: [u16; 8]) -> [u16; 8] = |i| [a, b][i % 2][4 + i / 2];
+    zip32_low(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| [a, b][i % 2][i / 2];
+    zip32_high(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| [a, b][i % 2][2 + i / 2];
+
     u8x16_splat(; value: u8) -> [u8; 16] = |_| value;
     reverse8(a: [u8; 16]) -> [u8; 16] = |i| a[15 - i];
     u8x16_narrow_i16x8(a: [i16; 8], b: [i16; 8]) -> [u8; 16] = |i| [a, b][i / 8][i % 8].clamp(0, 255) as u8;
@@ -69,20 +76,4 @@ instructions! {
     f64x2_pmax(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| if a[i] < b[i] { b[i] } else { a[i] };
     f64x2_promote_low_f32x4(a: [f32; 4]) -> [f64; 2] = |i| a[i].into();
     f32x4_demote_f64x2_zero(a: [f64; 2]) -> [f32; 4] = |i| if i < 2 { a[i] as f32 } else { 0.0 };
-}
-
-macro_rules! zips {
-    ($($name:ident $lane:ty, $lanes:literal;)*) => {
-        $(#[inline]
-        pub fn $name(a: v128, b: v128) -> [v128; 2] {
-            let both: [[$lane; $lanes]; 2] = cast([a, b]);
-            cast::<[$lane; 2 * $lanes], _>(from_fn(|i| both[i % 2][i / 2]))
-        })*
-    };
-}
-
-zips! {
-    zip8 u8, 16;
-    zip16 u16, 8;
-    zip32 u32, 4;
 }

@@ -1,34 +1,38 @@
 //! The `simd128` instructions in use.
 
+use core::arch::wasm32::{self, i8x16_shuffle, i16x8_shuffle, i32x4_shuffle};
 pub use core::arch::wasm32::{
     f32x4_add, f32x4_convert_i32x4, f32x4_div, f32x4_mul, f32x4_splat, f32x4_sub, f32x4_trunc, f64x2_add, f64x2_mul,
     f64x2_splat, f64x2_sub, i16x8_add, i16x8_extadd_pairwise_u8x16, i16x8_extend_high_u8x16, i16x8_extend_low_u8x16,
-    i16x8_mul, i16x8_narrow_i32x4, i16x8_shr, i16x8_splat, i16x8_sub, i32x4_add, i32x4_dot_i16x8,
-    i32x4_extend_high_u16x8, i32x4_extend_low_u16x8, i32x4_gt, i32x4_mul, i32x4_shl, i32x4_shr, i32x4_splat, i32x4_sub,
-    u8x16_narrow_i16x8, u8x16_splat, u16x8_shr, v128, v128_and, v128_bitselect, v128_or,
+    i16x8_mul, i16x8_shr, i16x8_splat, i16x8_sub, i32x4_add, i32x4_dot_i16x8, i32x4_extend_high_u16x8,
+    i32x4_extend_low_u16x8, i32x4_gt, i32x4_mul, i32x4_shl, i32x4_shr, i32x4_splat, i32x4_sub, u8x16_narrow_i16x8,
+    u8x16_splat, u16x8_shr, v128, v128_and, v128_bitselect, v128_or,
 };
 pub use core::arch::wasm32::{f32x4_demote_f64x2_zero, f64x2_eq, f64x2_pmax, f64x2_pmin, f64x2_promote_low_f32x4};
-use core::arch::wasm32::{i8x16_shuffle, i16x8_shuffle, i32x4_shuffle};
+
+/// Instructions that LLVM must not look into. It would rewrite a chain of them into clamps and irregular shuffles,
+/// which engines compile to several instructions each. `wasm-opt` inlines these afterwards, as they are.
+macro_rules! sealed {
+    ($($name:ident = $instruction:expr;)*) => {
+        $(#[inline(never)]
+        #[allow(improper_ctypes_definitions, reason = "the C ABI is what passes a vector by value")]
+        pub extern "C" fn $name(a: v128, b: v128) -> v128 {
+            $instruction(a, b)
+        })*
+    };
+}
+
+sealed! {
+    i16x8_narrow_i32x4 = wasm32::i16x8_narrow_i32x4;
+    zip8_low = i8x16_shuffle::<0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23>;
+    zip8_high = i8x16_shuffle::<8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31>;
+    zip16_low = i16x8_shuffle::<0, 8, 1, 9, 2, 10, 3, 11>;
+    zip16_high = i16x8_shuffle::<4, 12, 5, 13, 6, 14, 7, 15>;
+    zip32_low = i32x4_shuffle::<0, 4, 1, 5>;
+    zip32_high = i32x4_shuffle::<2, 6, 3, 7>;
+}
 
 #[inline(always)]
 pub fn reverse8(a: v128) -> v128 {
     i8x16_shuffle::<15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0>(a, a)
-}
-
-#[inline(always)]
-pub fn zip8(a: v128, b: v128) -> [v128; 2] {
-    [
-        i8x16_shuffle::<0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23>(a, b),
-        i8x16_shuffle::<8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31>(a, b),
-    ]
-}
-
-#[inline(always)]
-pub fn zip16(a: v128, b: v128) -> [v128; 2] {
-    [i16x8_shuffle::<0, 8, 1, 9, 2, 10, 3, 11>(a, b), i16x8_shuffle::<4, 12, 5, 13, 6, 14, 7, 15>(a, b)]
-}
-
-#[inline(always)]
-pub fn zip32(a: v128, b: v128) -> [v128; 2] {
-    [i32x4_shuffle::<0, 4, 1, 5>(a, b), i32x4_shuffle::<2, 6, 3, 7>(a, b)]
 }
