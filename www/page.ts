@@ -97,12 +97,15 @@ export async function reporting(action: () => unknown): Promise<void> {
   }
 }
 
-/** JSON with one line for each top-level key. */
-export function pretty(value: object): string {
-  const inline = (item: unknown) =>
-    JSON.stringify(item, null, 1).replace(/\n */g, ' ').replace(/\[ /g, '[').replace(/ \]/g, ']');
-  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-  return `{\n${entries.map(([key, item]) => `  ${JSON.stringify(key)}: ${inline(item)}`).join(',\n')}\n}`;
+/** JSON that keeps on one line whatever fits in `room` characters. */
+export function pretty(value: unknown, room = 36, indent = ''): string {
+  const line = JSON.stringify(value, null, 1).replace(/\n */g, ' ').replace(/\[ /g, '[').replace(/ \]/g, ']');
+  if (typeof value !== 'object' || !value || (indent && line.length + indent.length <= room)) return line;
+  const isList = Array.isArray(value);
+  const items = Object.entries(value)
+    .filter(([, item]) => item !== undefined)
+    .map(([key, item]) => `${indent}  ${isList ? '' : `"${key}": `}${pretty(item, room - key.length, `${indent}  `)}`);
+  return `${isList ? '[' : '{'}\n${items.join(',\n')}\n${indent}${isList ? ']' : '}'}`;
 }
 
 /** Rounds the numbers in plain data, for display. */

@@ -29,7 +29,7 @@ async function augment(): Promise<void> {
   const { pictures, dims, params } = await worker.clips.augment(recorded, options());
   section.drawAll('augmented', pictures);
   section.write('caption', `Augmented: float32 [${dims.join(', ')}]`);
-  section.write('params', pretty(rounded(params)));
+  section.write('params', pretty(rounded(params), 100));
 }
 
 export const clips: Part = {

@@ -61,6 +61,6 @@ export const normalise: Part = {
       section.draw(id, picture);
       drawHistograms(`${id}-histogram`, histograms);
     }
-    section.write('state', state ? pretty(rounded(state)) : 'None: each frame brings its own.');
+    section.write('state', state ? pretty(rounded(state), 32) : 'None: each frame brings its own.');
   },
 };

@@ -18,7 +18,7 @@ function settings(): Settings {
 
 function show({ source, stitched, lastTiles, outlines, done, total }: Progress): void {
   const context = section.draw('grid', source);
-  context.lineWidth = source.width / 500;
+  context.lineWidth = source.width / context.canvas.clientWidth;
   context.strokeStyle = '#ffffffb0';
   for (const { x, y, width, height } of outlines) context.strokeRect(x, y, width, height);
   section.draw('stitched', stitched);

@@ -1,0 +1,143 @@
+// The packed tarball in each kind of app, with no configuration.
+import assert from 'node:assert/strict';
+import { cpSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { after, test } from 'node:test';
+import { build } from 'esbuild';
+import { root } from '../../scripts/shell.mjs';
+import { chromium } from '../support/engines.mjs';
+import { serve } from '../support/server.mjs';
+import { EXPECTED, install, pack, peers, sh, start } from './install.mjs';
+
+const tarball = pack();
+const app = install('app', 'app', tarball);
+const browser = await chromium([]);
+after(() => browser.close());
+
+async function works(url) {
+  await browser.goto(url);
+  await browser.page.waitForSelector('output:not(:empty)');
+  assert.equal(await browser.page.$eval('output', (output) => output.textContent), EXPECTED);
+}
+
+async function worksFrom(t, folder, path = '', headers) {
+  const server = await serve(folder, headers);
+  t.after(() => server.close());
+  await works(`${server.url}/${path}`);
+}
+
+const wasm = readFileSync(join(root, 'pkg/core.wasm'));
+const sample = wasm.toString('base64').slice(4000, 4100);
+
+/** For each file of a build that holds the wasm, how many times it does. None may hold the WebGPU entry. */
+function copies(folder) {
+  const files = readdirSync(folder, { recursive: true }).filter((file) => /\.(m?js|wasm)$/.test(file));
+  const counts = files.map((file) => {
+    const text = readFileSync(join(folder, file), 'latin1');
+    assert.ok(!text.includes('@workgroup_size'), `${file} holds the shaders`);
+    return file.endsWith('.wasm') ? 1 : text.split(sample).length - 1;
+  });
+  return counts.filter(Boolean);
+}
+
+test('Node', () => assert.equal(sh(app, 'node', 'node.js'), EXPECTED));
+
+test('Vite, in development', async (t) => {
+  await works(await start(t, app, (port) => [join(peers, '.bin/vite'), '--host', '127.0.0.1', '--port', port]));
+});
+
+test('Vite, built', async (t) => {
+  sh(app, join(peers, '.bin/vite'), 'build');
+  await worksFrom(t, join(app, 'dist'));
+  // A worker is a bundle of its own.
+  assert.deepEqual(copies(join(app, 'dist')), [1, 1]);
+});
+
+test('webpack', async (t) => {
+  const { default: webpack } = await import(join(peers, 'webpack/lib/index.js'));
+  const options = { mode: 'production', context: app, entry: './main.js', output: { path: join(app, 'webpack') } };
+  const stats = await new Promise((resolve, reject) =>
+    webpack(options, (error, result) => (error ? reject(error) : resolve(result))),
+  );
+  assert.deepEqual(stats.toJson().errors, []);
+  cpSync(join(app, 'index.html'), join(app, 'webpack/index.html'));
+  await worksFrom(t, join(app, 'webpack'));
+  assert.deepEqual(copies(join(app, 'webpack')), [1, 1]);
+});
+
+test('esbuild', async (t) => {
+  const options = { absWorkingDir: app, bundle: true, format: 'esm' };
+  await build({ ...options, entryPoints: ['main.js', 'worker.js'], outdir: 'esbuild' });
+  cpSync(join(app, 'index.html'), join(app, 'esbuild/index.html'));
+  await worksFrom(t, join(app, 'esbuild'));
+  assert.deepEqual(copies(join(app, 'esbuild')), [1, 1]);
+  await build({ ...options, entryPoints: ['slim.js'], outdir: 'slim' });
+  assert.deepEqual(copies(join(app, 'slim')), []);
+});
+
+/** Makes a page for a script of the app that imports the package by its path, as one does without a bundler. */
+function unbundled(name) {
+  for (const script of [name, 'worker']) {
+    const source = readFileSync(join(app, `${script}.js`), 'utf8')
+      .replace("'tensorprep'", "'./node_modules/tensorprep/pkg/index.js'")
+      .replace("'tensorprep/slim'", "'./node_modules/tensorprep/pkg/slim.js'");
+    writeFileSync(join(app, `plain-${script}.js`), source.replace('./worker.js', './plain-worker.js'));
+  }
+  writeFileSync(
+    join(app, `${name}.html`),
+    readFileSync(join(app, 'index.html'), 'utf8').replace('main.js', `plain-${name}.js`),
+  );
+  return `${name}.html`;
+}
+
+test('a plain module script and a module worker', (t) => worksFrom(t, app, unbundled('main')));
+
+test('slim, under a strict content security policy', (t) =>
+  worksFrom(t, app, unbundled('slim'), { 'content-security-policy': "default-src 'self' 'wasm-unsafe-eval'" }));
+
+test('Next.js, on the server and in the client', async (t) => {
+  const next = install('next', 'next', tarball);
+  // Its bundler follows no link out of the app, so its packages are copied in.
+  for (const name of 'next @next @swc react react-dom scheduler styled-jsx client-only postcss nanoid picocolors source-map-js caniuse-lite baseline-browser-mapping'.split(
+    ' ',
+  )) {
+    cpSync(join(peers, name), join(next, 'node_modules', name), { recursive: true });
+  }
+  const cli = 'node_modules/next/dist/bin/next';
+  sh(next, 'node', cli, 'build');
+  const url = await start(t, next, (port) => ['node', cli, 'start', '--hostname', '127.0.0.1', '--port', port]);
+  assert.ok((await (await fetch(url)).text()).includes(`<p>${EXPECTED}</p>`));
+  await works(url);
+  assert.deepEqual(copies(join(next, '.next/static')), [1]);
+});
+
+test('the types serve natural uses under strict', () => {
+  symlinkSync(join(peers, 'onnxruntime-web'), join(app, 'node_modules/onnxruntime-web'));
+  for (const module of ['nodenext', 'preserve']) {
+    sh(
+      app,
+      join(root, 'node_modules/.bin/tsc'),
+      'types.ts',
+      '--strict',
+      '--noEmit',
+      '--target',
+      'es2022',
+      '--module',
+      module,
+    );
+  }
+});
+
+test('publint and attw find nothing', () => {
+  sh(app, join(peers, '.bin/publint'), 'run', tarball, '--strict');
+  sh(
+    app,
+    join(peers, '.bin/attw'),
+    tarball,
+    '--profile',
+    'esm-only',
+    '--no-definitely-typed',
+    '--exclude-entrypoints',
+    'core.wasm',
+  );
+});
