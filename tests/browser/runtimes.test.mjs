@@ -16,14 +16,24 @@ const tensorOf = (file) => photos.find((item) => item.file === file).imagenet;
 const [PHOTO, VIDEO] = ['progressive.jpg', 'untagged.mp4'];
 const SHAPE = [1, 3, 224, 224];
 
-/** For each snippet of a page, in order: an expression over its variables, and what that must give. */
+/** For each snippet of a page, in order: an expression over its variables, what that must give, and what it takes as given. */
 const CHECKS = {
-  'runtimes.md': [
+  'README.md': [
+    [
+      '[dims, (await digest(logits.data)) === (await digest(data))]',
+      () => [SHAPE, true],
+      `import * as ort from 'onnxruntime-web/wasm';
+       ort.env.wasm.wasmPaths = '/ort/';
+       const session = await ort.InferenceSession.create('/models/classifier/onnx/model.onnx');
+       const video = document.querySelector('video');`,
+    ],
+  ],
+  'docs/runtimes.md': [
     ['[logits.dims, await digest(logits.data)]', () => [[1, 150528], tensorOf(PHOTO)]],
     ['[dims, logits.dims, (await digest(logits.data)) === (await digest(data))]', () => [SHAPE, [1, 150528], true]],
     ['await digest(await tf.transpose(input, [0, 3, 1, 2]).data())', () => tensorOf(PHOTO)],
   ],
-  'sources.md': [
+  'docs/sources.md': [
     ['[dims, await digest(data)]', () => [SHAPE, tensorOf(PHOTO)]],
     // Firefox converts the frames of a file itself.
     ['[dims, await digest(data)]', (engine, actual) => [SHAPE, engine === 'firefox' ? actual[1] : tensorOf(VIDEO)]],
@@ -50,13 +60,13 @@ function furnishSite() {
 async function bundleSnippets() {
   const snippets = [];
   for (const [page, checks] of Object.entries(CHECKS)) {
-    const blocks = [...readFileSync(join(root, 'docs', page), 'utf8').matchAll(/^```js browser\n(.*?)^```/gms)];
+    const blocks = [...readFileSync(join(root, page), 'utf8').matchAll(/^```js browser\n(.*?)^```/gms)];
     same(blocks.length, checks.length, `the number of snippets in ${page}`);
-    for (const [index, [expression, expected]] of checks.entries()) {
+    for (const [index, [expression, expected, given = '']] of checks.entries()) {
       const file = `snippet-${snippets.length}.js`;
       const probe = `import { digest } from '/tests/support/check.mjs'; export const result = ${expression};`;
       await build({
-        stdin: { contents: blocks[index][1] + probe, resolveDir: dirname(peers) },
+        stdin: { contents: given + blocks[index][1] + probe, resolveDir: dirname(peers) },
         alias: { tensorprep: join(root, 'pkg/index.js') },
         external: ['/tests/*'],
         bundle: true,

@@ -33,6 +33,15 @@ export const tests = {
     same(new Set(await bothRoutes(32, 20)).size, 20, 'the number of different outputs');
   },
 
+  async 'the snippet of docs/webgpu.md runs as it is written'() {
+    const [, snippet] = /^```js webgpu\n(.*?)^```/ms.exec(await (await fetch('/docs/webgpu.md')).text());
+    const code = `const video = new ImageData(new Uint8ClampedArray(48).fill(255), 4, 3);
+      ${snippet.replace("'model.onnx'", `'${location.origin}/tests/fixtures/tiny-gpu.onnx'`)} export { outputs };`;
+    const { outputs } = await import(URL.createObjectURL(new Blob([code], { type: 'text/javascript' })));
+    const white = { data: new Uint8Array(48).fill(255), width: 4, height: 3 };
+    equal(outputs.copy.data, new Preprocessor(presets.imagenet).runSync(white).data);
+  },
+
   async 'a tensor of 108 bytes goes in too'() {
     await bothRoutes(3, 1);
   },

@@ -1,0 +1,58 @@
+// The manual's snippets for Node run as they are written, and its links lead somewhere. Those marked for a browser run
+// in tests/browser/runtimes.test.mjs and tests/browser/gpu/onnx.mjs.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { test } from 'node:test';
+import { Preprocessor, VideoTransform, init, presets } from 'tensorprep';
+import { root } from '../../scripts/shell.mjs';
+import { noisePixels } from '../support/seeded.mjs';
+
+const pages = [
+  'README.md',
+  ...readdirSync(join(root, 'docs'))
+    .filter((file) => file.endsWith('.md'))
+    .map((file) => `docs/${file}`),
+];
+const read = (page) => readFileSync(join(root, page), 'utf8');
+
+for (const page of pages) {
+  for (const [index, [, input]] of [...read(page).matchAll(/^```js\n(.*?)^```/gms)].entries()) {
+    test(`snippet ${index + 1} of ${page} runs and prints`, () => {
+      assert.notEqual(execFileSync('node', ['--input-type=module'], { cwd: root, input, encoding: 'utf8' }), '');
+    });
+  }
+}
+
+test('every spec and option object in the guide from Python is accepted', async () => {
+  await init();
+  const cells = [...read('docs/from-python.md').matchAll(/\| `(\{ .*? \}|new VideoTransform.*?)` +\|$/gm)];
+  assert.ok(cells.length >= 20);
+  for (const [, code] of cells) {
+    const value = new Function('presets', 'VideoTransform', `return ${code}`)(presets, VideoTransform);
+    const pixels = noisePixels(1, 64, 48);
+    const { data } = await (value instanceof VideoTransform
+      ? value.run([pixels])
+      : new Preprocessor(value).run(pixels));
+    assert.ok(data.length > 0 && data.every(Number.isFinite), code);
+  }
+});
+
+test('links lead to files and headings', () => {
+  for (const page of pages) {
+    for (const [, path, heading] of read(page).matchAll(/\]\((?!http)([^)#]*)#?([^)]*)\)/g)) {
+      const target = path ? join(dirname(page), path) : page;
+      assert.ok(existsSync(join(root, target)), `${page} links to ${path}`);
+      const headings = heading ? read(target).match(/^#+ .*/gm) : [];
+      const slugs = headings.map((line) =>
+        line
+          .replace(/^#+ /, '')
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-'),
+      );
+      assert.ok(!heading || slugs.includes(heading), `${page} links to ${path}#${heading}`);
+    }
+  }
+});
