@@ -3,12 +3,16 @@ import { Scaler, imageFolder, init } from 'tensorprep';
 
 const WORKERS = 2;
 
-/** Takes the files of an `<input webkitdirectory>` and a `Spec` with one output size. Gives a fitted `Scaler`. */
+/**
+ * @param {Iterable<File>} files Those of an `<input webkitdirectory>`.
+ * @param {import('tensorprep').Spec} spec It must have one output size.
+ * @returns {Promise<Scaler>}
+ */
 export async function fitScaler(files, spec) {
   await init();
   // The paths travel beside the files, so nothing depends on `webkitRelativePath` surviving `postMessage`.
   const entries = Array.from(files, (file) => ({ path: file.webkitRelativePath || file.name, file }));
-  const { length } = imageFolder(entries, () => {});
+  const { length } = imageFolder(entries, () => Promise.reject(new Error('only the workers decode')));
   const count = Math.min(WORKERS, length);
   const workers = Array.from(
     { length: count },
@@ -22,6 +26,7 @@ export async function fitScaler(files, spec) {
   }
 }
 
+/** @param {Worker} worker @param {import('./fit-scaler-worker.mjs').Job} job @returns {Promise<object>} */
 function ask(worker, job) {
   return new Promise((resolve, reject) => {
     worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data.fit));

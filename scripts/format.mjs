@@ -1,8 +1,9 @@
 // Formats the Rust, the JavaScript and the docs.
-import { run } from './shell.mjs';
-import { needPackages, needRust } from './toolchain.mjs';
+import { join } from 'node:path';
+import { root, run } from './shell.mjs';
+import { CRATES, needPackages, needRust } from './toolchain.mjs';
 
 needPackages();
 needRust();
-run('cargo', ['fmt']);
+for (const crate of CRATES) run('cargo', ['fmt'], { cwd: join(root, crate) });
 run('prettier', ['--write', '--log-level', 'warn', '.']);

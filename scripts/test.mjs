@@ -2,8 +2,9 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { locate, needBrowsers } from './browsers.mjs';
+import { lintPython } from './ruff.mjs';
 import { progress, root, run, stop } from './shell.mjs';
-import { TARGET, needPackages, needPeers, needRust } from './toolchain.mjs';
+import { CRATES, TARGET, needPackages, needPeers, needRust } from './toolchain.mjs';
 
 /** @type {import('./shell.mjs').Options} */
 const shown = { stdio: ['ignore', 1, 2] };
@@ -20,13 +21,15 @@ const stages = {
     run('node', ['scripts/build.mjs']);
   },
   lint() {
-    run('cargo', ['fmt', '--check']);
+    for (const crate of CRATES) run('cargo', ['fmt', '--check'], { cwd: join(root, crate) });
     for (const target of [[], ['--target', TARGET]]) {
       run('cargo', ['clippy', '--locked', '--all-targets', ...target, '--', '--deny', 'warnings']);
     }
     run('prettier', ['--check', '.']);
     run('oxlint', ['--deny-warnings']);
-    for (const project of ['scripts', 'www']) run('tsc', ['--project', project]);
+    for (const project of ['scripts', 'www', 'examples']) run('tsc', ['--project', project]);
+    needPeers();
+    lintPython();
   },
   native() {
     run('cargo', ['test', '--locked'], shown);

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { attempt, cache, output, prependToPath, progress, root, run, stop, which } from './shell.mjs';
 
 export const TARGET = 'wasm32-unknown-unknown';
+export const CRATES = ['.', 'tests/bench/fast-image-resize'];
 const CONDA_RUST = '1.96.0';
 
 /** @param {string} folder */

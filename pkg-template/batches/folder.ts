@@ -1,9 +1,9 @@
 import { checkInteger, isObject } from '../runtime/arguments.js';
 import { TensorprepError, classOf, mustBe } from '../runtime/error.js';
 import { checkLength } from '../runtime/lists.js';
-import type { Tensor, TensorLike } from '../runtime/tensor.js';
+import type { Tensor, TensorLike, TensorOf } from '../runtime/tensor.js';
 import type { Dataset } from './dataset.js';
-import { plainTensor, type TensorOf } from './stack.js';
+import { plainTensor } from './stack.js';
 
 /** A file from `<input webkitdirectory>`, or any blob with its path. */
 export type FolderEntry = File | { path: string; file: Blob };

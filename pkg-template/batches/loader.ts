@@ -1,6 +1,7 @@
-import { checkInteger, checkOptions, checkSeed, isObject } from '../runtime/arguments.js';
-import { TensorprepError, mustBe } from '../runtime/error.js';
-import { checkLength } from '../runtime/lists.js';
+import { checkSignal } from '../runtime/abort.js';
+import { checkInteger, checkOptions, checkSeed } from '../runtime/arguments.js';
+import { mustBe } from '../runtime/error.js';
+import { MAX_BATCH, checkLength } from '../runtime/lists.js';
 import { checkDataset, permutation, type Dataset } from './dataset.js';
 import { prefetched } from './prefetch.js';
 import { stack, type Batch } from './stack.js';
@@ -24,8 +25,6 @@ export interface LoaderOptions {
 }
 
 const MAX_PREFETCH = 1024;
-/** The most samples in a batch, as in `src/limits.rs`. */
-const MAX_BATCH = 65_536;
 
 /** Stacked batches of a dataset. Each `for await` loop over it is one epoch. */
 export class DataLoader<T> implements AsyncIterable<Batch<T>> {
@@ -47,9 +46,7 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
     if (shuffle && shard !== undefined && seed === undefined) {
       throw mustBe('options.seed', 'given, so that shuffled shards agree on one order', seed);
     }
-    if (signal !== undefined && typeof signal?.throwIfAborted !== 'function') {
-      throw mustBe('options.signal', 'an AbortSignal', signal);
-    }
+    checkSignal(signal);
     this.#dataset = dataset;
     this.#options = { batchSize, shuffle, dropLast, prefetch, shard: checkShard(shard), signal };
     this.#schedule();
@@ -106,13 +103,7 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
 }
 
 function checkShard(shard: LoaderOptions['shard'] = { index: 0, count: 1 }): { index: number; count: number } {
-  if (!isObject(shard)) throw mustBe('options.shard', 'an object with an index and a count', shard);
-  const { index, count, ...rest } = shard;
-  const [unknown] = Object.entries(rest).find(([, value]) => value !== undefined) ?? [];
-  if (unknown !== undefined) {
-    const message = `options.shard has an unknown key '${unknown.slice(0, 60)}'; it takes index, count`;
-    throw new TensorprepError('invalid-argument', message);
-  }
-  checkInteger('options.shard.count', count, 1, 2 ** 32 - 1);
-  return { index: checkInteger('options.shard.index', index, 0, count - 1), count };
+  const known = checkOptions(shard, ['index', 'count'], 'options.shard');
+  const count = checkInteger('options.shard.count', known.count, 1, 2 ** 32 - 1);
+  return { index: checkInteger('options.shard.index', known.index, 0, count - 1), count };
 }

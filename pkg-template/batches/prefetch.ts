@@ -1,3 +1,5 @@
+import { unlessAborted } from '../runtime/abort.js';
+
 /**
  * Yields `read(0)` up to `read(count - 1)` in order, with `ahead` more under way than have been asked for.
  *
@@ -21,16 +23,6 @@ export async function* prefetched<T>(
     }
     const next = pending.shift();
     if (!next) return;
-    yield await (signal ? unlessAborted(next, signal) : next);
+    yield await unlessAborted(signal, () => next);
   }
-}
-
-/** Rejects as soon as the signal is aborted, even if `promise` never settles. */
-function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const abort = () => reject(signal.reason);
-    signal.addEventListener('abort', abort, { once: true });
-    promise.finally(() => signal.removeEventListener('abort', abort)).then(resolve, reject);
-  });
 }

@@ -10,10 +10,8 @@ import {
   type DType,
   type Tensor,
   type TensorLike,
+  type TensorOf,
 } from '../runtime/tensor.js';
-
-/** The plain tensor that has the element type of `T`. Where that is not known, it reads as float32. */
-export type TensorOf<T> = T extends Tensor<infer Type> ? Tensor<Type> : Tensor;
 
 type Column<T> = [NonNullable<T>] extends [TensorLike] ? TensorOf<NonNullable<T>> : T[];
 

@@ -1,10 +1,12 @@
 import { Pass } from '../frames/pass.js';
 import type { OutputType, Spec } from '../frames/spec.js';
-import { checkCount, checkInteger, checkOptions } from '../runtime/arguments.js';
+import { checkInteger, checkOptions } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
+import { MAX_BATCH, checkLength } from '../runtime/lists.js';
 import { Resource } from '../runtime/resource.js';
 import { allocate, checkBytes, type ArrayOf, type Tensor } from '../runtime/tensor.js';
-import type { Source } from '../sources/types.js';
+import { checkPictureOptions } from '../sources/capture.js';
+import type { Matrix, Source } from '../sources/types.js';
 
 /** The shape of a live clip. */
 export interface ClipBufferOptions {
@@ -31,7 +33,7 @@ export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
       throw mustBe('spec.layout', "'nchw', since options.layout orders the clip", spec.layout);
     const { frames, layout = 'ncthw' } = checkOptions(options, ['frames', 'layout']);
     this.#length = checkInteger('options.frames', frames, 1, Number.MAX_SAFE_INTEGER);
-    checkCount('options.frames', this.#length);
+    checkLength('a clip of options.frames', this.#length, MAX_BATCH);
     if (layout !== 'ncthw' && layout !== 'ntchw') throw mustBe('options.layout', "one of 'ncthw', 'ntchw'", layout);
     this.#channelsFirst = layout === 'ncthw';
   }
@@ -42,10 +44,10 @@ export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
   }
 
   /** Adds a frame, and drops the oldest if it was full. */
-  async push(source: Source): Promise<void> {
+  async push(source: Source, options?: { matrix?: Matrix }): Promise<void> {
     this.checkLive();
-    const frames = this.#frames;
-    return this.#pass.withPicture(source, undefined, async (picture) => {
+    const [frames, { matrix }] = [this.#frames, checkPictureOptions(options, [])];
+    return this.#pass.withPicture(source, matrix, async (picture) => {
       const { dims } = this.#pass.outline(picture, {});
       const [size, kept] = [dims, frames[0]?.dims ?? dims].map((shape) => `${shape[3]}x${shape[2]}`);
       if (size !== kept) {

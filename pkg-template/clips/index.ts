@@ -1,3 +1,3 @@
 export { ClipBuffer, type ClipBufferOptions } from './buffer.js';
-export type { Clip, ClipOperation, ClipParams, VideoTransformOptions } from './types.js';
+export type { Clip, ClipOperation, ClipOptions, ClipParams, VideoTransformOptions } from './types.js';
 export { VideoTransform } from './transform.js';

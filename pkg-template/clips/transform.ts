@@ -1,9 +1,11 @@
-import { checkCount, checkInteger, checkOptions, checkSeed, isObject, snapshot } from '../runtime/arguments.js';
+import { checkInteger, checkSeed, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
-import { copyRect, type Rect, type Size } from '../runtime/geometry.js';
+import type { Size } from '../runtime/geometry.js';
+import { MAX_BATCH, checkLength } from '../runtime/lists.js';
 import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
+import { copySettings } from '../runtime/settings.js';
 import {
   allocate,
   borrow,
@@ -13,10 +15,10 @@ import {
   type Tensor,
   type TensorLike,
 } from '../runtime/tensor.js';
-import { withCaptures, type Capture } from '../sources/capture.js';
+import { checkPictureOptions, withCaptures, type Capture } from '../sources/capture.js';
 import { Staging, type CopyPlan } from '../sources/picture.js';
 import type { Source } from '../sources/types.js';
-import type { Clip, ClipParams, VideoTransformOptions } from './types.js';
+import type { Clip, ClipOptions, ClipParams, VideoTransformOptions } from './types.js';
 
 /** V-JEPA 2's training augmentation: one random transform for all the frames of a clip. */
 export class VideoTransform extends Resource {
@@ -27,12 +29,13 @@ export class VideoTransform extends Resource {
   readonly #staging = new Staging();
   /** Each random call has a stream of its own. */
   #streams = 0;
+  readonly #failed = new Set<number>();
 
   constructor(options: VideoTransformOptions = {}) {
     super('VideoTransform');
-    call((core) => core.checkClipOptions(options));
-    this.#options = JSON.parse(call(() => snapshot(options)));
-    this.seed = checkSeed('options.seed', options.seed);
+    this.#options = copySettings(options);
+    call((core) => core.checkClipOptions(this.#options));
+    this.seed = checkSeed('options.seed', this.#options.seed);
   }
 
   /** Draws the parameters for a clip whose frames have this size. */
@@ -44,24 +47,25 @@ export class VideoTransform extends Resource {
   }
 
   /** Replays `params` on a clip. The result has no batch axis. */
-  async apply(clip: Clip, params: ClipParams, options?: { out?: Float32Array }): Promise<Tensor> {
+  async apply(clip: Clip, params: ClipParams, options?: ClipOptions): Promise<Tensor> {
     this.checkLive();
-    const { out } = checkOptions(options, ['out']);
-    const kept = copyParams(params);
-    return (await this.#transform(framesOf(clip), () => kept, out)).tensor;
+    const checked = { ...checkPictureOptions(options, ['out']) };
+    const kept = copySettings(params);
+    return (await this.#transform(framesOf(clip), () => kept, checked)).tensor;
   }
 
   /** `sample`, then `apply`. */
-  async run(clip: Clip, options?: { out?: Float32Array }): Promise<Tensor & { params: ClipParams }> {
+  async run(clip: Clip, options?: ClipOptions): Promise<Tensor & { params: ClipParams }> {
     this.checkLive();
-    const { out } = checkOptions(options, ['out']);
+    const checked = { ...checkPictureOptions(options, ['out']) };
     const [frames, stream] = [framesOf(clip), this.#streams++];
     try {
-      const { tensor, params } = await this.#transform(frames, (size) => this.#draw(size, stream), out);
+      const { tensor, params } = await this.#transform(frames, (size) => this.#draw(size, stream), checked);
       return { ...tensor, params };
     } catch (error) {
       // A failed call gives its stream back, unless a later call has taken the next one.
-      if (this.#streams === stream + 1) this.#streams = stream;
+      this.#failed.add(stream);
+      while (this.#failed.delete(this.#streams - 1)) this.#streams--;
       throw error;
     }
   }
@@ -70,19 +74,19 @@ export class VideoTransform extends Resource {
     return call((core) => core.drawClip(this.#options, size, this.seed, stream));
   }
 
-  #transform(clip: readonly Source[], choose: (size: Size) => ClipParams, out?: Float32Array) {
-    return withCaptures('clip', clip, (frames) => this.#queue.add(() => this.#replay(frames, choose, out)));
+  #transform(clip: readonly Source[], choose: (size: Size) => ClipParams, options: ClipOptions) {
+    return withCaptures('clip', clip, (frames) => this.#queue.add(() => this.#replay(frames, choose, options)));
   }
 
-  async #replay(frames: Capture[], choose: (size: Size) => ClipParams, out?: Float32Array) {
-    const first = await frames[0].picture();
+  async #replay(frames: Capture[], choose: (size: Size) => ClipParams, { out, matrix }: ClipOptions) {
+    const first = await frames[0].picture(matrix);
     const size: Size = call((core) => core.displaySize(first.name, first.description));
     const params = choose(size);
     const job = call((core) => new core.ClipJob(this.#options, params, size, frames.length));
     try {
       const tensor = allocate('float32', job.dims(), out);
       for (const [index, frame] of frames.entries()) {
-        const picture = index === 0 ? first : await frame.picture();
+        const picture = index === 0 ? first : await frame.picture(matrix);
         const copy: CopyPlan | null = call(() => job.prepare(index, picture.name, picture.description));
         if (copy) {
           const input = await this.#staging.read(picture, copy);
@@ -98,16 +102,6 @@ export class VideoTransform extends Resource {
   }
 }
 
-/** Parameters are only checked once the frames' size is known, so they are copied as they are, faults included. */
-function copyParams<T>(value: T, depth = 0): T {
-  if (depth > 2) return value;
-  if (Array.isArray(value))
-    return value.length > 1000 ? value : (value.map((item) => copyParams(item, depth + 1)) as T);
-  if (!isObject(value)) return value;
-  if ('width' in value) return copyRect(value as unknown as Rect) as T;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, copyParams(item, depth + 1)])) as T;
-}
-
 function framesOf(clip: Clip): readonly Source[] {
   if (Array.isArray(clip)) return clip;
   if (!isObject(clip) || !('dims' in clip)) throw mustBe('clip', 'an array of frames or a tensor', clip);
@@ -118,7 +112,7 @@ function framesOf(clip: Clip): readonly Source[] {
   for (const [axis, length] of dims.entries()) checkInteger(`clip.dims[${axis}]`, length, 1, Number.MAX_SAFE_INTEGER);
   const [count, height, width, channels] = dims;
   if (channels !== 3) throw mustBe('clip.dims[3]', '3', channels);
-  checkCount('clip', count);
+  checkLength('clip', count, MAX_BATCH);
   if (bytes.length !== elementCount(dims)) {
     const message = `clip.data has ${bytes.length} elements, but dims [${dims.join(', ')}] need ${elementCount(dims)}`;
     throw new TensorprepError('invalid-argument', message);

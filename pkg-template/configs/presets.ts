@@ -5,16 +5,19 @@ export const IMAGENET = { mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225
 /** @internal */
 export const CLIP = { mean: [0.48145466, 0.4578275, 0.40821073], std: [0.26862954, 0.26130258, 0.27577711] };
 
+/** A spec whose stages of these names are sure to be there, so that they can be spread too. */
+type With<Stage extends keyof Spec> = Spec<'float32'> & Required<Pick<Spec, Stage | 'resize' | 'normalize'>>;
+
 /** Specs for common models, deeply frozen. Spread one to change it. */
 export const presets: {
   /** torchvision on a PIL image: `Resize(256)`, `CenterCrop(224)`, `ToTensor` and ImageNet's `Normalize`. */
-  readonly imagenet: Spec<'float32'>;
+  readonly imagenet: With<'crop'>;
   /** The same with `Resize(224, BICUBIC)` and CLIP's mean and deviation. */
-  readonly clip: Spec<'float32'>;
+  readonly clip: With<'crop'>;
   /** Ultralytics' `LetterBox(640)`, in RGB, divided by 255. */
-  readonly yolo: Spec<'float32'>;
+  readonly yolo: With<'pad'>;
   /** V-JEPA 2's evaluation transform on NumPy frames, at size 256. */
-  readonly vjepa2: Spec<'float32'>;
+  readonly vjepa2: With<'crop'>;
 } = /* @__PURE__ */ freeze({
   imagenet: { resize: { shortestEdge: 256 }, crop: { width: 224, height: 224 }, normalize: IMAGENET },
   clip: { resize: { shortestEdge: 224, filter: 'bicubic' }, crop: { width: 224, height: 224 }, normalize: CLIP },

@@ -17,8 +17,8 @@ export interface Mapping {
 
 /** How `toSource` reads its coordinates. */
 export interface ToSourceOptions {
-  /** `'xy'` (the default) covers points and corner boxes. `'cxcywh'` boxes come back as corners. */
-  format?: 'xy' | 'cxcywh';
+  /** `'xy'` (the default) covers points and corner boxes. `'cxcywh'` boxes come back as corners. With a `stride`, `'xyxy'` maps both corners. */
+  format?: 'xy' | 'cxcywh' | 'xyxy';
   /** The length of a record that starts with one point or box. Its other fields are copied. */
   stride?: number;
   /** Whether to clamp to the source. Default true. */

@@ -1,11 +1,11 @@
 // The fused pass for one spec. Plans are the only lasting wasm memory, and they belong to one small cache, not to
 // objects: that is why nothing needs freeing.
-import { snapshot } from '../runtime/arguments.js';
 import { call, type Core } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Queue } from '../runtime/queue.js';
+import { copySettings } from '../runtime/settings.js';
 import { bytesOf, checkApart, type Tensor } from '../runtime/tensor.js';
-import { Capture } from '../sources/capture.js';
+import { withCapture } from '../sources/capture.js';
 import { Staging, type CopyPlan, type Picture } from '../sources/picture.js';
 import type { Matrix, Source } from '../sources/types.js';
 import type { Mapping } from './mapping.js';
@@ -45,8 +45,9 @@ export class Pass<T extends OutputType> {
   readonly #staging = new Staging();
 
   constructor(spec: Spec<T>) {
-    ({ type: this.type, padsToBatch: this.padsToBatch } = call((core) => core.checkSpec(spec)));
-    this.spec = call(() => snapshot(spec));
+    const copy = copySettings(spec);
+    ({ type: this.type, padsToBatch: this.padsToBatch } = call((core) => core.checkSpec(copy)));
+    this.spec = JSON.stringify(copy);
   }
 
   outline(picture: Picture, framing: Framing): Outline {
@@ -54,13 +55,8 @@ export class Pass<T extends OutputType> {
   }
 
   /** Captures `source` now, and hands its picture to `task` in turn. */
-  async withPicture<R>(source: Source, matrix: Matrix | undefined, task: (picture: Picture) => Promise<R>): Promise<R> {
-    const capture = new Capture('source', source);
-    try {
-      return await this.queue.add(async () => task(await capture.picture(matrix)));
-    } finally {
-      capture.close();
-    }
+  withPicture<R>(source: Source, matrix: Matrix | undefined, task: (picture: Picture) => Promise<R>): Promise<R> {
+    return withCapture(source, (capture) => this.queue.add(async () => task(await capture.picture(matrix))));
   }
 
   /** Gets a picture's bytes, and writes it. */

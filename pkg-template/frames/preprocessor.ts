@@ -1,9 +1,9 @@
 import { checkOptions } from '../runtime/arguments.js';
-import { TensorprepError, mustBe } from '../runtime/error.js';
+import { TensorprepError } from '../runtime/error.js';
 import { copyRect, type Rect, type Size } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import { allocate, elementCount, type ArrayOf, type Tensor } from '../runtime/tensor.js';
-import { withCaptures, type Capture } from '../sources/capture.js';
+import { checkPictureOptions, withCaptures, type Capture } from '../sources/capture.js';
 import { fromPixels } from '../sources/picture.js';
 import type { Matrix, Pixels, Source } from '../sources/types.js';
 import { copyMapping, type Mapping } from './mapping.js';
@@ -32,10 +32,7 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   /** Makes a batch of one. The source is captured before this returns; a typed array is borrowed until it settles. */
   async run(source: Source, options?: RunOptions<T>): Promise<Tensor<T> & { mapping: Mapping }> {
     this.checkLive();
-    const { out, roi, matrix } = checkOptions(options, ['out', 'roi', 'matrix']);
-    if (![undefined, 'bt601', 'bt709', 'bt2020'].includes(matrix)) {
-      throw mustBe('options.matrix', "one of 'bt601', 'bt709', 'bt2020'", matrix);
-    }
+    const { out, roi, matrix } = checkPictureOptions(options, ['out', 'roi']);
     const framing = { roi: copyRect(roi) };
     return this.#pass.withPicture(source, matrix, async (picture) => {
       const { dims, mapping } = this.#pass.outline(picture, framing);
@@ -59,19 +56,21 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   /** Makes one batch of several pictures, whose sizes must agree once padded. */
   async runBatch(
     sources: readonly Source[],
-    options?: Pick<RunOptions<T>, 'out'>,
+    options?: Omit<RunOptions<T>, 'roi'>,
   ): Promise<Tensor<T> & { mappings: Mapping[] }> {
     this.checkLive();
-    const { out } = checkOptions(options, ['out']);
-    return withCaptures('sources', sources, (captures) => this.#pass.queue.add(() => this.#batch(captures, out)));
+    const { out, matrix } = checkPictureOptions(options, ['out']);
+    return withCaptures('sources', sources, (captures) =>
+      this.#pass.queue.add(() => this.#batch(captures, out, matrix)),
+    );
   }
 
-  async #batch(captures: Capture[], out?: ArrayOf<T>): Promise<Tensor<T> & { mappings: Mapping[] }> {
+  async #batch(captures: Capture[], out?: ArrayOf<T>, matrix?: Matrix): Promise<Tensor<T> & { mappings: Mapping[] }> {
     const framing = { batch: this.#pass.padsToBatch ? await this.#largest(captures) : undefined };
     const mappings: Mapping[] = [];
     let tensor: Tensor<T> | undefined;
     for (const capture of captures) {
-      const picture = await capture.picture();
+      const picture = await capture.picture(matrix);
       const { dims, mapping } = this.#pass.outline(picture, framing);
       const [size, first] = [mapping, mappings[0] ?? mapping].map((m) => `${m.size.width}x${m.size.height}`);
       if (size !== first) {

@@ -8,12 +8,16 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 }
 
 /** Checks an option object, which may be left out, for unknown keys. */
-export function checkOptions<T extends object>(options: T | undefined, known: (keyof T & string)[]): Partial<T> {
+export function checkOptions<T extends object>(
+  options: T | undefined,
+  known: (keyof T & string)[],
+  name = 'options',
+): Partial<T> {
   if (options === undefined) return {};
-  if (!isObject(options)) throw mustBe('options', 'an object', options);
+  if (!isObject(options)) throw mustBe(name, 'an object', options);
   for (const key of Object.keys(options)) {
     if (!(known as string[]).includes(key) && options[key] !== undefined) {
-      const message = `options has an unknown key '${key.slice(0, 60)}'; it takes ${known.join(', ')}`;
+      const message = `${name} has an unknown key '${key.slice(0, 60)}'; it takes ${known.join(', ')}`;
       throw new TensorprepError('invalid-argument', message);
     }
   }
@@ -26,25 +30,10 @@ export function checkInteger(name: string, value: unknown, min: number, max: num
   throw mustBe(name, `a whole number from ${min} to ${max}`, value);
 }
 
-/** The most pictures in a batch or a clip, as in `src/limits.rs`. */
-const MAX_BATCH = 65_536;
-
-/** Refuses more pictures than one call takes. */
-export function checkCount(name: string, count: number): void {
-  if (count > MAX_BATCH) {
-    throw new TensorprepError('too-large', `${name} has ${count} pictures, past the limit of ${MAX_BATCH}`);
-  }
-}
-
 /** Checks a seed, or draws one if none is given. */
 export function checkSeed(name: string, seed: unknown): number {
   if (seed !== undefined) return checkInteger(name, seed, 0, 2 ** 32 - 1);
   const drawn = call((core) => core.randomSeed());
   if (drawn === undefined) throw new TensorprepError('unsupported', `${name} is needed where crypto is missing`);
   return drawn;
-}
-
-/** Settings that have been checked, as JSON, so that the caller's later changes do not reach us. */
-export function snapshot(settings: unknown): string {
-  return JSON.stringify(settings, (_, value) => (ArrayBuffer.isView(value) ? [...(value as Float64Array)] : value));
 }

@@ -24,7 +24,8 @@ async function instantiate(wasm: WasmSource | undefined): Promise<void> {
     glue.reserveMemory();
   } catch (cause) {
     const needs = "it needs WebAssembly SIMD, and 'wasm-unsafe-eval' under a content security policy";
-    throw causedBy(cause, 'not-initialized', `the WebAssembly could not be loaded (${needs})`);
+    const hint = cause instanceof WebAssembly.CompileError ? ` (${needs})` : '';
+    throw causedBy(cause, 'not-initialized', `the WebAssembly could not be loaded${hint}`);
   }
 }
 

@@ -3,6 +3,8 @@ import { TensorprepError, mustBe } from './error.js';
 
 /** The most windows, scenes, files or views in a list, as in `src/limits.rs`. */
 const MAX_OBJECTS = 2 ** 22;
+/** The most pictures in a batch or a clip, and samples in a loader's batch. */
+export const MAX_BATCH = 65_536;
 
 /** Refuses a list of this length. */
 export function checkLength(name: string, length: number, limit = MAX_OBJECTS): void {

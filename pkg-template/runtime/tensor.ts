@@ -36,6 +36,19 @@ export interface Tensor<T extends DType = 'float32'> {
   dims: number[];
 }
 
+type Implied<Data> = { [Type in Exclude<DType, 'float16'>]: Data extends ArrayOf<Type> ? Type : never }[Exclude<
+  DType,
+  'float16'
+>];
+
+/** The plain tensor that has the element type of `T`. Where that is not known, it reads as float32. */
+export type TensorOf<T> =
+  T extends Tensor<infer Type>
+    ? Tensor<Type>
+    : T extends { data: infer Data extends ArrayOf<DType> }
+      ? Tensor<Implied<Data>>
+      : Tensor;
+
 const ARRAYS = {
   float32: Float32Array,
   float64: Float64Array,

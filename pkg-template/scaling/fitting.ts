@@ -1,4 +1,5 @@
 // Walking the batches of a fit: selection, progress and abort.
+import { checkSignal, unlessAborted } from '../runtime/abort.js';
 import { checkOptions, isObject } from '../runtime/arguments.js';
 import { mustBe } from '../runtime/error.js';
 import type { TensorLike } from '../runtime/tensor.js';
@@ -33,9 +34,7 @@ export function walker<Batch>(
     if (callback !== undefined && typeof callback !== 'function')
       throw mustBe(`options.${key}`, 'a function', callback);
   }
-  if (signal !== undefined && typeof signal?.throwIfAborted !== 'function') {
-    throw mustBe('options.signal', 'an AbortSignal', signal);
-  }
+  checkSignal(signal);
   signal?.throwIfAborted();
   const total = typeof source.length === 'number' ? source.length : undefined;
 
@@ -61,18 +60,6 @@ function selectTensor(batch: unknown): TensorLike {
   if (isObject(batch) && 'dims' in batch) return batch as unknown as TensorLike;
   // What has neither is left for the check on tensors to describe.
   return Object(batch).image ?? (ArrayBuffer.isView(batch) ? batch : Object(batch)[0]) ?? batch;
-}
-
-/** Rejects on abort at once, though `task` may be waiting for a batch that never comes. */
-function unlessAborted<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    signal?.throwIfAborted();
-    const abort = () => reject(signal?.reason);
-    signal?.addEventListener('abort', abort);
-    task()
-      .finally(() => signal?.removeEventListener('abort', abort))
-      .then(resolve, reject);
-  });
 }
 
 /** Lets the event loop turn. A timer would do, but hidden tabs slow timers to one a second. */

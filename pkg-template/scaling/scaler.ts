@@ -1,4 +1,5 @@
 import type { Normalize, Spec } from '../frames/spec.js';
+import { unlessAborted } from '../runtime/abort.js';
 import { checkOptions, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
@@ -62,6 +63,7 @@ function extended(held: Held, batch: TensorLike): Held {
 export class Scaler extends Resource {
   #held: Held;
   readonly #queue = new Queue();
+  #pendingFits = 0;
 
   constructor(options: ScalerOptions = {}) {
     super('Scaler');
@@ -79,7 +81,7 @@ export class Scaler extends Resource {
   async fit<Batch>(batches: Iterable<Batch> | AsyncIterable<Batch>, options?: FitOptions<Batch>): Promise<this> {
     let held = withFit(this.#live(), null);
     const walk = walker(batches, options);
-    return this.#queue.add(async () => {
+    const task = async () => {
       const count = await walk((tensor) => (held = extended(held, tensor)));
       if (!count || (held.hasState && !held.fit)) {
         const found = count ? 'is empty or all nodata' : 'is empty';
@@ -87,12 +89,15 @@ export class Scaler extends Resource {
       }
       this.#held = held;
       return this;
-    });
+    };
+    this.#pendingFits++;
+    // An abort also reaches a fit that is still waiting for an earlier one.
+    return unlessAborted(options?.signal, () => this.#queue.add(task)).finally(() => this.#pendingFits--);
   }
 
   /** Adds one batch to the statistics. */
   partialFit(batch: TensorLike): this {
-    const held = extended(this.#live(), batch);
+    const held = extended(this.#changeable(), batch);
     if (held.hasState && !held.fit && batch.dims.includes(0)) {
       throw new TensorprepError('invalid-argument', 'the first batch must hold at least one value, but is empty');
     }
@@ -102,7 +107,7 @@ export class Scaler extends Resource {
 
   /** Adds the statistics of another scaler with the same options, such as one that a worker sent as JSON. */
   merge(other: Scaler): this {
-    const held = this.#live();
+    const held = this.#changeable();
     if (!isObject(other) || !(#held in other)) throw mustBe('other', 'a Scaler', other);
     const theirs = other.#live();
     const fit = call((core) => core.scalerMerge(held, theirs));
@@ -128,7 +133,7 @@ export class Scaler extends Resource {
 
   /** Takes `mean` and `mean_squared`, or `min` and `max`. They come without a count, so they cannot be added to. */
   loadStateDict(state: StateDict, options?: StateDictOptions): this {
-    const held = this.#live();
+    const held = this.#changeable();
     const [entries, prefix] = pickEntries(state, options, ['mean', 'mean_squared', 'min', 'max']);
     const fit = call((core) => core.scalerLoad(held, entries, prefix));
     this.#held = updated(held, fit);
@@ -154,6 +159,12 @@ export class Scaler extends Resource {
   override dispose(): void {
     super.dispose();
     this.#held = withFit(this.#held, null);
+  }
+
+  /** A pending fit would overwrite any change. */
+  #changeable(): Held {
+    if (this.#pendingFits) throw new TensorprepError('not-ready', 'a fit is pending on this Scaler; await it first');
+    return this.#live();
   }
 
   #live(): Held {

@@ -8,7 +8,7 @@ import { borrow, type TensorLike } from '../runtime/tensor.js';
 export type NestedNumbers = number | readonly NestedNumbers[];
 
 /** A PyTorch state dict. It is written as nested arrays, and read as those or as tensors. Other keys are ignored. */
-export type StateDict = Record<string, NestedNumbers | TensorLike>;
+export type StateDict = Record<string, NestedNumbers | TensorLike | Float32Array | Float64Array>;
 
 /** Options for loading a state dict. */
 export interface StateDictOptions {

@@ -1,15 +1,13 @@
 // Taking hold of a source at the moment of the call, so that the caller may change or close it at once.
-import { isObject } from '../runtime/arguments.js';
+import { checkOptions, isObject } from '../runtime/arguments.js';
 import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
+import { MAX_BATCH, checkList } from '../runtime/lists.js';
 import { fromFrame, fromPixels, type Picture } from './picture.js';
 import type { Matrix, Pixels, Source } from './types.js';
 import { currentFrame } from './video.js';
 
 /** Pillow neither premultiplies nor manages colour. */
 const AS_STORED: ImageBitmapOptions = { premultiplyAlpha: 'none', colorSpaceConversion: 'none' };
-
-/** The most pictures in one call, as in `src/limits.rs`. */
-const MAX_BATCH = 65_536;
 
 /** A source, held until `close`. All that it closes is its own. */
 export class Capture {
@@ -70,16 +68,23 @@ export class Capture {
   }
 }
 
+/** Captures a source, passes it to `use`, and closes it. */
+export async function withCapture<T>(source: Source, use: (capture: Capture) => Promise<T>): Promise<T> {
+  const capture = new Capture('source', source);
+  try {
+    return await use(capture);
+  } finally {
+    capture.close();
+  }
+}
+
 /** Captures a list of sources that is not empty, passes them to `use`, and closes them. */
 export async function withCaptures<T>(
   name: string,
   sources: readonly Source[],
   use: (captures: Capture[]) => Promise<T>,
 ): Promise<T> {
-  if (!Array.isArray(sources) || sources.length === 0) throw mustBe(name, 'an array of at least 1', sources);
-  if (sources.length > MAX_BATCH) {
-    throw new TensorprepError('too-large', `${name} has ${sources.length} items, past the limit of ${MAX_BATCH}`);
-  }
+  checkList(name, sources, 1, MAX_BATCH);
   const captures: Capture[] = [];
   try {
     for (const source of sources) captures.push(new Capture(`${name}[${captures.length}]`, source));
@@ -87,6 +92,18 @@ export async function withCaptures<T>(
   } finally {
     for (const capture of captures) capture.close();
   }
+}
+
+/** Checks options for pictures: `known`, and `matrix`. */
+export function checkPictureOptions<T extends { matrix?: Matrix }>(
+  options: T | undefined,
+  known: (keyof T & string)[],
+): Partial<T> {
+  const checked = checkOptions(options, [...known, 'matrix']);
+  if (![undefined, 'bt601', 'bt709', 'bt2020'].includes(checked.matrix)) {
+    throw mustBe('options.matrix', "one of 'bt601', 'bt709', 'bt2020'", checked.matrix);
+  }
+  return checked;
 }
 
 /** Browsers report all of these as one `InvalidStateError`, or not at all. */

@@ -31,12 +31,12 @@ export interface Picture {
 }
 
 /** Borrows the caller's pixels. */
-export function fromPixels(name: string, pixels: Pixels, override?: Matrix): Picture & { content: Uint8Array } {
+export function fromPixels(name: string, pixels: Pixels): Picture & { content: Uint8Array } {
   if (!isObject(pixels)) throw mustBe(name, 'pixels with data, width and height', pixels);
   const { data, width, height, format, channels, planes, matrix, fullRange } = pixels;
   if (typeOf(data) !== 'uint8') throw mustBe(`${name}.data`, 'a Uint8Array or a Uint8ClampedArray', data);
   const content = bytesOf(data);
-  const description = { width, height, format, channels, planes, matrix: override ?? matrix, fullRange };
+  const description = { width, height, format, channels, planes, matrix, fullRange };
   if (Array.isArray(planes) && planes.length <= 4) {
     description.planes = Array.from(planes, (p) => (isObject(p) ? { offset: p.offset, stride: p.stride } : p)) as [];
   }

@@ -2,7 +2,7 @@ import { checkOptions, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
-import { allocate, borrow, bytesOf, type DType, type Tensor, type TensorLike } from '../runtime/tensor.js';
+import { allocate, borrow, bytesOf, type TensorLike, type TensorOf } from '../runtime/tensor.js';
 
 /** An image of `[C, H, W]`, and a mask of the same size that may also be `[H, W]`. */
 export interface Sample {
@@ -20,7 +20,7 @@ export interface PadOptions {
   mode?: 'constant' | 'edge' | 'reflect';
 }
 
-type Plain<T> = T extends Tensor<infer Type> ? Tensor<Type> : T extends TensorLike ? Tensor<DType> : T;
+type Plain<T> = T extends TensorLike ? TensorOf<T> : T;
 
 /** A sample whose image and mask are new tensors of the same types. */
 export type Padded<S extends Sample> = { [Key in keyof S]: Key extends keyof Sample ? Plain<S[Key]> : S[Key] };

@@ -7,7 +7,7 @@ import { TensorprepError, mustBe } from '../runtime/error.js';
 import { copyRect, type Rect } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import { allocate, byteCount, bytesOf, type Tensor } from '../runtime/tensor.js';
-import { Capture } from '../sources/capture.js';
+import { withCapture, type Capture } from '../sources/capture.js';
 import type { Description } from '../sources/picture.js';
 import type { Source } from '../sources/types.js';
 import { COPY_DST, COPY_SRC, Gpu, MAP_READ, STORAGE } from './device.js';
@@ -32,6 +32,7 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   readonly #pass: Pass<T>;
   readonly #gpu: Gpu;
   readonly #passes: Passes;
+  #own?: GPUBuffer;
   #planned?: { key: unknown; program: Program };
 
   /** Call it after `init()`, with the device that the model runs on. It never destroys that device. */
@@ -57,28 +58,31 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   async run(source: Source, options?: { out?: GPUBuffer; roi?: Rect }): Promise<GpuResult<T>> {
     this.checkLive();
     const { out, roi } = checkOptions(options, ['out', 'roi']);
-    const [framing, capture] = [{ roi: copyRect(roi) }, new Capture('source', source)];
-    try {
-      return await this.#pass.queue.add(async () => {
-        const image = await capture.image();
-        const program = this.#plan('description' in image ? image.description : sizeOf(image), framing);
-        const { type } = this.#pass;
-        const bytes = byteCount(type, program.dims);
-        if (out !== undefined) checkOut(out, bytes);
-        const buffer = await this.#passes.run(image, program, bytes, out);
-        const read = () => this.#read(buffer, program.dims, read);
-        latest.set(buffer, read);
-        return { buffer, type, dims: [...program.dims], mapping: copyMapping(program.mapping), read };
-      });
-    } finally {
-      capture.close();
-    }
+    const framing = { roi: copyRect(roi) };
+    return withCapture(source, (capture) => this.#pass.queue.add(() => this.#run(capture, framing, out)));
   }
 
   /** Destroys the buffers and textures that this object made, once pending calls have been submitted. */
   override dispose(): void {
     super.dispose();
     void this.#pass.queue.add(() => this.#passes.destroy());
+  }
+
+  async #run(capture: Capture, framing: Framing, out?: GPUBuffer): Promise<GpuResult<T>> {
+    const image = await capture.image();
+    const program = this.#plan('description' in image ? image.description : sizeOf(image), framing);
+    const { type } = this.#pass;
+    const bytes = byteCount(type, program.dims);
+    if (out !== undefined) checkOut(out, bytes);
+    const buffer = await this.#passes.run(image, program, bytes, out);
+    // Our own buffer may have been replaced, which counts as a run into it.
+    if (!out) {
+      if (this.#own) latest.delete(this.#own);
+      this.#own = buffer;
+    }
+    const read = () => this.#read(buffer, program.dims, read);
+    latest.set(buffer, read);
+    return { buffer, type, dims: [...program.dims], mapping: copyMapping(program.mapping), read };
   }
 
   #plan(description: Description, framing: Framing): Program {

@@ -84,7 +84,7 @@ impl From<Mapping> for Value {
 pub fn to_source(mapping: &Field, coords: &Field, options: &Field) -> Result<Vec<f64>> {
     let Mapping { scale, offset, source, .. } = Mapping::read(mapping)?;
     options.only("format stride clip")?;
-    let mapped = options.choose("format", "xy cxcywh", &[2, 4])?;
+    let (mapped, centered) = options.choose("format", "xy cxcywh xyxy", &[(2, false), (4, true), (4, false)])?;
     let stride = options.optional("stride", |stride| stride.count(mapped, limits::BYTES))?.unwrap_or(mapped);
     let clip = options.flag("clip", true)?;
     let len = coords.list(limits::NUMBERS)?;
@@ -94,7 +94,7 @@ pub fn to_source(mapping: &Field, coords: &Field, options: &Field) -> Result<Vec
     let mut records = zeroed(len)?;
     coords.numbers(&mut records)?;
     for record in records.chunks_exact_mut(stride) {
-        if let [x, y, w, h] = &mut record[..mapped] {
+        if centered && let [x, y, w, h, ..] = record {
             (*x, *y, *w, *h) = (*x - *w / 2.0, *y - *h / 2.0, *x + *w / 2.0, *y + *h / 2.0);
         }
         for (i, value) in record[..mapped].iter_mut().enumerate() {

@@ -85,6 +85,7 @@ test('overlapping calls draw in call order, and a failed call draws nothing', as
   const [a, b] = [0, 0].map(() => new VideoTransform({ cropSize: 8, seed: 5 }));
   const clip = framesOf({ frames: 2, width: 40, height: 30 });
   await fails(() => a.run([clip[0], noisePixels(1, 9, 9)]), 'invalid-argument', /clip\[1\] is 9x9, but .* 40x30/);
+  await Promise.all([0, 0].map(() => fails(() => a.run([]), 'invalid-argument', /clip/)));
   await fails(() => a.sample({ width: 0, height: 1 }), 'invalid-argument', /size.width/);
   const [first, second, third] = await Promise.all([a.run(clip), a.sample(clip[0]), a.run(clip)]);
   assert.deepEqual(

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { Preprocessor, init, pixelMask, presets, toImageData, toSource } from 'tensorprep';
+import { ClipBuffer, Preprocessor, VideoTransform, init, pixelMask, presets, toImageData, toSource } from 'tensorprep';
 import { close, equal, fails } from '../support/check.mjs';
 import { draws, noise, noisePixels } from '../support/seeded.mjs';
 
@@ -139,6 +139,33 @@ test("the caller's later changes to a spec or a source do not reach a call", asy
   assert.deepEqual(await pending, expected);
 });
 
+test('inherited keys, getters and typed arrays in a spec count', () => {
+  class Cropping {
+    get crop() {
+      return { width: 2, height: 2 };
+    }
+  }
+  const pixels = noisePixels(1, 5, 4);
+  assert.deepEqual(run(Object.create(presets.imagenet), pixels), run(presets.imagenet, pixels));
+  assert.deepEqual(run(new Cropping(), pixels).dims, [1, 3, 2, 2]);
+  assert.deepEqual(
+    run({ normalize: { std: Float32Array.of(1, 2, 4) } }, pixels),
+    run({ normalize: { std: [1, 2, 4] } }, pixels),
+  );
+});
+
+test('matrix overrides that of a source in every call that takes pictures', async () => {
+  const frame = { data: noise(1, 24), width: 4, height: 4, format: 'i420' };
+  const [expected, options] = [run({}, { ...frame, matrix: 'bt601' }).data, { matrix: 'bt601' }];
+  const [prep, buffer] = [new Preprocessor({}), new ClipBuffer({}, { frames: 1 })];
+  const transform = new VideoTransform({ cropSize: 4, normalize: { scale: 1 } });
+  await buffer.push(frame, options);
+  const clip = await transform.apply([frame], { crop: { x: 0, y: 0, width: 4, height: 4 } }, options);
+  for (const { data } of [await prep.run(frame, options), await prep.runBatch([frame], options), buffer.tensor(), clip])
+    equal(data, expected);
+  assert.notDeepEqual(run({}, frame).data, expected);
+});
+
 test('presets are deeply frozen', () => {
   assert.throws(() => (presets.imagenet.normalize.mean[0] = 0), TypeError);
   assert.throws(() => (presets.yolo.resize.fit.width = 1), TypeError);
@@ -172,6 +199,7 @@ test('a mapping leads back to the source', () => {
   const content = { x: 0, y: 140, width: 640, height: 360 };
   assert.deepEqual(mapping, { scaleX: 0.5, scaleY: 0.5, offsetX: 0, offsetY: 140, source, size, content });
   equal(toSource(mapping, [10, 150, 700, 0]), [20, 20, 1280, 0]);
+  equal(toSource(mapping, [0, 140, 1, 141, 9], { format: 'xyxy', stride: 5 }), [0, 0, 2, 2, 9]);
   equal(toSource(mapping, [700, 0], { clip: false }), [1400, -280]);
   equal(
     toSource(mapping, Float32Array.of(320, 320, 20, 10, 0.5, 7), { format: 'cxcywh', stride: 6 }),

@@ -242,3 +242,19 @@ test("an abort or the caller's error passes through, closes the source, and keep
   }
   same(closed, 3);
 });
+
+test('a pending fit refuses changes that it would overwrite, and one that waits behind it can be aborted', async () => {
+  const [scaler, batch, controller] = [
+    new Scaler({ axes: [0] }),
+    { data: Float32Array.of(1, 3), dims: [2] },
+    new AbortController(),
+  ];
+  let release;
+  const first = scaler.fit([new Promise((resolve) => (release = resolve))]);
+  const second = scaler.fit([batch], { signal: controller.signal });
+  await fails(() => scaler.partialFit(batch), 'not-ready', /fit is pending/);
+  controller.abort('stop');
+  assert.equal(await second.catch((reason) => reason), 'stop');
+  release(batch);
+  assert.deepEqual((await first).partialFit(batch).stateDict().mean, [2]);
+});

@@ -13,8 +13,7 @@ impl Transform {
     /// `Image.rotate`: anticlockwise about the centre.
     pub fn rotation(degrees: f64, size: Size) -> Self {
         let angle = -degrees.rem_euclid(360.0).to_radians();
-        // Rounding to 15 decimals makes right angles exact.
-        let [cos, sin] = [libm::cos(angle), libm::sin(angle)].map(|value| (value * 1e15).round_ties_even() / 1e15);
+        let [cos, sin] = [libm::cos(angle), libm::sin(angle)].map(to_15_decimals);
         let (x, y) = (size.width as f64 / 2.0, size.height as f64 / 2.0);
         Self([cos, sin, cos * -x + sin * -y + x, -sin, cos, -sin * -x + cos * -y + y])
     }
@@ -64,6 +63,15 @@ impl Transform {
             }
         }
     }
+}
+
+/// Python's `round(value, 15)`, by which Pillow makes right angles exact.
+fn to_15_decimals(value: f64) -> f64 {
+    let scaled = value * 1e15;
+    // A product that was rounded onto a half is no tie: what the rounding dropped says which side it came from.
+    let dropped = libm::fma(value, 1e15, -scaled);
+    let nudge = if scaled.fract().abs() == 0.5 && dropped != 0.0 { 0.25_f64.copysign(dropped) } else { 0.0 };
+    (scaled + nudge).round_ties_even() / 1e15
 }
 
 /// The four samples around a position, and how far past the second it is.

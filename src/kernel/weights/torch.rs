@@ -5,6 +5,10 @@ use super::{Arithmetic, Axis, Convention, Kernel, Library, Table, both, curves};
 pub fn tables(convention: Convention, axes: &[Axis; 2]) -> ([Table; 2], Arithmetic) {
     match (convention.kernel, convention.library) {
         (Kernel::Nearest, _) => (both(axes, &|axis| nearest(axis, 0.0)), Arithmetic::Bytes),
+        // torch has one kernel for small outputs and one for the rest, and they break ties differently.
+        (Kernel::NearestExact, _) if axes[0].output + axes[1].output > 128 => {
+            (both(axes, &nearest_center), Arithmetic::Bytes)
+        }
         (Kernel::NearestExact, _) => (both(axes, &|axis| nearest(axis, 0.5)), Arithmetic::Bytes),
         (_, Library::TorchU8) => (both(axes, &|axis| bytes(convention, axis)), Arithmetic::Bytes),
         _ => (both(axes, &|axis| floats(convention, axis)), Arithmetic::Float { round: false }),
@@ -17,6 +21,13 @@ fn single_scale(axis: &Axis) -> f32 {
 
 fn nearest(axis: &Axis, offset: f32) -> Table {
     Table::pick(axis, &mut |i| ((i as f32 + offset) * single_scale(axis)) as usize)
+}
+
+fn nearest_center(axis: &Axis) -> Table {
+    Table::pick(axis, &mut |i| {
+        let x = (f64::from(single_scale(axis)) * (i as f64 + 0.5) - 0.5) as f32;
+        (x.max(0.0) + 0.5) as usize
+    })
 }
 
 fn bytes(convention: Convention, axis: &Axis) -> Table {

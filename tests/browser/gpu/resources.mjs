@@ -43,6 +43,9 @@ export const tests = {
     equal(early.data, new Preprocessor(small).runSync(pixels).data);
     equal((await second.read()).data, new Preprocessor(small).runSync(other).data);
     await fails(() => first.read(), 'invalid-argument', /later run/);
+    const unsized = await GpuPreprocessor.create({}, { device: await newDevice() });
+    const [replaced] = [await unsized.run(pixels), await unsized.run(other)];
+    await fails(() => replaced.read(), 'invalid-argument', /later run/);
   },
 
   async "dispose destroys all that we made, and nothing of the caller's"() {

@@ -1,6 +1,17 @@
 // Natural uses, which must compile under `strict` with no cast.
 import * as ort from 'onnxruntime-web';
-import { ClipBuffer, Preprocessor, Scaler, fromHuggingFace, init, presets, toImageData, type Spec } from 'tensorprep';
+import {
+  ClipBuffer,
+  Preprocessor,
+  Scaler,
+  fromHuggingFace,
+  init,
+  padTo,
+  presets,
+  toImageData,
+  unstack,
+  type Spec,
+} from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
 
 declare const [video, session, device]: [HTMLVideoElement, ort.InferenceSession, GPUDevice];
@@ -22,6 +33,13 @@ toImageData(new ClipBuffer(fromHuggingFace({}), { frames: 2 }).tensor(), presets
 
 const result = await (await GpuPreprocessor.create(presets.yolo, { device })).run(video);
 ort.Tensor.fromGpuBuffer(result.buffer, { dataType: result.type, dims: result.dims });
+
+export const changed: Spec[] = [
+  { ...presets.imagenet, resize: { ...presets.imagenet.resize, like: 'pillow-12' } },
+  { ...presets.yolo, pad: { ...presets.yolo.pad, align: 'top-left' } },
+];
+export const row: Uint8Array = unstack({ data: new Uint8Array(4), dims: [2, 2] })[0].data;
+export const padded: Float32Array = padTo({ image: { data: new Float32Array(4), dims: [1, 2, 2] } }).image.data;
 
 // @ts-expect-error A misspelt key is caught.
 new Preprocessor({ normalise: {} }).dispose();

@@ -1,0 +1,20 @@
+import { mustBe } from './error.js';
+
+/** Checks `options.signal`, which may be left out. */
+export function checkSignal(signal: AbortSignal | undefined): void {
+  if (signal !== undefined && typeof signal?.throwIfAborted !== 'function') {
+    throw mustBe('options.signal', 'an AbortSignal', signal);
+  }
+}
+
+/** Rejects as soon as the signal is aborted, even if what `task` gives never settles. */
+export function unlessAborted<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const abort = () => reject(signal?.reason);
+    signal?.addEventListener('abort', abort);
+    task()
+      .finally(() => signal?.removeEventListener('abort', abort))
+      .then(resolve, reject);
+  });
+}
