@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
                 let column = flipped(y, region.width, orientation.reverse_y);
                 self.turn_slab(column / self.slab.shape.depth);
                 for (to, from) in into.row(first + i).into_iter().zip(self.slab.row(column)) {
-                    to.copy_from_slice(from);
+                    to[..from.len()].copy_from_slice(from);
                 }
             }
             return;

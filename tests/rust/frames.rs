@@ -36,6 +36,16 @@ fn exact_cases_equal_python_byte_for_byte() {
 }
 
 #[test]
+fn a_picture_on_its_side_can_be_halved() {
+    // As a portrait 720p video is on its way to YOLO. Rows of one level keep it.
+    let stored: Vec<u8> = (0..40).flat_map(|y| [y / 2; 72]).collect();
+    let source = json!({ "width": 72, "height": 40, "channels": 1, "byteLength": stored.len(), "turns": 3 });
+    let spec = json!({ "color": "gray", "dtype": "uint8", "resize": { "width": 20, "height": 36, "like": "opencv" } });
+    let output = run(&plan(&spec, &source, &json!({})).unwrap(), &stored, &mut Scratch::default());
+    assert_eq!(output, (0..36).flat_map(|_| 0..20).collect::<Vec<u8>>());
+}
+
+#[test]
 fn every_orientation_equals_turning_first() {
     // The larger picture takes several slabs when it lies on its side.
     for (width, height) in [(37, 22), (1300, 1000)] {
