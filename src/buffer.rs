@@ -43,14 +43,26 @@ pub fn check_working_memory(bytes: u64) -> Result<()> {
     Ok(())
 }
 
+/// What stays free for allocations too small to check: settings, paths, messages and rows.
+const HEADROOM: usize = 512 << 10;
+
+/// Refuses unless `bytes` can be allocated next. An allocation that fails traps, and leaks all that the call holds.
+#[inline(never)]
+pub fn check_room(bytes: u64) -> Result<()> {
+    check_working_memory(bytes)?;
+    // Wasm memory never shrinks, so the room is still there once the trial is freed.
+    let mut trial = Vec::<u8>::new();
+    if trial.try_reserve_exact(bytes as usize + HEADROOM).is_err() {
+        fail!(TooLarge, "out of memory: {bytes} bytes could not be allocated");
+    }
+    std::hint::black_box(&trial);
+    Ok(())
+}
+
 /// `len` zeros, or an error where `vec!` would trap.
 pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
-    let bytes = len as u64 * size_of::<T>() as u64;
-    check_working_memory(bytes)?;
-    match bytemuck::allocation::try_zeroed_vec(len) {
-        Ok(zeros) => Ok(zeros),
-        Err(()) => fail!(TooLarge, "out of memory: {bytes} bytes could not be allocated"),
-    }
+    check_room(len as u64 * size_of::<T>() as u64)?;
+    Ok(bytemuck::zeroed_vec(len))
 }
 
 /// Working memory that lasts from call to call and only grows. Its contents mean nothing between calls.

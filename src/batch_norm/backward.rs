@@ -73,6 +73,6 @@ impl BatchNorm {
                 grads.write_doubles(tile, output);
             }
         }
-        Ok(Value::object([("weight", column(&gradients, 0, 2)), ("bias", column(&gradients, 1, 2))]))
+        Ok(Value::object([("weight", column(&gradients, 0, 2)?), ("bias", column(&gradients, 1, 2)?)]))
     }
 }

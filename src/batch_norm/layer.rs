@@ -52,15 +52,15 @@ impl BatchNorm {
 
     /// The options and the whole state, which is a state dict.
     #[inline(never)]
-    pub fn to_json(&self) -> Value {
-        let list = |index: usize| (KEYS[index], column(cast_slice(&self.channels), index, KEYS.len()));
-        Value::object([
+    pub fn to_json(&self) -> Result<Value> {
+        let list = |index: usize| Ok((KEYS[index], column(cast_slice(&self.channels), index, KEYS.len())?));
+        Ok(Value::object([
             ("version", VERSION.into()),
             ("class", "BatchNorm2d".into()),
             ("channels", self.channels.len().into()),
             ("options", Value::object([("eps", self.eps.into()), ("momentum", self.momentum.into())])),
-            ("state", Value::object([list(0), list(1), list(2), list(3)])),
-        ])
+            ("state", Value::object([list(0)?, list(1)?, list(2)?, list(3)?])),
+        ]))
     }
 
     /// Takes the entries of a state dict whose keys start with `prefix`.

@@ -1,6 +1,6 @@
 //! JavaScript values as [`Data`], and [`Value`]s and errors as JavaScript values.
 
-use js_sys::{Array, ArrayBuffer, Float64Array, Int32Array, Object, Reflect};
+use js_sys::{Array, ArrayBuffer, Float64Array, Int32Array, JsString, Object, Reflect};
 use wasm_bindgen::prelude::*;
 
 use crate::data::{Data, Field, Kind, Value};
@@ -22,8 +22,9 @@ impl Data for JsValue {
             Kind::Null
         } else if let Some(flag) = self.as_bool() {
             Kind::Bool(flag)
-        } else if let Some(text) = self.as_string() {
-            Kind::Text(text)
+        } else if let Some(text) = self.dyn_ref::<JsString>() {
+            // No name is this long, and no error shows more.
+            Kind::Text(text.slice(0, 128).into())
         } else if !self.is_object() {
             Kind::Other(if self.is_bigint() { "a BigInt" } else { "a function or a symbol" })
         } else if Array::is_array(self) || ArrayBuffer::is_view(self) {
@@ -46,7 +47,8 @@ impl Data for JsValue {
     }
 
     fn copy_numbers(&self, into: &mut [f64]) -> bool {
-        self.dyn_ref::<Float64Array>().map(|numbers| numbers.copy_to(into)).is_some()
+        // A detached array counts as empty, but throws if it is copied.
+        into.is_empty() || self.dyn_ref::<Float64Array>().map(|numbers| numbers.copy_to(into)).is_some()
     }
 }
 

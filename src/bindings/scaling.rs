@@ -150,7 +150,7 @@ pub fn scaler_save(held: &HeldScaler, whole: bool) -> Result<JsValue> {
 #[inline(never)]
 fn with_layer(json: JsValue, action: &mut LayerAction) -> Result<JsValue> {
     let mut layer = BatchNorm::from_json(&field("json", json))?;
-    run(&mut |scratch| Ok(action(&mut layer, scratch)?.unwrap_or_else(|| layer.to_json())))
+    run(&mut |scratch| action(&mut layer, scratch)?.map_or_else(|| layer.to_json(), Ok))
 }
 
 type LayerAction<'a> = dyn FnMut(&mut BatchNorm, &mut Scratch) -> Result<Option<Value>> + 'a;
@@ -158,7 +158,7 @@ type LayerAction<'a> = dyn FnMut(&mut BatchNorm, &mut Scratch) -> Result<Option<
 /// See [`BatchNorm::new`].
 #[wasm_bindgen(js_name = batchNormNew)]
 pub fn batch_norm_new(channels: JsValue, options: JsValue) -> Result<JsValue> {
-    Ok(BatchNorm::new(&field("channels", channels), &field("options", options))?.to_json().into())
+    Ok(BatchNorm::new(&field("channels", channels), &field("options", options))?.to_json()?.into())
 }
 
 /// A checked copy of a layer's JSON.

@@ -150,8 +150,9 @@ impl Field {
 
     /// Reads each item of a list of at most `limit`.
     pub fn items<T>(&self, limit: usize, mut read: impl FnMut(&Self) -> Result<T>) -> Result<Vec<T>> {
-        let mut items = Vec::new();
-        for index in 0..self.list(limit)? {
+        let len = self.list(limit)?;
+        let mut items = Vec::with_capacity(len);
+        for index in 0..len {
             items.push(read(&self.at(index))?);
         }
         Ok(items)

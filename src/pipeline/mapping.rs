@@ -3,7 +3,7 @@
 use bytemuck::cast_slice;
 
 use super::placement::Placement;
-use crate::buffer::{Output, zeroed};
+use crate::buffer::{Output, check_room, zeroed};
 use crate::data::{Field, Value};
 use crate::error::{Result, fail};
 use crate::geometry::{Rect, Size};
@@ -46,6 +46,7 @@ impl Mapping {
 
     /// Reads the mappings of one batch, and gives the dims of its mask with them.
     pub fn read_batch(field: &Field) -> Result<(Vec<Self>, [usize; 3])> {
+        check_room((field.list(limits::BATCH)? * size_of::<Self>()) as u64)?;
         let mappings = field.items(limits::BATCH, Self::read)?;
         let Some(&Self { size, .. }) = mappings.first() else { return Err(field.must_be("an array of at least 1")) };
         if let Some(index) = mappings.iter().position(|mapping| mapping.size != size) {

@@ -9,6 +9,7 @@ use super::placement::Placement;
 use super::reader::Reading;
 use super::run::Workspace;
 use super::spec::{Color, Spec};
+use crate::buffer::check_room;
 use crate::data::{Field, Value};
 use crate::error::Result;
 use crate::geometry::{Rect, Size};
@@ -17,6 +18,9 @@ use crate::kernel::weights::{Arithmetic, Convention, Resampling};
 use crate::limits;
 use crate::pixels::{Arrangement, Picture, Storage};
 use crate::tensor::element_count;
+
+/// Room for the tables of the widest filter, for each row and column that goes in or comes out.
+const TABLE_BYTES: usize = 144;
 
 /// One shape of input.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,6 +86,7 @@ impl Outline {
         let dims = spec.dims(1, placement.size);
         element_count(&dims, spec.dtype)?;
         let roi = request.stored_roi();
+        check_room((TABLE_BYTES * (roi.width + roi.height + placement.kept.width + placement.kept.height)) as u64)?;
         let convention = spec.resize.map_or(Convention::DEFAULT, |resize| resize.convention);
         let mut resampling = convention.resampling(roi.size(), placement.resized, placement.kept);
         if request.mirror {

@@ -1,6 +1,7 @@
 //! What to do to a picture, whatever its size.
 
 use super::sizing::{Rounding, Sizing, read_length};
+use crate::buffer::check_room;
 use crate::data::{Field, Kind};
 use crate::error::{Result, fail};
 use crate::geometry::Size;
@@ -196,6 +197,7 @@ impl Normalize {
 
 /// Reads one number for all channels, or one for each.
 fn per_channel(field: &Field, channels: usize, default: f64, read: &dyn Fn(&Field) -> Result<f64>) -> Result<Vec<f64>> {
+    check_room((channels * size_of::<f64>()) as u64)?;
     let all = match *field.kind() {
         Kind::Absent => default,
         Kind::List(len) if len == channels => return field.items(channels, read),

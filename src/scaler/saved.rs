@@ -46,7 +46,7 @@ impl Scaler {
             summaries.iter_mut().for_each(|Summary { figures: [mean, second], .. }| *second += *mean * *mean);
         }
         let [first, second] = self.keys("mean_squared");
-        let entries = Value::object([(first, list(&summaries, 1)), (second, list(&summaries, 2))]);
+        let entries = Value::object([(first, list(&summaries, 1)?), (second, list(&summaries, 2)?)]);
         Ok(Value::object([("dims", dims_value(&state.dims)), ("entries", entries)]))
     }
 
@@ -55,8 +55,8 @@ impl Scaler {
         let mut saved = Value::Null;
         if let Some(state) = state {
             let (summaries, [first, second]) = (state.whole()?, self.keys("variance"));
-            let count = if state.counted { list(&summaries, 0) } else { Value::Null };
-            let (a, b) = (list(&summaries, 1), list(&summaries, 2));
+            let count = if state.counted { list(&summaries, 0)? } else { Value::Null };
+            let (a, b) = (list(&summaries, 1)?, list(&summaries, 2)?);
             saved = Value::object([("dims", dims_value(&state.dims)), ("count", count), (first, a), (second, b)]);
         }
         Ok(Value::object([
@@ -122,6 +122,6 @@ impl Scaler {
 }
 
 /// The counts (0), or the first or second figures.
-fn list(summaries: &[Summary], index: usize) -> Value {
+fn list(summaries: &[Summary], index: usize) -> Result<Value> {
     column(bytemuck::cast_slice(summaries), index, 3)
 }

@@ -26,5 +26,5 @@ pub fn fold(spec: &Spec, map: &dyn Fn(usize) -> Linear) -> Result<Value> {
         }
     }
     let rows = rows[..spec.channels()].as_flattened();
-    Ok(Value::object([("scale", Value::Number(*scale)), ("mean", column(rows, 0, 2)), ("std", column(rows, 1, 2))]))
+    Ok(Value::object([("scale", Value::Number(*scale)), ("mean", column(rows, 0, 2)?), ("std", column(rows, 1, 2)?)]))
 }

@@ -35,8 +35,10 @@ pub fn read_eps(options: &Field, default: f64) -> Result<f64> {
 
 /// Column `index` of `values`, whose rows are `width` long.
 #[inline(never)]
-pub fn column(values: &[f64], index: usize, width: usize) -> Value {
-    Value::Floats(values.chunks_exact(width).map(|row| row[index]).collect())
+pub fn column(values: &[f64], index: usize, width: usize) -> Result<Value> {
+    let mut column = zeroed(values.len() / width)?;
+    column.iter_mut().zip(values.chunks_exact(width)).for_each(|(slot, row)| *slot = row[index]);
+    Ok(Value::Floats(column))
 }
 
 /// Finite numbers in a shape.
