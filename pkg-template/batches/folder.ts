@@ -55,7 +55,7 @@ export function imageFolder<T extends TensorLike>(
 }
 
 function findPhotos(files: Iterable<FolderEntry>): Photo[] {
-  if (typeof files !== 'object' || typeof files?.[Symbol.iterator] !== 'function') {
+  if (typeof files !== 'object' || ArrayBuffer.isView(files) || typeof files?.[Symbol.iterator] !== 'function') {
     throw mustBe('files', 'an iterable of files', files);
   }
   if (Array.isArray(files)) checkLength('files', files.length);

@@ -1,4 +1,4 @@
-import { checkInteger, checkOptions, checkSeed, isObject } from '../runtime/arguments.js';
+import { checkInteger, checkOptions, checkSeed, checkSignal, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { checkLength } from '../runtime/lists.js';
 import { checkDataset, permutation, type Dataset } from './dataset.js';
@@ -47,9 +47,7 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
     if (shuffle && shard !== undefined && seed === undefined) {
       throw mustBe('options.seed', 'given, so that shuffled shards agree on one order', seed);
     }
-    if (signal !== undefined && typeof signal?.throwIfAborted !== 'function') {
-      throw mustBe('options.signal', 'an AbortSignal', signal);
-    }
+    checkSignal(signal);
     this.#dataset = dataset;
     this.#options = { batchSize, shuffle, dropLast, prefetch, shard: checkShard(shard), signal };
     this.#schedule();

@@ -30,8 +30,7 @@ export class VideoTransform extends Resource {
 
   constructor(options: VideoTransformOptions = {}) {
     super('VideoTransform');
-    call((core) => core.checkClipOptions(options));
-    this.#options = JSON.parse(call(() => snapshot(options)));
+    this.#options = JSON.parse(snapshot(options, (given) => call((core) => core.checkClipOptions(given))));
     this.seed = checkSeed('options.seed', options.seed);
   }
 

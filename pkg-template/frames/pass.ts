@@ -45,8 +45,8 @@ export class Pass<T extends OutputType> {
   readonly #staging = new Staging();
 
   constructor(spec: Spec<T>) {
-    ({ type: this.type, padsToBatch: this.padsToBatch } = call((core) => core.checkSpec(spec)));
-    this.spec = call(() => snapshot(spec));
+    this.spec = snapshot(spec, (given) => call((core) => core.checkSpec(given)));
+    ({ type: this.type, padsToBatch: this.padsToBatch } = call((core) => core.checkSpec(JSON.parse(this.spec))));
   }
 
   outline(picture: Picture, framing: Framing): Outline {
@@ -91,6 +91,8 @@ export class Pass<T extends OutputType> {
 /** Deep equality. `known` is plain data that Rust accepted, which bounds the depth. */
 export function same(known: unknown, other: unknown): boolean {
   if (typeof known !== 'object' || typeof other !== 'object' || !known || !other) return known === other;
+  // Before listing keys, of which a typed array may have millions.
+  if ((known as unknown[]).length !== (other as unknown[]).length) return false;
   const keys = Object.keys(known) as (keyof object)[];
   return keys.length === Object.keys(other).length && keys.every((key) => key in other && same(known[key], other[key]));
 }

@@ -36,6 +36,14 @@ export function checkCount(name: string, count: number): void {
   }
 }
 
+/** Checks a signal, which may be left out, by the methods that we call. */
+export function checkSignal(signal: AbortSignal | undefined): void {
+  const methods = ['throwIfAborted', 'addEventListener', 'removeEventListener'] as const;
+  if (signal !== undefined && methods.some((method) => typeof signal?.[method] !== 'function')) {
+    throw mustBe('options.signal', 'an AbortSignal', signal);
+  }
+}
+
 /** Checks a seed, or draws one if none is given. */
 export function checkSeed(name: string, seed: unknown): number {
   if (seed !== undefined) return checkInteger(name, seed, 0, 2 ** 32 - 1);
@@ -44,7 +52,27 @@ export function checkSeed(name: string, seed: unknown): number {
   return drawn;
 }
 
-/** Settings that have been checked, as JSON, so that the caller's later changes do not reach us. */
-export function snapshot(settings: unknown): string {
-  return JSON.stringify(settings, (_, value) => (ArrayBuffer.isView(value) ? [...(value as Float64Array)] : value));
+/**
+ * Runs `check` on settings, and gives as JSON just what it read, so that the caller's later changes do not reach us.
+ * `JSON.stringify` alone would drop inherited members, and obey a `toJSON`.
+ */
+export function snapshot(settings: unknown, check: (settings: unknown) => void): string {
+  const watched = (value: unknown, copy: Record<string, unknown>, key: string): unknown => {
+    if (!isObject(value)) {
+      // No list in settings is longer than 3, or holds anything but numbers.
+      const list = value as ArrayLike<unknown>;
+      copy[key] =
+        typeof value === 'object' && list?.length <= 3 ? Array.from({ length: list.length }, (_, i) => list[i]) : value;
+      return value;
+    }
+    const members = (copy[key] ??= Object.create(null)) as Record<string, unknown>;
+    return new Proxy(members, {
+      get: (_, member: string) => watched(value[member], members, member),
+      ownKeys: () => Object.keys(value),
+      getOwnPropertyDescriptor: () => ({ enumerable: true, configurable: true }),
+    });
+  };
+  const root: Record<string, unknown> = {};
+  check(watched(settings, root, 'settings'));
+  return JSON.stringify(root.settings);
 }

@@ -125,7 +125,9 @@ export function checkBytes(type: DType, dims: readonly number[]): void {
 export function allocate<T extends DType>(type: T, dims: readonly number[], out?: unknown): Tensor<T> {
   checkBytes(type, dims);
   const [length, Class] = [elementCount(dims), ARRAYS[type]];
-  if (out !== undefined && !(typeOf(out) && classOf(out) === Class.name && (out as ArrayOf<T>).length === length)) {
+  // Not by `length`, which optimised code in Node 20 can still report once the array is detached.
+  const fits = (array: ArrayOf<T>) => bytesOf(array).length === length * Class.BYTES_PER_ELEMENT;
+  if (out !== undefined && !(typeOf(out) && classOf(out) === Class.name && fits(out as ArrayOf<T>))) {
     throw mustBe('out', `a ${Class.name} of ${length}`, out);
   }
   try {

@@ -1,5 +1,5 @@
 // Walking the batches of a fit: selection, progress and abort.
-import { checkOptions, isObject } from '../runtime/arguments.js';
+import { checkOptions, checkSignal, isObject } from '../runtime/arguments.js';
 import { mustBe } from '../runtime/error.js';
 import type { TensorLike } from '../runtime/tensor.js';
 
@@ -26,16 +26,14 @@ export function walker<Batch>(
 ): (take: (tensor: TensorLike) => void) => Promise<number> {
   const { select = selectTensor, onProgress, signal } = checkOptions(options, ['select', 'onProgress', 'signal']);
   const source = Object(batches);
-  if (typeof (source[Symbol.asyncIterator] ?? source[Symbol.iterator]) !== 'function') {
+  if (ArrayBuffer.isView(source) || typeof (source[Symbol.asyncIterator] ?? source[Symbol.iterator]) !== 'function') {
     throw mustBe('batches', 'an iterable or an async iterable', batches);
   }
   for (const [key, callback] of Object.entries({ select, onProgress })) {
     if (callback !== undefined && typeof callback !== 'function')
       throw mustBe(`options.${key}`, 'a function', callback);
   }
-  if (signal !== undefined && typeof signal?.throwIfAborted !== 'function') {
-    throw mustBe('options.signal', 'an AbortSignal', signal);
-  }
+  checkSignal(signal);
   signal?.throwIfAborted();
   const total = typeof source.length === 'number' ? source.length : undefined;
 
