@@ -1,0 +1,134 @@
+// Run in a process whose memory is capped. It prints how each call of the named group ended, as JSON.
+import { readFileSync } from 'node:fs';
+import * as api from 'tensorprep/slim';
+import { mutationsOf } from './mutations.mjs';
+
+// Zeros cost nothing until they are touched.
+const bytes = (...dims) => ({ data: new Uint8Array(dims.reduce((a, b) => a * b)), dims });
+const gray = (width, height) => ({ ...bytes(width, height), width, height, channels: 1 });
+const sparse = (length) => Object.assign([], { length });
+const square = (side) => ({ width: side, height: side });
+const dot = { x: 0, y: 0, ...square(1) };
+const run = (spec, pixels) => new api.Preprocessor(spec).runSync(pixels);
+const mapping = () => run({}, gray(1, 1)).mapping;
+const augment = (ops, side) => new api.VideoTransform({ cropSize: 2 }).apply([gray(side, side)], { ops, crop: dot });
+const perSample = (count) => new api.Scaler({ axes: [0] }).partialFit(bytes(1, count));
+const raster = (bands) => ({ ...square(1), bands, read() {} });
+
+/** For each limit of `src/limits.rs`, calls that are just past it. */
+const PAST = {
+  SIDE: [() => run({}, gray(32_769, 1)), () => run({ resize: square(32_769) }, gray(1, 1))],
+  PIXELS: [() => run({}, gray(16_385, 16_384))],
+  RESIZED_SIDE: [() => run({ resize: { shortestEdge: 129 }, crop: square(1) }, gray(32_768, 1))],
+  BYTES: [
+    () => run({ resize: square(13_378) }, gray(1, 1)),
+    () => api.normalize(bytes(2 ** 29)),
+    () => api.padTo({ image: bytes(2, 1, 1) }, 32_768),
+    () => new api.Stitcher(square(23_171), { channels: 1 }).result(),
+  ],
+  WORKING_BYTES: [() => augment([{ op: 'invert' }], 9460)],
+  RANK: [() => api.normalize(bytes(1, 1, 1, 1, 1, 1, 1))],
+  CLIP_STEPS: [() => augment(sparse(65), 1), () => new api.VideoTransform({ randAugment: { ops: 65 } })],
+  BATCH: [
+    () => new api.Preprocessor({}).runBatch(sparse(65_537)),
+    () => new api.VideoTransform().run(bytes(65_537, 1, 1, 3)),
+    () => new api.ClipBuffer({}, { frames: 65_537 }),
+    () => new api.DataLoader({ length: 65_537, get() {} }, { batchSize: 65_537 }),
+    () => api.pixelMask(sparse(65_537)),
+  ],
+  NUMBERS: [() => api.randperm(2 ** 24 + 1, 0), () => api.toSource(mapping(), new Uint8Array(2 ** 24 + 2))],
+  STATISTICS: [() => perSample(2 ** 23 + 1), () => new api.Scaler().loadStateDict({ mean: bytes(2 ** 23 + 1) })],
+  SCALED_CHANNELS: [
+    () => new api.BatchNorm2d(2 ** 20 + 1),
+    () => api.normalize(bytes(2 ** 20 + 1), { mean: sparse(2 ** 20 + 1), axis: 0 }),
+  ],
+  RASTER_SIDE: [() => api.gridWindows({ width: 2 ** 30 + 1, height: 1 }, { size: 2 ** 20 })],
+  TILE_SIDE: [() => api.padTo({ image: bytes(1, 1, 1) }, { width: 2 ** 20 + 1, height: 1 })],
+  BANDS: [
+    () => new api.Stitcher(square(1), { channels: 65_537 }),
+    () => new api.TileDataset([{ image: raster(65_537) }], []),
+  ],
+  OBJECTS: [
+    () => api.gridWindows({ width: 2049, height: 2048 }, { size: 1 }),
+    () => api.randomWindows([square(1)], { size: 1, count: 2 ** 22 + 1 }),
+    () => api.unstack(bytes(2 ** 22 + 1)),
+    () => api.stack(sparse(2 ** 22 + 1)),
+    () => api.imageFolder(sparse(2 ** 22 + 1), () => {}),
+  ],
+};
+
+const lanczos = { ...square(2), filter: 'lanczos' };
+
+/** Calls within the limits whose working memory grows with `n`, which runs up to 2^20. */
+const GROWING = {
+  randperm: (n) => api.randperm(4 * n, 0),
+  toSource: (n) => api.toSource(mapping(), new Float64Array(2 * n)),
+  normalize: (n) => api.normalize(bytes(n), { mean: new Float64Array(n), axis: 0 }),
+  'Scaler.partialFit': (n) => perSample(n).partialFit(bytes(1, n)),
+  'Scaler.merge': (n) => perSample(n).merge(perSample(n)),
+  'Scaler.stateDict': (n) => perSample(n).stateDict(),
+  'Scaler.toJSON': (n) => api.Scaler.fromJSON(perSample(n).toJSON()),
+  'Scaler.loadStateDict': (n) =>
+    new api.Scaler({ axes: [0] }).loadStateDict({ mean: bytes(1, n), mean_squared: bytes(1, n) }),
+  'BatchNorm2d.forward': (n) => new api.BatchNorm2d(n).forward(bytes(n, 1, 2), { training: true }),
+  'BatchNorm2d.backward': (n) => new api.BatchNorm2d(n).backward(bytes(n, 1, 2), bytes(n, 1, 2), { training: true }),
+  pixelMask: (n) => api.pixelMask(Array(Math.ceil(n / 16)).fill(mapping())),
+  randomWindows: (n) => api.randomWindows([square(1)], { size: 1, count: n }),
+  padTo: (n) =>
+    api.padTo({ image: { data: new Float64Array(n), dims: [1, 1, n] } }, { width: n, height: 2 }, { mode: 'edge' }),
+  Stitcher: (n) =>
+    new api.Stitcher({ width: n, height: 1 }, { channels: 1, blend: 'hann' }).add({ ...dot, width: n }, bytes(1, 1, n)),
+  'a long string': (n) => run({ color: 'x'.repeat(32 * n) }, gray(1, 1)),
+  Preprocessor: (n) => run({ resize: { ...lanczos, width: Math.ceil(n / 32), like: 'pillow-12' } }, gray(3, 200)),
+  'a plan': (n) => run({ resize: { ...lanczos, height: Math.ceil(n / 32) } }, gray(Math.ceil(n / 32), 1)),
+  VideoTransform: (n) => augment([{ op: 'invert' }], Math.ceil(2 * Math.sqrt(n))),
+};
+
+async function ending(action) {
+  const start = performance.now();
+  const [code, message] = await (async () => action())().then(
+    () => ['done'],
+    (error) => [error.code ?? error.name, error.message],
+  );
+  return { code, message, ms: performance.now() - start };
+}
+
+const GROUPS = {
+  // None of these is an absolute URL, so nothing is fetched.
+  async init() {
+    const endings = [];
+    for (const { name, apply } of mutationsOf([new Uint8Array(8)])) {
+      const args = [new Uint8Array(8)];
+      apply(args);
+      endings.push({ name, ...(await ending(() => api.init(...args))) });
+    }
+    return endings;
+  },
+  async past() {
+    const endings = [];
+    for (const [name, actions] of Object.entries(PAST)) {
+      for (const action of actions) endings.push({ name, ...(await ending(action)) });
+    }
+    return endings;
+  },
+  // Each step is small enough that each allocation of a call is, in its turn, the first to fail.
+  async growing() {
+    const endings = [];
+    for (const [name, action] of Object.entries(GROWING)) {
+      for (let n = 2 ** 20; n > 1; n = Math.floor(n / 1.25)) {
+        endings.push({ name, n, ...(await ending(() => action(n))) });
+        if (endings.at(-1).code === 'done' || endings.at(-1).code === 'invalid-argument') break;
+      }
+    }
+    return endings;
+  },
+};
+
+const group = process.argv[2];
+const load = () => api.init(readFileSync(new URL(import.meta.resolve('tensorprep/core.wasm'))));
+if (group !== 'init') await load();
+const endings = await GROUPS[group]();
+await load();
+console.log(
+  JSON.stringify({ endings, after: [...run({ color: 'gray' }, { ...gray(1, 1), data: Uint8Array.of(7) }).data] }),
+);
