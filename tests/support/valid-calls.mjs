@@ -261,6 +261,7 @@ export function invoke(name, subject, args) {
     return subject[key];
   }
   const [head, method] = owner.split('.');
-  if (method) return api[head][method](...args);
-  return head in subjects ? new api[head](...args) : api[head](...args);
+  const exported = Reflect.get(api, head);
+  if (method) return exported[method](...args);
+  return head in subjects ? new exported(...args) : exported(...args);
 }
