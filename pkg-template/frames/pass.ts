@@ -87,6 +87,8 @@ export class Pass<T extends OutputType> {
 /** Deep equality. `known` is plain data that Rust accepted, which bounds the depth. */
 export function same(known: unknown, other: unknown): boolean {
   if (typeof known !== 'object' || typeof other !== 'object' || !known || !other) return known === other;
+  // Before listing keys, of which a typed array may have millions.
+  if ((known as unknown[]).length !== (other as unknown[]).length) return false;
   const keys = Object.keys(known) as (keyof object)[];
   return keys.length === Object.keys(other).length && keys.every((key) => key in other && same(known[key], other[key]));
 }

@@ -2,7 +2,8 @@ import { mustBe } from './error.js';
 
 /** Checks `options.signal`, which may be left out. */
 export function checkSignal(signal: AbortSignal | undefined): void {
-  if (signal !== undefined && typeof signal?.throwIfAborted !== 'function') {
+  const methods = ['throwIfAborted', 'addEventListener', 'removeEventListener'] as const;
+  if (signal !== undefined && methods.some((method) => typeof signal?.[method] !== 'function')) {
     throw mustBe('options.signal', 'an AbortSignal', signal);
   }
 }

@@ -27,7 +27,7 @@ export function walker<Batch>(
 ): (take: (tensor: TensorLike) => void) => Promise<number> {
   const { select = selectTensor, onProgress, signal } = checkOptions(options, ['select', 'onProgress', 'signal']);
   const source = Object(batches);
-  if (typeof (source[Symbol.asyncIterator] ?? source[Symbol.iterator]) !== 'function') {
+  if (ArrayBuffer.isView(source) || typeof (source[Symbol.asyncIterator] ?? source[Symbol.iterator]) !== 'function') {
     throw mustBe('batches', 'an iterable or an async iterable', batches);
   }
   for (const [key, callback] of Object.entries({ select, onProgress })) {
