@@ -11,6 +11,32 @@ pub fn split_four(pixels: &[u8], [a, b, c]: [&mut [U8x16]; 3]) {
     }
 }
 
+/// [`split_four`] of the rounded means of 2x2 blocks. Halving first leaves a quarter of the pixels to split.
+#[inline(never)]
+pub fn halve_four(upper: &[u8], lower: &[u8], [a, b, c]: [&mut [U8x16]; 3]) {
+    let blocks = upper.as_chunks::<128>().0.iter().zip(lower.as_chunks::<128>().0);
+    for ((((upper, lower), a), b), c) in blocks.zip(a).zip(b).zip(c) {
+        let (upper, lower) = (upper.as_chunks().0, lower.as_chunks().0);
+        let means = [
+            block_means(&upper[0], &lower[0]),
+            block_means(&upper[1], &lower[1]),
+            block_means(&upper[2], &lower[2]),
+            block_means(&upper[3], &lower[3]),
+        ];
+        [*a, *b, *c, _] = riffle::<U8x16, 4, 4>(means);
+    }
+}
+
+/// `(a + b + c + d + 2) / 4` for four blocks, without leaving bytes.
+#[inline(always)]
+fn block_means(upper: &[u8; 32], lower: &[u8; 32]) -> U8x16 {
+    let [[u0, u1], [l0, l1]]: [[U8x16; 2]; 2] = [cast(*upper), cast(*lower)];
+    let ([a, b], [c, d]) = (u0.unzip_pixels(u1), l0.unzip_pixels(l1));
+    let (top, bottom) = (a.mean(b), c.mean(d));
+    // A mean of means is 1 too high where both levels rounded up.
+    top.mean(bottom) - (((a ^ b) | (c ^ d)) & (top ^ bottom) & U8x16::splat(1))
+}
+
 /// Takes the fourth byte of each pixel.
 pub fn split_alpha(pixels: &[u8], alpha: &mut [U8x16]) {
     for (pixels, alpha) in pixels.as_chunks::<64>().0.iter().zip(alpha) {

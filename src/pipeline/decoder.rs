@@ -6,6 +6,7 @@ use bytemuck::cast_slice_mut;
 
 use super::rows::{Rows, Shape};
 use crate::buffer::Input;
+use crate::geometry::Orientation;
 use crate::kernel::yuv::{Chroma, Converter};
 use crate::kernel::{BLOCK, color};
 use crate::pixels::{Arrangement, MAX_PLANES, Picture, Storage};
@@ -50,6 +51,14 @@ impl Decoding {
         (spare, READ_AHEAD + spare.stride * BLOCK * 4)
     }
 
+    /// Whether [`Decoder::halved`] serves rows of `width`: plain four-byte pixels, of which four rows come in one read.
+    pub fn halves(&self, width: usize) -> bool {
+        let (Picture { format, orientation, .. }, stride) = (self.picture, self.storage.planes[0].stride);
+        matches!(format.arrangement, Arrangement::Packed { bytes: 4, .. })
+            && (orientation, self.over, self.planes) == (Orientation::default(), None, 3)
+            && stride <= (4 * width + CHEAP_GAP).min(READ_AHEAD / 3)
+    }
+
     pub fn bytes(&self, width: usize) -> usize {
         let (spare, staging) = self.parts(width);
         spare.bytes::<U8x16>() + staging * self.picture.format.planes()
@@ -86,6 +95,14 @@ impl<'a> Decoder<'a> {
                 next += 1;
             }
         }
+    }
+
+    /// Decodes the means of 2x2 blocks in the stored rows `y` and `y + 1`. Pairs come in order, up to row `last`.
+    pub fn halved(&mut self, y: usize, last: usize, [red, green, blue]: [&mut [U8x16]; 3]) {
+        let (upper, stride) = (self.stage(0, y, last.min(y + 3)), self.decoding.storage.planes[0].stride);
+        let bgr = matches!(self.decoding.picture.format.arrangement, Arrangement::Packed { bgr: true, .. });
+        let rows = &self.staging[0].bytes[upper..];
+        color::halve_four(rows, &rows[stride..], if bgr { [blue, green, red] } else { [red, green, blue] });
     }
 
     /// Makes sure that a plane's staging holds row `y`, reading ahead towards row `until`, and says where it is.

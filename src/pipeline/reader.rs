@@ -91,6 +91,12 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Delivers row `y` of the region at half its size, where [`Decoding::halves`] allows that.
+    pub fn halved(&mut self, y: usize, into: [&mut [U8x16]; 3]) {
+        let rows = self.reading.region.rows();
+        self.decoder.halved(rows.start + 2 * y, rows.end - 1, into);
+    }
+
     /// Makes `slab` hold that group of stored columns as rows.
     fn turn_slab(&mut self, index: usize) {
         if self.slab_index.replace(index) == Some(index) {

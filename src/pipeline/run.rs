@@ -162,6 +162,13 @@ impl Plan {
                     writer.levels(levels(row.row(0), 0));
                 }
             }
+            Horizontal::Halve(_) if self.reading.decoding.halves(self.reading.width()) => {
+                let mut row = workspace.finished.over(finished);
+                for y in 0..height {
+                    reader.halved(y, row.row(0));
+                    writer.levels(levels(row.row(0), 0));
+                }
+            }
             &Horizontal::Halve(first) => {
                 let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, filter, offsets };
                 let mut row = workspace.finished.over(finished);

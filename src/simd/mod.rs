@@ -6,7 +6,7 @@
 #[cfg_attr(not(target_arch = "wasm32"), path = "portable.rs")]
 mod arch;
 
-use std::ops::{Add, BitAnd, BitOr, Div, Mul, Shl, Shr, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
 
 use bytemuck::{Pod, Zeroable, cast};
 
@@ -47,7 +47,8 @@ macro_rules! vector {
     };
 }
 
-vector!(U8x16, u8, 16, u8x16_splat;);
+vector!(U8x16, u8, 16, u8x16_splat;
+    Sub sub u8x16_sub, BitAnd bitand v128_and, BitOr bitor v128_or, BitXor bitxor v128_xor);
 vector!(I16x8, i16, 8, i16x8_splat; Add add i16x8_add, Sub sub i16x8_sub, Mul mul i16x8_mul, BitAnd bitand v128_and);
 vector!(I32x4, i32, 4, i32x4_splat;
     Add add i32x4_add, Sub sub i32x4_sub, Mul mul i32x4_mul, BitAnd bitand v128_and, BitOr bitor v128_or);
@@ -125,6 +126,18 @@ impl U8x16 {
     #[inline(always)]
     pub fn to_f32(self) -> [F32x4; 4] {
         cast(self.widen().map(I16x8::to_f32))
+    }
+
+    /// The mean of each lane with the other's, rounded up at a half.
+    #[inline(always)]
+    pub fn mean(self, other: Self) -> Self {
+        Self(arch::u8x16_avgr(self.0, other.0))
+    }
+
+    /// Of eight four-byte pixels, the even ones and the odd ones.
+    #[inline(always)]
+    pub fn unzip_pixels(self, next: Self) -> [Self; 2] {
+        [Self(arch::even32(self.0, next.0)), Self(arch::odd32(self.0, next.0))]
     }
 
     /// The lanes in the opposite order.

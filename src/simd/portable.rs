@@ -23,6 +23,7 @@ macro_rules! instructions {
 instructions! {
     v128_and(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| a[i] & b[i];
     v128_or(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| a[i] | b[i];
+    v128_xor(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| a[i] ^ b[i];
     v128_bitselect(a: [u32; 4], b: [u32; 4], mask: [u32; 4]) -> [u32; 4] = |i| a[i] & mask[i] | b[i] & !mask[i];
 
     zip8_low(a: [u8; 16], b: [u8; 16]) -> [u8; 16] = |i| [a, b][i % 2][i / 2];
@@ -31,7 +32,11 @@ instructions! {
     zip16_high(a: [u16; 8], b: [u16; 8]) -> [u16; 8] = |i| [a, b][i % 2][4 + i / 2];
     zip32_low(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| [a, b][i % 2][i / 2];
     zip32_high(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| [a, b][i % 2][2 + i / 2];
+    even32(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| [a, b][i / 2][i % 2 * 2];
+    odd32(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| [a, b][i / 2][i % 2 * 2 + 1];
 
+    u8x16_sub(a: [u8; 16], b: [u8; 16]) -> [u8; 16] = |i| a[i].wrapping_sub(b[i]);
+    u8x16_avgr(a: [u8; 16], b: [u8; 16]) -> [u8; 16] = |i| (u16::from(a[i]) + u16::from(b[i])).div_ceil(2) as u8;
     u8x16_splat(; value: u8) -> [u8; 16] = |_| value;
     reverse8(a: [u8; 16]) -> [u8; 16] = |i| a[15 - i];
     u8x16_narrow_i16x8(a: [i16; 8], b: [i16; 8]) -> [u8; 16] = |i| [a, b][i / 8][i % 8].clamp(0, 255) as u8;

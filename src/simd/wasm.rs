@@ -5,8 +5,8 @@ pub use core::arch::wasm32::{
     f32x4_add, f32x4_convert_i32x4, f32x4_div, f32x4_mul, f32x4_splat, f32x4_sub, f32x4_trunc, f64x2_add, f64x2_mul,
     f64x2_splat, f64x2_sub, i16x8_add, i16x8_extadd_pairwise_u8x16, i16x8_extend_high_u8x16, i16x8_extend_low_u8x16,
     i16x8_mul, i16x8_shr, i16x8_splat, i16x8_sub, i32x4_add, i32x4_dot_i16x8, i32x4_extend_high_u16x8,
-    i32x4_extend_low_u16x8, i32x4_gt, i32x4_mul, i32x4_shl, i32x4_shr, i32x4_splat, i32x4_sub, u8x16_narrow_i16x8,
-    u8x16_splat, u16x8_shr, v128, v128_and, v128_bitselect, v128_or,
+    i32x4_extend_low_u16x8, i32x4_gt, i32x4_mul, i32x4_shl, i32x4_shr, i32x4_splat, i32x4_sub, u8x16_avgr,
+    u8x16_narrow_i16x8, u8x16_splat, u8x16_sub, u16x8_shr, v128, v128_and, v128_bitselect, v128_or, v128_xor,
 };
 pub use core::arch::wasm32::{f32x4_demote_f64x2_zero, f64x2_eq, f64x2_pmax, f64x2_pmin, f64x2_promote_low_f32x4};
 
@@ -30,6 +30,8 @@ sealed! {
     zip16_high = i16x8_shuffle::<4, 12, 5, 13, 6, 14, 7, 15>;
     zip32_low = i32x4_shuffle::<0, 4, 1, 5>;
     zip32_high = i32x4_shuffle::<2, 6, 3, 7>;
+    even32 = i32x4_shuffle::<0, 2, 4, 6>;
+    odd32 = i32x4_shuffle::<1, 3, 5, 7>;
 }
 
 #[inline(always)]

@@ -95,6 +95,29 @@ test('a roi equals cutting first, in every convention and on odd chroma offsets'
   }
 });
 
+test("OpenCV's exact halving is the mean of each 2x2 block, in any packed format, crop and stride", () => {
+  const random = draws(3);
+  for (let i = 0; i < 300; i++) {
+    const [format, step] = random.pick([
+      ['rgba', 4],
+      ['bgra', 4],
+      ['rgb', 3],
+    ]);
+    const [width, height] = [random.pick([random.integer(1, 70), 1024, 1030]), random.integer(1, 9)];
+    const stride = 2 * width * step + random.pick([0, 0, 5, 3000]);
+    const data = noise(i, 2 * height * stride);
+    const [left, top] = [random.integer(0, Math.min(3, (width - 1) >> 1)), random.integer(0, (height - 1) >> 1)];
+    const crop = { width: width - 2 * left, height: height - 2 * top };
+    const expected = Array.from({ length: crop.width * crop.height * 3 }, (_, at) => {
+      const [x, y] = [left + (Math.floor(at / 3) % crop.width), top + Math.floor(at / 3 / crop.width)];
+      const first = 2 * (y * stride + x * step) + (format === 'bgra' ? 2 - (at % 3) : at % 3);
+      return (data[first] + data[first + step] + data[first + stride] + data[first + stride + step] + 2) >> 2;
+    });
+    const pixels = { data, width: 2 * width, height: 2 * height, format, planes: [{ offset: 0, stride }] };
+    equal(run({ ...RAW, resize: { width, height, like: 'opencv' }, crop }, pixels).data, expected);
+  }
+});
+
 test('unrounded floats take every layout, colour and element type', () => {
   const resize = { width: 21, height: 5, like: 'torch-f32', filter: 'bicubic' };
   for (const pixels of [noisePixels(1, 9, 8), noisePixels(1, 9, 8, 1)]) {
