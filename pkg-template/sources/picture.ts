@@ -3,6 +3,7 @@ import { isObject } from '../runtime/arguments.js';
 import { causedBy, mustBe } from '../runtime/error.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { allocate, bytesOf, typeOf } from '../runtime/tensor.js';
+import { draw } from './draw.js';
 import type { Matrix, Pixels } from './types.js';
 
 /** What `Picture::read` and `Storage::read` in Rust take, unchecked. */
@@ -68,26 +69,6 @@ export function fromFrame(name: string, frame: VideoFrame, override?: Matrix): P
     display: { width: frame.displayWidth, height: frame.displayHeight },
   };
   return { name, description, content: frame };
-}
-
-/** Well below the 16,777,216 pixels at which iOS canvases go blank. */
-const STRIP_PIXELS = 1 << 22;
-
-function draw(name: string, frame: VideoFrame): Pixels {
-  const { displayWidth: width, displayHeight: height } = frame;
-  const { data } = allocate('uint8', [height, width, 4]);
-  const rows = Math.min(height, Math.ceil(STRIP_PIXELS / width));
-  try {
-    const context = new OffscreenCanvas(width, rows).getContext('2d', { willReadFrequently: true })!;
-    context.globalCompositeOperation = 'copy';
-    for (let y = 0; y < height; y += rows) {
-      context.drawImage(frame, 0, -y);
-      data.set(context.getImageData(0, 0, width, Math.min(rows, height - y)).data, y * width * 4);
-    }
-  } catch (cause) {
-    throw causedBy(cause, 'decode', `${name} can be neither copied nor drawn`);
-  }
-  return { data, width, height };
 }
 
 /** The buffer that frames are copied to. It is outside wasm memory, which may move while a copy is pending. */

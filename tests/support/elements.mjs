@@ -51,3 +51,6 @@ export async function withStub(object, key, wrap, action) {
     Object.defineProperty(object, key, original);
   }
 }
+
+/** Runs `action` as if every frame were in a format that the browser cannot name. */
+export const withoutFormat = (action) => withStub(VideoFrame.prototype, 'format', () => () => null, action);

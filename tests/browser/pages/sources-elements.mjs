@@ -1,6 +1,6 @@
 import { Preprocessor, init, presets } from 'tensorprep';
 import { digest, equal, fails, fixture, ok, same } from '../../support/check.mjs';
-import { canvasOf, image, next, nextFrame, photo, video, withStub } from '../../support/elements.mjs';
+import { canvasOf, image, next, nextFrame, photo, video, withStub, withoutFormat } from '../../support/elements.mjs';
 import { AS_READ, noiseFrame, paint, read, samePicture } from '../../support/frames.mjs';
 
 await init();
@@ -177,23 +177,41 @@ export const tests = {
     for (let y = 0; y < height; y++) rows.fill(0xff400000 + y, y * width, (y + 1) * width);
     const roi = { x: width - 2, y: 0, width: 2, height };
     const expected = paint(2, height, (_, y) => [y % 256, y >> 8, 0x40]);
+    // Whether WebKitGTK draws so large a frame depends on the machine's speed, so the stub draws its twin.
+    const twin = await createImageBitmap(new ImageData(new Uint8ClampedArray(data.buffer), width));
     const capped = (drawImage) =>
-      function (...args) {
-        if (this.canvas.width * this.canvas.height <= 2 ** 24) drawImage.apply(this, args);
+      function (_, ...place) {
+        if (this.canvas.width * this.canvas.height <= 2 ** 24) drawImage.call(this, twin, ...place);
       };
     const frame = frameOf({ data, width, height });
     await withStub(OffscreenCanvasRenderingContext2D.prototype, 'drawImage', capped, async () => {
       samePicture(await read(frame, { roi }), expected, 'the copied frame');
-      await withStub(
-        VideoFrame.prototype,
-        'format',
-        () => () => null,
-        async () => {
-          samePicture(await read(frame, { roi }), expected, 'the drawn frame');
-        },
-      );
+      samePicture(await withoutFormat(() => read(frame, { roi })), expected, 'the drawn frame');
     });
     frame.close();
+    twin.close();
+  },
+
+  async 'a frame that the browser silently fails to draw is drawn again, or is an error'() {
+    // The second colour is one that the library marks its canvas with.
+    for (const colour of [
+      [9, 8, 7, 255],
+      [1, 254, 127, 255],
+    ]) {
+      const picture = paint(6, 4, () => colour);
+      const frame = frameOf(picture);
+      const readMissing = (misses) => {
+        const missing = (drawImage) =>
+          function (...args) {
+            if (misses-- <= 0) drawImage.apply(this, args);
+          };
+        const context = OffscreenCanvasRenderingContext2D.prototype;
+        return withStub(context, 'drawImage', missing, () => withoutFormat(() => read(frame)));
+      };
+      for (const misses of [0, 1]) samePicture(await readMissing(misses), await read(picture), `${misses} misses`);
+      await fails(() => readMissing(Infinity), 'decode', /neither copied nor drawn.*drew nothing/);
+      frame.close();
+    }
   },
 
   async "every frame and bitmap that we make is closed, even when calls fail, and the caller's stay open"() {

@@ -1,6 +1,6 @@
 import { Preprocessor, init } from 'tensorprep';
 import { equal, fails, ok, same } from '../../support/check.mjs';
-import { withStub } from '../../support/elements.mjs';
+import { withStub, withoutFormat } from '../../support/elements.mjs';
 import { AS_READ, FORMATS, cut, noiseFrame, orient, paint, read, samePicture } from '../../support/frames.mjs';
 
 await init();
@@ -163,14 +163,10 @@ export const tests = {
     const frame = new VideoFrame(opaque.data, { format: 'RGBA', codedWidth: 9, codedHeight: 7, timestamp: 0 });
     const refuse = () => () => Promise.reject(new DOMException('', 'NotSupportedError'));
     await withFrame({ frame }, () =>
-      withStub(
-        VideoFrame.prototype,
-        'format',
-        () => () => null,
-        () =>
-          withStub(VideoFrame.prototype, 'copyTo', refuse, async () => {
-            samePicture(await read(frame), await read(opaque), 'the drawn frame');
-          }),
+      withoutFormat(() =>
+        withStub(VideoFrame.prototype, 'copyTo', refuse, async () => {
+          samePicture(await read(frame), await read(opaque), 'the drawn frame');
+        }),
       ),
     );
   },
