@@ -25,6 +25,21 @@ async function withCamera(action) {
   }
 }
 
+/**
+ * Reads a playing element between two of its frames, until those are alike. Pausing is no way to hold a camera still in
+ * WebKitGTK: the picture may still advance, and the browser may deadlock.
+ */
+async function readStill(element) {
+  for (let tries = 0; tries < 50; tries++) {
+    const [before, pending, after] = [new VideoFrame(element), read(element), new VideoFrame(element)];
+    const [fromFrame, fromElement, later] = await Promise.all([read(before), pending, read(after)]);
+    const { format } = before;
+    for (const frame of [before, after]) frame.close();
+    if (fromFrame.data.every((level, i) => level === later.data[i])) return { fromElement, fromFrame, format };
+  }
+  throw new Error('the camera never held still for one call');
+}
+
 export const tests = {
   async 'every kind of source gives the same tensor, resized and not cut'() {
     const spec = { resize: { width: 4, height: 4 } };
@@ -84,12 +99,7 @@ export const tests = {
 
   'a camera has the size of its stream, not of its element, and gives the pixels of its frame': () =>
     withCamera(async (element) => {
-      element.pause();
-      await next(element, 'pause');
-      const frame = new VideoFrame(element);
-      const [fromElement, fromFrame] = await Promise.all([read(element), read(frame)]);
-      const { format } = frame;
-      frame.close();
+      const { fromElement, fromFrame, format } = await readStill(element);
       same([fromElement.width, fromElement.height], [640, 480]);
       samePicture(fromElement, fromFrame, 'the frame');
       ok(
