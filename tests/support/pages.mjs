@@ -9,13 +9,17 @@ export async function runPages(t, name, launch, pages) {
   const browser = await launch();
   t.after(() => browser.close());
   t.diagnostic(browser.version);
+  // A browser that has stopped answering would make each later test wait out its own timeout.
+  let lost = false;
   for (const page of pages.filter((path) => path.includes(process.env.PAGE ?? ''))) {
     await browser.goto(`${server.url}/blank`);
     const withTests = (code) =>
       browser.evaluate(`import('/tests/browser/${page}').then(async ({ tests }) => ({ value: await ${code} }))
         .catch((error) => ({ error: error + '\\n' + error.stack })).then(JSON.stringify)`);
     const call = async (code) => {
+      lost = true;
       const { value, error } = JSON.parse(await withTests(code));
+      lost = false;
       if (error) throw new Error(error);
       return value;
     };
@@ -24,6 +28,7 @@ export async function runPages(t, name, launch, pages) {
         const note = await call(`tests[${JSON.stringify(title)}]('${name}', '${foreign.url}')`);
         if (note) subtest.diagnostic(note);
       });
+      if (lost) throw new Error(`${name} stopped answering in "${title}"`);
     }
   }
 }
