@@ -24,7 +24,7 @@ export class Capture {
     checkReady(name, kind, source);
     try {
       if (kind === 'VideoFrame') this.#frame = (source as VideoFrame).clone();
-      else if (kind === 'HTMLVideoElement') this.#frame = currentFrame(source as HTMLVideoElement);
+      else if (kind === 'HTMLVideoElement') this.#frame = currentFrame(name, source as HTMLVideoElement);
       else if (kind === 'Blob' || kind === 'File') this.#blob = source as Blob;
       else if (/^(HTMLImageElement|HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/.test(kind)) {
         this.#bitmap = createImageBitmap(source as ImageBitmapSource, AS_STORED);
@@ -108,12 +108,7 @@ export function checkPictureOptions<T extends { matrix?: Matrix }>(
 
 /** Browsers report all of these as one `InvalidStateError`, or not at all. */
 function checkReady(name: string, kind: string, source: Source): void {
-  if (kind === 'HTMLVideoElement') {
-    const { readyState, videoWidth } = source as HTMLVideoElement;
-    if (readyState < 2 || videoWidth === 0) {
-      throw new TensorprepError('not-ready', `${name} is a video with no frame yet (readyState ${readyState})`);
-    }
-  } else if (kind === 'HTMLImageElement') {
+  if (kind === 'HTMLImageElement') {
     const { complete, naturalWidth, currentSrc, src } = source as HTMLImageElement;
     if (!complete || !(currentSrc || src)) {
       throw new TensorprepError('not-ready', `${name} is an image that has not loaded; await its decode() first`);
@@ -125,7 +120,7 @@ function checkReady(name: string, kind: string, source: Source): void {
     if (format === null && !(codedWidth && visibleRect)) {
       throw new TensorprepError('invalid-argument', `${name} is a VideoFrame that has been closed`);
     }
-  } else if (/Canvas|ImageBitmap/.test(kind)) {
+  } else if (/^(HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/.test(kind)) {
     const { width, height } = source as ImageBitmap;
     if (!width || !height) {
       throw new TensorprepError('invalid-argument', `${name} is a closed or empty ${kind} of ${width}x${height}`);

@@ -33,7 +33,7 @@ export interface Picture {
 
 /** Borrows the caller's pixels. */
 export function fromPixels(name: string, pixels: Pixels): Picture & { content: Uint8Array } {
-  if (!isObject(pixels)) throw mustBe(name, 'pixels with data, width and height', pixels);
+  if (!isObject(pixels) || !('data' in pixels)) throw mustBe(name, 'raw pixels with data, width and height', pixels);
   const { data, width, height, format, channels, planes, matrix, fullRange } = pixels;
   if (typeOf(data) !== 'uint8') throw mustBe(`${name}.data`, 'a Uint8Array or a Uint8ClampedArray', data);
   const content = bytesOf(data);

@@ -140,6 +140,20 @@ export const tests = {
     same((await read(loading)).width, 75);
   },
 
+  async 'a video that is seeking gives the frame that it shows'() {
+    const element = await video(await photo('bt709.mp4'));
+    const expected = await read(element);
+    element.currentTime = 0;
+    ok(element.seeking, 'the video is not seeking');
+    samePicture(await read(element), expected, 'the frame');
+  },
+
+  async 'a video that failed to load is not left as not ready'() {
+    const element = Object.assign(document.createElement('video'), { src: '/package.json' });
+    await next(element, 'error');
+    await fails(() => read(element), 'decode', /video that failed to load/);
+  },
+
   async 'a broken image, an empty canvas, a closed bitmap and other elements are refused'() {
     const broken = Object.assign(new Image(), { src: '/package.json' });
     await broken.decode().catch(() => {});
@@ -149,6 +163,9 @@ export const tests = {
     bitmap.close();
     await fails(() => read(bitmap), 'invalid-argument', /closed or empty ImageBitmap/);
     await fails(() => read(document.createElement('div')), 'invalid-argument', /HTMLDivElement/);
+    const canvas = canvasOf(quadrants);
+    await fails(() => read(canvas.getContext('2d')), 'invalid-argument', /must be pixels.*CanvasRenderingContext2D/);
+    await fails(() => new Preprocessor({}).runSync(canvas), 'invalid-argument', /raw pixels.*HTMLCanvasElement/);
   },
 
   async 'cross-origin pictures and tainted canvases get an error that says so'(_, foreign) {
