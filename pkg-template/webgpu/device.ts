@@ -56,7 +56,7 @@ export class Gpu {
   checkBinding(what: string, bytes: number): void {
     const limit = Math.min(this.device.limits.maxStorageBufferBindingSize, this.device.limits.maxBufferSize);
     if (bytes > limit)
-      throw new TensorprepError('too-large', `${what} needs ${bytes} bytes, past the device's limit of ${limit}`);
+      throw new TensorprepError('unsupported', `${what} needs ${bytes} bytes, past the device's limit of ${limit}`);
   }
 
   #checkAlive(): void {

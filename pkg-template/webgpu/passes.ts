@@ -128,7 +128,7 @@ export class Passes {
     const limit = device.limits.maxTextureDimension2D;
     if (Math.max(width, height) > limit) {
       throw new TensorprepError(
-        'too-large',
+        'unsupported',
         `source is ${width}x${height}, past the device's limit of ${limit} a side`,
       );
     }

@@ -49,6 +49,9 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   /** @internal */
   private constructor(pass: Pass<T>, gpu: Gpu, passes: Passes) {
     super('GpuPreprocessor');
+    if (!(pass instanceof Pass)) {
+      throw new TensorprepError('invalid-argument', 'use `await GpuPreprocessor.create(spec, { device })`, not `new`');
+    }
     this.#pass = pass;
     this.#gpu = gpu;
     this.#passes = passes;

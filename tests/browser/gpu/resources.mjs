@@ -91,8 +91,9 @@ export const tests = {
     }
     await fails(() => gpu.run({ ...pixels, width: 21 }), 'invalid-argument', /source.data has 800 bytes/);
     await fails(() => GpuPreprocessor.create(small, {}), 'invalid-argument', /options.device/);
+    await fails(() => new GpuPreprocessor(small, { device }), 'invalid-argument', /GpuPreprocessor.create/);
     const huge = await GpuPreprocessor.create({ resize: { width: 8000, height: 8000 } }, { device });
-    await fails(() => huge.run(pixels), 'too-large', /the tensor needs 768000000 bytes/);
+    await fails(() => huge.run(pixels), 'unsupported', /the tensor needs 768000000 bytes/);
   },
 
   async 'a failed allocation is an error, and the next call works'() {

@@ -93,6 +93,6 @@ export const tests = {
     const [image, spec] = [opaque(1, 8193, 1), { resize: { width: 100, height: 1 } }];
     await agree(device, spec, image);
     const gpu = await GpuPreprocessor.create(spec, { device });
-    await fails(async () => gpu.run(await createImageBitmap(image)), 'too-large', /8193x1, past the device's limit/);
+    await fails(async () => gpu.run(await createImageBitmap(image)), 'unsupported', /8193x1, past the device's limit/);
   },
 };
