@@ -6,7 +6,7 @@ export const IMAGENET = { mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225
 export const CLIP = { mean: [0.48145466, 0.4578275, 0.40821073], std: [0.26862954, 0.26130258, 0.27577711] };
 
 /** A spec whose stages of these names are sure to be there, so that they can be spread too. */
-type With<Stage extends keyof Spec> = Spec<'float32'> & Required<Pick<Spec, Stage | 'resize' | 'normalize'>>;
+type With<Stage extends keyof Spec> = Readonly<Spec<'float32'> & Required<Pick<Spec, Stage | 'resize' | 'normalize'>>>;
 
 /** Specs for common models, deeply frozen. Spread one to change it. */
 export const presets: {

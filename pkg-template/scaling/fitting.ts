@@ -58,8 +58,9 @@ export function walker<Batch>(
 
 function selectTensor(batch: unknown): TensorLike {
   if (isObject(batch) && 'dims' in batch) return batch as unknown as TensorLike;
-  // What has neither is left for the check on tensors to describe.
-  return Object(batch).image ?? (ArrayBuffer.isView(batch) ? batch : Object(batch)[0]) ?? batch;
+  const tensor = ArrayBuffer.isView(batch) ? undefined : (Object(batch).image ?? Object(batch)[0]);
+  if (tensor) return tensor;
+  throw mustBe('batch', 'a tensor with data and dims, or hold one at `image`, at 0 or where `select` says', batch);
 }
 
 /** Lets the event loop turn. A timer would do, but hidden tabs slow timers to one a second. */

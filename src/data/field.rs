@@ -130,12 +130,27 @@ impl Field {
     #[inline(never)]
     pub fn only(&self, known: &str) -> Result<()> {
         self.object()?;
-        for key in self.data.keys() {
-            if !known.split(' ').any(|name| name == key) && self.get(&key).is_given() {
-                fail!(InvalidArgument, "{self} has an unknown key '{key:.60}'; it takes {}", known.replace(' ', ", "));
-            }
+        if let Some(key) = self.key_outside(known) {
+            fail!(InvalidArgument, "{self} has an unknown key '{key:.60}'; it takes {}", known.replace(' ', ", "));
         }
         Ok(())
+    }
+
+    /// Refuses a key that belongs to another rule than the one whose keys are `rule`, the first of which chose it.
+    pub fn only_of_rule(&self, rule: &str) -> Result<()> {
+        if let Some(key) = self.key_outside(rule) {
+            fail!(
+                InvalidArgument,
+                "{self} cannot have '{key}' together with '{}'",
+                rule.split(' ').next().unwrap_or(rule)
+            );
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn key_outside(&self, known: &str) -> Option<String> {
+        self.data.keys().into_iter().find(|key| !known.split(' ').any(|name| name == key) && self.get(key).is_given())
     }
 
     /// Requires a list of at most `limit` items, and gives its length.

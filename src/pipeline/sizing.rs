@@ -86,7 +86,7 @@ impl Sizing {
         } else {
             (Self::Stretch(Size::read(field, limits::SIDE)?), "width height")
         };
-        field.only(&format!("{keys} like filter antialias"))?;
+        field.only_of_rule(&format!("{keys} like filter antialias"))?;
         Ok(sizing)
     }
 

@@ -273,8 +273,10 @@ fn read_pad(field: &Field, channels: usize, dtype: DType) -> Result<Pad> {
         (false, Some(multiple)) => PadTo::Multiple(multiple),
         (false, None) => PadTo::Size(Size::read(field, limits::SIDE)?),
     };
-    if !matches!(to, PadTo::Size(_)) {
-        field.only("multipleOf to align value units")?;
+    match to {
+        PadTo::Size(_) => {}
+        PadTo::Multiple(_) => field.only_of_rule("multipleOf align value units")?,
+        PadTo::Batch(_) => field.only_of_rule("to multipleOf align value units")?,
     }
     let in_levels = field.choose("units", "pixel tensor", &[true, false])?;
     let value = read_value(field, channels, &|value| match (dtype, in_levels) {

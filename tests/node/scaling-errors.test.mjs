@@ -71,6 +71,7 @@ test('a fitted scaler refuses bad data', async () => {
       [(s) => s.fit(tensor(2, 3, 4, 5)), /batches must be an iterable/],
       [(s) => s.fit([tensor(1, 3, 2, 2), tensor(1, 4, 2, 2)]), /\[1, 4, 2, 2\], which disagree .* \[1, 3, 1, 1\]/],
       [(s) => s.fit([7]), /batch must be a tensor .* but is 7/],
+      [(s) => s.fit([{ pixel_values: tensor(1, 3, 2, 2) }]), /where `select` says, but is an object/],
       [(s) => s.fit([], { select: 1 }), /options.select must be a function/],
       [(s) => s.partialFit(spoilt(NaN, 2, 3, 4, 5)), /batch.data\[118\] must be finite, but is NaN/],
       [(s) => s.partialFit(spoilt(NaN, 2, 3, 1, 1)), /batch.data\[4\] must be finite, but is NaN/],
