@@ -9,6 +9,9 @@ import { currentFrame } from './video.js';
 /** Pillow neither premultiplies nor manages colour. */
 const AS_STORED: ImageBitmapOptions = { premultiplyAlpha: 'none', colorSpaceConversion: 'none' };
 
+/** The kinds of source that are a surface with a `width` and a `height`. */
+const SURFACE = /^(HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/;
+
 /** A source, held until `close`. All that it closes is its own. */
 export class Capture {
   /** What errors call it. */
@@ -26,7 +29,7 @@ export class Capture {
       if (kind === 'VideoFrame') this.#frame = (source as VideoFrame).clone();
       else if (kind === 'HTMLVideoElement') this.#frame = currentFrame(name, source as HTMLVideoElement);
       else if (kind === 'Blob' || kind === 'File') this.#blob = source as Blob;
-      else if (/^(HTMLImageElement|HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/.test(kind)) {
+      else if (kind === 'HTMLImageElement' || SURFACE.test(kind)) {
         this.#bitmap = createImageBitmap(source as ImageBitmapSource, AS_STORED);
         // A failure surfaces in `image`, if the call gets that far.
         this.#bitmap.catch(() => {});
@@ -120,7 +123,7 @@ function checkReady(name: string, kind: string, source: Source): void {
     if (format === null && !(codedWidth && visibleRect)) {
       throw new TensorprepError('invalid-argument', `${name} is a VideoFrame that has been closed`);
     }
-  } else if (/^(HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/.test(kind)) {
+  } else if (SURFACE.test(kind)) {
     const { width, height } = source as ImageBitmap;
     if (!width || !height) {
       throw new TensorprepError('invalid-argument', `${name} is a closed or empty ${kind} of ${width}x${height}`);
