@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { build } from 'esbuild';
 import { root } from '../../scripts/shell.mjs';
-import { engines } from '../support/engines.mjs';
+import { engines, webkit } from '../support/engines.mjs';
 import { runPages } from '../support/pages.mjs';
 
 await build({
@@ -15,6 +15,10 @@ await build({
   logLevel: 'error',
 });
 
+// Under Xvfb, WebKitGTK draws bitmaps with Mesa's software OpenGL. When two workers start to draw at once, that
+// sometimes crashes in its shader compiler, or leaves a bitmap blank.
+const launchers = { ...engines, webkit: () => webkit({ gl: false }) };
+
 for (const name of process.env.ENGINE?.split(',') ?? Object.keys(engines)) {
-  test(name, (t) => runPages(t, name, engines[name], ['recipes/fit-scaler.mjs']));
+  test(name, (t) => runPages(t, name, launchers[name], ['recipes/fit-scaler.mjs']));
 }

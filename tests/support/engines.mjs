@@ -73,11 +73,13 @@ export async function reachable(url, seconds = 60) {
   throw new Error(`${url} did not come up`);
 }
 
-export async function webkit() {
+/** With `gl: false`, bitmaps and canvases are drawn without OpenGL. */
+export async function webkit({ gl = true } = {}) {
   const port = await freePort();
   const args = ['--auto-servernum', locate('webkit'), `--port=${port}`, '--host=127.0.0.1'];
+  const env = gl ? process.env : { ...process.env, WEBKIT_DISABLE_COMPOSITING_MODE: '1' };
   // Detached, so that the driver, the browser and their X server form one process group to end.
-  const driver = spawn(locate('xvfb'), args, { detached: true, stdio: 'ignore' });
+  const driver = spawn(locate('xvfb'), args, { env, detached: true, stdio: 'ignore' });
   const send = async (method, path, body) => {
     const response = await fetch(`http://127.0.0.1:${port}${path}`, { method, body: body && JSON.stringify(body) });
     const { value } = await response.json();
