@@ -131,8 +131,13 @@ export const tests = {
   async 'a video or an image that has not loaded is not ready'() {
     const element = document.createElement('video');
     await fails(() => read(element), 'not-ready', /video with no frame yet/);
-    element.src = URL.createObjectURL(await photo('bt709.mp4'));
+    const file = await photo('bt709.mp4');
+    const loaded = next(element, 'loadeddata');
+    Object.assign(element, { preload: 'auto', src: URL.createObjectURL(file) });
     await fails(() => read(element), 'not-ready', /video with no frame yet/);
+    // Never leave a video loading: WebKitGTK deadlocks if the garbage collector takes it then.
+    await loaded;
+    samePicture(await read(element), await read(await video(file)), 'the loaded video');
     await fails(() => read(new Image()), 'not-ready', /image that has not loaded/);
     const loading = Object.assign(new Image(), { src: '/tests/fixtures/photos/rgb.png?fresh' });
     await fails(() => read(loading), 'not-ready', /image that has not loaded/);
@@ -143,9 +148,11 @@ export const tests = {
   async 'a video that is seeking gives the frame that it shows'() {
     const element = await video(await photo('bt709.mp4'));
     const expected = await read(element);
+    const seeked = next(element, 'seeked');
     element.currentTime = 0;
     ok(element.seeking, 'the video is not seeking');
     samePicture(await read(element), expected, 'the frame');
+    await seeked;
   },
 
   async 'a video that failed to load is not left as not ready'() {
