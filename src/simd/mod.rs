@@ -238,6 +238,13 @@ impl F64x2 {
 }
 
 impl F32x4 {
+    /// Each lane, kept between those of `a` and `b`, whichever of them is the larger. A NaN stays NaN.
+    #[inline(always)]
+    pub fn between(self, a: Self, b: Self) -> Self {
+        let (low, high) = (arch::f32x4_pmin(a.0, b.0), arch::f32x4_pmax(a.0, b.0));
+        Self(arch::f32x4_pmin(arch::f32x4_pmax(self.0, low), high))
+    }
+
     /// Rounds towards zero.
     #[inline(always)]
     pub fn trunc(self) -> Self {

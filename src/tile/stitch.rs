@@ -55,14 +55,18 @@ impl Canvas {
         Ok(Self { size, channels, strip_rows, hann })
     }
 
-    /// Blends a tile in. It must cover its window, and what it has beyond that is dropped.
-    pub fn add(&self, window: Window, tile: &Tensor, strips: &mut dyn Strips, scratch: &mut Scratch) -> Result<()> {
-        let Window { size, inside } = window;
-        let (given, least) = (Shape::of(tile, Some(4))?, Shape { bands: self.channels, size });
-        if given.bands != least.bands || !given.size.holds(size) {
+    /// The shape of a tile, which must have our channels and cover its window.
+    pub fn check_tile(&self, window: Window, tile: &Tensor) -> Result<Shape> {
+        let (given, least) = (Shape::of(tile, Some(4))?, Shape { bands: self.channels, size: window.size });
+        if given.bands != least.bands || !given.size.holds(window.size) {
             fail!(InvalidArgument, "{}.dims must be {least}, or taller or wider, but are {given}", tile.name);
         }
-        given.check_bytes(DType::Float32)?;
+        given.check_bytes(DType::Float32).map(|()| given)
+    }
+
+    /// Blends a tile in. What it has beyond its window is dropped.
+    pub fn add(&self, window: Window, tile: &Tensor, strips: &mut dyn Strips, scratch: &mut Scratch) -> Result<()> {
+        let (Window { size, inside }, given) = (window, self.check_tile(window, tile)?);
         let (floats, bytes) = (Floats::new(tile, 1.0), inside.width * FLOAT);
         // The lanes past the end of a row hold rubbish, and are never written out.
         let lanes = bytes.next_multiple_of(size_of::<F32x4>());
@@ -123,10 +127,8 @@ fn weigh(totals: &mut [F32x4], taper: &[F32x4], row_weight: f32, ratios: &mut [[
 fn blend(means: &mut [F32x4], values: &[F32x4], ratios: &[[F32x4; 2]]) {
     for ((mean, &value), &[kept, share]) in means.iter_mut().zip(values).zip(ratios) {
         let old: F32x4 = cast(cast::<_, I32x4>(kept).if_above(0, cast(*mean), I32x4::splat(0)));
-        let gap = value - old;
-        // Stepping across an infinite gap would turn an infinite mean into NaN.
-        let (stepped, mixed) = (old + gap * share, old * kept + value * share);
-        let magnitude = cast::<_, I32x4>(gap) & I32x4::splat(i32::MAX);
-        *mean = cast(magnitude.if_above(f32::MAX.to_bits() as i32, cast(mixed), cast(stepped)));
+        // Old and new enter alike, so two tiles give the same bits in either order. The two shares are rounded and may
+        // not add up to 1; the bounds undo that where the tiles agree.
+        *mean = (old * kept + value * share).between(old, value);
     }
 }

@@ -153,3 +153,27 @@ test('bad input is refused, and changes nothing', async () => {
   await fails(() => stitcher.add(row(0, 2), good), 'disposed', /Stitcher/);
   await fails(() => stitcher.result(), 'disposed', /Stitcher/);
 });
+
+test('two tiles of very different sizes of value blend alike in either order', () => {
+  const [size, side] = [{ width: 64, height: 64 }, 64];
+  const tile = (value) => ({ data: new Float32Array(side * side).fill(value), dims: [1, side, side] });
+  for (const blend of ['hann', 'average']) {
+    const blended = (order) => {
+      const stitcher = new Stitcher({ ...size, width: 96 }, { channels: 1, blend });
+      for (const [x, value] of order) stitcher.add({ x, y: 0, ...size }, tile(value));
+      return stitcher.result().data;
+    };
+    const tiles = [
+      [0, -1e9],
+      [32, 1],
+    ];
+    const [forward, backward] = [blended(tiles), blended(tiles.toReversed())];
+    const weight = (i) => (i < 0 || i >= side ? 0 : blend === 'hann' ? Math.sin((Math.PI * (i + 0.5)) / side) ** 2 : 1);
+    forward.forEach((value, i) => {
+      const [left, right] = [weight(i % 96), weight((i % 96) - 32)];
+      const expected = (-1e9 * left + right) / (left + right);
+      assert.equal(value, backward[i]);
+      assert.ok(Math.abs(value - expected) <= 1e-6 * Math.abs(expected), `[${i}] is ${value}, not ${expected}`);
+    });
+  }
+});

@@ -72,10 +72,18 @@ fn window(
     }
     let x = round(center - 0.5);
     if convention.kernel == Kernel::Bicubic {
-        weights.extend(curves::sharp_cubic(x - x.floor()));
-        return axis.fold_edges(x.floor() as i32 - 1, weights);
+        let (index, fraction) = split_position(x);
+        weights.extend(curves::sharp_cubic(fraction));
+        return axis.fold_edges(index - 1, weights);
     }
-    let x = x.max(0.0);
-    weights.extend([1.0 - x.fract(), x.fract()]);
-    axis.fold_edges(x as i32, weights)
+    let (index, fraction) = split_position(x.max(0.0));
+    weights.extend([1.0 - fraction, fraction]);
+    axis.fold_edges(index, weights)
+}
+
+/// The input pixel at or before `position`, and how far past it the position lies. torch floors in float32 even where
+/// the position is float64, so a position just short of a pixel counts as exactly on it.
+fn split_position(position: f64) -> (i32, f64) {
+    let index = f64::from((position as f32).floor());
+    (index as i32, (position - index).clamp(0.0, 1.0))
 }
