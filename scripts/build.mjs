@@ -1,5 +1,6 @@
 // Builds pkg/: the wasm, its glue, the inlined copy, and the TypeScript face.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { progress, root, run } from './shell.mjs';
@@ -31,6 +32,15 @@ const names = process.env.PROFILE ? ['--debuginfo'] : ['--strip-debug', '--strip
 const inline = '--always-inline-max-function-size=3';
 run('wasm-opt', ['glue_bg.wasm', '-Os', inline, ...enable, ...names, '-o', 'core.wasm'], { cwd: pkg });
 for (const file of ['glue_bg.wasm', 'glue_bg.wasm.d.ts']) rmSync(join(pkg, file));
+
+// An empty custom section, named after the glue, lets `init` tell our module from any other.
+const name = `tensorprep-${createHash('sha256')
+  .update(readFileSync(join(pkg, 'glue.js')))
+  .digest('hex')
+  .slice(0, 16)}`;
+appendFileSync(join(pkg, 'core.wasm'), Uint8Array.of(0, name.length + 1, name.length, ...Buffer.from(name)));
+appendFileSync(join(pkg, 'glue.js'), `export const BUILD = '${name}';\n`);
+appendFileSync(join(pkg, 'glue.d.ts'), 'export const BUILD: string;\n');
 
 writeFileSync(join(pkg, 'inlined.js'), `export default '${readFileSync(join(pkg, 'core.wasm'), 'base64')}';\n`);
 

@@ -24,15 +24,20 @@ pub enum DType {
     Uint8,
     Uint16,
     Uint32,
+    Uint64,
+    Bool,
 }
 
 impl DType {
-    const NAMES: &str = "float16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32";
+    const NAMES: &str = "float16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool";
 
     /// Reads a type's name.
     pub fn read(field: &Field) -> Result<Self> {
         use DType::*;
-        field.choice(Self::NAMES, &[Float16, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32])
+        field.choice(
+            Self::NAMES,
+            &[Float16, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64, Bool],
+        )
     }
 
     /// Its name.
@@ -43,10 +48,10 @@ impl DType {
     /// Bytes an element.
     pub fn size(self) -> usize {
         match self {
-            Self::Int8 | Self::Uint8 => 1,
+            Self::Int8 | Self::Uint8 | Self::Bool => 1,
             Self::Float16 | Self::Int16 | Self::Uint16 => 2,
             Self::Float32 | Self::Int32 | Self::Uint32 => 4,
-            Self::Float64 | Self::Int64 => 8,
+            Self::Float64 | Self::Int64 | Self::Uint64 => 8,
         }
     }
 
@@ -66,9 +71,10 @@ impl DType {
             Self::Int16 => each::<i16>(bytes, into, f64::from),
             Self::Int32 => each::<i32>(bytes, into, f64::from),
             Self::Int64 => each(bytes, into, |value: i64| value as f64),
-            Self::Uint8 => each::<u8>(bytes, into, f64::from),
+            Self::Uint8 | Self::Bool => each::<u8>(bytes, into, f64::from),
             Self::Uint16 => each::<u16>(bytes, into, f64::from),
             Self::Uint32 => each::<u32>(bytes, into, f64::from),
+            Self::Uint64 => each(bytes, into, |value: u64| value as f64),
         }
     }
 }

@@ -1,4 +1,4 @@
-import { isObject } from '../runtime/arguments.js';
+import { fieldsOf, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { TensorprepError, classOf, mustBe } from '../runtime/error.js';
 import { checkLength, checkList } from '../runtime/lists.js';
@@ -6,7 +6,7 @@ import {
   allocate,
   borrow,
   bytesOf,
-  type ArrayOf,
+  viewAs,
   type DType,
   type Tensor,
   type TensorLike,
@@ -28,17 +28,19 @@ export function stack<T>(samples: readonly T[]): Batch<T> {
   const all = Array.from(samples);
   const [first] = all;
   if (!isRecord(first)) return column(all, '') as Batch<T>;
-  const keys = Object.keys(first);
-  all.forEach((sample, index) => {
+  const keys = Object.keys(recordOf(first));
+  const records = all.map((sample, index) => {
     if (!isRecord(sample)) throw mustBe(`samples[${index}]`, 'a sample like samples[0]', sample);
-    const own = Object.keys(sample);
-    if (own.length !== keys.length || !keys.every((key) => Object.hasOwn(sample, key))) {
+    const record = recordOf(sample);
+    const own = Object.keys(record);
+    if (own.length !== keys.length || !keys.every((key) => Object.hasOwn(record, key))) {
       throw unlike(`samples[${index}]`, `have the keys [${keys.join(', ')}]`, `has [${own.join(', ')}]`);
     }
+    return record;
   });
   const isTuple = Array.isArray(first);
   const columns = keys.map((key) => {
-    const values = all.map((sample) => (sample as Record<string, unknown>)[key]);
+    const values = records.map((record) => record[key]);
     return column(values, isTuple ? `[${key}]` : `.${key}`);
   });
   return (isTuple ? columns : Object.fromEntries(keys.map((key, i) => [key, columns[i]]))) as Batch<T>;
@@ -62,10 +64,7 @@ export function unstack<T extends TensorLike>(tensor: T): TensorOf<T>[] {
 export function plainTensor(name: string, tensor: TensorLike): Tensor<DType> {
   const { header, bytes } = borrow(name, tensor);
   const dims = [...call((core) => core.checkDims(name, header, bytes, false))];
-  const { constructor, BYTES_PER_ELEMENT } = allocate(header.type, [0]).data;
-  const Class = constructor as new (buffer: ArrayBufferLike, offset: number, length: number) => ArrayOf<DType>;
-  const data = new Class(bytes.buffer, bytes.byteOffset, bytes.length / BYTES_PER_ELEMENT);
-  return { type: header.type, data, dims };
+  return { type: header.type, data: viewAs(header.type, bytes), dims };
 }
 
 function isTensor(value: unknown): value is TensorLike {
@@ -75,6 +74,10 @@ function isTensor(value: unknown): value is TensorLike {
 /** Whether a sample is stacked key by key. A `Blob` or a `Date` is one value. */
 function isRecord(sample: unknown): sample is object {
   return Array.isArray(sample) || (classOf(sample) === 'Object' && !isTensor(sample));
+}
+
+function recordOf(sample: object): Record<string, unknown> {
+  return (Array.isArray(sample) ? sample : fieldsOf(sample)) as Record<string, unknown>;
 }
 
 /** Stacks what each sample has at `path`. */

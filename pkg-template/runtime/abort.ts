@@ -1,6 +1,12 @@
 import { mustBe } from './error.js';
 
-/** Checks `options.signal`, which may be left out. */
+/** What a `DataLoader` passes to a dataset's `get`. A dataset that wraps another passes it on. */
+export interface ReadContext {
+  /** Aborted once the sample is no longer wanted. */
+  signal?: AbortSignal;
+}
+
+/** @internal Checks `options.signal`, which may be left out. */
 export function checkSignal(signal: AbortSignal | undefined): void {
   const methods = ['throwIfAborted', 'addEventListener', 'removeEventListener'] as const;
   if (signal !== undefined && methods.some((method) => typeof signal?.[method] !== 'function')) {
@@ -8,7 +14,7 @@ export function checkSignal(signal: AbortSignal | undefined): void {
   }
 }
 
-/** Rejects as soon as the signal is aborted, even if what `task` gives never settles. */
+/** @internal Rejects as soon as the signal is aborted, even if what `task` gives never settles. */
 export function unlessAborted<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();

@@ -1,4 +1,5 @@
+export type { ReadContext } from './abort.js';
 export { memoryBytes, type WasmSource } from './core.js';
 export { TensorprepError, type ErrorCode } from './error.js';
 export type { Rect, Size } from './geometry.js';
-export type { ArrayOf, DType, Tensor, TensorLike, TensorOf } from './tensor.js';
+export type { ArrayOf, DType, OutArray, ResultArray, Tensor, TensorLike, TensorOf, TensorResult } from './tensor.js';

@@ -1,5 +1,5 @@
 // Copies of the caller's settings, so that later changes to them do not reach us.
-import { isObject } from './arguments.js';
+import { fieldsOf, isObject } from './arguments.js';
 
 /** No valid setting is deeper or longer. What is, is left as it is for Rust to refuse. */
 const [MAX_DEPTH, MAX_ITEMS] = [3, 64];
@@ -13,12 +13,8 @@ export function copySettings<T>(value: T, depth = 0): T {
     return (length <= MAX_ITEMS ? Array.from({ length }, (_, i) => copySettings(list[i], depth + 1)) : value) as T;
   }
   if (!isObject(value)) return value;
-  const keys = Object.keys(value);
-  for (let parent = value; (parent = Object.getPrototypeOf(parent)) && Object.getPrototypeOf(parent);) {
-    const members = Object.entries(Object.getOwnPropertyDescriptors(parent));
-    keys.push(...members.filter(([, member]) => member.get || typeof member.value !== 'function').map(([key]) => key));
-  }
-  return keys.length > MAX_ITEMS
+  const fields = Object.entries(fieldsOf(value));
+  return fields.length > MAX_ITEMS
     ? value
-    : (Object.fromEntries(keys.map((key) => [key, copySettings(value[key], depth + 1)])) as T);
+    : (Object.fromEntries(fields.map(([key, field]) => [key, copySettings(field, depth + 1)])) as T);
 }

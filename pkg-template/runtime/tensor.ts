@@ -2,6 +2,7 @@ import { isObject } from './arguments.js';
 import { TensorprepError, causedBy, classOf, mustBe } from './error.js';
 
 interface Arrays {
+  bool: Uint8Array;
   float16: Uint16Array;
   float32: Float32Array;
   float64: Float64Array;
@@ -12,13 +13,21 @@ interface Arrays {
   uint8: Uint8Array;
   uint16: Uint16Array;
   uint32: Uint32Array;
+  uint64: BigUint64Array;
 }
 
 /** An element type, named as ONNX Runtime names it. */
 export type DType = keyof Arrays;
 
-/** The array that holds elements of a type. Float16 is held as its bits. */
+/** The array that holds elements of a type. Float16 is held as its bits, and bool as 0 and 1. */
 export type ArrayOf<T extends DType> = Arrays[T];
+
+/** The same over a plain `ArrayBuffer`, as `Blob` and WebGPU need. Only TypeScript 5.7 and later could name it directly. */
+export type ResultArray<T extends DType> = { [Type in DType]: Arrays[Type] & ReturnType<Arrays[Type]['slice']> }[T];
+
+/** An array to write a result into. Float16 also takes a `Float16Array`. */
+export type OutArray<T extends DType> =
+  ArrayOf<T> | (T extends 'float16' ? ArrayBufferView & { readonly [Symbol.toStringTag]: 'Float16Array' } : never);
 
 /** A tensor to read. An `ort.Tensor` fits as it is. */
 export interface TensorLike {
@@ -29,25 +38,30 @@ export interface TensorLike {
   type?: string;
 }
 
-/** A result: plain data that JavaScript owns, with nothing to free. */
+/** Plain data that JavaScript owns, with nothing to free. */
 export interface Tensor<T extends DType = 'float32'> {
   type: T;
   data: ArrayOf<T>;
   dims: number[];
 }
 
-type Implied<Data> = { [Type in Exclude<DType, 'float16'>]: Data extends ArrayOf<Type> ? Type : never }[Exclude<
-  DType,
-  'float16'
->];
+/** A tensor that this package made. */
+export interface TensorResult<T extends DType = 'float32'> extends Tensor<T> {
+  data: ResultArray<T>;
+}
+
+/** The types that have an array class of their own. */
+type NativeType = Exclude<DType, 'float16' | 'bool'>;
+
+type Implied<Data> = { [Type in NativeType]: Data extends ArrayOf<Type> ? Type : never }[NativeType];
 
 /** The plain tensor that has the element type of `T`. Where that is not known, it reads as float32. */
 export type TensorOf<T> =
   T extends Tensor<infer Type>
-    ? Tensor<Type>
+    ? TensorResult<Type>
     : T extends { data: infer Data extends ArrayOf<DType> }
-      ? Tensor<Implied<Data>>
-      : Tensor;
+      ? TensorResult<Implied<Data>>
+      : TensorResult;
 
 const ARRAYS = {
   float32: Float32Array,
@@ -59,7 +73,9 @@ const ARRAYS = {
   uint8: Uint8Array,
   uint16: Uint16Array,
   uint32: Uint32Array,
+  uint64: BigUint64Array,
   float16: Uint16Array,
+  bool: Uint8Array,
 };
 
 /** The most bytes in a tensor, as in `src/limits.rs`. */
@@ -72,6 +88,18 @@ export function typeOf(data: unknown): DType | undefined {
     .replace(/^Big|Clamped|Array$/g, '')
     .toLowerCase();
   return name in ARRAYS ? (name as DType) : undefined;
+}
+
+/** Whether an array is of a class that holds elements of `type`. */
+function canHold(data: unknown, type: unknown): boolean {
+  const implied = typeOf(data);
+  return type === implied || (type === 'float16' && implied === 'uint16') || (type === 'bool' && implied === 'uint8');
+}
+
+/** @internal The array of our own class for `type` over the same memory. */
+export function viewAs<T extends DType>(type: T, data: ArrayBufferView): ResultArray<T> {
+  const [{ buffer, byteOffset, length }, Class] = [bytesOf(data), ARRAYS[type]];
+  return new Class(buffer as ArrayBuffer, byteOffset, length / Class.BYTES_PER_ELEMENT) as ResultArray<T>;
 }
 
 /** @internal The bytes of an array, without a copy. A detached array has none. */
@@ -109,13 +137,16 @@ export function borrow(name: string, tensor: TensorLike): Borrowed {
   const implied = typeOf(data);
   if (!implied) throw mustBe(`${name}.data`, 'a numeric typed array', data);
   const { type = implied, dims } = tensor;
-  if (type !== implied && !(type === 'float16' && implied === 'uint16')) {
+  if (!canHold(data, type)) {
     throw mustBe(`${name}.type`, `'${implied}' for a ${classOf(data)}`, type);
   }
   const bytes = bytesOf(data as ArrayBufferView);
   if (bytes.length > MAX_BYTES) throw tooLarge(name, bytes.length);
   // A list past the limit on rank is left for Rust to refuse.
-  return { header: { type, dims: Array.isArray(dims) && dims.length < 64 ? [...dims] : (dims as number[]) }, bytes };
+  return {
+    header: { type: type as DType, dims: Array.isArray(dims) && dims.length < 64 ? [...dims] : (dims as number[]) },
+    bytes,
+  };
 }
 
 /** @internal The number of elements in a tensor. */
@@ -135,19 +166,25 @@ export function checkBytes(type: DType, dims: readonly number[]): void {
 }
 
 /** @internal A tensor for a result, in the caller's `out` if there is one. */
-export function allocate<T extends DType>(type: T, dims: readonly number[], out?: unknown): Tensor<T> {
+export function allocate<T extends DType>(type: T, dims: readonly number[], out?: unknown): TensorResult<T> {
   checkBytes(type, dims);
   const [length, Class] = [elementCount(dims), ARRAYS[type]];
-  // Not by `length`, which optimised code in Node 20 can still report once the array is detached.
-  const fits = (array: ArrayOf<T>) => bytesOf(array).length === length * Class.BYTES_PER_ELEMENT;
-  if (out !== undefined && !(typeOf(out) && classOf(out) === Class.name && fits(out as ArrayOf<T>))) {
-    throw mustBe('out', `a ${Class.name} of ${length}`, out);
-  }
+  if (out !== undefined) return { type, data: checkOut(type, length, out as ArrayBufferView), dims: [...dims] };
   try {
-    return { type, data: (out ?? new Class(length)) as ArrayOf<T>, dims: [...dims] };
+    return { type, data: new Class(length) as ResultArray<T>, dims: [...dims] };
   } catch (cause) {
     throw causedBy(cause, 'too-large', `there is no memory for a ${type} tensor of [${dims.join(', ')}]`);
   }
+}
+
+/** The caller's `out`, or a view of it where it is of another class that holds the same type. */
+function checkOut<T extends DType>(type: T, length: number, out: ArrayBufferView): ResultArray<T> {
+  const Class = ARRAYS[type];
+  // Not by `length`, which optimised code in Node 20 can still report once the array is detached.
+  if (!canHold(out, type) || bytesOf(out).length !== length * Class.BYTES_PER_ELEMENT) {
+    throw mustBe('out', `a ${Class.name} of ${length}`, out);
+  }
+  return classOf(out) === Class.name ? (out as ResultArray<T>) : viewAs(type, out);
 }
 
 function tooLarge(name: string, bytes: number): TensorprepError {

@@ -1,4 +1,4 @@
-import { checkOptions, isObject } from '../runtime/arguments.js';
+import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
@@ -42,9 +42,10 @@ export function padTo<S extends Sample>(sample: S, size: number | Size = 512, op
     return { padded, from: { width: from[1], height: from[0] } };
   };
 
+  const fields = fieldsOf(sample);
   const { padded: image, from } = pad('sample.image', sample.image);
   const mask = sample.mask === undefined ? {} : { mask: pad('sample.mask', sample.mask, from).padded };
-  return { ...sample, image, ...mask } as Padded<S>;
+  return { ...fields, image, ...mask } as Padded<S>;
 }
 
 /** Those who hold an int64 mask think in BigInts. One that a number cannot equal is left for Rust to refuse. */

@@ -33,8 +33,8 @@ pub trait Data {
     fn get(&self, key: &str) -> Box<dyn Data>;
     /// An item of a list.
     fn at(&self, index: usize) -> Box<dyn Data>;
-    /// The keys of an object.
-    fn keys(&self) -> Vec<String>;
+    /// The keys of an object, unless they cannot be read.
+    fn keys(&self) -> Option<Vec<String>>;
     /// Copies a list that holds exactly `into.len()` numbers in one step, where that is possible.
     fn copy_numbers(&self, _into: &mut [f64]) -> bool {
         false
@@ -130,7 +130,7 @@ impl Field {
     #[inline(never)]
     pub fn only(&self, known: &str) -> Result<()> {
         self.object()?;
-        if let Some(key) = self.key_outside(known) {
+        if let Some(key) = self.key_outside(known)? {
             fail!(InvalidArgument, "{self} has an unknown key '{key:.60}'; it takes {}", known.replace(' ', ", "));
         }
         Ok(())
@@ -138,7 +138,7 @@ impl Field {
 
     /// Refuses a key that belongs to another rule than the one whose keys are `rule`, the first of which chose it.
     pub fn only_of_rule(&self, rule: &str) -> Result<()> {
-        if let Some(key) = self.key_outside(rule) {
+        if let Some(key) = self.key_outside(rule)? {
             fail!(
                 InvalidArgument,
                 "{self} cannot have '{key}' together with '{}'",
@@ -149,8 +149,9 @@ impl Field {
     }
 
     #[inline(never)]
-    fn key_outside(&self, known: &str) -> Option<String> {
-        self.data.keys().into_iter().find(|key| !known.split(' ').any(|name| name == key) && self.get(key).is_given())
+    fn key_outside(&self, known: &str) -> Result<Option<String>> {
+        let keys = self.data.keys().ok_or_else(|| self.must_be("an object whose keys can be read"))?;
+        Ok(keys.into_iter().find(|key| !known.split(' ').any(|name| name == key) && self.get(key).is_given()))
     }
 
     /// Requires a list of at most `limit` items, and gives its length.

@@ -59,11 +59,15 @@ impl Fill {
             }
             DType::Float32 => ((value as f32).to_bits().into(), (value as f32).is_finite() == value.is_finite()),
             DType::Float64 => (value.to_bits(), true),
+            DType::Bool => (value as u64, value == 0.0 || value == 1.0),
             _ => {
                 let half_range = (1_u64 << (8 * dtype.size() - 1)) as f64;
-                let is_unsigned = matches!(dtype, DType::Uint8 | DType::Uint16 | DType::Uint32);
+                let is_unsigned = matches!(dtype, DType::Uint8 | DType::Uint16 | DType::Uint32 | DType::Uint64);
                 let range = if is_unsigned { 0.0..2.0 * half_range } else { -half_range..half_range };
-                (value as i64 as u64, value.fract() == 0.0 && range.contains(&value))
+                (
+                    if is_unsigned { value as u64 } else { value as i64 as u64 },
+                    value.fract() == 0.0 && range.contains(&value),
+                )
             }
         };
         if !(is_number && holds) {

@@ -26,8 +26,8 @@ impl Data for Node {
         Box::new(Self(self.0.as_ref().and_then(|json| json.get(index)).cloned()))
     }
 
-    fn keys(&self) -> Vec<String> {
-        self.0.iter().filter_map(Json::as_object).flat_map(|object| object.keys().cloned()).collect()
+    fn keys(&self) -> Option<Vec<String>> {
+        Some(self.0.as_ref()?.as_object()?.keys().cloned().collect())
     }
 }
 
