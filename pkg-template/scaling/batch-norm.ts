@@ -1,9 +1,9 @@
 import type { Normalize, Spec } from '../frames/spec.js';
-import { checkOptions, isObject } from '../runtime/arguments.js';
+import { checkFlag, checkOptions, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
 import { Resource } from '../runtime/resource.js';
-import { borrow, type Tensor, type TensorLike } from '../runtime/tensor.js';
+import { borrow, type ResultArray, type TensorResult, type TensorLike } from '../runtime/tensor.js';
 import { prepare, type OutOptions } from './result.js';
 import { decode, pickEntries, plain, type StateDict, type StateDictOptions } from './state.js';
 
@@ -11,15 +11,15 @@ import { decode, pickEntries, plain, type StateDict, type StateDictOptions } fro
 export interface BatchNormOptions {
   /** Added to the variance. Default 1e-5. */
   eps?: number;
-  /** The share that a training batch takes in the running statistics, from 0 to 1. Default 0.1. */
-  momentum?: number;
+  /** The share that a training batch takes in the running statistics, from 0 to 1, or `null` for equal shares. Default 0.1. */
+  momentum?: number | null;
 }
 
 /** The gradients of a layer's input and parameters. */
 export interface BatchNormGradients {
-  input: Tensor;
-  weight: Float32Array;
-  bias: Float32Array;
+  input: TensorResult;
+  weight: ResultArray<'float32'>;
+  bias: ResultArray<'float32'>;
 }
 
 /** All that a layer is: its JSON, with typed arrays. It is only ever replaced, so a call that fails leaves no trace. */
@@ -46,10 +46,10 @@ export class BatchNorm2d extends Resource {
   }
 
   /** Normalises by the running statistics, or with `training` by those of `x`, which then move the running ones. */
-  forward(x: TensorLike, options?: OutOptions & { training?: boolean }): Tensor {
+  forward(x: TensorLike, options?: OutOptions & { training?: boolean }): TensorResult {
     const held = this.#live();
     const { training = false, out } = checkOptions(options, ['training', 'out']);
-    checkTraining(training);
+    checkFlag('options.training', training);
     const { header, bytes, result, output } = prepare('x', x, out);
     this.#held = call((core) => core.batchNormForward(held, header, bytes, training, output));
     return result;
@@ -59,7 +59,7 @@ export class BatchNorm2d extends Resource {
   backward(x: TensorLike, gradOutput: TensorLike, options: { training: boolean }): BatchNormGradients {
     const held = this.#live();
     const { training } = checkOptions(options, ['training']);
-    checkTraining(training);
+    checkFlag('options.training', training);
     const { header, bytes, result, output } = prepare('x', x);
     const grad = borrow('gradOutput', gradOutput);
     const { weight, bias } = call((core) =>
@@ -88,15 +88,17 @@ export class BatchNorm2d extends Resource {
     return plain(call((core) => core.batchNormToNormalize(held, fedBy)));
   }
 
-  /** Takes `weight` (or `scale`), `bias`, `running_mean` and `running_var`. */
+  /** Takes `running_mean` and `running_var`, and `weight` (or `scale`) and `bias` unless the layer had neither. */
   loadStateDict(state: StateDict, options?: StateDictOptions): this {
     const held = this.#live();
-    const [entries, prefix] = pickEntries(state, options, ['weight', 'scale', 'bias', 'running_mean', 'running_var']);
+    const optional = ['weight', 'scale', 'bias', 'gamma', 'beta'];
+    if (held.options.momentum === null) optional.push('num_batches_tracked');
+    const [entries, prefix] = pickEntries(state, options, ['running_mean', 'running_var'], optional);
     this.#held = call((core) => core.batchNormLoad(held, entries, prefix));
     return this;
   }
 
-  /** The four lists, under PyTorch's names. */
+  /** The four lists under PyTorch's names, and `num_batches_tracked` if `momentum` is null. */
   stateDict(): StateDict {
     return plain(this.#live().state);
   }
@@ -110,8 +112,4 @@ export class BatchNorm2d extends Resource {
     this.checkLive();
     return this.#held;
   }
-}
-
-function checkTraining(training: unknown): asserts training is boolean {
-  if (typeof training !== 'boolean') throw mustBe('options.training', 'true or false', training);
 }

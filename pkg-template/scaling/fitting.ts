@@ -1,24 +1,22 @@
 // Walking the batches of a fit: selection, progress and abort.
 import { checkSignal, unlessAborted } from '../runtime/abort.js';
-import { checkOptions, isObject } from '../runtime/arguments.js';
+import { checkFunction, checkOptions, isObject } from '../runtime/arguments.js';
 import { mustBe } from '../runtime/error.js';
+import { Pace } from '../runtime/pace.js';
 import type { TensorLike } from '../runtime/tensor.js';
 
 /** Options for `Scaler.fit`. */
 export interface FitOptions<Batch = unknown> {
   /** Picks the tensor out of a batch. The default takes the batch if it is one, else `batch.image`, else `batch[0]`. */
-  select?: (batch: Batch) => TensorLike;
-  /** Called after each batch with the number done so far, and with the `length` of the batches if they have one. */
-  onProgress?: (done: number, total: number | undefined) => void;
+  select?: (batch: Batch) => TensorLike | Promise<TensorLike>;
+  /** Called after each batch with the number done so far, and with the `length` of the batches if they have one. It is awaited. */
+  onProgress?: (done: number, total: number | undefined) => unknown;
   /** Aborting rejects the fit with the signal's reason, and leaves the scaler as it was. */
   signal?: AbortSignal;
 }
 
 /** @internal What a fit reads. */
 export type Batches<Batch> = Iterable<Batch> | AsyncIterable<Batch>;
-
-/** The longest that batches which are ready at once may keep the event loop from painting or from aborting. */
-const SLICE_MS = 30;
 
 /** @internal Checks the arguments of a fit, and gives the function that hands each tensor to `take` and counts them. */
 export function walker<Batch>(
@@ -30,25 +28,22 @@ export function walker<Batch>(
   if (ArrayBuffer.isView(source) || typeof (source[Symbol.asyncIterator] ?? source[Symbol.iterator]) !== 'function') {
     throw mustBe('batches', 'an iterable or an async iterable', batches);
   }
-  for (const [key, callback] of Object.entries({ select, onProgress })) {
-    if (callback !== undefined && typeof callback !== 'function')
-      throw mustBe(`options.${key}`, 'a function', callback);
-  }
+  checkFunction('options.select', select);
+  if (onProgress !== undefined) checkFunction('options.onProgress', onProgress);
   checkSignal(signal);
   signal?.throwIfAborted();
   const total = typeof source.length === 'number' ? source.length : undefined;
 
   const walk = async (take: (tensor: TensorLike) => void) => {
-    let [done, rested] = [0, performance.now()];
+    const pace = new Pace();
+    let done = 0;
     for await (const batch of batches) {
       signal?.throwIfAborted();
-      take(select(batch));
+      take(await select(batch));
+      signal?.throwIfAborted();
       done++;
-      onProgress?.(done, total);
-      if (performance.now() - rested > SLICE_MS) {
-        await nextTask();
-        rested = performance.now();
-      }
+      await onProgress?.(done, total);
+      await pace.rest();
       signal?.throwIfAborted();
     }
     return done;
@@ -61,16 +56,4 @@ function selectTensor(batch: unknown): TensorLike {
   const tensor = ArrayBuffer.isView(batch) ? undefined : (Object(batch).image ?? Object(batch)[0]);
   if (tensor) return tensor;
   throw mustBe('batch', 'a tensor with data and dims, or hold one at `image`, at 0 or where `select` says', batch);
-}
-
-/** Lets the event loop turn. A timer would do, but hidden tabs slow timers to one a second. */
-function nextTask(): Promise<void> {
-  return new Promise((resolve) => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(null);
-  });
 }

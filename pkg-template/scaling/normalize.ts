@@ -1,6 +1,6 @@
 import { checkOptions } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
-import type { Tensor, TensorLike } from '../runtime/tensor.js';
+import type { TensorResult, TensorLike } from '../runtime/tensor.js';
 import { prepare, type OutOptions } from './result.js';
 
 /** Constants for `normalize` and `denormalize`. A spec's `normalize` fits as it is. */
@@ -16,16 +16,16 @@ export interface NormalizeOptions extends OutOptions {
 }
 
 /** `(tensor * scale - mean) / std`. From uint8 it gives the same bits as a `Preprocessor` and as torchvision. */
-export function normalize(tensor: TensorLike, options?: NormalizeOptions): Tensor {
+export function normalize(tensor: TensorLike, options?: NormalizeOptions): TensorResult {
   return apply(tensor, options, false);
 }
 
 /** `(tensor * std + mean) / scale`, neither clamped nor rounded. */
-export function denormalize(tensor: TensorLike, options?: NormalizeOptions): Tensor {
+export function denormalize(tensor: TensorLike, options?: NormalizeOptions): TensorResult {
   return apply(tensor, options, true);
 }
 
-function apply(tensor: TensorLike, options: NormalizeOptions | undefined, inverse: boolean): Tensor {
+function apply(tensor: TensorLike, options: NormalizeOptions | undefined, inverse: boolean): TensorResult {
   const { scale, mean, std, axis, out } = checkOptions(options, ['scale', 'mean', 'std', 'axis', 'out']);
   const { header, bytes, result, output } = prepare('tensor', tensor, out);
   call((core) => core.normalize(header, bytes, { scale, mean, std, axis }, inverse, output));

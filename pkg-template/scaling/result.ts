@@ -1,6 +1,14 @@
 import { call } from '../runtime/core.js';
 import { TensorprepError } from '../runtime/error.js';
-import { allocate, borrow, bytesOf, overlap, type Borrowed, type Tensor, type TensorLike } from '../runtime/tensor.js';
+import {
+  allocate,
+  borrow,
+  bytesOf,
+  overlap,
+  type Borrowed,
+  type TensorResult,
+  type TensorLike,
+} from '../runtime/tensor.js';
 
 /** Where a result goes. */
 export interface OutOptions {
@@ -13,7 +21,7 @@ export function prepare(
   name: string,
   tensor: TensorLike,
   out?: unknown,
-): Borrowed & { result: Tensor; output: Uint8Array } {
+): Borrowed & { result: TensorResult; output: Uint8Array } {
   const { header, bytes } = borrow(name, tensor);
   call((core) => core.checkScaled(name, header, bytes));
   const result = allocate('float32', Array.from(header.dims), out);

@@ -5,7 +5,7 @@ import { call } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
-import { borrow, bytesOf, type Tensor, type TensorLike } from '../runtime/tensor.js';
+import { borrow, bytesOf, type TensorResult, type TensorLike } from '../runtime/tensor.js';
 import { walker, type FitOptions } from './fitting.js';
 import { prepare, type OutOptions } from './result.js';
 import { nest, pickEntries, plain, type StateDict, type StateDictOptions } from './state.js';
@@ -33,7 +33,7 @@ interface Fit {
 
 /** All that a scaler is. It is never changed, only replaced, so a call that fails leaves no trace. */
 interface Held {
-  options: object;
+  options: { normtype: ScalerOptions['normtype'] };
   hasState: boolean;
   fit?: Fit;
   bytes: Uint8Array;
@@ -87,12 +87,18 @@ export class Scaler extends Resource {
         const found = count ? 'is empty or all nodata' : 'is empty';
         throw new TensorprepError('invalid-argument', `batches must hold at least one value to fit, but ${found}`);
       }
-      this.#held = held;
-      return this;
     };
+    const { signal } = options ?? {};
     this.#pendingFits++;
-    // An abort also reaches a fit that is still waiting for an earlier one.
-    return unlessAborted(options?.signal, () => this.#queue.add(task)).finally(() => this.#pendingFits--);
+    try {
+      // An abort also reaches a fit that is still waiting for an earlier one.
+      await unlessAborted(signal, () => this.#queue.add(task));
+    } finally {
+      this.#pendingFits--;
+    }
+    // Only now, when it is too late for an abort to reject the call.
+    this.#held = held;
+    return this;
   }
 
   /** Adds one batch to the statistics. */
@@ -115,13 +121,13 @@ export class Scaler extends Resource {
     return this;
   }
 
-  /** Scales a tensor. */
-  transform(tensor: TensorLike, options?: OutOptions): Tensor {
+  /** Scales a tensor. Dataset statistics broadcast over it as in torch. */
+  transform(tensor: TensorLike, options?: OutOptions): TensorResult {
     return this.#apply(tensor, options, false);
   }
 
   /** Undoes `transform`. Instance statistics are not kept, so it refuses them. */
-  inverse(tensor: TensorLike, options?: OutOptions): Tensor {
+  inverse(tensor: TensorLike, options?: OutOptions): TensorResult {
     return this.#apply(tensor, options, true);
   }
 
@@ -134,13 +140,14 @@ export class Scaler extends Resource {
   /** Takes `mean` and `mean_squared`, or `min` and `max`. They come without a count, so they cannot be added to. */
   loadStateDict(state: StateDict, options?: StateDictOptions): this {
     const held = this.#changeable();
-    const [entries, prefix] = pickEntries(state, options, ['mean', 'mean_squared', 'min', 'max']);
+    const keys = held.options.normtype === 'minmax' ? ['min', 'max'] : ['mean', 'mean_squared'];
+    const [entries, prefix] = pickEntries(state, options, held.hasState ? keys : []);
     const fit = call((core) => core.scalerLoad(held, entries, prefix));
     this.#held = updated(held, fit);
     return this;
   }
 
-  /** The statistics as Python's scaler holds them. It is empty unless they are those of a dataset. */
+  /** The statistics as Python's scaler holds them. It is empty unless they are those of a dataset. `toJSON` keeps more digits. */
   stateDict(): StateDict {
     const held = this.#live();
     const saved: { dims: number[]; entries: Record<string, Float64Array> } | null = call((core) =>
@@ -172,10 +179,11 @@ export class Scaler extends Resource {
     return this.#held;
   }
 
-  #apply(tensor: TensorLike, options: OutOptions | undefined, inverse: boolean): Tensor {
+  #apply(tensor: TensorLike, options: OutOptions | undefined, inverse: boolean): TensorResult {
     const held = this.#live();
     const { header, bytes, result, output } = prepare('tensor', tensor, checkOptions(options, ['out']).out);
     call((core) => core.scalerTransform(held, header, bytes, inverse, output));
+    while (result.dims.length < (held.fit?.dims.length ?? 0)) result.dims.unshift(1);
     return result;
   }
 }

@@ -1,7 +1,7 @@
 // State dicts and JSON, to and from the flat lists that Rust works with.
-import { checkOptions, isObject } from '../runtime/arguments.js';
+import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
-import { mustBe } from '../runtime/error.js';
+import { TensorprepError, describe, mustBe } from '../runtime/error.js';
 import { borrow, type TensorLike } from '../runtime/tensor.js';
 
 /** What `tensor.tolist()` gives in Python. */
@@ -16,19 +16,37 @@ export interface StateDictOptions {
   prefix?: string;
 }
 
-/** @internal The entries that may be needed, in the forms that `statistics::Table` reads, and their full prefix. */
+/** The most keys that an error lists. */
+const MAX_LISTED = 12;
+
+/** @internal The entries to load, in the forms that `statistics::Table` reads, and their full prefix. */
 export function pickEntries(
   state: StateDict,
   options: StateDictOptions | undefined,
-  keys: string[],
+  required: string[],
+  optional: string[] = [],
 ): [entries: object, prefix: string] {
   const { prefix: given = '' } = checkOptions(options, ['prefix']);
   if (typeof given !== 'string') throw mustBe('options.prefix', 'a string', given);
   if (!isObject(state)) throw mustBe('state', 'an object', state);
-  const has = (prefix: string) => keys.some((key) => state[prefix + key] !== undefined);
+  const has = (prefix: string) => required.some((key) => state[prefix + key] !== undefined);
   const prefix = !has(given) && has(`${given}.`) ? `${given}.` : given;
-  const entries = keys.map((key) => [prefix + key, decode(`state.${prefix}${key}`, state[prefix + key])]);
-  return [Object.fromEntries(entries), prefix];
+  const [first] = required;
+  if (first && state[prefix + first] === undefined) throw missingEntry(state, prefix, first);
+  const entry = (key: string) => [prefix + key, decode(`state.${prefix}${key}`, state[prefix + key])];
+  return [Object.fromEntries([...required, ...optional].map(entry)), prefix];
+}
+
+/** Lists the keys that are there, starting with those that another `prefix` would reach. */
+function missingEntry(state: StateDict, prefix: string, key: string): TensorprepError {
+  const keys = Object.keys(fieldsOf(state));
+  const elsewhere = keys.filter((each) => each.endsWith(`.${key}`) || each === key);
+  const listed = [...new Set([...elsewhere, ...keys])].slice(0, MAX_LISTED).map(describe);
+  if (keys.length > MAX_LISTED) listed.push(`and ${keys.length - MAX_LISTED} more`);
+  const found = keys.length ? `state has the keys ${listed.join(', ')}` : 'state has no keys';
+  const advice = elsewhere.length ? `; pass a prefix, such as ${describe(elsewhere[0].slice(0, -key.length))}` : '';
+  const message = `state.${prefix}${key} must be an array of numbers or a tensor, but is undefined; ${found}${advice}`;
+  return new TensorprepError('invalid-argument', message);
 }
 
 /** @internal A tensor with its elements as float64. Anything else passes through, for Rust to read or refuse. */

@@ -27,10 +27,10 @@ impl BatchNorm {
         Rescaler::new(space).rescale_all(&|channel| applied.map(channel), Precision::Fast, &mut reader, output);
         if training {
             let count = (x.count() / self.channels.len()) as f64;
-            let shares = [self.momentum, self.momentum * count / (count - 1.0)];
+            let share = self.momentum.next_share();
+            let shares = [share, share * count / (count - 1.0)];
             for (running, batch) in self.channels.iter_mut().zip(&applied.channels) {
-                running.moments =
-                    [0, 1].map(|i| running.moments[i] * (1.0 - self.momentum) + batch.moments[i] * shares[i]);
+                running.moments = [0, 1].map(|i| running.moments[i] * (1.0 - share) + batch.moments[i] * shares[i]);
             }
         }
         Ok(())

@@ -75,14 +75,30 @@ impl State<'_> {
     /// Requires that `dims`, which errors call `name`, reduce to those of the fit.
     #[inline(never)]
     pub(super) fn check_dims(&self, name: &str, dims: &[usize], reduced: AxisSet) -> Result<()> {
-        if reduced.reduce(dims) != self.dims {
-            let (given, fitted) = (Dims(dims), Dims(&self.dims));
-            fail!(
-                InvalidArgument,
-                "{name} has dims {given}, which disagree with the fitted statistics of dims {fitted}"
-            );
+        if reduced.reduce(dims) == self.dims { Ok(()) } else { self.disagree(name, dims) }
+    }
+
+    /// The axes of `tensor` that each statistic is repeated along, given those of the fit's own dims.
+    ///
+    /// As in torch, the two shapes are lined up at their last axes, and an axis that either lacks has a length of 1.
+    pub(super) fn broadcast_over(&self, tensor: &Tensor, repeated: AxisSet) -> Result<AxisSet> {
+        let mut along = AxisSet::ALL;
+        for (from_end, (own_axis, &len)) in self.dims.iter().enumerate().rev().enumerate() {
+            let axis = tensor.dims.len().checked_sub(from_end + 1);
+            if !repeated.has(own_axis) {
+                if axis.map_or(1, |axis| tensor.dims[axis]) != len {
+                    self.disagree(tensor.name, &tensor.dims)?;
+                }
+                along = axis.map_or(along, |axis| along.without(axis));
+            }
         }
-        Ok(())
+        Ok(along)
+    }
+
+    #[cold]
+    fn disagree(&self, name: &str, dims: &[usize]) -> Result<()> {
+        let (given, fitted) = (Dims(dims), Dims(&self.dims));
+        fail!(InvalidArgument, "{name} has dims {given}, which disagree with the fitted statistics of dims {fitted}")
     }
 
     #[inline(never)]

@@ -1,15 +1,19 @@
 //! A scaler's statistics as a PyTorch state dict, and as our own JSON.
 
 use super::fit::{Fit, State, dims_value, fitted};
-use super::options::Scaler;
+use super::options::{NormType, Scaler};
 use crate::buffer::zeroed;
 use crate::data::{Field, Kind, Number, Value};
 use crate::error::{Result, fail};
 use crate::kernel::moments::{Measure, Summary};
-use crate::statistics::{Table, VERSION, check_saved, column};
+use crate::statistics::{Table, check_saved, column};
 use crate::tensor::Dims;
 
-/// How far, as a share of itself, float32 sums may leave Python's `mean_squared` below the square of its `mean`.
+/// The version of the JSON that we write. Every later release must still read each earlier one.
+const VERSION: usize = 1;
+
+/// The share of a figure that may be put down to float32 rounding. Python's sums can leave its `mean_squared` that far
+/// below the square of its `mean`.
 const ROUNDING: f64 = 1e-5;
 
 impl Scaler {
@@ -43,11 +47,29 @@ impl Scaler {
         let state = fitted(state)?;
         let mut summaries = state.complete()?;
         if self.measure() == Measure::Moments {
-            summaries.iter_mut().for_each(|Summary { figures: [mean, second], .. }| *second += *mean * *mean);
+            for (index, Summary { figures: [mean, second], .. }) in summaries.iter_mut().enumerate() {
+                *second = self.mean_squared(index, *mean, *second)?;
+            }
         }
         let [first, second] = self.keys("mean_squared");
         let entries = Value::object([(first, list(&summaries, 1)?), (second, list(&summaries, 2)?)]);
         Ok(Value::object([("dims", dims_value(&state.dims)), ("entries", entries)]))
+    }
+
+    /// The `mean_squared` of statistic `index`. Far from 0 it has no digits left for the variance, and is refused.
+    fn mean_squared(&self, index: usize, mean: f64, variance: f64) -> Result<f64> {
+        let squared = variance + mean * mean;
+        let (deviation, once_loaded) = (variance.sqrt(), (squared - mean * mean).sqrt());
+        let is_kept = (once_loaded - deviation).abs() <= ROUNDING * (deviation + self.eps);
+        if self.normtype == Some(NormType::Standard) && !is_kept {
+            fail!(
+                Unsupported,
+                "a state dict cannot hold statistic {index}: its deviation of {} is lost beside its mean of {}; use toJSON",
+                Number(deviation),
+                Number(mean)
+            );
+        }
+        Ok(squared)
     }
 
     /// The options and the whole state.
@@ -69,7 +91,7 @@ impl Scaler {
 
     /// Reads what [`Self::to_json`] wrote.
     pub fn from_json(json: &Field) -> Result<(Self, Option<Fit>)> {
-        check_saved(json, "Scaler")?;
+        check_saved(json, "Scaler", VERSION)?;
         let (scaler, state) = (Self::read_saved(&json.get("options"))?, json.get("state"));
         if matches!(state.kind(), Kind::Null) {
             return Ok((scaler, None));

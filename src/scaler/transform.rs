@@ -30,9 +30,7 @@ impl Scaler {
             Some(Statistic::Instance) => (self.reduced(&tensor.dims)?, None),
             _ => {
                 let state = fitted(state)?;
-                let reduced = self.broadcast_axes(&state.dims)?;
-                state.check_dims(tensor.name, &tensor.dims, reduced)?;
-                (reduced, Some(state))
+                (state.broadcast_over(tensor, self.broadcast_axes(&state.dims)?)?, Some(state))
             }
         };
         let tiling = Tiling::new(&tensor.dims, reduced);

@@ -17,6 +17,6 @@ pub use fold::fold;
 pub use gather::{Gatherer, not_finite};
 pub use reader::Reader;
 pub use rescale::{Precision, Rescaler, Terms};
-pub use saved::{Table, VERSION, check_saved, column, read_eps, read_magnitude};
+pub use saved::{Table, check_saved, column, read_eps, read_magnitude};
 pub use tiling::{AxisSet, Block, Tile, Tiling};
 pub use workspace::Workspace;

@@ -8,16 +8,13 @@ use crate::error::{Result, fail};
 use crate::limits;
 use crate::tensor::Dims;
 
-/// The version of the JSON that we write. Every later release must still read each earlier one.
-pub const VERSION: usize = 1;
-
-/// Requires JSON that was saved from the class named `class`, in a version that we know.
+/// Requires JSON that was saved from the class named `class`, in a version up to `latest`.
 #[inline(never)]
-pub fn check_saved(json: &Field, class: &str) -> Result<()> {
+pub fn check_saved(json: &Field, class: &str, latest: usize) -> Result<()> {
     json.object()?;
     let version = json.get("version");
-    if version.count(1, usize::MAX)? > VERSION {
-        fail!(Unsupported, "{version} is {}, but this release reads only up to {VERSION}", version.kind());
+    if version.count(1, usize::MAX)? > latest {
+        fail!(Unsupported, "{version} is {}, but this release reads only up to {latest}", version.kind());
     }
     json.get("class").choice(class, &[()])
 }

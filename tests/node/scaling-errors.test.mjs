@@ -77,7 +77,8 @@ test('a fitted scaler refuses bad data', async () => {
       [(s) => s.partialFit(spoilt(NaN, 2, 3, 1, 1)), /batch.data\[4\] must be finite, but is NaN/],
       [(s) => s.partialFit(spoilt(-Infinity, 2, 3, 4, 5)), /but is -Infinity/],
       [(s) => s.transform(tensor(2, 1, 4, 5)), /disagree/],
-      [(s) => s.transform(tensor(3, 4, 5)), /disagree/],
+      [(s) => s.transform(tensor(4, 3, 5)), /disagree/],
+      [(s) => s.transform(tensor(3, 5)), /disagree/],
       [(s) => s.transform({ ...tensor(6), dims: [1, 3, 2, 2] }), /has 6 elements, but dims .* need 12/],
       [(s) => s.transform({ ...tensor(6), dims: [-1] }), /tensor.dims\[0\]/],
       [(s) => s.transform(tensor(1, 3, 1, 1), { out: shared }), /out must be a Float32Array of 3/],
@@ -178,7 +179,8 @@ test('batch norm refuses bad data and bad state', async () => {
     [load({ bias: undefined }), /state.bias must be .* but is undefined/],
     [load({ running_mean: [1, 2, 3] }), /state.running_mean must have dims \[2\], but has \[3\]/],
     [load({ running_var: [1, -1] }), /state.running_var\[1\] must not be negative, but is -1/],
-    [(b) => BatchNorm2d.fromJSON({ ...b.toJSON(), version: 2 }), /json.version is 2/, 'unsupported'],
+    [(b) => BatchNorm2d.fromJSON({ ...b.toJSON(), version: 3 }), /json.version is 3/, 'unsupported'],
+    [load({ weight: undefined, bias: undefined, gamma: [1, 1], beta: [0, 0] }), /state.weight must be/],
   ]);
   equal(bad.data, spoilt(Infinity, 2, 2, 4, 5).data);
 });
@@ -258,4 +260,26 @@ test('a pending fit refuses changes that it would overwrite, and one that waits 
   assert.equal(await second.catch((reason) => reason), 'stop');
   release(batch);
   assert.deepEqual((await first).partialFit(batch).stateDict().mean, [2]);
+});
+
+test('a state dict that would lose the deviation is refused, and toJSON keeps it', async () => {
+  const column = (...values) => ({ data: Float64Array.from(values, (v) => 1.7e9 + v), dims: [values.length, 1] });
+  const scaler = new Scaler({ axes: [0] }).partialFit(column(0, 10, 20));
+  await fails(() => scaler.stateDict(), 'unsupported', /deviation of 8\.16.* use toJSON/);
+  const [scaled] = Scaler.fromJSON(JSON.parse(JSON.stringify(scaler))).transform(column(15)).data;
+  assert.ok(Math.abs(scaled - 5 / Math.sqrt(200 / 3)) < 1e-6, `${scaled}`);
+});
+
+test('a forgotten prefix is met with the keys that are there', async () => {
+  const state = {
+    'conv.weight': [1],
+    'bn1.weight': [1],
+    'bn1.bias': [0],
+    'bn1.running_mean': [0],
+    'bn1.running_var': [1],
+  };
+  const listed = /has the keys 'bn1.running_mean', 'conv.weight', .*; pass a prefix, such as 'bn1.'/;
+  await fails(() => new BatchNorm2d(1).loadStateDict(state), INVALID, listed);
+  await fails(() => new BatchNorm2d(1).loadStateDict(state, { prefix: 'bn2' }), INVALID, listed);
+  await fails(() => new Scaler().loadStateDict({ 'scaler.mean': [0] }), INVALID, /keys 'scaler.mean'.*'scaler.'/);
 });

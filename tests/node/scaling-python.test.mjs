@@ -19,9 +19,8 @@ function ofKind(kind) {
   return found;
 }
 
-function sameState(actual, state, what) {
-  const expected = { ...state };
-  delete expected.num_batches_tracked;
+function sameState({ num_batches_tracked: batches, ...actual }, { num_batches_tracked: counted, ...expected }, what) {
+  if (batches !== undefined) same(batches, counted, `the batches of ${what}`);
   same(Object.keys(actual), Object.keys(expected), `the keys of ${what}`);
   for (const [key, values] of Object.entries(expected)) {
     same(shape(actual[key]), shape(values), `the shape of ${key} of ${what}`);
@@ -71,6 +70,27 @@ test('batch norm equals PyTorch through both modes, their gradients and SGD', ()
   }
 });
 
+test('layers with affine=False or momentum=None load, and train on as in PyTorch', () => {
+  for (const { dims, options, state, y } of ofKind('trained')) {
+    const loaded = new BatchNorm2d(3, options).loadStateDict(state);
+    const reopened = BatchNorm2d.fromJSON(JSON.parse(JSON.stringify(loaded)));
+    for (const layer of [reopened, new BatchNorm2d(3, options).loadStateDict(loaded.stateDict()), loaded]) {
+      layer.forward(data(3, dims), { training: true });
+      close(layer.forward(data(4, dims)).data, unpack(y), TOLERANCE, Object.keys(state).join());
+    }
+  }
+});
+
+test('dataset statistics broadcast over fewer or more axes, as in PyTorch', () => {
+  for (const { fitted, axes, dims, shape: expected, y } of ofKind('broadcast')) {
+    const scaler = new Scaler({ axes }).partialFit(data(1, fitted));
+    const result = scaler.transform(data(2, dims));
+    same(result.dims, expected);
+    close(result.data, unpack(y), TOLERANCE, `[${dims}]`);
+    close(scaler.inverse({ data: unpack(y), dims }).data, data(2, dims).data, TOLERANCE, `[${dims}]`);
+  }
+});
+
 test("bn1 of timm/resnet18.a1_in1k loads by prefix and gives torch's output", () => {
   const [{ dims, state, x, y }] = ofKind('resnet');
   const tensor = (values) => ({ data: Float32Array.from([values].flat()), dims: shape(values) });
@@ -114,4 +134,13 @@ test('JSON of version 1 opens, and is what we write', async () => {
   const layer = BatchNorm2d.fromJSON(batchNorm);
   equal(layer.forward({ data: Float32Array.of(5, 1), dims: [2, 1, 1] }).data, [4.5, -2]);
   assert.deepEqual(layer.toJSON(), batchNorm);
+});
+
+test('JSON of version 2, which a layer with no momentum writes, opens', async () => {
+  const saved = JSON.parse(new TextDecoder().decode(await fixtureBytes('saved/batch-norm-v2.json')));
+  const layer = BatchNorm2d.fromJSON(saved);
+  assert.deepEqual(layer.toJSON(), saved);
+  // The fourth batch has a mean of 6 and a variance of 8, and takes a quarter.
+  layer.forward({ data: Float32Array.of(4, 8), dims: [1, 1, 2] }, { training: true });
+  assert.deepEqual([layer.stateDict().running_mean, layer.stateDict().running_var], [[3], [5]]);
 });
