@@ -1,7 +1,8 @@
 import type { Convention, Crop, Normalize, Pad, Spec } from '../frames/spec.js';
-import { checkOptions, isObject } from '../runtime/arguments.js';
+import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
+import { checkIsProcessor } from './kinds.js';
 import { BASE, processors, type Processor } from './processors.js';
 import { Settings, isDivisor } from './settings.js';
 import { readBox, readResizing } from './sizes.js';
@@ -36,12 +37,14 @@ export function fromHuggingFace(preprocessorConfig: object, options?: HuggingFac
   if (name !== undefined) {
     const refuse = (reason: string) =>
       new TensorprepError('unsupported', `options.processor is ${describe(name)}, but ${reason}`);
-    return resolve(config, findClass(name, refuse), backend);
+    const processor = findClass(name, refuse);
+    checkIsProcessor(config);
+    return resolve(config, processor, backend);
   }
   const code = config.get('auto_map');
   if (
     isObject(code) &&
-    Object.keys(code).some((key) => /^Auto(ImageProcessor|FeatureExtractor|VideoProcessor)$/.test(key))
+    Object.keys(fieldsOf(code)).some((key) => /^Auto(ImageProcessor|FeatureExtractor|VideoProcessor)$/.test(key))
   ) {
     throw config.refuse(
       'auto_map',
@@ -91,16 +94,35 @@ function resolve(config: Settings, processor: Processor, backend: string): Spec<
   const reading = { settings, pil, reads, does: (key: string) => !ignored.includes(key) && settings.flag(key) };
 
   const resizing = reading.does('do_resize') ? readResizing(settings, processor) : undefined;
-  const [crop, pad, normalize] = [readCrop(reading, resizing?.crop), readPad(reading), readNormalize(reading)];
+  const [crop, pad, color] = [readCrop(reading, resizing?.crop), readPad(reading), readColor(reading)];
+  const normalize = readNormalize(reading, color === 'gray' || hasOneMean(reading) ? 1 : 3);
   return {
     ...(reading.does('do_convert_rgb') && { alpha: { over: [255, 255, 255] } }),
-    ...(reads('do_flip_channel_order') && settings.flag('do_flip_channel_order') && { color: 'bgr' }),
+    ...(color && { color }),
     ...(resizing && { resize: { ...resizing.sizing, ...readConvention(reading) } }),
     ...(crop && { crop }),
     ...(pad && { pad }),
     ...(normalize && { normalize }),
     rounding: 'transformers',
   };
+}
+
+/** In Python, the result has the channels of the picture. So only a config that must mean grey pictures gives one. */
+function readColor(reading: Reading): 'gray' | 'bgr' | undefined {
+  const { settings, pil, reads, does } = reading;
+  const flips = reads('do_flip_channel_order') && settings.flag('do_flip_channel_order');
+  const impliedChannels = pil && hasOneMean(reading) ? 1 : 3;
+  const channels = does('do_convert_rgb') ? 3 : (settings.get('num_channels') ?? impliedChannels);
+  if (channels === 3) return flips ? 'bgr' : undefined;
+  if (channels !== 1) throw settings.refuse('num_channels', 'a picture has 1 or 3 channels');
+  if (flips) throw settings.refuse('do_flip_channel_order', 'one channel has no order to flip');
+  return 'gray';
+}
+
+/** Whether the statistics are lists of one. They then stay so, to fit one channel or three. */
+function hasOneMean({ settings, does }: Reading): boolean {
+  const isListOfOne = (value: unknown) => Array.isArray(value) && value.length === 1;
+  return does('do_normalize') && [settings.get('image_mean'), settings.get('image_std')].every(isListOfOne);
 }
 
 /** By Pillow's `Resampling` code. */
@@ -145,15 +167,16 @@ function readPad({ settings, pil, reads, does }: Reading): Pad | undefined {
   return { ...to, align: 'top-left', units: 'tensor' };
 }
 
-function readNormalize({ settings, reads, does }: Reading): Normalize | undefined {
+function readNormalize({ settings, reads, does }: Reading, channels: number): Normalize | undefined {
   const special = (key: string) => reads(key) && settings.flag(key);
   const [rescales, normalizes, dividesAgain] = [does('do_rescale'), does('do_normalize'), special('include_top')];
   const offset = rescales && special('rescale_offset') ? 1 : 0;
   const scale = rescales ? settings.divisor('rescale_factor') : 1;
   if (!normalizes && !dividesAgain && !offset) return rescales ? { scale } : undefined;
 
-  const mean = (normalizes ? settings.means('image_mean') : [0, 0, 0]).map((each) => each + offset);
-  const once = normalizes || dividesAgain ? settings.deviations('image_std') : [1, 1, 1];
+  const all = (value: number) => Array.from({ length: channels }, () => value);
+  const mean = (normalizes ? settings.means('image_mean', channels) : all(0)).map((each) => each + offset);
+  const once = normalizes || dividesAgain ? settings.deviations('image_std', channels) : all(1);
   const std = normalizes && dividesAgain ? once.map((each) => each * each) : once;
   if (!std.every(isDivisor)) throw settings.refuse('image_std', 'include_top squares it, past the range of float32');
   return { scale, mean, std };

@@ -1,5 +1,5 @@
 // Typed reads from a config, whose refusals name the key and its value.
-import { isObject } from '../runtime/arguments.js';
+import { fieldsOf, isObject } from '../runtime/arguments.js';
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
 
 /** The longest side of a tensor, as in `src/limits.rs`. */
@@ -44,7 +44,9 @@ export class Settings {
 
   /** The same, where a default also stands in for null, 0 and the empty string, as in timm. */
   withFallbacks(defaults: Record<string, unknown>): Settings {
-    const values = Object.fromEntries(Object.entries(this.#values).filter(([, value]) => value || Number.isNaN(value)));
+    const values = Object.fromEntries(
+      Object.entries(fieldsOf(this.#values)).filter(([, value]) => value || Number.isNaN(value)),
+    );
     return new Settings(this.#path, values, defaults);
   }
 
@@ -53,6 +55,11 @@ export class Settings {
     if (!this.has(key)) return undefined;
     if (!isObject(this.get(key))) throw this.refuse(key, 'it must be an object');
     return new Settings(`${this.#path}.${key}`, this.get(key));
+  }
+
+  /** The keys that the config itself has. */
+  keys(): string[] {
+    return Object.keys(fieldsOf(this.#values)).filter((key) => this.#values[key] !== undefined);
   }
 
   get(key: string): unknown {
@@ -91,20 +98,21 @@ export class Settings {
   }
 
   /** A mean for each channel. */
-  means(key: string, channels = 3): number[] {
+  means(key: string, channels: number): number[] {
     return this.#perChannel(key, channels, isNumber, '');
   }
 
   /** A deviation for each channel. */
-  deviations(key: string, channels = 3): number[] {
+  deviations(key: string, channels: number): number[] {
     return this.#perChannel(key, channels, isDivisor, ', other than 0');
   }
 
   #perChannel(key: string, channels: number, accepts: (value: unknown) => value is number, rule: string): number[] {
     const given = this.get(key);
     const list: unknown[] = Array.isArray(given) ? given : [given];
-    const values = Array.from({ length: channels }, (_, channel) => list[list.length === 1 ? 0 : channel]);
-    if ((list.length === 1 || list.length === channels) && values.every(accepts)) return values;
+    const values = Array.from({ length: channels }, (_, channel) => list[list.length === channels ? channel : 0]);
+    const isOneValue = list.length === 1 || (list.length === 3 && list.every((value) => value === list[0]));
+    if ((isOneValue || list.length === channels) && values.every(accepts)) return values;
     throw this.refuse(key, `it must be a number or a list of ${channels}${rule}`);
   }
 

@@ -1,6 +1,6 @@
 // From the `size` of a transformers config to a `Sizing`, by each class's rule.
 import type { Sizing } from '../frames/spec.js';
-import { isObject } from '../runtime/arguments.js';
+import { fieldsOf, isObject } from '../runtime/arguments.js';
 import type { Size } from '../runtime/geometry.js';
 import type { Processor, SizeRule } from './processors.js';
 import { A_LENGTH, isLength, type Settings } from './settings.js';
@@ -21,7 +21,7 @@ function readEdges(
 ): Edges {
   if (typeof value === 'number') return fromInteger(settings.length(key));
   const named = Array.isArray(value) && value.length === 2 ? { height: value[0], width: value[1] } : value;
-  const given = isObject(named) ? Object.entries(named).filter(([, length]) => length !== null) : [];
+  const given = isObject(named) ? Object.entries(fieldsOf(named)).filter(([, length]) => length !== null) : [];
   const form = given
     .map(([name]) => name)
     .sort()

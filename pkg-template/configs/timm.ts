@@ -1,5 +1,6 @@
 import type { Sizing, Spec } from '../frames/spec.js';
 import type { Size } from '../runtime/geometry.js';
+import { checkIsTimm } from './kinds.js';
 import { IMAGENET } from './presets.js';
 import { A_LENGTH, Settings, isLength } from './settings.js';
 
@@ -12,19 +13,26 @@ const MODES = {
   border: (box: Size): Sizing => ({ fit: box }),
 };
 
-/** A config of transformers can have `crop_pct` too, and would be misread in silence. */
-const OF_TRANSFORMERS = ['image_processor_type', 'feature_extractor_type', 'image_mean', 'do_resize', 'size'];
-
 /**
  * The spec of timm's evaluation transform, from a model's `config.json` or its `pretrained_cfg`. It needs no `init()`.
  * Throws `'unsupported'`, naming the key, for a setting that cannot be reproduced.
  */
 export function fromTimm(config: object): Spec<'float32'> {
-  const settings = readSettings(config);
-  const { channels, ...size } = readInputSize(settings);
+  const file = new Settings('config', config);
+  const [given, model] = [file.nested('pretrained_cfg') ?? file, file.nested('model_args')];
+  const settings = readSettings(given);
+  const stored = readInputSize(settings);
+  const channels = model?.has('in_chans') ? readChannels(model) : stored.channels;
+  const size = model && setsSize(model, given) ? readImageSize(model) : stored.size;
   const mode = settings.choice('crop_mode', ['center', 'squash', 'border']);
   const [width, height] = [size.width, size.height].map((side) => settings.beforeCrop('crop_pct', side));
-  const [mean, std] = [settings.means('mean', channels), settings.deviations('std', channels)];
+  // timm averages the statistics of three channels for a model that was built with one.
+  const isReduced = channels === 1 && model?.has('in_chans');
+  const forModel = (read: (count: number) => number[]) => (isReduced ? [average(read(3))] : read(channels));
+  const [mean, std] = [
+    forModel((count) => settings.means('mean', count)),
+    forModel((count) => settings.deviations('std', count)),
+  ];
   return {
     ...(channels === 1 && { color: 'gray' }),
     resize: { ...MODES[mode]({ width, height }), like: 'pillow', filter: settings.choice('interpolation', FILTERS) },
@@ -34,9 +42,7 @@ export function fromTimm(config: object): Spec<'float32'> {
   };
 }
 
-function readSettings(config: object): Settings {
-  const file = new Settings('config', config);
-  const given = file.nested('pretrained_cfg') ?? file;
+function readSettings(given: Settings): Settings {
   const defaults = {
     input_size: [3, 224, 224],
     interpolation: 'bicubic',
@@ -44,24 +50,47 @@ function readSettings(config: object): Settings {
     crop_mode: 'center',
     ...IMAGENET,
   };
-  const foreign = OF_TRANSFORMERS.find((key) => given.has(key));
-  if (foreign) throw given.refuse(foreign, 'that is a key of transformers, not of timm: use fromHuggingFace');
-  if (!Object.keys(defaults).some((key) => given.has(key))) {
-    throw given.refuse('input_size', "a config of timm has that, or holds it in 'pretrained_cfg'");
-  }
+  checkIsTimm(given, Object.keys(defaults));
   if (given.get('crop_border_pixels'))
     throw given.refuse('crop_border_pixels', 'a spec cannot trim a border: pass a roi');
   return given.withFallbacks(defaults);
 }
 
-function readInputSize(settings: Settings): Size & { channels: number } {
+function readInputSize(settings: Settings): { channels: number; size: Size } {
   const shape = settings.get('input_size');
   const [channels, height, width] = Array.isArray(shape) && shape.length === 3 ? shape : [];
-  if ((channels === 1 || channels === 3) && isLength(width) && isLength(height)) return { channels, width, height };
+  if ((channels === 1 || channels === 3) && isLength(width) && isLength(height))
+    return { channels, size: { width, height } };
   throw settings.refuse(
     'input_size',
     `it must be [channels, height, width], with 1 or 3 channels and each side ${A_LENGTH}`,
   );
+}
+
+function readChannels(model: Settings): number {
+  const channels = model.get('in_chans');
+  if (channels === 1 || channels === 3) return channels;
+  throw model.refuse('in_chans', 'a picture has 1 or 3 channels');
+}
+
+/** A model that takes any size is evaluated at its `input_size`, whatever size it was built for. */
+function setsSize(model: Settings, pretrained: Settings): boolean {
+  const isFlexible =
+    model.flag('dynamic_img_size') || model.flag('use_naflex') || model.get('strict_img_size') === false;
+  return (
+    model.has('img_size') && !isFlexible && (!pretrained.has('fixed_input_size') || pretrained.flag('fixed_input_size'))
+  );
+}
+
+function readImageSize(model: Settings): Size {
+  const given = model.get('img_size');
+  const [height, width] = Array.isArray(given) && given.length === 2 ? given : [given, given];
+  if (isLength(width) && isLength(height)) return { width, height };
+  throw model.refuse('img_size', `it must be a number or [height, width], with each side ${A_LENGTH}`);
+}
+
+function average([a, b, c]: number[]): number {
+  return a === b && b === c ? a : (a + b + c) / 3;
 }
 
 /** The mean as whole levels. Python rounds halves to even. */

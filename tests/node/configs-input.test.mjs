@@ -86,6 +86,11 @@ test('a refusal names the key and its value', async () => {
     [fromHuggingFace, of('ConvNext', { size: 224, do_center_crop: true, crop_size: 256 }), 'crop_size is 256'],
     [fromHuggingFace, { image_processor: of('ViT', { resample: 4 }) }, 'image_processor.resample is 4'],
     [fromHuggingFace, { image_processor: 'ViT' }, "image_processor is 'ViT'"],
+    [fromHuggingFace, of('ViT', { num_channels: 4 }), 'num_channels is 4'],
+    [fromHuggingFace, of('ViT', { num_channels: 1, image_mean: [1, 2, 3] }), 'image_mean is [1, 2, 3]'],
+    [fromHuggingFace, of('MobileViT', { num_channels: 1 }), 'do_flip_channel_order is true'],
+    [fromTimm, { crop_pct: 1, model_args: { in_chans: 13 } }, 'model_args.in_chans is 13'],
+    [fromTimm, { crop_pct: 1, model_args: { img_size: [3, 9, 9] } }, 'model_args.img_size is [3, 9, 9]'],
     [fromTimm, {}, 'input_size is missing'],
     [fromTimm, { input_size: [4, 224, 224] }, 'input_size is [4, 224, 224]'],
     [fromTimm, { input_size: 224 }, 'input_size is 224'],
@@ -100,6 +105,39 @@ test('a refusal names the key and its value', async () => {
     const error = await fails(() => read(config), 'unsupported', /./);
     assert.ok(error.message.startsWith(`config.${message}, but `), error.message);
   }
+});
+
+test('a config of another kind is refused, and does not fall back to defaults', async () => {
+  const clip = { mean: [0.48, 0.46, 0.41], std: [0.27, 0.26, 0.28], interpolation: 'bicubic' };
+  const model = { architectures: ['ViTModel'], model_type: 'vit', image_size: 384, num_channels: 3 };
+  const foreign = [
+    [{ ...clip, resize_mode: 'squash' }, /open_clip/],
+    [{ model_cfg: {}, preprocess_cfg: clip }, /open_clip/],
+    [{ ...clip, resize_size: [232], crop_size: [224] }, /torchvision/],
+  ];
+  for (const [config, pattern] of [...foreign, [model, /a config of timm has that/]]) {
+    await fails(() => fromTimm(config), 'unsupported', pattern);
+  }
+  for (const [config, pattern] of [
+    ...foreign,
+    [model, /a model's config\.json: pass its preprocessor_config\.json/],
+    [{ architecture: 'resnet18', pretrained_cfg: { crop_pct: 0.95 } }, /use fromTimm/],
+    [{ ...clip, size: 224 }, /timm and open_clip/],
+    [{ feature_extractor_type: 'WhisperFeatureExtractor', feature_size: 80 }, /sound/],
+    [{ processor_class: 'CLIPProcessor' }, /^config\.processor_class is .* \{\} for the class's defaults/],
+    [{ imageSize: 384 }, /^config\.imageSize is 384/],
+  ]) {
+    await fails(() => fromHuggingFace(config, { processor: 'ViTImageProcessor' }), 'unsupported', pattern);
+  }
+  const vit = (config) => fromHuggingFace(config, { processor: 'ViTImageProcessor' });
+  assert.deepEqual(vit({}), fromHuggingFace(of('ViT')));
+  assert.equal(vit({ model_type: 'vit', do_resize: true, size: 30 }).resize.width, 30);
+});
+
+test('`img_size` counts unless the model takes any size', () => {
+  const side = (pretrained_cfg, model_args) => fromTimm({ pretrained_cfg, model_args }).crop.width;
+  assert.equal(side({ input_size: [3, 224, 224] }, { img_size: 384 }), 384);
+  assert.equal(side({ input_size: [3, 224, 224], fixed_input_size: false }, { img_size: 384 }), 224);
 });
 
 test('wrong arguments are invalid-argument', async () => {
@@ -132,7 +170,16 @@ test('any value under any key gives a spec or a TensorprepError that names a key
     Symbol.iterator,
   ];
   for (const item of cases.filter(({ group }) => group !== 'random')) {
-    for (const key of [...Object.keys(item.config), 'size', 'crop_size', 'resample', 'auto_map', 'mean']) {
+    for (const key of [
+      ...Object.keys(item.config),
+      'size',
+      'crop_size',
+      'resample',
+      'auto_map',
+      'mean',
+      'model_args',
+      'num_channels',
+    ]) {
       for (const value of junk) {
         try {
           specOf({ ...item, config: { ...item.config, [key]: value } });
