@@ -14,7 +14,7 @@ const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, 'package.jso
 export function needPackages(folder = root) {
   const installed = Object.entries(manifestOf(folder).devDependencies).every(([name, version]) => {
     const place = join(folder, 'node_modules', name);
-    return existsSync(join(place, 'package.json')) && manifestOf(place).version === version;
+    return existsSync(join(place, 'package.json')) && manifestOf(place).version === version.replace(/^npm:.*@/, '');
   });
   if (!installed) {
     progress(`Installing the npm packages of ${folder}`);

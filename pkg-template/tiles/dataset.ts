@@ -1,21 +1,25 @@
-import { checkInteger, checkOptions, isObject } from '../runtime/arguments.js';
+import { checkSignal, unlessAborted, type ReadContext } from '../runtime/abort.js';
+import { checkFlag, checkFunction, checkInteger, checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
 import type { Rect } from '../runtime/geometry.js';
 import { checkList } from '../runtime/lists.js';
 import { Queue } from '../runtime/queue.js';
-import { allocate, borrow, bytesOf, type Tensor } from '../runtime/tensor.js';
-import { checkScene, type CheckedScene, type Layer, type Scene } from './scene.js';
+import { allocate, bytesOf, type Borrowed, type TensorResult } from '../runtime/tensor.js';
+import { Reads } from './reads.js';
+import { checkScene, type CheckedScene, type Scene, type Stack } from './scene.js';
 
 /** One window of a scene: an image of `[C, h, w]`, and a mask of `[1, h, w]` if the scene has one. */
 export interface TileSample {
-  image: Tensor;
-  mask?: Tensor;
+  image: TensorResult;
+  mask?: TensorResult;
   window: Rect & { raster?: number };
 }
 
 /** What happens to the pixels of a window, in this order. */
 export interface TileOptions<T = TileSample> {
+  /** Refuses a scene whose rasters, by their `georeference`, do not cover the same ground. Default false. */
+  checkGeoreferencing?: boolean;
   /** The bands to keep, counted from 0 across a scene's images. Default: all. */
   bands?: readonly number[];
   /** Multiplies the image, and not the mask. Default 1. */
@@ -34,22 +38,33 @@ export class TileDataset<T = TileSample> {
   readonly #windows: TileSample['window'][];
   readonly #values: { scale: number; imageValue: number; maskValue: number };
   readonly #transform: TileOptions<T>['transform'];
+  readonly #reads: Reads;
   readonly #queue = new Queue();
 
   /** A window's `raster` is the index of its scene, by default 0. */
   constructor(scenes: readonly Scene[], windows: readonly (Rect & { raster?: number })[], options?: TileOptions<T>) {
-    const known = checkOptions(options, ['bands', 'scale', 'imageValue', 'maskValue', 'transform']);
-    const { bands, scale = 1, imageValue = 0, maskValue = 0, transform } = known;
-    if (transform !== undefined && typeof transform !== 'function') {
-      throw mustBe('options.transform', 'a function', transform);
-    }
+    const known = checkOptions(options, [
+      'bands',
+      'scale',
+      'imageValue',
+      'maskValue',
+      'transform',
+      'checkGeoreferencing',
+    ]);
+    const { bands, scale = 1, imageValue = 0, maskValue = 0, transform, checkGeoreferencing = false } = known;
+    if (transform !== undefined) checkFunction('options.transform', transform);
+    checkFlag('options.checkGeoreferencing', checkGeoreferencing);
     if (!Number.isFinite(scale)) throw mustBe('options.scale', 'a finite number', scale);
     this.#transform = transform;
     this.#values = { scale, imageValue, maskValue };
     call((core) => core.checkTileOptions(this.#values));
     checkList('scenes', scenes, 1);
     checkList('windows', windows, 0);
-    this.#scenes = Array.from(scenes, (scene, index) => checkScene(`scenes[${index}]`, scene, bands));
+    this.#scenes = Array.from(scenes, (scene, index) =>
+      checkScene(`scenes[${index}]`, scene, bands, checkGeoreferencing),
+    );
+    const layers = this.#scenes.flatMap(({ image, mask }) => [...image.layers, ...(mask?.layers ?? [])]);
+    this.#reads = Reads.of(layers.map(({ source }) => source));
     this.#windows = Array.from(windows, (window, index) => this.#checkWindow(`windows[${index}]`, window));
   }
 
@@ -58,50 +73,68 @@ export class TileDataset<T = TileSample> {
     return this.#windows.length;
   }
 
-  /** Reads one window. The result always has the window's size. */
-  async get(index: number): Promise<T> {
-    const sample = this.#sample(checkInteger('index', index, 0, this.length - 1));
+  /** Reads one window. The result always has the window's size. Once aborted, it holds up no later call. */
+  async get(index: number, context?: ReadContext): Promise<T> {
+    checkInteger('index', index, 0, this.length - 1);
+    const signal = context?.signal;
+    checkSignal(signal);
+    const sample = unlessAborted(signal, () => this.#sample(index, signal));
     const transform = this.#transform;
     if (!transform) return sample as Promise<T>;
     // A failure is reported when its turn comes.
     sample.catch(() => {});
     // The queue waits for the call and not for its result, so a transform may itself call `get`.
-    const [result] = await this.#queue.add(async () => [transform(await sample)]);
+    const [result] = await this.#queue.add(async () => {
+      const input = await sample;
+      // A transform may draw from a seed, which a sample that nobody wants must not move on.
+      signal?.throwIfAborted();
+      return [transform(input)];
+    });
     return result;
   }
 
   /** A call into the wasm for each of a million windows would take seconds, so only unusual ones go there at once. */
   #checkWindow(name: string, window: TileSample['window']): TileSample['window'] {
     if (!isObject(window)) throw mustBe(name, 'an object', window);
-    const { x, y, width, height, raster = 0 } = window;
+    const fields = fieldsOf(window);
+    const { x, y, width, height, raster = 0 } = fields;
     const { size } = this.#scenes[checkInteger(`${name}.raster`, raster, 0, this.#scenes.length - 1)];
     const fits = (value: number, min: number, end: number) => Number.isInteger(value) && value >= min && value < end;
     const isUsual = fits(x, 0, size.width) && fits(y, 0, size.height) && fits(width, 1, 4096) && fits(height, 1, 4096);
     if (!isUsual) call((core) => core.clip(name, { x, y, width, height }, size.width, size.height));
-    return { ...window, x, y, width, height };
+    return fields;
   }
 
-  async #sample(index: number): Promise<TileSample> {
+  async #sample(index: number, signal?: AbortSignal): Promise<TileSample> {
     const window = this.#windows[index];
     const scene = this.#scenes[window.raster ?? 0];
     const clipped = call((core) => core.clip('window', window, scene.size.width, scene.size.height));
     const { scale, imageValue, maskValue } = this.#values;
     const [image, mask] = await Promise.all([
-      readTile(scene.image, clipped, scale, imageValue),
-      scene.mask && readTile([scene.mask], clipped, 1, maskValue),
+      this.#readTile(scene.image, clipped, scale, imageValue, signal),
+      scene.mask && this.#readTile(scene.mask, clipped, 1, maskValue, signal),
     ]);
     return { image, ...(mask && { mask }), window: { ...window } };
   }
-}
 
-/** Reads all layers at once. Each is converted as it arrives, so a raster may reuse its array for the next read. */
-async function readTile(layers: Layer[], clipped: Int32Array, scale: number, fill: number): Promise<Tensor> {
-  const [x, y, width, height, tileWidth, tileHeight] = clipped;
-  const tile = allocate('float32', [layers[0].picks.length, tileHeight, tileWidth]);
-  const reads = layers.map(async ({ name, source, bands, picks }) => {
-    const { header, bytes } = borrow(name, await source.read({ x, y, width, height }));
-    call((core) => core.cut(name, header, bytes, clipped, bands, picks, scale, fill, bytesOf(tile.data)));
-  });
-  await Promise.all(reads);
-  return tile;
+  async #readTile(
+    { channels, layers }: Stack,
+    clipped: Int32Array,
+    scale: number,
+    fill: number,
+    signal?: AbortSignal,
+  ): Promise<TensorResult> {
+    const [x, y, width, height, tileWidth, tileHeight] = clipped;
+    const tile = allocate('float32', [channels, tileHeight, tileWidth]);
+    const reads = layers.map(({ path, source, bands, picks }) => {
+      const name = `${path}.read()`;
+      const take = ({ header, bytes }: Borrowed) =>
+        call((core) =>
+          core.cut(name, header, bytes, clipped, bands, Uint32Array.from(picks), scale, fill, bytesOf(tile.data)),
+        );
+      return this.#reads.read({ name, source, window: { x, y, width, height }, signal, take });
+    });
+    await Promise.all(reads);
+    return tile;
+  }
 }

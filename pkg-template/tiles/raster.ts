@@ -1,11 +1,15 @@
 import { call } from '../runtime/core.js';
 import { copyRect, type Rect, type Size } from '../runtime/geometry.js';
 import { allocate, borrow, bytesOf, type TensorLike } from '../runtime/tensor.js';
+import type { Georeference } from './georeference.js';
+import { givesNewArrays } from './reads.js';
 
 /** Pixels that are read a window at a time. */
 export interface Raster extends Size {
   bands: number;
-  /** Gives `[bands, height, width]` for a window, which is always inside the raster. */
+  /** Used only by a dataset's `checkGeoreferencing`. */
+  georeference?: Georeference;
+  /** Gives `[bands, height, width]` for a window, which is always inside the raster. It may reuse one array. */
   read(window: Rect): Promise<TensorLike>;
 }
 
@@ -16,7 +20,7 @@ export function rasterFromTensor(tensor: TensorLike): Raster {
   const shape = { width, height, bands };
   return {
     ...shape,
-    async read(window) {
+    read: givesNewArrays(async (window) => {
       const rect = checkRead(shape, window);
       // The array may have been transferred since.
       call((core) => core.checkDims('tensor', header, bytes, true));
@@ -30,7 +34,7 @@ export function rasterFromTensor(tensor: TensorLike): Raster {
         }
       }
       return result;
-    },
+    }),
   };
 }
 

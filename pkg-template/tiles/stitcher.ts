@@ -3,7 +3,7 @@ import { call } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
-import { allocate, borrow, bytesOf, elementCount, type Tensor, type TensorLike } from '../runtime/tensor.js';
+import { allocate, borrow, bytesOf, elementCount, type TensorResult, type TensorLike } from '../runtime/tensor.js';
 
 /** What a `Stitcher` holds, and how it blends. */
 export interface StitcherOptions {
@@ -35,6 +35,8 @@ export class Stitcher extends Resource {
     const [width, height, channels, stripRows] = this.#canvas;
     const clipped = call((core) => core.clip('window', window, width, height));
     const { header, bytes } = borrow('tile', tile);
+    // Before any row is allocated for it.
+    call((core) => core.checkTile(this.#canvas, clipped, header, bytes));
     const [, y, , rows] = clipped;
     if (y < this.#flushed) throw mustBe('window.y', `at least ${this.#flushed}, as the rows above are flushed`, y);
 
@@ -53,7 +55,7 @@ export class Stitcher extends Resource {
   }
 
   /** Hands over and frees the remaining rows above `y`, with NaN where no tile lay. The result's `y` is its first row. */
-  flush(y: number): Tensor & { y: number } {
+  flush(y: number): TensorResult & { y: number } {
     this.checkLive();
     const [width, height, channels, stripRows] = this.#canvas;
     const top = this.#flushed;
@@ -77,7 +79,7 @@ export class Stitcher extends Resource {
   }
 
   /** Hands over all the remaining rows. */
-  result(): Tensor & { y: number } {
+  result(): TensorResult & { y: number } {
     const [, height] = this.#canvas;
     return this.flush(height);
   }

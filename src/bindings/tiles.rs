@@ -111,7 +111,8 @@ pub fn cut(
     fill: f32,
     mut output: Uint8Array,
 ) -> Result<()> {
-    let (pixels, cut) = (tensor(name, header, bytes)?, Cut { window: to_window(window), bands, picks, scale, fill });
+    let pixels = tensor(name, header, bytes)?;
+    let cut = Cut { window: to_window(window), bands, picks: picks.as_chunks().0, scale, fill };
     with_scratch(&mut |scratch| cut.write(&pixels, &mut output, scratch))
 }
 
@@ -150,6 +151,12 @@ impl Strips for Run<'_> {
     fn write(&mut self, strip: usize, offset: usize, from: &[u8]) {
         self.get(strip).write(offset, from);
     }
+}
+
+/// See [`Canvas::check_tile`].
+#[wasm_bindgen(js_name = checkTile)]
+pub fn check_tile(canvas: &Int32Array, window: &Int32Array, header: JsValue, bytes: &Uint8Array) -> Result<()> {
+    to_canvas(canvas).check_tile(to_window(window), &tensor("tile", header, bytes)?).map(drop)
 }
 
 /// See [`Canvas::add`]. `strips` are those of the window's rows.

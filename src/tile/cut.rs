@@ -15,8 +15,8 @@ pub struct Cut<'a> {
     pub window: Window,
     /// The raster's bands.
     pub bands: usize,
-    /// The band for each channel of the tile. Channels whose band is out of range belong to other rasters.
-    pub picks: &'a [usize],
+    /// Pairs of a band of this raster and the channel of the tile that it becomes.
+    pub picks: &'a [[usize; 2]],
     /// Multiplies the pixels.
     pub scale: f64,
     /// Fills the overhang.
@@ -41,10 +41,8 @@ impl Cut<'_> {
         let floats = Floats::new(pixels, self.scale);
         let fill = Fill { bits: self.fill.to_bits().into(), len: size_of::<f32>() };
         let padding = Padding { from: given.size, to: self.window.size, mode: Mode::Constant, fill };
-        for (channel, &band) in self.picks.iter().enumerate() {
-            if band < self.bands {
-                padding.plane((&floats, band), (output, channel), scratch)?;
-            }
+        for &[band, channel] in self.picks {
+            padding.plane((&floats, band), (output, channel), scratch)?;
         }
         Ok(())
     }

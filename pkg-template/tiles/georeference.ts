@@ -1,0 +1,46 @@
+import { TensorprepError, describe, mustBe } from '../runtime/error.js';
+import type { Size } from '../runtime/geometry.js';
+
+/** Where a raster lies on the ground. */
+export interface Georeference {
+  /** As rasterio's `[a, b, c, d, e, f]`: a pixel's corner is at `x = a·column + b·row + c`, `y = d·column + e·row + f`. */
+  transform: readonly number[];
+  /** The coordinate system, such as `'EPSG:32633'`. */
+  crs?: string;
+}
+
+/** The furthest that two rasters may lie apart, in pixels. It allows for coordinates that were rounded. */
+const TOLERANCE = 0.01;
+
+/** @internal Refuses rasters of one `size` that do not all cover the ground of the first. */
+export function checkSameGround(
+  rasters: { path: string; source: { georeference?: Georeference } }[],
+  size: Size,
+): void {
+  if (rasters.length < 2) return;
+  const [first, ...others] = rasters.map(({ path, source }) => ({ path, ...read(path, source.georeference) }));
+  for (const { path, transform, crs } of others) {
+    if (crs !== first.crs) throw mustBe(`${path}.georeference.crs`, `${describe(first.crs)} like ${first.path}'s`, crs);
+    const [[a, b, , d, e], distance] = [first.transform, furthestCorner(first.transform, transform, size)];
+    const pixels = distance / Math.min(Math.hypot(a, d), Math.hypot(b, e));
+    if (!(pixels <= TOLERANCE)) {
+      const apart = `${Number(distance.toPrecision(4))} map units (${Number(pixels.toPrecision(4))} pixels)`;
+      const message = `${path} lies up to ${apart} from ${first.path} by its georeferencing; warp them to one grid`;
+      throw new TensorprepError('invalid-argument', message);
+    }
+  }
+}
+
+function read(path: string, georeference?: Georeference): Georeference {
+  const { transform, crs } = georeference ?? {};
+  const terms = transform?.length === 6 ? Array.from({ length: 6 }, (_, index) => transform[index]) : [NaN];
+  if (terms.every(Number.isFinite)) return { transform: terms, crs };
+  throw mustBe(`${path}.georeference`, 'a transform of 6 numbers, for options.checkGeoreferencing', georeference);
+}
+
+/** How far apart two transforms put a corner of the raster, at most. */
+function furthestCorner(one: readonly number[], other: readonly number[], { width, height }: Size): number {
+  const [a, b, c, d, e, f] = one.map((term, index) => term - other[index]);
+  const apart = (column: number, row: number) => Math.hypot(a * column + b * row + c, d * column + e * row + f);
+  return Math.max(apart(0, 0), apart(width, 0), apart(0, height), apart(width, height));
+}

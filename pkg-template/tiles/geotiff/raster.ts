@@ -1,0 +1,99 @@
+import { isObject } from '../../runtime/arguments.js';
+import { TensorprepError, causedBy, describe, mustBe } from '../../runtime/error.js';
+import type { Rect } from '../../runtime/geometry.js';
+import { allocate, bytesOf, typeOf, type DType, type Tensor } from '../../runtime/tensor.js';
+import { checkRead, type Raster } from '../raster.js';
+import { givesNewArrays } from '../reads.js';
+import { readGeoreference } from './georeference.js';
+import { checkNoNaNLost, withBlocksChecked } from './lerc.js';
+import { checkStorage, compressionHint } from './refusals.js';
+import { fillMissingBlocks } from './sparse.js';
+import { LERC, Tags, YCBCR, type TaggedImage } from './tags.js';
+
+/** An image of geotiff.js 2.1 or 3.0. Any other object with these methods is read as it is, with no tags to check. */
+export interface GeoTiffImage {
+  getWidth(): number;
+  getHeight(): number;
+  getSamplesPerPixel(): number;
+  readRasters(options: { window: number[] }): Promise<ArrayLike<unknown>>;
+}
+
+interface RealImage extends GeoTiffImage, TaggedImage {
+  readRGB(options: { window: number[]; interleave: true }): Promise<ArrayLike<number>>;
+}
+
+type Read = (window: Rect) => Promise<Tensor<DType>>;
+
+const METHODS = ['getWidth', 'getHeight', 'getSamplesPerPixel', 'readRasters'] as const;
+
+/**
+ * A raster over a geotiff.js image, with the values that rasterio reads. Each read decodes only the tiles or strips that
+ * its window touches. Throws `'unsupported'`, naming the cause, for a file that geotiff.js would misread.
+ */
+export function rasterFromGeoTiff(image: GeoTiffImage): Raster {
+  if (!isObject(image) || METHODS.some((method) => typeof image[method] !== 'function')) {
+    throw mustBe('image', 'a geotiff.js image, as `await tiff.getImage()` gives', image);
+  }
+  const shape = { width: image.getWidth(), height: image.getHeight(), bands: image.getSamplesPerPixel() };
+  const reader = (read: Read) => givesNewArrays(async (window) => read(checkRead(shape, window)));
+  if (!isReal(image)) return { ...shape, read: reader((window) => readBands(image, window, '')) };
+
+  const tags = new Tags(image);
+  const [storage, georeference] = [tags.storage(shape.bands), readGeoreference(tags)];
+  checkStorage(storage);
+  const [isYCbCr, isLerc] = [storage.photometric === YCBCR, storage.compression === LERC];
+  const source = isLerc ? withBlocksChecked(image, storage) : image;
+  const read = reader(async (window) => {
+    const result = await (isYCbCr ? readRgb(source, window) : readBands(source, window, compressionHint(storage)));
+    await fillMissingBlocks(result.data, window, shape, tags, storage);
+    if (isLerc) checkNoNaNLost(result.data, storage);
+    return result;
+  });
+  return { ...shape, ...(georeference && { georeference }), read };
+}
+
+function isReal(image: GeoTiffImage): image is RealImage {
+  return 'fileDirectory' in image && 'getTileWidth' in image;
+}
+
+async function readBands(image: GeoTiffImage, window: Rect, hint: string): Promise<Tensor<DType>> {
+  const [{ width, height }, bands] = [window, image.getSamplesPerPixel()];
+  const planes = await decode(window, hint, (corners) => image.readRasters({ window: corners }));
+  const type = typeOf(planes?.[0]) ?? 'uint8';
+  const result = allocate(type, [bands, height, width]);
+  const into = bytesOf(result.data);
+  const length = into.length / bands;
+  for (let band = 0; band < bands; band++) {
+    const plane = planes?.[band] as ArrayBufferView;
+    if (typeOf(plane) !== type || plane.byteLength !== length) {
+      const rule = `${width * height} values of ${type}, as all bands must have one type`;
+      throw new TensorprepError('unsupported', `band ${band} must read as ${rule}, but is ${describe(plane)}`);
+    }
+    into.set(bytesOf(plane), band * length);
+  }
+  return result;
+}
+
+/** Interleaved, because version 2 gives these pixels in no other way. */
+async function readRgb(image: RealImage, window: Rect): Promise<Tensor<'uint8'>> {
+  const pixels = await decode(window, '', (corners) => image.readRGB({ window: corners, interleave: true }));
+  const [result, area] = [allocate('uint8', [3, window.height, window.width]), window.height * window.width];
+  for (let band = 0; band < 3; band++) {
+    for (let i = 0; i < area; i++) result.data[band * area + i] = pixels[3 * i + band];
+  }
+  return result;
+}
+
+/** Calls geotiff.js with a window as it takes one, and makes its failure ours. */
+async function decode<T>(
+  { x, y, width, height }: Rect,
+  hint: string,
+  read: (corners: number[]) => Promise<T>,
+): Promise<T> {
+  try {
+    return await read([x, y, x + width, y + height]);
+  } catch (cause) {
+    if (cause instanceof TensorprepError) throw cause;
+    throw causedBy(cause, 'decode', `the GeoTIFF could not be read for ${width}x${height} at (${x}, ${y})${hint}`);
+  }
+}
