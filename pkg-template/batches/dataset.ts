@@ -1,17 +1,19 @@
+import type { ReadContext } from '../runtime/abort.js';
 import { checkInteger } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
+import { viewAs, type ResultArray } from '../runtime/tensor.js';
 
 /** Samples by index. */
 export interface Dataset<T> {
   readonly length: number;
-  get(index: number): T | Promise<T>;
+  get(index: number, context?: ReadContext): T | Promise<T>;
 }
 
 const MAX_SEED = 2 ** 32 - 1;
 
 /** `torch.randperm(n)` with a CPU generator of that seed. */
-export function randperm(n: number, seed: number): Uint32Array {
+export function randperm(n: number, seed: number): ResultArray<'uint32'> {
   return permutation('n', n, seed);
 }
 
@@ -23,13 +25,17 @@ export function subset<T>(dataset: Dataset<T>, limit: number, seed?: number): Da
   const chosen = seed === undefined ? limit >>> 0 : seed;
   const indices = permutation('dataset.length', dataset.length, chosen).slice(0, limit);
   const { length } = indices;
-  return { length, seed: chosen, get: (index) => dataset.get(indices[checkInteger('index', index, 0, length - 1)]) };
+  const original = (index: number) => indices[checkInteger('index', index, 0, length - 1)];
+  return { length, seed: chosen, get: (index, ...context) => dataset.get(original(index), ...context) };
 }
 
 /** @internal `randperm`, for a length that errors call `name`. */
-export function permutation(name: string, length: number, seed: number): Uint32Array {
+export function permutation(name: string, length: number, seed: number): ResultArray<'uint32'> {
   checkInteger('seed', seed, 0, MAX_SEED);
-  return new Uint32Array(call((core) => core.randperm(name, length, seed)).buffer);
+  return viewAs(
+    'uint32',
+    call((core) => core.randperm(name, length, seed)),
+  );
 }
 
 /** @internal Checks for a length and a `get`. */

@@ -1,7 +1,7 @@
-import { checkInteger, isObject } from '../runtime/arguments.js';
-import { TensorprepError, classOf, mustBe } from '../runtime/error.js';
+import { checkFunction, checkInteger, checkOptions, isObject } from '../runtime/arguments.js';
+import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
 import { checkLength } from '../runtime/lists.js';
-import type { Tensor, TensorLike, TensorOf } from '../runtime/tensor.js';
+import type { TensorResult, TensorLike, TensorOf } from '../runtime/tensor.js';
 import type { Dataset } from './dataset.js';
 import { plainTensor } from './stack.js';
 
@@ -9,12 +9,18 @@ import { plainTensor } from './stack.js';
 export type FolderEntry = File | { path: string; file: Blob };
 
 /** Images labelled by their folders. */
-export interface ImageFolder<Image = Tensor> extends Dataset<{ image: Image; label: number }> {
+export interface ImageFolder<Image = TensorResult> extends Dataset<{ image: Image; label: number }> {
   /** The folders' names. A label is an index into them. */
   classes: string[];
   /** The path of each sample. */
   paths: string[];
   get(index: number): Promise<{ image: Image; label: number }>;
+}
+
+/** Which files an `imageFolder` takes. */
+export interface FolderOptions {
+  /** Is asked about each image, and leaves out those for which it is false. */
+  filter?: (path: string) => boolean;
 }
 
 interface Photo {
@@ -31,27 +37,47 @@ const IMAGE = /^(?!\._).*\.(jpe?g|png|ppm|bmp|pgm|tiff?|webp|gif|avif)$/is;
 export function imageFolder<T extends TensorLike>(
   files: Iterable<FolderEntry>,
   transform: (file: Blob) => T | Promise<T>,
+  options?: FolderOptions,
 ): ImageFolder<TensorOf<T>> {
-  if (typeof transform !== 'function') throw mustBe('transform', 'a function', transform);
+  const { filter = () => true } = checkOptions(options, ['filter']);
+  checkFunction('transform', transform);
+  checkFunction('options.filter', filter);
   const photos = findPhotos(files);
   const depth = classDepth(photos);
-  const samples = photos
+  const all = photos
     .filter(({ folders }) => folders.length > depth)
     .map((photo) => ({ ...photo, group: photo.folders[depth], folder: photo.folders.slice(depth).join('/') }))
     .sort((a, b) => byCodePoint(a.group, b.group) || byCodePoint(a.folder, b.folder) || byCodePoint(a.name, b.name));
-  const classes = [...new Set(samples.map(({ group }) => group))];
+  // Of all the images, so that the filter cannot move a label.
+  const classes = [...new Set(all.map(({ group }) => group))];
+  const samples = all.filter(({ path }) => filter(path));
   const labels = new Map(classes.map((name, label) => [name, label]));
   return {
     length: samples.length,
     classes,
     paths: samples.map(({ path }) => path),
     async get(index) {
-      const { file, group } = samples[checkInteger('index', index, 0, samples.length - 1)];
-      const image = plainTensor('transform()', await transform(file));
+      const { path, file, group } = samples[checkInteger('index', index, 0, samples.length - 1)];
+      const image = plainTensor('transform()', await transformFile(transform, file, path));
       if (image.dims.length === 4 && image.dims[0] === 1) image.dims.shift();
       return { image: image as TensorOf<T>, label: labels.get(group)! };
     },
   };
+}
+
+/** Our own errors call the file `source`, which does not help to find it among thousands. */
+async function transformFile<T>(transform: (file: Blob) => T | Promise<T>, file: Blob, path: string): Promise<T> {
+  try {
+    return await transform(file);
+  } catch (cause) {
+    if (!(cause instanceof TensorprepError && ['decode', 'too-large'].includes(cause.code))) throw cause;
+    const kind = /\.(tiff?|ppm|pgm)$/i.test(path) ? ' (most browsers decode no TIFF, PPM or PGM)' : '';
+    throw causedBy(
+      cause,
+      cause.code,
+      `'${path}' cannot be read${kind}; convert it, or leave it out with options.filter`,
+    );
+  }
 }
 
 function findPhotos(files: Iterable<FolderEntry>): Photo[] {

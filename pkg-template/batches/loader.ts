@@ -1,7 +1,8 @@
-import { checkSignal } from '../runtime/abort.js';
-import { checkInteger, checkOptions, checkSeed } from '../runtime/arguments.js';
+import { checkSignal, type ReadContext } from '../runtime/abort.js';
+import { checkFlag, checkInteger, checkOptions, checkSeed } from '../runtime/arguments.js';
 import { mustBe } from '../runtime/error.js';
 import { MAX_BATCH, checkLength } from '../runtime/lists.js';
+import { Pace } from '../runtime/pace.js';
 import { checkDataset, permutation, type Dataset } from './dataset.js';
 import { prefetched } from './prefetch.js';
 import { stack, type Batch } from './stack.js';
@@ -20,7 +21,7 @@ export interface LoaderOptions {
   prefetch?: number;
   /** Takes positions `index`, `index + count` and so on, wrapping so that all shards are equally long. */
   shard?: { index: number; count: number };
-  /** Stops the reading. The loop then throws the signal's reason. */
+  /** Stops the reading, and is passed on to `get`. The loop then throws the signal's reason. */
   signal?: AbortSignal;
 }
 
@@ -32,6 +33,7 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
   readonly seed: number;
   readonly #dataset: Dataset<T>;
   readonly #options: Required<Omit<LoaderOptions, 'seed' | 'signal'>> & Pick<LoaderOptions, 'signal'>;
+  readonly #pace = new Pace();
   #epoch = 0;
 
   constructor(dataset: Dataset<T>, options?: LoaderOptions) {
@@ -40,9 +42,8 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
     const { batchSize = 1, shuffle = false, dropLast = false, seed, prefetch = 2, shard, signal } = known;
     checkInteger('options.batchSize', batchSize, 1, Number.MAX_SAFE_INTEGER);
     checkInteger('options.prefetch', prefetch, 0, MAX_PREFETCH);
-    for (const [key, flag] of Object.entries({ shuffle, dropLast })) {
-      if (typeof flag !== 'boolean') throw mustBe(`options.${key}`, 'true or false', flag);
-    }
+    checkFlag('options.shuffle', shuffle);
+    checkFlag('options.dropLast', dropLast);
     if (shuffle && shard !== undefined && seed === undefined) {
       throw mustBe('options.seed', 'given, so that shuffled shards agree on one order', seed);
     }
@@ -74,13 +75,14 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
     const order = shuffle ? permutation('dataset.length', length, (this.seed + this.#epoch) >>> 0) : undefined;
     if (!signal?.aborted) this.#epoch = (this.#epoch + 1) >>> 0;
 
+    const context: [ReadContext?] = signal ? [{ signal }] : [];
     const read = async (batch: number) => {
       const pending: (T | Promise<T>)[] = [];
       try {
         for (let i = batch * batchSize; i < Math.min(samples, (batch + 1) * batchSize); i++) {
           signal?.throwIfAborted();
           const position = (shard.index + i * shard.count) % length;
-          pending.push(this.#dataset.get(order ? order[position] : position));
+          pending.push(this.#dataset.get(order ? order[position] : position, ...context));
         }
       } catch (error) {
         // Joined to the reads already started, so that their failures are handled too.
@@ -88,7 +90,7 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
       }
       return stack((await Promise.all(pending)) as T[]);
     };
-    return prefetched(read, batches, prefetch, signal);
+    return prefetched(read, batches, prefetch, this.#pace, signal);
   }
 
   /** The dataset's length as it is now, and what this loader reads of it in an epoch. */

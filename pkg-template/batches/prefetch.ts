@@ -1,4 +1,5 @@
 import { unlessAborted } from '../runtime/abort.js';
+import type { Pace } from '../runtime/pace.js';
 
 /**
  * Yields `read(0)` up to `read(count - 1)` in order, with `ahead` more under way than have been asked for.
@@ -9,6 +10,7 @@ export async function* prefetched<T>(
   read: (index: number) => Promise<T>,
   count: number,
   ahead: number,
+  pace: Pace,
   signal?: AbortSignal,
 ): AsyncGenerator<T, void, undefined> {
   const pending: Promise<T>[] = [];
@@ -23,6 +25,7 @@ export async function* prefetched<T>(
     }
     const next = pending.shift();
     if (!next) return;
+    await pace.rest();
     yield await unlessAborted(signal, () => next);
   }
 }

@@ -64,3 +64,11 @@ test('bad folders are refused, and errors from the transform pass through', asyn
   const boom = new Error('boom');
   await assert.rejects(imageFolder(files, () => Promise.reject(boom)).get(0), (error) => error === boom);
 });
+
+test('a filter leaves out files, and moves no label', async () => {
+  const files = ['ants/1.tif', 'bees/1.jpg', 'bees/2.ppm'].map((path) => ({ path, file: new Blob([]) }));
+  const folder = imageFolder(files, () => ({ data: Uint8Array.of(0), dims: [1] }), {
+    filter: (path) => path.endsWith('.jpg'),
+  });
+  assert.deepEqual([folder.classes, folder.paths, (await folder.get(0)).label], [['ants', 'bees'], ['bees/1.jpg'], 1]);
+});

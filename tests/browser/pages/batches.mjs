@@ -1,5 +1,6 @@
 import { DataLoader, Preprocessor, imageFolder, init } from 'tensorprep';
-import { equal, fails, same } from '../../support/check.mjs';
+import { equal, fails, ok, same } from '../../support/check.mjs';
+import { photo } from '../../support/elements.mjs';
 import { PHOTO, photoFolder } from '../../support/photo-folder.mjs';
 
 await init();
@@ -20,6 +21,23 @@ export const tests = {
     }
     same(labels, [[0, 0], [0, 1], [1]]);
     equal(levels, pixels);
+  },
+
+  async 'a file that browsers cannot decode is named, and can be left out'(engine) {
+    const { files } = await photoFolder();
+    // WebKit may have a decoder for TIFF.
+    for (const name of engine === 'webkit' ? ['scan.ppm'] : ['scan.ppm', 'scan.tif']) {
+      const path = `${imageFolder(files, decode).paths[0].replace(/[^/]*$/, '')}${name}`;
+      const all = [...files, { path, file: await photo(name) }];
+      const folder = imageFolder(all, decode);
+      const error = await fails(
+        () => folder.get(folder.paths.indexOf(path)),
+        'decode',
+        /TIFF, PPM or PGM.*options\.filter/,
+      );
+      ok(error.message.startsWith(`'${path}'`), error.message);
+      same(imageFolder(all, decode, { filter: (each) => each !== path }).paths, imageFolder(files, decode).paths);
+    }
   },
 
   async 'a damaged photo reaches the loop as a decode error'() {
