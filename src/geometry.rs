@@ -27,10 +27,23 @@ impl Size {
     /// Reads the size of a picture.
     pub fn read_picture(field: &Field) -> Result<Self> {
         let size = Self::read(field, limits::SIDE)?;
-        if size.area() > limits::PIXELS {
-            fail!(TooLarge, "{field} is {size}, past the limit of {} pixels", limits::PIXELS);
+        size.check_picture(field).map(|()| size)
+    }
+
+    /// Refuses a picture of this size, which errors call `name`, if it is past the limits.
+    pub fn check_picture(self, name: &dyn fmt::Display) -> Result<()> {
+        if self.width.max(self.height) > limits::SIDE {
+            fail!(TooLarge, "{name} is {self}, past the limit of {} pixels a side", limits::SIDE);
         }
-        Ok(size)
+        if self.area() > limits::PIXELS {
+            fail!(TooLarge, "{name} is {self}, past the limit of {} pixels", limits::PIXELS);
+        }
+        Ok(())
+    }
+
+    /// The size that a PNG, JPEG or GIF file declares, if `start` holds enough of the file to tell.
+    pub fn of_file(start: &[u8]) -> Option<Self> {
+        imagesize::blob_size(start).ok().map(|size| Self { width: size.width, height: size.height })
     }
 
     /// A square.

@@ -4,9 +4,9 @@ import { checkInteger, checkOptions } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { MAX_BATCH, checkLength } from '../runtime/lists.js';
 import { Resource } from '../runtime/resource.js';
-import { allocate, checkBytes, type ArrayOf, type Tensor } from '../runtime/tensor.js';
+import { allocate, checkBytes, type OutArray, type Tensor, type TensorResult } from '../runtime/tensor.js';
 import { checkPictureOptions } from '../sources/capture.js';
-import type { Matrix, Source } from '../sources/types.js';
+import type { Source, YuvOptions } from '../sources/types.js';
 
 /** The shape of a live clip. */
 export interface ClipBufferOptions {
@@ -44,10 +44,10 @@ export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
   }
 
   /** Adds a frame, and drops the oldest if it was full. */
-  async push(source: Source, options?: { matrix?: Matrix }): Promise<void> {
+  async push(source: Source, options?: YuvOptions): Promise<void> {
     this.checkLive();
-    const [frames, { matrix }] = [this.#frames, checkPictureOptions(options, [])];
-    return this.#pass.withPicture(source, matrix, async (picture) => {
+    const [frames, yuv] = [this.#frames, checkPictureOptions(options, [])];
+    return this.#pass.withPicture(source, yuv, async (picture) => {
       const { dims } = this.#pass.outline(picture, {});
       const [size, kept] = [dims, frames[0]?.dims ?? dims].map((shape) => `${shape[3]}x${shape[2]}`);
       if (size !== kept) {
@@ -62,7 +62,7 @@ export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
   }
 
   /** The clip, oldest frame first. Until it is full, the frames so far repeat cyclically. */
-  tensor(options?: { out?: ArrayOf<T> }): Tensor<T> {
+  tensor(options?: { out?: OutArray<T> }): TensorResult<T> {
     this.checkLive();
     const { out } = checkOptions(options, ['out']);
     const [frames, length] = [this.#frames, this.#length];

@@ -12,7 +12,7 @@ import {
   bytesOf,
   checkApart,
   elementCount,
-  type Tensor,
+  type TensorResult,
   type TensorLike,
 } from '../runtime/tensor.js';
 import { checkPictureOptions, withCaptures, type Capture } from '../sources/capture.js';
@@ -47,17 +47,17 @@ export class VideoTransform extends Resource {
   }
 
   /** Replays `params` on a clip. The result has no batch axis. */
-  async apply(clip: Clip, params: ClipParams, options?: ClipOptions): Promise<Tensor> {
+  async apply(clip: Clip, params: ClipParams, options?: ClipOptions): Promise<TensorResult> {
     this.checkLive();
-    const checked = { ...checkPictureOptions(options, ['out']) };
+    const checked = checkPictureOptions(options, ['out']);
     const kept = copySettings(params);
     return (await this.#transform(framesOf(clip), () => kept, checked)).tensor;
   }
 
   /** `sample`, then `apply`. */
-  async run(clip: Clip, options?: ClipOptions): Promise<Tensor & { params: ClipParams }> {
+  async run(clip: Clip, options?: ClipOptions): Promise<TensorResult & { params: ClipParams }> {
     this.checkLive();
-    const checked = { ...checkPictureOptions(options, ['out']) };
+    const checked = checkPictureOptions(options, ['out']);
     const [frames, stream] = [framesOf(clip), this.#streams++];
     try {
       const { tensor, params } = await this.#transform(frames, (size) => this.#draw(size, stream), checked);
@@ -78,15 +78,15 @@ export class VideoTransform extends Resource {
     return withCaptures('clip', clip, (frames) => this.#queue.add(() => this.#replay(frames, choose, options)));
   }
 
-  async #replay(frames: Capture[], choose: (size: Size) => ClipParams, { out, matrix }: ClipOptions) {
-    const first = await frames[0].picture(matrix);
+  async #replay(frames: Capture[], choose: (size: Size) => ClipParams, { out, ...yuv }: ClipOptions) {
+    const first = await frames[0].picture(yuv);
     const size: Size = call((core) => core.displaySize(first.name, first.description));
     const params = choose(size);
     const job = call((core) => new core.ClipJob(this.#options, params, size, frames.length));
     try {
       const tensor = allocate('float32', job.dims(), out);
       for (const [index, frame] of frames.entries()) {
-        const picture = index === 0 ? first : await frame.picture(matrix);
+        const picture = index === 0 ? first : await frame.picture(yuv);
         const copy: CopyPlan | null = call(() => job.prepare(index, picture.name, picture.description));
         if (copy) {
           const input = await this.#staging.read(picture, copy);

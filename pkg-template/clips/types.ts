@@ -1,17 +1,15 @@
 import type { Normalize } from '../frames/spec.js';
 import type { Rect } from '../runtime/geometry.js';
 import type { TensorLike } from '../runtime/tensor.js';
-import type { Matrix, Source } from '../sources/types.js';
+import type { Source, YuvOptions } from '../sources/types.js';
 
 /** Frames of one size, or a uint8 tensor of `[T, H, W, 3]`. */
 export type Clip = readonly Source[] | TensorLike;
 
 /** Options for one clip. */
-export interface ClipOptions {
+export interface ClipOptions extends YuvOptions {
   /** An array of the result's exact length, to be filled in place of a new one. */
   out?: Float32Array;
-  /** Overrides the matrix of YUV frames. */
-  matrix?: Matrix;
 }
 
 /** One of RandAugment's operations. */

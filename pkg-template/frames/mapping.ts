@@ -1,6 +1,6 @@
 import { call } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
-import { allocate, bytesOf, type Tensor } from '../runtime/tensor.js';
+import { allocate, bytesOf, type ResultArray, type TensorResult } from '../runtime/tensor.js';
 
 /** `source = (tensor - offset) / scale`, in the whole upright source. Coordinates are continuous, 0 at a pixel's edge. */
 export interface Mapping {
@@ -26,12 +26,16 @@ export interface ToSourceOptions {
 }
 
 /** Maps points or boxes in a tensor back to its source. */
-export function toSource(mapping: Mapping, coords: ArrayLike<number>, options: ToSourceOptions = {}): Float32Array {
+export function toSource(
+  mapping: Mapping,
+  coords: ArrayLike<number>,
+  options: ToSourceOptions = {},
+): ResultArray<'float32'> {
   return new Float32Array(call((core) => core.toSource(mapping, coords, options)) as Float64Array);
 }
 
 /** A `[B, H, W]` mask that is 1 on real pixels and 0 on padding, as DETR takes it. */
-export function pixelMask(mappings: readonly Mapping[]): Tensor<'int64'> {
+export function pixelMask(mappings: readonly Mapping[]): TensorResult<'int64'> {
   return call((core) => {
     const mask = allocate('int64', core.pixelMask(mappings));
     core.pixelMask(mappings, bytesOf(mask.data));

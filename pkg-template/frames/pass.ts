@@ -7,7 +7,7 @@ import { copySettings } from '../runtime/settings.js';
 import { bytesOf, checkApart, type Tensor } from '../runtime/tensor.js';
 import { withCapture } from '../sources/capture.js';
 import { Staging, type CopyPlan, type Picture } from '../sources/picture.js';
-import type { Matrix, Source } from '../sources/types.js';
+import type { Source, YuvOptions } from '../sources/types.js';
 import type { Mapping } from './mapping.js';
 import type { OutputType, Spec } from './spec.js';
 
@@ -55,8 +55,8 @@ export class Pass<T extends OutputType> {
   }
 
   /** Captures `source` now, and hands its picture to `task` in turn. */
-  withPicture<R>(source: Source, matrix: Matrix | undefined, task: (picture: Picture) => Promise<R>): Promise<R> {
-    return withCapture(source, (capture) => this.queue.add(async () => task(await capture.picture(matrix))));
+  withPicture<R>(source: Source, yuv: YuvOptions, task: (picture: Picture) => Promise<R>): Promise<R> {
+    return withCapture(source, (capture) => this.queue.add(async () => task(await capture.picture(yuv))));
   }
 
   /** Gets a picture's bytes, and writes it. */

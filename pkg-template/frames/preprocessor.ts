@@ -2,22 +2,20 @@ import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError } from '../runtime/error.js';
 import { copyRect, type Rect, type Size } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
-import { allocate, elementCount, type ArrayOf, type Tensor } from '../runtime/tensor.js';
+import { allocate, elementCount, type OutArray, type TensorResult } from '../runtime/tensor.js';
 import { checkPictureOptions, withCaptures, type Capture } from '../sources/capture.js';
 import { fromPixels } from '../sources/picture.js';
-import type { Matrix, Pixels, Source } from '../sources/types.js';
+import type { Pixels, Source, YuvOptions } from '../sources/types.js';
 import { copyMapping, type Mapping } from './mapping.js';
 import { Pass } from './pass.js';
 import type { OutputType, Spec } from './spec.js';
 
 /** Options for one picture. */
-export interface RunOptions<T extends OutputType = 'float32'> {
+export interface RunOptions<T extends OutputType = 'float32'> extends YuvOptions {
   /** An array of the result's exact type and length, to be filled in place of a new one. */
-  out?: ArrayOf<T>;
+  out?: OutArray<T>;
   /** Whole pixels of the upright source, cut out before all else. */
   roi?: Rect;
-  /** Overrides a YUV frame's own. Browsers guess BT.709 for untagged video, where Python's readers take BT.601. */
-  matrix?: Matrix;
 }
 
 /** Turns pictures into tensors by one `Spec`. */
@@ -30,11 +28,11 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   }
 
   /** Makes a batch of one. The source is captured before this returns; a typed array is borrowed until it settles. */
-  async run(source: Source, options?: RunOptions<T>): Promise<Tensor<T> & { mapping: Mapping }> {
+  async run(source: Source, options?: RunOptions<T>): Promise<TensorResult<T> & { mapping: Mapping }> {
     this.checkLive();
-    const { out, roi, matrix } = checkPictureOptions(options, ['out', 'roi']);
+    const { out, roi, ...yuv } = checkPictureOptions(options, ['out', 'roi']);
     const framing = { roi: copyRect(roi) };
-    return this.#pass.withPicture(source, matrix, async (picture) => {
+    return this.#pass.withPicture(source, yuv, async (picture) => {
       const { dims, mapping } = this.#pass.outline(picture, framing);
       const tensor = allocate(this.#pass.type, dims, out);
       await this.#pass.fill(picture, framing, tensor);
@@ -43,7 +41,7 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   }
 
   /** The same for raw pixels, at once. */
-  runSync(pixels: Pixels, options?: Omit<RunOptions<T>, 'matrix'>): Tensor<T> & { mapping: Mapping } {
+  runSync(pixels: Pixels, options?: Omit<RunOptions<T>, keyof YuvOptions>): TensorResult<T> & { mapping: Mapping } {
     this.checkLive();
     const { out, roi } = checkOptions(options, ['out', 'roi']);
     const [framing, picture] = [{ roi: copyRect(roi) }, fromPixels('pixels', pixels)];
@@ -57,20 +55,22 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   async runBatch(
     sources: readonly Source[],
     options?: Omit<RunOptions<T>, 'roi'>,
-  ): Promise<Tensor<T> & { mappings: Mapping[] }> {
+  ): Promise<TensorResult<T> & { mappings: Mapping[] }> {
     this.checkLive();
-    const { out, matrix } = checkPictureOptions(options, ['out']);
-    return withCaptures('sources', sources, (captures) =>
-      this.#pass.queue.add(() => this.#batch(captures, out, matrix)),
-    );
+    const { out, ...yuv } = checkPictureOptions(options, ['out']);
+    return withCaptures('sources', sources, (captures) => this.#pass.queue.add(() => this.#batch(captures, out, yuv)));
   }
 
-  async #batch(captures: Capture[], out?: ArrayOf<T>, matrix?: Matrix): Promise<Tensor<T> & { mappings: Mapping[] }> {
-    const framing = { batch: this.#pass.padsToBatch ? await this.#largest(captures) : undefined };
+  async #batch(
+    captures: Capture[],
+    out: OutArray<T> | undefined,
+    yuv: YuvOptions,
+  ): Promise<TensorResult<T> & { mappings: Mapping[] }> {
+    const framing = { batch: this.#pass.padsToBatch ? await this.#largest(captures, yuv) : undefined };
     const mappings: Mapping[] = [];
-    let tensor: Tensor<T> | undefined;
+    let tensor: TensorResult<T> | undefined;
     for (const capture of captures) {
-      const picture = await capture.picture(matrix);
+      const picture = await capture.picture(yuv);
       const { dims, mapping } = this.#pass.outline(picture, framing);
       const [size, first] = [mapping, mappings[0] ?? mapping].map((m) => `${m.size.width}x${m.size.height}`);
       if (size !== first) {
@@ -85,12 +85,15 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
     return { ...tensor!, mappings };
   }
 
-  async #largest(captures: Capture[]): Promise<Size> {
+  /** Holding every decoded file until the last is measured would take far more memory than the tensor. */
+  async #largest(captures: Capture[], yuv: YuvOptions): Promise<Size> {
     const largest = { width: 0, height: 0 };
-    for (const capture of captures) {
-      const { width, height } = this.#pass.outline(await capture.picture(), {}).unpadded;
+    // Backwards, so that the one that stays decoded is the first that the batch needs.
+    for (const capture of [...captures].reverse()) {
+      const { width, height } = this.#pass.outline(await capture.picture(yuv), {}).unpadded;
       largest.width = Math.max(largest.width, width);
       largest.height = Math.max(largest.height, height);
+      if (capture !== captures[0]) capture.release();
     }
     return largest;
   }

@@ -1,9 +1,10 @@
 // Taking hold of a source at the moment of the call, so that the caller may change or close it at once.
-import { checkOptions, isObject } from '../runtime/arguments.js';
+import { checkFlag, checkOptions, isObject } from '../runtime/arguments.js';
+import { call } from '../runtime/core.js';
 import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
 import { MAX_BATCH, checkList } from '../runtime/lists.js';
 import { fromFrame, fromPixels, type Picture } from './picture.js';
-import type { Matrix, Pixels, Source } from './types.js';
+import type { Pixels, Source, YuvOptions } from './types.js';
 import { currentFrame } from './video.js';
 
 /** Pillow neither premultiplies nor manages colour. */
@@ -12,63 +13,95 @@ const AS_STORED: ImageBitmapOptions = { premultiplyAlpha: 'none', colorSpaceConv
 /** The kinds of source that are a surface with a `width` and a `height`. */
 const SURFACE = /^(HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/;
 
+/** How much of a file is searched for its size. A JPEG's comes after its metadata. */
+const HEADER_BYTES = 1 << 20;
+
 /** A source, held until `close`. All that it closes is its own. */
 export class Capture {
   /** What errors call it. */
   readonly name: string;
   #pixels?: Picture;
-  #frame?: VideoFrame;
-  #bitmap?: Promise<ImageBitmap>;
-  #blob?: Blob;
+  #file?: Blob;
+  #image?: Promise<VideoFrame | ImageBitmap>;
+  /** The frame through which a bitmap's bytes are read. */
+  #frameOfBitmap?: VideoFrame;
 
   constructor(name: string, source: Source) {
     this.name = name;
     const kind = classOf(source);
-    checkReady(name, kind, source);
-    try {
-      if (kind === 'VideoFrame') this.#frame = (source as VideoFrame).clone();
-      else if (kind === 'HTMLVideoElement') this.#frame = currentFrame(name, source as HTMLVideoElement);
-      else if (kind === 'Blob' || kind === 'File') this.#blob = source as Blob;
-      else if (kind === 'HTMLImageElement' || SURFACE.test(kind)) {
-        this.#bitmap = createImageBitmap(source as ImageBitmapSource, AS_STORED);
-        // A failure surfaces in `image`, if the call gets that far.
-        this.#bitmap.catch(() => {});
-      } else if (isObject(source) && 'data' in source) this.#pixels = fromPixels(name, source as Pixels);
-      else throw mustBe(name, 'pixels, a VideoFrame, a video, an image, a canvas, an ImageBitmap or a Blob', source);
-    } catch (cause) {
-      throw unreadable(name, cause);
-    }
+    if (kind === 'Blob' || kind === 'File') this.#file = source as Blob;
+    else if (/^(VideoFrame|HTMLVideoElement|HTMLImageElement)$/.test(kind) || SURFACE.test(kind)) {
+      this.#image = Promise.resolve(snapshot(name, kind, source));
+      // A failure surfaces in `image`, if the call gets that far.
+      this.#image.catch(() => {});
+    } else if (isObject(source) && 'data' in source) this.#pixels = fromPixels(name, source as Pixels);
+    else throw mustBe(name, 'pixels, a VideoFrame, a video, an image, a canvas, an ImageBitmap or a Blob', source);
   }
 
   /** What is held, in the form that is cheapest to get. A file is decoded only now, so a batch needs one at a time. */
   async image(): Promise<Picture | VideoFrame | ImageBitmap> {
     try {
-      return this.#pixels ?? this.#frame ?? (await (this.#bitmap ??= createImageBitmap(this.#blob!, AS_STORED)));
+      return this.#pixels ?? (await (this.#image ??= decode(this.name, this.#file!)));
     } catch (cause) {
       throw unreadable(this.name, cause);
     }
   }
 
-  /** The picture, with `matrix` in place of its own. */
-  async picture(matrix?: Matrix): Promise<Picture> {
+  /** The picture, with what `yuv` gives in place of its own tags. */
+  async picture(yuv: YuvOptions): Promise<Picture> {
     const image = await this.image();
-    if ('description' in image) return matrix ? { ...image, description: { ...image.description, matrix } } : image;
+    if ('description' in image) {
+      const { matrix = image.description.matrix, fullRange = image.description.fullRange } = yuv;
+      return { ...image, description: { ...image.description, matrix, fullRange } };
+    }
+    if ('displayWidth' in image) return fromFrame(this.name, image, yuv);
     try {
-      // A bitmap's bytes come through a frame, because a canvas would premultiply them and may add noise.
-      this.#frame ??= new VideoFrame(image, { timestamp: 0 });
+      // A canvas would premultiply the bytes, and may add noise.
+      this.#frameOfBitmap ??= new VideoFrame(image, { timestamp: 0 });
     } catch (cause) {
       throw unreadable(this.name, cause);
     }
-    return fromFrame(this.name, this.#frame, matrix);
+    return fromFrame(this.name, this.#frameOfBitmap, {});
+  }
+
+  /** Frees all that can be made again. A file will be decoded anew if its picture is asked for. */
+  release(): void {
+    this.#frameOfBitmap?.close();
+    this.#frameOfBitmap = undefined;
+    if (this.#file) this.#closeImage();
   }
 
   close(): void {
-    this.#frame?.close();
-    this.#bitmap?.then(
-      (bitmap) => bitmap.close(),
+    this.release();
+    this.#closeImage();
+  }
+
+  #closeImage(): void {
+    this.#image?.then(
+      (image) => image.close(),
       () => {},
     );
+    this.#image = undefined;
   }
+}
+
+/** Our own copy of what a frame, an element or a bitmap holds now. */
+function snapshot(name: string, kind: string, source: Source): VideoFrame | Promise<VideoFrame | ImageBitmap> {
+  checkReady(name, kind, source);
+  try {
+    if (kind === 'VideoFrame') return (source as VideoFrame).clone();
+    if (kind === 'HTMLVideoElement') return currentFrame(name, source as HTMLVideoElement);
+    return createImageBitmap(source as ImageBitmapSource, AS_STORED);
+  } catch (cause) {
+    throw unreadable(name, cause);
+  }
+}
+
+/** A small file can hold a picture of gigabytes, so the size that it declares is checked first. */
+async function decode(name: string, file: Blob): Promise<ImageBitmap> {
+  const header = new Uint8Array(await file.slice(0, HEADER_BYTES).arrayBuffer());
+  call((core) => core.checkFileSize(name, header));
+  return createImageBitmap(file, AS_STORED);
 }
 
 /** Captures a source, passes it to `use`, and closes it. */
@@ -97,26 +130,28 @@ export async function withCaptures<T>(
   }
 }
 
-/** Checks options for pictures: `known`, and `matrix`. */
-export function checkPictureOptions<T extends { matrix?: Matrix }>(
+/** Checks options for pictures: `known`, and those for YUV. */
+export function checkPictureOptions<T extends YuvOptions>(
   options: T | undefined,
   known: (keyof T & string)[],
 ): Partial<T> {
-  const checked = checkOptions(options, [...known, 'matrix']);
+  const checked = checkOptions(options, [...known, 'matrix', 'fullRange']);
   if (![undefined, 'bt601', 'bt709', 'bt2020'].includes(checked.matrix)) {
     throw mustBe('options.matrix', "one of 'bt601', 'bt709', 'bt2020'", checked.matrix);
   }
+  if (checked.fullRange !== undefined) checkFlag('options.fullRange', checked.fullRange);
   return checked;
 }
 
-/** Browsers report all of these as one `InvalidStateError`, or not at all. */
+/** Browsers report all of these as one `InvalidStateError`, or not at all, and a size only after the work. */
 function checkReady(name: string, kind: string, source: Source): void {
   if (kind === 'HTMLImageElement') {
-    const { complete, naturalWidth, currentSrc, src } = source as HTMLImageElement;
+    const { complete, naturalWidth, naturalHeight, currentSrc, src } = source as HTMLImageElement;
     if (!complete || !(currentSrc || src)) {
       throw new TensorprepError('not-ready', `${name} is an image that has not loaded; await its decode() first`);
     }
     if (naturalWidth === 0) throw new TensorprepError('decode', `${name} is an image that failed to load`);
+    call((core) => core.checkPictureSize(name, naturalWidth, naturalHeight));
   } else if (kind === 'VideoFrame') {
     // A closed frame's format is null, but so is that of some open ones.
     const { format, codedWidth, visibleRect } = source as VideoFrame;
@@ -128,6 +163,7 @@ function checkReady(name: string, kind: string, source: Source): void {
     if (!width || !height) {
       throw new TensorprepError('invalid-argument', `${name} is a closed or empty ${kind} of ${width}x${height}`);
     }
+    call((core) => core.checkPictureSize(name, width, height));
   }
 }
 

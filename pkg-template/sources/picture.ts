@@ -1,10 +1,10 @@
 // Pixels and video frames in one form: a description for Rust, and a way to get the bytes.
 import { isObject } from '../runtime/arguments.js';
-import { causedBy, mustBe } from '../runtime/error.js';
+import { TensorprepError, causedBy, mustBe } from '../runtime/error.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { allocate, bytesOf, typeOf } from '../runtime/tensor.js';
 import { draw } from './draw.js';
-import type { Matrix, Pixels } from './types.js';
+import type { Matrix, Pixels, YuvOptions } from './types.js';
 
 /** What `Picture::read` and `Storage::read` in Rust take, unchecked. */
 export interface Description extends Omit<Pixels, 'data' | 'format'> {
@@ -44,11 +44,16 @@ export function fromPixels(name: string, pixels: Pixels): Picture & { content: U
   return { name, description: { ...description, byteLength: content.length }, content };
 }
 
-const MATRICES: Record<string, Matrix> = { bt470bg: 'bt601', smpte170m: 'bt601', 'bt2020-ncl': 'bt2020' };
+const MATRICES: Record<string, Matrix> = {
+  bt709: 'bt709',
+  bt470bg: 'bt601',
+  smpte170m: 'bt601',
+  'bt2020-ncl': 'bt2020',
+};
 const READABLE = /^(I4(20|22|44)A?(P1[02])?|NV12|(RGB|BGR)[AX])$/;
 
-/** Describes a frame's own planes. Only a frame whose planes cannot be had is drawn. */
-export function fromFrame(name: string, frame: VideoFrame, override?: Matrix): Picture {
+/** Describes a frame's own planes. Only a frame whose planes cannot be had, or are not YUV after all, is drawn. */
+export function fromFrame(name: string, frame: VideoFrame, { matrix, fullRange }: YuvOptions): Picture {
   const {
     format,
     colorSpace,
@@ -56,19 +61,34 @@ export function fromFrame(name: string, frame: VideoFrame, override?: Matrix): P
     rotation = 0,
     flip,
   } = frame as VideoFrame & { rotation?: number; flip?: boolean };
-  const planarRgb = colorSpace.matrix === 'rgb' && format?.startsWith('I444');
-  if (!format || !READABLE.test(format) || planarRgb) return fromPixels(name, draw(name, frame));
+  if (!format || !READABLE.test(format)) {
+    if (matrix === undefined && fullRange === undefined) return fromPixels(name, draw(name, frame));
+    const option = matrix ? 'matrix' : 'fullRange';
+    const message = `options.${option} cannot be applied to ${name}, whose planes the browser does not hand over`;
+    throw new TensorprepError('unsupported', `${message} (its format is ${format}); leave it out, or pass raw pixels`);
+  }
+  if (format.startsWith('I444') && mayBePlanarRgb(colorSpace, matrix)) return fromPixels(name, draw(name, frame));
   const description = {
     width: visibleRect!.width,
     height: visibleRect!.height,
     format: format.toLowerCase(),
-    matrix: override ?? MATRICES[colorSpace.matrix ?? ''],
-    fullRange: colorSpace.fullRange ?? false,
+    // With no matrix, Python's readers and Chromium's own drawing both take BT.601.
+    matrix: matrix ?? MATRICES[colorSpace.matrix ?? ''] ?? 'bt601',
+    fullRange: fullRange ?? colorSpace.fullRange ?? false,
     turns: rotation / 90,
     flip,
     display: { width: frame.displayWidth, height: frame.displayHeight },
   };
   return { name, description, content: frame };
+}
+
+/**
+ * Planes of green, blue and red come as I444. Chromium has no name for their matrix and reports null, which differs from
+ * untagged YUV only in that other tags are set. Drawing knows the truth, so it decides unless the caller does.
+ */
+function mayBePlanarRgb({ matrix, transfer, fullRange }: VideoColorSpace, override?: Matrix): boolean {
+  if (matrix !== null) return matrix === 'rgb';
+  return transfer === 'iec61966-2-1' || (!override && Boolean(transfer || fullRange));
 }
 
 /** The buffer that frames are copied to. It is outside wasm memory, which may move while a copy is pending. */

@@ -1,12 +1,62 @@
 // The current frame of a video element, as the element shows it.
 import { TensorprepError } from '../runtime/error.js';
 
+/** How long to wait for the first frame of a video that has loaded, and how often to look. */
+const [FIRST_FRAME_MS, POLL_MS] = [5000, 5];
+
+/** The frame that is shown now or, if the video has loaded but none has been decoded, the first that will be. */
+export function currentFrame(name: string, video: HTMLVideoElement): VideoFrame | Promise<VideoFrame> {
+  return grab(name, video) ?? firstFrame(name, video);
+}
+
+/**
+ * With its default `preload`, Chromium fires `loadeddata` and then decodes nothing until a frame callback is requested.
+ * A paused or hidden video may never call back, so the callback only wakes it, and a timer does the waiting.
+ */
+async function firstFrame(name: string, video: HTMLVideoElement): Promise<VideoFrame> {
+  const request = video.requestVideoFrameCallback?.(() => {});
+  try {
+    for (const deadline = performance.now() + FIRST_FRAME_MS; performance.now() < deadline;) {
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      const frame = grab(name, video);
+      if (frame) return frame;
+    }
+    throw notReady(name, video);
+  } finally {
+    video.cancelVideoFrameCallback?.(request);
+  }
+}
+
+/** `readyState` does not settle whether there is a frame: it drops at each seek or loop, and rises early or late. */
+function grab(name: string, video: HTMLVideoElement): VideoFrame | undefined {
+  try {
+    if (video.videoWidth > 0) return asShown(new VideoFrame(video), video);
+  } catch (cause) {
+    if ((cause as Error).name !== 'InvalidStateError') throw cause;
+  }
+  if (video.error)
+    throw new TensorprepError('decode', `${name} is a video that failed to load`, { cause: video.error });
+  if (video.videoWidth > 0) return undefined;
+  if (!hasOnlySound(video)) throw notReady(name, video);
+  const cause = 'it has no video track, or one in a codec that this browser cannot decode';
+  throw new TensorprepError('decode', `${name} is a video with no picture: ${cause}; convert it to H.264 or VP9`);
+}
+
+/** For a video with no size. A file's tracks are known once its metadata is, but a stream's size may still come. */
+function hasOnlySound({ readyState, srcObject }: HTMLVideoElement): boolean {
+  const awaitsPictures = (srcObject as MediaStream | null)?.getVideoTracks?.().length;
+  return readyState > 0 && !awaitsPictures;
+}
+
+function notReady(name: string, { readyState }: HTMLVideoElement): TensorprepError {
+  return new TensorprepError('not-ready', `${name} is a video with no frame yet (readyState ${readyState})`);
+}
+
 /**
  * Where frames have no `rotation`, they also lack the file's rotation and pixel aspect, which only drawing applies. So
  * the video is drawn if its shape shows that something was lost, or if the browser has converted the colours anyway.
  */
-export function currentFrame(name: string, video: HTMLVideoElement): VideoFrame {
-  const frame = grab(name, video);
+function asShown(frame: VideoFrame, video: HTMLVideoElement): VideoFrame {
   const { videoWidth, videoHeight, srcObject } = video;
   const { displayWidth, displayHeight, format, timestamp } = frame;
   const reshaped = displayWidth !== videoWidth || displayHeight !== videoHeight;
@@ -16,16 +66,4 @@ export function currentFrame(name: string, video: HTMLVideoElement): VideoFrame 
   const canvas = new OffscreenCanvas(videoWidth, videoHeight);
   canvas.getContext('2d', { willReadFrequently: true })!.drawImage(video, 0, 0, videoWidth, videoHeight);
   return new VideoFrame(canvas, { timestamp });
-}
-
-/** `readyState` does not settle whether there is a frame: in Chromium it drops at each seek or loop, and rises early. */
-function grab(name: string, video: HTMLVideoElement): VideoFrame {
-  const { readyState, seeking, videoWidth, error } = video;
-  try {
-    if (videoWidth > 0 && (readyState >= 2 || seeking)) return new VideoFrame(video);
-  } catch (cause) {
-    if ((cause as Error).name !== 'InvalidStateError') throw cause;
-  }
-  if (error) throw new TensorprepError('decode', `${name} is a video that failed to load`, { cause: error });
-  throw new TensorprepError('not-ready', `${name} is a video with no frame yet (readyState ${readyState})`);
 }

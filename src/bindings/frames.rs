@@ -7,8 +7,10 @@ use web_sys::ImageData;
 use super::SCRATCH;
 use super::buffer::{check_lengths, tensor};
 use super::data::field;
+use crate::buffer::zeroed;
 use crate::data::Value;
 use crate::error::{Result, fail};
+use crate::geometry::Size;
 use crate::pipeline::{self, Mapping, Preview, Request, Spec, Target};
 
 /// Checks a spec, and tells what the caller needs to know about it.
@@ -16,6 +18,20 @@ use crate::pipeline::{self, Mapping, Preview, Request, Spec, Target};
 pub fn check_spec(spec: JsValue) -> Result<JsValue> {
     let spec = Spec::read(&field("spec", spec))?;
     Ok(Value::object([("type", spec.dtype.name().into()), ("padsToBatch", spec.pads_to_batch().into())]).into())
+}
+
+/// See [`Size::check_picture`].
+#[wasm_bindgen(js_name = checkPictureSize)]
+pub fn check_picture_size(name: &str, width: usize, height: usize) -> Result<()> {
+    Size { width, height }.check_picture(&name)
+}
+
+/// The same for the size that the `start` of a file declares. A file that declares none passes.
+#[wasm_bindgen(js_name = checkFileSize)]
+pub fn check_file_size(name: &str, start: &Uint8Array) -> Result<()> {
+    let mut bytes = zeroed(start.length() as usize)?;
+    start.copy_to(&mut bytes);
+    Size::of_file(&bytes).map_or(Ok(()), |size| size.check_picture(&name))
 }
 
 /// A spec compiled for one shape of input.

@@ -2,7 +2,9 @@
 import { fixtureBytes } from './check.mjs';
 
 export async function photo(file) {
-  return new Blob([await fixtureBytes(`photos/${file}`)], { type: file.endsWith('.mp4') ? 'video/mp4' : '' });
+  return new Blob([await fixtureBytes(`photos/${file}`)], {
+    type: /\.(mp4|webm)$/.test(file) ? `video/${file.split('.')[1]}` : '',
+  });
 }
 
 const urlOf = (source) => (source instanceof Blob ? URL.createObjectURL(source) : source);
@@ -21,10 +23,10 @@ export async function image(source, properties) {
   return element;
 }
 
-/** A `<video>` that holds the first frame of a URL or a Blob, or that plays a stream. */
+/** A `<video>` with default settings that has fired `loadeddata` for a URL or a Blob, or one that plays a stream. */
 export async function video(source, properties) {
   const live = source instanceof MediaStream;
-  const element = Object.assign(document.createElement('video'), { muted: true, preload: 'auto' }, properties);
+  const element = Object.assign(document.createElement('video'), live && { muted: true }, properties);
   Object.assign(element, live ? { srcObject: source } : { src: urlOf(source) });
   document.body.replaceChildren(element);
   await (live ? Promise.all([nextFrame(element), element.play()]) : next(element, 'loadeddata'));

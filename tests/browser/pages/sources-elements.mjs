@@ -133,7 +133,7 @@ export const tests = {
     await fails(() => read(element), 'not-ready', /video with no frame yet/);
     const file = await photo('bt709.mp4');
     const loaded = next(element, 'loadeddata');
-    Object.assign(element, { preload: 'auto', src: URL.createObjectURL(file) });
+    element.src = URL.createObjectURL(file);
     await fails(() => read(element), 'not-ready', /video with no frame yet/);
     // Never leave a video loading: WebKitGTK deadlocks if the garbage collector takes it then.
     await loaded;

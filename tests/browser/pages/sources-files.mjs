@@ -1,6 +1,7 @@
 import { Preprocessor, init, presets } from 'tensorprep';
-import { difference, digest, fails, fixture, fixtureBytes, ok, same } from '../../support/check.mjs';
-import { image, photo, video } from '../../support/elements.mjs';
+import { difference, digest, equal, fails, fixture, fixtureBytes, ok, same } from '../../support/check.mjs';
+import { DIFFERENCES, ENGINES } from '../../support/decoder-differences.mjs';
+import { image, photo, video, withStub } from '../../support/elements.mjs';
 import { read } from '../../support/frames.mjs';
 
 await init();
@@ -8,7 +9,7 @@ await init();
 const cases = await fixture('photos');
 const imagenet = new Preprocessor(presets.imagenet);
 
-/** A cell of the table in docs/sources.md. */
+/** How a source differs from Python's pixels, as a cell of `DIFFERENCES`. */
 async function measure(source, item, options) {
   const { data, width, height } = await read(source, options);
   if (width !== item.width || height !== item.height) return 'not turned';
@@ -16,27 +17,22 @@ async function measure(source, item, options) {
   return largest ? `${Math.round(share * 100)}% / ${largest}` : 'exact';
 }
 
-async function documented(engine, title) {
-  const page = await (await fetch('/docs/sources.md')).text();
-  const row = page
-    .split('\n')
-    .map((line) => line.split('|').map((cell) => cell.trim()))
-    .find((cells) => cells[1] === title);
-  return row?.[2 + ['chromium', 'firefox', 'webkit'].indexOf(engine)];
+/** The figures of an inexact cell may move a little with a browser's version. */
+function agrees(cell, expected) {
+  const [figures, known] = [cell, expected].map((text) => text.match(/\d+/g));
+  return figures && known ? figures.every((figure, i) => Math.abs(figure - known[i]) <= 2) : cell === expected;
 }
 
-/** Prints a column of the table. The figures may move with a browser's version, but what is exact must stay so. */
-async function column(engine, kind, open) {
-  const lines = [];
+/** Checks and prints an engine's cells for the files of a kind. A file with no row of its own as `form` has its usual one. */
+async function column(engine, kind, open, form = '') {
+  const [lines, wrong] = [[], []];
   for (const item of cases.filter((each) => each.kind === kind && each.title)) {
-    const [cell, promised] = [
-      await measure(await open(await photo(item.file)), item),
-      await documented(engine, item.title),
-    ];
-    ok(promised, `docs/sources.md has no row for ${item.title}`);
-    if (promised === 'exact') same(cell, promised, item.title);
-    lines.push(`${item.title}: ${cell}`);
+    const cell = await measure(await open(await photo(item.file)), item).catch((error) => `\`'${error.code}'\``);
+    const expected = (DIFFERENCES[item.title + form] ?? DIFFERENCES[item.title])[ENGINES.indexOf(engine)];
+    lines.push(`${item.title}${form}: ${cell}`);
+    if (!agrees(cell, expected)) wrong.push(`${lines.at(-1)}, not ${expected}`);
   }
+  ok(lines.length > 0 && wrong.length === 0, wrong.join('\n'));
   return lines.join('\n');
 }
 
@@ -63,6 +59,8 @@ export const tests = {
   },
 
   'unusual pictures, measured against Pillow': (engine) => column(engine, 'picture', (blob) => blob),
+
+  'the same as <img> elements': (engine) => column(engine, 'picture', image, ', as `<img>`'),
 
   'video files, measured against PyAV': (engine) => column(engine, 'video', video),
 
@@ -94,6 +92,46 @@ export const tests = {
     // Firefox hands over frames that it has already converted.
     if (engine === 'firefox') same(as601, as709);
     else same([as601, as709 === 'exact'], ['exact', false]);
+  },
+
+  async '`matrix` and `fullRange` restore the tags that a browser drops'(engine) {
+    for (const [file, options] of [
+      ['only-matrix.mp4', { matrix: 'bt709' }],
+      ['only-range.mp4', { matrix: 'bt601', fullRange: true }],
+      ['full-range.mp4', { fullRange: true }],
+    ]) {
+      const [item, element] = [cases.find((each) => each.file === file), await video(await photo(file))];
+      same(await measure(element, item, options), engine === 'firefox' ? await measure(element, item) : 'exact', file);
+    }
+  },
+
+  async 'a file past the limits is refused before it is decoded'() {
+    const unwanted = () => () => ok(false, 'it was decoded');
+    await withStub(globalThis, 'createImageBitmap', unwanted, async () => {
+      for (const [file, pattern] of [
+        ['wide.png', /^source is 40000x3000, past the limit of 32768 pixels a side/],
+        ['wide.jpg', /^source is 40000x8, past the limit/],
+        ['vast.gif', /^source is 20000x20000, past the limit of \d+ pixels/],
+      ]) {
+        await fails(async () => imagenet.run(await photo(file)), 'too-large', pattern);
+      }
+    });
+  },
+
+  async 'padding to the batch holds one decoded file at a time, and equals the fixed pad'() {
+    const files = await Promise.all(cases.filter((item) => !item.title).map((item) => photo(item.file)));
+    const [bitmaps, open] = [[], []];
+    const counting =
+      (decode) =>
+      async (...args) => {
+        bitmaps.push(await decode(...args));
+        open.push(bitmaps.filter(({ width }) => width).length);
+        return bitmaps.at(-1);
+      };
+    const run = (pad) => new Preprocessor({ pad, dtype: 'uint8' }).runBatch(files);
+    const toBatch = await withStub(globalThis, 'createImageBitmap', counting, () => run({ to: 'batch' }));
+    same(Math.max(...open), 1, 'the most bitmaps open at once');
+    equal(toBatch.data, (await run({ width: 75, height: 75 })).data);
   },
 
   async 'a file that is not a picture is a decode error, and the next call works'() {
