@@ -3,6 +3,7 @@ import type { Mapping } from '../frames/mapping.js';
 import { TensorprepError, classOf } from '../runtime/error.js';
 import { unreadable } from '../sources/capture.js';
 import type { Picture } from '../sources/picture.js';
+import { claim } from './contents.js';
 import { COPY_DST, COPY_SRC, STORAGE, type Gpu } from './device.js';
 import { Lasting } from './lasting.js';
 import { FIRST_GROUP, SECOND_GROUP, type SHADERS } from './shaders.js';
@@ -14,6 +15,15 @@ export interface Program {
   words: Int32Array<ArrayBuffer>;
   grid: [number, number];
   betweenBytes: number;
+}
+
+/** One frame to turn into a tensor of `bytes`, in `out` or else in a buffer of ours. */
+export interface Job {
+  id: symbol;
+  image: Picture | VideoFrame | ImageBitmap;
+  program: Program;
+  bytes: number;
+  out?: GPUBuffer;
 }
 
 /** `copyExternalImageToTexture` renders into its target. */
@@ -42,20 +52,30 @@ export class Passes {
     this.#pipelines = pipelines;
   }
 
-  /** Submits the work, and gives the buffer that the tensor of `bytes` will be in. */
-  async run(
-    image: Picture | VideoFrame | ImageBitmap,
-    program: Program,
-    bytes: number,
-    out?: GPUBuffer,
-  ): Promise<GPUBuffer> {
-    let accepted = false;
+  /** Submits the work, and gives the buffer that the tensor of `job.bytes` will be in. */
+  async run(job: Job): Promise<GPUBuffer> {
     try {
-      const buffer = await this.#gpu.checked(() => this.#submit(image, program, bytes, out));
+      return await this.#attempt(job, true);
+    } catch (error) {
+      if (job.out || (error as TensorprepError).code !== 'gpu') throw error;
+      // The caller may have destroyed the buffer that we last gave out, which only a refusal reveals.
+      return this.#attempt(job, false);
+    }
+  }
+
+  async #attempt(job: Job, reuseOutput: boolean): Promise<GPUBuffer> {
+    let [accepted, unclaim] = [false, () => {}];
+    try {
+      const buffer = await this.#gpu.checked(() => {
+        const written = this.#submit(job, reuseOutput);
+        unclaim = claim(written, job.id);
+        return written;
+      });
       accepted = true;
       return buffer;
     } finally {
-      this.#uploaded = accepted ? program : undefined;
+      if (!accepted) unclaim();
+      this.#uploaded = accepted ? job.program : undefined;
       for (const lasting of this.#all()) lasting.settle(accepted);
     }
   }
@@ -68,7 +88,7 @@ export class Passes {
     return [...Object.values(this.#buffers), this.#texture, this.#output];
   }
 
-  #submit(image: Picture | VideoFrame | ImageBitmap, program: Program, bytes: number, out?: GPUBuffer): GPUBuffer {
+  #submit({ image, program, bytes, out }: Job, reuseOutput: boolean): GPUBuffer {
     const { device } = this.#gpu;
     this.#gpu.checkBinding('the tensor', roundUp(bytes, 16));
     const between = this.#atLeast(this.#buffers.between, 'the half-resized picture', program.betweenBytes);
@@ -77,7 +97,7 @@ export class Passes {
     if (program !== this.#uploaded) device.queue.writeBuffer(words, 0, program.words);
     const size = roundUp(bytes, 16);
     const create = () => device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST });
-    const buffer = out ?? this.#output.get((kept) => kept.size === size, create);
+    const buffer = out ?? this.#output.get((kept) => reuseOutput && kept.size === size, create);
 
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass();
@@ -112,10 +132,13 @@ export class Passes {
   #bringIn(image: Picture | VideoFrame | ImageBitmap): [keyof typeof SHADERS, GPUBindingResource] {
     const { device } = this.#gpu;
     if ('content' in image) {
-      const bytes = image.content as Uint8Array<ArrayBuffer>;
-      if (bytes.length !== image.description.byteLength) {
+      const pixels = image.content as Uint8Array<ArrayBuffer>;
+      if (pixels.length !== image.description.byteLength) {
         throw new TensorprepError('invalid-argument', 'source.data was detached or shrunk while the call was pending');
       }
+      // WebGPU takes no view of a buffer whose length can change.
+      const { resizable, growable } = pixels.buffer as { resizable?: boolean; growable?: boolean };
+      const bytes = resizable || growable ? pixels.slice() : pixels;
       const buffer = this.#atLeast(this.#buffers.upload, 'the source', bytes.length);
       // Writes come in whole words.
       const whole = bytes.length & ~3;

@@ -6,26 +6,33 @@ import { call } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { copyRect, type Rect } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
-import { allocate, byteCount, bytesOf, type Tensor } from '../runtime/tensor.js';
+import { allocate, byteCount, bytesOf, type TensorResult } from '../runtime/tensor.js';
 import { withCapture, type Capture } from '../sources/capture.js';
 import type { Description } from '../sources/picture.js';
 import type { Source } from '../sources/types.js';
+import { forget, holds } from './contents.js';
 import { COPY_DST, COPY_SRC, Gpu, MAP_READ, STORAGE } from './device.js';
 import { Passes, roundUp, sizeOf, type Program } from './passes.js';
+
+/** The type of a WebGPU class where the program has WebGPU's types, which `dom` lacks before TypeScript 6. */
+type WebGpu<Name extends string, Otherwise> =
+  typeof globalThis extends Record<Name, { prototype: infer Instance }> ? Instance : Otherwise;
+
+/** `GPUDevice`. */
+type Device = WebGpu<'GPUDevice', unknown>;
+/** `GPUBuffer`. */
+type Buffer = WebGpu<'GPUBuffer', { size: number; mapState: 'unmapped' | 'pending' | 'mapped'; destroy(): void }>;
 
 /** A tensor on the GPU. */
 export interface GpuResult<T extends OutputType = 'float32'> {
   /** The caller's `out`, or the preprocessor's own buffer, which it keeps while `dims` stay the same. */
-  buffer: GPUBuffer;
+  buffer: Buffer;
   type: T;
   dims: number[];
   mapping: Mapping;
   /** Copies the tensor back. It rejects once a later run has gone into the same buffer. */
-  read(): Promise<Tensor<T>>;
+  read(): Promise<TensorResult<T>>;
 }
-
-/** The result that each buffer holds now. */
-const latest = new WeakMap<GPUBuffer, unknown>();
 
 /** A `Preprocessor` whose tensors stay on the GPU. It never falls back to the CPU. */
 export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource {
@@ -38,7 +45,7 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   /** Call it after `init()`, with the device that the model runs on. It never destroys that device. */
   static async create<T extends OutputType = 'float32'>(
     spec: Spec<T>,
-    options: { device: GPUDevice },
+    options: { device: Device },
   ): Promise<GpuPreprocessor<T>> {
     const [pass, { device }] = [new Pass(spec), checkOptions(options, ['device'])];
     if (typeof device?.createComputePipelineAsync !== 'function') throw mustBe('options.device', 'a GPUDevice', device);
@@ -58,7 +65,7 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   }
 
   /** Resolves once the work is submitted and the device has accepted it. Later work on that device sees the tensor. */
-  async run(source: Source, options?: { out?: GPUBuffer; roi?: Rect }): Promise<GpuResult<T>> {
+  async run(source: Source, options?: { out?: Buffer; roi?: Rect }): Promise<GpuResult<T>> {
     this.checkLive();
     const { out, roi } = checkOptions(options, ['out', 'roi']);
     const framing = { roi: copyRect(roi) };
@@ -77,14 +84,14 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     const { type } = this.#pass;
     const bytes = byteCount(type, program.dims);
     if (out !== undefined) checkOut(out, bytes);
-    const buffer = await this.#passes.run(image, program, bytes, out);
-    // Our own buffer may have been replaced, which counts as a run into it.
+    const id = Symbol('run');
+    const buffer = await this.#passes.run({ id, image, program, bytes, out });
     if (!out) {
-      if (this.#own) latest.delete(this.#own);
+      // Replacing our own buffer counts as a run into it.
+      if (this.#own && this.#own !== buffer) forget(this.#own);
       this.#own = buffer;
     }
-    const read = () => this.#read(buffer, program.dims, read);
-    latest.set(buffer, read);
+    const read = () => this.#read(buffer, program.dims, id);
     return { buffer, type, dims: [...program.dims], mapping: copyMapping(program.mapping), read };
   }
 
@@ -99,12 +106,12 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     return this.#planned.program;
   }
 
-  async #read(buffer: GPUBuffer, dims: number[], result: unknown): Promise<Tensor<T>> {
+  async #read(buffer: GPUBuffer, dims: number[], run: symbol): Promise<TensorResult<T>> {
     this.checkLive();
     const { device } = this.#gpu;
     // In the queue, so that it takes effect in call order, like a run.
     return this.#pass.queue.add(async () => {
-      if (latest.get(buffer) !== result) {
+      if (!holds(buffer, run)) {
         throw new TensorprepError('invalid-argument', 'read() came after a later run into the same buffer');
       }
       const tensor = allocate(this.#pass.type, dims);

@@ -1,6 +1,7 @@
 import { Preprocessor, init, presets } from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
 import { equal, fails, ok, same } from '../../support/check.mjs';
+import { copyInto, resizable } from '../../support/mutations.mjs';
 import { noise, noisePixels } from '../../support/seeded.mjs';
 import { newDevice } from './device.mjs';
 
@@ -104,6 +105,39 @@ export const tests = {
     await fails(() => gpu.run(pixels), 'gpu', /refused/);
     device.createBuffer = create;
     equal((await (await gpu.run(pixels)).read()).data, new Preprocessor(small).runSync(pixels).data);
+  },
+
+  async 'the caller may destroy the buffer of a result'() {
+    const gpu = await GpuPreprocessor.create(small, { device: await newDevice() });
+    for (let round = 0; round < 3; round++) {
+      const result = await gpu.run(pixels);
+      equal((await result.read()).data, new Preprocessor(small).runSync(pixels).data);
+      result.buffer.destroy();
+    }
+  },
+
+  async 'pixels may lie on a resizable buffer'() {
+    const gpu = await GpuPreprocessor.create(small, { device: await newDevice() });
+    const data = copyInto(resizable(pixels.data.length), pixels.data);
+    equal((await (await gpu.run({ ...pixels, data })).read()).data, new Preprocessor(small).runSync(pixels).data);
+  },
+
+  async "read() never gives another preprocessor's tensor"() {
+    const device = await newDevice();
+    const [one, other] = await Promise.all([0, 1].map(() => GpuPreprocessor.create(small, { device })));
+    const [out, otherPixels] = [device.createBuffer({ size: 112, usage: STORAGE | COPY_SRC }), noisePixels(2, 7, 7)];
+    const overwritten = await one.run(pixels, { out });
+    await other.run(otherPixels, { out });
+    await fails(() => overwritten.read(), 'invalid-argument', /later run/);
+    for (let turns = 0; turns < 30; turns++) {
+      const [result, pending] = [await one.run(pixels, { out }), other.run(otherPixels, { out })];
+      for (let turn = 0; turn < turns; turn++) await undefined;
+      await result.read().then(
+        ({ data }) => equal(data, new Preprocessor(small).runSync(pixels).data),
+        (error) => same(error.code, 'invalid-argument'),
+      );
+      await pending;
+    }
   },
 
   async 'a lost device is an error at once'() {

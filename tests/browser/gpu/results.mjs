@@ -68,7 +68,9 @@ export const tests = {
     const fromElement = await (await GpuPreprocessor.create(presets.imagenet, { device })).run(video);
     same(fromElement.mapping.source, { width: 640, height: 480 });
     video.srcObject.getTracks()[0].stop();
-    ok(waves.largest <= 17, `the waves differ by ${waves.largest}`);
+    // The figures of docs/webgpu.md. The camera's picture moves, which moves its own a little.
+    ok(waves.largest <= 17 && waves.share <= 0.92, `the waves differ by ${JSON.stringify(waves)}`);
+    ok(camera.largest <= 64 && camera.share <= 0.75, `the camera differs by ${JSON.stringify(camera)}`);
     return JSON.stringify({ waves, camera });
   },
 
