@@ -25,6 +25,10 @@ const stages = {
     for (const target of [[], ['--target', TARGET]]) {
       run('cargo', ['clippy', '--locked', '--all-targets', ...target, '--', '--deny', 'warnings']);
     }
+    // Without libFuzzer itself, which would need a C++ compiler.
+    run('cargo', ['clippy', '--locked', '--no-default-features', '--', '--deny', 'warnings'], {
+      cwd: join(root, 'fuzz'),
+    });
     run('prettier', ['--check', '.']);
     run('oxlint', ['--deny-warnings']);
     for (const project of ['scripts', 'www', 'examples']) run('tsc', ['--project', project]);

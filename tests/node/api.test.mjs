@@ -1,31 +1,15 @@
 // Programs written against a release must keep working, so no name, type or default may go.
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import * as main from 'tensorprep';
 import * as slim from 'tensorprep/slim';
-import * as webgpu from 'tensorprep/webgpu';
 import { root } from '../../scripts/shell.mjs';
+import { report } from '../support/api-report.mjs';
 import { noisePixels, uniform } from '../support/seeded.mjs';
 
 await main.init();
-
-/** The declarations that the entries reach, without their comments. */
-function report() {
-  const files = new Set(['index.d.ts', 'slim.d.ts', 'webgpu/index.d.ts']);
-  const parts = [];
-  for (const file of files) {
-    const text = readFileSync(join(root, 'pkg', file), 'utf8').replace(/^ *\/\*\*.*?\*\/\n/gms, '');
-    for (const [, path] of text.matchAll(/from '(\..*)\.js'/g)) files.add(join(dirname(file), `${path}.d.ts`));
-    parts.push(`// ${file}\n${text.replace(/^(import .*|export \{\};)\n/gm, '')}`);
-  }
-  const names = Object.entries({ tensorprep: main, 'tensorprep/webgpu': webgpu });
-  return [
-    ...names.map(([entry, module]) => `// ${entry} exports\n${Object.keys(module).join('\n')}\n`),
-    ...parts.sort(),
-  ].join('\n');
-}
 
 test('the public types are those of the committed report', () => {
   const path = join(root, 'tests/api/report.txt');
@@ -109,7 +93,7 @@ const DEFAULTS = {
   gridWindows: [(o) => main.gridWindows(size, { size: 5, ...o }), { stride: 5, edge: 'shift' }],
   TileDataset: [
     (o) => new TileDataset([{ image: main.rasterFromTensor(bytes) }], [{ x: 0, y: 0, ...size }], o).get(0),
-    { bands: [0, 1, 2], scale: 1, imageValue: 0 },
+    { bands: [0, 1, 2], scale: 1, imageValue: 0, checkGeoreferencing: false },
   ],
   Stitcher: [
     (o) => {

@@ -1,28 +1,70 @@
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
-import { Preprocessor, init, memoryBytes, presets } from 'tensorprep';
+import { mock, test } from 'node:test';
+import * as api from 'tensorprep';
 import { draws, noise } from '../support/seeded.mjs';
+import { calls, invoke, subjects } from '../support/valid-calls.mjs';
 
-await init();
+const { Preprocessor, memoryBytes, presets } = api;
+const instantiate = mock.method(WebAssembly, 'instantiate');
+await api.init();
+const { exports: wasm } = await instantiate.mock.calls[0].result;
+globalThis.ImageData = function (width, height) {
+  return { width, height, data: new Uint8ClampedArray(4 * width * height) };
+};
+
 const bytes = noise(1, 4 * 1280 * 1280);
 const frame = (width, height) => ({ data: bytes.subarray(0, 4 * width * height), width, height });
 
-test('memory is flat over 10,000 frames of one size', async () => {
+/** The size of the memory would hide any leak that fits in its reserve, so this fills the reserve to measure it. */
+function bytesInUse() {
+  // The allocator takes 16 bytes for each of these.
+  const [size, blocks] = [memoryBytes(), []];
+  while (wasm.memory.buffer.byteLength === size) blocks.push(wasm.__wbindgen_malloc(8, 4));
+  for (const block of blocks) wasm.__wbindgen_free(block, 8, 4);
+  return size - 16 * blocks.length;
+}
+
+/** Runs `round` twice. The first fills the caches, and the second must take nothing more. */
+async function checkFlat(round) {
+  await round();
+  const [used, size] = [bytesInUse(), memoryBytes()];
+  await round();
+  assert.equal(memoryBytes(), size);
+  const leaked = bytesInUse() - used;
+  assert.ok(leaked < 1024, `${leaked} bytes leaked`);
+}
+
+test('memory is flat over 10,000 frames of one size', () => {
   const prep = new Preprocessor(presets.imagenet);
-  const [out, before] = [prep.runSync(frame(320, 240)).data, memoryBytes()];
-  for (let i = 0; i < 10_000; i++) await prep.run(frame(320, 240), { out });
-  assert.equal(memoryBytes(), before);
+  const out = prep.runSync(frame(320, 240)).data;
+  return checkFlat(async () => {
+    for (let i = 0; i < 5000; i++) await prep.run(frame(320, 240), { out });
+  });
 });
 
 test('and over 10,000 frames of changing size, each through a new Preprocessor that is never disposed', () => {
-  const [random, before] = [draws(1), memoryBytes()];
   const outs = Object.values(presets).map((spec) => [spec, new Preprocessor(spec).runSync(frame(1, 1)).data]);
-  for (let i = 0; i < 10_000; i++) {
-    const [spec, out] = random.pick(outs);
-    new Preprocessor(spec).runSync(frame(random.integer(16, 1280), random.integer(16, 1280)), { out });
-  }
-  assert.equal(memoryBytes(), before);
+  const random = draws(1);
+  return checkFlat(() => {
+    for (let i = 0; i < 5000; i++) {
+      // Each round ends alike, so that the same plans are left in the cache.
+      const { pick, integer } = i < 4900 ? random : draws(i);
+      const [spec, out] = pick(outs);
+      new Preprocessor(spec).runSync(frame(integer(16, 1280), integer(16, 1280)), { out });
+    }
+  });
 });
+
+test('and over every call, whether it succeeds or is refused', () =>
+  checkFlat(async () => {
+    for (let i = 0; i < 200; i++) {
+      for (const [name, makeArguments, use = (result) => result] of calls) {
+        const subject = await subjects[name.split('#')[0]]?.make();
+        await use(await invoke(name, subject, makeArguments()));
+        await Promise.allSettled([(async () => invoke(name, subject, makeArguments().fill({ unknown: 1 }, -1)))()]);
+      }
+    }
+  }));
 
 test('a picture at the limits passes through without entering wasm memory', () => {
   const [before, side] = [memoryBytes(), 16_384];

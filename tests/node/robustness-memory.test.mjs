@@ -13,15 +13,15 @@ function underCap(group) {
   return endings;
 }
 
-test('past each limit, refusal is quick and names that limit', () => {
+test('past each limit, refusal comes before the work, and names that limit', () => {
   const endings = underCap('past');
   const source = readFileSync(new URL('../../src/limits.rs', import.meta.url), 'utf8');
   const limits = Array.from(source.matchAll(/pub const (\w+)/g), ([, name]) => name);
   assert.deepEqual(new Set(endings.map(({ name }) => name)), new Set(limits));
-  for (const { name, code, message, ms } of endings) {
+  for (const { name, code, message, touched } of endings) {
     assert.equal(code, 'too-large', `${name}: ${message}`);
     assert.match(message, /past the limit of \d+/, name);
-    assert.ok(ms < 2000, `${name} took ${ms} ms`);
+    assert.ok(touched < 32e6, `${name} touched ${touched} bytes`);
   }
 });
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
 import * as api from 'tensorprep';
-import { OWN_ERROR, copyInto, detach, mutationsOf, resizable } from '../support/mutations.mjs';
+import { OWN_ERROR, copyInto, detach, mutationsOf, resizable, walks } from '../support/mutations.mjs';
 import { draws } from '../support/seeded.mjs';
 import { calls, invoke, subjects } from '../support/valid-calls.mjs';
 
@@ -14,17 +14,15 @@ globalThis.ImageData = function (width, height) {
 
 const SEED = Number(process.env.SEED ?? 1);
 const PAIRS = 100;
-/** Far past what any of these calls needs on a busy machine, and short of a walk over a huge array. */
-const SLOW_MS = 3000;
 
 /** Runs `action`. Its `fault`, if it has one, says how it broke the rule. */
 async function attempt(action) {
-  const start = performance.now();
+  const walked = walks.count;
   const outcome = await (async () => ({ result: await action() }))().catch((error) => ({ failed: true, error }));
   const { failed, error } = outcome;
   const isRefusal = error instanceof api.TensorprepError && error.code !== 'internal';
   if (failed && !isRefusal && error !== OWN_ERROR) return { ...outcome, fault: error?.stack.split('\n', 3).join() };
-  return { ...outcome, fault: performance.now() - start > SLOW_MS ? 'it was slow' : undefined };
+  return { ...outcome, fault: walks.count > walked ? 'it walked a list that is too long' : undefined };
 }
 
 const ownerOf = (name) => (name.includes('#') ? subjects[name.split('#')[0]] : { make() {}, probe() {} });

@@ -1,12 +1,12 @@
 // Run in a process whose memory is capped. It prints how each call of the named group ended, as JSON.
 import { readFileSync } from 'node:fs';
 import * as api from 'tensorprep/slim';
-import { mutationsOf } from './mutations.mjs';
+import { mutationsOf, tooLong } from './mutations.mjs';
 
 // Zeros cost nothing until they are touched.
 const bytes = (...dims) => ({ data: new Uint8Array(dims.reduce((a, b) => a * b)), dims });
 const gray = (width, height) => ({ ...bytes(width, height), width, height, channels: 1 });
-const sparse = (length) => Object.assign([], { length });
+const sparse = (length) => tooLong(Object.assign([], { length }));
 const square = (side) => ({ width: side, height: side });
 const dot = { x: 0, y: 0, ...square(1) };
 const run = (spec, pixels) => new api.Preprocessor(spec).runSync(pixels);
@@ -85,12 +85,12 @@ const GROWING = {
 };
 
 async function ending(action) {
-  const start = performance.now();
+  const before = process.memoryUsage.rss();
   const [code, message] = await (async () => action())().then(
     () => ['done'],
     (error) => [error.code ?? error.name, error.message],
   );
-  return { code, message, ms: performance.now() - start };
+  return { code, message, touched: process.memoryUsage.rss() - before };
 }
 
 const GROUPS = {

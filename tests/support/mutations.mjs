@@ -33,6 +33,22 @@ function cyclic(value, key) {
   return value;
 }
 
+/** More reads than any call needs to refuse a list for its length. */
+const MAX_READS = 1000;
+
+/** Counts the lists that were walked although their length was enough to refuse them. */
+export const walks = { count: 0 };
+
+/** A list too long to walk. A walk is counted, and then cut short. */
+export function tooLong(list) {
+  let reads = 0;
+  const counted = (trap) => (target, key) => {
+    if (/^\d/.test(String(key)) && ++reads > MAX_READS) throw (walks.count++, OWN_ERROR);
+    return trap(target, key);
+  };
+  return new Proxy(list, { get: counted(Reflect.get), has: counted(Reflect.has) });
+}
+
 const sparse = (length) => Object.assign([], { length });
 const NUMBERS = [0, -0, -1, 1, 0.5, 257, 2 ** 31 - 1, 2 ** 31, 2 ** 32, 2 ** 32 + 2, 2 ** 53, 1e39, 5e-324];
 const CONSTANTS = [
@@ -68,8 +84,8 @@ const ANYWHERE = {
   'an array of itself': (value) => [value],
   'a boxed value': (value) => Object(value),
   'a sparse array': () => sparse(3),
-  'a huge sparse array': () => sparse(2 ** 32 - 1),
-  'a huge array-like': () => ({ length: 2 ** 53 }),
+  'a huge sparse array': () => tooLong(sparse(2 ** 32 - 1)),
+  'a huge array-like': () => tooLong({ length: 2 ** 53 }),
   'a large typed array': () => LARGE_ARRAY,
   'half a signal': () => ({ throwIfAborted() {} }),
   'a Map': () => new Map([[1, 2]]),
@@ -107,7 +123,7 @@ const OF_CONTAINERS = {
 
 const OF_ARRAYS = {
   doubled: (array) => [...array, ...array],
-  'with a huge length': (array) => Object.assign([...array], { length: 2 ** 32 - 1 }),
+  'with a huge length': (array) => tooLong(Object.assign([...array], { length: 2 ** 32 - 1 })),
   'a Float64Array': (array) => Float64Array.from(array, (item) => (typeof item === 'number' ? item : 0)),
 };
 

@@ -16,7 +16,13 @@ const out = (length) => ({ out: new Float32Array(length) });
 const pixels = () => noisePixels(1, 6, 4);
 const normalize = () => ({ scale: 0.5, mean: [1, 2, 3], std: [3, 2, 1] });
 const small = () => ({ resize: size(2, 2), normalize: normalize() });
-const raster = (bands) => ({ ...size(), bands, read: async ({ width, height }) => floats(bands, height, width) });
+const georeference = () => ({ transform: [10, 0, 5, 0, -10, 5], crs: 'EPSG:32633' });
+const raster = (bands) => ({
+  ...size(),
+  bands,
+  georeference: georeference(),
+  read: async ({ width, height }) => floats(bands, height, width),
+});
 const dataset = () => ({ length: 5, get: (label) => ({ image: floats(2), label }) });
 const { signal } = new AbortController();
 
@@ -64,7 +70,7 @@ const clipParams = () => ({
 const tileArguments = () => [
   [{ image: [raster(2), raster(1)], mask: raster(1) }],
   [{ ...rect(), raster: 0 }],
-  { bands: [2, 0], scale: 2, imageValue: 1, maskValue: 2, transform: (sample) => sample },
+  { bands: [2, 0], scale: 2, imageValue: 1, maskValue: 2, transform: (sample) => sample, checkGeoreferencing: true },
 ];
 const geoTiff = () => ({
   getWidth: () => 6,
@@ -147,14 +153,14 @@ export const calls = [
     () => [{ resize: { fit: size(), upscale: true, like: 'opencv' }, pad: size(8, 8) }],
     subjects.Preprocessor.probe,
   ],
-  ['Preprocessor#run', () => [nv12(), { ...out(12), roi: rect(), matrix: 'bt2020' }]],
+  ['Preprocessor#run', () => [nv12(), { ...out(12), roi: rect(), matrix: 'bt2020', fullRange: false }]],
   ['Preprocessor#runSync', () => [pixels(), { ...out(12), roi: rect() }]],
   ['Preprocessor#runBatch', () => [[pixels(), pixels()], out(24)]],
   ['toSource', () => [mapping(), [1, 2, 3, 4], { format: 'cxcywh', stride: 4, clip: true }]],
   ['pixelMask', () => [[mapping()]]],
   ['toImageData', () => [floats(2, 3, 2, 2), small(), { index: 1 }]],
   ['fromHuggingFace', () => [hubConfig(), { backend: 'pil', processor: undefined }], throughSpec],
-  ['fromTimm', () => [{ pretrained_cfg: timmConfig() }], throughSpec],
+  ['fromTimm', () => [{ pretrained_cfg: timmConfig(), model_args: { img_size: [4, 6], in_chans: 3 } }], throughSpec],
 
   ['normalize', () => [floats(3, 2, 2), { ...normalize(), axis: 0, ...out(12) }]],
   [
@@ -183,6 +189,7 @@ export const calls = [
   ['Scaler#stateDict', none],
   ['Scaler#toJSON', none],
   ['BatchNorm2d', () => [3, { eps: 1e-3, momentum: 0.5 }], subjects.BatchNorm2d.probe],
+  ['BatchNorm2d', () => [3, { momentum: null }], subjects.BatchNorm2d.probe],
   ['BatchNorm2d.fromJSON', () => [new api.BatchNorm2d(3).toJSON()], subjects.BatchNorm2d.probe],
   ['BatchNorm2d#forward', () => [floats(1, 3, 2, 2), { training: true, ...out(12) }]],
   ['BatchNorm2d#backward', () => [floats(3, 2, 2), floats(3, 2, 2), { training: true }]],
@@ -219,7 +226,7 @@ export const calls = [
   ['rasterFromGeoTiff', () => [geoTiff()], firstWindow],
   ['rasterFromGeoTiff()#read', () => [rect()]],
   ['TileDataset', tileArguments, firstSample],
-  ['TileDataset#get', () => [0]],
+  ['TileDataset#get', () => [0, { signal }]],
   ['TileDataset#length', none],
   ['Stitcher', () => [size(), { channels: 2, blend: 'average' }], subjects.Stitcher.probe],
   ['Stitcher#add', () => [rect(), floats(1, 2, 2, 3)]],
@@ -231,7 +238,7 @@ export const calls = [
   ['randperm', () => [5, 1]],
   ['subset', () => [dataset(), 3, 1], firstSample],
   ['subset()#get', () => [1]],
-  ['imageFolder', () => [photos(), () => floats(1, 1, 2, 2)], firstSample],
+  ['imageFolder', () => [photos(), () => floats(1, 1, 2, 2), { filter: () => true }], firstSample],
   ['imageFolder()#get', () => [1]],
   [
     'DataLoader',
