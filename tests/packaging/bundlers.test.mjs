@@ -1,7 +1,7 @@
 // The packed tarball in each kind of app, with no configuration.
 import assert from 'node:assert/strict';
-import { cpSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
 import { build } from 'esbuild';
 import { root } from '../../scripts/shell.mjs';
@@ -111,21 +111,30 @@ test('Next.js, on the server and in the client', async (t) => {
   assert.deepEqual(copies(join(next, '.next/static')), [1]);
 });
 
-test('the types serve natural uses under strict', () => {
+test('the types serve natural uses under strict, in TypeScript 5.9 and in the latest', () => {
   symlinkSync(join(peers, 'onnxruntime-web'), join(app, 'node_modules/onnxruntime-web'));
+  const check = (modules, file, ...flags) =>
+    sh(app, join(modules, 'typescript/bin/tsc'), file, '--strict', '--noEmit', '--target', 'es2022', ...flags);
   for (const module of ['nodenext', 'preserve']) {
-    sh(
-      app,
-      join(root, 'node_modules/.bin/tsc'),
-      'types.ts',
-      '--strict',
-      '--noEmit',
-      '--target',
-      'es2022',
-      '--module',
-      module,
-    );
+    check(join(root, 'node_modules'), 'types.ts', '--module', module);
+    // That version has no WebGPU types, so it compiles only what needs none of the caller's.
+    for (const modules of [peers, join(root, 'node_modules')]) check(modules, 'types-alone.ts', '--module', module);
   }
+});
+
+test("the manual's links lead to files that the package has", () => {
+  const installed = join(app, 'node_modules/tensorprep');
+  const pages = readdirSync(installed, { recursive: true }).filter((file) => file.endsWith('.md'));
+  const links = pages.flatMap((page) =>
+    Array.from(readFileSync(join(installed, page), 'utf8').matchAll(/\]\((?!http)([^)#]+)/g), ([, path]) =>
+      join(dirname(page), path),
+    ),
+  );
+  assert.ok(links.some((link) => link.startsWith('examples')));
+  assert.deepEqual(
+    links.filter((link) => !existsSync(join(installed, link))),
+    [],
+  );
 });
 
 test('publint and attw find nothing', () => {

@@ -34,6 +34,8 @@ toImageData(new ClipBuffer(fromHuggingFace({}), { frames: 2 }).tensor(), presets
 const result = await (await GpuPreprocessor.create(presets.yolo, { device })).run(video);
 ort.Tensor.fromGpuBuffer(result.buffer, { dataType: result.type, dims: result.dims });
 
+device.queue.writeBuffer(result.buffer, 0, data);
+
 export const changed: Spec[] = [
   { ...presets.imagenet, resize: { ...presets.imagenet.resize, like: 'pillow-12' } },
   { ...presets.yolo, pad: { ...presets.yolo.pad, align: 'top-left' } },

@@ -1,0 +1,17 @@
+// Uses that must compile with no other package's types.
+import { Preprocessor, Scaler, Stitcher, normalize, presets, stack, type Tensor } from 'tensorprep';
+import { GpuPreprocessor } from 'tensorprep/webgpu';
+
+declare const [video, device]: [HTMLVideoElement, Parameters<typeof GpuPreprocessor.create>[1]['device']];
+
+const result = await new Preprocessor(presets.imagenet).run(video);
+const fromGpu = await (await (await GpuPreprocessor.create(presets.yolo, { device })).run(video)).read();
+const stitched = new Stitcher({ width: 1, height: 1 }, { channels: 1 }).result();
+const results = [result, fromGpu, stitched, normalize(result), new Scaler().transform(result), stack([result])];
+export const saved = new Blob(results.map(({ data }) => data));
+postMessage(result, { transfer: [result.data.buffer] });
+
+// What is given to the package may be over any kind of buffer.
+declare const anyFloats: Float32Array;
+export const own: Tensor = { type: 'float32', data: anyFloats, dims: [1] };
+normalize(own, { out: anyFloats });
