@@ -1,4 +1,3 @@
-import type { ReadContext } from '../runtime/abort.js';
 import { checkInteger } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
@@ -7,7 +6,7 @@ import { viewAs, type ResultArray } from '../runtime/tensor.js';
 /** Samples by index. */
 export interface Dataset<T> {
   readonly length: number;
-  get(index: number, context?: ReadContext): T | Promise<T>;
+  get(index: number): T | Promise<T>;
 }
 
 const MAX_SEED = 2 ** 32 - 1;
@@ -25,8 +24,7 @@ export function subset<T>(dataset: Dataset<T>, limit: number, seed?: number): Da
   const chosen = seed === undefined ? limit >>> 0 : seed;
   const indices = permutation('dataset.length', dataset.length, chosen).slice(0, limit);
   const { length } = indices;
-  const original = (index: number) => indices[checkInteger('index', index, 0, length - 1)];
-  return { length, seed: chosen, get: (index, ...context) => dataset.get(original(index), ...context) };
+  return { length, seed: chosen, get: (index) => dataset.get(indices[checkInteger('index', index, 0, length - 1)]) };
 }
 
 /** @internal `randperm`, for a length that errors call `name`. */

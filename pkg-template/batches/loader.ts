@@ -1,4 +1,4 @@
-import { checkSignal, type ReadContext } from '../runtime/abort.js';
+import { checkSignal, enclosingSignal, withinSignal } from '../runtime/abort.js';
 import { checkFlag, checkInteger, checkOptions, checkSeed } from '../runtime/arguments.js';
 import { mustBe } from '../runtime/error.js';
 import { MAX_BATCH, checkLength } from '../runtime/lists.js';
@@ -21,7 +21,7 @@ export interface LoaderOptions {
   prefetch?: number;
   /** Takes positions `index`, `index + count` and so on, wrapping so that all shards are equally long. */
   shard?: { index: number; count: number };
-  /** Stops the reading, and is passed on to `get`. The loop then throws the signal's reason. */
+  /** Stops the reading. The loop then throws the signal's reason. */
   signal?: AbortSignal;
 }
 
@@ -75,14 +75,14 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
     const order = shuffle ? permutation('dataset.length', length, (this.seed + this.#epoch) >>> 0) : undefined;
     if (!signal?.aborted) this.#epoch = (this.#epoch + 1) >>> 0;
 
-    const context: [ReadContext?] = signal ? [{ signal }] : [];
+    const signalOfReads = signal ?? enclosingSignal();
     const read = async (batch: number) => {
       const pending: (T | Promise<T>)[] = [];
       try {
         for (let i = batch * batchSize; i < Math.min(samples, (batch + 1) * batchSize); i++) {
           signal?.throwIfAborted();
           const position = (shard.index + i * shard.count) % length;
-          pending.push(this.#dataset.get(order ? order[position] : position, ...context));
+          pending.push(withinSignal(signalOfReads, () => this.#dataset.get(order ? order[position] : position)));
         }
       } catch (error) {
         // Joined to the reads already started, so that their failures are handled too.

@@ -2,7 +2,7 @@ import type { Convention, Crop, Normalize, Pad, Spec } from '../frames/spec.js';
 import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
-import { checkIsProcessor } from './kinds.js';
+import { checkIsProcessor, checkWasRead } from './kinds.js';
 import { BASE, processors, type Processor } from './processors.js';
 import { Settings, isDivisor } from './settings.js';
 import { readBox, readResizing } from './sizes.js';
@@ -58,7 +58,7 @@ export function fromHuggingFace(preprocessorConfig: object, options?: HuggingFac
       findClass(config.get(key), (reason) => config.refuse(key, reason)),
       backend,
     );
-  // For such a file, transformers runs timm's own transform.
+  // For such a file, transformers runs timm's own transform. It overlooks `model_args`, which the model needs.
   if (config.has('pretrained_cfg')) return fromTimm(preprocessorConfig);
   throw config.refuse(
     CLASS_KEYS[0],
@@ -96,7 +96,7 @@ function resolve(config: Settings, processor: Processor, backend: string): Spec<
   const resizing = reading.does('do_resize') ? readResizing(settings, processor) : undefined;
   const [crop, pad, color] = [readCrop(reading, resizing?.crop), readPad(reading), readColor(reading)];
   const normalize = readNormalize(reading, color === 'gray' || hasOneMean(reading) ? 1 : 3);
-  return {
+  const spec: Spec<'float32'> = {
     ...(reading.does('do_convert_rgb') && { alpha: { over: [255, 255, 255] } }),
     ...(color && { color }),
     ...(resizing && { resize: { ...resizing.sizing, ...readConvention(reading) } }),
@@ -105,6 +105,8 @@ function resolve(config: Settings, processor: Processor, backend: string): Spec<
     ...(normalize && { normalize }),
     rounding: 'transformers',
   };
+  if (!legacy && !CLASS_KEYS.some((key) => config.has(key))) checkWasRead(settings);
+  return spec;
 }
 
 /** In Python, the result has the channels of the picture. So only a config that must mean grey pictures gives one. */

@@ -24,19 +24,17 @@ const NOT_A_PROCESSOR: Kind[] = [
   OPEN_CLIP,
   TORCHVISION,
   ['pretrained_cfg input_size crop_mode', "timm's config: use fromTimm"],
-  ['architectures model_type vision_config hidden_size', "a model's config.json: pass its preprocessor_config.json"],
+  [
+    'architectures model_type vision_config hidden_size image_size',
+    "a model's config.json: pass its preprocessor_config.json",
+  ],
   ['sampling_rate feature_size', 'a processor of sound, not of pictures'],
   ['tokenizer_class', "a tokenizer's config: pass preprocessor_config.json"],
   ['mean std interpolation', 'the configs of timm and open_clip, which transformers does not read'],
 ];
 
 /** Keys that only a processor of pictures has. One that has them may carry any other key too, as it may in Python. */
-const OF_A_PROCESSOR =
-  /^(do_(resize|normalize|rescale|center_crop)|image_(mean|std)|resample|(image|video)_processor_type)$/;
-
-/** All the other keys that the classes take. */
-const MAYBE_OF_A_PROCESSOR =
-  /^(do_\w+|(crop_|pad_|max_|use_square_)?size|size_divisor|crop_pct|rescale_(factor|offset)|default_to_square|keep_aspect_ratio|ensure_multiple_of|include_top|pad_and_return_pixel_mask|num_channels|feature_extractor_type)$/;
+const OF_A_PROCESSOR = ['do_resize', 'resample', 'image_processor_type', 'video_processor_type'];
 
 /** Refuses a config of any other library, and one with none of `timmKeys`. */
 export function checkIsTimm(config: Settings, timmKeys: string[]): void {
@@ -46,14 +44,17 @@ export function checkIsTimm(config: Settings, timmKeys: string[]): void {
   }
 }
 
-/** Refuses what is no config of a processor of pictures. An empty one stands for the defaults of a class. */
+/** Refuses a config that shows itself to be of something other than a processor of pictures. */
 export function checkIsProcessor(config: Settings): void {
-  const keys = config.keys();
-  if (keys.some((key) => OF_A_PROCESSOR.test(key) && config.has(key))) return;
-  checkNoneOf(NOT_A_PROCESSOR, config);
-  if (keys.length > 0 && !keys.some((key) => MAYBE_OF_A_PROCESSOR.test(key))) {
+  if (!OF_A_PROCESSOR.some((key) => config.has(key))) checkNoneOf(NOT_A_PROCESSOR, config);
+}
+
+/** Refuses a config that has keys, of which none was read. An empty one stands for the defaults of a class. */
+export function checkWasRead(settings: Settings): void {
+  const keys = settings.keys();
+  if (keys.length > 0 && !keys.some((key) => settings.wasAskedFor(key))) {
     const advice = "pass preprocessor_config.json, or {} for the class's defaults";
-    throw config.refuse(keys[0], `neither that nor any other key is a setting of an image processor: ${advice}`);
+    throw settings.refuse(keys[0], `this class reads neither that nor any other of the keys: ${advice}`);
   }
 }
 

@@ -29,6 +29,7 @@ export class Settings {
   readonly #path: string;
   readonly #values: Record<string, unknown>;
   readonly #defaults: Record<string, unknown>;
+  readonly #asked = new Set<string>();
 
   constructor(path: string, values: unknown, defaults: Record<string, unknown> = {}) {
     if (!isObject(values)) throw mustBe(path, 'an object, as JSON.parse gives it', values);
@@ -62,7 +63,12 @@ export class Settings {
     return Object.keys(fieldsOf(this.#values)).filter((key) => this.#values[key] !== undefined);
   }
 
+  wasAskedFor(key: string): boolean {
+    return this.#asked.has(key);
+  }
+
   get(key: string): unknown {
+    this.#asked.add(key);
     return this.#values[key] === undefined ? this.#defaults[key] : this.#values[key];
   }
 

@@ -1,12 +1,6 @@
 import { mustBe } from './error.js';
 
-/** What a `DataLoader` passes to a dataset's `get`. A dataset that wraps another passes it on. */
-export interface ReadContext {
-  /** Aborted once the sample is no longer wanted. */
-  signal?: AbortSignal;
-}
-
-/** @internal Checks `options.signal`, which may be left out. */
+/** Checks `options.signal`, which may be left out. */
 export function checkSignal(signal: AbortSignal | undefined): void {
   const methods = ['throwIfAborted', 'addEventListener', 'removeEventListener'] as const;
   if (signal !== undefined && methods.some((method) => typeof signal?.[method] !== 'function')) {
@@ -14,14 +8,52 @@ export function checkSignal(signal: AbortSignal | undefined): void {
   }
 }
 
-/** @internal Rejects as soon as the signal is aborted, even if what `task` gives never settles. */
+/** Rejects as soon as the signal is aborted, even if what `task` gives never settles. */
 export function unlessAborted<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const abort = () => reject(signal?.reason);
-    signal?.addEventListener('abort', abort);
-    task()
-      .finally(() => signal?.removeEventListener('abort', abort))
-      .then(resolve, reject);
+    const stopListening = signal && onAbort(signal, () => reject(signal.reason));
+    task().finally(stopListening).then(resolve, reject);
   });
+}
+
+/** Resolves once `promise` has settled either way, or the signal is aborted. */
+export function settledOrAborted(signal: AbortSignal | undefined, promise: Promise<unknown>): Promise<unknown> {
+  const settled = promise.catch(() => {});
+  return unlessAborted(signal, () => settled).catch(() => {});
+}
+
+/** One listener serves all who wait on a signal, because Node warns of a leak past ten. */
+const listeners = new WeakMap<AbortSignal, EventListenerObject & { callbacks: Set<() => void> }>();
+
+function onAbort(signal: AbortSignal, callback: () => void): () => void {
+  const callbacks = listeners.get(signal)?.callbacks ?? new Set();
+  const listener = listeners.get(signal) ?? { callbacks, handleEvent: () => callbacks.forEach((each) => each()) };
+  listeners.set(signal, listener);
+  if (callbacks.add(callback).size === 1) signal.addEventListener('abort', listener);
+  return () => {
+    callbacks.delete(callback);
+    if (callbacks.size === 0) signal.removeEventListener('abort', listener);
+  };
+}
+
+let enclosing: AbortSignal | undefined;
+
+/**
+ * Lets the calls that `action` makes before it returns find `signal`. That is how a loader's abort reaches a
+ * `TileDataset` through the caller's own wrappers, which pass on only an index.
+ */
+export function withinSignal<T>(signal: AbortSignal | undefined, action: () => T): T {
+  const outer = enclosing;
+  enclosing = signal ?? outer;
+  try {
+    return action();
+  } finally {
+    enclosing = outer;
+  }
+}
+
+/** The signal of the loader or the fit that is making this call, if it has one. */
+export function enclosingSignal(): AbortSignal | undefined {
+  return enclosing;
 }

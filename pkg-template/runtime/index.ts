@@ -1,4 +1,3 @@
-export type { ReadContext } from './abort.js';
 export { memoryBytes, type WasmSource } from './core.js';
 export { TensorprepError, type ErrorCode } from './error.js';
 export type { Rect, Size } from './geometry.js';

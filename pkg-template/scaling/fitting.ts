@@ -1,5 +1,5 @@
 // Walking the batches of a fit: selection, progress and abort.
-import { checkSignal, unlessAborted } from '../runtime/abort.js';
+import { checkSignal, unlessAborted, withinSignal } from '../runtime/abort.js';
 import { checkFunction, checkOptions, isObject } from '../runtime/arguments.js';
 import { mustBe } from '../runtime/error.js';
 import { Pace } from '../runtime/pace.js';
@@ -48,7 +48,7 @@ export function walker<Batch>(
     }
     return done;
   };
-  return (take) => unlessAborted(signal, () => walk(take));
+  return (take) => unlessAborted(signal, () => withinSignal(signal, () => walk(take)));
 }
 
 function selectTensor(batch: unknown): TensorLike {

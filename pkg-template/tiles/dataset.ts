@@ -1,4 +1,4 @@
-import { checkSignal, unlessAborted, type ReadContext } from '../runtime/abort.js';
+import { enclosingSignal, settledOrAborted } from '../runtime/abort.js';
 import { checkFlag, checkFunction, checkInteger, checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
@@ -6,7 +6,7 @@ import type { Rect } from '../runtime/geometry.js';
 import { checkList } from '../runtime/lists.js';
 import { Queue } from '../runtime/queue.js';
 import { allocate, bytesOf, type Borrowed, type TensorResult } from '../runtime/tensor.js';
-import { Reads } from './reads.js';
+import { readWindow, watchTogether } from './reads.js';
 import { checkScene, type CheckedScene, type Scene, type Stack } from './scene.js';
 
 /** One window of a scene: an image of `[C, h, w]`, and a mask of `[1, h, w]` if the scene has one. */
@@ -38,7 +38,6 @@ export class TileDataset<T = TileSample> {
   readonly #windows: TileSample['window'][];
   readonly #values: { scale: number; imageValue: number; maskValue: number };
   readonly #transform: TileOptions<T>['transform'];
-  readonly #reads: Reads;
   readonly #queue = new Queue();
 
   /** A window's `raster` is the index of its scene, by default 0. */
@@ -64,7 +63,7 @@ export class TileDataset<T = TileSample> {
       checkScene(`scenes[${index}]`, scene, bands, checkGeoreferencing),
     );
     const layers = this.#scenes.flatMap(({ image, mask }) => [...image.layers, ...(mask?.layers ?? [])]);
-    this.#reads = Reads.of(layers.map(({ source }) => source));
+    watchTogether(layers.map(({ source }) => source));
     this.#windows = Array.from(windows, (window, index) => this.#checkWindow(`windows[${index}]`, window));
   }
 
@@ -73,23 +72,16 @@ export class TileDataset<T = TileSample> {
     return this.#windows.length;
   }
 
-  /** Reads one window. The result always has the window's size. Once aborted, it holds up no later call. */
-  async get(index: number, context?: ReadContext): Promise<T> {
-    checkInteger('index', index, 0, this.length - 1);
-    const signal = context?.signal;
-    checkSignal(signal);
-    const sample = unlessAborted(signal, () => this.#sample(index, signal));
+  /** Reads one window. The result always has the window's size. */
+  async get(index: number): Promise<T> {
+    const signal = enclosingSignal();
+    const sample = this.#sample(checkInteger('index', index, 0, this.length - 1), signal);
     const transform = this.#transform;
     if (!transform) return sample as Promise<T>;
-    // A failure is reported when its turn comes.
-    sample.catch(() => {});
+    // A sample whose loader was aborted gives up its turn, since its read may never end.
+    const ready = settledOrAborted(signal, sample);
     // The queue waits for the call and not for its result, so a transform may itself call `get`.
-    const [result] = await this.#queue.add(async () => {
-      const input = await sample;
-      // A transform may draw from a seed, which a sample that nobody wants must not move on.
-      signal?.throwIfAborted();
-      return [transform(input)];
-    });
+    const [result] = await this.#queue.add(() => ready.then(() => [sample.then(transform)]));
     return result;
   }
 
@@ -132,7 +124,7 @@ export class TileDataset<T = TileSample> {
         call((core) =>
           core.cut(name, header, bytes, clipped, bands, Uint32Array.from(picks), scale, fill, bytesOf(tile.data)),
         );
-      return this.#reads.read({ name, source, window: { x, y, width, height }, signal, take });
+      return readWindow({ name, source, window: { x, y, width, height }, signal, take });
     });
     await Promise.all(reads);
     return tile;

@@ -1,6 +1,6 @@
 export { TileDataset, type TileOptions, type TileSample } from './dataset.js';
 export type { Georeference } from './georeference.js';
-export { rasterFromGeoTiff, type GeoTiffImage } from './geotiff/raster.js';
+export { rasterFromGeoTiff, type GeoTiffImage, type GeoTiffOptions } from './geotiff/raster.js';
 export { padTo, type PadOptions, type Padded, type Sample } from './pad.js';
 export { rasterFromTensor, type Raster } from './raster.js';
 export type { Scene } from './scene.js';

@@ -9,7 +9,7 @@ export interface Raster extends Size {
   bands: number;
   /** Used only by a dataset's `checkGeoreferencing`. */
   georeference?: Georeference;
-  /** Gives `[bands, height, width]` for a window, which is always inside the raster. It may reuse one array. */
+  /** Gives `[bands, height, width]` for a window, which is always inside the raster. It may reuse an array. */
   read(window: Rect): Promise<TensorLike>;
 }
 

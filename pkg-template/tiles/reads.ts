@@ -1,21 +1,14 @@
-// Reading rasters side by side, although some hand over one array again and again.
-import { unlessAborted } from '../runtime/abort.js';
-import { Queue } from '../runtime/queue.js';
+// Reading the caller's rasters side by side, although some hand over one array again and again. Their results show it:
+// a result can have been overwritten only by a read that ran at the same time and gave the same memory.
+import { settledOrAborted, unlessAborted } from '../runtime/abort.js';
 import type { Rect } from '../runtime/geometry.js';
+import { Queue } from '../runtime/queue.js';
 import { borrow, type Borrowed } from '../runtime/tensor.js';
+import { Burst } from './burst.js';
 import type { Raster } from './raster.js';
 
-/** How long a result waits for the reads that overlapped it, before it is read again instead. */
+/** How long a read that may have hung is waited for. */
 const PATIENCE_MS = 250;
-
-const knownToBeSafe = new WeakSet<Raster['read']>();
-const watches = new WeakMap<Raster, Reads>();
-
-/** Marks one of our own `read` functions, whose results never share memory. */
-export function givesNewArrays(read: Raster['read']): Raster['read'] {
-  knownToBeSafe.add(read);
-  return read;
-}
 
 /** One window of one raster. */
 export interface Request {
@@ -23,81 +16,91 @@ export interface Request {
   name: string;
   source: Raster;
   window: Rect;
+  /** Once it is aborted, other reads stop waiting for this one. */
   signal?: AbortSignal;
   /** Copies the pixels out, at once. It is called again if they turn out to have been overwritten. */
   take(pixels: Borrowed): void;
 }
 
-/**
- * The reads of a group of rasters. They run side by side until one buffer has been handed over twice. From then on they
- * take turns, and those that overlapped another are done again.
- */
-export class Reads {
-  readonly #buffers = new WeakSet<ArrayBufferLike>();
-  readonly #results = new WeakMap<Raster, number>();
-  /** The rasters that have given several buffers and none twice, whose results need not wait for others. */
-  readonly #trusted = new WeakSet<Raster>();
-  readonly #underWay = new Queue();
-  readonly #turns = new Queue();
-  #reusesArrays = false;
-  #running = 0;
-  /** Counts each start and each end of a read. */
-  #events = 0;
+const ownReads = new WeakSet<Raster['read']>();
+const watches = new WeakMap<Raster, Watch>();
 
-  /** Datasets that have a raster in common must take the same turns. */
-  static of(rasters: Raster[]): Reads {
-    const reads = rasters.map((raster) => watches.get(raster)).find(Boolean) ?? new Reads();
-    for (const raster of rasters) watches.set(raster, reads);
-    return reads;
-  }
+/** Marks one of our own `read` functions, whose results never share memory. */
+export function givesNewArrays(read: Raster['read']): Raster['read'] {
+  ownReads.add(read);
+  return read;
+}
+
+/** Puts rasters that may share an array under one watch. A raster that another dataset has stays under its first. */
+export function watchTogether(rasters: Raster[]): void {
+  const watch = new Watch();
+  for (const raster of rasters) if (!watches.has(raster)) watches.set(raster, watch);
+}
+
+/** Reads a window of a raster that is under a watch. */
+export async function readWindow(request: Request): Promise<void> {
+  const { name, source, window, take } = request;
+  if (ownReads.has(source.read)) take(borrow(name, await source.read(window)));
+  else await watches.get(source)!.read(request);
+}
+
+/** Lets reads run side by side until two of them give the same memory. Those are done again, and all then take turns. */
+class Watch {
+  /** The rasters that have shown that they give new arrays, whose results need not wait for others. */
+  readonly #trusted = new WeakSet<Raster>();
+  readonly #turns = new Queue();
+  #burst = new Burst();
+  #takesTurns = false;
 
   async read(request: Request): Promise<void> {
-    const { name, source, window, signal, take } = request;
-    if (knownToBeSafe.has(source.read)) return take(borrow(name, await source.read(window)));
-    if (!this.#reusesArrays && ((await this.#attempt(request)) || (await this.#wasSpared(request)))) return;
+    if (!this.#takesTurns && (await this.#readAlongside(request))) return;
+    const { signal } = request;
     await this.#turns.add(async () => {
-      do await unlessAborted(signal, () => this.#allBack());
-      while (!(await this.#attempt(request)));
+      do await unlessAborted(signal, () => this.#burst.over());
+      while (!(await unlessAborted(signal, () => this.#attempt(request))).wasAlone);
     });
   }
 
-  /** Reads once, and tells whether no other read overlapped. An aborted read is not waited for by later ones. */
-  async #attempt({ name, source, window, signal, take }: Request): Promise<boolean> {
-    const [startedAlone, start] = [this.#running++ === 0, ++this.#events];
-    const read = unlessAborted(signal, async () => {
-      const result = await source.read({ ...window });
-      const endedAlone = this.#events++ === start;
-      const pixels = borrow(name, result);
-      take(pixels);
-      this.#reusesArrays ||= this.#buffers.has(pixels.bytes.buffer);
-      this.#buffers.add(pixels.bytes.buffer);
-      this.#results.set(source, (this.#results.get(source) ?? 0) + 1);
-      return startedAlone && endedAlone;
-    }).finally(() => this.#running--);
-    this.#underWay.add(() => read).catch(() => {});
-    return read;
-  }
-
-  /** Whether a result that other reads overlapped had a buffer of its own. Only their results can tell. */
-  async #wasSpared(request: Request): Promise<boolean> {
+  /** Reads at once, and tells whether the result can be relied on. */
+  async #readAlongside(request: Request): Promise<boolean> {
     const { source } = request;
-    if (!this.#trusted.has(source)) {
-      const gaveSeveral = () => this.#results.get(source)! > 1;
-      if (!(await settlesWithin(this.#allBack(), PATIENCE_MS)) && !gaveSeveral()) await this.#attempt(request);
-      if (gaveSeveral()) this.#trusted.add(source);
+    const { burst, wasAlone } = await this.#attempt(request);
+    if (wasAlone) return true;
+    if (!this.#trusted.has(source) && !this.#takesTurns) {
+      const hasHeardAll = (await succeedsInTime(burst.over())) && !burst.hasLostRead;
+      if (burst.showsNewArrays(source)) this.#trusted.add(source);
+      // A second result for this window shows what the missing ones would have.
+      else if (!hasHeardAll && !this.#takesTurns && (await this.#attempt(request)).wasAlone) return true;
     }
-    return !this.#reusesArrays;
+    return !this.#takesTurns;
   }
 
-  /** Resolves once all reads that have been started so far are over. */
-  #allBack(): Promise<void> {
-    return this.#underWay.add(() => {});
+  async #attempt({ name, source, window, signal, take }: Request): Promise<{ burst: Burst; wasAlone: boolean }> {
+    if (this.#burst.isIdle) this.#burst = new Burst();
+    const burst = this.#burst;
+    const read = (async () => {
+      const pixels = borrow(name, await source.read({ ...window }));
+      take(pixels);
+      if (burst.addResult(source, pixels.bytes)) this.#takesTurns = true;
+    })();
+    burst.addRead(settledOrAborted(signal, read).then(() => succeedsInTime(read)));
+    await read;
+    // A read that was given up on may have run beside those of later bursts.
+    return { burst, wasAlone: burst.reads === 1 && burst === this.#burst };
   }
 }
 
-function settlesWithin(promise: Promise<void>, milliseconds: number): Promise<boolean> {
+/** Whether a promise is fulfilled before our patience runs out. */
+function succeedsInTime(promise: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, milliseconds, false);
-    promise.then(() => (clearTimeout(timer), resolve(true)));
+    const timer = setTimeout(resolve, PATIENCE_MS, false);
+    const end = (fulfilled: boolean) => {
+      clearTimeout(timer);
+      resolve(fulfilled);
+    };
+    promise.then(
+      () => end(true),
+      () => end(false),
+    );
   });
 }

@@ -48,7 +48,8 @@ async function open(t, part, flags) {
 }
 
 test("the live tensor of a webcam's frame is Python's", async (t) => {
-  const isWanted = ({ source, spec }) => source.matrix === 'bt709' && !source.fullRange && spec.normalize;
+  // The file has no colour tags, so Python reads it as BT.601.
+  const isWanted = ({ source, spec }) => source.matrix === 'bt601' && !source.fullRange && spec.normalize;
   const { seed, source, digest: expected } = (await fixture('pipelines')).find(isWanted);
   const header = `YUV4MPEG2 W${source.width} H${source.height} F30:1 Ip A1:1 C420jpeg\nFRAME\n`;
   writeFileSync(join(scratch, 'camera.y4m'), Buffer.concat([Buffer.from(header), noise(seed, source.byteLength)]));

@@ -7,9 +7,9 @@ import { DataLoader, Scaler, TileDataset, gridWindows, init, rasterFromTensor } 
 await init();
 
 const column = (...values) => ({ data: Float32Array.from(values), dims: [values.length, 1] });
-const tiles = (options) => {
+const tiles = () => {
   const image = rasterFromTensor({ data: Uint8Array.of(0, 1, 2, 3), dims: [1, 4] });
-  return new TileDataset([{ image }], gridWindows(image, { size: 1 }), options);
+  return new TileDataset([{ image }], gridWindows(image, { size: 1 }));
 };
 
 /** Aborts `start` at each microtask in turn, until it is too late, and has `check` look at what came of it. */
@@ -47,16 +47,6 @@ test('a fit, over plain or async batches', async () => {
     );
   }
 });
-
-test('a tile, which is transformed only if it is wanted still', () =>
-  atEachMicrotask(
-    (signal) => {
-      let calls = 0;
-      const dataset = tiles({ transform: () => ++calls });
-      return { dataset, pending: dataset.get(0, { signal }) };
-    },
-    async ({ succeeded, dataset }) => assert.equal(await dataset.get(1), succeeded ? 2 : 1),
-  ));
 
 test('an epoch, whose batches are whole and in order up to the abort', () =>
   atEachMicrotask(

@@ -125,6 +125,11 @@ test('a config of another kind is refused, and does not fall back to defaults', 
     [{ ...clip, size: 224 }, /timm and open_clip/],
     [{ feature_extractor_type: 'WhisperFeatureExtractor', feature_size: 80 }, /sound/],
     [{ processor_class: 'CLIPProcessor' }, /^config\.processor_class is .* \{\} for the class's defaults/],
+    [{ do_normalize: true, feature_size: 1, sampling_rate: 16000 }, /sound/],
+    [{ ...model, image_mean: 0.5 }, /a model's config/],
+    [{ image_size: 384, num_channels: 3 }, /a model's config/],
+    [{ do_sample: true, temperature: 0.6 }, /^config\.do_sample is true/],
+    [{ crop_pct: 0.9 }, /^config\.crop_pct is 0\.9, but this class reads neither/],
     [{ imageSize: 384 }, /^config\.imageSize is 384/],
   ]) {
     await fails(() => fromHuggingFace(config, { processor: 'ViTImageProcessor' }), 'unsupported', pattern);

@@ -41,7 +41,8 @@ async function uncheckedDigest(image) {
 }
 
 for (const item of cases.filter(({ refusal }) => !refusal)) {
-  test(`${item.name} equals rasterio`, async () => checkEqualsRasterio(item, rasterFromGeoTiff(await open(item))));
+  test(`${item.name} equals rasterio`, async () =>
+    checkEqualsRasterio(item, rasterFromGeoTiff(await open(item), item.options)));
 }
 
 for (const item of cases.filter(({ refusal }) => refusal)) {
@@ -58,7 +59,7 @@ test('with geotiff.js 2.1, each file equals rasterio or is refused', async (t) =
   const refused = [];
   for (const item of cases) {
     try {
-      await checkEqualsRasterio(item, rasterFromGeoTiff(await open(item, geotiff2)));
+      await checkEqualsRasterio(item, rasterFromGeoTiff(await open(item, geotiff2), item.options));
     } catch (error) {
       // That version reads neither ZSTD nor sparse files.
       const isExpected = item.refusal || /^zstd|sparse/.test(item.name);
@@ -80,8 +81,8 @@ test('YCbCr JPEG reads as RGB', async (t) => {
 });
 
 test('float LERC is refused only where a NaN may have been lost', async () => {
-  const raster = rasterFromGeoTiff(await open(named('lerc with nan')));
-  const exact = rasterFromGeoTiff(await open(named('deflate with nan')));
+  const images = [await open(named('lerc with nan')), await open(named('deflate with nan'))];
+  const [raster, exact] = images.map(rasterFromGeoTiff);
   const window = { x: 10, y: 0, width: 11, height: 19 };
   equal((await raster.read(window)).data, (await exact.read(window)).data);
 });

@@ -1,8 +1,9 @@
 // How a TileDataset treats the caller's rasters: ones that reuse an array, hang, or are very many.
 import assert from 'node:assert/strict';
+import { getEventListeners } from 'node:events';
 import { test } from 'node:test';
 import { setImmediate as nextTask, setTimeout as sleep } from 'node:timers/promises';
-import { DataLoader, Stitcher, TileDataset, init, subset } from 'tensorprep';
+import { DataLoader, Scaler, Stitcher, TileDataset, init } from 'tensorprep';
 import { equal, fails } from '../support/check.mjs';
 
 await init();
@@ -81,23 +82,78 @@ test('a raster that gives new arrays is read side by side, and once for each win
   assert.deepEqual([reads, mostOpen], [WIDTH, WIDTH]);
 });
 
-for (const reuses of [false, true]) {
-  test(`after an abort, a read that hangs holds up no later get, ${reuses ? 'with one array' : 'with new arrays'}`, async () => {
-    const array = new Uint8Array(1);
-    const image = rasterOf(async ({ x }) => (x === 0 ? never() : pixel((reuses ? array : array.slice()).fill(x))));
-    const dataset = new TileDataset([{ image }], windows, { transform: (sample) => sample.image.data[0] });
-    for (const source of [dataset, subset(dataset, WIDTH)]) {
+test('views of one array that do not overlap are read side by side too', async () => {
+  const [all, reads] = [Uint8Array.from(columns), []];
+  const image = rasterOf(({ x }) => (reads.push(x), nextTask(pixel(all.subarray(x, x + 1)))));
+  equal(await valuesOf(new DataLoader(new TileDataset([{ image }], windows), { batchSize: 4 })), columns);
+  equal(reads, columns);
+});
+
+test('a raster may make its one array anew for each change of size', async () => {
+  let array = new Uint8Array();
+  const image = rasterOf(({ x, width }) => {
+    if (array.length !== width) array = new Uint8Array(width);
+    return nextTask({ data: array.fill(x), dims: [1, 1, width] });
+  });
+  // The last window is cut to a width of 1.
+  const lefts = [0, 11, 2, 11, 4, 11, 6, 11, 0, 2, 4, 6];
+  const wide = lefts.map((x) => ({ x, y: 0, width: 2, height: 1 }));
+  const loader = new DataLoader(new TileDataset([{ image }], wide), { batchSize: 4, prefetch: 0 });
+  equal(
+    (await valuesOf(loader)).filter((_, i) => i % 2 === 0),
+    lefts,
+  );
+});
+
+test('a read that fills the array and then fails spoils no other', async () => {
+  const array = new Uint8Array(1);
+  const image = rasterOf(async ({ x }) => (array.fill(x), await nextTask(), x === 1 ? assert.fail() : pixel(array)));
+  const dataset = new TileDataset([{ image }], windows);
+  const [{ value }, { status }] = await Promise.allSettled([dataset.get(2), dataset.get(1)]);
+  assert.deepEqual([value.image.data[0], status], [2, 'rejected']);
+});
+
+/** Each starts to read all of a dataset, until the signal is aborted. */
+const READERS = {
+  'a loader': (dataset, signal) => valuesOf(new DataLoader(dataset, { batchSize: WIDTH, signal })),
+  "a loader over the caller's wrapper": (dataset, signal) =>
+    valuesOf(new DataLoader({ length: WIDTH, get: async (i) => dataset.get(i) }, { signal })),
+  'a fit': (dataset, signal) => new Scaler({ axes: [0] }).fit(new DataLoader(dataset), { signal }),
+};
+
+for (const [who, start] of Object.entries(READERS)) {
+  test(`once ${who} is aborted, a read that hangs holds up no later get`, async () => {
+    for (const array of [undefined, new Uint8Array(1)]) {
+      const image = rasterOf(async ({ x }) => (x === 0 ? never() : pixel((array ?? new Uint8Array(1)).fill(x))));
+      const dataset = new TileDataset([{ image }], windows, { transform: (sample) => sample.image.data[0] });
       const controller = new AbortController();
-      const first = new DataLoader(source, { batchSize: WIDTH, signal: controller.signal })
-        [Symbol.asyncIterator]()
-        .next();
+      const pending = start(dataset, controller.signal);
       await nextTask();
       controller.abort('stop');
-      await assert.rejects(first, (reason) => reason === 'stop');
+      await assert.rejects(pending, (reason) => reason === 'stop');
       assert.deepEqual(await Promise.all([dataset.get(5), dataset.get(6)]), [5, 6]);
     }
   });
 }
+
+test('with no transform, a read that hangs holds up no other for long', async () => {
+  const dataset = new TileDataset(
+    [{ image: rasterOf(async ({ x }) => (x ? pixel(Uint8Array.of(x)) : never())) }],
+    windows,
+  );
+  void dataset.get(0);
+  equal((await dataset.get(3)).image.data, [3]);
+});
+
+test('many reads under one signal add one listener to it, and leave none', async () => {
+  const { signal } = new AbortController();
+  const counts = [];
+  const image = rasterOf(
+    ({ x }) => (counts.push(getEventListeners(signal, 'abort').length), nextTask(pixel(Uint8Array.of(x)))),
+  );
+  await valuesOf(new DataLoader(new TileDataset([{ image }], windows), { batchSize: 4, signal }));
+  assert.deepEqual([Math.max(...counts), getEventListeners(signal, 'abort').length], [1, 0]);
+});
 
 /** The bytes of arrays and objects that `action` allocates, and does not wait to have collected. */
 async function allocatedBy(action) {

@@ -19,6 +19,9 @@ export function withBlocksChecked<Image extends TaggedImage>(image: Image, stora
 /** LERC keeps NaN in a mask, which geotiff.js drops, leaving 0. So only floats with no 0 are known to be right. */
 export function checkNoNaNLost(values: ArrayBufferView, { format }: Storage): void {
   if (format === FLOAT && (values as Float32Array).includes(0)) {
-    throw misread(['NaN as 0 under LERC compression, and this window has a 0 that may be one', DEFLATE]);
+    throw misread([
+      'NaN as 0 under LERC compression, and this window has a 0 that may be one (if the file has no NaN, pass { assumeNoNaN: true })',
+      DEFLATE,
+    ]);
   }
 }

@@ -1,4 +1,4 @@
-import { isObject } from '../../runtime/arguments.js';
+import { checkFlag, checkOptions, isObject } from '../../runtime/arguments.js';
 import { TensorprepError, causedBy, describe, mustBe } from '../../runtime/error.js';
 import type { Rect } from '../../runtime/geometry.js';
 import { allocate, bytesOf, typeOf, type DType, type Tensor } from '../../runtime/tensor.js';
@@ -7,7 +7,7 @@ import { givesNewArrays } from '../reads.js';
 import { readGeoreference } from './georeference.js';
 import { checkNoNaNLost, withBlocksChecked } from './lerc.js';
 import { checkStorage, compressionHint } from './refusals.js';
-import { fillMissingBlocks } from './sparse.js';
+import { findHoles, valueOfHoles } from './sparse.js';
 import { LERC, Tags, YCBCR, type TaggedImage } from './tags.js';
 
 /** An image of geotiff.js 2.1 or 3.0. Any other object with these methods is read as it is, with no tags to check. */
@@ -16,6 +16,12 @@ export interface GeoTiffImage {
   getHeight(): number;
   getSamplesPerPixel(): number;
   readRasters(options: { window: number[] }): Promise<ArrayLike<unknown>>;
+}
+
+/** What a GeoTIFF's tags do not say. */
+export interface GeoTiffOptions {
+  /** Vouches that floats under LERC compression hold no NaN, so that a 0 among them is a 0. Default false. */
+  assumeNoNaN?: boolean;
 }
 
 interface RealImage extends GeoTiffImage, TaggedImage {
@@ -30,7 +36,12 @@ const METHODS = ['getWidth', 'getHeight', 'getSamplesPerPixel', 'readRasters'] a
  * A raster over a geotiff.js image, with the values that rasterio reads. Each read decodes only the tiles or strips that
  * its window touches. Throws `'unsupported'`, naming the cause, for a file that geotiff.js would misread.
  */
-export function rasterFromGeoTiff(image: GeoTiffImage): Raster {
+export function rasterFromGeoTiff(image: GeoTiffImage, options?: GeoTiffOptions): Raster;
+export function rasterFromGeoTiff(image: GeoTiffImage): Raster;
+export function rasterFromGeoTiff(image: GeoTiffImage, options?: GeoTiffOptions): Raster {
+  // `images.map(rasterFromGeoTiff)` passes an index.
+  const { assumeNoNaN = false } = checkOptions(typeof options === 'number' ? undefined : options, ['assumeNoNaN']);
+  checkFlag('options.assumeNoNaN', assumeNoNaN);
   if (!isObject(image) || METHODS.some((method) => typeof image[method] !== 'function')) {
     throw mustBe('image', 'a geotiff.js image, as `await tiff.getImage()` gives', image);
   }
@@ -45,8 +56,14 @@ export function rasterFromGeoTiff(image: GeoTiffImage): Raster {
   const source = isLerc ? withBlocksChecked(image, storage) : image;
   const read = reader(async (window) => {
     const result = await (isYCbCr ? readRgb(source, window) : readBands(source, window, compressionHint(storage)));
-    await fillMissingBlocks(result.data, window, shape, tags, storage);
-    if (isLerc) checkNoNaNLost(result.data, storage);
+    const holes = await findHoles(window, shape, tags, storage);
+    const fillHoles = (value: number) => holes.forEach((hole) => (result.data as Float32Array).fill(value, ...hole));
+    if (isLerc && !assumeNoNaN) {
+      // The zeros of missing blocks are no lost NaN.
+      fillHoles(1);
+      checkNoNaNLost(result.data, storage);
+    }
+    fillHoles(valueOfHoles(tags, storage));
     return result;
   });
   return { ...shape, ...(georeference && { georeference }), read };

@@ -7,6 +7,9 @@ type Refusal = [cause: string, remedy: string];
 
 export const DEFLATE = '-co COMPRESS=DEFLATE';
 
+/** LZW, both codes of Deflate, LZMA and ZSTD. For other compressions, GDAL ignores the predictor's tag. */
+const WITH_PREDICTOR = [5, 8, 32946, 34925, 50000];
+
 /** Refuses a file whose tags show that it would be misread. */
 export function checkStorage(storage: Storage): void {
   const refusal = ofColours(storage) ?? ofSamples(storage) ?? ofCompression(storage) ?? ofByteOrder(storage);
@@ -58,7 +61,9 @@ function ofSamples({ format, bits, interleaved, bigEndian, predictor }: Storage)
   return bigEndian && bits > 8 ? [`big-endian samples of ${bits} bits`, whole] : undefined;
 }
 
-function ofCompression({ compression, format, bits, bands }: Storage): Refusal | undefined {
+function ofCompression({ compression, format, bits, bands, predictor }: Storage): Refusal | undefined {
+  if (predictor !== 1 && !WITH_PREDICTOR.includes(compression))
+    return ['a predictor that the compression has no use for', DEFLATE];
   if (compression === JPEG && bits !== 8) return [`JPEG of ${bits} bits`, `${DEFLATE} -co NBITS=16`];
   // Its decoder is a level off in places, which here can turn 127 into -128.
   if (compression === JPEG && format !== UNSIGNED) return ['JPEG of signed samples', DEFLATE];

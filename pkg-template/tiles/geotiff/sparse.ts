@@ -1,29 +1,30 @@
 // The blocks that a sparse file leaves out. GDAL reads them as `nodata`, where geotiff.js often gives other values.
 import type { Rect, Size } from '../../runtime/geometry.js';
-import type { Storage, Tags } from './tags.js';
+import { FLOAT, SIGNED, type Storage, type Tags } from './tags.js';
 
-/** Overwrites what lies in missing blocks. `values` are `[bands, height, width]`, for `window` of a raster of `size`. */
-export async function fillMissingBlocks(
-  values: ArrayBufferView,
+/** The runs of elements that lie in missing blocks, in a tensor of `[bands, height, width]` for `window`. */
+export async function findHoles(
   window: Rect,
   size: Size,
   tags: Tags,
   { bands, interleaved }: Storage,
-): Promise<void> {
+): Promise<[start: number, end: number][]> {
   const [blockWidth, blockHeight] = [tags.image.getTileWidth(), tags.image.getTileHeight()];
   const [across, down] = [Math.ceil(size.width / blockWidth), Math.ceil(size.height / blockHeight)];
-  const [columns, nodata] = [spans(window.x, window.width, blockWidth), nodataOf(tags)];
+  const holes: [number, number][] = [];
   for (const { block: row, start: top, end: bottom } of spans(window.y, window.height, blockHeight)) {
-    for (const { block: column, start: left, end: right } of columns) {
+    for (const { block: column, start: left, end: right } of spans(window.x, window.width, blockWidth)) {
+      let isMissing = false;
       for (let band = 0; band < bands; band++) {
-        if (await tags.blockBytes(((interleaved ? 0 : band) * down + row) * across + column)) continue;
-        for (let y = top; y < bottom; y++) {
+        if (band === 0 || !interleaved) isMissing = !(await tags.blockBytes((band * down + row) * across + column));
+        for (let y = top; isMissing && y < bottom; y++) {
           const line = (band * window.height + y) * window.width;
-          (values as Float32Array).fill(nodata, line + left, line + right);
+          holes.push([line + left, line + right]);
         }
       }
     }
   }
+  return holes;
 }
 
 /** The blocks under a window along one axis, and the part of the window that each covers. */
@@ -35,7 +36,10 @@ function spans(offset: number, length: number, blockLength: number): { block: nu
   });
 }
 
-/** The tag is text, as C prints it. */
-function nodataOf(tags: Tags): number {
-  return Number.parseFloat(String(tags.get('GDAL_NODATA') ?? 0).replace(/inf/i, 'Infinity'));
+/** What a missing block holds: `nodata`, as near as the type allows. Its tag is text, as C prints it. */
+export function valueOfHoles(tags: Tags, { format, bits }: Storage): number {
+  const nodata = Number.parseFloat(String(tags.get('GDAL_NODATA') ?? 0).replace(/inf/i, 'Infinity'));
+  if (format === FLOAT) return nodata;
+  const lowest = format === SIGNED ? -(2 ** (bits - 1)) : 0;
+  return Math.min(Math.max(Math.round(nodata), lowest), lowest + 2 ** bits - 1);
 }

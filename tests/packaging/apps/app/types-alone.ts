@@ -1,5 +1,15 @@
 // Uses that must compile with no other package's types.
-import { Preprocessor, Scaler, Stitcher, normalize, presets, stack, type Tensor } from 'tensorprep';
+import {
+  Preprocessor,
+  Scaler,
+  Stitcher,
+  normalize,
+  presets,
+  rasterFromGeoTiff,
+  stack,
+  type GeoTiffImage,
+  type Tensor,
+} from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
 
 declare const [video, device]: [HTMLVideoElement, Parameters<typeof GpuPreprocessor.create>[1]['device']];
@@ -10,6 +20,9 @@ const stitched = new Stitcher({ width: 1, height: 1 }, { channels: 1 }).result()
 const results = [result, fromGpu, stitched, normalize(result), new Scaler().transform(result), stack([result])];
 export const saved = new Blob(results.map(({ data }) => data));
 postMessage(result, { transfer: [result.data.buffer] });
+
+declare const images: GeoTiffImage[];
+export const rasters = [...images.map(rasterFromGeoTiff), rasterFromGeoTiff(images[0], { assumeNoNaN: true })];
 
 // What is given to the package may be over any kind of buffer.
 declare const anyFloats: Float32Array;
