@@ -55,6 +55,7 @@ export class Capture {
       return { ...image, description: { ...image.description, matrix, fullRange } };
     }
     if ('displayWidth' in image) return fromFrame(this.name, image, yuv);
+    call((core) => core.checkPictureSize(this.name, image.width, image.height));
     try {
       // A canvas would premultiply the bytes, and may add noise.
       this.#frameOfBitmap ??= new VideoFrame(image, { timestamp: 0 });
@@ -101,7 +102,11 @@ function snapshot(name: string, kind: string, source: Source): VideoFrame | Prom
 async function decode(name: string, file: Blob): Promise<ImageBitmap> {
   const header = new Uint8Array(await file.slice(0, HEADER_BYTES).arrayBuffer());
   call((core) => core.checkFileSize(name, header));
-  return createImageBitmap(file, AS_STORED);
+  return createImageBitmap(file, AS_STORED).catch((cause) => {
+    const element = file.type.startsWith('video/') ? '<video>' : file.type === 'image/svg+xml' ? '<img>' : undefined;
+    if (!element) throw cause;
+    throw causedBy(cause, 'decode', `${name} could not be decoded as a picture; load it into ${element} and pass that`);
+  });
 }
 
 /** Captures a source, passes it to `use`, and closes it. */
@@ -168,7 +173,11 @@ function checkReady(name: string, kind: string, source: Source): void {
 }
 
 /** The error for a source that the browser would not read. */
-export function unreadable(name: string, cause: unknown): TensorprepError {
+export function unreadable(
+  name: string,
+  cause: unknown,
+  failure = 'could not be decoded as a picture',
+): TensorprepError {
   if (cause instanceof TensorprepError) return cause;
   if (cause instanceof ReferenceError) {
     return causedBy(cause, 'unsupported', `${name} needs a browser with WebCodecs; here, pass raw pixels`);
@@ -177,5 +186,5 @@ export function unreadable(name: string, cause: unknown): TensorprepError {
     const advice = "load it with crossOrigin = 'anonymous' from a server that allows that";
     return causedBy(cause, 'invalid-argument', `${name} is cross-origin, or tainted by cross-origin data; ${advice}`);
   }
-  return causedBy(cause, 'decode', `${name} could not be decoded as a picture`);
+  return causedBy(cause, 'decode', `${name} ${failure}`);
 }

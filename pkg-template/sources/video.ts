@@ -14,10 +14,14 @@ export function currentFrame(name: string, video: HTMLVideoElement): VideoFrame 
  * A paused or hidden video may never call back, so the callback only wakes it, and a timer does the waiting.
  */
 async function firstFrame(name: string, video: HTMLVideoElement): Promise<VideoFrame> {
-  const request = video.requestVideoFrameCallback?.(() => {});
+  const [request, hasMoved] = [video.requestVideoFrameCallback?.(() => {}), watchPosition(video)];
   try {
     for (const deadline = performance.now() + FIRST_FRAME_MS; performance.now() < deadline;) {
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      if (hasMoved()) {
+        const advice = "await the call before that, or give the video preload = 'auto'";
+        throw new TensorprepError('not-ready', `${name} was moved before its first frame was decoded; ${advice}`);
+      }
       const frame = grab(name, video);
       if (frame) return frame;
     }
@@ -25,6 +29,13 @@ async function firstFrame(name: string, video: HTMLVideoElement): Promise<VideoF
   } finally {
     video.cancelVideoFrameCallback?.(request);
   }
+}
+
+/** Gives a function that tells whether the video has since been sent to another time or another file. */
+function watchPosition(video: HTMLVideoElement): () => boolean {
+  const { src, seeking: wasSeeking, currentTime } = video;
+  const hasJumped = () => (video.paused ? video.currentTime !== currentTime : video.seeking && !wasSeeking);
+  return () => video.src !== src || hasJumped();
 }
 
 /** `readyState` does not settle whether there is a frame: it drops at each seek or loop, and rises early or late. */
@@ -49,7 +60,10 @@ function hasOnlySound({ readyState, srcObject }: HTMLVideoElement): boolean {
 }
 
 function notReady(name: string, { readyState }: HTMLVideoElement): TensorprepError {
-  return new TensorprepError('not-ready', `${name} is a video with no frame yet (readyState ${readyState})`);
+  return new TensorprepError(
+    'not-ready',
+    `${name} is a video with no frame yet (readyState ${readyState}); wait for loadeddata`,
+  );
 }
 
 /**

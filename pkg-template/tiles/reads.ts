@@ -63,26 +63,33 @@ class Watch {
 
   /** Reads at once, and tells whether the result can be relied on. */
   async #readAlongside(request: Request): Promise<boolean> {
-    const { source } = request;
-    const { burst, wasAlone } = await this.#attempt(request);
+    const { source, take } = request;
+    let copy: Uint8Array | undefined;
+    const { burst, wasAlone } = await this.#attempt(request, (pixels, itsBurst) => {
+      take(pixels);
+      if (itsBurst.addResult(source, pixels.bytes)) this.#takesTurns = true;
+      if (!this.#trusted.has(source)) copy = pixels.bytes.slice();
+    });
     if (wasAlone) return true;
-    if (!this.#trusted.has(source) && !this.#takesTurns) {
+    if (copy && !this.#takesTurns) {
       const hasHeardAll = (await succeedsInTime(burst.over())) && !burst.hasLostRead;
+      // With results missing, only reading again can show whether this one was overwritten.
+      if (!hasHeardAll && !this.#takesTurns) {
+        await this.#attempt(request, ({ bytes }) => (this.#takesTurns ||= bytes.some((byte, i) => byte !== copy![i])));
+      }
       if (burst.showsNewArrays(source)) this.#trusted.add(source);
-      // A second result for this window shows what the missing ones would have.
-      else if (!hasHeardAll && !this.#takesTurns && (await this.#attempt(request)).wasAlone) return true;
     }
     return !this.#takesTurns;
   }
 
-  async #attempt({ name, source, window, signal, take }: Request): Promise<{ burst: Burst; wasAlone: boolean }> {
+  /** Reads once, as part of the burst that is under way, and hands the result to `use` at once. */
+  async #attempt(
+    { name, source, window, signal, take }: Request,
+    use: (pixels: Borrowed, burst: Burst) => void = take,
+  ): Promise<{ burst: Burst; wasAlone: boolean }> {
     if (this.#burst.isIdle) this.#burst = new Burst();
     const burst = this.#burst;
-    const read = (async () => {
-      const pixels = borrow(name, await source.read({ ...window }));
-      take(pixels);
-      if (burst.addResult(source, pixels.bytes)) this.#takesTurns = true;
-    })();
+    const read = (async () => use(borrow(name, await source.read({ ...window })), burst))();
     burst.addRead(settledOrAborted(signal, read).then(() => succeedsInTime(read)));
     await read;
     // A read that was given up on may have run beside those of later bursts.

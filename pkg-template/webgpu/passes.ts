@@ -162,7 +162,7 @@ export class Passes {
     try {
       device.queue.copyExternalImageToTexture({ source: image }, { texture }, [width, height]);
     } catch (cause) {
-      throw unreadable('source', cause);
+      throw unreadable('source', cause, 'could not be copied to the GPU; pass its file as a Blob, or raw pixels');
     }
     return ['texture', texture.createView()];
   }

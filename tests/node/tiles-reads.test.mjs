@@ -41,6 +41,10 @@ const REUSERS = {
     (array) =>
     async ({ x }) =>
       pixel(array.subarray(0).fill(x)),
+  'taking turns with a second, in slow reads': (array) => {
+    const arrays = [array, array.slice()];
+    return ({ x }) => sleep(x === 2 || x === 3 ? 400 : 1, pixel(arrays.reverse()[0].fill(x)));
+  },
   'taking turns with a second': (array) => {
     const arrays = [array, array.slice()];
     return async ({ x }) => pixel(arrays.reverse()[0].fill(x));
@@ -137,8 +141,9 @@ for (const [who, start] of Object.entries(READERS)) {
 }
 
 test('with no transform, a read that hangs holds up no other for long', async () => {
+  const all = Uint8Array.from(columns);
   const dataset = new TileDataset(
-    [{ image: rasterOf(async ({ x }) => (x ? pixel(Uint8Array.of(x)) : never())) }],
+    [{ image: rasterOf(async ({ x }) => (x ? pixel(all.subarray(x, x + 1)) : never())) }],
     windows,
   );
   void dataset.get(0);

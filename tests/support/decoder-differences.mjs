@@ -22,6 +22,7 @@ export const DIFFERENCES = {
   'GIF, transparent index': ['2% / 186', '2% / 186', '2% / 186'],
   'WebP, EXIF rotation': ['not turned', 'not turned', 'not turned'],
   'WebP, alpha 0 to 31': ['exact', 'exact', '96% / 198'],
+  AVIF: ['exact', '44% / 18', 'exact'],
   'H.264, BT.709': ['exact', '96% / 6', 'exact'],
   'H.264, BT.601': ['exact', '94% / 3', 'exact'],
   'H.264, BT.709, full range': ['exact', '93% / 15', '93% / 17'],

@@ -27,7 +27,10 @@ function agrees(cell, expected) {
 async function column(engine, kind, open, form = '') {
   const [lines, wrong] = [[], []];
   for (const item of cases.filter((each) => each.kind === kind && each.title)) {
-    const cell = await measure(await open(await photo(item.file)), item).catch((error) => `\`'${error.code}'\``);
+    const cell = await photo(item.file)
+      .then(open)
+      .then((source) => measure(source, item))
+      .catch((error) => `\`'${error.code}'\``);
     const expected = (DIFFERENCES[item.title + form] ?? DIFFERENCES[item.title])[ENGINES.indexOf(engine)];
     lines.push(`${item.title}${form}: ${cell}`);
     if (!agrees(cell, expected)) wrong.push(`${lines.at(-1)}, not ${expected}`);

@@ -24,6 +24,28 @@ export const tests = {
     }
   },
 
+  async 'a seek just after the call is an error, and never gives the later frame'() {
+    const file = await photo('bt709.mp4');
+    const element = detached(file);
+    await next(element, 'loadeddata');
+    // Every frame of the file is alike, so the first is held back to make the call wait.
+    const missing = () =>
+      function () {
+        throw new DOMException('no frame', 'InvalidStateError');
+      };
+    const seeked = next(element, 'seeked');
+    await withStub(globalThis, 'VideoFrame', missing, () => {
+      const pending = read(element);
+      element.currentTime = 0.2;
+      return fails(() => pending, 'not-ready', /moved before its first frame was decoded/);
+    });
+    await seeked;
+  },
+
+  async 'a video file in place of its element is met with advice'() {
+    await fails(async () => read(await photo('sound-only.mp4')), 'decode', /load it into <video>/);
+  },
+
   async 'a video gives a tensor in its first frame callback'(engine) {
     const file = await photo('bt709.mp4');
     const expected = await preloaded(file);
