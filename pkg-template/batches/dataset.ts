@@ -16,7 +16,9 @@ export function randperm(n: number, seed: number): ResultArray<'uint32'> {
   return permutation('n', n, seed);
 }
 
-/** The first `limit` samples in the order of `randperm`. The seed defaults to `limit`, as in PyTorch-Ignite's example. */
+/**
+ * The first `limit` samples in the order of `randperm`. The seed defaults to `limit`, as in PyTorch-Ignite's example.
+ */
 export function subset<T>(dataset: Dataset<T>, limit: number, seed?: number): Dataset<T> & { readonly seed: number } {
   checkDataset('dataset', dataset);
   checkInteger('limit', limit, 0, Number.MAX_SAFE_INTEGER);

@@ -30,7 +30,9 @@ interface Photo {
   name: string;
 }
 
-/** torchvision's extensions, and two more that browsers decode. `._` files are macOS's metadata, whatever they end in. */
+/**
+ * torchvision's extensions, and two more that browsers decode. `._` files are macOS's metadata, whatever they end in.
+ */
 const IMAGE = /^(?!\._).*\.(jpe?g|png|ppm|bmp|pgm|tiff?|webp|gif|avif)$/is;
 
 /** torchvision's `ImageFolder`: the same classes and the same order. A file is not opened until `get` asks for it. */

@@ -22,7 +22,9 @@ export type Batch<T> = [T] extends [TensorLike | Blob | ArrayBufferView]
     ? { -readonly [Key in keyof T]: Column<T[Key]> }
     : T[];
 
-/** Makes one batch of tensors, or of objects or tuples key by key. Tensors gain a first axis; the rest become arrays. */
+/**
+ * Makes one batch of tensors, or of objects or tuples key by key. Tensors gain a first axis; the rest become arrays.
+ */
 export function stack<T>(samples: readonly T[]): Batch<T> {
   checkList('samples', samples, 1);
   const all = Array.from(samples);

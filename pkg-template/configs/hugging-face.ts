@@ -12,7 +12,9 @@ import { fromTimm } from './timm.js';
 export interface HuggingFaceOptions {
   /** Whose arithmetic to follow. Default `'torchvision'`, as in transformers. The video classes have no other. */
   backend?: 'torchvision' | 'pil';
-  /** The class, such as `'ViTImageProcessor'`. It is needed if the config names none, and overrides one that it names. */
+  /**
+   * The class, such as `'ViTImageProcessor'`. It is needed if the config names none, and overrides one that it names.
+   */
   processor?: string;
 }
 

@@ -11,13 +11,13 @@ const OPEN_CLIP: Kind = [
 ];
 const TORCHVISION: Kind = ['resize_size', "torchvision's preset: write its Spec by hand"];
 
+const TRANSFORMERS = 'transformers, not of timm: use fromHuggingFace';
+
 const NOT_TIMM: Kind[] = [
   OPEN_CLIP,
   TORCHVISION,
-  [
-    'image_processor_type feature_extractor_type video_processor_type image_processor image_mean image_std do_resize size crop_size resample',
-    'transformers, not of timm: use fromHuggingFace',
-  ],
+  ['image_processor_type feature_extractor_type video_processor_type image_processor', TRANSFORMERS],
+  ['image_mean image_std do_resize size crop_size resample', TRANSFORMERS],
 ];
 
 const NOT_A_PROCESSOR: Kind[] = [

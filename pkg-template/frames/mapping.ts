@@ -2,7 +2,9 @@ import { call } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { allocate, bytesOf, type ResultArray, type TensorResult } from '../runtime/tensor.js';
 
-/** `source = (tensor - offset) / scale`, in the whole upright source. Coordinates are continuous, 0 at a pixel's edge. */
+/**
+ * `source = (tensor - offset) / scale`, in the whole upright source. Coordinates are continuous, 0 at a pixel's edge.
+ */
 export interface Mapping {
   scaleX: number;
   scaleY: number;
@@ -17,7 +19,10 @@ export interface Mapping {
 
 /** How `toSource` reads its coordinates. */
 export interface ToSourceOptions {
-  /** `'xy'` (the default) covers points and corner boxes. `'cxcywh'` boxes come back as corners. With a `stride`, `'xyxy'` maps both corners. */
+  /**
+   * `'xy'` (the default) covers points and corner boxes. `'cxcywh'` boxes come back as corners. With a `stride`,
+   * `'xyxy'` maps both corners.
+   */
   format?: 'xy' | 'cxcywh' | 'xyxy';
   /** The length of a record that starts with one point or box. Its other fields are copied. */
   stride?: number;

@@ -43,7 +43,9 @@ async function compile(wasm: WasmSource): Promise<WebAssembly.Module> {
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
-/** @internal Calls into the wasm, and turns its errors into ours. What a getter of the caller's throws passes through. */
+/**
+ * @internal Calls into the wasm, and turns its errors into ours. What a getter of the caller's throws passes through.
+ */
 export function call<T>(action: (core: Core) => T): T {
   if (!memory) throw new TensorprepError('not-initialized', 'call `await init()` before using tensorprep');
   let result: T;

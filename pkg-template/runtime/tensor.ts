@@ -22,7 +22,9 @@ export type DType = keyof Arrays;
 /** The array that holds elements of a type. Float16 is held as its bits, and bool as 0 and 1. */
 export type ArrayOf<T extends DType> = Arrays[T];
 
-/** The same over a plain `ArrayBuffer`, as `Blob` and WebGPU need. Only TypeScript 5.7 and later could name it directly. */
+/**
+ * The same over a plain `ArrayBuffer`, as `Blob` and WebGPU need. Only TypeScript 5.7 and later could name it directly.
+ */
 export type ResultArray<T extends DType> = { [Type in DType]: Arrays[Type] & ReturnType<Arrays[Type]['slice']> }[T];
 
 /** An array to write a result into. Float16 also takes a `Float16Array`. */

@@ -11,7 +11,10 @@ import { decode, pickEntries, plain, type StateDict, type StateDictOptions } fro
 export interface BatchNormOptions {
   /** Added to the variance. Default 1e-5. */
   eps?: number;
-  /** The share that a training batch takes in the running statistics, from 0 to 1, or `null` for equal shares. Default 0.1. */
+  /**
+   * The share that a training batch takes in the running statistics, from 0 to 1, or `null` for equal shares. Default
+   * 0.1.
+   */
   momentum?: number | null;
 }
 

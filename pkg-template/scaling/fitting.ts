@@ -9,7 +9,10 @@ import type { TensorLike } from '../runtime/tensor.js';
 export interface FitOptions<Batch = unknown> {
   /** Picks the tensor out of a batch. The default takes the batch if it is one, else `batch.image`, else `batch[0]`. */
   select?: (batch: Batch) => TensorLike | Promise<TensorLike>;
-  /** Called after each batch with the number done so far, and with the `length` of the batches if they have one. It is awaited. */
+  /**
+   * Called after each batch with the number done so far, and with the `length` of the batches if they have one. It is
+   * awaited.
+   */
   onProgress?: (done: number, total: number | undefined) => unknown;
   /** Aborting rejects the fit with the signal's reason, and leaves the scaler as it was. */
   signal?: AbortSignal;

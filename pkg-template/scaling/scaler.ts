@@ -147,7 +147,10 @@ export class Scaler extends Resource {
     return this;
   }
 
-  /** The statistics as Python's scaler holds them. It is empty unless they are those of a dataset. `toJSON` keeps more digits. */
+  /**
+   * The statistics as Python's scaler holds them. It is empty unless they are those of a dataset. `toJSON` keeps more
+   * digits.
+   */
   stateDict(): StateDict {
     const held = this.#live();
     const saved: { dims: number[]; entries: Record<string, Float64Array> } | null = call((core) =>

@@ -44,7 +44,9 @@ export class Burst {
     return isShared;
   }
 
-  /** Whether a raster gave several results, all of one length. One that reuses an array makes another for a new length. */
+  /**
+   * Whether a raster gave several results, all of one length. One that reuses an array makes another for a new length.
+   */
   showsNewArrays(source: Raster): boolean {
     const results = this.#results.get(source);
     return results !== undefined && results.count > 1 && results.lengths.size === 1;

@@ -3,7 +3,9 @@ import type { Size } from '../runtime/geometry.js';
 
 /** Where a raster lies on the ground. */
 export interface Georeference {
-  /** As rasterio's `[a, b, c, d, e, f]`: a pixel's corner is at `x = a·column + b·row + c`, `y = d·column + e·row + f`. */
+  /**
+   * As rasterio's `[a, b, c, d, e, f]`: a pixel's corner is at `x = a·column + b·row + c`, `y = d·column + e·row + f`.
+   */
   transform: readonly number[];
   /** The coordinate system, such as `'EPSG:32633'`. */
   crs?: string;

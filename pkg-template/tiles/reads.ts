@@ -44,7 +44,9 @@ export async function readWindow(request: Request): Promise<void> {
   else await watches.get(source)!.read(request);
 }
 
-/** Lets reads run side by side until two of them give the same memory. Those are done again, and all then take turns. */
+/**
+ * Lets reads run side by side until two of them give the same memory. Those are done again, and all then take turns.
+ */
 class Watch {
   /** The rasters that have shown that they give new arrays, whose results need not wait for others. */
   readonly #trusted = new WeakSet<Raster>();

@@ -54,7 +54,9 @@ export class Stitcher extends Resource {
     indices.forEach((index, i) => this.#strips.set(index, strips[i]));
   }
 
-  /** Hands over and frees the remaining rows above `y`, with NaN where no tile lay. The result's `y` is its first row. */
+  /**
+   * Hands over and frees the remaining rows above `y`, with NaN where no tile lay. The result's `y` is its first row.
+   */
   flush(y: number): TensorResult & { y: number } {
     this.checkLive();
     const [width, height, channels, stripRows] = this.#canvas;

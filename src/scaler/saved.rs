@@ -64,7 +64,7 @@ impl Scaler {
         if self.normtype == Some(NormType::Standard) && !is_kept {
             fail!(
                 Unsupported,
-                "a state dict cannot hold statistic {index}: its deviation of {} is lost beside its mean of {}; use toJSON",
+                "a state dict cannot hold statistic {index}: its deviation of {} is lost beside a mean of {}; use toJSON",
                 Number(deviation),
                 Number(mean)
             );

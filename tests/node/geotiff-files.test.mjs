@@ -9,7 +9,9 @@ import { close, difference, digest, equal, fails, fixture, fixtureBytes, unpack 
 await init();
 
 const geotiff2 = createRequire(new URL('../peers/', import.meta.url))('geotiff-2');
-const [cases, archive] = [await fixture('geotiffs'), await fixtureBytes('geotiffs.bin')];
+const archive = await fixtureBytes('geotiffs.bin');
+// The others are in tests/browser/pages/geotiff.mjs.
+const cases = (await fixture('geotiffs')).filter(({ needsBrowser }) => !needsBrowser);
 assert.ok(cases.length >= 150);
 
 /** geotiff.js has a JPEG decoder of its own, which rounds otherwise than libjpeg. These pictures are smooth. */

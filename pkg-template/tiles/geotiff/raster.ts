@@ -5,7 +5,7 @@ import { allocate, bytesOf, typeOf, type DType, type Tensor } from '../../runtim
 import { checkRead, type Raster } from '../raster.js';
 import { givesNewArrays } from '../reads.js';
 import { readGeoreference } from './georeference.js';
-import { checkNoNaNLost, withBlocksChecked } from './lerc.js';
+import { checkNoNaNLost, withBlocksChecked } from './decoded.js';
 import { checkStorage, compressionHint } from './refusals.js';
 import { findHoles, valueOfHoles } from './sparse.js';
 import { LERC, Tags, YCBCR, type TaggedImage } from './tags.js';
@@ -53,7 +53,7 @@ export function rasterFromGeoTiff(image: GeoTiffImage, options?: GeoTiffOptions)
   const [storage, georeference] = [tags.storage(shape.bands), readGeoreference(tags)];
   checkStorage(storage);
   const [isYCbCr, isLerc] = [storage.photometric === YCBCR, storage.compression === LERC];
-  const source = isLerc ? withBlocksChecked(image, storage) : image;
+  const source = withBlocksChecked(image, storage);
   const read = reader(async (window) => {
     const result = await (isYCbCr ? readRgb(source, window) : readBands(source, window, compressionHint(storage)));
     const holes = await findHoles(window, shape, tags, storage);

@@ -23,7 +23,10 @@ function agrees(cell, expected) {
   return figures && known ? figures.every((figure, i) => Math.abs(figure - known[i]) <= 2) : cell === expected;
 }
 
-/** Checks and prints an engine's cells for the files of a kind. A file with no row of its own as `form` has its usual one. */
+/**
+ * Checks and prints an engine's cells for the files of a kind. A file with no row of its own as `form` has its usual
+ * one.
+ */
 async function column(engine, kind, open, form = '') {
   const [lines, wrong] = [[], []];
   for (const item of cases.filter((each) => each.kind === kind && each.title)) {
