@@ -103,30 +103,31 @@ export class TileDataset<T = TileSample> {
     const clipped = call((core) => core.clip('window', window, scene.size.width, scene.size.height));
     const { scale, imageValue, maskValue } = this.#values;
     const [image, mask] = await Promise.all([
-      this.#readTile(scene.image, clipped, scale, imageValue, signal),
-      scene.mask && this.#readTile(scene.mask, clipped, 1, maskValue, signal),
+      readTile(scene.image, clipped, scale, imageValue, signal),
+      scene.mask && readTile(scene.mask, clipped, 1, maskValue, signal),
     ]);
     return { image, ...(mask && { mask }), window: { ...window } };
   }
+}
 
-  async #readTile(
-    { channels, layers }: Stack,
-    clipped: Int32Array,
-    scale: number,
-    fill: number,
-    signal?: AbortSignal,
-  ): Promise<TensorResult> {
-    const [x, y, width, height, tileWidth, tileHeight] = clipped;
-    const tile = allocate('float32', [channels, tileHeight, tileWidth]);
-    const reads = layers.map(({ path, source, bands, picks }) => {
-      const name = `${path}.read()`;
-      const take = ({ header, bytes }: Borrowed) =>
-        call((core) =>
-          core.cut(name, header, bytes, clipped, bands, Uint32Array.from(picks), scale, fill, bytesOf(tile.data)),
-        );
-      return readWindow({ name, source, window: { x, y, width, height }, signal, take });
-    });
-    await Promise.all(reads);
-    return tile;
-  }
+/** Reads all layers at once, and converts each as it arrives. */
+async function readTile(
+  { channels, layers }: Stack,
+  clipped: Int32Array,
+  scale: number,
+  fill: number,
+  signal?: AbortSignal,
+): Promise<TensorResult> {
+  const [x, y, width, height, tileWidth, tileHeight] = clipped;
+  const tile = allocate('float32', [channels, tileHeight, tileWidth]);
+  const reads = layers.map(({ path, source, bands, picks }) => {
+    const name = `${path}.read()`;
+    const take = ({ header, bytes }: Borrowed) =>
+      call((core) =>
+        core.cut(name, header, bytes, clipped, bands, Uint32Array.from(picks), scale, fill, bytesOf(tile.data)),
+      );
+    return readWindow({ name, source, window: { x, y, width, height }, signal, take });
+  });
+  await Promise.all(reads);
+  return tile;
 }

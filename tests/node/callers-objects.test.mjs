@@ -6,9 +6,6 @@ import { equal, fails } from '../support/check.mjs';
 import { calls, invoke, subjects } from '../support/valid-calls.mjs';
 
 await api.init();
-globalThis.ImageData = function (width, height) {
-  return { width, height, data: new Uint8ClampedArray(4 * width * height) };
-};
 
 const isPlain = (value) =>
   typeof value === 'object' && value !== null && Object.getPrototypeOf(value) === Object.prototype;

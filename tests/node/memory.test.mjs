@@ -8,9 +8,6 @@ const { Preprocessor, memoryBytes, presets } = api;
 const instantiate = mock.method(WebAssembly, 'instantiate');
 await api.init();
 const { exports: wasm } = await instantiate.mock.calls[0].result;
-globalThis.ImageData = function (width, height) {
-  return { width, height, data: new Uint8ClampedArray(4 * width * height) };
-};
 
 const bytes = noise(1, 4 * 1280 * 1280);
 const frame = (width, height) => ({ data: bytes.subarray(0, 4 * width * height), width, height });

@@ -8,9 +8,6 @@ import { draws } from '../support/seeded.mjs';
 import { calls, invoke, subjects } from '../support/valid-calls.mjs';
 
 await api.init();
-globalThis.ImageData = function (width, height) {
-  return { width, height, data: new Uint8ClampedArray(4 * width * height) };
-};
 
 const SEED = Number(process.env.SEED ?? 1);
 const PAIRS = 100;

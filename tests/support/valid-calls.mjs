@@ -2,6 +2,11 @@
 import * as api from 'tensorprep';
 import { noise, noisePixels, uniform } from './seeded.mjs';
 
+// Node has none, and `toImageData` needs one.
+globalThis.ImageData = function (width, height) {
+  return { width, height, data: new Uint8ClampedArray(4 * width * height) };
+};
+
 const floats = (...dims) => ({
   type: 'float32',
   data: uniform(

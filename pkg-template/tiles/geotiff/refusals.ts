@@ -1,6 +1,6 @@
 // The files that geotiff.js 2.1 and 3.0 read otherwise than rasterio does, most of them with no error.
 import { TensorprepError } from '../../runtime/error.js';
-import { CMYK, FLOAT, JPEG, LAB, SIGNED, UNSIGNED, WEBP, YCBCR, type Storage } from './tags.js';
+import { CMYK, FLOAT, JPEG, LAB, LERC, SIGNED, UNSIGNED, WEBP, YCBCR, type Storage } from './tags.js';
 
 /** What is wrong with a file, and the options of `gdal_translate` that write a copy without that. */
 type Refusal = [cause: string, remedy: string];
@@ -22,10 +22,10 @@ export function compressionHint({ compression }: Storage): string {
     2: 'CCITT',
     3: 'CCITT',
     4: 'CCITT',
-    34887: 'LERC',
+    [LERC]: 'LERC',
     34925: 'LZMA',
     50000: 'ZSTD',
-    50001: 'WebP',
+    [WEBP]: 'WebP',
     50002: 'JPEG XL',
   }[compression];
   return name ? ` (its compression is ${name}; if geotiff.js cannot decode that, ${advice(DEFLATE)})` : '';
