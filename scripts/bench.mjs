@@ -1,4 +1,5 @@
-// `npm run bench [-- suite...] [--firefox] [--runs=3]`: builds, then times us beside our peers.
+// `npm run bench [-- suite...] [--firefox] [--runs=3] [--against=commit]`: builds, then times us beside our peers,
+// or beside an earlier build.
 import { needBrowsers } from './browsers.mjs';
 import { run } from './shell.mjs';
 import { needPeers } from './toolchain.mjs';

@@ -3,42 +3,70 @@
 import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { build } from 'esbuild';
 import { root } from '../../scripts/shell.mjs';
 import { chromium, firefox } from '../support/engines.mjs';
 import { serve } from '../support/server.mjs';
+import { buildCommit, runAgainst } from './against.mjs';
 import { median } from './race.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { firefox: { type: 'boolean' }, runs: { type: 'string', default: '1' } },
+  options: { against: { type: 'string' }, firefox: { type: 'boolean' }, runs: { type: 'string', default: '1' } },
 });
 // Isolation gives `performance.now` its finest steps.
 const isolated = { 'cross-origin-opener-policy': 'same-origin', 'cross-origin-embedder-policy': 'require-corp' };
 const server = await serve(root, isolated);
 const versions = new Set([`Node ${process.versions.node}`]);
 
-/** Bundles a page with its peers, and calls its `run(argument)` in a new browser. */
-async function inBrowser(page, argument, flags = []) {
+/** Bundles a page with its peers, for the package in the folder `pkg`, and gives its URL. */
+async function bundle(page, pkg) {
+  const file = `/test-output/bench/${pkg === 'pkg' ? '' : 'earlier-'}${page}`;
+  const entries = { tensorprep: 'index.js', 'tensorprep/webgpu': 'webgpu/index.js' };
+  const resolve = ({ path }) => ({ path: pkg === 'pkg' ? path : `/${pkg}/${entries[path]}`, external: true });
   await build({
     entryPoints: [join(root, 'tests/bench/pages', page)],
-    outfile: join(root, 'test-output/bench', page),
+    outfile: join(root, file),
     nodePaths: [join(root, 'tests/peers/node_modules')],
-    external: ['tensorprep', 'tensorprep/*', 'fs', 'path', 'crypto', 'worker_threads', 'perf_hooks', 'os'],
+    external: ['fs', 'path', 'crypto', 'worker_threads', 'perf_hooks', 'os'],
+    plugins: [{ name: 'package', setup: ({ onResolve }) => onResolve({ filter: /^tensorprep/ }, resolve) }],
     bundle: true,
     format: 'esm',
     logLevel: 'error',
   });
+  return file;
+}
+
+/** Calls a page's `run(argument)` in a new browser. With two `builds`, it runs on both, and they are compared. */
+async function inBrowser(builds, page, argument, flags = []) {
+  const runs = [];
+  for (const [name, pkg] of Object.entries(builds)) {
+    const run = `import('${await bundle(page, pkg)}').then((page) => page.run(${JSON.stringify(argument)}))`;
+    runs.push({ run, member: `${JSON.stringify(name)}: () => ${run}` });
+  }
+  const twins = runs.map(({ member }) => member).join();
+  const run =
+    runs.length > 1 ? `import('/tests/bench/race.mjs').then(({ compare }) => compare({ ${twins} }))` : runs[0].run;
   const browser = await (values.firefox ? firefox() : chromium(flags));
   try {
     versions.add(browser.version);
     await browser.goto(`${server.url}/blank`);
-    const run = `import('/test-output/bench/${page}').then((page) => page.run(${JSON.stringify(argument)}))`;
     return JSON.parse(await browser.evaluate(`${run}.then(JSON.stringify)`));
   } finally {
     await browser.close();
   }
+}
+
+/** What a suite is given to run on `builds`, which are package folders by name. */
+function toolsFor(builds) {
+  return {
+    inBrowser: (...args) => inBrowser(builds, ...args),
+    entry: pathToFileURL(join(root, Object.values(builds)[0], 'index.js')).href,
+    firefox: values.firefox,
+    withoutPeers: Boolean(values.against),
+  };
 }
 
 /** Prints the medians over `runs`. Each ratio is taken within one run first. */
@@ -55,11 +83,16 @@ function print(runs) {
 }
 
 const all = readdirSync(new URL('suites', import.meta.url)).map((file) => file.replace('.mjs', ''));
+const builds = {
+  tensorprep: 'pkg',
+  ...(values.against && { [`commit ${values.against}`]: buildCommit(values.against) }),
+};
+const runOnce = (suite) => (values.against ? runAgainst(suite, builds, toolsFor) : suite.run(toolsFor(builds)));
 try {
   for (const name of positionals.length ? positionals : all) {
     const suite = await import(`./suites/${name}.mjs`);
     const runs = [];
-    while (runs.length < Number(values.runs)) runs.push(await suite.run({ inBrowser, firefox: values.firefox }));
+    while (runs.length < Number(values.runs)) runs.push(await runOnce(suite));
     if (runs[0].length === 0) continue;
     console.log(`\n## ${name}\n`);
     print(runs);

@@ -1,6 +1,6 @@
 import { Preprocessor, init, presets } from 'tensorprep';
 import { difference, digest, same } from '../../support/check.mjs';
-import { race } from '../race.mjs';
+import { isComparing, race } from '../race.mjs';
 import { canvas, fastImageResize, opencv, transformers } from './peers.mjs';
 import { imageData, yuvFrame } from './scenes.mjs';
 
@@ -31,7 +31,7 @@ export async function run(digests) {
     };
     const out = new Float32Array(python.length);
     const contenders = { tensorprep: async () => (await prep.run(source, { out })).data };
-    for (const name of peers) contenders[name] = await PEERS[name]({ source, spec, mapping });
+    for (const name of isComparing() ? [] : peers) contenders[name] = await PEERS[name]({ source, spec, mapping });
     rows.push(...(await race(title, contenders, { note: exact ? note : undefined, rounds })));
   };
 

@@ -3,11 +3,10 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { VideoTransform, init } from 'tensorprep';
 import { root } from '../../../scripts/shell.mjs';
 import { python } from '../../../scripts/toolchain.mjs';
 import { framesOf } from '../../support/clip-cases.mjs';
-import { race } from '../race.mjs';
+import { isComparing, race } from '../race.mjs';
 
 const SERVER = `
 import json, sys, numpy, torch, seeded, vjepa
@@ -21,10 +20,14 @@ for line in sys.stdin:
 /** The work depends on what is drawn, so both sides replay the same draws, and times are their mean. */
 const DRAWS = 12;
 
-export async function run() {
+export const racesInNode = true;
+
+export async function run({ entry }) {
+  const { VideoTransform, init } = await import(entry);
   await init();
   const cwd = join(root, 'tests/fixtures/generate');
-  const child = existsSync(python) && spawn(python, ['-c', SERVER], { cwd, stdio: ['pipe', 'pipe', 'inherit'] });
+  const child =
+    !isComparing() && existsSync(python) && spawn(python, ['-c', SERVER], { cwd, stdio: ['pipe', 'pipe', 'inherit'] });
   const replies = child && createInterface(child.stdout)[Symbol.asyncIterator]();
   const [clip, out] = [framesOf({ frames: 16, width: 1280, height: 720 }), new Float32Array(3 * 16 * 224 * 224)];
   const rows = [];

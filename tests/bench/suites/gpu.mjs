@@ -4,5 +4,5 @@ import { SOFTWARE_WEBGPU } from '../../support/engines.mjs';
 export async function run({ inBrowser, firefox }) {
   if (firefox) return [];
   const hardware = await inBrowser('gpu.mjs', 'hardware', ['--enable-unsafe-webgpu', '--enable-features=Vulkan']);
-  return hardware ?? inBrowser('gpu.mjs', 'any', SOFTWARE_WEBGPU);
+  return hardware?.length ? hardware : inBrowser('gpu.mjs', 'any', SOFTWARE_WEBGPU);
 }

@@ -1,8 +1,10 @@
 // From an empty page to the first 1080p tensor, each time in a new browser, so that nothing is cached or compiled.
 import { median } from '../race.mjs';
 
-export async function run({ inBrowser }) {
-  const times = { tensorprep: [], 'transformers.js': [] };
+export const startsAfresh = true;
+
+export async function run({ inBrowser, withoutPeers }) {
+  const times = { tensorprep: [], ...(!withoutPeers && { 'transformers.js': [] }) };
   for (let round = 0; round < 3; round++) {
     for (const name of Object.keys(times)) times[name].push(await inBrowser('startup.mjs', name));
   }

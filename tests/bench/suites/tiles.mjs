@@ -1,7 +1,6 @@
 // A raster far larger than memory through a dataset, a loader and a flushing stitcher, beside one a tenth its area.
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import { DataLoader, Stitcher, TileDataset, gridWindows, init, memoryBytes } from 'tensorprep';
 import { noise } from '../../support/seeded.mjs';
 
 const [LARGE, SMALL, BANDS, TILE, STRIDE] = [20_000, 6325, 3, 512, 448];
@@ -21,7 +20,7 @@ async function read({ x, y, width, height }) {
 }
 
 /** The model is the first band itself, so that the time is all ours and every stitched pixel can be checked. */
-async function segment(side) {
+async function segment({ DataLoader, Stitcher, TileDataset, gridWindows }, side) {
   const raster = { width: side, height: side, bands: BANDS, read };
   const start = performance.now();
   const windows = gridWindows(raster, { size: TILE, stride: STRIDE });
@@ -43,14 +42,15 @@ async function segment(side) {
   return { ms: performance.now() - start - checking, tiles: windows.length };
 }
 
-async function measure() {
-  await init();
-  await segment(SMALL);
+async function measure(api) {
+  await api.init();
+  await segment(api, SMALL);
   // The small raster runs on both sides of the large one, so that drift in the machine's speed hits both alike.
   const runs = [];
-  for (const side of [SMALL, SMALL, SMALL, LARGE, SMALL, SMALL, SMALL]) runs.push({ side, ...(await segment(side)) });
+  for (const side of [SMALL, SMALL, SMALL, LARGE, SMALL, SMALL, SMALL])
+    runs.push({ side, ...(await segment(api, side)) });
   const megabytes = (bytes) => `${Math.round(bytes / 1e6)} MB`;
-  const memory = `wasm ${megabytes(memoryBytes())}, process peak ${megabytes(process.resourceUsage().maxRSS * 1024)}`;
+  const memory = `wasm ${megabytes(api.memoryBytes())}, process peak ${megabytes(process.resourceUsage().maxRSS * 1024)}`;
   return [LARGE, SMALL].map((side) => {
     const own = runs.filter((item) => item.side === side);
     return {
@@ -64,9 +64,13 @@ async function measure() {
 
 const file = fileURLToPath(import.meta.url);
 
+export const startsAfresh = true;
+
 /** Runs in a process of its own, whose peak memory is then this job's alone. */
-export function run() {
-  return JSON.parse(execFileSync(process.execPath, [file], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }));
+export function run({ entry }) {
+  return JSON.parse(
+    execFileSync(process.execPath, [file, entry], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }),
+  );
 }
 
-if (process.argv[1] === file) console.log(JSON.stringify(await measure()));
+if (process.argv[1] === file) console.log(JSON.stringify(await measure(await import(process.argv[2]))));
