@@ -33,10 +33,10 @@ const capture = (pattern, text) => pattern.exec(text)?.[1] ?? '';
 
 /** A Rust that can build for wasm32, and the wasm-bindgen CLI that matches the crate. */
 export function needRust() {
-  const manifest = readFileSync(join(root, 'Cargo.toml'), 'utf8');
-  needTarget(Number(capture(/rust-version = "1\.(\d+)/, manifest)));
+  const manifest = (/** @type {string} */ crate) => readFileSync(join(root, crate, 'Cargo.toml'), 'utf8');
+  needTarget(Number(capture(/rust-version = "1\.(\d+)/, manifest('.'))));
 
-  const version = capture(/wasm-bindgen = "=(.+)"/, manifest);
+  const version = capture(/wasm-bindgen = "=(.+)"/, manifest('bindings'));
   const folder = join(cache, `wasm-bindgen-${version}`);
   prependToPath(join(folder, 'bin'));
   if (output('wasm-bindgen', ['--version']) !== `wasm-bindgen ${version}`) {

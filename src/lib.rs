@@ -1,30 +1,79 @@
-//! The arithmetic behind the `tensorprep` npm package.
+#![cfg_attr(all(feature = "frames", feature = "scaling", feature = "tiles"), doc = include_str!("../docs/rust.md"))]
 //!
-//! Nothing here keeps a caller's state or a whole input: settings arrive as [`data::Field`]s, and bulk data passes
-//! through in pieces by way of [`buffer::Input`] and [`buffer::Output`]. `docs/architecture.md` has the map.
+//! The crate re-exports [`ndarray`], so that a program need not match its version.
+// The shared modules serve every feature, so with only some features parts of them go unused.
+#![cfg_attr(not(all(feature = "scaling", feature = "augment", feature = "tiles")), allow(dead_code, unused_imports))]
 
-#[cfg(all(target_arch = "wasm32", not(target_feature = "simd128")))]
-compile_error!("tensorprep needs `-C target-feature=+simd128`; a RUSTFLAGS variable overrides .cargo/config.toml");
-
-pub mod buffer;
-pub mod data;
-pub mod error;
-pub mod geometry;
+// Each group imports only those above it. `docs/architecture.md` has the map.
+mod array;
+mod buffer;
+mod checks;
+mod error;
+mod geometry;
 pub mod limits;
-pub mod pixels;
-pub mod rng;
-pub mod tensor;
+mod memory;
+mod names;
+mod normalize;
+mod pixels;
+mod rng;
+mod tensor;
 
-pub mod kernel;
-pub mod pipeline;
-pub mod simd;
-pub mod statistics;
+mod simd;
 
-pub mod batch_norm;
-pub mod clip;
-pub mod sampling;
-pub mod scaler;
-pub mod tile;
+mod kernel;
 
-#[cfg(target_arch = "wasm32")]
-mod bindings;
+#[cfg(feature = "frames")]
+mod frames;
+
+#[cfg(feature = "augment")]
+mod augment;
+#[cfg(feature = "scaling")]
+mod scaling;
+#[cfg(feature = "tiles")]
+mod tiles;
+
+pub mod stream;
+
+#[cfg(test)]
+#[path = "../tests/rust/internal/mod.rs"]
+mod tests;
+
+pub use half::f16;
+pub use ndarray;
+
+pub use array::Element;
+pub use error::{Error, ErrorKind, Result};
+pub use geometry::{Orientation, Rect, Size};
+pub use names::Named;
+pub use normalize::{Normalize, PerChannel};
+pub use pixels::{Matrix, PixelFormat, Pixels, Plane};
+pub use rng::randperm;
+
+#[cfg(feature = "frames")]
+pub use {
+    frames::{
+        Align, Batch, Color, CoordinateFormat, Crop, Frame, Layout, Mapping, OddPixel, OutputElement, OutputType, Pad,
+        PadTo, Preprocessor, Resize, Rounding, Sizing, Spec, ToSourceOptions, Units, pixel_mask, to_rgba, to_source,
+    },
+    kernel::weights::{Filter, Library},
+};
+
+#[cfg(feature = "scaling")]
+pub use {
+    kernel::moments::Summary,
+    scaling::{
+        BatchNorm2d, BatchNormOptions, BatchNormStateDict, Fit, Gradients, Mode, NormType, NormalizeOptions, Scaler,
+        ScalerOptions, ScalerStateDict, Statistic, denormalize, normalize,
+    },
+};
+
+#[cfg(feature = "augment")]
+pub use augment::{
+    ClipBuffer, ClipLayout, ClipParams, ClipStep, Operation, RandAugment, VideoTransform, VideoTransformOptions,
+};
+
+#[cfg(feature = "tiles")]
+pub use tiles::{
+    Blend, Edge, GridOptions, PadMode, PadOptions, RandomWindow, RandomWindowOptions, StitchedRows, Stitcher,
+    StitcherOptions, TileOptions, cut_mask, cut_tile, grid_windows, pad_sample, pad_to, random_windows,
+};

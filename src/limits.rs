@@ -1,4 +1,4 @@
-//! Every limit on input, in one place. `docs/browsers-and-limits.md` lists them for users.
+//! Every limit on input, in one place. Input past one is refused as [too large](crate::ErrorKind::TooLarge).
 
 /// The longest side of a picture, in or out.
 pub const SIDE: usize = 32_768;
@@ -6,9 +6,9 @@ pub const SIDE: usize = 32_768;
 pub const PIXELS: u64 = 1 << 28;
 /// The longest side between resizing and cropping. Only the cropped part is ever computed.
 pub const RESIZED_SIDE: usize = 1 << 22;
-/// The largest buffer or tensor in bytes, in or out. Offsets into it fit wasm's 32-bit `usize` with room to spare.
+/// The largest buffer or tensor in bytes, in or out. Offsets into it fit a 32-bit `usize` with room to spare.
 pub const BYTES: usize = i32::MAX as usize;
-/// The most wasm memory that one call may work in.
+/// The most memory that one call may work in, besides its input and its output.
 pub const WORKING_BYTES: usize = 512 << 20;
 /// The most axes in a tensor.
 pub const RANK: usize = 6;
@@ -24,9 +24,9 @@ pub const STATISTICS: usize = 1 << 23;
 pub const SCALED_CHANNELS: usize = 1 << 20;
 /// The longest side of a raster, which is never held whole.
 pub const RASTER_SIDE: usize = 1 << 30;
-/// The longest side of a window or a padded tile. A few of its rows are in wasm memory at a time.
+/// The longest side of a window or a padded tile. A few of its rows are in working memory at a time.
 pub const TILE_SIDE: usize = 1 << 20;
 /// The most bands in a raster, or channels in a stitcher.
 pub const BANDS: usize = 65_536;
-/// The most windows, scenes, files or views in a list. Each is an object in JavaScript.
+/// The most windows, scenes, files or views in a list.
 pub const OBJECTS: usize = 1 << 22;

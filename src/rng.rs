@@ -2,31 +2,52 @@
 
 use rand_mt::Mt;
 
+use crate::checks::check_count;
+use crate::error::Result;
+use crate::limits;
+use crate::memory::zeroed;
+
+/// `torch.randperm(n)` with a CPU generator of that seed.
+///
+/// ```
+/// assert_eq!(tensorprep::randperm(5, 0)?, [4, 0, 1, 3, 2]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+pub fn randperm(n: usize, seed: u32) -> Result<Vec<usize>> {
+    check_count(&"n", n, 0, limits::NUMBERS)?;
+    let (mut order, mut rng) = (zeroed(n)?, Rng::new(seed));
+    for (index, slot) in order.iter_mut().enumerate() {
+        *slot = index;
+    }
+    for index in 0..n {
+        // The remainder is slightly biased, but it is what torch takes.
+        order.swap(index, index + rng.next_u32() as usize % (n - index));
+    }
+    Ok(order)
+}
+
 /// MT19937 with the standard seeding, which is also torch's CPU generator.
 pub struct Rng(Box<Mt>);
 
 impl Rng {
     /// The stream of `torch.Generator().manual_seed(seed)`.
-    #[inline(never)]
     pub fn new(seed: u32) -> Self {
         Self(Box::new(Mt::new(seed)))
     }
 
     /// One of many independent streams of a seed.
-    #[inline(never)]
     pub fn stream(seed: u32, index: u32) -> Self {
         Self(Box::new(Mt::new_with_key([seed, index])))
     }
 
     /// The next 32 bits.
-    #[inline(never)]
-    pub fn word(&mut self) -> u32 {
+    pub fn next_u32(&mut self) -> u32 {
         self.0.next_u32()
     }
 
     /// A real number from 0 up to 1, with 53 random bits.
     pub fn real(&mut self) -> f64 {
-        let (high, low) = (self.word() >> 5, self.word() >> 6);
+        let (high, low) = (self.next_u32() >> 5, self.next_u32() >> 6);
         (f64::from(high) * f64::from(1 << 26) + f64::from(low)) / (1_u64 << 53) as f64
     }
 
@@ -48,7 +69,8 @@ impl Rng {
     /// Two independent draws from the standard normal distribution, by Marsaglia's polar method.
     pub fn normals(&mut self) -> [f64; 2] {
         loop {
-            let [x, y] = [self.word(), self.word()].map(|word| (f64::from(word) + 0.5) / f64::from(1_u32 << 31) - 1.0);
+            let [x, y] =
+                [self.next_u32(), self.next_u32()].map(|word| (f64::from(word) + 0.5) / f64::from(1_u32 << 31) - 1.0);
             let square = x * x + y * y;
             if square < 1.0 {
                 // `libm` rather than the platform's logarithm, whose last bit varies.

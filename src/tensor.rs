@@ -5,46 +5,31 @@ use std::fmt;
 use bytemuck::{Pod, cast_slice};
 use half::f16;
 
-use crate::buffer::Input;
-use crate::data::Field;
+use crate::buffer::{Buffer, Input, check_holds};
 use crate::error::{Result, fail};
 use crate::limits;
+use crate::names::named_enum;
 
-/// An element type, named as ONNX Runtime names it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum DType {
-    Float16,
-    Float32,
-    Float64,
-    Int8,
-    Int16,
-    Int32,
-    Int64,
-    Uint8,
-    Uint16,
-    Uint32,
-    Uint64,
-    Bool,
+named_enum! {
+    /// An element type, named as ONNX Runtime names it. A bool is a byte that is 0 or 1.
+    #[expect(missing_docs, reason = "the names say it all")]
+    pub enum DType {
+        Float16 = "float16",
+        Float32 = "float32",
+        Float64 = "float64",
+        Int8 = "int8",
+        Int16 = "int16",
+        Int32 = "int32",
+        Int64 = "int64",
+        Uint8 = "uint8",
+        Uint16 = "uint16",
+        Uint32 = "uint32",
+        Uint64 = "uint64",
+        Bool = "bool",
+    }
 }
 
 impl DType {
-    const NAMES: &str = "float16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool";
-
-    /// Reads a type's name.
-    pub fn read(field: &Field) -> Result<Self> {
-        use DType::*;
-        field.choice(
-            Self::NAMES,
-            &[Float16, Float32, Float64, Int8, Int16, Int32, Int64, Uint8, Uint16, Uint32, Uint64, Bool],
-        )
-    }
-
-    /// Its name.
-    pub fn name(self) -> &'static str {
-        Self::NAMES.split(' ').nth(self as usize).unwrap_or_default()
-    }
-
     /// Bytes an element.
     pub fn size(self) -> usize {
         match self {
@@ -56,8 +41,7 @@ impl DType {
     }
 
     /// Converts elements of this type, which `bytes` must be aligned for.
-    #[inline(never)]
-    pub fn decode(self, bytes: &[u8], into: &mut [f64]) {
+    fn decode(self, bytes: &[u8], into: &mut [f64]) {
         fn each<T: Pod>(bytes: &[u8], into: &mut [f64], convert: impl Fn(T) -> f64) {
             for (slot, &value) in into.iter_mut().zip(cast_slice(bytes)) {
                 *slot = convert(value);
@@ -93,47 +77,65 @@ impl fmt::Display for Dims<'_> {
 }
 
 /// The number of elements in a tensor of `dims`, which must be within [`limits::BYTES`].
-#[inline(never)]
 pub fn element_count(dims: &[usize], dtype: DType) -> Result<usize> {
     // Empty axes count as 1 here, so that no partial product of accepted dims can overflow.
     let bytes = dims.iter().try_fold(dtype.size(), |product, &len| product.checked_mul(len.max(1)));
     if bytes.is_none_or(|bytes| bytes > limits::BYTES) {
-        fail!(TooLarge, "a {} tensor of {} is past the limit of {} bytes", dtype.name(), Dims(dims), limits::BYTES);
+        fail!(TooLarge, "a {dtype} tensor of {} is past the limit of {} bytes", Dims(dims), limits::BYTES);
     }
     Ok(dims.iter().product())
 }
 
-/// A caller's tensor, whose elements stay where they are.
-pub struct Tensor<'a> {
-    /// What errors call it.
-    pub name: &'a str,
-    /// The element type.
-    pub dtype: DType,
-    /// The length of each axis.
-    pub dims: Vec<usize>,
-    /// The elements, in row-major order.
-    pub data: &'a dyn Input,
+/// Refuses more axes than [`limits::RANK`].
+pub fn check_rank(name: &str, rank: usize) -> Result<()> {
+    if rank > limits::RANK {
+        fail!(TooLarge, "{name} has {rank} axes, past the limit of {}", limits::RANK);
+    }
+    Ok(())
 }
 
-impl<'a> Tensor<'a> {
-    /// Reads `type` and `dims`, and checks them against the `bytes` in `data`.
-    pub fn new(name: &'a str, field: &Field, data: &'a dyn Input, bytes: usize) -> Result<Self> {
-        let dtype = DType::read(&field.get("type"))?;
-        let dims = field.get("dims").items(limits::RANK, |len| len.count(0, limits::BYTES))?;
-        let (len, given) = (element_count(&dims, dtype)?, bytes / dtype.size());
-        if len != given {
-            fail!(InvalidArgument, "{name}.data has {given} elements, but dims {} need {len}", Dims(&dims));
+/// A tensor whose elements stay where they are, in row-major order.
+#[derive(Clone, Copy)]
+pub struct TensorRef<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) dtype: DType,
+    pub(crate) dims: &'a [usize],
+    pub(crate) data: &'a dyn Input,
+}
+
+impl<'a> TensorRef<'a> {
+    /// Checks that `data` holds exactly the elements of `dims`. Errors call the tensor `name`.
+    pub fn new(name: &'a str, dtype: DType, dims: &'a [usize], data: &'a dyn Input) -> Result<Self> {
+        check_rank(name, dims.len())?;
+        let (count, given) = (element_count(dims, dtype)?, data.byte_len() / dtype.size());
+        if count != given {
+            fail!(InvalidArgument, "{name}.data has {given} elements, but dims {} need {count}", Dims(dims));
         }
         Ok(Self { name, dtype, dims, data })
     }
 
+    /// The element type.
+    pub fn dtype(&self) -> DType {
+        self.dtype
+    }
+
+    /// The length of each axis.
+    pub fn dims(&self) -> &'a [usize] {
+        self.dims
+    }
+
     /// The number of elements.
-    pub fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.dims.iter().product()
     }
 
+    /// Requires an `output` with room for a float32 for each element.
+    pub(crate) fn check_float32_output(&self, output: &dyn Buffer) -> Result<()> {
+        check_holds("output", output, element_count(self.dims, DType::Float32)? * size_of::<f32>())
+    }
+
     /// Reads elements from index `start` as f64.
-    pub fn read(&self, start: usize, into: &mut [f64]) {
+    pub(crate) fn read(&self, start: usize, into: &mut [f64]) {
         let mut staging = [0u64; 1024];
         let (size, piece) = (self.dtype.size(), size_of_val(&staging) / self.dtype.size());
         for (index, into) in into.chunks_mut(piece).enumerate() {

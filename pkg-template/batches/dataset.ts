@@ -1,7 +1,7 @@
 import { checkInteger } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
-import { viewAs, type ResultArray } from '../runtime/tensor.js';
+import type { ResultArray } from '../runtime/tensor.js';
 
 /** Samples by index. */
 export interface Dataset<T> {
@@ -32,10 +32,7 @@ export function subset<T>(dataset: Dataset<T>, limit: number, seed?: number): Da
 /** @internal `randperm`, for a length that errors call `name`. */
 export function permutation(name: string, length: number, seed: number): ResultArray<'uint32'> {
   checkInteger('seed', seed, 0, MAX_SEED);
-  return viewAs(
-    'uint32',
-    call((core) => core.randperm(name, length, seed)),
-  );
+  return call((core) => core.randperm(name, length, seed));
 }
 
 /** @internal Checks for a length and a `get`. */

@@ -30,10 +30,11 @@ export function stack<T>(samples: readonly T[]): Batch<T> {
   const all = Array.from(samples);
   const [first] = all;
   if (!isRecord(first)) return column(all, '') as Batch<T>;
-  const keys = Object.keys(recordOf(first));
+  const firstRecord = recordOf(first);
+  const keys = Object.keys(firstRecord);
   const records = all.map((sample, index) => {
     if (!isRecord(sample)) throw mustBe(`samples[${index}]`, 'a sample like samples[0]', sample);
-    const record = recordOf(sample);
+    const record = index === 0 ? firstRecord : recordOf(sample);
     const own = Object.keys(record);
     if (own.length !== keys.length || !keys.every((key) => Object.hasOwn(record, key))) {
       throw unlike(`samples[${index}]`, `have the keys [${keys.join(', ')}]`, `has [${own.join(', ')}]`);
@@ -64,9 +65,9 @@ export function unstack<T extends TensorLike>(tensor: T): TensorOf<T>[] {
 
 /** @internal A checked tensor over the same memory, in the array class that our results use for its type. */
 export function plainTensor(name: string, tensor: TensorLike): Tensor<DType> {
-  const { header, bytes } = borrow(name, tensor);
-  const dims = [...call((core) => core.checkDims(name, header, bytes, false))];
-  return { type: header.type, data: viewAs(header.type, bytes), dims };
+  const borrowed = borrow(name, tensor);
+  const dims = call((core) => core.checkDims(borrowed));
+  return { type: borrowed.type, data: viewAs(borrowed.type, borrowed.bytes), dims };
 }
 
 function isTensor(value: unknown): value is TensorLike {

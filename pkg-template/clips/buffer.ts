@@ -1,4 +1,4 @@
-import { Pass } from '../frames/pass.js';
+import { Planner } from '../frames/planner.js';
 import type { OutputType, Spec } from '../frames/spec.js';
 import { checkInteger, checkOptions } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
@@ -18,7 +18,7 @@ export interface ClipBufferOptions {
 
 /** The last frames of a live stream, each preprocessed once. */
 export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
-  readonly #pass: Pass<T>;
+  readonly #planner: Planner<T>;
   readonly #length: number;
   readonly #channelsFirst: boolean;
   /** Oldest first. `clear` replaces the array, so pushes that were still pending end up in the old one. */
@@ -28,9 +28,9 @@ export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
 
   constructor(spec: Spec<T>, options: ClipBufferOptions) {
     super('ClipBuffer');
-    this.#pass = new Pass(spec);
-    if (spec.layout === 'nhwc')
-      throw mustBe('spec.layout', "'nchw', since options.layout orders the clip", spec.layout);
+    this.#planner = new Planner(spec);
+    if (this.#planner.layout === 'nhwc')
+      throw mustBe('spec.layout', "'nchw', since options.layout orders the clip", 'nhwc');
     const { frames, layout = 'ncthw' } = checkOptions(options, ['frames', 'layout']);
     this.#length = checkInteger('options.frames', frames, 1, Number.MAX_SAFE_INTEGER);
     checkLength('a clip of options.frames', this.#length, MAX_BATCH);
@@ -47,16 +47,16 @@ export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
   async push(source: Source, options?: YuvOptions): Promise<void> {
     this.checkLive();
     const [frames, yuv] = [this.#frames, checkPictureOptions(options, [])];
-    return this.#pass.withPicture(source, yuv, async (picture) => {
-      const { dims } = this.#pass.outline(picture, {});
+    return this.#planner.withPicture(source, yuv, async (picture) => {
+      const { dims } = this.#planner.outline(picture, {});
       const [size, kept] = [dims, frames[0]?.dims ?? dims].map((shape) => `${shape[3]}x${shape[2]}`);
       if (size !== kept) {
         const message = `source becomes ${size}, but the frames so far are ${kept}; call clear(), or crop to one size`;
         throw new TensorprepError('invalid-argument', message);
       }
-      checkBytes(this.#pass.type, [this.#length, ...dims.slice(1)]);
-      const frame = this.#spare?.dims.join() === dims.join() ? this.#spare : allocate(this.#pass.type, dims);
-      await this.#pass.fill(picture, {}, frame);
+      checkBytes(this.#planner.type, [this.#length, ...dims.slice(1)]);
+      const frame = this.#spare?.dims.join() === dims.join() ? this.#spare : allocate(this.#planner.type, dims);
+      await this.#planner.fill(picture, {}, frame);
       this.#spare = frames.push(frame) > this.#length ? frames.shift() : undefined;
     });
   }
@@ -69,7 +69,7 @@ export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
     if (frames.length === 0) throw new TensorprepError('not-ready', 'the ClipBuffer is empty; await push() first');
     const [, channels, height, width] = frames[0].dims;
     const axes = this.#channelsFirst ? [channels, length] : [length, channels];
-    const [clip, plane] = [allocate(this.#pass.type, [1, ...axes, height, width], out), height * width];
+    const [clip, plane] = [allocate(this.#planner.type, [1, ...axes, height, width], out), height * width];
     for (let t = 0; t < length; t++) {
       for (let c = 0; c < channels; c++) {
         const to = this.#channelsFirst ? c * length + t : t * channels + c;

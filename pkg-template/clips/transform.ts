@@ -16,7 +16,7 @@ import {
   type TensorLike,
 } from '../runtime/tensor.js';
 import { checkPictureOptions, withCaptures, type Capture } from '../sources/capture.js';
-import { Staging, type CopyPlan } from '../sources/picture.js';
+import { Staging } from '../sources/picture.js';
 import type { Source } from '../sources/types.js';
 import type { Clip, ClipOptions, ClipParams, VideoTransformOptions } from './types.js';
 
@@ -27,8 +27,9 @@ export class VideoTransform extends Resource {
   readonly #options: VideoTransformOptions;
   readonly #queue = new Queue();
   readonly #staging = new Staging();
-  /** Each random call has a stream of its own. */
+  /** Each random call has a stream of numbers of its own. This many have been handed out. */
   #streams = 0;
+  /** Those of calls that failed. */
   readonly #failed = new Set<number>();
 
   constructor(options: VideoTransformOptions = {}) {
@@ -71,7 +72,7 @@ export class VideoTransform extends Resource {
   }
 
   #draw(size: Size, stream: number): ClipParams {
-    return call((core) => core.drawClip(this.#options, size, this.seed, stream));
+    return call((core) => core.drawClip(this.#options, size, this.seed, stream)) as ClipParams;
   }
 
   #transform(clip: readonly Source[], choose: (size: Size) => ClipParams, options: ClipOptions) {
@@ -80,18 +81,18 @@ export class VideoTransform extends Resource {
 
   async #replay(frames: Capture[], choose: (size: Size) => ClipParams, { out, ...yuv }: ClipOptions) {
     const first = await frames[0].picture(yuv);
-    const size: Size = call((core) => core.displaySize(first.name, first.description));
+    const size = call((core) => core.displaySize(first.name, first.description));
     const params = choose(size);
     const job = call((core) => new core.ClipJob(this.#options, params, size, frames.length));
     try {
       const tensor = allocate('float32', job.dims(), out);
       for (const [index, frame] of frames.entries()) {
         const picture = index === 0 ? first : await frame.picture(yuv);
-        const copy: CopyPlan | null = call(() => job.prepare(index, picture.name, picture.description));
+        const copy = call(() => job.prepare(index, picture.name, picture.description));
         if (copy) {
           const input = await this.#staging.read(picture, copy);
           checkApart(picture.name, input, tensor.data);
-          call(() => job.run(index, input, bytesOf(tensor.data)));
+          call(() => job.run(input, bytesOf(tensor.data)));
         }
         frame.close();
       }
@@ -105,8 +106,7 @@ export class VideoTransform extends Resource {
 function framesOf(clip: Clip): readonly Source[] {
   if (Array.isArray(clip)) return clip;
   if (!isObject(clip) || !('dims' in clip)) throw mustBe('clip', 'an array of frames or a tensor', clip);
-  const { header, bytes } = borrow('clip', clip as TensorLike);
-  const { type, dims } = header;
+  const { type, dims, bytes } = borrow('clip', clip as TensorLike);
   if (type !== 'uint8') throw mustBe('clip.type', "'uint8'", type);
   if (!Array.isArray(dims) || dims.length !== 4) throw mustBe('clip.dims', '[T, H, W, 3]', dims);
   for (const [axis, length] of dims.entries()) checkInteger(`clip.dims[${axis}]`, length, 1, Number.MAX_SAFE_INTEGER);

@@ -34,7 +34,7 @@ export class Settings {
   constructor(path: string, values: unknown, defaults: Record<string, unknown> = {}) {
     if (!isObject(values)) throw mustBe(path, 'an object, as JSON.parse gives it', values);
     this.#path = path;
-    this.#values = values;
+    this.#values = fieldsOf(values);
     this.#defaults = defaults;
   }
 
@@ -45,9 +45,7 @@ export class Settings {
 
   /** The same, where a default also stands in for null, 0 and the empty string, as in timm. */
   withFallbacks(defaults: Record<string, unknown>): Settings {
-    const values = Object.fromEntries(
-      Object.entries(fieldsOf(this.#values)).filter(([, value]) => value || Number.isNaN(value)),
-    );
+    const values = Object.fromEntries(Object.entries(this.#values).filter(([, value]) => value || Number.isNaN(value)));
     return new Settings(this.#path, values, defaults);
   }
 
@@ -60,7 +58,7 @@ export class Settings {
 
   /** The keys that the config itself has. */
   keys(): string[] {
-    return Object.keys(fieldsOf(this.#values)).filter((key) => this.#values[key] !== undefined);
+    return Object.keys(this.#values).filter((key) => this.#values[key] !== undefined);
   }
 
   wasAskedFor(key: string): boolean {

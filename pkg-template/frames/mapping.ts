@@ -1,6 +1,6 @@
-import { call } from '../runtime/core.js';
+import { callFrames } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
-import { allocate, bytesOf, type ResultArray, type TensorResult } from '../runtime/tensor.js';
+import { Destination, type ResultArray, type TensorResult } from '../runtime/tensor.js';
 
 /**
  * `source = (tensor - offset) / scale`, in the whole upright source. Coordinates are continuous, 0 at a pixel's edge.
@@ -36,16 +36,14 @@ export function toSource(
   coords: ArrayLike<number>,
   options: ToSourceOptions = {},
 ): ResultArray<'float32'> {
-  return new Float32Array(call((core) => core.toSource(mapping, coords, options)) as Float64Array);
+  return new Float32Array(callFrames((core) => core.toSource(mapping, coords, options)));
 }
 
 /** A `[B, H, W]` mask that is 1 on real pixels and 0 on padding, as DETR takes it. */
 export function pixelMask(mappings: readonly Mapping[]): TensorResult<'int64'> {
-  return call((core) => {
-    const mask = allocate('int64', core.pixelMask(mappings));
-    core.pixelMask(mappings, bytesOf(mask.data));
-    return mask;
-  });
+  const mask = new Destination('int64');
+  callFrames((core) => core.pixelMask(mappings, mask.allocate));
+  return mask.result;
 }
 
 /** @internal A copy that the caller may keep or change. */

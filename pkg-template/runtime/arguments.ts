@@ -1,5 +1,4 @@
-// Checks on arguments that never reach Rust. Their messages read like those of `src/data/field.rs`.
-import { call } from './core.js';
+// Checks on arguments that never reach Rust. Their messages read like those of `bindings/src/js/field.rs`.
 import { TensorprepError, mustBe } from './error.js';
 
 /** Whether a value is an object, and not an array. */
@@ -60,7 +59,6 @@ export function checkFunction(name: string, value: unknown): void {
 /** Checks a seed, or draws one if none is given. */
 export function checkSeed(name: string, seed: unknown): number {
   if (seed !== undefined) return checkInteger(name, seed, 0, 2 ** 32 - 1);
-  const drawn = call((core) => core.randomSeed());
-  if (drawn === undefined) throw new TensorprepError('unsupported', `${name} is needed where crypto is missing`);
-  return drawn;
+  if (!globalThis.crypto) throw new TensorprepError('unsupported', `${name} is needed where crypto is missing`);
+  return crypto.getRandomValues(new Uint32Array(1))[0];
 }

@@ -1,23 +1,47 @@
-// Loading the wasm and calling into it. No other file touches the glue.
-import * as glue from '../glue.js';
-import { TensorprepError, causedBy, classOf, mustBe, type ErrorCode } from './error.js';
+// Loading the wasm and calling into it. There are two builds of `bindings/`: the full one, and one with only frames. An
+// entry hands its own to this runtime, which all entries share.
+import type * as FullGlue from '../generated/core.js';
+import type * as FramesGlue from '../generated/frames.js';
+import { TensorprepError, causedBy, classOf, mustBe } from './error.js';
 
 /** Where `init` finds the WebAssembly. */
 export type WasmSource = string | URL | BufferSource | Response | WebAssembly.Module;
 
-/** @internal The functions of `src/bindings`. */
-export type Core = typeof glue;
+/** @internal The functions of the full wasm. */
+export type Core = typeof FullGlue;
+/** @internal Those that both builds have. */
+export type FramesCore = typeof FramesGlue;
 
-let memory: WebAssembly.Memory | undefined;
-let loading: Promise<void> | undefined;
+type Source = () => WasmSource | Promise<WasmSource> | undefined;
 
-/** @internal Loads the wasm once. After a failure, the next call tries again with its own source. */
-export function load(source: () => WasmSource | undefined): Promise<void> {
-  loading = loading ? loading.catch(() => instantiate(source())) : instantiate(source());
-  return loading;
+/** One build of the wasm, before and after it is loaded. */
+interface Build<Glue> {
+  loading?: Promise<void>;
+  loaded?: { glue: Glue; memory: WebAssembly.Memory };
 }
 
-async function instantiate(wasm: WasmSource | undefined): Promise<void> {
+const full: Build<Core> = {};
+const frames: Build<FramesCore> = {};
+
+/** @internal */
+export function loadFull(glue: Core, source: Source): Promise<void> {
+  return load(full, glue, source);
+}
+
+/** @internal */
+export async function loadFrames(glue: FramesCore, source: Source): Promise<void> {
+  if (!full.loaded) await load(frames, glue, source);
+}
+
+/** Loads a build once. After a failure, the next call tries again with its own source. */
+function load<Glue extends FramesCore>(build: Build<Glue>, glue: Glue, source: Source): Promise<void> {
+  const attempt = async () => void (build.loaded = { glue, memory: await instantiate(glue, source) });
+  build.loading = build.loading ? build.loading.catch(attempt) : attempt();
+  return build.loading;
+}
+
+async function instantiate(glue: FramesCore, source: Source): Promise<WebAssembly.Memory> {
+  const wasm = source();
   if (!wasm) throw mustBe("init's argument", "the URL, bytes or module of 'tensorprep/core.wasm'", wasm);
   try {
     const module = await compile(await wasm);
@@ -25,8 +49,9 @@ async function instantiate(wasm: WasmSource | undefined): Promise<void> {
     if (WebAssembly.Module.customSections(module, glue.BUILD).length === 0) {
       throw new Error("it is not the 'tensorprep/core.wasm' of this release");
     }
-    memory = (await glue.default({ module_or_path: module })).memory;
+    const { memory } = await glue.default({ module_or_path: module });
     glue.reserveMemory();
+    return memory;
   } catch (cause) {
     const needs = "it needs WebAssembly SIMD, and 'wasm-unsafe-eval' under a content security policy";
     const hint = cause instanceof WebAssembly.CompileError ? ` (${needs})` : '';
@@ -43,29 +68,35 @@ async function compile(wasm: WasmSource): Promise<WebAssembly.Module> {
   return WebAssembly.compile(await response.arrayBuffer());
 }
 
-/**
- * @internal Calls into the wasm, and turns its errors into ours. What a getter of the caller's throws passes through.
- */
+/** @internal Calls into the full wasm. */
 export function call<T>(action: (core: Core) => T): T {
-  if (!memory) throw new TensorprepError('not-initialized', 'call `await init()` before using tensorprep');
-  let result: T;
-  try {
-    result = action(glue);
-  } catch (thrown) {
-    rethrowCallersError();
-    if (Array.isArray(thrown)) throw new TensorprepError(thrown[0] as ErrorCode, thrown[1]);
-    throw thrown instanceof TensorprepError ? thrown : causedBy(thrown, 'internal', 'a fault in tensorprep');
-  }
-  rethrowCallersError();
-  return result;
+  return callInto(full.loaded?.glue, action);
 }
 
-function rethrowCallersError(): void {
-  const thrown = glue.takeThrown();
-  if (thrown) throw thrown[0];
+/** @internal Calls into whichever wasm is loaded. */
+export function callFrames<T>(action: (core: FramesCore) => T): T {
+  return callInto<FramesCore, T>((full.loaded ?? frames.loaded)?.glue, action);
+}
+
+/** Turns the wasm's refusals into our errors. What a getter or a callback throws passes through. */
+function callInto<Glue, T>(glue: Glue | undefined, action: (core: Glue) => T): T {
+  if (!glue) {
+    const which = frames.loaded
+      ? "; that of 'tensorprep/frames' does not load this part, but that of 'tensorprep' does"
+      : '';
+    throw new TensorprepError('not-initialized', `call \`await init()\` before using tensorprep${which}`);
+  }
+  try {
+    return action(glue);
+  } catch (thrown) {
+    if (classOf(thrown) !== 'Object') throw causedBy(thrown, 'internal', 'a fault in tensorprep');
+    const failure = thrown as FullGlue.Failure;
+    throw 'passedOn' in failure ? failure.passedOn : new TensorprepError(failure.code, failure.message);
+  }
 }
 
 /** The size of the WebAssembly memory in bytes. */
 export function memoryBytes(): number {
-  return call(() => memory!.buffer.byteLength);
+  const size = ({ loaded }: Build<unknown>) => loaded?.memory.buffer.byteLength ?? 0;
+  return callFrames(() => size(full) + size(frames));
 }

@@ -120,9 +120,11 @@ export function checkApart(name: string, pixels: ArrayBufferView, out: ArrayBuff
   if (overlap(pixels, out)) throw new TensorprepError('invalid-argument', `out must not overlap ${name}.data`);
 }
 
-/** @internal A tensor as `bindings::buffer::tensor` takes it, which checks the dims. */
+/** @internal A caller's tensor, which errors call `name`. Rust checks its dims. */
 export interface Borrowed {
-  header: { type: DType; dims: number[] };
+  name: string;
+  type: DType;
+  dims: readonly number[];
   bytes: Uint8Array;
 }
 
@@ -145,10 +147,7 @@ export function borrow(name: string, tensor: TensorLike): Borrowed {
   const bytes = bytesOf(data as ArrayBufferView);
   if (bytes.length > MAX_BYTES) throw tooLarge(name, bytes.length);
   // A list past the limit on rank is left for Rust to refuse.
-  return {
-    header: { type: type as DType, dims: Array.isArray(dims) && dims.length < 64 ? [...dims] : (dims as number[]) },
-    bytes,
-  };
+  return { name, type: type as DType, dims: Array.isArray(dims) && dims.length < 64 ? [...dims] : dims, bytes };
 }
 
 /** @internal The number of elements in a tensor. */
@@ -176,6 +175,17 @@ export function allocate<T extends DType>(type: T, dims: readonly number[], out?
     return { type, data: new Class(length) as ResultArray<T>, dims: [...dims] };
   } catch (cause) {
     throw causedBy(cause, 'too-large', `there is no memory for a ${type} tensor of [${dims.join(', ')}]`);
+  }
+}
+
+/** @internal A result whose dims Rust works out. Rust calls `allocate` with them, and fills the bytes that it gives. */
+export class Destination<T extends DType> {
+  readonly allocate: (dims: number[]) => Uint8Array;
+  /** There once the call has returned. */
+  result!: TensorResult<T>;
+
+  constructor(type: T, out?: unknown) {
+    this.allocate = (dims) => bytesOf((this.result = allocate(type, dims, out)).data);
   }
 }
 

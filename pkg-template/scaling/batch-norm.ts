@@ -1,11 +1,12 @@
 import type { Normalize, Spec } from '../frames/spec.js';
+import type { HeldLayer } from '../generated/core.js';
 import { checkFlag, checkOptions, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
 import { Resource } from '../runtime/resource.js';
 import { borrow, type ResultArray, type TensorResult, type TensorLike } from '../runtime/tensor.js';
-import { prepare, type OutOptions } from './result.js';
-import { decode, pickEntries, plain, type StateDict, type StateDictOptions } from './state.js';
+import { scaleInto, type OutOptions } from './result.js';
+import { findEntries, isGiven, toEntry, type StateDict, type StateDictOptions } from './state.js';
 
 /** The options of PyTorch's layer. A state dict holds neither. */
 export interface BatchNormOptions {
@@ -25,26 +26,20 @@ export interface BatchNormGradients {
   bias: ResultArray<'float32'>;
 }
 
-/** All that a layer is: its JSON, with typed arrays. It is only ever replaced, so a call that fails leaves no trace. */
-interface Held {
-  channels: number;
-  options: BatchNormOptions;
-  state: object;
-}
-
 /** `torch.nn.BatchNorm2d`, for `[C, H, W]` and `[B, C, H, W]`. */
 export class BatchNorm2d extends Resource {
-  #held: Held;
+  /** It is never changed, only replaced, so a call that fails leaves no trace. */
+  #held: HeldLayer;
 
   constructor(channels: number, options: BatchNormOptions = {}) {
     super('BatchNorm2d');
-    this.#held = call((core) => core.batchNormNew(channels, options));
+    this.#held = call((core) => core.layerNew(channels, options));
   }
 
   /** Opens what `toJSON` gave, in this release or an earlier one. */
   static fromJSON(json: object): BatchNorm2d {
     const layer = new BatchNorm2d(1);
-    layer.#held = call((core) => core.batchNormCopy(json));
+    layer.#held = call((core) => core.layerFromJson(json));
     return layer;
   }
 
@@ -53,8 +48,10 @@ export class BatchNorm2d extends Resource {
     const held = this.#live();
     const { training = false, out } = checkOptions(options, ['training', 'out']);
     checkFlag('options.training', training);
-    const { header, bytes, result, output } = prepare('x', x, out);
-    this.#held = call((core) => core.batchNormForward(held, header, bytes, training, output));
+    const [result, trained] = scaleInto('x', x, out, (core, input, allocate) =>
+      core.layerForward(held, input, training, allocate),
+    );
+    this.#held = trained ?? held;
     return result;
   }
 
@@ -63,10 +60,9 @@ export class BatchNorm2d extends Resource {
     const held = this.#live();
     const { training } = checkOptions(options, ['training']);
     checkFlag('options.training', training);
-    const { header, bytes, result, output } = prepare('x', x);
     const grad = borrow('gradOutput', gradOutput);
-    const { weight, bias } = call((core) =>
-      core.batchNormBackward(held, header, bytes, grad.header, grad.bytes, training, output),
+    const [result, [weight, bias]] = scaleInto('x', x, undefined, (core, input, allocate) =>
+      core.layerBackward(held, input, grad, training, allocate),
     );
     return { input: result, weight: new Float32Array(weight), bias: new Float32Array(bias) };
   }
@@ -75,43 +71,49 @@ export class BatchNorm2d extends Resource {
   step(grads: Record<'weight' | 'bias', ArrayLike<number> | TensorLike>, learningRate: number): void {
     const held = this.#live();
     if (!isObject(grads)) throw mustBe('grads', 'an object', grads);
-    const lists = { weight: decode('grads.weight', grads.weight), bias: decode('grads.bias', grads.bias) };
-    this.#held = call((core) => core.batchNormStep(held, lists, learningRate));
+    const [weight, bias] = [toEntry('grads.weight', grads.weight), toEntry('grads.bias', grads.bias)];
+    this.#held = call((core) => core.layerStep(held, weight, bias, learningRate));
   }
 
   /** Restores the weight and the running variance to 1, and the bias and the running mean to 0. */
   reset(): void {
-    const { channels, options } = this.#live();
-    this.#held = call((core) => core.batchNormNew(channels, options));
+    const { channels, eps, momentum } = this.#live();
+    this.#held = call((core) => core.layerNew(channels, { eps, momentum }));
   }
 
   /** The one `normalize` that equals that of `fedBy` followed by this layer in evaluation. */
   toNormalize(fedBy: Spec): Normalize {
     const held = this.#live();
-    return plain(call((core) => core.batchNormToNormalize(held, fedBy)));
+    return call((core) => core.layerToNormalize(held, fedBy));
   }
 
   /** Takes `running_mean` and `running_var`, and `weight` (or `scale`) and `bias` unless the layer had neither. */
   loadStateDict(state: StateDict, options?: StateDictOptions): this {
     const held = this.#live();
-    const optional = ['weight', 'scale', 'bias', 'gamma', 'beta'];
-    if (held.options.momentum === null) optional.push('num_batches_tracked');
-    const [entries, prefix] = pickEntries(state, options, ['running_mean', 'running_var'], optional);
-    this.#held = call((core) => core.batchNormLoad(held, entries, prefix));
+    const [[mean, variance], lookUp] = findEntries(state, options, ['running_mean', 'running_var']);
+    const affine = ['weight', 'scale', 'bias', 'gamma', 'beta'].map(lookUp);
+    const [weight, scale, bias] = affine;
+    // A layer with `affine=False` saves none of these. One that has them under names that we do not read must not be
+    // taken for such a layer. dfdx calls the weight `scale`.
+    const parameters = affine.some(isGiven) ? [[weight, scale].find(isGiven) ?? weight, bias] : [];
+    const batches = held.momentum === null ? [lookUp('num_batches_tracked')].find(isGiven) : undefined;
+    this.#held = call((core) => core.layerLoad(held, parameters[0], parameters[1], mean, variance, batches));
     return this;
   }
 
   /** The four lists under PyTorch's names, and `num_batches_tracked` if `momentum` is null. */
   stateDict(): StateDict {
-    return plain(this.#live().state);
+    const held = this.#live();
+    return call((core) => core.layerToJson(held)).state;
   }
 
   /** The options and the whole state. */
   toJSON(): object {
-    return plain(this.#live());
+    const held = this.#live();
+    return call((core) => core.layerToJson(held));
   }
 
-  #live(): Held {
+  #live(): HeldLayer {
     this.checkLive();
     return this.#held;
   }

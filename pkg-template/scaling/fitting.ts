@@ -21,11 +21,11 @@ export interface FitOptions<Batch = unknown> {
 /** @internal What a fit reads. */
 export type Batches<Batch> = Iterable<Batch> | AsyncIterable<Batch>;
 
-/** @internal Checks the arguments of a fit, and gives the function that hands each tensor to `take` and counts them. */
+/** @internal Checks the arguments of a fit. Its `walk` hands each tensor to `take`, and counts them. */
 export function walker<Batch>(
   batches: Batches<Batch>,
   options?: FitOptions<Batch>,
-): (take: (tensor: TensorLike) => void) => Promise<number> {
+): { walk(take: (tensor: TensorLike) => void): Promise<number>; signal?: AbortSignal } {
   const { select = selectTensor, onProgress, signal } = checkOptions(options, ['select', 'onProgress', 'signal']);
   const source = Object(batches);
   if (ArrayBuffer.isView(source) || typeof (source[Symbol.asyncIterator] ?? source[Symbol.iterator]) !== 'function') {
@@ -51,7 +51,7 @@ export function walker<Batch>(
     }
     return done;
   };
-  return (take) => unlessAborted(signal, () => withinSignal(signal, () => walk(take)));
+  return { walk: (take) => unlessAborted(signal, () => withinSignal(signal, () => walk(take))), signal };
 }
 
 function selectTensor(batch: unknown): TensorLike {

@@ -1,7 +1,6 @@
 import { checkOptions } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
 import type { TensorResult, TensorLike } from '../runtime/tensor.js';
-import { prepare, type OutOptions } from './result.js';
+import { scaleInto, type OutOptions } from './result.js';
 
 /** Constants for `normalize` and `denormalize`. A spec's `normalize` fits as it is. */
 export interface NormalizeOptions extends OutOptions {
@@ -26,8 +25,9 @@ export function denormalize(tensor: TensorLike, options?: NormalizeOptions): Ten
 }
 
 function apply(tensor: TensorLike, options: NormalizeOptions | undefined, inverse: boolean): TensorResult {
-  const { scale, mean, std, axis, out } = checkOptions(options, ['scale', 'mean', 'std', 'axis', 'out']);
-  const { header, bytes, result, output } = prepare('tensor', tensor, out);
-  call((core) => core.normalize(header, bytes, { scale, mean, std, axis }, inverse, output));
+  const { out, ...constants } = checkOptions(options, ['scale', 'mean', 'std', 'axis', 'out']);
+  const [result] = scaleInto('tensor', tensor, out, (core, input, allocate) =>
+    core.normalize(input, constants, inverse, allocate),
+  );
   return result;
 }

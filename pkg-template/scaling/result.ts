@@ -1,14 +1,6 @@
-import { call } from '../runtime/core.js';
+import { call, type Core } from '../runtime/core.js';
 import { TensorprepError } from '../runtime/error.js';
-import {
-  allocate,
-  borrow,
-  bytesOf,
-  overlap,
-  type Borrowed,
-  type TensorResult,
-  type TensorLike,
-} from '../runtime/tensor.js';
+import { Destination, borrow, overlap, type Borrowed, type TensorLike, type TensorResult } from '../runtime/tensor.js';
 
 /** Where a result goes. */
 export interface OutOptions {
@@ -16,19 +8,25 @@ export interface OutOptions {
   out?: Float32Array;
 }
 
-/** @internal Borrows a tensor, and makes the float32 result of its shape. `output` is that result's bytes. */
-export function prepare(
+/** @internal Has `action` make the float32 result that has the shape of `tensor`, and gives what it returned too. */
+export function scaleInto<T>(
   name: string,
   tensor: TensorLike,
-  out?: unknown,
-): Borrowed & { result: TensorResult; output: Uint8Array } {
-  const { header, bytes } = borrow(name, tensor);
-  call((core) => core.checkScaled(name, header, bytes));
-  const result = allocate('float32', Array.from(header.dims), out);
-  const output = bytesOf(result.data);
-  // Each piece is read before it is written, which is enough only if every element keeps its place.
-  if (overlap(bytes, output) && (bytes.byteOffset !== output.byteOffset || bytes.length !== output.length)) {
-    throw new TensorprepError('invalid-argument', `out must be ${name}.data or apart from it, but they partly overlap`);
-  }
-  return { header, bytes, result, output };
+  out: unknown,
+  action: (core: Core, input: Borrowed, allocate: Destination<'float32'>['allocate']) => T,
+): [result: TensorResult, returned: T] {
+  const [input, destination] = [borrow(name, tensor), new Destination('float32', out)];
+  const allocate = (dims: number[]) => {
+    const [from, to] = [input.bytes, destination.allocate(dims)];
+    // Each piece is read before it is written, which is enough only if every element keeps its place.
+    if (overlap(from, to) && (from.byteOffset !== to.byteOffset || from.length !== to.length)) {
+      throw new TensorprepError(
+        'invalid-argument',
+        `out must be ${name}.data or apart from it, but they partly overlap`,
+      );
+    }
+    return to;
+  };
+  const returned = call((core) => action(core, input, allocate));
+  return [destination.result, returned];
 }

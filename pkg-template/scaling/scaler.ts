@@ -1,14 +1,15 @@
 import type { Normalize, Spec } from '../frames/spec.js';
+import type { HeldFit, HeldScaler } from '../generated/core.js';
 import { unlessAborted } from '../runtime/abort.js';
 import { checkOptions, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
-import { borrow, bytesOf, type TensorResult, type TensorLike } from '../runtime/tensor.js';
+import { borrow, type Borrowed, type TensorResult, type TensorLike } from '../runtime/tensor.js';
 import { walker, type FitOptions } from './fitting.js';
-import { prepare, type OutOptions } from './result.js';
-import { nest, pickEntries, plain, type StateDict, type StateDictOptions } from './state.js';
+import { scaleInto, type OutOptions } from './result.js';
+import { findEntries, nest, type StateDict, type StateDictOptions } from './state.js';
 
 /** How a `Scaler` scales. A `null` for `statistic` or `normtype` passes values through. */
 export interface ScalerOptions {
@@ -24,71 +25,50 @@ export interface ScalerOptions {
   nodata?: number;
 }
 
-/** `scaler::Fit`. */
-interface Fit {
-  dims: number[];
-  counted: boolean;
-  summaries: Float64Array;
-}
-
-/** All that a scaler is. It is never changed, only replaced, so a call that fails leaves no trace. */
-interface Held {
-  options: { normtype: ScalerOptions['normtype'] };
-  hasState: boolean;
-  fit?: Fit;
-  bytes: Uint8Array;
-}
-
-function withFit(held: Omit<Held, 'bytes'>, fit: Fit | null | undefined): Held {
-  return { ...held, fit: fit ?? undefined, bytes: fit ? bytesOf(fit.summaries) : new Uint8Array() };
-}
-
-function create(from: unknown, saved: boolean): Held {
-  const held = call((core) => core.scalerNew(from, saved));
-  return withFit(held, held.fit);
-}
-
 /** Rust gives `null` where the fit stays as it is. */
-function updated(held: Held, fit: Fit | null): Held {
-  return fit ? withFit(held, fit) : held;
+function updated(held: HeldScaler, fit: HeldFit | null): HeldScaler {
+  return fit ? { ...held, fit } : held;
 }
 
-function extended(held: Held, batch: TensorLike): Held {
-  const { header, bytes } = borrow('batch', batch);
-  const fit = call((core) => core.scalerExtend(held, header, bytes));
+function extended(held: HeldScaler, batch: Borrowed): HeldScaler {
+  const fit = call((core) => core.scalerExtend(held, batch));
   return updated(held, fit);
+}
+
+function stateDictKeys({ normtype }: HeldScaler): string[] {
+  return normtype === 'minmax' ? ['min', 'max'] : ['mean', 'mean_squared'];
 }
 
 /** Scales tensors by the statistics of a dataset or of each instance, as `TorchScaler` of DESED_task does. */
 export class Scaler extends Resource {
-  #held: Held;
+  /** It is never changed, only replaced, so a call that fails leaves no trace. */
+  #held: HeldScaler;
   readonly #queue = new Queue();
   #pendingFits = 0;
 
   constructor(options: ScalerOptions = {}) {
     super('Scaler');
-    this.#held = create(options, false);
+    this.#held = call((core) => core.scalerNew(options));
   }
 
   /** Opens what `toJSON` gave, in this release or an earlier one. */
   static fromJSON(json: object): Scaler {
     const scaler = new Scaler();
-    scaler.#held = create(json, true);
+    scaler.#held = call((core) => core.scalerFromJson(json));
     return scaler;
   }
 
   /** Replaces the statistics by those of `batches`, if all goes well. Every element counts equally. */
   async fit<Batch>(batches: Iterable<Batch> | AsyncIterable<Batch>, options?: FitOptions<Batch>): Promise<this> {
-    let held = withFit(this.#live(), null);
-    const walk = walker(batches, options);
+    let held: HeldScaler = { ...this.#live(), fit: null };
+    const { walk, signal } = walker(batches, options);
     const task = async () => {
-      const count = await walk((tensor) => (held = extended(held, tensor)));
+      const count = await walk((tensor) => (held = extended(held, borrow('batch', tensor))));
       if (!count || (held.hasState && !held.fit)) {
         const found = count ? 'is empty or all nodata' : 'is empty';
         throw new TensorprepError('invalid-argument', `batches must hold at least one value to fit, but ${found}`);
       }
     };
-    const { signal } = options ?? {};
     this.#pendingFits++;
     try {
       // An abort also reaches a fit that is still waiting for an earlier one.
@@ -103,8 +83,9 @@ export class Scaler extends Resource {
 
   /** Adds one batch to the statistics. */
   partialFit(batch: TensorLike): this {
-    const held = extended(this.#changeable(), batch);
-    if (held.hasState && !held.fit && batch.dims.includes(0)) {
+    const [before, borrowed] = [this.#changeable(), borrow('batch', batch)];
+    const held = extended(before, borrowed);
+    if (held.hasState && !held.fit && borrowed.dims.includes(0)) {
       throw new TensorprepError('invalid-argument', 'the first batch must hold at least one value, but is empty');
     }
     this.#held = held;
@@ -134,16 +115,14 @@ export class Scaler extends Resource {
   /** The one `normalize` that equals that of `fedBy` followed by this scaler, whose statistics must be per channel. */
   toNormalize(fedBy: Spec): Normalize {
     const held = this.#live();
-    return plain(call((core) => core.scalerToNormalize(held, fedBy)));
+    return call((core) => core.scalerToNormalize(held, fedBy));
   }
 
   /** Takes `mean` and `mean_squared`, or `min` and `max`. They come without a count, so they cannot be added to. */
   loadStateDict(state: StateDict, options?: StateDictOptions): this {
     const held = this.#changeable();
-    const keys = held.options.normtype === 'minmax' ? ['min', 'max'] : ['mean', 'mean_squared'];
-    const [entries, prefix] = pickEntries(state, options, held.hasState ? keys : []);
-    const fit = call((core) => core.scalerLoad(held, entries, prefix));
-    this.#held = updated(held, fit);
+    const [[first, second]] = findEntries(state, options, held.hasState ? stateDictKeys(held) : []);
+    if (held.hasState) this.#held = { ...held, fit: call((core) => core.scalerLoad(held, first, second)) };
     return this;
   }
 
@@ -153,39 +132,40 @@ export class Scaler extends Resource {
    */
   stateDict(): StateDict {
     const held = this.#live();
-    const saved: { dims: number[]; entries: Record<string, Float64Array> } | null = call((core) =>
-      core.scalerSave(held, false),
-    );
-    if (!saved) return {};
-    return Object.fromEntries(Object.entries(saved.entries).map(([key, values]) => [key, nest(values, saved.dims)]));
+    if (!held.hasState) return {};
+    const lists = call((core) => core.scalerStateDict(held));
+    return Object.fromEntries(stateDictKeys(held).map((key, i) => [key, nest(lists[i], held.fit!.dims)]));
   }
 
   /** The options and the whole state, fitted or not. */
   toJSON(): object {
     const held = this.#live();
-    return plain(call((core) => core.scalerSave(held, true)));
+    return call((core) => core.scalerToJson(held));
   }
 
   override dispose(): void {
     super.dispose();
-    this.#held = withFit(this.#held, null);
+    this.#held = { ...this.#held, fit: null };
   }
 
   /** A pending fit would overwrite any change. */
-  #changeable(): Held {
+  #changeable(): HeldScaler {
     if (this.#pendingFits) throw new TensorprepError('not-ready', 'a fit is pending on this Scaler; await it first');
     return this.#live();
   }
 
-  #live(): Held {
+  #live(): HeldScaler {
     this.checkLive();
     return this.#held;
   }
 
   #apply(tensor: TensorLike, options: OutOptions | undefined, inverse: boolean): TensorResult {
     const held = this.#live();
-    const { header, bytes, result, output } = prepare('tensor', tensor, checkOptions(options, ['out']).out);
-    call((core) => core.scalerTransform(held, header, bytes, inverse, output));
+    const { out } = checkOptions(options, ['out']);
+    const [result] = scaleInto('tensor', tensor, out, (core, input, allocate) =>
+      core.scalerTransform(held, input, inverse, allocate),
+    );
+    // As in torch, statistics with more axes than the tensor give it those too.
     while (result.dims.length < (held.fit?.dims.length ?? 0)) result.dims.unshift(1);
     return result;
   }

@@ -1,6 +1,6 @@
-// State dicts and JSON, to and from the flat lists that Rust works with.
+// State dicts: finding their entries, and nesting flat lists into them.
+import type { Entry } from '../generated/core.js';
 import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
 import { borrow, type TensorLike } from '../runtime/tensor.js';
 
@@ -19,22 +19,36 @@ export interface StateDictOptions {
 /** The most keys that an error lists. */
 const MAX_LISTED = 12;
 
-/** @internal The entries to load, in the forms that `statistics::Table` reads, and their full prefix. */
-export function pickEntries(
+/**
+ * @internal The entries of a state dict: the `required` ones, which show where the prefix ends, and then a way to look
+ * up others.
+ */
+export function findEntries(
   state: StateDict,
   options: StateDictOptions | undefined,
   required: string[],
-  optional: string[] = [],
-): [entries: object, prefix: string] {
+): [entries: Entry[], lookUp: (key: string) => Entry] {
   const { prefix: given = '' } = checkOptions(options, ['prefix']);
   if (typeof given !== 'string') throw mustBe('options.prefix', 'a string', given);
   if (!isObject(state)) throw mustBe('state', 'an object', state);
-  const has = (prefix: string) => required.some((key) => state[prefix + key] !== undefined);
-  const prefix = !has(given) && has(`${given}.`) ? `${given}.` : given;
-  const [first] = required;
-  if (first && state[prefix + first] === undefined) throw missingEntry(state, prefix, first);
-  const entry = (key: string) => [prefix + key, decode(`state.${prefix}${key}`, state[prefix + key])];
-  return [Object.fromEntries([...required, ...optional].map(entry)), prefix];
+  const under = (prefix: string) => (key: string) => toEntry(`state.${prefix}${key}`, state[prefix + key]);
+  for (const prefix of [given, `${given}.`]) {
+    const entries = required.map(under(prefix));
+    // Once the first is there, Rust says which of the others is missing.
+    if (entries.length === 0 || isGiven(entries[0])) return [entries, under(prefix)];
+    if (entries.some(isGiven)) throw missingEntry(state, prefix, required[0]);
+  }
+  throw missingEntry(state, given, required[0]);
+}
+
+/** @internal A tensor is borrowed. Anything else passes through, for Rust to read or refuse. */
+export function toEntry(name: string, value: unknown): Entry {
+  return isObject(value) ? { name, tensor: borrow(name, value as unknown as TensorLike) } : { name, value };
+}
+
+/** @internal */
+export function isGiven({ tensor, value }: Entry): boolean {
+  return tensor !== undefined || value !== undefined;
 }
 
 /** Lists the keys that are there, starting with those that another `prefix` would reach. */
@@ -49,23 +63,9 @@ function missingEntry(state: StateDict, prefix: string, key: string): Tensorprep
   return new TensorprepError('invalid-argument', message);
 }
 
-/** @internal A tensor with its elements as float64. Anything else passes through, for Rust to read or refuse. */
-export function decode(name: string, entry: unknown): unknown {
-  if (!isObject(entry)) return entry;
-  const { header, bytes } = borrow(name, entry as unknown as TensorLike);
-  return { dims: header.dims, data: call((core) => core.decodeEntry(name, header, bytes)) };
-}
-
 /** @internal Row-major values as nested arrays. */
 export function nest(values: Float64Array, [length, ...inner]: number[]): NestedNumbers {
   if (!inner.length) return Array.from(values);
   const step = values.length / length;
   return Array.from({ length }, (_, index) => nest(values.subarray(index * step, (index + 1) * step), inner));
-}
-
-/** @internal A copy of one of Rust's results with plain arrays for its typed ones, so that it is JSON. */
-export function plain<T>(value: unknown): T {
-  if (value instanceof Float64Array) return Array.from(value) as T;
-  if (!isObject(value)) return value as T;
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, plain(member)])) as T;
 }

@@ -1,6 +1,6 @@
 // Taking hold of a source at the moment of the call, so that the caller may change or close it at once.
 import { checkFlag, checkOptions, isObject } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { callFrames } from '../runtime/core.js';
 import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
 import { MAX_BATCH, checkList } from '../runtime/lists.js';
 import { fromFrame, fromPixels, type Picture } from './picture.js';
@@ -55,7 +55,7 @@ export class Capture {
       return { ...image, description: { ...image.description, matrix, fullRange } };
     }
     if ('displayWidth' in image) return fromFrame(this.name, image, yuv);
-    call((core) => core.checkPictureSize(this.name, image.width, image.height));
+    callFrames((core) => core.checkPictureSize(this.name, image.width, image.height));
     try {
       // A canvas would premultiply the bytes, and may add noise.
       this.#frameOfBitmap ??= new VideoFrame(image, { timestamp: 0 });
@@ -101,7 +101,7 @@ function snapshot(name: string, kind: string, source: Source): VideoFrame | Prom
 /** A small file can hold a picture of gigabytes, so the size that it declares is checked first. */
 async function decode(name: string, file: Blob): Promise<ImageBitmap> {
   const header = new Uint8Array(await file.slice(0, HEADER_BYTES).arrayBuffer());
-  call((core) => core.checkFileSize(name, header));
+  callFrames((core) => core.checkFileSize(name, header));
   return createImageBitmap(file, AS_STORED).catch((cause) => {
     const element = file.type.startsWith('video/') ? '<video>' : file.type === 'image/svg+xml' ? '<img>' : undefined;
     if (!element) throw cause;
@@ -156,7 +156,7 @@ function checkReady(name: string, kind: string, source: Source): void {
       throw new TensorprepError('not-ready', `${name} is an image that has not loaded; await its decode() first`);
     }
     if (naturalWidth === 0) throw new TensorprepError('decode', `${name} is an image that failed to load`);
-    call((core) => core.checkPictureSize(name, naturalWidth, naturalHeight));
+    callFrames((core) => core.checkPictureSize(name, naturalWidth, naturalHeight));
   } else if (kind === 'VideoFrame') {
     // A closed frame's format is null, but so is that of some open ones.
     const { format, codedWidth, visibleRect } = source as VideoFrame;
@@ -168,7 +168,7 @@ function checkReady(name: string, kind: string, source: Source): void {
     if (!width || !height) {
       throw new TensorprepError('invalid-argument', `${name} is a closed or empty ${kind} of ${width}x${height}`);
     }
-    call((core) => core.checkPictureSize(name, width, height));
+    callFrames((core) => core.checkPictureSize(name, width, height));
   }
 }
 

@@ -1,12 +1,13 @@
 // Pixels and video frames in one form: a description for Rust, and a way to get the bytes.
+import type { CopyPlan } from '../generated/frames.js';
 import { isObject } from '../runtime/arguments.js';
 import { TensorprepError, causedBy, mustBe } from '../runtime/error.js';
-import type { Rect, Size } from '../runtime/geometry.js';
+import type { Size } from '../runtime/geometry.js';
 import { allocate, bytesOf, typeOf } from '../runtime/tensor.js';
 import { draw } from './draw.js';
 import type { Matrix, Pixels, YuvOptions } from './types.js';
 
-/** What `Picture::read` and `Storage::read` in Rust take, unchecked. */
+/** What `read_picture` of the bindings takes: the caller's values, not yet checked. */
 export interface Description extends Omit<Pixels, 'data' | 'format'> {
   format?: string;
   /** Given where all the bytes are at hand. Without it, the plan chooses what to copy. */
@@ -14,13 +15,6 @@ export interface Description extends Omit<Pixels, 'data' | 'format'> {
   turns?: number;
   flip?: boolean;
   display?: Size;
-}
-
-/** The part of a frame that a plan reads, and how it wants it laid out. */
-export interface CopyPlan {
-  rect: Rect;
-  layout: PlaneLayout[];
-  bytes: number;
 }
 
 export interface Picture {

@@ -1,5 +1,5 @@
 import { Queue } from '../runtime/queue.js';
-import type { Raster } from './raster.js';
+import type { Raster } from './types.js';
 
 /** Reads that overlap in time, directly or through others, and the memory that their results lie in. */
 export class Burst {

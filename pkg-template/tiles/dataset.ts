@@ -1,7 +1,7 @@
+import type { Cut, TileValues } from '../generated/core.js';
 import { enclosingSignal, settledOrAborted } from '../runtime/abort.js';
 import { checkFlag, checkFunction, checkInteger, checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
-import { mustBe } from '../runtime/error.js';
 import type { Rect } from '../runtime/geometry.js';
 import { checkList } from '../runtime/lists.js';
 import { Queue } from '../runtime/queue.js';
@@ -36,7 +36,7 @@ export interface TileOptions<T = TileSample> {
 export class TileDataset<T = TileSample> {
   readonly #scenes: CheckedScene[];
   readonly #windows: TileSample['window'][];
-  readonly #values: { scale: number; imageValue: number; maskValue: number };
+  readonly #values: TileValues;
   readonly #transform: TileOptions<T>['transform'];
   readonly #queue = new Queue();
 
@@ -50,13 +50,11 @@ export class TileDataset<T = TileSample> {
       'transform',
       'checkGeoreferencing',
     ]);
-    const { bands, scale = 1, imageValue = 0, maskValue = 0, transform, checkGeoreferencing = false } = known;
+    const { bands, transform, checkGeoreferencing = false } = known;
     if (transform !== undefined) checkFunction('options.transform', transform);
     checkFlag('options.checkGeoreferencing', checkGeoreferencing);
-    if (!Number.isFinite(scale)) throw mustBe('options.scale', 'a finite number', scale);
     this.#transform = transform;
-    this.#values = { scale, imageValue, maskValue };
-    call((core) => core.checkTileOptions(this.#values));
+    this.#values = call((core) => core.tileValues(known));
     checkList('scenes', scenes, 1);
     checkList('windows', windows, 0);
     this.#scenes = Array.from(scenes, (scene, index) =>
@@ -64,7 +62,9 @@ export class TileDataset<T = TileSample> {
     );
     const layers = this.#scenes.flatMap(({ image, mask }) => [...image.layers, ...(mask?.layers ?? [])]);
     watchTogether(layers.map(({ source }) => source));
-    this.#windows = Array.from(windows, (window, index) => this.#checkWindow(`windows[${index}]`, window));
+    this.#windows = Array.from(windows, (window) => (isObject(window) ? fieldsOf(window) : window));
+    const sizes = this.#scenes.map(({ size }) => size);
+    call((core) => core.checkWindows(this.#windows, sizes));
   }
 
   /** The number of windows. */
@@ -85,26 +85,13 @@ export class TileDataset<T = TileSample> {
     return result;
   }
 
-  /** A call into the wasm for each of a million windows would take seconds, so only unusual ones go there at once. */
-  #checkWindow(name: string, window: TileSample['window']): TileSample['window'] {
-    if (!isObject(window)) throw mustBe(name, 'an object', window);
-    const fields = fieldsOf(window);
-    const { x, y, width, height, raster = 0 } = fields;
-    const { size } = this.#scenes[checkInteger(`${name}.raster`, raster, 0, this.#scenes.length - 1)];
-    const fits = (value: number, min: number, end: number) => Number.isInteger(value) && value >= min && value < end;
-    const isUsual = fits(x, 0, size.width) && fits(y, 0, size.height) && fits(width, 1, 4096) && fits(height, 1, 4096);
-    if (!isUsual) call((core) => core.clip(name, { x, y, width, height }, size.width, size.height));
-    return fields;
-  }
-
   async #sample(index: number, signal?: AbortSignal): Promise<TileSample> {
     const window = this.#windows[index];
     const scene = this.#scenes[window.raster ?? 0];
-    const clipped = call((core) => core.clip('window', window, scene.size.width, scene.size.height));
-    const { scale, imageValue, maskValue } = this.#values;
+    const [place, { scale, imageValue, maskValue }] = [{ window, raster: scene.size }, this.#values];
     const [image, mask] = await Promise.all([
-      readTile(scene.image, clipped, scale, imageValue, signal),
-      scene.mask && readTile(scene.mask, clipped, 1, maskValue, signal),
+      readTile(scene.image, { ...place, scale, fill: imageValue }, signal),
+      scene.mask && readTile(scene.mask, { ...place, scale: 1, fill: maskValue }, signal),
     ]);
     return { image, ...(mask && { mask }), window: { ...window } };
   }
@@ -113,20 +100,15 @@ export class TileDataset<T = TileSample> {
 /** Reads all layers at once, and converts each as it arrives. */
 async function readTile(
   { channels, layers }: Stack,
-  clipped: Int32Array,
-  scale: number,
-  fill: number,
+  cut: Omit<Cut, 'bands' | 'picks'>,
   signal?: AbortSignal,
 ): Promise<TensorResult> {
-  const [x, y, width, height, tileWidth, tileHeight] = clipped;
-  const tile = allocate('float32', [channels, tileHeight, tileWidth]);
+  const inside = call((core) => core.insideRaster(cut.window, cut.raster));
+  const tile = allocate('float32', [channels, cut.window.height, cut.window.width]);
   const reads = layers.map(({ path, source, bands, picks }) => {
-    const name = `${path}.read()`;
-    const take = ({ header, bytes }: Borrowed) =>
-      call((core) =>
-        core.cut(name, header, bytes, clipped, bands, Uint32Array.from(picks), scale, fill, bytesOf(tile.data)),
-      );
-    return readWindow({ name, source, window: { x, y, width, height }, signal, take });
+    const take = (pixels: Borrowed) =>
+      call((core) => core.cutTile({ ...cut, bands, picks }, pixels, bytesOf(tile.data)));
+    return readWindow({ name: `${path}.read()`, source, window: { ...inside }, signal, take });
   });
   await Promise.all(reads);
   return tile;

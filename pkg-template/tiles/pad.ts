@@ -2,7 +2,7 @@ import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
-import { allocate, borrow, bytesOf, type TensorLike, type TensorOf } from '../runtime/tensor.js';
+import { Destination, borrow, type TensorLike, type TensorOf } from '../runtime/tensor.js';
 
 /** An image of `[C, H, W]`, and a mask of the same size that may also be `[H, W]`. */
 export interface Sample {
@@ -31,21 +31,12 @@ export function padTo<S extends Sample>(sample: S, size: number | Size = 512, op
   const { imageValue, maskValue, mode } = checkOptions(options, ['imageValue', 'maskValue', 'mode']);
   const settings = { imageValue: asNumber(imageValue), maskValue: asNumber(maskValue), mode };
 
-  const pad = (name: string, tensor: TensorLike, image?: Size) => {
-    const { header, bytes } = borrow(name, tensor);
-    const [height, width] = call((core) => core.pad(name, header, bytes, { size, image }, settings));
-    const dims = [...header.dims];
-    const from = dims.splice(-2, 2, height, width);
-    const padded = allocate(header.type, dims);
-    const sizes = { size: { width, height }, image };
-    call((core) => core.pad(name, header, bytes, sizes, settings, bytesOf(padded.data)));
-    return { padded, from: { width: from[1], height: from[0] } };
-  };
-
   const fields = fieldsOf(sample);
-  const { padded: image, from } = pad('sample.image', sample.image);
-  const mask = sample.mask === undefined ? {} : { mask: pad('sample.mask', sample.mask, from).padded };
-  return { ...fields, image, ...mask } as Padded<S>;
+  const image = borrow('sample.image', fields.image);
+  const mask = fields.mask === undefined ? undefined : borrow('sample.mask', fields.mask);
+  const [paddedImage, paddedMask] = [image, mask ?? image].map(({ type }) => new Destination(type));
+  call((core) => core.padSample(image, mask, size, settings, paddedImage.allocate, paddedMask.allocate));
+  return { ...fields, image: paddedImage.result, ...(mask && { mask: paddedMask.result }) } as Padded<S>;
 }
 
 /** Those who hold an int64 mask think in BigInts. One that a number cannot equal is left for Rust to refuse. */

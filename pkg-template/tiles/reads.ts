@@ -5,7 +5,7 @@ import type { Rect } from '../runtime/geometry.js';
 import { Queue } from '../runtime/queue.js';
 import { borrow, type Borrowed } from '../runtime/tensor.js';
 import { Burst } from './burst.js';
-import type { Raster } from './raster.js';
+import type { Raster } from './types.js';
 
 /** How long a read that may have hung is waited for. */
 const PATIENCE_MS = 250;

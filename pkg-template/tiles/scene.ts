@@ -4,7 +4,7 @@ import { TensorprepError, mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import { checkLength, checkList } from '../runtime/lists.js';
 import { checkSameGround } from './georeference.js';
-import type { Raster } from './raster.js';
+import type { Raster } from './types.js';
 
 /** Rasters of one size over the same ground. The bands of several images are concatenated; a mask has one. */
 export interface Scene {
@@ -12,14 +12,14 @@ export interface Scene {
   mask?: Raster;
 }
 
-/** @internal A raster's part in a tile, as `Cut` in `src/tile/cut.rs` takes it. */
+/** @internal A raster's part in every tile of its scene. */
 export interface Layer {
   /** What errors call the raster. */
   path: string;
   source: Raster;
   bands: number;
-  /** Pairs of a band of this raster and the channel of the tile that it becomes. */
-  picks: number[];
+  /** Each band of this raster that is used, and the channel of the tile that it becomes. */
+  picks: { band: number; channel: number }[];
 }
 
 /** @internal The rasters that make one tensor. */
@@ -48,7 +48,7 @@ export function checkScene(
   let size: Size | undefined;
 
   const aligned = (path: string, source: Raster): Layer => {
-    const [bands, height, width] = call((core) => core.rasterShape(path, source, false, undefined));
+    const { width, height, bands } = call((core) => core.rasterShape(path, source));
     checkFunction(`${path}.read`, source.read);
     size ??= { width, height };
     if (width !== size.width || height !== size.height) {
@@ -81,6 +81,6 @@ function pick(name: string, layers: Layer[], picked?: readonly number[]): Stack 
   const chosen = picked
     ? Array.from(picked, (band, i) => all[checkInteger(`options.bands[${i}]`, band, 0, total - 1)])
     : all;
-  chosen.forEach(({ layer, band }, channel) => layer.picks.push(band, channel));
+  chosen.forEach(({ layer, band }, channel) => layer.picks.push({ band, channel }));
   return { channels: chosen.length, layers: layers.filter(({ picks }) => picks.length > 0) };
 }

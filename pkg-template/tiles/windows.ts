@@ -24,9 +24,8 @@ export interface RandomWindowOptions {
 
 /** Windows over a raster, row by row. An axis shorter than the window gives one that overhangs, at 0. */
 export function gridWindows(raster: Size, options: GridOptions): Rect[] {
-  const grid = call((core) => core.grid(raster, options));
-  const [width, height, across] = grid;
-  const [columns, rows] = [grid.subarray(3, 3 + across), grid.subarray(3 + across)];
+  const { size, columns, rows } = call((core) => core.layGrid(raster, options));
+  const { width, height } = size;
   const windows: Rect[] = [];
   for (const y of rows) for (const x of columns) windows.push({ x, y, width, height });
   return windows;
@@ -39,12 +38,9 @@ export function randomWindows(
 ): (Rect & { raster: number })[] & { readonly seed: number } {
   const settings = checkOptions(options, ['size', 'count', 'seed']);
   const seed = checkSeed('options.seed', settings.seed);
-  const draws = call((core) => core.scatter(rasters, settings, seed));
-  const [width, height] = draws;
-  const windows: (Rect & { raster: number })[] = [];
-  for (let i = 3; i < draws.length; i += 3) {
-    windows.push({ x: draws[i + 1], y: draws[i + 2], width, height, raster: draws[i] });
-  }
+  const { size, raster, x, y } = call((core) => core.drawWindows(rasters, settings.size, settings.count, seed));
+  const { width, height } = size;
+  const windows = Array.from(raster, (index, i) => ({ x: x[i], y: y[i], width, height, raster: index }));
   // Not enumerable, so that the result still equals a plain array.
   return Object.defineProperty(windows, 'seed', { value: seed }) as typeof windows & { seed: number };
 }

@@ -1,11 +1,11 @@
 // What all preprocessors on one device share, and turning WebGPU's silent failures into errors.
 import { TensorprepError, causedBy } from '../runtime/error.js';
-import { SHADERS } from './shaders.js';
+import { shaders, type Shader } from './shaders.js';
 
 // Spelt out, because the `GPUBufferUsage` global is missing where a device comes from a native binding.
 export const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [0x1, 0x4, 0x8, 0x80];
 
-type Pipelines = Record<keyof typeof SHADERS, GPUComputePipeline>;
+type Pipelines = Record<Shader, GPUComputePipeline>;
 
 const known = new WeakMap<GPUDevice, Gpu>();
 
@@ -32,7 +32,7 @@ export class Gpu {
       return [name, await this.device.createComputePipelineAsync({ layout: 'auto', compute })];
     };
     return this.checked(
-      () => (this.#pipelines ??= Promise.all(Object.entries(SHADERS).map(compile)).then(Object.fromEntries)),
+      () => (this.#pipelines ??= Promise.all(Object.entries(shaders()).map(compile)).then(Object.fromEntries)),
     );
   }
 

@@ -1,8 +1,9 @@
 import { copyMapping, type Mapping } from '../frames/mapping.js';
-import { Pass, same, type Framing } from '../frames/pass.js';
+import { Planner, same, type Framing } from '../frames/planner.js';
 import type { OutputType, Spec } from '../frames/spec.js';
+import type { GpuProgram } from '../generated/frames.js';
 import { checkOptions } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { callFrames } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { copyRect, type Rect } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
@@ -12,7 +13,7 @@ import type { Description } from '../sources/picture.js';
 import type { Source } from '../sources/types.js';
 import { forget, holds } from './contents.js';
 import { COPY_DST, COPY_SRC, Gpu, MAP_READ, STORAGE } from './device.js';
-import { Passes, roundUp, sizeOf, type Program } from './passes.js';
+import { Dispatcher, roundUp, sizeOf } from './dispatcher.js';
 
 /** The type of a WebGPU class where the program has WebGPU's types, which `dom` lacks before TypeScript 6. */
 type WebGpu<Name extends string, Otherwise> =
@@ -36,32 +37,32 @@ export interface GpuResult<T extends OutputType = 'float32'> {
 
 /** A `Preprocessor` whose tensors stay on the GPU. It never falls back to the CPU. */
 export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource {
-  readonly #pass: Pass<T>;
+  readonly #planner: Planner<T>;
   readonly #gpu: Gpu;
-  readonly #passes: Passes;
+  readonly #dispatcher: Dispatcher;
   #own?: GPUBuffer;
-  #planned?: { key: unknown; program: Program };
+  #planned?: { key: unknown; program: GpuProgram };
 
   /** Call it after `init()`, with the device that the model runs on. It never destroys that device. */
   static async create<T extends OutputType = 'float32'>(
     spec: Spec<T>,
     options: { device: Device },
   ): Promise<GpuPreprocessor<T>> {
-    const [pass, { device }] = [new Pass(spec), checkOptions(options, ['device'])];
+    const [planner, { device }] = [new Planner(spec), checkOptions(options, ['device'])];
     if (typeof device?.createComputePipelineAsync !== 'function') throw mustBe('options.device', 'a GPUDevice', device);
     const gpu = Gpu.of(device);
-    return new GpuPreprocessor(pass, gpu, new Passes(gpu, await gpu.pipelines()));
+    return new GpuPreprocessor(planner, gpu, new Dispatcher(gpu, await gpu.pipelines()));
   }
 
   /** @internal */
-  private constructor(pass: Pass<T>, gpu: Gpu, passes: Passes) {
+  private constructor(planner: Planner<T>, gpu: Gpu, dispatcher: Dispatcher) {
     super('GpuPreprocessor');
-    if (!(pass instanceof Pass)) {
+    if (!(planner instanceof Planner)) {
       throw new TensorprepError('invalid-argument', 'use `await GpuPreprocessor.create(spec, { device })`, not `new`');
     }
-    this.#pass = pass;
+    this.#planner = planner;
     this.#gpu = gpu;
-    this.#passes = passes;
+    this.#dispatcher = dispatcher;
   }
 
   /** Resolves once the work is submitted and the device has accepted it. Later work on that device sees the tensor. */
@@ -69,23 +70,23 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     this.checkLive();
     const { out, roi } = checkOptions(options, ['out', 'roi']);
     const framing = { roi: copyRect(roi) };
-    return withCapture(source, (capture) => this.#pass.queue.add(() => this.#run(capture, framing, out)));
+    return withCapture(source, (capture) => this.#planner.queue.add(() => this.#run(capture, framing, out)));
   }
 
   /** Destroys the buffers and textures that this object made, once pending calls have been submitted. */
   override dispose(): void {
     super.dispose();
-    void this.#pass.queue.add(() => this.#passes.destroy());
+    void this.#planner.queue.add(() => this.#dispatcher.destroy());
   }
 
   async #run(capture: Capture, framing: Framing, out?: GPUBuffer): Promise<GpuResult<T>> {
     const image = await capture.image();
     const program = this.#plan('description' in image ? image.description : sizeOf(image), framing);
-    const { type } = this.#pass;
+    const { type } = this.#planner;
     const bytes = byteCount(type, program.dims);
     if (out !== undefined) checkOut(out, bytes);
     const id = Symbol('run');
-    const buffer = await this.#passes.run({ id, image, program, bytes, out });
+    const buffer = await this.#dispatcher.run({ id, image, program, bytes, out });
     if (!out) {
       // Replacing our own buffer counts as a run into it.
       if (this.#own && this.#own !== buffer) forget(this.#own);
@@ -95,12 +96,12 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     return { buffer, type, dims: [...program.dims], mapping: copyMapping(program.mapping), read };
   }
 
-  #plan(description: Description, framing: Framing): Program {
+  #plan(description: Description, framing: Framing): GpuProgram {
     const key = [description, framing];
     if (!this.#planned || !same(this.#planned.key, key)) {
       this.#planned = {
         key,
-        program: call((core) => core.gpuProgram(JSON.parse(this.#pass.spec), description, framing)),
+        program: callFrames((core) => core.gpuProgram(JSON.parse(this.#planner.spec), description, framing.roi)),
       };
     }
     return this.#planned.program;
@@ -110,11 +111,11 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     this.checkLive();
     const { device } = this.#gpu;
     // In the queue, so that it takes effect in call order, like a run.
-    return this.#pass.queue.add(async () => {
+    return this.#planner.queue.add(async () => {
       if (!holds(buffer, run)) {
         throw new TensorprepError('invalid-argument', 'read() came after a later run into the same buffer');
       }
-      const tensor = allocate(this.#pass.type, dims);
+      const tensor = allocate(this.#planner.type, dims);
       const size = roundUp(tensor.data.byteLength, 4);
       let staging: GPUBuffer | undefined;
       try {

@@ -1,24 +1,8 @@
-// The two passes. They apply the tables of `src/pipeline/program.rs`, and work out no geometry or weight themselves.
+// The two passes. They apply the tables of `src/frames/gpu.rs`, and work out no geometry or weight themselves.
+import { callFrames } from '../runtime/core.js';
 
+/** It follows Rust's declarations of `Program`, its parts, and the kinds of arithmetic. */
 const COMMON = /* wgsl */ `
-// How sums are formed and rounded; see Arithmetic in Rust.
-const BYTES = 0; const LINEAR = 1; const EXACT = 2; const MEAN = 3; const ROUNDED_FLOAT = 4; const FLOAT = 5;
-
-struct Rect { x: i32, y: i32, width: i32, height: i32 }
-struct Component { offset: i32, stride: i32, step: i32, shift_x: u32, shift_y: u32 }
-struct Channel { plane: i32, pad: u32, fill: u32, divisor: f32, mean: f32, deviation: f32, elements: array<u32, 256> }
-
-struct Program {
-  zero: u32, rule: i32, scale: f32, vertical_first: i32, first_shift: u32, second_shift: u32,
-  // The first pass makes this many outputs along each of the lines that the second pass reads.
-  outputs: i32, first_line: i32, lines: i32, second_table: i32,
-  width: u32, height: u32, roi: Rect, content: Rect, frame: Rect,
-  gray: i32, composite: i32, background: array<i32, 3>,
-  is_yuv: i32, black: i32, luma: i32, vr: i32, ub: i32, ug: i32, vg: i32, components: array<Component, 4>,
-  channel_count: u32, interleaved: i32, element_bytes: u32, channels: array<Channel, 3>,
-  tables: array<i32>,
-}
-
 @group(0) @binding(0) var<storage> program: Program;
 // Under BYTES a word holds a pixel's three levels. Otherwise each has a word.
 @group(0) @binding(1) var<storage, read_write> between: array<u32>;
@@ -66,19 +50,19 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let at = vec2(window.start + tap, program.first_line + line);
     let rgb = pixel(select(at, at.yx, program.vertical_first != 0));
     let weight = program.tables[window.weights + tap];
-    if program.rule >= ROUNDED_FLOAT {
+    if program.arithmetic >= ROUNDED_FLOAT {
       floats += vec3(times(f32(rgb.r), weight), times(f32(rgb.g), weight), times(f32(rgb.b), weight));
     } else {
       sums += rgb * weight;
     }
   }
   let index = line * program.outputs + output;
-  if program.rule == BYTES {
+  if program.arithmetic == BYTES {
     let shift = program.first_shift;
     between[index] = u32(to_level(sums.r, shift) | (to_level(sums.g, shift) << 8) | (to_level(sums.b, shift) << 16));
     return;
   }
-  let words = select(bitcast<vec3u>(sums), bitcast<vec3u>(floats), program.rule >= ROUNDED_FLOAT);
+  let words = select(bitcast<vec3u>(sums), bitcast<vec3u>(floats), program.arithmetic >= ROUNDED_FLOAT);
   for (var plane = 0; plane < 3; plane++) { between[3 * index + plane] = words[plane]; }
 }
 `;
@@ -118,7 +102,7 @@ fn fetch(at: vec2i) -> vec4i {
 const SECOND = /* wgsl */ `
 @group(0) @binding(2) var<storage, read_write> tensor: array<u32>;
 
-fn holds(rect: Rect, at: vec2i) -> bool {
+fn holds(rect: Area, at: vec2i) -> bool {
   return all(at >= vec2(rect.x, rect.y)) && all(at < vec2(rect.x + rect.width, rect.y + rect.height));
 }
 
@@ -144,7 +128,7 @@ fn resample(at: vec2i, channel: u32) -> u32 {
   for (var tap = 0; tap < window.taps; tap++) {
     let index = (window.start + tap - program.first_line) * program.outputs + place.x;
     let weight = program.tables[window.weights + tap];
-    switch program.rule {
+    switch program.arithmetic {
       case BYTES: { sum += i32(extractBits(between[index], 8 * u32(plane), 8)) * weight; }
       case LINEAR: { sum += ((i32(between[3 * index + plane]) >> 4) * weight) >> 16; }
       case EXACT, MEAN: { sum += i32(between[3 * index + plane]) * weight; }
@@ -152,7 +136,7 @@ fn resample(at: vec2i, channel: u32) -> u32 {
     }
   }
   var level = 0;
-  switch program.rule {
+  switch program.arithmetic {
     case BYTES: { level = to_level(sum, program.second_shift); }
     case LINEAR: { level = to_level(sum, 2); }
     case EXACT: { level = to_level(sum, 22); }
@@ -160,7 +144,7 @@ fn resample(at: vec2i, channel: u32) -> u32 {
     default: { level = i32(round(float)); }
   }
   let c = &program.channels[channel];
-  if program.rule != FLOAT || program.element_bytes == 1 { return (*c).elements[clamp(level, 0, 255)]; }
+  if program.arithmetic != FLOAT || program.element_bytes == 1 { return (*c).elements[clamp(level, 0, 255)]; }
   let value = (float / (*c).divisor - (*c).mean) / (*c).deviation;
   return select(to_float16(value), bitcast<u32>(value), program.element_bytes == 4);
 }
@@ -189,12 +173,18 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 `;
 
 /** The first pass for each way that a picture comes in, and the second pass. */
-export const SHADERS = {
-  upload: COMMON + UPLOAD + FIRST,
-  texture: COMMON + texture('texture_2d<f32>', ', 0') + FIRST,
-  video: COMMON + texture('texture_external', '') + FIRST,
-  second: COMMON + SECOND,
-};
+export type Shader = 'upload' | 'texture' | 'video' | 'second';
+
+/** The code of each. */
+export function shaders(): Record<Shader, string> {
+  const common = callFrames((core) => core.gpuDeclarations()) + COMMON;
+  return {
+    upload: common + UPLOAD + FIRST,
+    texture: common + texture('texture_2d<f32>', ', 0') + FIRST,
+    video: common + texture('texture_external', '') + FIRST,
+    second: common + SECOND,
+  };
+}
 
 /** The side of a workgroup in the first pass, and the length of one in the second. */
 export const [FIRST_GROUP, SECOND_GROUP] = [8, 64];

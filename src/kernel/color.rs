@@ -12,7 +12,6 @@ pub fn split_four(pixels: &[u8], [a, b, c]: [&mut [U8x16]; 3]) {
 }
 
 /// [`split_four`] of the rounded means of 2x2 blocks. Halving first leaves a quarter of the pixels to split.
-#[inline(never)]
 pub fn halve_four(upper: &[u8], lower: &[u8], [a, b, c]: [&mut [U8x16]; 3]) {
     let blocks = upper.as_chunks::<128>().0.iter().zip(lower.as_chunks::<128>().0);
     for ((((upper, lower), a), b), c) in blocks.zip(a).zip(b).zip(c) {
@@ -27,13 +26,13 @@ pub fn halve_four(upper: &[u8], lower: &[u8], [a, b, c]: [&mut [U8x16]; 3]) {
     }
 }
 
-/// `(a + b + c + d + 2) / 4` for four blocks, without leaving bytes.
+/// `(a + b + c + d + 2) / 4` for each channel of four 2x2 blocks, with no lane wider than a byte.
 #[inline(always)]
 fn block_means(upper: &[u8; 32], lower: &[u8; 32]) -> U8x16 {
     let [[u0, u1], [l0, l1]]: [[U8x16; 2]; 2] = [cast(*upper), cast(*lower)];
     let ([a, b], [c, d]) = (u0.unzip_pixels(u1), l0.unzip_pixels(l1));
     let (top, bottom) = (a.mean(b), c.mean(d));
-    // A mean of means is 1 too high where both levels rounded up.
+    // Each `mean` rounds up, so where the inner and the outer one both rounded, the result is 1 too high.
     top.mean(bottom) - (((a ^ b) | (c ^ d)) & (top ^ bottom) & U8x16::splat(1))
 }
 
@@ -74,7 +73,7 @@ pub fn luma(red: U8x16, green: U8x16, blue: U8x16) -> U8x16 {
     let with_green = |plane: U8x16| cast::<_, [I16x8; 4]>(plane.zip(green).map(U8x16::widen));
     let (red, blue) = (with_green(red), with_green(blue));
     let sum = |i: usize| (red[i].dot(weights(19595)) + blue[i].dot(weights(7471)) + I32x4::splat(32768)) >> 16;
-    U8x16::narrow_words([sum(0), sum(1), sum(2), sum(3)])
+    U8x16::narrow_i32([sum(0), sum(1), sum(2), sum(3)])
 }
 
 /// Replaces `red` with grey.

@@ -17,7 +17,7 @@ pub struct Linear {
 }
 
 impl Linear {
-    /// Leaves values as they are. Adding a positive 0 would change a negative one.
+    /// Leaves values as they are. Its offset is -0, because adding +0 would turn a value of -0 into +0.
     pub const IDENTITY: Self = Self { center: 0.0, gain: 1.0, offset: -0.0 };
 
     /// `(x - center) / spread`, and 0 where there is no spread to divide by.
@@ -36,9 +36,10 @@ impl Linear {
     }
 }
 
-/// Maps `values` in place, by vectors `V` of `N` lanes. Each `run` of values takes the next item of the `terms`.
+/// Replaces each value `x` by `f(x, terms)`, working on vectors `V` of `N` lanes.
 ///
-/// With a `run` of 1, `values` and `terms` must be whole vectors.
+/// The values come in runs of length `run`, and run `i` takes item `i` of each of the three lists of `terms`. Where
+/// `run` is 1, all four lists must be a whole number of vectors long.
 #[inline(always)]
 fn map<T: Pod, V: Pod, const N: usize>(values: &mut [T], run: usize, terms: [&[T]; 3], f: impl Fn(V, [V; 3]) -> V)
 where
@@ -66,17 +67,17 @@ where
     }
 }
 
-/// Applies the terms of [`Linear::narrow`]. Each `run` of values takes the next item of the `terms`.
+/// `(x - center) * gain + offset` in float32, with the terms of [`Linear::narrow`] laid out as [`map`] takes them.
 pub fn map_f32(values: &mut [f32], run: usize, terms: [&[f32]; 3]) {
     map::<_, F32x4, 4>(values, run, terms, |x, [center, gain, offset]| (x - center) * gain + offset);
 }
 
-/// The same for the terms of an [`Affine`](super::store::Affine).
-pub fn map_affine(values: &mut [f32], run: usize, terms: [&[f32]; 3]) {
+/// `(x / divisor - mean) / std` in float32.
+pub fn normalize_f32(values: &mut [f32], run: usize, terms: [&[f32]; 3]) {
     map::<_, F32x4, 4>(values, run, terms, |x, [divisor, mean, std]| (x / divisor - mean) / std);
 }
 
-/// The same for the terms of a [`Linear`]. `nodata` stays as it is, and so does NaN.
+/// `(x - center) * gain + offset` in f64. `nodata` stays as it is, and so does NaN.
 pub fn map_f64(values: &mut [f64], run: usize, terms: [&[f64]; 3], nodata: Option<f64>) {
     let nodata = F64x2::splat(nodata.unwrap_or(f64::NAN));
     map::<_, F64x2, 2>(values, run, terms, |x, [center, gain, offset]| {
@@ -84,7 +85,7 @@ pub fn map_f64(values: &mut [f64], run: usize, terms: [&[f64]; 3], nodata: Optio
     });
 }
 
-/// Replaces each pair of `values` by `f` of it and its like in `others`.
+/// Sets `values[i]` to `f(values[i], others[i])`, two elements at a time.
 #[inline(always)]
 pub fn combine(values: &mut [f64], others: &[f64], f: impl Fn(F64x2, F64x2) -> F64x2) {
     for (x, &y) in values.as_chunks_mut().0.iter_mut().zip(others.as_chunks().0) {
@@ -92,21 +93,21 @@ pub fn combine(values: &mut [f64], others: &[f64], f: impl Fn(F64x2, F64x2) -> F
     }
 }
 
-/// Converts whole groups of four.
+/// Converts float32 to f64, four at a time. Any left over are not converted.
 pub fn widen(from: &[f32], into: &mut [f64]) {
     for (into, x) in into.as_chunks_mut::<4>().0.iter_mut().zip(from.as_chunks::<4>().0) {
         *into = cast([F64x2::widen([x[0], x[1]]), F64x2::widen([x[2], x[3]])]);
     }
 }
 
-/// Rounds whole groups of four.
+/// Rounds f64 to float32, four at a time. Any left over are not converted.
 pub fn narrow(from: &[f64], into: &mut [f32]) {
     for (into, x) in into.as_chunks_mut::<4>().0.iter_mut().zip(from.as_chunks::<4>().0) {
         *into = cast([F64x2::new([x[0], x[1]]).narrow(), F64x2::new([x[2], x[3]]).narrow()]);
     }
 }
 
-/// Converts whole groups of sixteen.
+/// Converts bytes to float32, sixteen at a time. Any left over are not converted.
 pub fn widen_levels(from: &[u8], into: &mut [f32]) {
     let convert = |levels: I16x8| {
         let [low, high]: [I32x4; 2] = cast(levels.zip(I16x8::splat(0)));

@@ -16,50 +16,62 @@ pub enum Measure {
     Extremes,
 }
 
-/// A set of values in three numbers. The empty set is all zeros.
+/// What a scaler knows of one set of values: their extremes if it is a min-max scaler, and else their moments.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Summary {
-    /// How many there are.
+    /// How many values there were. With none, the other fields are 0 too.
     pub count: f64,
-    /// The two figures of a [`Measure`].
-    pub figures: [f64; 2],
+    /// Their mean, or the least of them.
+    pub mean_or_min: f64,
+    /// Their biased variance, or the greatest of them.
+    pub variance_or_max: f64,
 }
 
 impl Summary {
     /// Takes in another set, with every value of both counting equally.
     #[inline(always)]
-    pub fn merge(&mut self, other: Self, measure: Measure) {
+    pub(crate) fn merge(&mut self, other: Self, measure: Measure) {
         if self.count == 0.0 {
             *self = other;
         } else if other.count != 0.0 {
-            let ([a, b], [c, d]) = (self.figures, other.figures);
             self.count += other.count;
-            self.figures = match measure {
+            match measure {
                 Measure::Moments => {
-                    let (share, gap) = (other.count / self.count, c - a);
-                    [a + share * gap, (1.0 - share) * (b + share * gap * gap) + share * d]
+                    let (share, gap) = (other.count / self.count, other.mean_or_min - self.mean_or_min);
+                    self.mean_or_min += share * gap;
+                    self.variance_or_max =
+                        (1.0 - share) * (self.variance_or_max + share * gap * gap) + share * other.variance_or_max;
                 }
-                Measure::Extremes => [if c < a { c } else { a }, if d > b { d } else { b }],
-            };
+                Measure::Extremes => {
+                    if other.mean_or_min < self.mean_or_min {
+                        self.mean_or_min = other.mean_or_min;
+                    }
+                    if other.variance_or_max > self.variance_or_max {
+                        self.variance_or_max = other.variance_or_max;
+                    }
+                }
+            }
         }
     }
 
     /// False if a value was not finite, or if the variance overflowed.
     #[inline(always)]
-    pub fn is_finite(&self) -> bool {
-        self.figures[0].is_finite() && self.figures[1].is_finite()
+    pub(crate) fn is_finite(&self) -> bool {
+        self.mean_or_min.is_finite() && self.variance_or_max.is_finite()
     }
 
+    /// The moments of `count` values, from the sums of their distances from `pivot` and of the squares of those.
     #[inline(always)]
     fn of_sums(count: f64, pivot: f64, sum: f64, squares: f64) -> Self {
         let share = 1.0 / count;
         let variance = (squares - sum * share * sum) * share;
-        Self { count, figures: [pivot + sum * share, if variance < 0.0 { 0.0 } else { variance }] }
+        Self { count, mean_or_min: pivot + sum * share, variance_or_max: if variance < 0.0 { 0.0 } else { variance } }
     }
 }
 
-/// Makes NaN mean a gap and nothing else: `nodata` becomes NaN, and any other NaN becomes infinite.
+/// Marks each gap in the data with NaN, so that later loops can skip it. A value that equals `nodata` becomes NaN. A
+/// NaN that is not `nodata` becomes infinite, so that it still spoils its statistics.
 pub fn mark_gaps(values: &mut [[f64; 2]], nodata: Option<f64>) {
     if nodata.is_some_and(f64::is_nan) {
         return;
@@ -71,13 +83,16 @@ pub fn mark_gaps(values: &mut [[f64; 2]], nodata: Option<f64>) {
     }
 }
 
-/// Running figures of two separate sets of values, which may have gaps.
+/// Running totals of two separate sets of values, one in each lane. A NaN is a gap, and is skipped.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Tally {
     count: F64x2,
     pivot: F64x2,
-    figures: [F64x2; 2],
+    /// The sum of the distances from the pivot, or the least value.
+    sum_or_min: F64x2,
+    /// The sum of their squares, or the greatest value.
+    squares_or_max: F64x2,
 }
 
 impl Tally {
@@ -85,20 +100,24 @@ impl Tally {
     #[inline(always)]
     pub fn new(measure: Measure) -> Self {
         let bound = if measure == Measure::Extremes { f64::INFINITY } else { 0.0 };
-        Self { figures: [F64x2::splat(bound), F64x2::splat(-bound)], ..Self::zeroed() }
+        Self { sum_or_min: F64x2::splat(bound), squares_or_max: F64x2::splat(-bound), ..Self::zeroed() }
     }
 
     #[inline(always)]
     fn add(&mut self, x: F64x2, measure: Measure) {
-        let (zero, [a, b]) = (F64x2::splat(0.0), self.figures);
-        self.figures = match measure {
+        let zero = F64x2::splat(0.0);
+        match measure {
             Measure::Moments => {
                 self.pivot = self.count.if_equal(zero, x, self.pivot);
                 let distance = x.if_equal(x, x - self.pivot, zero);
-                [a + distance, b + distance * distance]
+                self.sum_or_min = self.sum_or_min + distance;
+                self.squares_or_max = self.squares_or_max + distance * distance;
             }
-            Measure::Extremes => [a.min(x), b.max(x)],
-        };
+            Measure::Extremes => {
+                self.sum_or_min = self.sum_or_min.min(x);
+                self.squares_or_max = self.squares_or_max.max(x);
+            }
+        }
         self.count = self.count + x.if_equal(x, F64x2::splat(1.0), zero);
     }
 
@@ -109,7 +128,7 @@ impl Tally {
         match measure {
             _ if count[lane] == 0.0 => Summary::default(),
             Measure::Moments => Summary::of_sums(count[lane], pivot[lane], a[lane], b[lane]),
-            Measure::Extremes => Summary { count: count[lane], figures: [a[lane], b[lane]] },
+            Measure::Extremes => Summary { count: count[lane], mean_or_min: a[lane], variance_or_max: b[lane] },
         }
     }
 }
@@ -124,7 +143,7 @@ pub fn tally_lanes(values: &[[f64; 2]], tallies: &mut [Tally], measure: Measure)
 }
 
 /// Summarises a run of values whose gaps are [marked](mark_gaps).
-pub fn summarise_with_gaps(values: &[f64], measure: Measure) -> Summary {
+pub fn summarize_with_gaps(values: &[f64], measure: Measure) -> Summary {
     let (pairs, rest) = values.as_chunks::<2>();
     let mut tally = Tally::new(measure);
     match measure {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bytemuck::{Zeroable, cast};
 
 use super::BLOCK;
-use super::transpose::{Pairs, Tile, Words};
+use super::transpose::{Pairs, Tile, WideBlock};
 use super::weights::{Arithmetic, Table};
 use crate::simd::{F32x4, I16x8, I32x4, U8x16, Zip};
 
@@ -28,12 +28,12 @@ enum Packing {
 struct Span {
     /// The samples that it reads.
     samples: Range<usize>,
-    /// Its part of [`Filter::weights`].
+    /// Its part of [`Convolution::weights`].
     weights: Range<usize>,
 }
 
-/// A [`Table`] laid out for one of the passes.
-pub struct Filter {
+/// A [`Table`] with its weights packed for one of the two passes, which are its methods.
+pub struct Convolution {
     spans: Vec<Span>,
     weights: Vec<[i32; 2]>,
     packing: Packing,
@@ -41,16 +41,16 @@ pub struct Filter {
     arithmetic: Arithmetic,
 }
 
-impl Filter {
-    /// For [`Self::across`], on rows that begin at column `origin`.
-    pub fn horizontal(table: &Table, arithmetic: Arithmetic, origin: i32) -> Self {
+impl Convolution {
+    /// For [`Self::horizontal`], on rows that begin at column `origin`.
+    pub fn along_rows(table: &Table, arithmetic: Arithmetic, origin: i32) -> Self {
         let whole = matches!(arithmetic, Arithmetic::Float { .. });
-        // Columns were paired before any window was known, so a window that starts in mid-pair leads with a zero.
+        // The pass reads columns in pairs from an even one. A window that starts at an odd one gains a weight of 0.
         Self::new(table, arithmetic, whole, &|start| ((start - origin) as usize & !1, (start - origin) as usize & 1))
     }
 
     /// For the vertical passes, where `position` says how many rows are read before a given one.
-    pub fn vertical(table: &Table, arithmetic: Arithmetic, position: &dyn Fn(i32) -> usize) -> Self {
+    pub fn along_columns(table: &Table, arithmetic: Arithmetic, position: &dyn Fn(i32) -> usize) -> Self {
         Self::new(table, arithmetic, arithmetic != Arithmetic::Bytes, &|start| (position(start), 0))
     }
 
@@ -63,22 +63,24 @@ impl Filter {
         };
         let both = |a: i32, b: i32| a & 0xffff | b << 16;
         let low = (1 << LOW_BITS) - 1;
-        let mut filter = Self { spans: Vec::new(), weights: Vec::new(), packing, shift: table.shift, arithmetic };
+        let mut convolution = Self { spans: Vec::new(), weights: Vec::new(), packing, shift: table.shift, arithmetic };
         for window in &table.windows {
             let (taps, (first, lead)) = (table.taps(window), place(window.start));
             let tap = |i: usize| taps.get(i.wrapping_sub(lead)).copied().unwrap_or(0);
-            let at = filter.weights.len();
+            let at = convolution.weights.len();
             for i in (0..lead + taps.len()).step_by(2) {
                 let (a, b) = (tap(i), tap(i + 1));
-                filter.weights.push(match packing {
+                convolution.weights.push(match packing {
                     Packing::Narrow => [both(a, b), 0],
                     Packing::Split => [both(a >> LOW_BITS, b >> LOW_BITS), both(a & low, b & low)],
                     Packing::Whole => [a, b],
                 });
             }
-            filter.spans.push(Span { samples: first..first + lead + taps.len(), weights: at..filter.weights.len() });
+            convolution
+                .spans
+                .push(Span { samples: first..first + lead + taps.len(), weights: at..convolution.weights.len() });
         }
-        filter
+        convolution
     }
 
     /// The samples that an output reads.
@@ -87,7 +89,7 @@ impl Filter {
     }
 
     /// The horizontal pass under [`Arithmetic::Bytes`], from a band's `pairs` to 16 rows of `stride` blocks.
-    pub fn across(&self, pairs: &[Pairs], rows: &mut [U8x16], stride: usize) {
+    pub fn horizontal(&self, pairs: &[Pairs], rows: &mut [U8x16], stride: usize) {
         let shift = self.shift;
         match self.packing {
             Packing::Split => self.columns(pairs, rows, stride, |p, w| fixed::<true>(p.iter().copied().zip(w), shift)),
@@ -96,18 +98,18 @@ impl Filter {
     }
 
     /// The horizontal pass under any other arithmetic, whose results stay unrounded.
-    pub fn across_wide(&self, pairs: &[Pairs], rows: &mut [Words], stride: usize) {
+    pub fn horizontal_wide(&self, pairs: &[Pairs], rows: &mut [WideBlock], stride: usize) {
         if self.packing == Packing::Whole {
             self.columns(pairs, rows, stride, |pairs, weights| {
                 cast(pairs.iter().zip(weights).fold([F32x4::zeroed(); 4], |sums, (pairs, &weights)| {
-                    let pairs: Words = cast(*pairs);
+                    let pairs: WideBlock = cast(*pairs);
                     let sums = add_scaled(sums, pairs.map(|v| (v & I32x4::splat(0xffff)).to_f32()), weights[0]);
                     add_scaled(sums, pairs.map(|v| (v >> 16).to_f32()), weights[1])
                 }))
             });
         } else {
             self.columns(pairs, rows, stride, |pairs, weights| {
-                pairs.iter().zip(weights).fold(Words::zeroed(), |sums, (&pairs, w)| add_dot(sums, pairs, w[0]))
+                pairs.iter().zip(weights).fold(WideBlock::zeroed(), |sums, (&pairs, w)| add_dot(sums, pairs, w[0]))
             });
         }
     }
@@ -133,7 +135,7 @@ impl Filter {
     /// The vertical pass under [`Arithmetic::Bytes`], for one output row.
     ///
     /// `offsets` says where in `rows` each pair of its taps begins. A last, odd tap is paired with any row.
-    pub fn down(&self, output: usize, rows: &[U8x16], offsets: &[[usize; 2]], into: &mut [U8x16]) {
+    pub fn vertical(&self, output: usize, rows: &[U8x16], offsets: &[[usize; 2]], into: &mut [U8x16]) {
         let (span, shift) = (&self.spans[output], self.shift);
         let weights = &self.weights[span.weights.clone()];
         let taps = |block: usize| {
@@ -148,12 +150,12 @@ impl Filter {
         }
     }
 
-    /// The vertical pass after [`Self::across_wide`], where it ends in whole levels.
-    pub fn down_wide(&self, output: usize, rows: &[Words], offsets: &[[usize; 2]], into: &mut [U8x16]) {
+    /// The vertical pass after [`Self::horizontal_wide`], where it ends in whole levels.
+    pub fn vertical_wide(&self, output: usize, rows: &[WideBlock], offsets: &[[usize; 2]], into: &mut [U8x16]) {
         let weights = &self.weights[self.spans[output].weights.clone()];
         let sum = |block: usize| {
             let taps = offsets.as_flattened().iter().zip(weights.as_flattened());
-            taps.fold(Words::zeroed(), |sums, (offset, &weight)| {
+            taps.fold(WideBlock::zeroed(), |sums, (offset, &weight)| {
                 each(sums, rows[offset + block], |sum, v| sum + v * I32x4::splat(weight))
             })
         };
@@ -163,28 +165,27 @@ impl Filter {
                 // Both factors fit 15 bits, so the cheaper `dot` multiplies them.
                 let term = |v: I32x4, k: I32x4| cast::<_, I16x8>(v >> 4).dot(cast(k)) >> 16;
                 for ((into, &a), &b) in into.iter_mut().zip(&rows[a..]).zip(&rows[b..]) {
-                    *into = U8x16::narrow_words(each(a, b, |a, b| (term(a, ka) + term(b, kb) + I32x4::splat(2)) >> 2));
+                    *into = U8x16::narrow_i32(each(a, b, |a, b| (term(a, ka) + term(b, kb) + I32x4::splat(2)) >> 2));
                 }
             }
             Arithmetic::Mean { scale } => {
-                fill(into, |block| U8x16::narrow_words(sum(block).map(|v| (v.to_f32() * F32x4::splat(scale)).round())));
+                fill(into, |block| U8x16::narrow_i32(sum(block).map(|v| (v.to_f32() * F32x4::splat(scale)).round())));
             }
             Arithmetic::Float { .. } => {
-                fill(into, |block| U8x16::narrow_words(float_sum(rows, offsets, weights, block).map(F32x4::round)));
+                fill(into, |block| U8x16::narrow_i32(float_sum(rows, offsets, weights, block).map(F32x4::round)));
             }
-            _ => fill(into, |block| U8x16::narrow_words(sum(block).map(|v| (v + I32x4::splat(1 << 21)) >> 22))),
+            _ => fill(into, |block| U8x16::narrow_i32(sum(block).map(|v| (v + I32x4::splat(1 << 21)) >> 22))),
         }
     }
 
-    /// The vertical pass after [`Self::across_wide`], where it ends in floats.
-    pub fn down_float(&self, output: usize, rows: &[Words], offsets: &[[usize; 2]], into: &mut [[F32x4; 4]]) {
+    /// The vertical pass after [`Self::horizontal_wide`], where it ends in floats.
+    pub fn vertical_float(&self, output: usize, rows: &[WideBlock], offsets: &[[usize; 2]], into: &mut [[F32x4; 4]]) {
         let weights = &self.weights[self.spans[output].weights.clone()];
         fill(into, |block| float_sum(rows, offsets, weights, block));
     }
 }
 
 /// Both passes of [`Arithmetic::Linear`] where it halves both sides: the mean of each 2x2 block, rounded up at a half.
-#[inline(never)]
 pub fn halve(upper: &[u8], lower: &[u8], into: &mut [U8x16]) {
     let mean = |a: U8x16, b: U8x16| (a.add_pairs() + b.add_pairs() + I16x8::splat(2)) >> 2;
     for ((into, &upper), &lower) in into.iter_mut().zip(upper.as_chunks::<32>().0).zip(lower.as_chunks::<32>().0) {
@@ -206,7 +207,7 @@ fn each<A: Copy, B: Copy>(a: [A; 4], b: [B; 4], f: impl Fn(A, B) -> A) -> [A; 4]
 }
 
 #[inline(always)]
-fn add_dot(sums: Words, pairs: Pairs, weights: i32) -> Words {
+fn add_dot(sums: WideBlock, pairs: Pairs, weights: i32) -> WideBlock {
     let weights: I16x8 = cast(I32x4::splat(weights));
     each(sums, pairs, |sum, pairs| sum + pairs.dot(weights))
 }
@@ -218,7 +219,7 @@ fn add_scaled(sums: [F32x4; 4], samples: [F32x4; 4], weight: i32) -> [F32x4; 4] 
 }
 
 #[inline(always)]
-fn float_sum(rows: &[Words], offsets: &[[usize; 2]], weights: &[[i32; 2]], block: usize) -> [F32x4; 4] {
+fn float_sum(rows: &[WideBlock], offsets: &[[usize; 2]], weights: &[[i32; 2]], block: usize) -> [F32x4; 4] {
     offsets.iter().zip(weights).fold([F32x4::zeroed(); 4], |sums, ([a, b], weights)| {
         add_scaled(add_scaled(sums, cast(rows[a + block]), weights[0]), cast(rows[b + block]), weights[1])
     })
@@ -228,7 +229,7 @@ fn float_sum(rows: &[Words], offsets: &[[usize; 2]], weights: &[[i32; 2]], block
 #[inline(always)]
 fn fixed<'a, const SPLIT: bool>(taps: impl Iterator<Item = (Pairs, &'a [i32; 2])>, shift: u32) -> U8x16 {
     let mut sums = [I32x4::splat(1 << shift >> 1); 4];
-    let mut upper = Words::zeroed();
+    let mut upper = WideBlock::zeroed();
     for (pairs, weights) in taps {
         sums = add_dot(sums, pairs, weights[usize::from(SPLIT)]);
         if SPLIT {
@@ -238,5 +239,5 @@ fn fixed<'a, const SPLIT: bool>(taps: impl Iterator<Item = (Pairs, &'a [i32; 2])
     if SPLIT {
         sums = each(sums, upper, |sum, upper| sum + (upper << LOW_BITS));
     }
-    U8x16::narrow_words(sums.map(|sum| sum >> shift))
+    U8x16::narrow_i32(sums.map(|sum| sum >> shift))
 }

@@ -2,42 +2,13 @@
 
 use bytemuck::cast;
 
+use crate::normalize::ChannelNormalize;
 use crate::simd::{F32x4, I16x8, I32x4, U8x16};
 
-/// `(v / divisor - mean) / std` for one channel.
-///
-/// These are torchvision's operations in its order. Folding them into one multiplication would change the last bits,
-/// and a small `std` magnifies those.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Affine {
-    /// The reciprocal of `scale`.
-    pub divisor: f32,
-    /// Subtracted after scaling.
-    pub mean: f32,
-    /// Never 0.
-    pub std: f32,
-}
-
-impl Affine {
-    /// Leaves values as they are.
-    pub const IDENTITY: Self = Self { divisor: 1.0, mean: 0.0, std: 1.0 };
-
-    /// Normalises four values.
-    #[inline(always)]
-    pub fn apply(self, values: F32x4) -> F32x4 {
-        (values / F32x4::splat(self.divisor) - F32x4::splat(self.mean)) / F32x4::splat(self.std)
-    }
-
-    /// Normalises values in place.
-    pub fn apply_all(self, values: &mut [F32x4]) {
-        for value in values {
-            *value = self.apply(*value);
-        }
-    }
-
-    /// The level that normalises to `value`.
-    pub fn undo(self, value: f32) -> f32 {
-        (value * self.std + self.mean) * self.divisor
+/// Normalises values in place.
+pub fn normalize(values: &mut [F32x4], ChannelNormalize { divisor, mean, std }: ChannelNormalize) {
+    for value in values {
+        *value = (*value / F32x4::splat(divisor) - F32x4::splat(mean)) / F32x4::splat(std);
     }
 }
 
@@ -62,13 +33,13 @@ pub fn to_float16(values: &mut [F32x4]) {
 /// Clamps floats to 0..255 and rounds them, ties to even. The result takes the first quarter of `values`.
 pub fn to_uint8(values: &mut [F32x4]) {
     for i in 0..values.len() / 4 {
-        values[i] = cast(U8x16::narrow_words(values.as_chunks().0[i].map(F32x4::round)));
+        values[i] = cast(U8x16::narrow_i32(values.as_chunks().0[i].map(F32x4::round)));
     }
 }
 
-/// A division of levels as multiplications, which is several times as fast as looking them up.
+/// Divides levels by multiplying them twice, which is several times as fast as looking up each quotient.
 ///
-/// `v * (1 / 255)` is often a bit off `v / 255`, but `(3 * v) * (1 / 765)` never is.
+/// In float32, `v * (1 / 255)` often differs from `v / 255` in its last bit, but `(3 * v) * (1 / 765)` never does.
 #[derive(Clone, Copy)]
 pub struct Reciprocal {
     whole: I16x8,
@@ -88,7 +59,6 @@ impl Reciprocal {
     }
 
     /// The same as [`look_up`].
-    #[inline(never)]
     pub fn apply(&self, levels: &[u8], table: &[u32; 256], into: &mut [u32]) {
         let ((blocks, rest), (into, into_rest)) = (levels.as_chunks(), into.as_chunks_mut::<16>());
         for (into, &levels) in into.iter_mut().zip(blocks) {

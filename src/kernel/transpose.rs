@@ -1,7 +1,7 @@
 //! Turning a band of 16 rows on its side and back.
 //!
-//! A horizontal filter has other weights at every column, but the same for every row. With rows in the lanes it
-//! becomes the easy, vertical kind: no lane is idle, no tap needs a shuffle, and no sum crosses lanes.
+//! A horizontal filter has different weights at every column, but the same ones in every row. So if each lane of a
+//! vector holds another row, one weight serves all lanes: none is idle, and no sum has to cross from lane to lane.
 
 use std::array::from_fn;
 
@@ -18,7 +18,7 @@ use crate::simd::{I16x8, I32x4, U8x16, riffle};
 pub type Pairs = [I16x8; 4];
 
 /// A block of 32-bit samples, which may be the bits of floats.
-pub type Words = [I32x4; 4];
+pub type WideBlock = [I32x4; 4];
 
 /// Turns 16 rows of `stride` blocks into [`Pairs`] of columns: columns 0 and 1, then 2 and 3, and so on.
 pub fn to_pairs(band: &[U8x16], stride: usize, pairs: &mut [Pairs]) {
@@ -49,7 +49,6 @@ pub trait Tile: Copy {
 }
 
 impl Tile for U8x16 {
-    #[inline(never)]
     fn transpose(tile: &[Self; BLOCK], rows: &mut [Self], stride: usize) {
         // Four rounds over 16 vectors would spill. Two rounds over four at a time, twice, stay in registers.
         let mut halfway = *tile;
@@ -64,8 +63,7 @@ impl Tile for U8x16 {
     }
 }
 
-impl Tile for Words {
-    #[inline(never)]
+impl Tile for WideBlock {
     fn transpose(tile: &[Self; BLOCK], rows: &mut [Self], stride: usize) {
         for quarter in 0..4 {
             let part = |part: usize| riffle::<_, 4, 2>(from_fn(|i| tile[4 * part + i][quarter]));

@@ -1,9 +1,10 @@
-//! Safe 128-bit vectors. On wasm each operation is one instruction; elsewhere a portable twin stands in, for tests.
+//! Safe 128-bit vectors. In wasm with `simd128` each operation is one instruction; elsewhere it is a loop over the
+//! lanes, which the compiler vectorises as it can.
 //!
 //! Memory is read and written by casting slices with `bytemuck`, so even this module needs no `unsafe`.
 
-#[cfg_attr(target_arch = "wasm32", path = "wasm.rs")]
-#[cfg_attr(not(target_arch = "wasm32"), path = "portable.rs")]
+#[cfg_attr(all(target_arch = "wasm32", target_feature = "simd128"), path = "wasm.rs")]
+#[cfg_attr(not(all(target_arch = "wasm32", target_feature = "simd128")), path = "portable.rs")]
 mod arch;
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
@@ -17,6 +18,7 @@ macro_rules! vector {
         #[repr(transparent)]
         pub struct $name(arch::v128);
 
+        #[allow(dead_code, reason = "every vector has all of these, needed or not")]
         impl $name {
             /// The same value in every lane.
             #[inline(always)]
@@ -88,7 +90,8 @@ macro_rules! zip {
 
 zip!(U8x16 zip8_low zip8_high, I16x8 zip16_low zip16_high, I32x4 zip32_low zip32_high);
 
-/// Riffles the lanes of `N` vectors like a deck of cards, `ROUNDS` times.
+/// Riffles the lanes of `N` vectors like a deck of cards, `ROUNDS` times: each round zips the first half of the vectors
+/// with the second half.
 ///
 /// Read as a matrix of `2^ROUNDS` rows, the lanes come out transposed: 16 RGBA pixels become four planes in 4 rounds.
 /// Zips are the shuffles that every CPU has; engines spend several instructions on any other pattern.
@@ -160,7 +163,7 @@ impl U8x16 {
 
     /// Clamps each lane to 0..255.
     #[inline(always)]
-    pub fn narrow_words([a, b, c, d]: [I32x4; 4]) -> Self {
+    pub fn narrow_i32([a, b, c, d]: [I32x4; 4]) -> Self {
         Self::narrow([I16x8::narrow([a, b]), I16x8::narrow([c, d])])
     }
 }

@@ -12,11 +12,13 @@ pub use core::arch::wasm32::{
     f32x4_demote_f64x2_zero, f32x4_pmax, f32x4_pmin, f64x2_eq, f64x2_pmax, f64x2_pmin, f64x2_promote_low_f32x4,
 };
 
-/// Instructions that LLVM must not look into. It would rewrite a chain of them into clamps and irregular shuffles,
-/// which engines compile to several instructions each. `wasm-opt` inlines these afterwards, as they are.
+/// Instructions that LLVM should not look into. It would rewrite a chain of them into clamps and irregular shuffles,
+/// which engines compile to several instructions each. A build that sets `--cfg wasm_opt_follows` keeps them out of
+/// line, and has `wasm-opt` inline them afterwards, as they are.
 macro_rules! sealed {
     ($($name:ident = $instruction:expr;)*) => {
-        $(#[inline(never)]
+        $(#[cfg_attr(wasm_opt_follows, inline(never))]
+        #[cfg_attr(not(wasm_opt_follows), inline(always))]
         #[allow(improper_ctypes_definitions, reason = "the C ABI is what passes a vector by value")]
         pub extern "C" fn $name(a: v128, b: v128) -> v128 {
             $instruction(a, b)

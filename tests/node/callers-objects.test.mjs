@@ -22,9 +22,19 @@ function behindGetters(value, onRead, path = '') {
   return Object.create(prototype);
 }
 
+/** What belongs to an object that we keep and go on using: its methods, and a dataset's length. */
+const LIVE = /\.(length|get|read|readRasters|getWidth|getHeight|getSamplesPerPixel)$/;
+
 for (const [name, makeArguments, use = (result) => result] of calls) {
   const run = async (args) =>
     use(await invoke(name, name.includes('#') ? await subjects[name.split('#')[0]].make() : undefined, args));
+
+  test(`${name} reads each of the caller's values once`, async () => {
+    const paths = [];
+    await run(behindGetters(makeArguments(), (path) => paths.push(path)));
+    const again = paths.filter((path, index) => paths.indexOf(path) < index && !LIVE.test(path));
+    assert.deepEqual(again, []);
+  });
 
   test(`${name} reads inherited getters as fields, and passes on what they throw`, async () => {
     const paths = new Set();

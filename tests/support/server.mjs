@@ -10,6 +10,7 @@ Object.assign(TYPES, { '.wasm': 'application/wasm', '.json': 'application/json',
 const imports = {
   tensorprep: '/pkg/index.js',
   'tensorprep/slim': '/pkg/slim.js',
+  'tensorprep/frames': '/pkg/frames.js',
   'tensorprep/webgpu': '/pkg/webgpu/index.js',
   'onnxruntime-web/webgpu': '/tests/peers/node_modules/onnxruntime-web/dist/ort.webgpu.min.mjs',
 };

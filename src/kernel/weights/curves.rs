@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::Kernel;
+use super::convention::Filter;
 
 /// Keys' cubic with parameter `a`.
 pub fn cubic(x: f64, a: f64) -> f64 {
@@ -23,12 +23,12 @@ fn sinc(x: f64) -> f64 {
 }
 
 /// Pillow's curve for a filter, and its radius.
-fn curve(kernel: Kernel) -> (fn(f64) -> f64, f64) {
-    match kernel {
-        Kernel::Box => (|x| f64::from(x > -0.5 && x <= 0.5), 0.5),
-        Kernel::Hamming => (hamming, 1.0),
-        Kernel::Bicubic => (|x| cubic(x, -0.5), 2.0),
-        Kernel::Lanczos => (|x| if (-3.0..3.0).contains(&x) { sinc(x) * sinc(x / 3.0) } else { 0.0 }, 3.0),
+fn curve(filter: Filter) -> (fn(f64) -> f64, f64) {
+    match filter {
+        Filter::Box => (|x| f64::from(x > -0.5 && x <= 0.5), 0.5),
+        Filter::Hamming => (hamming, 1.0),
+        Filter::Bicubic => (|x| cubic(x, -0.5), 2.0),
+        Filter::Lanczos => (|x| if (-3.0..3.0).contains(&x) { sinc(x) * sinc(x / 3.0) } else { 0.0 }, 3.0),
         _ => (|x| (1.0 - x.abs()).max(0.0), 1.0),
     }
 }
@@ -43,11 +43,11 @@ fn hamming(x: f64) -> f64 {
 
 /// Pushes the weights around `center` of a filter stretched by `scale`, cut off at the borders of `input` samples and
 /// normalised, and returns the first input.
-pub fn antialiased(kernel: Kernel, center: f64, scale: f64, input: usize, weights: &mut Vec<f64>) -> i32 {
-    let (curve, radius) = curve(kernel);
+pub fn antialiased(filter: Filter, center: f64, scale: f64, input: usize, weights: &mut Vec<f64>) -> i32 {
+    let (curve, radius) = curve(filter);
     let stretch = scale.max(1.0);
-    let start = ((center - radius * stretch + 0.5) as i32).clamp(0, input as i32 - 1);
-    let end = ((center + radius * stretch + 0.5) as i32).clamp(start + 1, input as i32);
+    let start = ((center - radius * stretch + 0.5) as i32).min(input as i32 - 1).max(0);
+    let end = ((center + radius * stretch + 0.5) as i32).min(input as i32).max(start + 1);
     weights.extend((start..end).map(|j| curve((f64::from(j) - center + 0.5) * (1.0 / stretch))));
     let sum: f64 = weights.iter().sum();
     if sum != 0.0 {

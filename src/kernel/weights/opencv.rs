@@ -2,19 +2,21 @@
 
 use std::f64::consts::FRAC_PI_4;
 
-use super::{Arithmetic, Axis, Kernel, Table, both, curves, pillow};
+use super::convention::Filter;
+use super::table::{Arithmetic, Axis, Table, both};
+use super::{curves, pillow};
 
-pub fn tables(kernel: Kernel, axes: &[Axis; 2]) -> ([Table; 2], Arithmetic) {
+pub(super) fn tables(filter: Filter, axes: &[Axis; 2]) -> ([Table; 2], Arithmetic) {
     let rounded = Arithmetic::Float { round: true };
-    match kernel {
-        Kernel::Nearest => {
+    match filter {
+        Filter::Nearest => {
             (both(axes, &|a| Table::pick(a, &mut |i| (i as f64 * scale(a)) as usize)), Arithmetic::Bytes)
         }
-        Kernel::NearestExact => (both(axes, &pillow::nearest), Arithmetic::Bytes),
-        Kernel::Bicubic => (both(axes, &cubic), rounded),
-        Kernel::Lanczos => (both(axes, &lanczos), Arithmetic::Exact),
-        Kernel::Area if axes.iter().any(|axis| axis.output > axis.input) => linear(axes, enlarged_area_position),
-        Kernel::Area => match axes.each_ref().map(whole_scale) {
+        Filter::NearestExact => (both(axes, &pillow::nearest), Arithmetic::Bytes),
+        Filter::Bicubic => (both(axes, &cubic), rounded),
+        Filter::Lanczos => (both(axes, &lanczos), Arithmetic::Exact),
+        Filter::Area if axes.iter().any(|axis| axis.output > axis.input) => linear(axes, enlarged_area_position),
+        Filter::Area => match axes.each_ref().map(whole_scale) {
             [Some(2), Some(2)] => linear(axes, position),
             [Some(x), Some(y)] => (both(axes, &blocks), Arithmetic::Mean { scale: 1.0 / (x * y) as f32 }),
             _ => (both(axes, &area), rounded),
@@ -23,7 +25,7 @@ pub fn tables(kernel: Kernel, axes: &[Axis; 2]) -> ([Table; 2], Arithmetic) {
     }
 }
 
-/// OpenCV divides twice.
+/// The input's length over the output's. OpenCV takes the reciprocal of the inverse ratio, which rounds differently.
 fn scale(axis: &Axis) -> f64 {
     1.0 / (axis.output as f64 / axis.input as f64)
 }

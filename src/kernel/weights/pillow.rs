@@ -1,23 +1,25 @@
 //! `PIL.Image.resize` on 8-bit images.
 
-use super::{Axis, Kernel, Table, curves};
+use super::convention::Filter;
+use super::curves;
+use super::table::{Axis, Table};
 use crate::geometry::Size;
 
-pub fn table(kernel: Kernel, axis: &Axis) -> Table {
+pub(super) fn table(filter: Filter, axis: &Axis) -> Table {
     if axis.input == axis.output {
         return Table::identity(axis);
     }
-    if kernel == Kernel::Nearest {
+    if filter == Filter::Nearest {
         return nearest(axis);
     }
     let scale = axis.scale();
     Table::fixed(axis, 22, &|i, weights| {
-        curves::antialiased(kernel, (i as f64 + 0.5) * scale, scale, axis.input, weights)
+        curves::antialiased(filter, (i as f64 + 0.5) * scale, scale, axis.input, weights)
     })
 }
 
-/// The position is a running sum, which rounds otherwise than a product at ties.
-pub fn nearest(axis: &Axis) -> Table {
+/// Pillow finds each position by adding the scale to the last. Multiplying would pick the other pixel at some ties.
+pub(super) fn nearest(axis: &Axis) -> Table {
     let scale = axis.scale();
     let mut next = (0..axis.wanted.start).fold(scale * 0.5, |position, _| position + scale);
     Table::pick(axis, &mut |_| {
@@ -27,8 +29,8 @@ pub fn nearest(axis: &Axis) -> Table {
     })
 }
 
-/// Pillow 13 starts with the rows where that removes much more than starting with the columns.
-pub fn goes_vertical_first(input: Size, output: Size) -> bool {
+/// Pillow 13 resizes vertically first if the picture loses over twice as many rows as it loses columns.
+pub(super) fn goes_vertical_first(input: Size, output: Size) -> bool {
     let rows = input.height as i64 - output.height as i64;
     rows > 0 && rows > 2 * (input.width as i64 - output.width as i64)
 }

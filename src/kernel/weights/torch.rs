@@ -1,31 +1,33 @@
 //! `torch.nn.functional.interpolate` on the CPU, with a given size and `align_corners` off.
 
-use super::{Arithmetic, Axis, Convention, Kernel, Library, Table, both, curves};
+use super::convention::{Convention, Filter, Library};
+use super::curves;
+use super::table::{Arithmetic, Axis, Table, both};
 
-pub fn tables(convention: Convention, axes: &[Axis; 2]) -> ([Table; 2], Arithmetic) {
-    match (convention.kernel, convention.library) {
-        (Kernel::Nearest, _) => (both(axes, &|axis| nearest(axis, 0.0)), Arithmetic::Bytes),
-        // torch has one kernel for small outputs and one for the rest, and they break ties differently.
-        (Kernel::NearestExact, _) if axes[0].output + axes[1].output > 128 => {
+pub(super) fn tables(convention: Convention, axes: &[Axis; 2]) -> ([Table; 2], Arithmetic) {
+    match (convention.filter, convention.library) {
+        (Filter::Nearest, _) => (both(axes, &|axis| nearest(axis, 0.0)), Arithmetic::Bytes),
+        // torch has one routine for small outputs and one for the rest, and they break ties differently.
+        (Filter::NearestExact, _) if axes[0].output + axes[1].output > 128 => {
             (both(axes, &nearest_center), Arithmetic::Bytes)
         }
-        (Kernel::NearestExact, _) => (both(axes, &|axis| nearest(axis, 0.5)), Arithmetic::Bytes),
+        (Filter::NearestExact, _) => (both(axes, &|axis| nearest(axis, 0.5)), Arithmetic::Bytes),
         (_, Library::TorchU8) => (both(axes, &|axis| bytes(convention, axis)), Arithmetic::Bytes),
         _ => (both(axes, &|axis| floats(convention, axis)), Arithmetic::Float { round: false }),
     }
 }
 
-fn single_scale(axis: &Axis) -> f32 {
+fn float32_scale(axis: &Axis) -> f32 {
     axis.input as f32 / axis.output as f32
 }
 
 fn nearest(axis: &Axis, offset: f32) -> Table {
-    Table::pick(axis, &mut |i| ((i as f32 + offset) * single_scale(axis)) as usize)
+    Table::pick(axis, &mut |i| ((i as f32 + offset) * float32_scale(axis)) as usize)
 }
 
 fn nearest_center(axis: &Axis) -> Table {
     Table::pick(axis, &mut |i| {
-        let x = (f64::from(single_scale(axis)) * (i as f64 + 0.5) - 0.5) as f32;
+        let x = (f64::from(float32_scale(axis)) * (i as f64 + 0.5) - 0.5) as f32;
         (x.max(0.0) + 0.5) as usize
     })
 }
@@ -48,7 +50,7 @@ fn bytes(convention: Convention, axis: &Axis) -> Table {
 
 fn floats(convention: Convention, axis: &Axis) -> Table {
     // Coordinates are float32, rounded once as by a fused multiply-add. On large images that error shows.
-    let scale = f64::from(single_scale(axis));
+    let scale = f64::from(float32_scale(axis));
     Table::float(axis, &|i, weights| window(convention, axis, i, scale, |x| f64::from(x as f32), weights))
 }
 
@@ -60,7 +62,7 @@ fn window(
     round: fn(f64) -> f64,
     weights: &mut Vec<f64>,
 ) -> i32 {
-    if convention.kernel == Kernel::Area {
+    if convention.filter == Filter::Area {
         let (i, input, output) = (i as u64, axis.input as u64, axis.output as u64);
         let inputs = i * input / output..((i + 1) * input).div_ceil(output);
         weights.extend(inputs.clone().map(|_| 1.0 / (inputs.end - inputs.start) as f64));
@@ -68,10 +70,10 @@ fn window(
     }
     let center = scale * (i as f64 + 0.5);
     if convention.antialias {
-        return curves::antialiased(convention.kernel, round(center), scale, axis.input, weights);
+        return curves::antialiased(convention.filter, round(center), scale, axis.input, weights);
     }
     let x = round(center - 0.5);
-    if convention.kernel == Kernel::Bicubic {
+    if convention.filter == Filter::Bicubic {
         let (index, fraction) = split_position(x);
         weights.extend(curves::sharp_cubic(fraction));
         return axis.fold_edges(index - 1, weights);

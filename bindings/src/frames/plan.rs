@@ -1,0 +1,72 @@
+//! Plans, for the CPU and for the GPU.
+
+use js_sys::Int32Array;
+use tensorprep::limits;
+use tensorprep::stream::{self, GpuProgram, Request};
+use wasm_bindgen::prelude::*;
+
+use super::picture::read_picture;
+use super::spec::read_spec;
+use crate::js::{Bytes, Field, Record, Result, Unknown, check_attached, read_rect, read_size, with_scratch};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = "
+/** What a plan produces, and what it reads. */
+export interface Outline { dims: number[]; mapping: Mapping; unpadded: Size; copy: CopyPlan }
+export interface GpuProgram {
+  dims: number[]; mapping: Mapping; words: Int32Array<ArrayBuffer>; grid: [number, number]; betweenBytes: number;
+}
+";
+
+fn read_request(name: &str, source: &Unknown, roi: &Unknown, batch: &Unknown) -> Result<Request> {
+    let whole = Request::whole(read_picture(&Field::new(name, source)?)?);
+    Ok(Request {
+        roi: Field::new("roi", roi)?.optional(|roi| read_rect(roi, limits::BYTES))?.unwrap_or(whole.roi),
+        batch: Field::new("batch", batch)?.optional(|batch| read_size(batch, limits::SIDE))?,
+        ..whole
+    })
+}
+
+/// A spec compiled for one shape of input.
+#[wasm_bindgen]
+pub struct Plan(stream::Plan);
+
+#[wasm_bindgen]
+impl Plan {
+    /// Plans for the picture that `source` describes and that errors call `name`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(spec: &Unknown, name: &str, source: &Unknown, roi: &Unknown, batch: &Unknown) -> Result<Self> {
+        let (request, (spec, output)) = (read_request(name, source, roi, batch)?, read_spec("spec", spec)?);
+        Ok(Self(stream::Plan::new(&spec, output, &request)?))
+    }
+
+    /// What it produces, and what it reads.
+    #[wasm_bindgen(unchecked_return_type = "Outline")]
+    pub fn outline(&self) -> JsValue {
+        let result = Record::new().with("dims", &&self.0.dims()[..]).with("mapping", &self.0.mapping());
+        result.with("unpadded", &self.0.unpadded()).with("copy", &self.0.storage()).into()
+    }
+
+    /// Writes picture `index` of a batch.
+    pub fn run(&self, input: &Bytes, mut output: Bytes, index: usize) -> Result<()> {
+        check_attached(input, self.0.storage().bytes, &output, self.0.output_bytes(index + 1))?;
+        Ok(with_scratch(|scratch| self.0.run(input, &mut output, index, scratch))?)
+    }
+}
+
+/// The same plan as data for the shaders.
+#[wasm_bindgen(js_name = gpuProgram, unchecked_return_type = "GpuProgram")]
+pub fn gpu_program(spec: &Unknown, source: &Unknown, roi: &Unknown) -> Result<JsValue> {
+    let request = read_request("source", source, roi, JsValue::UNDEFINED.unchecked_ref())?;
+    let (spec, output) = read_spec("spec", spec)?;
+    let GpuProgram { dims, mapping, words, grid, between_bytes, .. } = GpuProgram::new(&spec, output, &request)?;
+    let result = Record::new().with("dims", &&dims[..]).with("mapping", &mapping).with("grid", &&grid[..]);
+    let words = JsValue::from(Int32Array::from(&words[..]));
+    Ok(result.with("words", &words).with("betweenBytes", &(between_bytes as f64)).into())
+}
+
+/// The WGSL that declares the layout of a program's `words`.
+#[wasm_bindgen(js_name = gpuDeclarations)]
+pub fn gpu_declarations() -> js_sys::JsString {
+    GpuProgram::WGSL.into()
+}

@@ -1,0 +1,151 @@
+//! Reading a `Spec`.
+
+use tensorprep::stream::zeroed;
+use tensorprep::{
+    Color, Crop, Named, Normalize, OutputType, Pad, PadTo, PerChannel, Resize, Size, Sizing, Spec, limits,
+};
+use wasm_bindgen::prelude::*;
+
+use crate::js::{Field, Kind, Record, Result, ToJs, Unknown, read_sides};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = "
+export interface SpecFacts { type: 'float32' | 'float16' | 'uint8'; layout: 'nchw' | 'nhwc'; padsToBatch: boolean }
+export interface Normalize { scale: number; mean: number[]; std: number[] }
+";
+
+/// Checks a spec, and tells what the caller needs to know about it.
+#[wasm_bindgen(js_name = checkSpec, unchecked_return_type = "SpecFacts")]
+pub fn check_spec(spec: &Unknown) -> Result<JsValue> {
+    let (spec, output) = read_spec("spec", spec)?;
+    let facts = Record::new().with("type", &output.name()).with("layout", &spec.layout.name());
+    Ok(facts.with("padsToBatch", &spec.pads_to_batch()).into())
+}
+
+/// Reads and checks a spec that errors call `name`, and its `dtype`.
+pub fn read_spec(name: &str, spec: &Unknown) -> Result<(Spec, OutputType)> {
+    let field = Field::new(name, spec)?;
+    let [alpha, color, resize, crop, pad, normalize, layout, dtype, rounding] =
+        &*field.options(&["alpha", "color", "resize", "crop", "pad", "normalize", "layout", "dtype", "rounding"])?;
+    let (color, output): (Color, _) = (color.choice_or_default()?, dtype.choice_or_default()?);
+    let spec = Spec {
+        background: read_alpha(alpha)?,
+        color,
+        layout: layout.choice_or_default()?,
+        rounding: rounding.choice_or_default()?,
+        resize: resize.optional(read_resize)?,
+        crop: crop.optional(|crop| read_crop(crop, color.channels()))?,
+        pad: pad.optional(|pad| read_pad(pad, color.channels()))?,
+        normalize: normalize.optional(|normalize| read_normalize(normalize, color.channels()))?,
+    };
+    spec.check(output).map_err(|error| field.blame(error))?;
+    Ok((spec, output))
+}
+
+pub fn read_normalize(normalize: &Field, channels: usize) -> Result<Normalize> {
+    let [scale, mean, std] = &*normalize.options(&["scale", "mean", "std"])?;
+    let (mean, std) = (read_per_channel(mean, channels, 0.0)?, read_per_channel(std, channels, 1.0)?);
+    Ok(Normalize { scale: scale.number_or(1.0 / 255.0)?, mean, std })
+}
+
+impl ToJs for Normalize {
+    fn to_js(&self) -> JsValue {
+        Record::new().with("scale", &self.scale).with("mean", &&*self.mean.0).with("std", &&*self.std.0).into()
+    }
+}
+
+/// Reads one number for all channels, or a list with one for each.
+pub fn read_per_channel(field: &Field, channels: usize, default: f64) -> Result<PerChannel> {
+    match field.kind() {
+        Kind::List(len) if len == channels || len == 1 => {
+            let mut values = zeroed(len)?;
+            field.numbers(&mut values).map(|()| PerChannel(values))
+        }
+        Kind::List(_) => Err(field.must_be(&format_args!("a number or an array of {channels}, one for each channel"))),
+        _ => field.number_or(default).map(PerChannel::from),
+    }
+}
+
+fn read_alpha(alpha: &Field) -> Result<Option<[u8; 3]>> {
+    if alpha.kind() == Kind::Object {
+        let ([over], mut levels) = (&*alpha.options(&["over"])?, [0; 3]);
+        over.check_len(levels.len())?;
+        for (index, level) in levels.iter_mut().enumerate() {
+            *level = over.item(index)?.integer(0, 255)? as u8;
+        }
+        return Ok(Some(levels));
+    }
+    if alpha.is_given() && alpha.text().as_deref() != Some("drop") {
+        return Err(alpha.must_be(&"'drop' or { over: [r, g, b] }"));
+    }
+    Ok(None)
+}
+
+fn read_side(side: &Field) -> Result<usize> {
+    side.count(1, limits::SIDE)
+}
+
+/// Reads a size that is part of a spec, where a stray key is a mistake.
+fn read_box(size: &Field) -> Result<Size> {
+    let [width, height] = &*size.options(&["width", "height"])?;
+    read_sides(width, height, limits::SIDE)
+}
+
+fn read_resize(resize: &Field) -> Result<Resize> {
+    #[rustfmt::skip]
+    let [rules @ .., like, filter, antialias] = &*resize.options(&[
+        "width", "height", "shortestEdge", "maxLongestEdge", "longestEdge", "fit", "upscale", "cover", "near",
+        "keepAspectRatio", "multipleOf", "like", "filter", "antialias",
+    ])?;
+    let [width, height, shortest, max_longest, longest, fit, upscale, cover, near, keep_ratio, multiple] = rules;
+    let multiple_of = multiple.count_or(1, 1, limits::SIDE)?;
+    let (sizing, rule): (_, &[_]) = if shortest.is_given() {
+        let (length, max_longest_edge) = (read_side(shortest)?, max_longest.optional(read_side)?);
+        (Sizing::ShortestEdge { length, max_longest_edge, multiple_of }, &[shortest, max_longest, multiple])
+    } else if longest.is_given() {
+        (Sizing::LongestEdge(read_side(longest)?), &[longest])
+    } else if fit.is_given() {
+        (Sizing::Fit { bounds: read_box(fit)?, upscale: upscale.flag_or(true)? }, &[fit, upscale])
+    } else if cover.is_given() {
+        (Sizing::Cover(read_box(cover)?), &[cover])
+    } else if near.is_given() {
+        let (target, keep_aspect_ratio) = (read_box(near)?, keep_ratio.flag_or(false)?);
+        (Sizing::Near { target, keep_aspect_ratio, multiple_of }, &[near, keep_ratio, multiple])
+    } else {
+        (Sizing::Stretch(read_sides(width, height, limits::SIDE)?), &[width, height])
+    };
+    resize.check_only_rule(rule, rules)?;
+    Ok(Resize {
+        sizing,
+        like: like.choice_or_default()?,
+        filter: filter.choice_or_default()?,
+        antialias: antialias.optional(|antialias| antialias.flag_or(true))?,
+    })
+}
+
+fn read_crop(crop: &Field, channels: usize) -> Result<Crop> {
+    let [width, height, value, odd_pixel] = &*crop.options(&["width", "height", "value", "oddPixel"])?;
+    Ok(Crop {
+        odd_pixel: odd_pixel.optional(Field::choice)?,
+        size: read_sides(width, height, limits::SIDE)?,
+        value: read_per_channel(value, channels, 0.0)?,
+    })
+}
+
+fn read_pad(pad: &Field, channels: usize) -> Result<Pad> {
+    let [rules @ .., align, value, units] =
+        &*pad.options(&["width", "height", "multipleOf", "to", "align", "value", "units"])?;
+    let [width, height, multiple, to] = rules;
+    let multiple_of = multiple.count_or(1, 1, limits::SIDE)?;
+    let (to, rule): (_, &[_]) = if to.is_given() {
+        to.position_in(&["batch"])?;
+        (PadTo::Batch { multiple_of }, &[to, multiple])
+    } else if multiple.is_given() {
+        (PadTo::MultipleOf(multiple_of), &[multiple])
+    } else {
+        (PadTo::Size(read_sides(width, height, limits::SIDE)?), &[width, height])
+    };
+    pad.check_only_rule(rule, rules)?;
+    let (align, units) = (align.choice_or_default()?, units.choice_or_default()?);
+    Ok(Pad { to, align, units, value: read_per_channel(value, channels, 0.0)? })
+}

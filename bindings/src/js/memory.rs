@@ -1,0 +1,25 @@
+//! The wasm's own memory.
+
+use std::cell::Cell;
+
+use tensorprep::stream::Scratch;
+use wasm_bindgen::prelude::*;
+
+thread_local! {
+    /// Calls never overlap, so one scratch memory serves them all.
+    static SCRATCH: Cell<Scratch> = Cell::default();
+}
+
+/// Lends the scratch memory to `work`.
+pub fn with_scratch<T>(work: impl FnOnce(&mut Scratch) -> T) -> T {
+    let mut scratch = SCRATCH.take();
+    let result = work(&mut scratch);
+    SCRATCH.set(scratch);
+    result
+}
+
+/// Grows the memory once, by enough for camera-sized work. Pages cost nothing until they are touched.
+#[wasm_bindgen(js_name = reserveMemory)]
+pub fn reserve_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(12 << 20)));
+}

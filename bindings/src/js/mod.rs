@@ -1,0 +1,16 @@
+//! JavaScript's values, errors and typed arrays, to and from the crate's.
+
+mod field;
+mod geometry;
+mod memory;
+mod record;
+mod tensor;
+mod thrown;
+
+pub use field::{Field, Kind, Unknown};
+pub use geometry::{CheckedRect, CheckedSize, read_rect, read_sides, read_size, read_square_or_size};
+pub use memory::with_scratch;
+pub use record::{Record, ToJs};
+pub use tensor::{Allocate, Borrowed, Bytes, check_attached};
+pub(crate) use thrown::refuse;
+pub use thrown::{Result, Thrown};

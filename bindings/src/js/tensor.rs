@@ -1,0 +1,99 @@
+//! Typed arrays and tensors. They stay in JavaScript's memory, and only pieces of them cross.
+
+use js_sys::{Function, Uint8Array};
+use tensorprep::limits;
+use tensorprep::stream::{Buffer, DType, Input, Output, TensorRef};
+use wasm_bindgen::prelude::*;
+
+use super::field::{Field, Unknown};
+use super::record::ToJs;
+use super::thrown::{Result, Thrown, refuse};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = "
+/** A caller's tensor, which errors call `name`. Its `dims` are checked here. */
+export interface Borrowed { name: string; type: string; dims: unknown; bytes: Uint8Array }
+/** Makes the result once its dims are known, and gives its bytes. */
+export type Allocate = (dims: number[]) => Uint8Array;
+";
+
+#[wasm_bindgen]
+extern "C" {
+    /// The bytes of any typed array.
+    #[wasm_bindgen(typescript_type = "Uint8Array", extends = Uint8Array)]
+    pub type Bytes;
+    /// `js_sys` cannot write a slice at an offset.
+    #[wasm_bindgen(method, js_name = set)]
+    fn set_from(this: &Bytes, from: &[u8], offset: usize);
+
+    #[wasm_bindgen(typescript_type = "Borrowed")]
+    pub type Borrowed;
+    #[wasm_bindgen(method, getter)]
+    fn name(this: &Borrowed) -> String;
+    #[wasm_bindgen(method, getter, js_name = type)]
+    fn dtype(this: &Borrowed) -> Unknown;
+    #[wasm_bindgen(method, getter)]
+    fn dims(this: &Borrowed) -> Unknown;
+    #[wasm_bindgen(method, getter)]
+    fn bytes(this: &Borrowed) -> Bytes;
+
+    #[wasm_bindgen(typescript_type = "Allocate", extends = Function)]
+    pub type Allocate;
+}
+
+impl Buffer for Bytes {
+    fn byte_len(&self) -> usize {
+        self.length() as usize
+    }
+}
+
+impl Input for Bytes {
+    fn read(&self, offset: usize, into: &mut [u8]) {
+        self.subarray(offset as u32, (offset + into.len()) as u32).copy_to(into);
+    }
+}
+
+impl Output for Bytes {
+    fn write(&mut self, offset: usize, from: &[u8]) {
+        self.set_from(from, offset);
+    }
+}
+
+/// Arrays were checked when a call began, but may have been transferred while it waited.
+pub fn check_attached(input: &Bytes, read: usize, output: &Bytes, written: usize) -> Result<()> {
+    if input.byte_len() < read || output.byte_len() < written {
+        refuse!(InvalidArgument, "an array was detached or shrunk while the call was pending");
+    }
+    Ok(())
+}
+
+/// All that a [`TensorRef`] borrows.
+pub struct Tensor {
+    name: String,
+    dtype: DType,
+    dims: Vec<usize>,
+    bytes: Bytes,
+}
+
+impl Borrowed {
+    pub fn read(&self) -> Result<Tensor> {
+        let (name, dtype) = (self.name(), Field::new("type", &self.dtype())?.choice()?);
+        let dims = Field::new(&format!("{name}.dims"), &self.dims())?
+            .items(limits::RANK, |len| len.count(0, limits::BYTES))?;
+        Ok(Tensor { name, dtype, dims, bytes: self.bytes() })
+    }
+}
+
+impl Tensor {
+    /// Checks the dims against the bytes. Call it once all settings are read, since a getter could detach them.
+    pub fn view(&self) -> Result<TensorRef<'_>> {
+        Ok(TensorRef::new(&self.name, self.dtype, &self.dims, &self.bytes)?)
+    }
+}
+
+impl Allocate {
+    /// The bytes of a new result.
+    pub fn result_of(&self, dims: &[usize]) -> Result<Bytes> {
+        self.call1(&JsValue::UNDEFINED, &dims.to_js()).map(JsCast::unchecked_into).map_err(Thrown::passed_on)
+    }
+}

@@ -1,0 +1,6 @@
+//! Scalers and batch norm. JavaScript holds each one's checked state, and hands it back for every call.
+
+mod batch_norm;
+mod constants;
+mod saved;
+mod scaler;

@@ -1,0 +1,104 @@
+//! Rasters, and tiles cut from them.
+
+use tensorprep::stream::{BandPick, Cut, DType, RasterShape, Window};
+use tensorprep::{TileOptions, limits};
+use wasm_bindgen::prelude::*;
+
+use super::pad::read_pad_value;
+use crate::js::{Borrowed, Bytes, CheckedRect, CheckedSize, Field, Record, Result, ToJs, Unknown};
+use crate::js::{read_rect, read_size, with_scratch};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = "
+export interface RasterShape extends Size { bands: number }
+export interface TileValues { scale: number; imageValue: number; maskValue: number }
+/** One raster's part in a tile. `picks` pairs each of its bands that is used with the tile's channel for it. */
+export interface Cut {
+  window: Rect; raster: Size; bands: number; picks: { band: number; channel: number }[]; scale: number; fill: number;
+}
+";
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "Cut")]
+    pub type JsCut;
+    #[wasm_bindgen(method, getter)]
+    fn window(this: &JsCut) -> CheckedRect;
+    #[wasm_bindgen(method, getter)]
+    fn raster(this: &JsCut) -> CheckedSize;
+    #[wasm_bindgen(method, getter)]
+    fn bands(this: &JsCut) -> usize;
+    #[wasm_bindgen(method, getter)]
+    fn picks(this: &JsCut) -> js_sys::Array;
+    #[wasm_bindgen(method, getter)]
+    fn scale(this: &JsCut) -> f64;
+    #[wasm_bindgen(method, getter)]
+    fn fill(this: &JsCut) -> f64;
+
+    type JsPick;
+    #[wasm_bindgen(method, getter)]
+    fn band(this: &JsPick) -> usize;
+    #[wasm_bindgen(method, getter)]
+    fn channel(this: &JsPick) -> usize;
+}
+
+impl ToJs for RasterShape {
+    fn to_js(&self) -> JsValue {
+        let size = Record::new().with("width", &self.size().width).with("height", &self.size().height);
+        size.with("bands", &self.bands()).into()
+    }
+}
+
+fn read_shape(name: &str, raster: &Unknown) -> Result<RasterShape> {
+    let raster = Field::new(name, raster)?;
+    let (size, [bands]) = (read_size(&raster, limits::RASTER_SIDE)?, &*raster.members(&["bands"])?);
+    Ok(RasterShape::new(bands.count(1, limits::BANDS)?, size)?)
+}
+
+/// The shape of a raster that errors call `name`.
+#[wasm_bindgen(js_name = rasterShape, unchecked_return_type = "RasterShape")]
+pub fn raster_shape(name: &str, raster: &Unknown) -> Result<JsValue> {
+    Ok(read_shape(name, raster)?.to_js())
+}
+
+/// The shape of a tensor of `[C, H, W]` or `[H, W]`.
+#[wasm_bindgen(js_name = tensorShape, unchecked_return_type = "RasterShape")]
+pub fn tensor_shape(tensor: &Borrowed) -> Result<JsValue> {
+    Ok(RasterShape::of(&tensor.read()?.view()?)?.to_js())
+}
+
+/// A copy of a window that lies inside a raster.
+#[wasm_bindgen(js_name = checkRead, unchecked_return_type = "Rect")]
+pub fn check_read(raster: &Unknown, window: &Unknown) -> Result<JsValue> {
+    let (shape, window) = (read_shape("raster", raster)?, read_rect(&Field::new("window", window)?, limits::BYTES)?);
+    shape.check_read(window)?;
+    Ok(window.to_js())
+}
+
+/// The numbers among a dataset's options, with the defaults filled in.
+#[wasm_bindgen(js_name = tileValues, unchecked_return_type = "TileValues")]
+pub fn tile_values(options: &Unknown) -> Result<JsValue> {
+    let options = Field::new("options", options)?;
+    let [scale, image_value, mask_value] = &*options.members(&["scale", "imageValue", "maskValue"])?;
+    let read = TileOptions {
+        scale: scale.number_or(TileOptions::default().scale)?,
+        image_value: read_pad_value(image_value, DType::Float32)?,
+        mask_value: read_pad_value(mask_value, DType::Float32)?,
+    };
+    read.check()?;
+    let values = Record::new().with("scale", &read.scale).with("imageValue", &read.image_value);
+    Ok(values.with("maskValue", &read.mask_value).into())
+}
+
+/// Writes one raster's channels of a float32 tile, from the `pixels` that it gave.
+#[wasm_bindgen(js_name = cutTile)]
+pub fn cut_tile(cut: &JsCut, pixels: &Borrowed, mut tile: Bytes) -> Result<()> {
+    let (window, pixels) = (Window::new(&"window", (&cut.window()).into(), (&cut.raster()).into())?, pixels.read()?);
+    let mut picks = Vec::new();
+    for pick in cut.picks().iter().map(JsPick::unchecked_from_js) {
+        picks.push(BandPick { band: pick.band(), channel: pick.channel() });
+    }
+    let (cut, pixels) =
+        (Cut { window, bands: cut.bands(), picks: &picks, scale: cut.scale(), fill: cut.fill() }, pixels.view()?);
+    Ok(with_scratch(|scratch| cut.write(&pixels, &mut tile, scratch))?)
+}

@@ -1,0 +1,6 @@
+//! Rasters, their windows and their tiles.
+
+mod cut;
+mod pad;
+mod stitch;
+mod windows;

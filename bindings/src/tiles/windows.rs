@@ -1,0 +1,73 @@
+//! Windows: laid, drawn and checked. Millions of them cross as columns of numbers, and become objects in TypeScript.
+
+use js_sys::Uint32Array;
+use tensorprep::stream::{Grid, Window, zeroed};
+use tensorprep::{GridOptions, RandomWindowOptions, Size, limits};
+use wasm_bindgen::prelude::*;
+
+use crate::js::{CheckedRect, CheckedSize, Field, Record, Result, ToJs, Unknown};
+use crate::js::{read_rect, read_size, read_square_or_size};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = "
+/** A window at every pair of a column's left edge and a row's top edge. */
+export interface Grid { size: Size; columns: Uint32Array; rows: Uint32Array }
+/** Window `i` is at `x[i]` and `y[i]` on the raster `raster[i]`. */
+export interface DrawnWindows { size: Size; raster: Uint32Array; x: Uint32Array; y: Uint32Array }
+";
+
+fn integers(numbers: &[usize]) -> JsValue {
+    Uint32Array::from(bytemuck::cast_slice::<_, u32>(numbers)).into()
+}
+
+fn read_raster_size(raster: &Field) -> Result<Size> {
+    read_size(raster, limits::RASTER_SIDE)
+}
+
+/// Lays a grid over a raster.
+#[wasm_bindgen(js_name = layGrid, unchecked_return_type = "Grid")]
+pub fn lay_grid(raster: &Unknown, options: &Unknown) -> Result<JsValue> {
+    let (raster, options) = (read_raster_size(&Field::new("raster", raster)?)?, Field::new("options", options)?);
+    let [size, stride, edge] = &*options.options(&["size", "stride", "edge"])?;
+    let size = read_square_or_size(size, limits::TILE_SIDE)?;
+    let stride = stride.optional(|stride| read_square_or_size(stride, limits::RASTER_SIDE))?.unwrap_or(size);
+    let Grid { columns, rows } = Grid::new(raster, &GridOptions { size, stride, edge: edge.choice_or_default()? })?;
+    Ok(Record::new().with("size", &size).with("columns", &integers(&columns)).with("rows", &integers(&rows)).into())
+}
+
+/// Draws independent windows.
+#[wasm_bindgen(js_name = drawWindows, unchecked_return_type = "DrawnWindows")]
+pub fn draw_windows(rasters: &Unknown, size: &Unknown, count: &Unknown, seed: u32) -> Result<JsValue> {
+    let size = read_square_or_size(&Field::new("options.size", size)?, limits::TILE_SIDE)?;
+    let count = Field::new("options.count", count)?.count(0, limits::OBJECTS)?;
+    let rasters = Field::new("rasters", rasters)?.items(limits::OBJECTS, read_raster_size)?;
+    let (mut raster, mut x, mut y) = (zeroed(count)?, zeroed(count)?, zeroed(count)?);
+    for (index, drawn) in tensorprep::random_windows(&rasters, &RandomWindowOptions { size, count, seed })?.enumerate()
+    {
+        (raster[index], x[index], y[index]) = (drawn.raster, drawn.window.x, drawn.window.y);
+    }
+    let windows = Record::new().with("size", &size).with("raster", &integers(&raster));
+    Ok(windows.with("x", &integers(&x)).with("y", &integers(&y)).into())
+}
+
+/// Checks a dataset's windows, each against the one of `scenes` that its `raster` names.
+#[wasm_bindgen(js_name = checkWindows)]
+pub fn check_windows(
+    windows: &Unknown,
+    #[wasm_bindgen(unchecked_param_type = "Size[]")] scenes: &js_sys::Array,
+) -> Result<()> {
+    let (windows, last) = (Field::new("windows", windows)?, i64::from(scenes.length()) - 1);
+    for index in 0..windows.len(limits::OBJECTS)? {
+        let window = windows.item(index)?;
+        let [raster] = &*window.members(&["raster"])?;
+        let scene = scenes.get(raster.optional(|raster| raster.integer(0, last))?.unwrap_or(0) as u32);
+        Window::new(&window, read_rect(&window, limits::TILE_SIDE)?, scene.unchecked_ref::<CheckedSize>().into())?;
+    }
+    Ok(())
+}
+
+/// The part of a checked window that its raster has.
+#[wasm_bindgen(js_name = insideRaster, unchecked_return_type = "Rect")]
+pub fn inside_raster(window: &CheckedRect, raster: &CheckedSize) -> Result<JsValue> {
+    Ok(Window::new(&"window", window.into(), raster.into())?.inside().to_js())
+}

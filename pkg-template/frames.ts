@@ -1,0 +1,16 @@
+import inlined from './generated/frames-inlined.js';
+import * as glue from './generated/frames.js';
+import { loadFrames } from './runtime/core.js';
+import { unpack } from './runtime/inlined.js';
+
+export * from './runtime/index.js';
+export * from './frames/index.js';
+export * from './configs/index.js';
+
+/**
+ * Loads the smaller WebAssembly that is inlined in this entry. It serves this entry and `tensorprep/webgpu`, and is not
+ * loaded once the full one is. Safe to repeat, and to retry.
+ */
+export function init(): Promise<void> {
+  return loadFrames(glue, () => unpack(inlined));
+}

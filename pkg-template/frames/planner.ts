@@ -1,0 +1,92 @@
+// Plans, which are one spec compiled for one shape of picture. They are the only lasting wasm memory, and they belong to one small cache, not to
+// objects: that is why nothing needs freeing.
+import type { Outline } from '../generated/frames.js';
+import { callFrames, type FramesCore } from '../runtime/core.js';
+import type { Rect, Size } from '../runtime/geometry.js';
+import { Queue } from '../runtime/queue.js';
+import { copySettings } from '../runtime/settings.js';
+import { bytesOf, checkApart, type Tensor } from '../runtime/tensor.js';
+import { withCapture } from '../sources/capture.js';
+import { Staging, type Picture } from '../sources/picture.js';
+import type { Source, YuvOptions } from '../sources/types.js';
+import type { OutputType, Spec } from './spec.js';
+
+/** The part of a picture to use, and the largest unpadded sides in its batch. */
+export interface Framing {
+  roi?: Rect;
+  batch?: Size;
+}
+
+interface Entry {
+  key: unknown;
+  plan: InstanceType<FramesCore['Plan']>;
+  /** It is shared: copy what goes to the caller. */
+  outline: Outline;
+}
+
+const MAX_PLANS = 8;
+/** The most recently used first. */
+const plans: Entry[] = [];
+
+/** Finds or makes the plans of one spec, and runs them. */
+export class Planner<T extends OutputType> {
+  readonly type: T;
+  readonly layout: Spec['layout'];
+  readonly padsToBatch: boolean;
+  /** The spec as JSON. */
+  readonly spec: string;
+  /** All async work goes through this, which also keeps it from sharing the staging buffer. */
+  readonly queue = new Queue();
+  readonly #staging = new Staging();
+
+  constructor(spec: Spec<T>) {
+    const copy = copySettings(spec);
+    const { type, layout, padsToBatch } = callFrames((core) => core.checkSpec(copy));
+    [this.type, this.layout, this.padsToBatch] = [type as T, layout, padsToBatch];
+    this.spec = JSON.stringify(copy);
+  }
+
+  outline(picture: Picture, framing: Framing): Outline {
+    return this.#entry(picture, framing).outline;
+  }
+
+  /** Captures `source` now, and hands its picture to `task` in turn. */
+  withPicture<R>(source: Source, yuv: YuvOptions, task: (picture: Picture) => Promise<R>): Promise<R> {
+    return withCapture(source, (capture) => this.queue.add(async () => task(await capture.picture(yuv))));
+  }
+
+  /** Gets a picture's bytes, and writes it. */
+  async fill(picture: Picture, framing: Framing, tensor: Tensor<T>, index = 0): Promise<void> {
+    this.write(picture, framing, await this.#staging.read(picture, this.outline(picture, framing).copy), tensor, index);
+  }
+
+  /** Writes a picture whose bytes are `input`, as picture `index` of `tensor`. */
+  write(picture: Picture, framing: Framing, input: Uint8Array, tensor: Tensor<T>, index = 0): void {
+    checkApart(picture.name, input, tensor.data);
+    const { plan } = this.#entry(picture, framing);
+    callFrames(() => plan.run(input, bytesOf(tensor.data), index));
+  }
+
+  #entry({ name, description }: Picture, framing: Framing): Entry {
+    const key = [this.spec, description, framing];
+    const index = plans.findIndex((entry) => same(entry.key, key));
+    if (index >= 0) {
+      plans.unshift(...plans.splice(index, 1));
+    } else {
+      const plan = callFrames(
+        (core) => new core.Plan(JSON.parse(this.spec), name, description, framing.roi, framing.batch),
+      );
+      if (plans.unshift({ key, plan, outline: plan.outline() }) > MAX_PLANS) plans.pop()!.plan.free();
+    }
+    return plans[0];
+  }
+}
+
+/** Deep equality. `known` is plain data that Rust accepted, which bounds the depth. */
+export function same(known: unknown, other: unknown): boolean {
+  if (typeof known !== 'object' || typeof other !== 'object' || !known || !other) return known === other;
+  // Before listing keys, of which a typed array may have millions.
+  if ((known as unknown[]).length !== (other as unknown[]).length) return false;
+  const keys = Object.keys(known) as (keyof object)[];
+  return keys.length === Object.keys(other).length && keys.every((key) => key in other && same(known[key], other[key]));
+}

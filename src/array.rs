@@ -1,0 +1,66 @@
+//! From `ndarray`'s arrays to the tensors and buffers that the work is done on, and back.
+
+use bytemuck::Pod;
+use half::f16;
+use ndarray::{Array, ArrayRef, CowArray, Dimension, IntoDimension};
+
+use crate::buffer::Output;
+use crate::error::{Result, fail};
+use crate::tensor::{DType, TensorRef, check_rank, element_count};
+
+/// A number that an array may hold: a float of 16, 32 or 64 bits, or an integer of 8 to 64.
+pub trait Element: Pod + sealed::Sealed {
+    /// The same type as a value.
+    const DTYPE: DType;
+}
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+macro_rules! elements {
+    ($($type:ty: $dtype:ident),*) => {
+        $(impl sealed::Sealed for $type {}
+
+        impl Element for $type {
+            const DTYPE: DType = DType::$dtype;
+        })*
+    };
+}
+
+elements!(f16: Float16, f32: Float32, f64: Float64, i8: Int8, i16: Int16, i32: Int32, i64: Int64);
+elements!(u8: Uint8, u16: Uint16, u32: Uint32, u64: Uint64);
+
+/// Calls `work` with an array as a tensor that errors call `name`. Only an array in another order than C's is copied.
+pub(crate) fn with_tensor<T: Element, D: Dimension, R>(
+    name: &str,
+    array: &ArrayRef<T, D>,
+    work: impl FnOnce(&TensorRef) -> Result<R>,
+) -> Result<R> {
+    // Before any copy, since a broadcast view can be of any size.
+    check_rank(name, array.ndim())?;
+    element_count(array.shape(), T::DTYPE)?;
+    let in_order: CowArray<T, D> = array.as_standard_layout();
+    let elements = in_order.as_slice().unwrap_or_default();
+    work(&TensorRef::new(name, T::DTYPE, array.shape(), &elements)?)
+}
+
+/// An array of zeros, unless it is past the limit or memory runs out.
+pub(crate) fn new_array<T: Element, D: Dimension>(shape: impl IntoDimension<Dim = D>) -> Result<Array<T, D>> {
+    let shape = shape.into_dimension();
+    let count = element_count(shape.slice(), T::DTYPE)?;
+    match bytemuck::try_zeroed_vec(count).map(|zeros| Array::from_shape_vec(shape, zeros)) {
+        Ok(Ok(array)) => Ok(array),
+        _ => fail!(TooLarge, "out of memory: {count} elements of {} could not be allocated", T::DTYPE),
+    }
+}
+
+/// A new array whose bytes `write` gives.
+pub(crate) fn written_array<T: Element, D: Dimension>(
+    shape: impl IntoDimension<Dim = D>,
+    write: impl FnOnce(&mut dyn Output) -> Result<()>,
+) -> Result<Array<T, D>> {
+    let mut array = new_array(shape)?;
+    write(&mut array.as_slice_mut().unwrap_or_default())?;
+    Ok(array)
+}

@@ -1,0 +1,89 @@
+//! Drawing parameters with the original's distributions. The order of draws is fixed: seeds must keep their meaning.
+
+use super::options::{RandAugment, VideoTransformOptions};
+use super::params::{ClipParams, ClipStep, Operation};
+use crate::error::Result;
+use crate::geometry::{Rect, Size};
+use crate::names::Named;
+use crate::rng::Rng;
+
+/// Draw number `index` of a seed, for a clip whose frames have this size. No draw depends on another.
+pub fn draw_clip(options: &VideoTransformOptions, size: Size, seed: u32, index: u32) -> Result<ClipParams> {
+    options.check()?;
+    size.check_picture(&"size")?;
+    let rng = &mut Rng::stream(seed, index);
+    let ops = options.rand_augment.map(|settings| steps(settings, size, rng)).unwrap_or_default();
+    let crop = crop_box(options, size, rng);
+    let crop_end = options.motion_shift.then(|| crop_box(options, size, rng));
+    let flip = rng.chance(0.5) && options.random_flip;
+    let erase = if rng.chance(options.erase_probability) { erase_box(options.crop_size, rng) } else { None };
+    Ok(ClipParams { ops, crop, crop_end, flip, erase: erase.into_iter().collect(), noise_seed: rng.next_u32() })
+}
+
+fn steps(settings: RandAugment, frame: Size, rng: &mut Rng) -> Vec<ClipStep> {
+    let mut steps = Vec::new();
+    for _ in 0..settings.ops {
+        let op = Operation::ALL[rng.up_to(Operation::ALL.len() - 1)];
+        if !rng.chance(0.5) {
+            continue;
+        }
+        let level = (settings.magnitude + settings.magnitude_std * rng.normals()[0]).clamp(0.0, 10.0) / 10.0;
+        // `-level` could be -0, which would not survive being stored as JSON.
+        let signed = if rng.chance(0.5) { 0.0 - level } else { level };
+        steps.push(ClipStep { op, arg: argument(op, level, signed, frame) });
+    }
+    steps
+}
+
+/// An operation's argument at a `level` from 0 to 1. One that can go either way takes the level with a sign.
+fn argument(op: Operation, level: f64, signed: f64, frame: Size) -> Option<f64> {
+    use Operation::*;
+    Some(match op {
+        AutoContrast | Equalize | Invert => return None,
+        Rotate => signed * 30.0,
+        Posterize => 4.0 - (level * 4.0).trunc(),
+        Solarize => 256.0 - (level * 256.0).trunc(),
+        SolarizeAdd => (level * 110.0).trunc(),
+        Color | Contrast | Brightness | Sharpness => 1.0 + signed * 0.9,
+        ShearX | ShearY => signed * 0.3,
+        TranslateX => signed * 0.45 * frame.width as f64,
+        TranslateY => signed * 0.45 * frame.height as f64,
+    })
+}
+
+/// The sides of a box with a uniform share of `area`, and a log-uniform ratio of the first side to the second.
+fn sides(area: u64, share: [f64; 2], ratio: [f64; 2], rng: &mut Rng) -> [usize; 2] {
+    let area = rng.between(share) * area as f64;
+    let ratio = libm::exp(rng.between(ratio.map(libm::log)));
+    [area * ratio, area / ratio].map(|square| square.sqrt().round_ties_even() as usize)
+}
+
+fn place(size: Size, bounds: Size, rng: &mut Rng) -> Rect {
+    let y = rng.up_to(bounds.height - size.height);
+    Rect { x: rng.up_to(bounds.width - size.width), y, ..size.rect() }
+}
+
+fn crop_box(options: &VideoTransformOptions, frame: Size, rng: &mut Rng) -> Rect {
+    for _ in 0..10 {
+        let [width, height] = sides(frame.area(), options.crop_scale, options.crop_ratio, rng);
+        if width > 0 && height > 0 && frame.holds(Size { width, height }) {
+            return place(Size { width, height }, frame, rng);
+        }
+    }
+    // The largest centred box whose ratio is allowed.
+    let ([narrowest, widest], Size { mut width, mut height }) = (options.crop_ratio, frame);
+    let side = |length: f64| (length.round_ties_even() as usize).max(1);
+    match width as f64 / height as f64 {
+        ratio if ratio < narrowest => height = side(width as f64 / narrowest),
+        ratio if ratio > widest => width = side(height as f64 * widest),
+        _ => {}
+    }
+    Rect { x: (frame.width - width) / 2, y: (frame.height - height) / 2, width, height }
+}
+
+fn erase_box(side: usize, rng: &mut Rng) -> Option<Rect> {
+    let output = Size::square(side);
+    let mut attempts = (0..100).map(|_| sides(output.area(), [0.02, 1.0 / 3.0], [0.3, 1.0 / 0.3], rng));
+    let [height, width] = attempts.find(|&[height, width]| height < side && width < side)?;
+    (width > 0 && height > 0).then(|| place(Size { width, height }, output, rng))
+}

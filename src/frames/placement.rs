@@ -1,0 +1,76 @@
+//! Where the resized picture lands in the tensor.
+
+use std::ops::Range;
+
+use super::sizing::Rounding;
+use super::spec::{Align, OddPixel, PadTo, Spec};
+use crate::error::{Result, fail};
+use crate::geometry::{Rect, Size};
+use crate::limits;
+
+/// The outcome of resizing, cropping and padding. In the tensor, `content` lies in `frame`, and `frame` in `size`.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    /// The whole resized picture.
+    pub resized: Size,
+    /// The part of it that survives the crop.
+    pub kept: Rect,
+    /// Where that part lies in the tensor.
+    pub content: Rect,
+    /// Where the crop lies in the tensor. It is larger than `content` if the picture was too small.
+    pub frame: Rect,
+    /// The tensor's size.
+    pub size: Size,
+}
+
+impl Placement {
+    /// Places a picture of size `source`. `batch` holds the largest frame sides of its batch.
+    pub fn new(spec: &Spec, source: Size, batch: Option<Size>) -> Result<Self> {
+        let resized = match spec.resize {
+            Some(resize) => resize.sizing.apply(source, spec.rounding)?,
+            None => source,
+        };
+        let cropped = spec.crop.as_ref().map_or(resized, |crop| crop.size);
+        let odd_before = match spec.crop.as_ref().and_then(|crop| crop.odd_pixel) {
+            Some(odd_pixel) => odd_pixel == OddPixel::Before,
+            // transformers floors a negative offset, which puts the odd pixel first.
+            None => spec.rounding == Rounding::Transformers,
+        };
+        let (columns, left) = center(resized.width, cropped.width, spec.rounding, odd_before);
+        let (rows, top) = center(resized.height, cropped.height, spec.rounding, odd_before);
+        let kept = Rect::spanning(columns, rows);
+
+        let round_up = |size: Size, multiple| Size {
+            width: size.width.next_multiple_of(multiple),
+            height: size.height.next_multiple_of(multiple),
+        };
+        let size = match spec.pad.as_ref().map(|pad| pad.to) {
+            None => cropped,
+            Some(PadTo::Size(size)) => size,
+            Some(PadTo::MultipleOf(multiple)) => round_up(cropped, multiple),
+            Some(PadTo::Batch { multiple_of }) => round_up(batch.unwrap_or(cropped), multiple_of),
+        };
+        if !size.holds(cropped) {
+            fail!(InvalidArgument, "`spec.pad` is {size}, which is smaller than the {cropped} picture");
+        }
+        if !Size::square(limits::SIDE).holds(size) {
+            fail!(TooLarge, "the tensor would be {size}, past the limit of {} a side", limits::SIDE);
+        }
+        let mut frame = cropped.rect();
+        if spec.pad.as_ref().is_some_and(|pad| pad.align == Align::Center) {
+            (frame.x, frame.y) = ((size.width - frame.width) / 2, (size.height - frame.height) / 2);
+        }
+        Ok(Self { resized, kept, content: Rect { x: frame.x + left, y: frame.y + top, ..kept }, frame, size })
+    }
+}
+
+/// Crops one axis: the samples that are kept, and how many are added before them.
+fn center(length: usize, crop: usize, rounding: Rounding, odd_before: bool) -> (Range<usize>, usize) {
+    let Some(surplus) = length.checked_sub(crop) else {
+        return (0..length, (crop - length + usize::from(odd_before)) / 2);
+    };
+    // Half of the surplus, rounded half to even: 1.5 and 3.5 go up, while 0.5 and 2.5 go down.
+    let half_rounds_up = rounding != Rounding::Transformers && surplus % 4 == 3;
+    let start = surplus / 2 + usize::from(half_rounds_up);
+    (start..start + crop, 0)
+}

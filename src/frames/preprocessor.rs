@@ -1,0 +1,218 @@
+//! Pictures to arrays.
+
+use std::borrow::Borrow;
+use std::marker::PhantomData;
+
+use half::f16;
+use ndarray::{Array4, ArrayRef4};
+
+use super::mapping::Mapping;
+use super::outline::Request;
+use super::placement::Placement;
+use super::plan::Plan;
+use super::spec::{OutputType, Spec};
+use crate::array::{Element, new_array};
+use crate::checks::check_length;
+use crate::error::{Result, fail};
+use crate::geometry::{Rect, Size};
+use crate::limits;
+use crate::memory::Scratch;
+use crate::pixels::Pixels;
+
+/// How many shapes of input a preprocessor keeps its tables for.
+const PLANS: usize = 8;
+
+/// An element that a picture can become: `f32`, [`f16`](crate::f16) or `u8`.
+pub trait OutputElement: Element {
+    /// The same type as a value.
+    const OUTPUT: OutputType;
+}
+
+impl OutputElement for f32 {
+    const OUTPUT: OutputType = OutputType::Float32;
+}
+
+impl OutputElement for f16 {
+    const OUTPUT: OutputType = OutputType::Float16;
+}
+
+impl OutputElement for u8 {
+    const OUTPUT: OutputType = OutputType::Uint8;
+}
+
+/// What a [`Preprocessor`] made of one picture.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame<T = f32> {
+    /// A batch of one, in the spec's layout.
+    pub tensor: Array4<T>,
+    /// Where the picture lies in it.
+    pub mapping: Mapping,
+}
+
+/// What a [`Preprocessor`] made of several pictures.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Batch<T = f32> {
+    /// The batch, in the spec's layout.
+    pub tensor: Array4<T>,
+    /// Where each picture lies in it.
+    pub mappings: Vec<Mapping>,
+}
+
+/// Turns pictures into tensors by one [`Spec`]. Keep it from frame to frame: it holds the tables and working memory.
+///
+/// ```
+/// use tensorprep::ndarray::Array3;
+/// use tensorprep::{Pixels, Preprocessor, Spec};
+///
+/// let image = Array3::<u8>::zeros((480, 640, 3));
+/// let mut prep = Preprocessor::new(Spec::imagenet())?;
+/// let frame = prep.run(Pixels::try_from(image.view())?)?;
+/// assert_eq!(frame.tensor.shape(), [1, 3, 224, 224]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Preprocessor<T = f32> {
+    spec: Spec,
+    /// The most recently used first.
+    plans: Vec<(Request, Plan)>,
+    scratch: Scratch,
+    element: PhantomData<T>,
+}
+
+impl Preprocessor {
+    /// One that gives `f32`. It fails if the spec breaks a rule.
+    pub fn new(spec: Spec) -> Result<Self> {
+        Self::with_element(spec)
+    }
+}
+
+impl<T: OutputElement> Preprocessor<T> {
+    /// One that gives elements of `T`.
+    ///
+    /// ```
+    /// use tensorprep::{Preprocessor, Spec, f16};
+    ///
+    /// assert!(Preprocessor::<f16>::with_element(Spec::clip()).is_ok());
+    /// assert!(Preprocessor::<u8>::with_element(Spec::clip()).is_err(), "bytes cannot be normalised");
+    /// ```
+    pub fn with_element(spec: Spec) -> Result<Self> {
+        spec.check_as("spec", T::OUTPUT)?;
+        Ok(Self { spec, plans: Vec::new(), scratch: Scratch::default(), element: PhantomData })
+    }
+
+    /// Its spec.
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
+
+    /// Makes a batch of one.
+    pub fn run<'a>(&mut self, pixels: impl Borrow<Pixels<'a>>) -> Result<Frame<T>> {
+        let pixels = pixels.borrow();
+        self.run_roi(pixels, pixels.size().rect())
+    }
+
+    /// The same for a region of interest, which is cut out of the upright picture before all else.
+    ///
+    /// ```
+    /// use tensorprep::ndarray::array;
+    /// use tensorprep::{Color, Pixels, Preprocessor, Rect, Spec};
+    ///
+    /// let mut prep = Preprocessor::new(Spec { color: Color::Gray, ..Spec::default() })?;
+    /// let frame = prep.run_roi(Pixels::try_from(array![[1, 2, 3], [4, 5, 6]].view())?, Rect::new(1, 1, 2, 1))?;
+    /// assert_eq!(frame.tensor, array![[[[5.0, 6.0]]]]);
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn run_roi<'a>(&mut self, pixels: impl Borrow<Pixels<'a>>, roi: Rect) -> Result<Frame<T>> {
+        let pixels = pixels.borrow();
+        let request = Request { roi, ..Request::whole(pixels.picture) };
+        let mut tensor = new_array(self.plan(request)?.0.dims())?;
+        let mapping = self.write(pixels, request, &mut tensor, 0)?;
+        Ok(Frame { tensor, mapping })
+    }
+
+    /// Fills `out`, a batch of one in row-major order. After the first frame of a size, this allocates nothing.
+    ///
+    /// ```
+    /// use tensorprep::ndarray::{Array4, s};
+    /// use tensorprep::{PixelFormat, Pixels, Preprocessor, Size, Spec};
+    ///
+    /// let (mut prep, mut batch) = (Preprocessor::new(Spec::yolo())?, Array4::zeros((2, 3, 640, 640)));
+    /// let frame = vec![0; 1280 * 720 * 4];
+    /// let pixels = Pixels::new(&frame, Size::new(1280, 720), PixelFormat::RGBA)?;
+    /// let mapping = prep.run_into(pixels, &mut batch.slice_mut(s![1.., .., .., ..]))?;
+    /// assert_eq!(mapping.offset_y, 140.0);
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn run_into<'a>(&mut self, pixels: impl Borrow<Pixels<'a>>, out: &mut ArrayRef4<T>) -> Result<Mapping> {
+        let pixels = pixels.borrow();
+        let request = Request::whole(pixels.picture);
+        let dims = self.plan(request)?.0.dims();
+        if out.shape() != dims {
+            fail!(InvalidArgument, "`out` must have the shape {dims:?}, but has {:?}", out.shape());
+        }
+        self.write(pixels, request, out, 0)
+    }
+
+    /// Makes one batch of several pictures, whose sizes must agree once they are cropped and padded.
+    ///
+    /// ```
+    /// use tensorprep::ndarray::Array3;
+    /// use tensorprep::{Pixels, Preprocessor, Spec};
+    ///
+    /// let (wide, tall) = (Array3::<u8>::zeros((300, 400, 3)), Array3::<u8>::zeros((640, 480, 4)));
+    /// let pictures = [Pixels::try_from(wide.view())?, Pixels::try_from(tall.view())?];
+    /// assert_eq!(Preprocessor::new(Spec::clip())?.run_batch(&pictures)?.tensor.shape(), [2, 3, 224, 224]);
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn run_batch(&mut self, pictures: &[Pixels]) -> Result<Batch<T>> {
+        check_length("pictures", pictures.len(), 1, limits::BATCH)?;
+        let batch = self.spec.pads_to_batch().then(|| self.largest_unpadded(pictures)).transpose()?;
+        let size_of = |pixels: &Pixels| Placement::new(&self.spec, pixels.size(), batch).map(|placed| placed.size);
+        let first = size_of(&pictures[0])?;
+        for (index, pixels) in pictures.iter().enumerate() {
+            let size = size_of(pixels)?;
+            if size != first {
+                let advice = "crop or pad them to one size";
+                fail!(InvalidArgument, "`pictures[{index}]` becomes {size}, but the first becomes {first}; {advice}");
+            }
+        }
+        let (mut tensor, mut mappings) = (new_array(self.spec.dims(pictures.len(), first))?, Vec::new());
+        for (index, pixels) in pictures.iter().enumerate() {
+            mappings.push(self.write(
+                pixels,
+                Request { batch, ..Request::whole(pixels.picture) },
+                &mut tensor,
+                index,
+            )?);
+        }
+        Ok(Batch { tensor, mappings })
+    }
+
+    fn largest_unpadded(&self, pictures: &[Pixels]) -> Result<Size> {
+        pictures.iter().try_fold(Size::square(1), |largest, pixels| {
+            let frame = Placement::new(&self.spec, pixels.size(), None)?.frame;
+            Ok(Size::new(largest.width.max(frame.width), largest.height.max(frame.height)))
+        })
+    }
+
+    /// Writes picture `index` of a batch that has the right shape.
+    fn write(&mut self, pixels: &Pixels, request: Request, batch: &mut ArrayRef4<T>, index: usize) -> Result<Mapping> {
+        let Some(mut elements) = batch.as_slice_mut() else {
+            fail!(InvalidArgument, "`out` must be in row-major order, with no gaps");
+        };
+        let (plan, scratch) = self.plan(request)?;
+        plan.run(&&*pixels.data, &mut elements, index, scratch)?;
+        Ok(plan.mapping())
+    }
+
+    /// The plan for a request, and the memory to run it in.
+    fn plan(&mut self, request: Request) -> Result<(&Plan, &mut Scratch)> {
+        if let Some(index) = self.plans.iter().position(|(known, _)| *known == request) {
+            self.plans[..=index].rotate_right(1);
+        } else {
+            self.plans.insert(0, (request, Plan::new(&self.spec, T::OUTPUT, &request)?));
+            self.plans.truncate(PLANS);
+        }
+        Ok((&self.plans[0].1, &mut self.scratch))
+    }
+}

@@ -1,0 +1,148 @@
+//! The rules that choose the size of the resized picture. Each keeps its library's order of float operations.
+
+use crate::checks::check_count;
+use crate::error::{Result, fail};
+use crate::geometry::Size;
+use crate::limits;
+use crate::names::named_enum;
+
+named_enum! {
+    /// Whose way of rounding sizes and crop offsets to follow.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Rounding {
+        /// Half to even, as in torchvision and Ultralytics.
+        #[default]
+        Torchvision = "torchvision",
+        /// Down, and DETR's rule for a longest edge.
+        Transformers = "transformers",
+        /// Half to even, but dividing by a ratio where the others multiply, which differs at ties.
+        Timm = "timm",
+    }
+}
+
+/// A rule for the resized size. No side falls below 1.
+///
+/// ```
+/// use tensorprep::Sizing;
+///
+/// let detr = Sizing::ShortestEdge { length: 800, max_longest_edge: Some(1333), multiple_of: 1 };
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Sizing {
+    /// Exactly this.
+    Stretch(Size),
+    /// The shorter side gets a length, and the longer one is truncated.
+    ShortestEdge {
+        /// The shorter side.
+        length: usize,
+        /// The most for the longer side, which wins over `length`.
+        max_longest_edge: Option<usize>,
+        /// Both sides are then rounded down to a multiple of this, as in YOLOS.
+        multiple_of: usize,
+    },
+    /// The longer side gets this length, and halves round up, as in SAM.
+    LongestEdge(usize),
+    /// The largest size inside a box.
+    Fit {
+        /// The box.
+        bounds: Size,
+        /// Whether a smaller picture grows.
+        upscale: bool,
+    },
+    /// The smallest size that covers a box.
+    Cover(Size),
+    /// The multiples nearest to a size, as in DPT.
+    Near {
+        /// The size to aim for.
+        target: Size,
+        /// Both axes take the scale that is nearer to 1.
+        keep_aspect_ratio: bool,
+        /// Each side is rounded to a multiple of this.
+        multiple_of: usize,
+    },
+}
+
+impl Sizing {
+    /// torchvision's `Resize(length)`.
+    pub const fn shortest_edge(length: usize) -> Self {
+        Self::ShortestEdge { length, max_longest_edge: None, multiple_of: 1 }
+    }
+
+    /// Requires every number in the rule to be a possible side.
+    pub(super) fn check(self) -> Result<()> {
+        let lengths = match self {
+            Self::Stretch(size) | Self::Fit { bounds: size, .. } | Self::Cover(size) => [size.width, size.height, 1],
+            Self::ShortestEdge { length, max_longest_edge, multiple_of } => {
+                [length, max_longest_edge.unwrap_or(1), multiple_of]
+            }
+            Self::LongestEdge(length) => [length, 1, 1],
+            Self::Near { target, multiple_of, .. } => [target.width, target.height, multiple_of],
+        };
+        lengths.iter().try_for_each(|&length| check_count(&"resize.sizing", length, 1, limits::SIDE))
+    }
+
+    /// The size that `source` is resized to.
+    pub(super) fn apply(self, source: Size, rounding: Rounding) -> Result<Size> {
+        let sides = [source.width as f64, source.height as f64];
+        let scales_to = |size: Size| [size.width as f64 / sides[0], size.height as f64 / sides[1]];
+        let to_box = |bounds: Size, inside: bool| {
+            let [x, y] = scales_to(bounds);
+            let scale = if inside { x.min(y) } else { x.max(y) };
+            match rounding {
+                Rounding::Torchvision => sides.map(|side| (side * scale).round_ties_even()),
+                Rounding::Transformers => sides.map(|side| side * scale),
+                Rounding::Timm => {
+                    let (x, y) = (sides[0] / bounds.width as f64, sides[1] / bounds.height as f64);
+                    sides.map(|side| (side / if inside { x.max(y) } else { x.min(y) }).round_ties_even())
+                }
+            }
+        };
+        let resized = match self {
+            Self::Stretch(size) => return Ok(size),
+            Self::Fit { bounds, upscale: false } if bounds.holds(source) => return Ok(source),
+            Self::Fit { bounds, .. } => to_box(bounds, true),
+            Self::Cover(bounds) => to_box(bounds, false),
+            Self::ShortestEdge { length, max_longest_edge, multiple_of } => {
+                let longest = max_longest_edge.map_or(f64::INFINITY, |longest| longest as f64);
+                let multiple = multiple_of as f64;
+                let sides = shortest_edge(sides, length as f64, longest, rounding, multiple > 1.0);
+                sides.map(|side| (side / multiple).floor().max(1.0) * multiple)
+            }
+            Self::LongestEdge(length) => sides.map(|side| side * (length as f64 / sides[0].max(sides[1])) + 0.5),
+            Self::Near { target, keep_aspect_ratio, multiple_of } => {
+                let scales = match scales_to(target) {
+                    [x, y] if keep_aspect_ratio => [if (1.0 - x).abs() < (1.0 - y).abs() { x } else { y }; 2],
+                    scales => scales,
+                };
+                let multiple = multiple_of as f64;
+                [0, 1].map(|axis| (scales[axis] * sides[axis] / multiple).round_ties_even().max(1.0) * multiple)
+            }
+        };
+        let [width, height] = resized.map(|side| (side as usize).max(1));
+        let (resized, limit) = (Size { width, height }, limits::RESIZED_SIDE);
+        if !Size::square(limit).holds(resized) {
+            fail!(TooLarge, "`resize` would turn {source} into {resized}, past the limit of {limit} a side");
+        }
+        Ok(resized)
+    }
+}
+
+fn shortest_edge([width, height]: [f64; 2], length: f64, longest: f64, rounding: Rounding, yolos: bool) -> [f64; 2] {
+    let (short, long) = (width.min(height), width.max(height));
+    let (new_short, new_long) = if rounding == Rounding::Transformers {
+        let exact = if long / short * length > longest { longest * short / long } else { length };
+        // A short side that is already right leaves the picture alone. YOLOS checks that for landscapes only.
+        if short == exact.round_ties_even() && !(yolos && width < height) {
+            return [width, height];
+        }
+        (exact.round_ties_even(), (exact * long / short).trunc())
+    } else {
+        match (length * long / short).trunc() {
+            too_long if too_long > longest => ((longest * length / too_long).trunc(), longest),
+            new_long => (length, new_long),
+        }
+    };
+    if width < height { [new_short, new_long] } else { [new_long, new_short] }
+}

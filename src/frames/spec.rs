@@ -1,0 +1,311 @@
+//! What to do to a picture, whatever its size.
+
+use super::sizing::{Rounding, Sizing};
+use crate::checks::{Rule, check_count};
+use crate::error::{Result, fail};
+use crate::geometry::Size;
+use crate::kernel::weights::{Convention, Filter, Library};
+use crate::limits;
+use crate::names::named_enum;
+use crate::normalize::{ChannelNormalize, Normalize, PerChannel};
+use crate::tensor::DType;
+
+/// What to do to a picture. The stages run in the order of the fields, and the default leaves out every one.
+///
+/// ```
+/// use tensorprep::{Crop, Filter, Normalize, Preprocessor, Resize, Size, Sizing, Spec};
+///
+/// // Resize(256, BICUBIC), CenterCrop(224), ToTensor() and Normalize(0.5, 0.5) of torchvision, on a PIL image.
+/// let spec = Spec {
+///     resize: Some(Resize { filter: Filter::Bicubic, ..Resize::new(Sizing::shortest_edge(256)) }),
+///     crop: Some(Crop::new(Size::square(224))),
+///     normalize: Some(Normalize { mean: 0.5.into(), std: 0.5.into(), ..Normalize::default() }),
+///     ..Spec::default()
+/// };
+/// Preprocessor::new(spec)?;
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Spec {
+    /// The RGB colour to composite over. Without one, alpha is dropped.
+    pub background: Option<[u8; 3]>,
+    /// The output's channels.
+    pub color: Color,
+    /// The resize.
+    pub resize: Option<Resize>,
+    /// The centre crop.
+    pub crop: Option<Crop>,
+    /// The padding.
+    pub pad: Option<Pad>,
+    /// Without it, values stay from 0 to 255.
+    pub normalize: Option<Normalize>,
+    /// The order of the output's axes.
+    pub layout: Layout,
+    /// How sizes and crop offsets round.
+    pub rounding: Rounding,
+}
+
+named_enum! {
+    /// The output's channels.
+    #[derive(Default)]
+    pub enum Color {
+        /// Red, green, blue.
+        #[default]
+        Rgb = "rgb",
+        /// Blue, green, red.
+        Bgr = "bgr",
+        /// One channel, which is Pillow's `L`.
+        Gray = "gray",
+    }
+}
+
+named_enum! {
+    /// The order of the output's axes.
+    #[derive(Default)]
+    pub enum Layout {
+        /// A plane for each channel.
+        #[default]
+        Nchw = "nchw",
+        /// Channels interleaved.
+        Nhwc = "nhwc",
+    }
+}
+
+named_enum! {
+    /// The element types that a picture can become.
+    #[derive(Default)]
+    pub enum OutputType {
+        /// `f32`.
+        #[default]
+        Float32 = "float32",
+        /// [`f16`](crate::f16).
+        Float16 = "float16",
+        /// `u8`, which cannot be normalised.
+        Uint8 = "uint8",
+    }
+}
+
+/// To what size a picture is resized, and by whose arithmetic.
+///
+/// ```
+/// use tensorprep::{Library, Resize, Size, Sizing};
+///
+/// // cv2.resize(image, (320, 240))
+/// let resize = Resize { like: Library::OpenCv, ..Resize::new(Sizing::Stretch(Size::new(320, 240))) };
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resize {
+    /// The rule for the size.
+    pub sizing: Sizing,
+    /// The library to reproduce.
+    pub like: Library,
+    /// One of its filters.
+    pub filter: Filter,
+    /// For torch only, where it is on unless it is turned off.
+    pub antialias: Option<bool>,
+}
+
+/// A centre crop.
+///
+/// ```
+/// use tensorprep::{Crop, Size};
+///
+/// let white_where_too_small = Crop { value: 255.0.into(), ..Crop::new(Size::square(224)) };
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Crop {
+    /// The size after cropping.
+    pub size: Size,
+    /// The level, from 0 to 255, of the pixels that a smaller picture gains.
+    pub value: PerChannel,
+    /// Where an odd one of those goes. By default it is before with [`Rounding::Transformers`], and else after.
+    pub odd_pixel: Option<OddPixel>,
+}
+
+named_enum! {
+    /// The side that gets one more, where a picture gains an odd number of rows or columns.
+    pub enum OddPixel {
+        /// The top or the left.
+        Before = "before",
+        /// The bottom or the right.
+        After = "after",
+    }
+}
+
+/// Padding.
+///
+/// ```
+/// use tensorprep::{Align, Pad, PadTo, Units};
+///
+/// // DETR: zeros below and to the right, after normalising.
+/// let pad = Pad { align: Align::TopLeft, units: Units::Tensor, ..Pad::new(PadTo::Batch { multiple_of: 1 }) };
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pad {
+    /// What to pad to.
+    pub to: PadTo,
+    /// Where the picture lies.
+    pub align: Align,
+    /// What to pad with.
+    pub value: PerChannel,
+    /// What `value` is measured in.
+    pub units: Units,
+}
+
+/// What to pad to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PadTo {
+    /// This size. A larger picture is refused.
+    Size(Size),
+    /// The next multiple of this.
+    MultipleOf(usize),
+    /// The largest sides in the batch.
+    Batch {
+        /// Those are then rounded up to a multiple of this.
+        multiple_of: usize,
+    },
+}
+
+named_enum! {
+    /// Where a picture lies in its padding.
+    #[derive(Default)]
+    pub enum Align {
+        /// In the middle, with the smaller half of the padding before it.
+        #[default]
+        Center = "center",
+        /// In the first corner.
+        TopLeft = "top-left",
+    }
+}
+
+named_enum! {
+    /// What a padding value is measured in.
+    #[derive(Default)]
+    pub enum Units {
+        /// It is a level from 0 to 255, and is normalised as the picture is.
+        #[default]
+        Pixel = "pixel",
+        /// It goes into the tensor as it is.
+        Tensor = "tensor",
+    }
+}
+
+impl Spec {
+    /// Refuses a spec that breaks a rule or cannot give elements of `output`. Whatever takes a spec does this too.
+    pub fn check(&self, output: OutputType) -> Result<()> {
+        let channels = self.color.channels();
+        if let Some(normalize) = &self.normalize {
+            if output == OutputType::Uint8 {
+                fail!(InvalidArgument, "`normalize` cannot be used with the dtype 'uint8'");
+            }
+            normalize.check("normalize", channels)?;
+        }
+        if let Some(resize) = &self.resize {
+            resize.check()?;
+        }
+        if let Some(crop) = &self.crop {
+            crop.size.check(&"crop.size", limits::SIDE)?;
+            crop.value.check("crop.value", channels, &Rule::WHOLE_LEVEL)?;
+        }
+        self.pad.as_ref().map_or(Ok(()), |pad| pad.check(channels, output))
+    }
+
+    /// The same, for an argument that errors call `name`.
+    pub(crate) fn check_as(&self, name: &str, output: OutputType) -> Result<()> {
+        self.check(output).map_err(|error| error.within(&name))
+    }
+
+    /// Whether the padding depends on the rest of the batch.
+    pub fn pads_to_batch(&self) -> bool {
+        matches!(self.pad, Some(Pad { to: PadTo::Batch { .. }, .. }))
+    }
+
+    /// The dims of `count` pictures of `size`.
+    pub(crate) fn dims(&self, count: usize, size: Size) -> [usize; 4] {
+        match self.layout {
+            Layout::Nchw => [count, self.color.channels(), size.height, size.width],
+            Layout::Nhwc => [count, size.height, size.width, self.color.channels()],
+        }
+    }
+
+    pub(crate) fn normalize_of(&self, channel: usize) -> ChannelNormalize {
+        self.normalize.as_ref().map_or(ChannelNormalize::IDENTITY, |normalize| normalize.of_channel(channel))
+    }
+}
+
+impl Color {
+    /// 1 or 3.
+    pub fn channels(self) -> usize {
+        if self == Self::Gray { 1 } else { 3 }
+    }
+
+    /// Which of red, green and blue is in `channel`, and also the other way round.
+    pub(crate) fn reorder(self, channel: usize) -> usize {
+        if self == Self::Bgr { 2 - channel } else { channel }
+    }
+}
+
+impl OutputType {
+    pub(crate) fn dtype(self) -> DType {
+        match self {
+            Self::Float32 => DType::Float32,
+            Self::Float16 => DType::Float16,
+            Self::Uint8 => DType::Uint8,
+        }
+    }
+}
+
+impl Resize {
+    /// By Pillow's bilinear filter.
+    pub fn new(sizing: Sizing) -> Self {
+        Self { sizing, like: Library::default(), filter: Filter::default(), antialias: None }
+    }
+
+    pub(crate) fn convention(&self) -> Convention {
+        Convention { library: self.like, filter: self.filter, antialias: self.antialias.unwrap_or(true) }
+    }
+
+    fn check(&self) -> Result<()> {
+        let Self { sizing, like, filter, antialias } = *self;
+        sizing.check()?;
+        if antialias.is_some() && !matches!(like, Library::TorchU8 | Library::TorchF32) {
+            fail!(InvalidArgument, "`resize.antialias` is for 'torch-u8' and 'torch-f32' only, not for '{like}'");
+        }
+        if !self.convention().exists() {
+            let without = if antialias == Some(false) { " without antialias" } else { "" };
+            fail!(InvalidArgument, "`resize.filter` is '{filter}', which '{like}' does not have{without}");
+        }
+        Ok(())
+    }
+}
+
+impl Crop {
+    /// A smaller picture gains black pixels.
+    pub fn new(size: Size) -> Self {
+        Self { size, value: 0.0.into(), odd_pixel: None }
+    }
+}
+
+impl Pad {
+    /// Black pixels, all around.
+    pub fn new(to: PadTo) -> Self {
+        Self { to, align: Align::default(), value: 0.0.into(), units: Units::default() }
+    }
+
+    fn check(&self, channels: usize, output: OutputType) -> Result<()> {
+        const LEVEL: Rule = Rule::new("be from 0 to 255 in pixel units", |level| (0.0..=255.0).contains(&level));
+        match self.to {
+            PadTo::Size(size) => size.check(&"pad.to", limits::SIDE)?,
+            PadTo::MultipleOf(multiple) | PadTo::Batch { multiple_of: multiple } => {
+                check_count(&"pad.to", multiple, 1, limits::SIDE)?;
+            }
+        }
+        let rule = match (output, self.units) {
+            (OutputType::Uint8, _) => &Rule::WHOLE_LEVEL,
+            (_, Units::Pixel) => &LEVEL,
+            (_, Units::Tensor) => &Rule::FINITE,
+        };
+        self.value.check("pad.value", channels, rule)
+    }
+}

@@ -1,0 +1,74 @@
+//! Which resize to reproduce.
+
+use crate::names::named_enum;
+
+named_enum! {
+    /// The Python library whose resize to reproduce.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Library {
+        /// Pillow 13.0.
+        #[default]
+        Pillow = "pillow",
+        /// Pillow up to 12.1, which always resizes horizontally first.
+        Pillow12 = "pillow-12",
+        /// `torch.nn.functional.interpolate` on uint8.
+        TorchU8 = "torch-u8",
+        /// The same on float32.
+        TorchF32 = "torch-f32",
+        /// `cv2.resize` on uint8.
+        OpenCv = "opencv",
+    }
+}
+
+named_enum! {
+    /// A resampling filter. What it does depends on the [`Library`], and one that the library lacks is refused.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Filter {
+        /// In every library.
+        #[default]
+        Bilinear = "bilinear",
+        /// In every library.
+        Bicubic = "bicubic",
+        /// In every library, but in torch only with antialiasing.
+        Lanczos = "lanczos",
+        /// In every library.
+        Nearest = "nearest",
+        /// In torch and OpenCV.
+        NearestExact = "nearest-exact",
+        /// In OpenCV, and in torch on float32.
+        Area = "area",
+        /// In Pillow.
+        Box = "box",
+        /// In Pillow.
+        Hamming = "hamming",
+    }
+}
+
+/// A library's resize with one of its filters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Convention {
+    /// Whose resize.
+    pub library: Library,
+    /// Which filter.
+    pub filter: Filter,
+    /// For torch. Pillow always antialiases, and OpenCV never does.
+    pub antialias: bool,
+}
+
+impl Convention {
+    /// The default: Pillow's bilinear.
+    pub const DEFAULT: Self = Self { library: Library::Pillow, filter: Filter::Bilinear, antialias: true };
+
+    /// Whether the library has this filter.
+    pub fn exists(self) -> bool {
+        match self.filter {
+            Filter::Bilinear | Filter::Bicubic | Filter::Nearest => true,
+            Filter::Lanczos => self.antialias,
+            Filter::Box | Filter::Hamming => matches!(self.library, Library::Pillow | Library::Pillow12),
+            Filter::NearestExact => !matches!(self.library, Library::Pillow | Library::Pillow12),
+            Filter::Area => matches!(self.library, Library::TorchF32 | Library::OpenCv),
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! The weights along one axis of a resize, and the ways to build them.
+
+use std::ops::Range;
+
+/// How sums are formed and rounded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Arithmetic {
+    /// Fixed point, rounded to a byte after each pass by the table's shift.
+    Bytes,
+    /// OpenCV's linear: an exact first pass, then `((k0 * (a >> 4) >> 16) + (k1 * (b >> 4) >> 16) + 2) >> 2`.
+    Linear,
+    /// Exact sums, rounded once by 22 bits.
+    Exact,
+    /// Exact sums of a block, times `scale` in float32, rounded.
+    Mean {
+        /// One over the block's area.
+        scale: f32,
+    },
+    /// Float32 throughout. The weights are the bits of floats.
+    Float {
+        /// Whether the result is rounded to a byte.
+        round: bool,
+    },
+}
+
+/// The inputs of one output.
+#[derive(Clone, Debug)]
+pub struct Window {
+    /// The first input. Under [`Arithmetic::Linear`] a window may overhang by a row, which repeats the edge.
+    pub start: i32,
+    /// Its part of [`Table::weights`].
+    pub weights: Range<usize>,
+}
+
+/// The weights along one axis.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// One for each output.
+    pub windows: Vec<Window>,
+    /// Every window's weights in turn.
+    pub weights: Vec<i32>,
+    /// The weights' fraction bits, under [`Arithmetic::Bytes`].
+    pub shift: u32,
+}
+
+impl Table {
+    /// A window's weights.
+    pub fn taps(&self, window: &Window) -> &[i32] {
+        &self.weights[window.weights.clone()]
+    }
+
+    /// The inputs from the first that any window reads to the last.
+    pub fn reach(&self) -> Range<i32> {
+        let ends = self.windows.iter().map(|window| window.start + window.weights.len() as i32);
+        self.windows.iter().map(|window| window.start).min().unwrap_or(0)..ends.max().unwrap_or(0)
+    }
+
+    /// The inputs under any window, in order.
+    pub fn used(&self) -> Vec<i32> {
+        let reach = self.reach();
+        let mut used = vec![false; reach.len()];
+        for window in &self.windows {
+            used[(window.start - reach.start) as usize..][..window.weights.len()].fill(true);
+        }
+        reach.zip(used).filter_map(|(input, used)| used.then_some(input)).collect()
+    }
+
+    /// Whether the outputs are just neighbouring inputs, in order.
+    pub fn is_copy(&self) -> bool {
+        self.weights.len() == self.windows.len() && self.windows.is_sorted_by(|a, b| a.start + 1 == b.start)
+    }
+
+    /// Whether the outputs are the means of neighbouring pairs, in order, under [`Arithmetic::Linear`].
+    pub fn is_halving(&self) -> bool {
+        self.weights.iter().all(|&weight| weight == 1024) && self.windows.is_sorted_by(|a, b| a.start + 2 == b.start)
+    }
+
+    /// Asks `window` to push each output's weights and to return its first input.
+    pub(super) fn build(axis: &Axis, window: &mut dyn FnMut(usize, &mut Vec<i32>) -> i32) -> Self {
+        let (mut table, mut taps) = (Self::default(), Vec::new());
+        for output in axis.wanted.clone() {
+            taps.clear();
+            let start = window(output, &mut taps);
+            // Zeros at either end would make the passes read pixels for nothing.
+            let end = taps.iter().rposition(|&weight| weight != 0).unwrap_or(0) + 1;
+            let skip = taps.iter().position(|&weight| weight != 0).unwrap_or(0);
+            let at = table.weights.len();
+            table.weights.extend_from_slice(&taps[skip..end]);
+            table.windows.push(Window { start: start + skip as i32, weights: at..table.weights.len() });
+        }
+        table
+    }
+
+    /// Real weights from `window`, each turned into a word by `encode`.
+    fn encode(axis: &Axis, window: &dyn Fn(usize, &mut Vec<f64>) -> i32, encode: &dyn Fn(f64) -> i32) -> Self {
+        let mut reals = Vec::new();
+        Self::build(axis, &mut |output, taps| {
+            reals.clear();
+            let start = window(output, &mut reals);
+            taps.extend(reals.iter().map(|&weight| encode(weight)));
+            start
+        })
+    }
+
+    /// Real weights in fixed point, rounded half away from zero.
+    pub(super) fn fixed(axis: &Axis, shift: u32, window: &dyn Fn(usize, &mut Vec<f64>) -> i32) -> Self {
+        let one = f64::from(1 << shift);
+        let mut table = Self::encode(axis, window, &|weight| (weight * one + 0.5_f64.copysign(weight)) as i32);
+        // Zero bits that all weights share change no result, and without them the weights may fit 16 bits.
+        let spare = table.weights.iter().fold(1 << shift, |bits, weight| bits | weight).trailing_zeros();
+        table.weights.iter_mut().for_each(|weight| *weight >>= spare);
+        Self { shift: shift - spare, ..table }
+    }
+
+    /// Real weights as float32.
+    pub(super) fn float(axis: &Axis, window: &dyn Fn(usize, &mut Vec<f64>) -> i32) -> Self {
+        Self::encode(axis, window, &|weight| if weight == 0.0 { 0 } else { (weight as f32).to_bits() as i32 })
+    }
+
+    /// One input for each output.
+    pub(super) fn pick(axis: &Axis, input: &mut dyn FnMut(usize) -> usize) -> Self {
+        Self::build(axis, &mut |output, taps| {
+            taps.push(1);
+            input(output).min(axis.input - 1) as i32
+        })
+    }
+
+    pub(super) fn identity(axis: &Axis) -> Self {
+        Self::pick(axis, &mut |output| output)
+    }
+}
+
+/// One axis of a resize.
+pub(super) struct Axis {
+    pub input: usize,
+    pub output: usize,
+    /// The outputs that survive the crop.
+    pub wanted: Range<usize>,
+}
+
+impl Axis {
+    pub(super) fn scale(&self) -> f64 {
+        self.input as f64 / self.output as f64
+    }
+
+    /// Adds the weights that fall outside the input to its edge pixels, and returns the new first input.
+    pub(super) fn fold_edges<T: Copy + std::ops::AddAssign>(&self, mut start: i32, weights: &mut Vec<T>) -> i32 {
+        while start < 0 && weights.len() > 1 {
+            let outside = weights.remove(0);
+            weights[0] += outside;
+            start += 1;
+        }
+        while start + weights.len() as i32 > self.input as i32
+            && let [.., edge, outside] = weights.as_mut_slice()
+        {
+            *edge += *outside;
+            weights.pop();
+        }
+        start.min(self.input as i32 - 1).max(0)
+    }
+}
+
+/// The table of each axis.
+pub(super) fn both([x, y]: &[Axis; 2], table: &dyn Fn(&Axis) -> Table) -> [Table; 2] {
+    [table(x), table(y)]
+}

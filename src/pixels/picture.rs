@@ -1,0 +1,144 @@
+//! All that decides how a picture's bytes become upright RGB.
+
+use super::format::{MAX_PLANES, Matrix, PixelFormat, Sampling};
+use crate::checks::check_count;
+use crate::error::{Result, fail};
+use crate::geometry::{Orientation, Rect, Size};
+use crate::limits;
+
+/// Where one plane of a picture lies in its buffer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Plane {
+    /// The first byte of the first row.
+    pub offset: usize,
+    /// Bytes from the start of one row to the start of the next.
+    pub stride: usize,
+}
+
+/// Where a picture, or a rectangle of it, lies in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Storage {
+    /// The stored pixels that the buffer holds. It starts on a chroma sample.
+    pub rect: Rect,
+    /// The length of the buffer.
+    pub bytes: usize,
+    pub(crate) planes: [Plane; MAX_PLANES],
+    plane_count: usize,
+}
+
+impl Storage {
+    /// Where each of the format's planes lies.
+    pub fn planes(&self) -> &[Plane] {
+        &self.planes[..self.plane_count]
+    }
+
+    /// The planes of `rect` one after another, with no gaps. At 8 bytes for each of 2^28 pixels, they fit 32 bits.
+    pub(crate) fn tight(format: PixelFormat, rect: Rect) -> Self {
+        let mut storage = Self { rect, bytes: 0, planes: Default::default(), plane_count: format.planes() };
+        for plane in 0..format.planes() {
+            let sampling = format.sampling(plane);
+            let stride = sampling.row_bytes(rect.width);
+            storage.planes[plane] = Plane { offset: storage.bytes, stride };
+            storage.bytes += stride * sampling.rows(rect.height);
+        }
+        storage
+    }
+
+    /// What to ask a decoder to copy out for `rect`. Some refuse half a chroma sample, so the rectangle grows to whole
+    /// ones, which may take it a pixel past the picture.
+    pub(crate) fn for_copy(format: PixelFormat, rect: Rect) -> Self {
+        let Sampling { shift_x, shift_y, .. } = format.sampling(1);
+        let (width, height) = (rect.width.next_multiple_of(1 << shift_x), rect.height.next_multiple_of(1 << shift_y));
+        Self::tight(format, Rect { width, height, ..rect })
+    }
+}
+
+/// A picture without its bytes.
+///
+/// Unless it is [stored](Self::stored_in), a plan chooses which part of it to have copied out of a decoder.
+///
+/// ```
+/// use tensorprep::stream::Picture;
+/// use tensorprep::{Orientation, PixelFormat, Size};
+///
+/// let portrait = Picture::new(Size::new(1280, 720), PixelFormat::NV12)?.oriented(Orientation::new(1, false));
+/// assert_eq!(portrait.display_size(), Size::new(720, 1280));
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Picture {
+    /// The size as it is stored.
+    pub(crate) size: Size,
+    pub(crate) format: PixelFormat,
+    pub(crate) matrix: Matrix,
+    pub(crate) full_range: bool,
+    pub(crate) orientation: Orientation,
+    /// The upright size as it is shown, where pixels are not square.
+    stretched: Option<Size>,
+    pub(crate) storage: Option<Storage>,
+}
+
+impl Picture {
+    /// An upright picture with square pixels. YUV is taken for BT.709 in limited range.
+    pub fn new(size: Size, format: PixelFormat) -> Result<Self> {
+        size.check_picture(&"size")?;
+        let (matrix, orientation) = (Matrix::default(), Orientation::default());
+        Ok(Self { size, format, matrix, full_range: false, orientation, stretched: None, storage: None })
+    }
+
+    /// The same with another way from YUV to RGB. In `full_range`, samples use all of 0..255.
+    #[must_use]
+    pub fn with_yuv(self, matrix: Matrix, full_range: bool) -> Self {
+        Self { matrix, full_range, ..self }
+    }
+
+    /// The same for a picture that must be turned to be upright.
+    #[must_use]
+    pub fn oriented(self, orientation: Orientation) -> Self {
+        Self { orientation, ..self }
+    }
+
+    /// The same for pixels that are not square: once upright, the picture is shown at `display`.
+    pub fn shown_at(self, display: Size) -> Result<Self> {
+        display.check_picture(&"display")?;
+        Ok(Self { stretched: Some(display), ..self })
+    }
+
+    /// The same in a buffer of `bytes`. Without `planes` they are tightly packed, and must fill it.
+    pub fn stored_in(self, bytes: usize, planes: Option<&[Plane]>) -> Result<Self> {
+        let Self { size, format, .. } = self;
+        check_count(&"data", bytes, 0, limits::BYTES)?;
+        let mut storage = Storage::tight(format, size.rect());
+        match planes {
+            None if bytes != storage.bytes => {
+                fail!(InvalidArgument, "`data` has {bytes} bytes, but {size} {format} needs {}", storage.bytes)
+            }
+            Some(planes) if planes.len() != format.planes() => {
+                fail!(InvalidArgument, "`planes` must be {} for {format}, but are {}", format.planes(), planes.len())
+            }
+            _ => storage.bytes = bytes,
+        }
+        for (index, &plane) in planes.unwrap_or_default().iter().enumerate() {
+            let sampling = format.sampling(index);
+            let row = sampling.row_bytes(size.width);
+            check_count(&format_args!("planes[{index}].offset"), plane.offset, 0, limits::BYTES)?;
+            check_count(&format_args!("planes[{index}].stride"), plane.stride, row, limits::BYTES)?;
+            let end = (plane.offset + row) as u64 + plane.stride as u64 * (sampling.rows(size.height) - 1) as u64;
+            if end > bytes as u64 {
+                fail!(InvalidArgument, "`data` has {bytes} bytes, but `planes[{index}]` ends at byte {end}");
+            }
+            storage.planes[index] = plane;
+        }
+        Ok(Self { storage: Some(storage), ..self })
+    }
+
+    /// The upright size at which it is shown.
+    pub fn display_size(&self) -> Size {
+        self.stretched.unwrap_or(self.upright_size())
+    }
+
+    /// The upright size in stored pixels.
+    pub(crate) fn upright_size(&self) -> Size {
+        self.orientation.turn(self.size)
+    }
+}

@@ -1,0 +1,217 @@
+//! The scaler that keeps its own statistics, and takes arrays.
+
+use ndarray::{Array, ArrayD, ArrayRef, Dimension};
+
+use super::fit::{Fit, FitRef, fitted};
+use super::options::{ScalerOptions, StatelessScaler};
+use crate::array::{Element, with_tensor, written_array};
+use crate::error::{Result, fail};
+use crate::kernel::moments::Summary;
+use crate::memory::Scratch;
+use crate::scaling::state_entry::StateEntry;
+
+/// A scaler's statistics as Python holds them. Each array has the data's shape, with 1 for each reduced axis.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ScalerStateDict {
+    /// Those of a standard or a mean scaler.
+    Moments {
+        /// The mean of the values.
+        mean: ArrayD<f64>,
+        /// The mean of their squares.
+        mean_squared: ArrayD<f64>,
+    },
+    /// Those of a min-max scaler.
+    Extremes {
+        /// The least value.
+        min: ArrayD<f64>,
+        /// The greatest.
+        max: ArrayD<f64>,
+    },
+}
+
+/// Scales arrays by the statistics of a dataset or of each instance. A call that fails leaves it as it was.
+///
+/// ```
+/// use tensorprep::ndarray::array;
+/// use tensorprep::{Scaler, ScalerOptions};
+///
+/// let mut scaler = Scaler::new(ScalerOptions { axes: Some(vec![0]), eps: 0.0, ..ScalerOptions::default() })?;
+/// scaler.fit(&[array![[10.0, 0.0]], array![[30.0, 4.0]]])?;
+/// let scaled = scaler.transform(&array![[40.0, 1.0]])?;
+/// assert_eq!(scaled, array![[2.0, -0.5]]);
+/// assert_eq!(scaler.inverse(&scaled)?, array![[40.0, 1.0]]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scaler {
+    stateless: StatelessScaler,
+    fit: Option<Fit>,
+}
+
+impl Scaler {
+    /// One that is not fitted yet.
+    pub fn new(options: ScalerOptions) -> Result<Self> {
+        Ok(Self { stateless: StatelessScaler::new(options)?, fit: None })
+    }
+
+    /// One that carries on from what [`Self::statistics`] gave.
+    ///
+    /// ```
+    /// use tensorprep::ndarray::Array3;
+    /// use tensorprep::{Scaler, ScalerOptions};
+    ///
+    /// let mut scaler = Scaler::new(ScalerOptions::default())?;
+    /// scaler.partial_fit(&Array3::<f32>::ones((2, 4, 4)))?;
+    /// assert_eq!(Scaler::with_fit(scaler.options().clone(), scaler.statistics().unwrap())?, scaler);
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn with_fit(options: ScalerOptions, fit: &Fit) -> Result<Self> {
+        let stateless = StatelessScaler::new(options)?;
+        let list = |name, field: fn(&Summary) -> f64| {
+            StateEntry::new(name, &[fit.summaries.len()], fit.summaries.iter().map(field).collect())
+        };
+        let count = list("fit.count", |summary| summary.count)?;
+        let mean_or_min = list("fit.mean_or_min", |summary| summary.mean_or_min)?;
+        let variance_or_max = list("fit.variance_or_max", |summary| summary.variance_or_max)?;
+        let fit = stateless.restore("fit", &fit.dims, fit.counted.then_some(&count), &mean_or_min, &variance_or_max)?;
+        Ok(Self { stateless, fit: Some(fit) })
+    }
+
+    /// Its options.
+    pub fn options(&self) -> &ScalerOptions {
+        self.stateless.options()
+    }
+
+    /// All that it has learnt, with every digit.
+    pub fn statistics(&self) -> Option<&Fit> {
+        self.fit.as_ref()
+    }
+
+    /// Replaces the statistics by those of `batches`, which are arrays or views. Every element counts equally.
+    pub fn fit<T: Element, D: Dimension>(
+        &mut self,
+        batches: impl IntoIterator<Item = impl AsRef<ArrayRef<T, D>>>,
+    ) -> Result<()> {
+        let mut fresh = Self { stateless: self.stateless.clone(), fit: None };
+        batches.into_iter().try_for_each(|batch| fresh.partial_fit(batch.as_ref()))?;
+        if fresh.stateless.has_state() && fresh.fit.is_none() {
+            fail!(InvalidArgument, "`batches` must hold at least one value to fit, but is empty or all nodata");
+        }
+        *self = fresh;
+        Ok(())
+    }
+
+    /// Adds one batch to the statistics.
+    pub fn partial_fit<T: Element, D: Dimension>(&mut self, batch: &ArrayRef<T, D>) -> Result<()> {
+        let fit = self.borrowed_fit()?;
+        let grown = with_tensor("batch", batch, |batch| self.stateless.extend(fit, batch, &mut Scratch::default()))?;
+        self.fit = grown.or(self.fit.take());
+        Ok(())
+    }
+
+    /// Adds the statistics of another scaler with the same options, such as one that another thread fitted.
+    ///
+    /// ```
+    /// use tensorprep::ndarray::array;
+    /// use tensorprep::{Scaler, ScalerOptions};
+    ///
+    /// let mut here = Scaler::new(ScalerOptions { axes: Some(vec![0]), ..ScalerOptions::default() })?;
+    /// let mut there = here.clone();
+    /// here.partial_fit(&array![1.0])?;
+    /// there.partial_fit(&array![2.0, 6.0])?;
+    /// here.merge(&there)?;
+    /// assert_eq!(here.statistics().unwrap().summaries[0].mean_or_min, 3.0);
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        let grown = self.stateless.merge(self.borrowed_fit()?, &other.stateless, other.borrowed_fit()?)?;
+        self.fit = grown.or(self.fit.take());
+        Ok(())
+    }
+
+    /// Scales an array. Dataset statistics broadcast over it as in torch, but the result keeps the array's shape.
+    pub fn transform<T: Element, D: Dimension>(&self, tensor: &ArrayRef<T, D>) -> Result<Array<f32, D>> {
+        let (fit, scratch) = (self.borrowed_fit()?, &mut Scratch::default());
+        with_tensor("tensor", tensor, |input| {
+            written_array(tensor.raw_dim(), |output| self.stateless.transform(fit, input, output, scratch))
+        })
+    }
+
+    /// Undoes [`Self::transform`]. Instance statistics are not kept, so it refuses them.
+    pub fn inverse<T: Element, D: Dimension>(&self, tensor: &ArrayRef<T, D>) -> Result<Array<f32, D>> {
+        let (fit, scratch) = (self.borrowed_fit()?, &mut Scratch::default());
+        with_tensor("tensor", tensor, |input| {
+            written_array(tensor.raw_dim(), |output| self.stateless.inverse(fit, input, output, scratch))
+        })
+    }
+
+    /// The one normalisation that equals that of `fed_by` followed by this scaler, whose statistics are per channel.
+    ///
+    /// ```
+    /// use tensorprep::ndarray::Array4;
+    /// use tensorprep::{Preprocessor, Scaler, ScalerOptions, Spec};
+    ///
+    /// let mut scaler = Scaler::new(ScalerOptions { axes: Some(vec![0, 2, 3]), ..ScalerOptions::default() })?;
+    /// scaler.partial_fit(&Array4::from_shape_fn((1, 3, 2, 2), |(_, c, y, x)| (c + y + x) as f32))?;
+    /// let spec = Spec::imagenet();
+    /// Preprocessor::new(Spec { normalize: Some(scaler.to_normalize(&spec)?), ..spec })?;
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    #[cfg(feature = "frames")]
+    pub fn to_normalize(&self, fed_by: &crate::frames::Spec) -> Result<crate::normalize::Normalize> {
+        self.stateless.to_normalize(self.borrowed_fit()?, fed_by)
+    }
+
+    /// Takes statistics from Python. They come without a count, so they cannot be added to.
+    ///
+    /// ```
+    /// use tensorprep::ndarray::array;
+    /// use tensorprep::{Scaler, ScalerOptions, ScalerStateDict};
+    ///
+    /// let state = ScalerStateDict::Moments { mean: array![2.0].into_dyn(), mean_squared: array![8.0].into_dyn() };
+    /// let mut scaler = Scaler::new(ScalerOptions::default())?;
+    /// scaler.load_state_dict(&state)?;
+    /// assert_eq!(scaler.transform(&array![0.0, 6.0])?, array![-1.0, 2.0]);
+    /// assert_eq!(scaler.state_dict()?, state);
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn load_state_dict(&mut self, state: &ScalerStateDict) -> Result<()> {
+        self.check_has_state()?;
+        let entries = match (state, self.stateless.uses_extremes()) {
+            (ScalerStateDict::Moments { mean, mean_squared }, false) => {
+                [("mean", mean), ("mean_squared", mean_squared)]
+            }
+            (ScalerStateDict::Extremes { min, max }, true) => [("min", min), ("max", max)],
+            _ => fail!(InvalidArgument, "`state` must be extremes for a min-max scaler, and moments for any other"),
+        };
+        let [first, second] = entries.map(|(name, array)| StateEntry::from_array(name, array));
+        self.fit = Some(self.stateless.load_state_dict(&first?, second?)?);
+        Ok(())
+    }
+
+    /// The statistics as Python holds them. One that would lose its deviation in this form is refused.
+    pub fn state_dict(&self) -> Result<ScalerStateDict> {
+        self.check_has_state()?;
+        let fit = fitted(self.borrowed_fit()?)?;
+        let [first, second] = self.stateless.state_dict(Some(fit))?.map(|values| {
+            ArrayD::from_shape_vec(fit.dims, values).expect("a fit has a summary for each position in its dims")
+        });
+        Ok(if self.stateless.uses_extremes() {
+            ScalerStateDict::Extremes { min: first, max: second }
+        } else {
+            ScalerStateDict::Moments { mean: first, mean_squared: second }
+        })
+    }
+
+    fn check_has_state(&self) -> Result<()> {
+        if !self.stateless.has_state() {
+            fail!(InvalidArgument, "only a scaler with dataset statistics has a state dict");
+        }
+        Ok(())
+    }
+
+    fn borrowed_fit(&self) -> Result<Option<FitRef<'_>>> {
+        self.fit.as_ref().map(|fit| FitRef::new(&fit.dims, fit.counted, &fit.summaries)).transpose()
+    }
+}

@@ -1,0 +1,115 @@
+//! A scaler's statistics to and from saved lists: those of PyTorch's state dict, or those of a whole fit.
+
+use super::fit::{Fit, FitRef, fitted};
+use super::options::{NormType, StatelessScaler};
+use crate::error::{Number, Result, fail};
+use crate::kernel::moments::Summary;
+use crate::memory::zeroed;
+use crate::scaling::state_entry::StateEntry;
+use crate::tensor::Dims;
+
+/// The share of a number that may be put down to float32 rounding. Python's sums can leave its `mean_squared` that far
+/// below the square of its `mean`.
+const ROUNDING: f64 = 1e-5;
+
+impl StatelessScaler {
+    /// The fit that a state dict holds, from its `mean` and `mean_squared`, or from its `min` and `max`.
+    pub fn load_state_dict(&self, mean_or_min: &StateEntry, mut mean_squared_or_max: StateEntry) -> Result<Fit> {
+        mean_squared_or_max.shaped(&mean_or_min.dims)?;
+        if !self.uses_extremes() {
+            let StateEntry { name, values, .. } = &mut mean_squared_or_max;
+            for (index, (squared, &mean)) in values.iter_mut().zip(&mean_or_min.values).enumerate() {
+                let variance = *squared - mean * mean;
+                if variance < -ROUNDING * squared.abs() {
+                    let variance = Number(variance);
+                    fail!(InvalidArgument, "{name}[{index}] must not give a negative variance, but gives {variance}");
+                }
+                *squared = if variance < 0.0 { 0.0 } else { variance };
+            }
+        }
+        self.assemble(&mean_or_min.name, &mean_or_min.dims, None, mean_or_min, &mean_squared_or_max)
+    }
+
+    /// The entries of the state dict, each flat: `mean` and `mean_squared`, or `min` and `max`.
+    pub fn state_dict(&self, fit: Option<FitRef>) -> Result<[Vec<f64>; 2]> {
+        let summaries = fitted(fit)?.complete_summaries()?;
+        let (mut firsts, mut seconds) = (zeroed(summaries.len())?, zeroed(summaries.len())?);
+        for (index, &Summary { mean_or_min, variance_or_max, .. }) in summaries.iter().enumerate() {
+            firsts[index] = mean_or_min;
+            seconds[index] = if self.uses_extremes() {
+                variance_or_max
+            } else {
+                self.mean_squared(index, mean_or_min, variance_or_max)?
+            };
+        }
+        Ok([firsts, seconds])
+    }
+
+    /// The `mean_squared` of statistic `index`. Far from 0 it has no digits left for the variance, and is refused.
+    fn mean_squared(&self, index: usize, mean: f64, variance: f64) -> Result<f64> {
+        let squared = variance + mean * mean;
+        let (deviation, once_loaded) = (variance.sqrt(), (squared - mean * mean).sqrt());
+        let is_kept = (once_loaded - deviation).abs() <= ROUNDING * (deviation + self.options.eps);
+        if self.options.normtype == Some(NormType::Standard) && !is_kept {
+            let (deviation, mean) = (Number(deviation), Number(mean));
+            fail!(
+                Unsupported,
+                "a state dict cannot hold statistic {index}: its deviation of {deviation} is lost beside a mean of {mean}"
+            );
+        }
+        Ok(squared)
+    }
+
+    /// A saved [`Fit`] of `dims`, which errors call `name`, from a flat list for each field of its summaries.
+    pub fn restore(
+        &self,
+        name: &str,
+        dims: &[usize],
+        count: Option<&StateEntry>,
+        mean_or_min: &StateEntry,
+        variance_or_max: &StateEntry,
+    ) -> Result<Fit> {
+        if !self.has_state() {
+            fail!(InvalidArgument, "{name} cannot be given to a scaler that has no dataset statistics");
+        }
+        let flat = [StateEntry::count(name, dims)?];
+        for entry in [count, Some(mean_or_min), Some(variance_or_max)].iter().flatten() {
+            entry.shaped(&flat)?;
+        }
+        count.map_or(Ok(()), StateEntry::check_not_negative)?;
+        if !self.uses_extremes() {
+            variance_or_max.check_not_negative()?;
+        }
+        self.assemble(name, dims, count, mean_or_min, variance_or_max)
+    }
+
+    /// Checks lists that each have a number for every position in `dims` against the options.
+    fn assemble(
+        &self,
+        name: &str,
+        dims: &[usize],
+        counts: Option<&StateEntry>,
+        firsts: &StateEntry,
+        seconds: &StateEntry,
+    ) -> Result<Fit> {
+        let needed = self.broadcast_axes(dims)?.reduce(dims);
+        if needed != dims {
+            let (needed, dims) = (Dims(&needed), Dims(dims));
+            fail!(InvalidArgument, "{name} must have dims {needed}, with 1 for each reduced axis, but has {dims}");
+        }
+        let mut summaries = zeroed(firsts.values.len())?;
+        for (index, summary) in summaries.iter_mut().enumerate() {
+            let count = counts.map_or(1.0, |counts| counts.values[index]);
+            let (mean_or_min, variance_or_max) = (firsts.values[index], seconds.values[index]);
+            if self.uses_extremes() && variance_or_max < mean_or_min {
+                let (min, max) = (Number(mean_or_min), Number(variance_or_max));
+                fail!(InvalidArgument, "max[{index}] must be at least min[{index}], {min}, but is {max}");
+            }
+            if count == 0.0 && self.options.nodata.is_none() {
+                fail!(InvalidArgument, "{name}.count[{index}] must be above 0 without nodata, but is 0");
+            }
+            *summary = Summary { count, mean_or_min, variance_or_max };
+        }
+        Ok(Fit { dims: dims.into(), counted: counts.is_some(), summaries })
+    }
+}

@@ -1,0 +1,78 @@
+//! Chunks in and out of working memory.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use half::f16;
+
+use super::traversal::Chunk;
+use super::workspace::Workspace;
+use crate::buffer::Output;
+use crate::kernel::linear;
+use crate::tensor::{DType, TensorRef};
+
+/// Holds one chunk of a tensor at a time. The slices that it lends are padded to a multiple of 16, with any values.
+pub struct Reader<'a> {
+    pub(super) tensor: &'a TensorRef<'a>,
+    nodata: Option<f64>,
+    in_f32: &'a mut [f32],
+    in_f64: &'a mut [f64],
+}
+
+impl<'a> Reader<'a> {
+    /// For `tensor`, in which `nodata` marks a gap.
+    pub fn new(tensor: &'a TensorRef<'a>, nodata: Option<f64>, space: &mut Workspace<'a>) -> Self {
+        // A sentinel such as -3.4e38 was rounded when it was stored.
+        let nodata = nodata.map(|value| match tensor.dtype {
+            DType::Float16 => f16::from_f32(value as f32).to_f64(),
+            DType::Float32 => f64::from(value as f32),
+            _ => value,
+        });
+        let capacity = space.traversal.capacity();
+        Self { tensor, nodata, in_f32: space.take(capacity), in_f64: space.take(capacity) }
+    }
+
+    /// The tensor's element type.
+    pub fn dtype(&self) -> DType {
+        self.tensor.dtype
+    }
+
+    /// The value that marks a gap, as the tensor holds it.
+    pub fn nodata(&self) -> Option<f64> {
+        self.nodata
+    }
+
+    /// Reads a chunk of a float32 or uint8 tensor.
+    pub fn read_f32(&mut self, chunk: Chunk) -> &mut [f32] {
+        let in_f32 = &mut self.in_f32[..chunk.len.next_multiple_of(16)];
+        if self.tensor.dtype == DType::Uint8 {
+            let levels = cast_slice_mut(self.in_f64);
+            self.tensor.data.read(chunk.start, &mut levels[..chunk.len]);
+            linear::widen_levels(levels, in_f32);
+        } else {
+            self.tensor.data.read(chunk.start * size_of::<f32>(), cast_slice_mut(&mut in_f32[..chunk.len]));
+        }
+        in_f32
+    }
+
+    /// Reads a chunk of any tensor.
+    pub fn read_f64(&mut self, chunk: Chunk) -> &mut [f64] {
+        let len = chunk.len.next_multiple_of(16);
+        if matches!(self.tensor.dtype, DType::Float32 | DType::Uint8) {
+            self.read_f32(chunk);
+            linear::widen(&self.in_f32[..len], self.in_f64);
+        } else {
+            self.tensor.read(chunk.start, &mut self.in_f64[..chunk.len]);
+        }
+        &mut self.in_f64[..len]
+    }
+
+    /// Writes the slice that [`Self::read_f32`] lent, with the caller's changes, to the chunk's place in `output`.
+    pub fn write_f32(&self, chunk: Chunk, output: &mut dyn Output) {
+        output.write(chunk.start * size_of::<f32>(), cast_slice(&self.in_f32[..chunk.len]));
+    }
+
+    /// The same for [`Self::read_f64`], rounded to float32.
+    pub fn write_f64(&mut self, chunk: Chunk, output: &mut dyn Output) {
+        linear::narrow(&self.in_f64[..chunk.len.next_multiple_of(16)], self.in_f32);
+        self.write_f32(chunk, output);
+    }
+}

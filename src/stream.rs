@@ -1,0 +1,49 @@
+//! The same work on data that is not in an array, such as a mapped file or another runtime's memory.
+//!
+//! Each call here pulls pieces from an [`Input`] and pushes pieces to an [`Output`], through a [`Scratch`] that the
+//! caller keeps. Neither a picture nor a tensor is ever held whole. The rest of the crate is a thin layer over this.
+//!
+//! ```
+//! use tensorprep::stream::{Buffer, DType, Input, Scratch, TensorRef, normalize};
+//! use tensorprep::NormalizeOptions;
+//!
+//! /// The bytes 0, 51, 102 and so on, made as they are read.
+//! struct Ramp;
+//!
+//! impl Buffer for Ramp {
+//!     fn byte_len(&self) -> usize {
+//!         3
+//!     }
+//! }
+//!
+//! impl Input for Ramp {
+//!     fn read(&self, offset: usize, into: &mut [u8]) {
+//!         into.iter_mut().zip(offset..).for_each(|(byte, index)| *byte = 51 * index as u8);
+//!     }
+//! }
+//!
+//! let (ramp, mut output) = (TensorRef::new("ramp", DType::Uint8, &[3], &Ramp)?, vec![0.0_f32; 3]);
+//! normalize(&ramp, &NormalizeOptions::default(), &mut output, &mut Scratch::default())?;
+//! assert_eq!(output, [0.0, 0.2, 0.4]);
+//! # Ok::<(), tensorprep::Error>(())
+//! ```
+
+pub use crate::buffer::{Buffer, Input, InputOutput, Output};
+pub use crate::memory::{Scratch, check_room, zeroed};
+pub use crate::pixels::{Picture, Storage};
+pub use crate::tensor::{DType, TensorRef};
+
+#[cfg(feature = "frames")]
+pub use crate::frames::{GpuProgram, PixelMask, Plan, Preview, Request, records_to_source};
+
+#[cfg(feature = "scaling")]
+pub use crate::scaling::{
+    Channel, FitRef, Layer, StateEntry, StatelessScaler, channel_count, denormalize_into as denormalize,
+    normalize_into as normalize,
+};
+
+#[cfg(feature = "augment")]
+pub use crate::augment::{ClipJob, draw_clip};
+
+#[cfg(feature = "tiles")]
+pub use crate::tiles::{BandPick, Cut, Grid, Mosaic, Padding, RasterShape, Window};

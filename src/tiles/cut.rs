@@ -1,0 +1,131 @@
+//! From a raster's pixels under a window to a float32 tile.
+
+use ndarray::{Array3, ArrayRef3, s};
+
+use super::as_float32::AsFloat32;
+use super::pad_rows::{PadElement, PadMode, PlanePadding};
+use super::shape::{RasterShape, Window};
+use crate::array::{Element, with_tensor, written_array};
+use crate::buffer::{Output, check_holds};
+use crate::checks::{Rule, check_count};
+use crate::error::{Result, fail};
+use crate::geometry::{Rect, Size};
+use crate::limits;
+use crate::memory::Scratch;
+use crate::tensor::{DType, TensorRef};
+
+/// What happens to the pixels of a window.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TileOptions {
+    /// Multiplies the image, and not the mask. 1 by default.
+    pub scale: f64,
+    /// Fills the image where the window overhangs, after scaling. 0 by default.
+    pub image_value: f64,
+    /// The same for the mask.
+    pub mask_value: f64,
+}
+
+impl Default for TileOptions {
+    fn default() -> Self {
+        Self { scale: 1.0, image_value: 0.0, mask_value: 0.0 }
+    }
+}
+
+impl TileOptions {
+    /// Refuses options that break a rule.
+    pub fn check(&self) -> Result<()> {
+        Rule::new("be a finite number", f64::is_finite).check(&"options.scale", self.scale)?;
+        PadElement::new("options.image_value", self.image_value, DType::Float32)?;
+        PadElement::new("options.mask_value", self.mask_value, DType::Float32).map(drop)
+    }
+}
+
+/// The tile of an image of `[C, H, W]` under a window. It always has the window's size.
+///
+/// ```
+/// use tensorprep::ndarray::array;
+/// use tensorprep::{Rect, TileOptions, cut_tile};
+///
+/// let options = TileOptions { scale: 0.5, image_value: -1.0, ..TileOptions::default() };
+/// let tile = cut_tile(&array![[[2_u16, 4, 6]]], Rect::new(1, 0, 3, 1), &options)?;
+/// assert_eq!(tile, array![[[2.0, 3.0, -1.0]]]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+pub fn cut_tile<T: Element>(image: &ArrayRef3<T>, window: Rect, options: &TileOptions) -> Result<Array3<f32>> {
+    options.check()?;
+    cut_array(image, window, options.scale, options.image_value)
+}
+
+/// The same for a mask, which is not scaled.
+///
+/// ```
+/// use tensorprep::ndarray::array;
+/// use tensorprep::{Rect, TileOptions, cut_mask};
+///
+/// let options = TileOptions { scale: 0.5, mask_value: 255.0, ..TileOptions::default() };
+/// assert_eq!(cut_mask(&array![[[1_u8, 2]]], Rect::new(1, 0, 2, 1), &options)?, array![[[2.0, 255.0]]]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+pub fn cut_mask<T: Element>(mask: &ArrayRef3<T>, window: Rect, options: &TileOptions) -> Result<Array3<f32>> {
+    options.check()?;
+    cut_array(mask, window, 1.0, options.mask_value)
+}
+
+fn cut_array<T: Element>(raster: &ArrayRef3<T>, window: Rect, scale: f64, fill: f64) -> Result<Array3<f32>> {
+    let (bands, height, width) = raster.dim();
+    let shape = RasterShape::new(bands, Size { width, height }).map_err(|error| error.within(&"raster"))?;
+    let window = Window::new(&"window", window, shape.size)?;
+    let picks: Vec<_> = (0..bands).map(|band| BandPick { band, channel: band }).collect();
+    let cut = Cut { window, bands, picks: &picks, scale, fill };
+    with_tensor("raster", &raster.slice(s![.., window.inside.rows(), window.inside.columns()]), |pixels| {
+        let tile = RasterShape { bands, size: window.size };
+        written_array(tile.dims(), |output| cut.write(pixels, output, &mut Scratch::default()))
+    })
+}
+
+/// A band of a raster, and the channel of the tile that it becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BandPick {
+    /// Counted from 0.
+    pub band: usize,
+    /// Counted from 0.
+    pub channel: usize,
+}
+
+/// One raster's part in a tile. Several rasters may each write some of its channels.
+#[derive(Clone, Copy, Debug)]
+pub struct Cut<'a> {
+    /// Where the tile lies.
+    pub window: Window,
+    /// How many bands the raster has.
+    pub bands: usize,
+    /// Those of them to write.
+    pub picks: &'a [BandPick],
+    /// Multiplies the pixels.
+    pub scale: f64,
+    /// Fills the overhang.
+    pub fill: f64,
+}
+
+impl Cut<'_> {
+    /// Writes this raster's channels as float32, from the `pixels` that it has [inside](Window::inside) the window.
+    pub fn write(&self, pixels: &TensorRef, output: &mut dyn Output, scratch: &mut Scratch) -> Result<()> {
+        let (given, asked) =
+            (RasterShape::of(pixels)?, RasterShape { bands: self.bands, size: self.window.inside.size() });
+        if given != asked {
+            fail!(InvalidArgument, "{}.dims must be {asked}, but are {given}", pixels.name);
+        }
+        let mut channels = 0;
+        for pick in self.picks {
+            check_count(&"band", pick.band, 0, self.bands - 1)?;
+            check_count(&"channel", pick.channel, 0, limits::BANDS)?;
+            channels = channels.max(pick.channel + 1);
+        }
+        check_holds("output", output, RasterShape { bands: channels, size: self.window.size }.bytes(DType::Float32)?)?;
+
+        let floats = AsFloat32::new(pixels, self.scale)?;
+        let element = PadElement::new("fill", self.fill, DType::Float32)?;
+        let planes = PlanePadding { from: given.size, to: self.window.size, mode: PadMode::Constant, element };
+        self.picks.iter().try_for_each(|pick| planes.pad((&floats, pick.band), (output, pick.channel), scratch))
+    }
+}
