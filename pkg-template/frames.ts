@@ -10,6 +10,15 @@ export * from './configs/index.js';
 /**
  * Loads the smaller WebAssembly that is inlined in this entry. It serves this entry and `tensorprep/webgpu`, and is not
  * loaded once the full one is. Safe to repeat, and to retry.
+ *
+ * @example
+ * ```ts
+ * import { init, Preprocessor, presets } from 'tensorprep/frames';
+ *
+ * await init();
+ * const frame = { data: new Uint8Array(640 * 480 * 4), width: 640, height: 480 };
+ * console.log(new Preprocessor(presets.imagenet).runSync(frame).dims); // [1, 3, 224, 224]
+ * ```
  */
 export function init(): Promise<void> {
   return loadFrames(glue, () => unpack(inlined));

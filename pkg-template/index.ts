@@ -5,7 +5,18 @@ import { unpack } from './runtime/inlined.js';
 
 export * from './api.js';
 
-/** Loads the WebAssembly that is inlined in this entry, or `wasm` in its place. Safe to repeat, and to retry. */
+/**
+ * Loads the WebAssembly that is inlined in this entry, or `wasm` in its place. Safe to repeat, and to retry.
+ *
+ * @example
+ * ```ts
+ * import { init, Preprocessor } from 'tensorprep';
+ *
+ * await init();
+ * const { dims } = new Preprocessor({}).runSync({ data: new Uint8Array(4 * 2 * 4), width: 4, height: 2 });
+ * console.log(dims); // [1, 3, 2, 4]
+ * ```
+ */
 export function init(wasm?: WasmSource): Promise<void> {
   return loadFull(glue, () => wasm ?? unpack(inlined));
 }

@@ -3,7 +3,18 @@ import { loadFull, type WasmSource } from './runtime/core.js';
 
 export * from './api.js';
 
-/** Loads `tensorprep/core.wasm` from a URL, a response, its bytes or a module. Safe to repeat, and to retry. */
+/**
+ * Loads `tensorprep/core.wasm` from a URL, a response, its bytes or a module. Safe to repeat, and to retry.
+ *
+ * @example
+ * ```ts browser
+ * import { init, memoryBytes } from 'tensorprep/slim';
+ *
+ * // The address at which your site serves 'tensorprep/core.wasm'.
+ * await init('/pkg/core.wasm');
+ * console.log(memoryBytes() > 0); // true
+ * ```
+ */
 export function init(wasm?: WasmSource): Promise<void> {
   return loadFull(glue, () => wasm);
 }

@@ -5,21 +5,52 @@ import type { TensorResult, TensorLike, TensorOf } from '../runtime/tensor.js';
 import type { Dataset } from './dataset.js';
 import { plainTensor } from './stack.js';
 
-/** A file from `<input webkitdirectory>`, or any blob with its path. */
+/**
+ * A file from `<input webkitdirectory>`, or any blob with its path.
+ *
+ * @example
+ * ```ts
+ * const entries: FolderEntry[] = ['dogs/1.jpg', 'cats/1.jpg'].map((path) => ({ path, file: new Blob() }));
+ * const prep = new Preprocessor(presets.imagenet);
+ * console.log(imageFolder(entries, (file) => prep.run(file)).paths); // ['cats/1.jpg', 'dogs/1.jpg']
+ * ```
+ */
 export type FolderEntry = File | { path: string; file: Blob };
 
-/** Images labelled by their folders. */
+/**
+ * Images labelled by their folders.
+ *
+ * @example
+ * ```ts
+ * const files = ['pets/dogs/1.jpg', 'pets/cats/1.jpg', 'pets/cats/2.jpg'].map((path) => ({ path, file: new Blob() }));
+ * const prep = new Preprocessor(presets.imagenet);
+ * const photos: ImageFolder = imageFolder(files, (file) => prep.run(file));
+ * console.log(photos.length, photos.classes); // 3, ['cats', 'dogs']
+ * ```
+ */
 export interface ImageFolder<Image = TensorResult> extends Dataset<{ image: Image; label: number }> {
   /** The folders' names. A label is an index into them. */
   classes: string[];
   /** The path of each sample. */
   paths: string[];
+  /** Opens and transforms one file. `label` is the index of its folder in `classes`. */
   get(index: number): Promise<{ image: Image; label: number }>;
 }
 
-/** Which files an `imageFolder` takes. */
+/**
+ * Which files an `imageFolder` takes.
+ *
+ * @example
+ * ```ts
+ * const files = ['cats/1.jpg', 'cats/2.tif', 'dogs/1.png'].map((path) => ({ path, file: new Blob() }));
+ * const prep = new Preprocessor(presets.imagenet);
+ * // Most browsers cannot decode TIFF.
+ * const options: FolderOptions = { filter: (path) => !path.endsWith('.tif') };
+ * console.log(imageFolder(files, (file) => prep.run(file), options).paths); // ['cats/1.jpg', 'dogs/1.png']
+ * ```
+ */
 export interface FolderOptions {
-  /** Is asked about each image, and leaves out those for which it is false. */
+  /** Is called with each image's path. Return false to leave the image out; classes and labels stay the same. */
   filter?: (path: string) => boolean;
 }
 
@@ -35,7 +66,18 @@ interface Photo {
  */
 const IMAGE = /^(?!\._).*\.(jpe?g|png|ppm|bmp|pgm|tiff?|webp|gif|avif)$/is;
 
-/** torchvision's `ImageFolder`: the same classes and the same order. A file is not opened until `get` asks for it. */
+/**
+ * torchvision's `ImageFolder`: the same classes and the same order. A file is not opened until `get` asks for it.
+ *
+ * @example
+ * ```ts browser
+ * // The `files` of an <input type="file" webkitdirectory> fit as they are.
+ * const files = ['cats/1.jpg', 'dogs/1.jpg'].map((path) => ({ path, file }));
+ * const prep = new Preprocessor(presets.imagenet);
+ * const { image, label } = await imageFolder(files, (photo) => prep.run(photo)).get(1);
+ * console.log(image.dims, label); // [3, 224, 224], 1
+ * ```
+ */
 export function imageFolder<T extends TensorLike>(
   files: Iterable<FolderEntry>,
   transform: (file: Blob) => T | Promise<T>,
@@ -50,7 +92,7 @@ export function imageFolder<T extends TensorLike>(
     .filter(({ folders }) => folders.length > depth)
     .map((photo) => ({ ...photo, group: photo.folders[depth], folder: photo.folders.slice(depth).join('/') }))
     .sort((a, b) => byCodePoint(a.group, b.group) || byCodePoint(a.folder, b.folder) || byCodePoint(a.name, b.name));
-  // Of all the images, so that the filter cannot move a label.
+  // The classes are taken before filtering, so that the filter cannot change a label.
   const classes = [...new Set(all.map(({ group }) => group))];
   const samples = all.filter(({ path }) => filter(path));
   const labels = new Map(classes.map((name, label) => [name, label]));
@@ -67,7 +109,7 @@ export function imageFolder<T extends TensorLike>(
   };
 }
 
-/** Our own errors call the file `source`, which does not help to find it among thousands. */
+/** Adds the path to errors in decoding. They only call the file `source`, which does not find it among thousands. */
 async function transformFile<T>(transform: (file: Blob) => T | Promise<T>, file: Blob, path: string): Promise<T> {
   try {
     return await transform(file);

@@ -7,19 +7,32 @@ import { checkDataset, permutation, type Dataset } from './dataset.js';
 import { prefetched } from './prefetch.js';
 import { stack, type Batch } from './stack.js';
 
-/** How a `DataLoader` reads its dataset. */
+/**
+ * How a `DataLoader` reads its dataset.
+ *
+ * @example
+ * ```ts
+ * // The second of two workers takes every other sample.
+ * const options: LoaderOptions = { batchSize: 3, shard: { index: 1, count: 2 } };
+ * for await (const batch of new DataLoader({ length: 6, get: (index) => index }, options)) {
+ *   console.log(batch); // [1, 3, 5]
+ * }
+ * ```
+ */
 export interface LoaderOptions {
-  /** Default 1. */
+  /** The samples in a batch. Default 1. */
   batchSize?: number;
   /** Whether epoch `e` is in the order of `randperm(n, (seed + e) >>> 0)`. Default false. */
   shuffle?: boolean;
   /** Whether to leave out a last batch that is short. Default false. */
   dropLast?: boolean;
-  /** Random by default, but shuffled shards need one. */
+  /** The seed of the shuffle. Random by default, but shuffled shards must be given one, so that they agree. */
   seed?: number;
   /** The batches that are read while the loop works on the current one. Default 2. */
   prefetch?: number;
-  /** Takes positions `index`, `index + count` and so on, wrapping so that all shards are equally long. */
+  /**
+   * Reads one of `count` parts: positions `index`, `index + count` and so on, wrapping so that all are equally long.
+   */
   shard?: { index: number; count: number };
   /** Stops the reading. The loop then throws the signal's reason. */
   signal?: AbortSignal;
@@ -27,7 +40,17 @@ export interface LoaderOptions {
 
 const MAX_PREFETCH = 1024;
 
-/** Stacked batches of a dataset. Each `for await` loop over it is one epoch. */
+/**
+ * Stacked batches of a dataset. Each `for await` loop over it is one epoch.
+ *
+ * @example
+ * ```ts
+ * const get = (label: number) => ({ image: { data: new Float32Array(3 * 8 * 8), dims: [3, 8, 8] }, label });
+ * for await (const { image, label } of new DataLoader({ length: 10, get }, { batchSize: 4 })) {
+ *   console.log(image.dims, label); // first [4, 3, 8, 8], [0, 1, 2, 3]
+ * }
+ * ```
+ */
 export class DataLoader<T> implements AsyncIterable<Batch<T>> {
   /** The seed of epoch 0. */
   readonly seed: number;
@@ -54,12 +77,33 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
     this.seed = checkSeed('options.seed', seed);
   }
 
-  /** The batches in an epoch. */
+  /**
+   * The batches in an epoch.
+   *
+   * @example
+   * ```ts
+   * const dataset = { length: 10, get: (index: number) => index };
+   * console.log(new DataLoader(dataset, { batchSize: 4 }).length); // 3
+   * console.log(new DataLoader(dataset, { batchSize: 4, dropLast: true }).length); // 2
+   * ```
+   */
   get length(): number {
     return this.#schedule().batches;
   }
 
-  /** The epoch that the next loop reads, from 0. Starting a loop adds 1; set it to resume or to replay. */
+  /**
+   * The epoch that the next loop reads, from 0. Starting a loop adds 1; set it to resume or to replay.
+   *
+   * @example
+   * ```ts
+   * const loader = new DataLoader({ length: 10, get: (index) => index }, { batchSize: 3, shuffle: true, seed: 40 });
+   * // Resume at epoch 2, which is in the order of randperm(10, 42).
+   * loader.epoch = 2;
+   * for await (const batch of loader) {
+   *   console.log(batch, loader.epoch); // first [2, 6, 1], 3
+   * }
+   * ```
+   */
   get epoch(): number {
     return this.#epoch;
   }
@@ -68,7 +112,16 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
     this.#epoch = checkInteger('epoch', epoch, 0, 2 ** 32 - 1);
   }
 
-  /** Starts an epoch. Nothing is read before the first batch is asked for, or after the loop is left. */
+  /**
+   * Starts an epoch. Nothing is read before the first batch is asked for, or after the loop is left.
+   *
+   * @example
+   * ```ts
+   * const batches: number[][] = [];
+   * for await (const batch of new DataLoader({ length: 3, get: (i) => i }, { batchSize: 2 })) batches.push(batch);
+   * console.log(batches); // [[0, 1], [2]]
+   * ```
+   */
   [Symbol.asyncIterator](): AsyncGenerator<Batch<T>, void, undefined> {
     const { batchSize, shuffle, prefetch, shard, signal } = this.#options;
     const { length, samples, batches } = this.#schedule();

@@ -13,9 +13,20 @@ import {
   type TensorOf,
 } from '../runtime/tensor.js';
 
+/** What one key of the samples becomes in a batch: a stacked tensor, or else an array of the values. */
 type Column<T> = [NonNullable<T>] extends [TensorLike] ? TensorOf<NonNullable<T>> : T[];
 
-/** What `stack` makes of samples of type `T`. */
+/**
+ * What `stack` makes of samples of type `T`.
+ *
+ * @example
+ * ```ts
+ * type Labelled = { image: Tensor; label: string };
+ * const sample: Labelled = { image: { type: 'float32', data: new Float32Array(4), dims: [1, 2, 2] }, label: 'cat' };
+ * const batch: Batch<Labelled> = stack([sample, sample]);
+ * console.log(batch.image.dims, batch.label); // [2, 1, 2, 2], ['cat', 'cat']
+ * ```
+ */
 export type Batch<T> = [T] extends [TensorLike | Blob | ArrayBufferView]
   ? Column<T>
   : [T] extends [object]
@@ -24,6 +35,12 @@ export type Batch<T> = [T] extends [TensorLike | Blob | ArrayBufferView]
 
 /**
  * Makes one batch of tensors, or of objects or tuples key by key. Tensors gain a first axis; the rest become arrays.
+ *
+ * @example
+ * ```ts
+ * const { data, dims } = stack([Uint8Array.of(1, 2), Uint8Array.of(3, 4)].map((data) => ({ data, dims: [2] })));
+ * console.log(dims, data); // [2, 2], 1, 2, 3, 4
+ * ```
  */
 export function stack<T>(samples: readonly T[]): Batch<T> {
   checkList('samples', samples, 1);
@@ -49,7 +66,16 @@ export function stack<T>(samples: readonly T[]): Batch<T> {
   return (isTuple ? columns : Object.fromEntries(keys.map((key, i) => [key, columns[i]]))) as Batch<T>;
 }
 
-/** The tensors along the first axis. They are views: they share the memory of `tensor`. */
+/**
+ * The tensors along the first axis. They are views: they share the memory of `tensor`.
+ *
+ * @example
+ * ```ts
+ * const logits = { data: Float32Array.of(1, 2, 3, 4, 5, 6), dims: [2, 3] };
+ * const [, second] = unstack(logits);
+ * console.log(second.dims, second.data); // [3], 4, 5, 6
+ * ```
+ */
 export function unstack<T extends TensorLike>(tensor: T): TensorOf<T>[] {
   const { type, data, dims } = plainTensor('tensor', tensor);
   if (dims.length === 0) throw mustBe('tensor.dims', 'an array of at least 1', dims);

@@ -2,15 +2,26 @@ import { checkInteger, checkOptions } from '../runtime/arguments.js';
 import { checkDataset, subset, type Dataset } from './dataset.js';
 import { DataLoader } from './loader.js';
 
-/** The sizes of the batches and the datasets of `trainValLoaders`. */
+/**
+ * The sizes of the batches and the datasets of `trainValLoaders`.
+ *
+ * @example
+ * ```ts
+ * const dataset = { length: 1000, get: (index: number) => index };
+ * // A short run, to try out a training loop.
+ * const options: TrainValOptions = { batchSize: 8, limitTrain: 80, limitVal: 64 };
+ * const { train, val } = trainValLoaders(dataset, dataset, options);
+ * console.log(train.length, val.length); // 10, 2
+ * ```
+ */
 export interface TrainValOptions {
-  /** Default 16. */
+  /** The batch size of `train`. Default 16. */
   batchSize?: number;
-  /** For `val` and `trainEval`. Default: 4 times `batchSize`. */
+  /** The batch size of `val` and `trainEval`. Default: 4 times `batchSize`. */
   valBatchSize?: number;
   /** Keeps this many training samples, as `subset` does. */
   limitTrain?: number;
-  /** The same for `val` and `trainEval`. */
+  /** Keeps this many samples in each of `val` and `trainEval`. */
   limitVal?: number;
   /** The seed of the training shuffle. Random by default. */
   seed?: number;
@@ -19,6 +30,14 @@ export interface TrainValOptions {
 /**
  * The loaders of PyTorch-Ignite's ImageNet example. `train` is shuffled and drops a short batch. `trainEval` reads as
  * many training samples as there are for validation, so that the two scores compare.
+ *
+ * @example
+ * ```ts
+ * const numbers = (length: number) => ({ length, get: (index: number) => index });
+ * const { train, val, trainEval } = trainValLoaders(numbers(1000), numbers(100));
+ * // Training has whole batches of 16. The other two have 100 samples each, in batches of 64.
+ * console.log(train.length, val.length, trainEval.length); // 62, 2, 2
+ * ```
  */
 export function trainValLoaders<T, V>(
   train: Dataset<T>,

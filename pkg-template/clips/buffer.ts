@@ -8,22 +8,42 @@ import { allocate, checkBytes, type OutArray, type Tensor, type TensorResult } f
 import { checkPictureOptions } from '../sources/capture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
 
-/** The shape of a live clip. */
+/**
+ * The shape of a live clip.
+ *
+ * @example
+ * ```ts
+ * const options: ClipBufferOptions = { frames: 8, layout: 'ntchw' };
+ * const buffer = new ClipBuffer({}, options);
+ * await buffer.push({ data: new Uint8Array(64 * 48 * 4), width: 64, height: 48 });
+ * console.log(buffer.tensor().dims); // [1, 8, 3, 48, 64]
+ * ```
+ */
 export interface ClipBufferOptions {
   /** How many frames to keep. */
   frames: number;
-  /** Default `'ncthw'`. */
+  /** The order of the axes: channels before time, or after it. Default `'ncthw'`. */
   layout?: 'ncthw' | 'ntchw';
 }
 
-/** The last frames of a live stream, each preprocessed once. */
+/**
+ * The last frames of a live stream, each preprocessed once.
+ *
+ * @example
+ * ```ts browser
+ * const buffer = new ClipBuffer(presets.vjepa2, { frames: 16 });
+ * // Do this for each new frame.
+ * await buffer.push(video);
+ * console.log(buffer.tensor().dims); // [1, 3, 16, 256, 256]
+ * ```
+ */
 export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
   readonly #planner: Planner<T>;
   readonly #length: number;
   readonly #channelsFirst: boolean;
   /** Oldest first. `clear` replaces the array, so pushes that were still pending end up in the old one. */
   #frames: Tensor<T>[] = [];
-  /** The frame that dropped out last. The next is made in it, so that a failure spoils nothing. */
+  /** The array of the frame that was dropped last. The next frame is written there, so a failure spoils none kept. */
   #spare?: Tensor<T>;
 
   constructor(spec: Spec<T>, options: ClipBufferOptions) {
@@ -38,12 +58,32 @@ export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
     this.#channelsFirst = layout === 'ncthw';
   }
 
-  /** Whether as many frames have been pushed as it keeps. */
+  /**
+   * Whether it holds `frames` frames, so that `tensor` repeats none.
+   *
+   * @example
+   * ```ts
+   * const [buffer, frame] = [new ClipBuffer({}, { frames: 2 }), { data: new Uint8Array(4), width: 1, height: 1 }];
+   * await buffer.push(frame);
+   * console.log(buffer.full); // false
+   * await buffer.push(frame);
+   * console.log(buffer.full); // true
+   * ```
+   */
   get full(): boolean {
     return this.#frames.length === this.#length;
   }
 
-  /** Adds a frame, and drops the oldest if it was full. */
+  /**
+   * Adds a frame, and drops the oldest if it was full.
+   *
+   * @example
+   * ```ts
+   * const buffer = new ClipBuffer({ color: 'gray' }, { frames: 2 });
+   * for (const level of [1, 2, 3]) await buffer.push({ data: Uint8Array.of(level), width: 1, height: 1, channels: 1 });
+   * console.log(buffer.tensor().data); // 2, 3
+   * ```
+   */
   async push(source: Source, options?: YuvOptions): Promise<void> {
     this.checkLive();
     const [frames, yuv] = [this.#frames, checkPictureOptions(options, [])];
@@ -61,7 +101,16 @@ export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
     });
   }
 
-  /** The clip, oldest frame first. Until it is full, the frames so far repeat cyclically. */
+  /**
+   * The clip, oldest frame first. Until it is full, the frames so far repeat cyclically.
+   *
+   * @example
+   * ```ts
+   * const buffer = new ClipBuffer({ color: 'gray' }, { frames: 5 });
+   * for (const level of [1, 2]) await buffer.push({ data: Uint8Array.of(level), width: 1, height: 1, channels: 1 });
+   * console.log(buffer.tensor().data); // 1, 2, 1, 2, 1
+   * ```
+   */
   tensor(options?: { out?: OutArray<T> }): TensorResult<T> {
     this.checkLive();
     const { out } = checkOptions(options, ['out']);
@@ -79,7 +128,17 @@ export class ClipBuffer<T extends OutputType = 'float32'> extends Resource {
     return clip;
   }
 
-  /** Forgets all frames, those of pending pushes too. */
+  /**
+   * Forgets all frames, those of pending pushes too.
+   *
+   * @example
+   * ```ts
+   * const buffer = new ClipBuffer({}, { frames: 1 });
+   * await buffer.push({ data: new Uint8Array(4), width: 1, height: 1 });
+   * buffer.clear();
+   * console.log(buffer.full); // false
+   * ```
+   */
   clear(): void {
     this.checkLive();
     this.#frames = [];

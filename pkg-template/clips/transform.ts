@@ -20,7 +20,16 @@ import { Staging } from '../sources/picture.js';
 import type { Source } from '../sources/types.js';
 import type { Clip, ClipOptions, ClipParams, VideoTransformOptions } from './types.js';
 
-/** V-JEPA 2's training augmentation: one random transform for all the frames of a clip. */
+/**
+ * V-JEPA 2's training augmentation: one random transform for all the frames of a clip.
+ *
+ * @example
+ * ```ts
+ * const transform = new VideoTransform({ motionShift: true, seed: 1 });
+ * const clip = { data: new Uint8Array(4 * 90 * 160 * 3), dims: [4, 90, 160, 3] };
+ * console.log((await transform.run(clip)).dims); // [3, 4, 224, 224]
+ * ```
+ */
 export class VideoTransform extends Resource {
   /** With the same seed, the same calls give the same bytes on every platform. */
   readonly seed: number;
@@ -29,7 +38,7 @@ export class VideoTransform extends Resource {
   readonly #staging = new Staging();
   /** Each random call has a stream of numbers of its own. This many have been handed out. */
   #streams = 0;
-  /** Those of calls that failed. */
+  /** The streams of calls that failed, until they can be handed out again. */
   readonly #failed = new Set<number>();
 
   constructor(options: VideoTransformOptions = {}) {
@@ -39,7 +48,16 @@ export class VideoTransform extends Resource {
     this.seed = checkSeed('options.seed', this.#options.seed);
   }
 
-  /** Draws the parameters for a clip whose frames have this size. */
+  /**
+   * Draws the parameters for a clip whose frames have this size.
+   *
+   * @example
+   * ```ts
+   * // These options leave only one box to choose: the whole frame.
+   * const transform = new VideoTransform({ cropScale: [1, 1], cropRatio: [1, 1] });
+   * console.log(transform.sample({ width: 256, height: 256 }).crop); // { x: 0, y: 0, width: 256, height: 256 }
+   * ```
+   */
   sample(size: Size): ClipParams {
     this.checkLive();
     const params = this.#draw(size, this.#streams);
@@ -47,7 +65,18 @@ export class VideoTransform extends Resource {
     return params;
   }
 
-  /** Replays `params` on a clip. The result has no batch axis. */
+  /**
+   * Replays `params` on a clip. The result has no batch axis.
+   *
+   * @example
+   * ```ts
+   * const transform = new VideoTransform({ cropSize: 32 });
+   * const clip = { data: new Uint8Array(4 * 48 * 64 * 3), dims: [4, 48, 64, 3] };
+   * // Draw once, and give any number of clips the same crop and flip.
+   * const params = transform.sample({ width: 64, height: 48 });
+   * console.log((await transform.apply(clip, params)).dims); // [3, 4, 32, 32]
+   * ```
+   */
   async apply(clip: Clip, params: ClipParams, options?: ClipOptions): Promise<TensorResult> {
     this.checkLive();
     const checked = checkPictureOptions(options, ['out']);
@@ -55,7 +84,18 @@ export class VideoTransform extends Resource {
     return (await this.#transform(framesOf(clip), () => kept, checked)).tensor;
   }
 
-  /** `sample`, then `apply`. */
+  /**
+   * Draws parameters as `sample` does, applies them as `apply` does, and gives them with the result.
+   *
+   * @example
+   * ```ts
+   * const transform = new VideoTransform({ cropSize: 32, randAugment: true });
+   * const clip = { data: new Uint8Array(2 * 48 * 64 * 3).map((_, i) => i), dims: [2, 48, 64, 3] };
+   * const { data, params } = await transform.run(clip);
+   * const replayed = await transform.apply(clip, params);
+   * console.log(replayed.data.every((value, i) => value === data[i])); // true
+   * ```
+   */
   async run(clip: Clip, options?: ClipOptions): Promise<TensorResult & { params: ClipParams }> {
     this.checkLive();
     const checked = checkPictureOptions(options, ['out']);

@@ -8,7 +8,15 @@ import { Settings, isDivisor } from './settings.js';
 import { readBox, readResizing } from './sizes.js';
 import { fromTimm } from './timm.js';
 
-/** What a config of transformers does not say. */
+/**
+ * Choices that a transformers config leaves open.
+ *
+ * @example
+ * ```ts
+ * const options: HuggingFaceOptions = { processor: 'ViTImageProcessor', backend: 'pil' };
+ * console.log(fromHuggingFace({ size: 384 }, options).resize?.like); // 'pillow'
+ * ```
+ */
 export interface HuggingFaceOptions {
   /** Whose arithmetic to follow. Default `'torchvision'`, as in transformers. The video classes have no other. */
   backend?: 'torchvision' | 'pil';
@@ -24,6 +32,13 @@ const CLASS_KEYS = ['image_processor_type', 'feature_extractor_type', 'video_pro
 /**
  * The spec for a `preprocessor_config.json`, or for a `processor_config.json` that holds one. It needs no `init()`.
  * Throws `'unsupported'`, naming the key, for a class or a setting that cannot be reproduced.
+ *
+ * @example
+ * ```ts
+ * const config = { image_processor_type: 'ViTImageProcessor', size: { height: 384, width: 384 } };
+ * const prep = new Preprocessor(fromHuggingFace(config));
+ * console.log(prep.runSync({ data: new Uint8Array(64 * 48 * 4), width: 64, height: 48 }).dims); // [1, 3, 384, 384]
+ * ```
  */
 export function fromHuggingFace(preprocessorConfig: object, options?: HuggingFaceOptions): Spec<'float32'> {
   const file = new Settings('config', preprocessorConfig);

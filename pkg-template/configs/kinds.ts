@@ -2,7 +2,7 @@
 // settings would fall back to defaults.
 import type { Settings } from './settings.js';
 
-/** Keys that give a kind away, and what to do with a config of that kind. */
+/** The keys that identify each kind of config, and the advice to give for that kind. */
 type Kind = [keys: string, advice: string];
 
 const OPEN_CLIP: Kind = [

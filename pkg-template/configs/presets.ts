@@ -5,10 +5,19 @@ export const IMAGENET = { mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225
 /** @internal */
 export const CLIP = { mean: [0.48145466, 0.4578275, 0.40821073], std: [0.26862954, 0.26130258, 0.27577711] };
 
-/** A spec whose stages of these names are sure to be there, so that they can be spread too. */
+/** A spec that is sure to have `resize`, `normalize` and the stage that is named, so that each can be spread too. */
 type With<Stage extends keyof Spec> = Readonly<Spec<'float32'> & Required<Pick<Spec, Stage | 'resize' | 'normalize'>>>;
 
-/** Specs for common models, deeply frozen. Spread one to change it. */
+/**
+ * Specs for common models, deeply frozen. Spread one to change it.
+ *
+ * @example
+ * ```ts
+ * const prep = new Preprocessor({ ...presets.clip, dtype: 'float16' });
+ * const { type, dims } = prep.runSync({ data: new Uint8Array(320 * 240 * 4), width: 320, height: 240 });
+ * console.log(type, dims); // 'float16', [1, 3, 224, 224]
+ * ```
+ */
 export const presets: {
   /** torchvision on a PIL image: `Resize(256)`, `CenterCrop(224)`, `ToTensor` and ImageNet's `Normalize`. */
   readonly imagenet: With<'crop'>;

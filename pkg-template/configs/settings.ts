@@ -75,7 +75,7 @@ export class Settings {
     return (this.get(key) ?? null) !== null;
   }
 
-  /** Python would take any value by its truth, and so `"false"` as true. */
+  /** Reads a boolean, 0 or 1. Other values are refused, because Python would take even the string `"false"` as true. */
   flag(key: string): boolean {
     const value = this.get(key) ?? false;
     if (typeof value === 'boolean' || value === 0 || value === 1) return Boolean(value);
@@ -132,7 +132,7 @@ export class Settings {
   }
 }
 
-/** A size or a list of means is short, and is best seen in full. */
+/** Shows a value in an error. A size or a list of means is short, so it is shown in full. */
 function show(value: unknown): string {
   if (value === undefined) return 'missing';
   const isList = Array.isArray(value);

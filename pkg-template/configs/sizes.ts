@@ -45,7 +45,7 @@ export function readBox(settings: Settings, key: string): Size {
 
 /** Reads `size`, with the legacy keys that bear on it. */
 function readSize(settings: Settings, { defaults, reads }: Processor): Edges {
-  // It is the class's own size that CLIP squares, not the config's.
+  // CLIP makes a square of its class's default size, not of the size in the config.
   if (reads?.includes('use_square_size') && settings.flag('use_square_size')) {
     return square((defaults.size as Edges).shortest_edge!);
   }

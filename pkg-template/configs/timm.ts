@@ -16,6 +16,13 @@ const MODES = {
 /**
  * The spec of timm's evaluation transform, from a model's `config.json` or its `pretrained_cfg`. It needs no `init()`.
  * Throws `'unsupported'`, naming the key, for a setting that cannot be reproduced.
+ *
+ * @example
+ * ```ts
+ * const spec = fromTimm({ input_size: [3, 224, 224], crop_pct: 0.875, interpolation: 'bicubic' });
+ * // The shorter side becomes 224 / 0.875 before the crop.
+ * console.log(spec.resize); // { shortestEdge: 256, like: 'pillow', filter: 'bicubic' }
+ * ```
  */
 export function fromTimm(config: object): Spec<'float32'> {
   const file = new Settings('config', config);

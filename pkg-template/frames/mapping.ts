@@ -3,13 +3,27 @@ import type { Rect, Size } from '../runtime/geometry.js';
 import { Destination, type ResultArray, type TensorResult } from '../runtime/tensor.js';
 
 /**
- * `source = (tensor - offset) / scale`, in the whole upright source. Coordinates are continuous, 0 at a pixel's edge.
+ * Where a source lies in its tensor: `source = (tensor - offset) / scale`. Source coordinates are those of the whole
+ * upright picture, even with a `roi`. Coordinates are continuous, and 0 is the outer edge of the first pixel.
+ *
+ * @example
+ * ```ts
+ * const frame = { data: new Uint8Array(1280 * 720 * 4), width: 1280, height: 720 };
+ * const mapping: Mapping = new Preprocessor(presets.yolo).runSync(frame).mapping;
+ * // The frame is halved to 640 × 360, and centred in 640 × 640.
+ * console.log(mapping.scaleY, mapping.offsetY, mapping.content.height); // 0.5, 140, 360
+ * ```
  */
 export interface Mapping {
+  /** Tensor pixels for each source pixel, across. */
   scaleX: number;
+  /** Tensor pixels for each source pixel, down. */
   scaleY: number;
+  /** Where the source's left edge lies in the tensor. It is negative if that edge was cropped off. */
   offsetX: number;
+  /** Where the source's top edge lies in the tensor. It is negative if that edge was cropped off. */
   offsetY: number;
+  /** The size of the whole upright source. */
   source: Size;
   /** The tensor's size. */
   size: Size;
@@ -17,7 +31,18 @@ export interface Mapping {
   content: Rect;
 }
 
-/** How `toSource` reads its coordinates. */
+/**
+ * How `toSource` reads its coordinates.
+ *
+ * @example
+ * ```ts
+ * const frame = { data: new Uint8Array(1280 * 720 * 4), width: 1280, height: 720 };
+ * const { mapping } = new Preprocessor(presets.yolo).runSync(frame);
+ * // Each record is a box's centre, its size and a score.
+ * const options: ToSourceOptions = { format: 'cxcywh', stride: 5 };
+ * console.log(toSource(mapping, [320, 320, 20, 10, 0.5], options)); // 620, 350, 660, 370, 0.5
+ * ```
+ */
 export interface ToSourceOptions {
   /**
    * `'xy'` (the default) covers points and corner boxes. `'cxcywh'` boxes come back as corners. With a `stride`,
@@ -30,7 +55,17 @@ export interface ToSourceOptions {
   clip?: boolean;
 }
 
-/** Maps points or boxes in a tensor back to its source. */
+/**
+ * Maps points or boxes in a tensor back to its source.
+ *
+ * @example
+ * ```ts
+ * const frame = { data: new Uint8Array(1280 * 720 * 4), width: 1280, height: 720 };
+ * const { mapping } = new Preprocessor(presets.yolo).runSync(frame);
+ * // The centre of the tensor is the centre of the frame.
+ * console.log(toSource(mapping, [320, 320])); // 640, 360
+ * ```
+ */
 export function toSource(
   mapping: Mapping,
   coords: ArrayLike<number>,
@@ -39,7 +74,16 @@ export function toSource(
   return new Float32Array(callFrames((core) => core.toSource(mapping, coords, options)));
 }
 
-/** A `[B, H, W]` mask that is 1 on real pixels and 0 on padding, as DETR takes it. */
+/**
+ * A `[B, H, W]` mask that is 1 on real pixels and 0 on padding, as DETR takes it.
+ *
+ * @example
+ * ```ts
+ * const prep = new Preprocessor({ pad: { width: 3, height: 1, align: 'top-left' } });
+ * const { mapping } = prep.runSync({ data: new Uint8Array(2 * 4), width: 2, height: 1 });
+ * console.log(pixelMask([mapping]).data); // 1n, 1n, 0n
+ * ```
+ */
 export function pixelMask(mappings: readonly Mapping[]): TensorResult<'int64'> {
   const mask = new Destination('int64');
   callFrames((core) => core.pixelMask(mappings, mask.allocate));

@@ -1,5 +1,5 @@
-// Plans, which are one spec compiled for one shape of picture. They are the only lasting wasm memory, and they belong to one small cache, not to
-// objects: that is why nothing needs freeing.
+// A plan is one spec compiled for one shape of picture. Plans are the only wasm memory that outlasts a call. They
+// belong to one small cache and not to the caller's objects, which is why those need no freeing.
 import type { Outline } from '../generated/frames.js';
 import { callFrames, type FramesCore } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
@@ -20,7 +20,7 @@ export interface Framing {
 interface Entry {
   key: unknown;
   plan: InstanceType<FramesCore['Plan']>;
-  /** It is shared: copy what goes to the caller. */
+  /** Every use of the plan shares it, so copy any part that goes to the caller. */
   outline: Outline;
 }
 

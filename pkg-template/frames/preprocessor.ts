@@ -10,15 +10,34 @@ import { copyMapping, type Mapping } from './mapping.js';
 import { Planner } from './planner.js';
 import type { OutputType, Spec } from './spec.js';
 
-/** Options for one picture. */
+/**
+ * Options for one picture.
+ *
+ * @example
+ * ```ts
+ * const options: RunOptions = { out: new Float32Array(3 * 2 * 2), roi: { x: 4, y: 4, width: 2, height: 2 } };
+ * const frame = { data: new Uint8Array(8 * 8 * 4), width: 8, height: 8 };
+ * const { data, dims } = await new Preprocessor({}).run(frame, options);
+ * console.log(dims, data === options.out); // [1, 3, 2, 2], true
+ * ```
+ */
 export interface RunOptions<T extends OutputType = 'float32'> extends YuvOptions {
   /** An array of the result's exact type and length, to be filled in place of a new one. */
   out?: OutArray<T>;
-  /** Whole pixels of the upright source, cut out before all else. */
+  /** The region to use, in whole pixels of the upright source. It is cut out before any other stage. */
   roi?: Rect;
 }
 
-/** Turns pictures into tensors by one `Spec`. */
+/**
+ * Turns pictures into tensors, as one `Spec` describes.
+ *
+ * @example
+ * ```ts
+ * const prep = new Preprocessor(presets.imagenet);
+ * const { type, dims } = await prep.run({ data: new Uint8Array(640 * 480 * 4), width: 640, height: 480 });
+ * console.log(type, dims); // 'float32', [1, 3, 224, 224]
+ * ```
+ */
 export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   readonly #planner: Planner<T>;
 
@@ -27,7 +46,19 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
     this.#planner = new Planner(spec);
   }
 
-  /** Makes a batch of one. The source is captured before this returns; a typed array is borrowed until it settles. */
+  /**
+   * Turns one picture into a batch of one. A frame, an element or a bitmap is captured before this returns, so it may
+   * change or be closed at once. Raw pixels are not copied: leave them unchanged until the promise settles.
+   *
+   * @example
+   * ```ts browser
+   * const prep = new Preprocessor(presets.imagenet);
+   * // In a frame loop, fill the same array each time.
+   * const out = new Float32Array(3 * 224 * 224);
+   * const { dims } = await prep.run(video, { out });
+   * console.log(dims); // [1, 3, 224, 224]
+   * ```
+   */
   async run(source: Source, options?: RunOptions<T>): Promise<TensorResult<T> & { mapping: Mapping }> {
     this.checkLive();
     const { out, roi, ...yuv } = checkPictureOptions(options, ['out', 'roi']);
@@ -40,7 +71,16 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
     });
   }
 
-  /** The same for raw pixels, at once. */
+  /**
+   * Does what `run` does, synchronously. It takes only raw pixels.
+   *
+   * @example
+   * ```ts
+   * const redThenBlue = { data: Uint8Array.of(255, 0, 0, 255, 0, 0, 255, 255), width: 2, height: 1 };
+   * // The red plane comes first, then the green and the blue.
+   * console.log(new Preprocessor({ normalize: {} }).runSync(redThenBlue).data); // 1, 0, 0, 0, 0, 1
+   * ```
+   */
   runSync(pixels: Pixels, options?: Omit<RunOptions<T>, keyof YuvOptions>): TensorResult<T> & { mapping: Mapping } {
     this.checkLive();
     const { out, roi } = checkOptions(options, ['out', 'roi']);
@@ -51,7 +91,17 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
     return { ...tensor, mapping: copyMapping(mapping) };
   }
 
-  /** Makes one batch of several pictures, whose sizes must agree once padded. */
+  /**
+   * Makes one batch of several pictures, whose sizes must agree once padded.
+   *
+   * @example
+   * ```ts
+   * const wide = { data: new Uint8Array(4 * 2 * 4), width: 4, height: 2 };
+   * const tall = { data: new Uint8Array(2 * 6 * 4), width: 2, height: 6 };
+   * const { dims, mappings } = await new Preprocessor({ pad: { to: 'batch' } }).runBatch([wide, tall]);
+   * console.log(dims, mappings[1].content); // [2, 3, 6, 4], { x: 1, y: 0, width: 2, height: 6 }
+   * ```
+   */
   async runBatch(
     sources: readonly Source[],
     options?: Omit<RunOptions<T>, 'roi'>,
@@ -87,7 +137,10 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
     return { ...tensor!, mappings };
   }
 
-  /** Holding every decoded file until the last is measured would take far more memory than the tensor. */
+  /**
+   * The largest unpadded width and height in a batch. Each file is released once it is measured, because holding all of
+   * them decoded would take far more memory than the tensor.
+   */
   async #largest(captures: Capture[], yuv: YuvOptions): Promise<Size> {
     const largest = { width: 0, height: 0 };
     // Backwards, so that the one that stays decoded is the first that the batch needs.

@@ -3,7 +3,18 @@ import { causedBy } from '../runtime/error.js';
 import { borrow, bytesOf, type TensorLike } from '../runtime/tensor.js';
 import type { Spec } from './spec.js';
 
-/** What the model sees: picture `index` (default 0) of a tensor, with the layout, colour and normalisation of `spec` undone. */
+/**
+ * Shows what the model sees: picture `index` (default 0) of a tensor, with the layout, colour and normalisation of
+ * `spec` undone. It needs a browser.
+ *
+ * @example
+ * ```ts browser
+ * const tensor = await new Preprocessor(presets.imagenet).run(video);
+ * const image = toImageData(tensor, presets.imagenet);
+ * canvas.getContext('2d')?.putImageData(image, 0, 0);
+ * console.log(image.width, image.height); // 224, 224
+ * ```
+ */
 export function toImageData(tensor: TensorLike, spec: Spec = {}, options: { index?: number } = {}): ImageData {
   const input = borrow('tensor', tensor);
   let image: ImageData;

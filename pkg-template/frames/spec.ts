@@ -1,12 +1,31 @@
 import type { Size } from '../runtime/geometry.js';
 
-/** The element types that a picture can become. */
+/**
+ * The element types that a picture can become.
+ *
+ * @example
+ * ```ts
+ * const dtype = 'uint8' satisfies OutputType;
+ * const { data } = new Preprocessor({ dtype }).runSync({ data: new Uint8Array(4), width: 1, height: 1 });
+ * console.log(data instanceof Uint8Array); // true
+ * ```
+ */
 export type OutputType = 'float32' | 'float16' | 'uint8';
 
 /** One number for all channels, or one for each in output channel order. */
 type PerChannel = number | readonly number[];
 
-/** The rule for the resized size. No side falls below 1. */
+/**
+ * The rule for the resized size. No side falls below 1.
+ *
+ * @example
+ * ```ts
+ * const frame = { data: new Uint8Array(400 * 200 * 4), width: 400, height: 200 };
+ * const sizeAfter = (resize: Sizing) => new Preprocessor({ resize }).runSync(frame).mapping.size;
+ * console.log(sizeAfter({ shortestEdge: 100 })); // { width: 200, height: 100 }
+ * console.log(sizeAfter({ fit: { width: 100, height: 100 } })); // { width: 100, height: 50 }
+ * ```
+ */
 export type Sizing =
   /** Stretch to this size. */
   | Size
@@ -21,58 +40,110 @@ export type Sizing =
   /** DPT's rule: the multiples nearest to `near`. `keepAspectRatio` gives both axes the scale that is nearer to 1. */
   | { near: Size; keepAspectRatio?: boolean; multipleOf?: number };
 
-/** Whose resize to reproduce. */
+/**
+ * Which library's resize to reproduce, and with which filter.
+ *
+ * @example
+ * ```ts
+ * // cv2.resize(row, (2, 1), interpolation=cv2.INTER_AREA), which averages each pair.
+ * const convention: Convention = { like: 'opencv', filter: 'area' };
+ * const prep = new Preprocessor({ color: 'gray', resize: { width: 2, height: 1, ...convention } });
+ * console.log(prep.runSync({ data: Uint8Array.of(10, 20, 30, 50), width: 4, height: 1, channels: 1 }).data); // 15, 40
+ * ```
+ */
 export interface Convention {
-  /** Default `'pillow'`, which is Pillow 13.0. `'pillow-12'` always resizes horizontally first. */
+  /** The library. Default `'pillow'`, which is Pillow 13.0. `'pillow-12'` always resizes horizontally first. */
   like?: 'pillow' | 'pillow-12' | 'torch-u8' | 'torch-f32' | 'opencv';
   /** Default `'bilinear'`. A filter that the library lacks is refused. */
   filter?: 'nearest' | 'nearest-exact' | 'box' | 'bilinear' | 'hamming' | 'bicubic' | 'lanczos' | 'area';
-  /** For torch only. Default true. */
+  /** The `antialias` of torch's `interpolate`, for torch only. Default true. */
   antialias?: boolean;
 }
 
-/** A centre crop. */
+/**
+ * A centre crop.
+ *
+ * @example
+ * ```ts
+ * const crop: Crop = { width: 2, height: 1 };
+ * const row: Pixels = { data: Uint8Array.of(10, 20, 30, 40), width: 4, height: 1, channels: 1 };
+ * console.log(new Preprocessor({ color: 'gray', crop }).runSync(row).data); // 20, 30
+ * ```
+ */
 export interface Crop extends Size {
-  /** The level of the pixels that a smaller picture gains. Default 0. */
+  /** The level, from 0 to 255, that fills the rest when the picture is smaller than the crop. Default 0. */
   value?: PerChannel;
-  /** Where an odd one of those goes. Default `'before'` with the rounding `'transformers'`, else `'after'`. */
+  /**
+   * Which side gets the extra pixel when that filling cannot be split evenly. Default `'before'` with the rounding
+   * `'transformers'`, else `'after'`.
+   */
   oddPixel?: 'before' | 'after';
 }
 
-/** Padding: to a size, to a multiple, or to the largest sides in the batch. */
+/**
+ * Padding: to a size, to a multiple, or to the largest sides in the batch.
+ *
+ * @example
+ * ```ts
+ * const pad: Pad = { width: 5, height: 1, value: 114 };
+ * const row: Pixels = { data: Uint8Array.of(10, 20), width: 2, height: 1, channels: 1 };
+ * console.log(new Preprocessor({ color: 'gray', pad }).runSync(row).data); // 114, 10, 20, 114, 114
+ * ```
+ */
 export type Pad = (Size | { multipleOf: number } | { to: 'batch'; multipleOf?: number }) & {
-  /** Default `'center'`, with the smaller half before. */
+  /** Where the picture goes. Default `'center'`, which puts the smaller half of the padding first. */
   align?: 'center' | 'top-left';
-  /** Default 0. */
+  /** What to pad with. Default 0. */
   value?: PerChannel;
   /** Whether `value` is put in before normalising (`'pixel'`, the default) or after. */
   units?: 'pixel' | 'tensor';
 };
 
-/** `(v * scale - mean) / std`. */
+/**
+ * Turns each level `v` into `(v * scale - mean) / std`.
+ *
+ * @example
+ * ```ts
+ * const toSigned: Normalize = { mean: 0.5, std: 0.5 };
+ * const red = { data: Uint8Array.of(255, 0, 0, 255), width: 1, height: 1 };
+ * console.log(new Preprocessor({ normalize: toSigned }).runSync(red).data); // 1, -1, -1
+ * ```
+ */
 export interface Normalize {
-  /** Default 1/255. */
+  /** Multiplies each level first. Default 1/255. */
   scale?: number;
-  /** Default 0. */
+  /** Is subtracted after scaling. Default 0. */
   mean?: PerChannel;
-  /** Default 1. It may be negative, but not 0. */
+  /** Divides last. Default 1. It may be negative, but not 0. */
   std?: PerChannel;
 }
 
-/** What to do to a picture, as plain JSON. The stages run in this order, and each may be left out. */
+/**
+ * What to do to a picture, as plain JSON. The stages run in this order, and each may be left out.
+ *
+ * @example
+ * ```ts
+ * const spec = { resize: { shortestEdge: 32 }, crop: { width: 32, height: 32 }, layout: 'nhwc' } satisfies Spec;
+ * const frame = { data: new Uint8Array(160 * 120 * 4), width: 160, height: 120 };
+ * console.log(new Preprocessor(spec).runSync(frame).dims); // [1, 32, 32, 3]
+ * ```
+ */
 export interface Spec<T extends OutputType = OutputType> {
   /** Drop alpha (the default), or composite over an RGB colour. */
   alpha?: 'drop' | { over: readonly [number, number, number] };
-  /** Default `'rgb'`. `'gray'` is Pillow's `L`. */
+  /** The output's channels. Default `'rgb'`. `'gray'` is Pillow's `L`. */
   color?: 'rgb' | 'bgr' | 'gray';
+  /** The size to resize to, and the library whose resize to reproduce. */
   resize?: Sizing & Convention;
+  /** A centre crop of the resized picture. */
   crop?: Crop;
+  /** Padding around the cropped picture. */
   pad?: Pad;
-  /** Without it values stay 0..255, and `{}` gives 0..1. */
+  /** Scales the values. Without it they stay 0..255, and `{}` gives 0..1. */
   normalize?: Normalize;
-  /** Default `'nchw'`. */
+  /** The order of the axes: channels first or last. Default `'nchw'`. */
   layout?: 'nchw' | 'nhwc';
-  /** Default `'float32'`. `'uint8'` refuses `normalize`. */
+  /** The element type. Default `'float32'`. `'uint8'` cannot be combined with `normalize`. */
   dtype?: T;
   /** Whose rounding of sizes and crop offsets to follow. Default `'torchvision'`. */
   rounding?: 'torchvision' | 'transformers' | 'timm';

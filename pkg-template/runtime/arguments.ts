@@ -7,8 +7,8 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 }
 
 /**
- * A plain copy of an object's fields. Unlike a spread, it also has those that are inherited, hidden or getters, as in an
- * instance of a class. Of those it leaves out methods, and the bookkeeping of frameworks, such as Vue's `__ob__`.
+ * A plain copy of an object's fields. Unlike a spread, it also has those that are inherited, hidden or getters, as in
+ * an instance of a class. Of those it leaves out methods, and the bookkeeping of frameworks, such as Vue's `__ob__`.
  */
 export function fieldsOf<T extends object>(object: T): T {
   const fields = { ...object };

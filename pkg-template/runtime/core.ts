@@ -4,12 +4,22 @@ import type * as FullGlue from '../generated/core.js';
 import type * as FramesGlue from '../generated/frames.js';
 import { TensorprepError, causedBy, classOf, mustBe } from './error.js';
 
-/** Where `init` finds the WebAssembly. */
+/**
+ * Where `init` finds the WebAssembly: a URL to fetch, the file's bytes, a response or a compiled module.
+ *
+ * @example
+ * ```ts browser
+ * const wasm: WasmSource = await WebAssembly.compileStreaming(fetch('/pkg/core.wasm'));
+ * // A compiled module can also be posted to workers, so that they need not compile it again.
+ * await init(wasm);
+ * console.log(memoryBytes() > 0); // true
+ * ```
+ */
 export type WasmSource = string | URL | BufferSource | Response | WebAssembly.Module;
 
 /** @internal The functions of the full wasm. */
 export type Core = typeof FullGlue;
-/** @internal Those that both builds have. */
+/** @internal The functions that both builds have. */
 export type FramesCore = typeof FramesGlue;
 
 type Source = () => WasmSource | Promise<WasmSource> | undefined;
@@ -95,7 +105,15 @@ function callInto<Glue, T>(glue: Glue | undefined, action: (core: Glue) => T): T
   }
 }
 
-/** The size of the WebAssembly memory in bytes. */
+/**
+ * The size of the WebAssembly memory in bytes.
+ *
+ * @example
+ * ```ts
+ * // WebAssembly memory comes in pages of 64 KiB.
+ * console.log(memoryBytes() % 65_536); // 0
+ * ```
+ */
 export function memoryBytes(): number {
   const size = ({ loaded }: Build<unknown>) => loaded?.memory.buffer.byteLength ?? 0;
   return callFrames(() => size(full) + size(frames));

@@ -1,4 +1,16 @@
-/** The kind of a failure. */
+/**
+ * The kind of a failure.
+ *
+ * @example
+ * ```ts
+ * const isWorthRetrying = (code: ErrorCode) => code === 'not-ready';
+ * try {
+ *   new ClipBuffer(presets.vjepa2, { frames: 16 }).tensor();
+ * } catch (error) {
+ *   console.log(error instanceof TensorprepError && isWorthRetrying(error.code)); // true
+ * }
+ * ```
+ */
 export type ErrorCode =
   | 'invalid-argument'
   | 'unsupported'
@@ -11,8 +23,21 @@ export type ErrorCode =
   | 'gpu'
   | 'internal';
 
-/** The only error that this package throws. Where a browser's own error lies behind it, that is its `cause`. */
+/**
+ * The only error that this package throws. Where a browser's own error lies behind it, that is its `cause`.
+ *
+ * @example
+ * ```ts
+ * try {
+ *   new Preprocessor({ resize: { shortestEdge: 0 } });
+ * } catch (error) {
+ *   if (!(error instanceof TensorprepError)) throw error;
+ *   console.log(error.code); // 'invalid-argument'
+ * }
+ * ```
+ */
 export class TensorprepError extends Error {
+  /** Tells this error from others where `instanceof` cannot, as in a log. */
   override readonly name = 'TensorprepError';
   /** The kind of failure. */
   readonly code: ErrorCode;

@@ -1,4 +1,4 @@
-/** The longest that work which is ready at once may keep the event loop from painting or from aborting. */
+/** How long a loop may run before it lets the event loop paint, or deliver an abort. */
 const SLICE_MS = 30;
 
 /** Keeps a loop that only ever awaits settled promises from starving timers, input and painting. */
@@ -14,7 +14,7 @@ export class Pace {
   }
 }
 
-/** A timer would do, but hidden tabs slow timers to one a second. */
+/** Waits for the event loop's next task. It posts a message, because hidden tabs slow timers to one a second. */
 function nextTask(): Promise<void> {
   return new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();

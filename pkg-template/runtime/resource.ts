@@ -11,12 +11,32 @@ export class Resource {
     this.#name = name;
   }
 
-  /** Releases what this object holds. Calls already made still finish, and later ones fail as `'disposed'`. */
+  /**
+   * Releases what this object holds. Calls already made still finish, and later ones fail as `'disposed'`.
+   *
+   * @example
+   * ```ts
+   * const prep = new Preprocessor(presets.imagenet);
+   * prep.dispose();
+   * const error = await prep.run({ data: new Uint8Array(4), width: 1, height: 1 }).catch((error) => error);
+   * console.log(error.code); // 'disposed'
+   * ```
+   */
   dispose(): void {
     this.#disposed = true;
   }
 
-  /** The same as `dispose`, for `using`. Where the symbol is missing, the key is the one that compilers fall back to. */
+  /**
+   * The same as `dispose`, for `using`. In an engine without `Symbol.dispose`, its key is
+   * `Symbol.for('Symbol.dispose')`, which compilers fall back to.
+   *
+   * @example
+   * ```ts
+   * // It is disposed when the enclosing block ends.
+   * using prep = new Preprocessor({ dtype: 'uint8' });
+   * console.log(prep.runSync({ data: Uint8Array.of(1, 2, 3, 255), width: 1, height: 1 }).data); // 1, 2, 3
+   * ```
+   */
   declare [Symbol.dispose]: () => void;
 
   static {

@@ -1,10 +1,10 @@
 // Copies of the caller's settings, so that later changes to them do not reach us.
 import { fieldsOf, isObject } from './arguments.js';
 
-/** No valid setting is deeper or longer. What is, is left as it is for Rust to refuse. */
+/** No valid setting is deeper or longer than this. A value past either limit is not copied, and Rust refuses it. */
 const [MAX_DEPTH, MAX_ITEMS] = [3, 64];
 
-/** Plain data that Rust reads as it reads `value`: inherited keys and getters count, and faults are kept. */
+/** A deep copy as plain data, with inherited keys and getters. Invalid values are kept, for Rust to refuse. */
 export function copySettings<T>(value: T, depth = 0): T {
   if (depth > MAX_DEPTH) return value;
   if (Array.isArray(value) || ArrayBuffer.isView(value)) {

@@ -1,6 +1,7 @@
 import { isObject } from './arguments.js';
 import { TensorprepError, causedBy, classOf, mustBe } from './error.js';
 
+/** The array class for each element type. */
 interface Arrays {
   bool: Uint8Array;
   float16: Uint16Array;
@@ -16,48 +17,125 @@ interface Arrays {
   uint64: BigUint64Array;
 }
 
-/** An element type, named as ONNX Runtime names it. */
+/**
+ * An element type, named as ONNX Runtime names it.
+ *
+ * @example
+ * ```ts
+ * const type: DType = stack([{ data: BigInt64Array.of(7n), dims: [1] }]).type;
+ * console.log(type); // 'int64'
+ * ```
+ */
 export type DType = keyof Arrays;
 
-/** The array that holds elements of a type. Float16 is held as its bits, and bool as 0 and 1. */
+/**
+ * The array that holds elements of a type. Float16 is held as its bits, and bool as 0 and 1.
+ *
+ * @example
+ * ```ts
+ * const prep = new Preprocessor({ normalize: {}, dtype: 'float16' });
+ * const red = { data: Uint8Array.of(255, 0, 0, 255), width: 1, height: 1 };
+ * const bits: ArrayOf<'float16'> = prep.runSync(red).data;
+ * // 0x3c00 is 1.0 in half precision.
+ * console.log(bits); // 0x3c00, 0, 0
+ * ```
+ */
 export type ArrayOf<T extends DType> = Arrays[T];
 
 /**
- * The same over a plain `ArrayBuffer`, as `Blob` and WebGPU need. Only TypeScript 5.7 and later could name it directly.
+ * An `ArrayOf<T>` that lies over a plain `ArrayBuffer`, as `Blob` and WebGPU need. It is spelt through `slice`, because
+ * `Float32Array<ArrayBuffer>` needs TypeScript 5.7.
+ *
+ * @example
+ * ```ts
+ * const data: ResultArray<'float32'> = normalize({ data: Uint8Array.of(0, 255), dims: [2] }).data;
+ * console.log(new Blob([data]).size); // 8
+ * ```
  */
 export type ResultArray<T extends DType> = { [Type in DType]: Arrays[Type] & ReturnType<Arrays[Type]['slice']> }[T];
 
-/** An array to write a result into. Float16 also takes a `Float16Array`. */
+/**
+ * An array to write a result into. Float16 also takes a `Float16Array`.
+ *
+ * @example
+ * ```ts
+ * const out: OutArray<'uint8'> = new Uint8Array(3);
+ * new Preprocessor({ dtype: 'uint8' }).runSync({ data: Uint8Array.of(1, 2, 3, 255), width: 1, height: 1 }, { out });
+ * console.log(out); // 1, 2, 3
+ * ```
+ */
 export type OutArray<T extends DType> =
   ArrayOf<T> | (T extends 'float16' ? ArrayBufferView & { readonly [Symbol.toStringTag]: 'Float16Array' } : never);
 
-/** A tensor to read. An `ort.Tensor` fits as it is. */
+/**
+ * A tensor to read. An `ort.Tensor` fits as it is.
+ *
+ * @example
+ * ```ts
+ * // Without `type`, these bits would be read as the integers 15360 and 16384.
+ * const halves: TensorLike = { type: 'float16', data: Uint16Array.of(0x3c00, 0x4000), dims: [2] };
+ * console.log(normalize(halves).data); // 1, 2
+ * ```
+ */
 export interface TensorLike {
   /** A typed array, in row-major order. */
   data: ArrayBufferView | ArrayLike<unknown>;
+  /** The length of each axis, outermost first. */
   dims: readonly number[];
   /** How to read `data`. Without it the array's class decides, and a `Uint16Array` is uint16. */
   type?: string;
 }
 
-/** Plain data that JavaScript owns, with nothing to free. */
+/**
+ * A tensor as plain data that JavaScript owns, with nothing to free.
+ *
+ * @example
+ * ```ts
+ * const mask: Tensor<'uint8'> = { type: 'uint8', data: Uint8Array.of(0, 1, 1, 0), dims: [2, 2] };
+ * console.log(unstack(mask)[1].data); // 1, 0
+ * ```
+ */
 export interface Tensor<T extends DType = 'float32'> {
+  /** The element type. */
   type: T;
+  /** The elements, in row-major order. */
   data: ArrayOf<T>;
+  /** The length of each axis, outermost first. */
   dims: number[];
 }
 
-/** A tensor that this package made. */
+/**
+ * A tensor that this package made.
+ *
+ * @example
+ * ```ts
+ * const result: TensorResult = normalize({ data: Uint8Array.of(0, 255), dims: [2] });
+ * // JavaScript owns the buffer, so it can be transferred, as to a worker.
+ * const moved = structuredClone(result, { transfer: [result.data.buffer] });
+ * console.log(moved.data, result.data.length); // 0, 1, 0
+ * ```
+ */
 export interface TensorResult<T extends DType = 'float32'> extends Tensor<T> {
+  /** The elements, in row-major order, over a plain `ArrayBuffer`. */
   data: ResultArray<T>;
 }
 
 /** The types that have an array class of their own. */
 type NativeType = Exclude<DType, 'float16' | 'bool'>;
 
+/** The element type that the class of an array implies. */
 type Implied<Data> = { [Type in NativeType]: Data extends ArrayOf<Type> ? Type : never }[NativeType];
 
-/** The plain tensor that has the element type of `T`. Where that is not known, it reads as float32. */
+/**
+ * The `TensorResult` with the same element type as the tensor `T`. If that is not known, it is typed as float32.
+ *
+ * @example
+ * ```ts
+ * const heights = { data: Int16Array.of(-5, 120), dims: [2, 1] };
+ * const rows: TensorOf<typeof heights>[] = unstack(heights);
+ * console.log(rows[0].type); // 'int16'
+ * ```
+ */
 export type TensorOf<T> =
   T extends Tensor<infer Type>
     ? TensorResult<Type>
@@ -181,7 +259,7 @@ export function allocate<T extends DType>(type: T, dims: readonly number[], out?
 /** @internal A result whose dims Rust works out. Rust calls `allocate` with them, and fills the bytes that it gives. */
 export class Destination<T extends DType> {
   readonly allocate: (dims: number[]) => Uint8Array;
-  /** There once the call has returned. */
+  /** It is set once the call into Rust has returned. */
   result!: TensorResult<T>;
 
   constructor(type: T, out?: unknown) {
@@ -192,7 +270,7 @@ export class Destination<T extends DType> {
 /** The caller's `out`, or a view of it where it is of another class that holds the same type. */
 function checkOut<T extends DType>(type: T, length: number, out: ArrayBufferView): ResultArray<T> {
   const Class = ARRAYS[type];
-  // Not by `length`, which optimised code in Node 20 can still report once the array is detached.
+  // Bytes are counted, because optimised code in Node 20 can still report the old `length` of a detached array.
   if (!canHold(out, type) || bytesOf(out).length !== length * Class.BYTES_PER_ELEMENT) {
     throw mustBe('out', `a ${Class.name} of ${length}`, out);
   }

@@ -8,7 +8,18 @@ import { borrow, type ResultArray, type TensorResult, type TensorLike } from '..
 import { scaleInto, type OutOptions } from './result.js';
 import { findEntries, isGiven, toEntry, type StateDict, type StateDictOptions } from './state.js';
 
-/** The options of PyTorch's layer. A state dict holds neither. */
+/**
+ * The options of PyTorch's layer. A state dict does not hold them, so give the values that Python used.
+ *
+ * @example
+ * ```ts
+ * const options: BatchNormOptions = { momentum: 0.5 };
+ * const layer = new BatchNorm2d(1, options);
+ * layer.forward({ data: Float32Array.of(10, 30), dims: [1, 1, 2] }, { training: true });
+ * // The running mean moves half of the way from 0 to 20.
+ * console.log(layer.stateDict().running_mean); // [10]
+ * ```
+ */
 export interface BatchNormOptions {
   /** Added to the variance. Default 1e-5. */
   eps?: number;
@@ -19,14 +30,37 @@ export interface BatchNormOptions {
   momentum?: number | null;
 }
 
-/** The gradients of a layer's input and parameters. */
+/**
+ * The gradients of a layer's input and parameters.
+ *
+ * @example
+ * ```ts
+ * const x = { data: Float32Array.of(2, 3), dims: [1, 1, 2] };
+ * const ones = { data: Float32Array.of(1, 1), dims: [1, 1, 2] };
+ * const grads: BatchNormGradients = new BatchNorm2d(1, { eps: 0 }).backward(x, ones, { training: false });
+ * console.log(grads.input.dims, grads.weight, grads.bias); // [1, 1, 2], 5, 2
+ * ```
+ */
 export interface BatchNormGradients {
+  /** The gradient of the input, in the input's shape. */
   input: TensorResult;
+  /** The gradient of the weight, one number for each channel. */
   weight: ResultArray<'float32'>;
+  /** The gradient of the bias, one number for each channel. */
   bias: ResultArray<'float32'>;
 }
 
-/** `torch.nn.BatchNorm2d`, for `[C, H, W]` and `[B, C, H, W]`. */
+/**
+ * `torch.nn.BatchNorm2d`, for `[C, H, W]` and `[B, C, H, W]`.
+ *
+ * @example
+ * ```ts
+ * const state = { running_mean: [10], running_var: [4], weight: [3], bias: [1] };
+ * const layer = new BatchNorm2d(1).loadStateDict(state);
+ * // (x - 10) / √4 × 3 + 1
+ * console.log(layer.forward({ data: Float32Array.of(10, 12), dims: [1, 1, 2] }).data); // about 1, 4
+ * ```
+ */
 export class BatchNorm2d extends Resource {
   /** It is never changed, only replaced, so a call that fails leaves no trace. */
   #held: HeldLayer;
@@ -36,14 +70,34 @@ export class BatchNorm2d extends Resource {
     this.#held = call((core) => core.layerNew(channels, options));
   }
 
-  /** Opens what `toJSON` gave, in this release or an earlier one. */
+  /**
+   * Opens what `toJSON` gave, in this release or an earlier one.
+   *
+   * @example
+   * ```ts
+   * const saved = JSON.stringify(new BatchNorm2d(2).loadStateDict({ running_mean: [1, 2], running_var: [4, 9] }));
+   * console.log(BatchNorm2d.fromJSON(JSON.parse(saved)).stateDict().running_var); // [4, 9]
+   * ```
+   */
   static fromJSON(json: object): BatchNorm2d {
     const layer = new BatchNorm2d(1);
     layer.#held = call((core) => core.layerFromJson(json));
     return layer;
   }
 
-  /** Normalises by the running statistics, or with `training` by those of `x`, which then move the running ones. */
+  /**
+   * Normalises `x` by the running statistics. With `training`, it uses the statistics of `x` instead, and updates the
+   * running ones.
+   *
+   * @example
+   * ```ts
+   * const layer = new BatchNorm2d(1, { eps: 0 });
+   * const x = { data: Float32Array.of(10, 30), dims: [1, 1, 1, 2] };
+   * // A new layer has a running mean of 0 and a running variance of 1.
+   * console.log(layer.forward(x).data); // 10, 30
+   * console.log(layer.forward(x, { training: true }).data); // about -1, 1
+   * ```
+   */
   forward(x: TensorLike, options?: OutOptions & { training?: boolean }): TensorResult {
     const held = this.#live();
     const { training = false, out } = checkOptions(options, ['training', 'out']);
@@ -55,7 +109,19 @@ export class BatchNorm2d extends Resource {
     return result;
   }
 
-  /** The gradients, given that of what `forward` made of `x` in the same mode. It changes no state. */
+  /**
+   * Backpropagates `gradOutput`, the gradient of the result of `forward(x)` with the same `training`. It changes no
+   * state, and needs no `forward` before it.
+   *
+   * @example
+   * ```ts
+   * const layer = new BatchNorm2d(1, { eps: 0 }).loadStateDict({ running_mean: [0], running_var: [4] });
+   * const x = { data: Float32Array.of(2, 6), dims: [1, 1, 2] };
+   * const gradOutput = { data: Float32Array.of(1, 3), dims: [1, 1, 2] };
+   * // The layer halves its input, and so it halves the gradient too.
+   * console.log(layer.backward(x, gradOutput, { training: false }).input.data); // 0.5, 1.5
+   * ```
+   */
   backward(x: TensorLike, gradOutput: TensorLike, options: { training: boolean }): BatchNormGradients {
     const held = this.#live();
     const { training } = checkOptions(options, ['training']);
@@ -67,7 +133,17 @@ export class BatchNorm2d extends Resource {
     return { input: result, weight: new Float32Array(weight), bias: new Float32Array(bias) };
   }
 
-  /** One step of plain SGD on the weight and the bias. The result of `backward` fits as it is. */
+  /**
+   * One step of plain SGD on the weight and the bias. The result of `backward` fits as it is.
+   *
+   * @example
+   * ```ts
+   * const layer = new BatchNorm2d(1);
+   * layer.step({ weight: [1], bias: [-2] }, 0.25);
+   * const { weight, bias } = layer.stateDict();
+   * console.log(weight, bias); // [0.75], [0.5]
+   * ```
+   */
   step(grads: Record<'weight' | 'bias', ArrayLike<number> | TensorLike>, learningRate: number): void {
     const held = this.#live();
     if (!isObject(grads)) throw mustBe('grads', 'an object', grads);
@@ -75,19 +151,48 @@ export class BatchNorm2d extends Resource {
     this.#held = call((core) => core.layerStep(held, weight, bias, learningRate));
   }
 
-  /** Restores the weight and the running variance to 1, and the bias and the running mean to 0. */
+  /**
+   * Restores the weight and the running variance to 1, and the bias and the running mean to 0.
+   *
+   * @example
+   * ```ts
+   * const layer = new BatchNorm2d(1).loadStateDict({ running_mean: [10], running_var: [4] });
+   * layer.reset();
+   * console.log(layer.stateDict().running_mean, layer.stateDict().running_var); // [0], [1]
+   * ```
+   */
   reset(): void {
     const { channels, eps, momentum } = this.#live();
     this.#held = call((core) => core.layerNew(channels, { eps, momentum }));
   }
 
-  /** The one `normalize` that equals that of `fedBy` followed by this layer in evaluation. */
+  /**
+   * Folds this layer, in evaluation mode, into a spec. The result replaces the `normalize` of `fedBy`, and does the
+   * work of both in one step.
+   *
+   * @example
+   * ```ts
+   * const layer = new BatchNorm2d(1, { eps: 0 }).loadStateDict({ running_mean: [100], running_var: [2500] });
+   * const spec = { color: 'gray' } satisfies Spec;
+   * const fused = new Preprocessor({ ...spec, normalize: layer.toNormalize(spec) });
+   * console.log(fused.runSync({ data: Uint8Array.of(0, 150), width: 2, height: 1, channels: 1 }).data); // about -2, 1
+   * ```
+   */
   toNormalize(fedBy: Spec): Normalize {
     const held = this.#live();
     return call((core) => core.layerToNormalize(held, fedBy));
   }
 
-  /** Takes `running_mean` and `running_var`, and `weight` (or `scale`) and `bias` unless the layer had neither. */
+  /**
+   * Takes `running_mean` and `running_var`, and `weight` (or `scale`) and `bias` unless the layer had neither.
+   *
+   * @example
+   * ```ts
+   * // The state of a layer with affine=False has no weight and no bias.
+   * const layer = new BatchNorm2d(2).loadStateDict({ running_mean: [1, 2], running_var: [4, 9] });
+   * console.log(layer.stateDict().weight, layer.stateDict().bias); // [1, 1], [0, 0]
+   * ```
+   */
   loadStateDict(state: StateDict, options?: StateDictOptions): this {
     const held = this.#live();
     const [[mean, variance], lookUp] = findEntries(state, options, ['running_mean', 'running_var']);
@@ -101,13 +206,30 @@ export class BatchNorm2d extends Resource {
     return this;
   }
 
-  /** The four lists under PyTorch's names, and `num_batches_tracked` if `momentum` is null. */
+  /**
+   * The weight, the bias and the running statistics under PyTorch's names, and `num_batches_tracked` if `momentum` is
+   * null.
+   *
+   * @example
+   * ```ts
+   * console.log(new BatchNorm2d(1).stateDict()); // { weight: [1], bias: [0], running_mean: [0], running_var: [1] }
+   * ```
+   */
   stateDict(): StateDict {
     const held = this.#live();
     return call((core) => core.layerToJson(held)).state;
   }
 
-  /** The options and the whole state. */
+  /**
+   * The options and the whole state.
+   *
+   * @example
+   * ```ts
+   * // JSON.stringify calls it. Unlike a state dict, it keeps the options.
+   * const text = JSON.stringify(new BatchNorm2d(3, { momentum: 0.25 }));
+   * console.log(JSON.parse(text).options.momentum); // 0.25
+   * ```
+   */
   toJSON(): object {
     const held = this.#live();
     return call((core) => core.layerToJson(held));

@@ -5,7 +5,17 @@ import { mustBe } from '../runtime/error.js';
 import { Pace } from '../runtime/pace.js';
 import type { TensorLike } from '../runtime/tensor.js';
 
-/** Options for `Scaler.fit`. */
+/**
+ * Options for `Scaler.fit`.
+ *
+ * @example
+ * ```ts
+ * const batches = [{ audio: { data: Float32Array.of(10, 30), dims: [2] }, label: 'dog' }];
+ * const options: FitOptions<(typeof batches)[number]> = { select: (batch) => batch.audio };
+ * const scaler = await new Scaler({ axes: [0] }).fit(batches, options);
+ * console.log(scaler.stateDict().mean); // [20]
+ * ```
+ */
 export interface FitOptions<Batch = unknown> {
   /** Picks the tensor out of a batch. The default takes the batch if it is one, else `batch.image`, else `batch[0]`. */
   select?: (batch: Batch) => TensorLike | Promise<TensorLike>;

@@ -2,13 +2,26 @@ import { call, type Core } from '../runtime/core.js';
 import { TensorprepError } from '../runtime/error.js';
 import { Destination, borrow, overlap, type Borrowed, type TensorLike, type TensorResult } from '../runtime/tensor.js';
 
-/** Where a result goes. */
+/**
+ * Where a result goes.
+ *
+ * @example
+ * ```ts
+ * const tensor = { data: Float32Array.of(1, 3), dims: [2] };
+ * const inPlace: OutOptions = { out: tensor.data };
+ * new Scaler({ statistic: 'instance', normtype: 'mean', axes: [0] }).transform(tensor, inPlace);
+ * console.log(tensor.data); // -1, 1
+ * ```
+ */
 export interface OutOptions {
   /** An array of the result's exact length, to be filled in place of a new one. It may be the input's own. */
   out?: Float32Array;
 }
 
-/** @internal Has `action` make the float32 result that has the shape of `tensor`, and gives what it returned too. */
+/**
+ * @internal Runs `action`, which fills a float32 result in the shape of `tensor`. Gives that result, and what `action`
+ * returned.
+ */
 export function scaleInto<T>(
   name: string,
   tensor: TensorLike,

@@ -11,7 +11,16 @@ import { walker, type FitOptions } from './fitting.js';
 import { scaleInto, type OutOptions } from './result.js';
 import { findEntries, nest, type StateDict, type StateDictOptions } from './state.js';
 
-/** How a `Scaler` scales. A `null` for `statistic` or `normtype` passes values through. */
+/**
+ * How a `Scaler` scales. A `null` for `statistic` or `normtype` passes values through.
+ *
+ * @example
+ * ```ts
+ * const options: ScalerOptions = { statistic: 'instance', normtype: 'minmax', axes: [0], nodata: -9999 };
+ * const heights = { data: Int16Array.of(100, 150, -9999, 300), dims: [4] };
+ * console.log(new Scaler(options).transform(heights).data); // about 0, 0.25, -9999, 1
+ * ```
+ */
 export interface ScalerOptions {
   /** Use the statistics of a fit (`'dataset'`, the default), or those of each input itself. */
   statistic?: 'dataset' | 'instance' | null;
@@ -19,7 +28,7 @@ export interface ScalerOptions {
   normtype?: 'standard' | 'mean' | 'minmax' | null;
   /** The axes to reduce. Default `[1, 2]` for rank 3, and required for any other. A fit always reduces axis 0 too. */
   axes?: readonly number[];
-  /** Default 1e-8. */
+  /** Is added to the divisor, so that constant data does not divide by 0. Default 1e-8. */
   eps?: number;
   /** A value, or NaN, that is left out of the statistics and passed through unchanged. */
   nodata?: number;
@@ -39,7 +48,16 @@ function stateDictKeys({ normtype }: HeldScaler): string[] {
   return normtype === 'minmax' ? ['min', 'max'] : ['mean', 'mean_squared'];
 }
 
-/** Scales tensors by the statistics of a dataset or of each instance, as `TorchScaler` of DESED_task does. */
+/**
+ * Scales tensors by the statistics of a dataset or of each instance, as `TorchScaler` of DESED_task does.
+ *
+ * @example
+ * ```ts
+ * // The mean is 20 and the deviation is 10.
+ * const scaler = await new Scaler({ axes: [0] }).fit([{ data: Float32Array.of(10, 30), dims: [2] }]);
+ * console.log(scaler.transform({ data: Float32Array.of(0, 20, 50), dims: [3] }).data); // about -2, 0, 3
+ * ```
+ */
 export class Scaler extends Resource {
   /** It is never changed, only replaced, so a call that fails leaves no trace. */
   #held: HeldScaler;
@@ -51,14 +69,33 @@ export class Scaler extends Resource {
     this.#held = call((core) => core.scalerNew(options));
   }
 
-  /** Opens what `toJSON` gave, in this release or an earlier one. */
+  /**
+   * Opens what `toJSON` gave, in this release or an earlier one.
+   *
+   * @example
+   * ```ts
+   * const fitted = new Scaler({ axes: [0] }).partialFit({ data: Float32Array.of(10, 30), dims: [2] });
+   * const restored = Scaler.fromJSON(JSON.parse(JSON.stringify(fitted)));
+   * console.log(restored.stateDict().mean); // [20]
+   * ```
+   */
   static fromJSON(json: object): Scaler {
     const scaler = new Scaler();
     scaler.#held = call((core) => core.scalerFromJson(json));
     return scaler;
   }
 
-  /** Replaces the statistics by those of `batches`, if all goes well. Every element counts equally. */
+  /**
+   * Replaces the statistics by those of `batches`, if all goes well. Every element counts equally.
+   *
+   * @example
+   * ```ts
+   * const dataset = { length: 5, get: (i: number) => ({ image: { data: Float32Array.of(i), dims: [1, 1, 1] } }) };
+   * // One mean and one deviation for each channel of [B, C, H, W].
+   * const scaler = await new Scaler({ axes: [0, 2, 3] }).fit(new DataLoader(dataset, { batchSize: 2 }));
+   * console.log(scaler.transform(dataset.get(2).image).data); // about 0
+   * ```
+   */
   async fit<Batch>(batches: Iterable<Batch> | AsyncIterable<Batch>, options?: FitOptions<Batch>): Promise<this> {
     let held: HeldScaler = { ...this.#live(), fit: null };
     const { walk, signal } = walker(batches, options);
@@ -76,12 +113,22 @@ export class Scaler extends Resource {
     } finally {
       this.#pendingFits--;
     }
-    // Only now, when it is too late for an abort to reject the call.
+    // The state changes only here, once an abort can no longer reject the call.
     this.#held = held;
     return this;
   }
 
-  /** Adds one batch to the statistics. */
+  /**
+   * Adds one batch to the statistics.
+   *
+   * @example
+   * ```ts
+   * const scaler = new Scaler({ normtype: 'minmax', axes: [0] });
+   * scaler.partialFit({ data: Float32Array.of(3, 5), dims: [2] });
+   * scaler.partialFit({ data: Float32Array.of(9), dims: [1] });
+   * console.log(scaler.stateDict()); // { min: [3], max: [9] }
+   * ```
+   */
   partialFit(batch: TensorLike): this {
     const [before, borrowed] = [this.#changeable(), borrow('batch', batch)];
     const held = extended(before, borrowed);
@@ -92,7 +139,16 @@ export class Scaler extends Resource {
     return this;
   }
 
-  /** Adds the statistics of another scaler with the same options, such as one that a worker sent as JSON. */
+  /**
+   * Adds the statistics of another scaler with the same options, such as one that a worker sent as JSON.
+   *
+   * @example
+   * ```ts
+   * const first = new Scaler({ axes: [0] }).partialFit({ data: Float32Array.of(1, 2, 3), dims: [3] });
+   * const second = new Scaler({ axes: [0] }).partialFit({ data: Float32Array.of(10), dims: [1] });
+   * console.log(first.merge(second).stateDict().mean); // [4]
+   * ```
+   */
   merge(other: Scaler): this {
     const held = this.#changeable();
     if (!isObject(other) || !(#held in other)) throw mustBe('other', 'a Scaler', other);
@@ -102,23 +158,63 @@ export class Scaler extends Resource {
     return this;
   }
 
-  /** Scales a tensor. Dataset statistics broadcast over it as in torch. */
+  /**
+   * Scales a tensor. Dataset statistics broadcast over it as in torch.
+   *
+   * @example
+   * ```ts
+   * // Instance statistics need no fit. Here each row loses its own mean.
+   * const scaler = new Scaler({ statistic: 'instance', normtype: 'mean', axes: [1] });
+   * console.log(scaler.transform({ data: Float32Array.of(1, 3, 10, 30), dims: [2, 2] }).data); // -1, 1, -10, 10
+   * ```
+   */
   transform(tensor: TensorLike, options?: OutOptions): TensorResult {
     return this.#apply(tensor, options, false);
   }
 
-  /** Undoes `transform`. Instance statistics are not kept, so it refuses them. */
+  /**
+   * Undoes `transform`. Instance statistics are not kept, so it refuses them.
+   *
+   * @example
+   * ```ts
+   * const scaler = new Scaler({ axes: [0] }).partialFit({ data: Float32Array.of(10, 30), dims: [2] });
+   * const prediction = { data: Float32Array.of(0, 1.5), dims: [2] };
+   * console.log(scaler.inverse(prediction).data); // about 20, 35
+   * ```
+   */
   inverse(tensor: TensorLike, options?: OutOptions): TensorResult {
     return this.#apply(tensor, options, true);
   }
 
-  /** The one `normalize` that equals that of `fedBy` followed by this scaler, whose statistics must be per channel. */
+  /**
+   * Folds this scaler into a spec. The result replaces the `normalize` of `fedBy`, and does the work of both in one
+   * step. The statistics must be per channel.
+   *
+   * @example
+   * ```ts
+   * const spec = { color: 'gray', normalize: {} } satisfies Spec;
+   * const frame: Pixels = { data: Uint8Array.of(50, 150), width: 2, height: 1, channels: 1 };
+   * const scaler = new Scaler({ axes: [0, 2, 3] }).partialFit(new Preprocessor(spec).runSync(frame));
+   * const fused = new Preprocessor({ ...spec, normalize: scaler.toNormalize(spec) });
+   * console.log(fused.runSync(frame).data); // about -1, 1
+   * ```
+   */
   toNormalize(fedBy: Spec): Normalize {
     const held = this.#live();
     return call((core) => core.scalerToNormalize(held, fedBy));
   }
 
-  /** Takes `mean` and `mean_squared`, or `min` and `max`. They come without a count, so they cannot be added to. */
+  /**
+   * Loads `mean` and `mean_squared`, or `min` and `max`. A state dict has no count of values, so `partialFit` and
+   * `merge` cannot add to what was loaded.
+   *
+   * @example
+   * ```ts
+   * // The variance is 500 - 20², so the deviation is 10.
+   * const scaler = new Scaler().loadStateDict({ mean: [20], mean_squared: [500] });
+   * console.log(scaler.transform({ data: Float32Array.of(40), dims: [1] }).data); // about 2
+   * ```
+   */
   loadStateDict(state: StateDict, options?: StateDictOptions): this {
     const held = this.#changeable();
     const [[first, second]] = findEntries(state, options, held.hasState ? stateDictKeys(held) : []);
@@ -127,8 +223,14 @@ export class Scaler extends Resource {
   }
 
   /**
-   * The statistics as Python's scaler holds them. It is empty unless they are those of a dataset. `toJSON` keeps more
-   * digits.
+   * The statistics as Python's scaler holds them. The result is empty unless `statistic` is `'dataset'`. `toJSON` keeps
+   * more digits.
+   *
+   * @example
+   * ```ts
+   * const scaler = new Scaler({ axes: [0] }).partialFit({ data: Float32Array.of(10, 30), dims: [2] });
+   * console.log(scaler.stateDict()); // { mean: [20], mean_squared: [500] }
+   * ```
    */
   stateDict(): StateDict {
     const held = this.#live();
@@ -137,7 +239,17 @@ export class Scaler extends Resource {
     return Object.fromEntries(stateDictKeys(held).map((key, i) => [key, nest(lists[i], held.fit!.dims)]));
   }
 
-  /** The options and the whole state, fitted or not. */
+  /**
+   * The options and the whole state, fitted or not.
+   *
+   * @example
+   * ```ts
+   * const scaler = new Scaler({ axes: [0] }).partialFit({ data: Float32Array.of(10, 30), dims: [2] });
+   * // Unlike a state dict it keeps the count, so the copy can go on fitting.
+   * const copy = Scaler.fromJSON(scaler.toJSON()).partialFit({ data: Float32Array.of(50, 70), dims: [2] });
+   * console.log(copy.stateDict().mean); // [40]
+   * ```
+   */
   toJSON(): object {
     const held = this.#live();
     return call((core) => core.scalerToJson(held));
@@ -148,7 +260,7 @@ export class Scaler extends Resource {
     this.#held = { ...this.#held, fit: null };
   }
 
-  /** A pending fit would overwrite any change. */
+  /** The state, for a call that will change it. That is refused during a fit, which would overwrite the change. */
   #changeable(): HeldScaler {
     if (this.#pendingFits) throw new TensorprepError('not-ready', 'a fit is pending on this Scaler; await it first');
     return this.#live();

@@ -4,13 +4,41 @@ import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
 import { borrow, type TensorLike } from '../runtime/tensor.js';
 
-/** What `tensor.tolist()` gives in Python. */
+/**
+ * What `tensor.tolist()` gives in Python.
+ *
+ * @example
+ * ```ts
+ * // Python's `tensor.tolist()`, for a tensor of shape [1, 2].
+ * const mean: NestedNumbers = [[10, 20]];
+ * const scaler = new Scaler({ normtype: 'mean' }).loadStateDict({ mean, mean_squared: [[101, 401]] });
+ * console.log(scaler.transform({ data: Float32Array.of(11, 23), dims: [1, 2] }).data); // 1, 3
+ * ```
+ */
 export type NestedNumbers = number | readonly NestedNumbers[];
 
-/** A PyTorch state dict. It is written as nested arrays, and read as those or as tensors. Other keys are ignored. */
+/**
+ * A PyTorch state dict. It is written as nested arrays, and read as those or as tensors. Other keys are ignored.
+ *
+ * @example
+ * ```ts
+ * const state: StateDict = { running_mean: [10], running_var: Float32Array.of(4) };
+ * const layer = new BatchNorm2d(1, { eps: 0 }).loadStateDict(state);
+ * console.log(layer.forward({ data: Float32Array.of(14), dims: [1, 1, 1] }).data); // 2
+ * ```
+ */
 export type StateDict = Record<string, NestedNumbers | TensorLike | Float32Array | Float64Array>;
 
-/** Options for loading a state dict. */
+/**
+ * Options for loading a state dict.
+ *
+ * @example
+ * ```ts
+ * const model = { 'conv1.weight': [0.5], 'bn1.running_mean': [10], 'bn1.running_var': [4] };
+ * const options: StateDictOptions = { prefix: 'bn1.' };
+ * console.log(new BatchNorm2d(1).loadStateDict(model, options).stateDict().running_mean); // [10]
+ * ```
+ */
 export interface StateDictOptions {
   /** What comes before each key in the state dict of a whole model, such as `'bn1.'`. The last dot may be left out. */
   prefix?: string;

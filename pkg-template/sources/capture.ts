@@ -7,7 +7,7 @@ import { fromFrame, fromPixels, type Picture } from './picture.js';
 import type { Pixels, Source, YuvOptions } from './types.js';
 import { currentFrame } from './video.js';
 
-/** Pillow neither premultiplies nor manages colour. */
+/** Decodes as Pillow does, with no premultiplied alpha and no colour management. */
 const AS_STORED: ImageBitmapOptions = { premultiplyAlpha: 'none', colorSpaceConversion: 'none' };
 
 /** The kinds of source that are a surface with a `width` and a `height`. */
@@ -16,7 +16,7 @@ const SURFACE = /^(HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/;
 /** How much of a file is searched for its size. A JPEG's comes after its metadata. */
 const HEADER_BYTES = 1 << 20;
 
-/** A source, held until `close`. All that it closes is its own. */
+/** A source, held until `close`. It closes only the copies that it made, never the caller's object. */
 export class Capture {
   /** What errors call it. */
   readonly name: string;
@@ -148,7 +148,7 @@ export function checkPictureOptions<T extends YuvOptions>(
   return checked;
 }
 
-/** Browsers report all of these as one `InvalidStateError`, or not at all, and a size only after the work. */
+/** Refuses an unusable source early. Browsers give one vague `InvalidStateError` or none, and check sizes late. */
 function checkReady(name: string, kind: string, source: Source): void {
   if (kind === 'HTMLImageElement') {
     const { complete, naturalWidth, naturalHeight, currentSrc, src } = source as HTMLImageElement;

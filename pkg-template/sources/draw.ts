@@ -25,7 +25,7 @@ export function draw(name: string, frame: VideoFrame): Pixels {
   return { data, width, height };
 }
 
-/** WebKitGTK draws nothing, silently, when a frame is slow to convert. A mark that is still there shows that. */
+/** WebKitGTK silently draws nothing if a frame is slow to convert. A mark painted beforehand then still shows. */
 function drawStrip(
   context: OffscreenCanvasRenderingContext2D,
   frame: VideoFrame,

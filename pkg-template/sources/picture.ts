@@ -77,8 +77,9 @@ export function fromFrame(name: string, frame: VideoFrame, { matrix, fullRange }
 }
 
 /**
- * Planes of green, blue and red come as I444. Chromium has no name for their matrix and reports null, which differs from
- * untagged YUV only in that other tags are set. Drawing knows the truth, so it decides unless the caller does.
+ * Planes of green, blue and red come as I444. Chromium has no name for their matrix and reports null, which differs
+ * from untagged YUV only in that other tags are set. The browser draws both correctly, so a doubtful frame is drawn,
+ * unless the caller settles the doubt by naming a matrix.
  */
 function mayBePlanarRgb({ matrix, transfer, fullRange }: VideoColorSpace, override?: Matrix): boolean {
   if (matrix !== null) return matrix === 'rgb';

@@ -45,7 +45,8 @@ export class Burst {
   }
 
   /**
-   * Whether a raster gave several results, all of one length. One that reuses an array makes another for a new length.
+   * Whether a raster gave several results, all of one length. Results of different lengths prove nothing, because even
+   * a raster that reuses its array must make a new one when the length changes.
    */
   showsNewArrays(source: Raster): boolean {
     const results = this.#results.get(source);

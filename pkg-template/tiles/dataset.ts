@@ -9,14 +9,36 @@ import { allocate, bytesOf, type Borrowed, type TensorResult } from '../runtime/
 import { readWindow, watchTogether } from './reads.js';
 import { checkScene, type CheckedScene, type Scene, type Stack } from './scene.js';
 
-/** One window of a scene: an image of `[C, h, w]`, and a mask of `[1, h, w]` if the scene has one. */
+/**
+ * One window of a scene: an image of `[C, h, w]`, and a mask of `[1, h, w]` if the scene has one.
+ *
+ * @example
+ * ```ts
+ * const image = rasterFromTensor({ data: new Uint8Array(3 * 4 * 8), dims: [3, 4, 8] });
+ * const sample: TileSample = await new TileDataset([{ image }], gridWindows(image, { size: 4 })).get(1);
+ * console.log(sample.image.dims, sample.window.x, sample.mask); // [3, 4, 4], 4, undefined
+ * ```
+ */
 export interface TileSample {
+  /** The pixels, as `[C, h, w]`. */
   image: TensorResult;
+  /** The labels, as `[1, h, w]`, if the scene has a mask. */
   mask?: TensorResult;
+  /** The window that was read. `raster` is the index of its scene. */
   window: Rect & { raster?: number };
 }
 
-/** What happens to the pixels of a window, in this order. */
+/**
+ * What happens to the pixels of a window, in this order.
+ *
+ * @example
+ * ```ts
+ * const image = rasterFromTensor({ data: Uint8Array.of(10, 20, 30), dims: [3, 1, 1] });
+ * const options: TileOptions = { bands: [2, 0], scale: 0.5 };
+ * const tiles = new TileDataset([{ image }], gridWindows(image, { size: 1 }), options);
+ * console.log((await tiles.get(0)).image.data); // 15, 5
+ * ```
+ */
 export interface TileOptions<T = TileSample> {
   /** Refuses a scene whose rasters, by their `georeference`, do not cover the same ground. Default false. */
   checkGeoreferencing?: boolean;
@@ -26,13 +48,24 @@ export interface TileOptions<T = TileSample> {
   scale?: number;
   /** Fills the image where the window overhangs, after scaling. Default 0. */
   imageValue?: number;
-  /** The same for the mask. Default 0. */
+  /** Fills the mask where the window overhangs. Default 0. */
   maskValue?: number;
   /** Makes the result from the sample. Calls come in the order of the calls to `get`, however the reads finish. */
   transform?: (sample: TileSample) => T | Promise<T>;
 }
 
-/** Float32 tiles from windows of large rasters, each read when it is asked for. */
+/**
+ * Float32 tiles from windows of large rasters, each read when it is asked for.
+ *
+ * @example
+ * ```ts
+ * const image = rasterFromTensor({ data: new Uint8Array(3 * 64 * 64), dims: [3, 64, 64] });
+ * const tiles = new TileDataset([{ image }], gridWindows(image, { size: 32 }), { scale: 1 / 255 });
+ * for await (const batch of new DataLoader(tiles, { batchSize: 4 })) {
+ *   console.log(batch.image.dims); // [4, 3, 32, 32]
+ * }
+ * ```
+ */
 export class TileDataset<T = TileSample> {
   readonly #scenes: CheckedScene[];
   readonly #windows: TileSample['window'][];
@@ -67,12 +100,30 @@ export class TileDataset<T = TileSample> {
     call((core) => core.checkWindows(this.#windows, sizes));
   }
 
-  /** The number of windows. */
+  /**
+   * The number of windows.
+   *
+   * @example
+   * ```ts
+   * const image = rasterFromTensor({ data: new Uint8Array(64 * 96), dims: [64, 96] });
+   * console.log(new TileDataset([{ image }], gridWindows(image, { size: 32 })).length); // 6
+   * ```
+   */
   get length(): number {
     return this.#windows.length;
   }
 
-  /** Reads one window. The result always has the window's size. */
+  /**
+   * Reads one window. The result always has the window's size.
+   *
+   * @example
+   * ```ts
+   * const image = rasterFromTensor({ data: Uint8Array.of(1, 2, 3), dims: [1, 3] });
+   * // This window overhangs the raster by one pixel.
+   * const tiles = new TileDataset([{ image }], [{ x: 1, y: 0, width: 3, height: 1 }], { imageValue: -1 });
+   * console.log((await tiles.get(0)).image.data); // 2, 3, -1
+   * ```
+   */
   async get(index: number): Promise<T> {
     const signal = enclosingSignal();
     const sample = this.#sample(checkInteger('index', index, 0, this.length - 1), signal);

@@ -1,7 +1,18 @@
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 
-/** Where a raster lies on the ground. */
+/**
+ * Where a raster lies on the ground.
+ *
+ * @example
+ * ```ts
+ * // Pixels of 10 m, north up, with the top left corner at 500000 E, 4650000 N.
+ * const georeference: Georeference = { transform: [10, 0, 500_000, 0, -10, 4_650_000], crs: 'EPSG:32633' };
+ * const [a, b, c, d, e, f] = georeference.transform;
+ * const [column, row] = [3, 2];
+ * console.log(a * column + b * row + c, d * column + e * row + f); // 500_030, 4_649_980
+ * ```
+ */
 export interface Georeference {
   /**
    * As rasterio's `[a, b, c, d, e, f]`: a pixel's corner is at `x = a·column + b·row + c`, `y = d·column + e·row + f`.

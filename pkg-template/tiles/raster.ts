@@ -4,7 +4,15 @@ import { allocate, borrow, bytesOf, type TensorLike } from '../runtime/tensor.js
 import { givesNewArrays } from './reads.js';
 import type { Raster } from './types.js';
 
-/** A raster over a tensor of `[C, H, W]` or `[H, W]`. The tensor is not copied, and reads keep its type. */
+/**
+ * A raster over a tensor of `[C, H, W]` or `[H, W]`. The tensor is not copied, and reads keep its type.
+ *
+ * @example
+ * ```ts
+ * const raster = rasterFromTensor({ data: Uint8Array.of(1, 2, 3, 4, 5, 6), dims: [2, 3] });
+ * console.log((await raster.read({ x: 1, y: 0, width: 2, height: 2 })).data); // 2, 3, 5, 6
+ * ```
+ */
 export function rasterFromTensor(tensor: TensorLike): Raster {
   const borrowed = borrow('tensor', tensor);
   const checkedShape = () => call((core) => core.tensorShape(borrowed));

@@ -45,7 +45,8 @@ export async function readWindow(request: Request): Promise<void> {
 }
 
 /**
- * Lets reads run side by side until two of them give the same memory. Those are done again, and all then take turns.
+ * Lets reads run side by side until two of them return the same memory. Those two are then repeated, and from then on
+ * reads run one at a time.
  */
 class Watch {
   /** The rasters that have shown that they give new arrays, whose results need not wait for others. */
@@ -99,7 +100,7 @@ class Watch {
   }
 }
 
-/** Whether a promise is fulfilled before our patience runs out. */
+/** Whether a promise is fulfilled within `PATIENCE_MS`. */
 function succeedsInTime(promise: Promise<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
     const timer = setTimeout(resolve, PATIENCE_MS, false);

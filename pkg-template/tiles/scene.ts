@@ -6,9 +6,21 @@ import { checkLength, checkList } from '../runtime/lists.js';
 import { checkSameGround } from './georeference.js';
 import type { Raster } from './types.js';
 
-/** Rasters of one size over the same ground. The bands of several images are concatenated; a mask has one. */
+/**
+ * Rasters of one size over the same ground. The bands of several images are concatenated; a mask has one.
+ *
+ * @example
+ * ```ts
+ * const band = (value: number) => rasterFromTensor({ data: Uint16Array.of(value), dims: [1, 1] });
+ * const scene: Scene = { image: [band(300), band(4000)], mask: band(1) };
+ * const { image, mask } = await new TileDataset([scene], [{ x: 0, y: 0, width: 1, height: 1 }]).get(0);
+ * console.log(image.data, mask?.data); // 300, 4000, 1
+ * ```
+ */
 export interface Scene {
+  /** One raster, or several whose bands are concatenated in order. */
   image: Raster | readonly Raster[];
+  /** The labels, in one band. */
   mask?: Raster;
 }
 

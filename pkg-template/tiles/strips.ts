@@ -23,7 +23,7 @@ export class StripStore implements Strips {
     const blank = () =>
       allocate('float32', [channels + 1, stripRows, width]).data.fill(NaN, 0, channels * stripRows * width);
     const strips = Array.from({ length: end - first }, (_, i) => this.#strips.get(first + i) ?? blank());
-    // Only now, so that none is kept if there is no memory for all.
+    // They are stored only once all exist, so that running out of memory leaves the store unchanged.
     strips.forEach((strip, i) => this.#strips.set(first + i, strip));
     return strips.map(bytesOf);
   }

@@ -2,8 +2,21 @@ import type { Rect, Size } from '../runtime/geometry.js';
 import type { TensorLike } from '../runtime/tensor.js';
 import type { Georeference } from './georeference.js';
 
-/** Pixels that are read a window at a time. */
+/**
+ * Pixels that are read a window at a time.
+ *
+ * @example
+ * ```ts
+ * // Each pixel's value is its column, worked out when it is asked for.
+ * const columns = ({ x, width, height }: Rect) => new Float32Array(width * height).map((_, i) => x + (i % width));
+ * const read = async (window: Rect) => ({ data: columns(window), dims: [1, window.height, window.width] });
+ * const ramp: Raster = { width: 10_000, height: 10_000, bands: 1, read };
+ * const tiles = new TileDataset([{ image: ramp }], [{ x: 5000, y: 0, width: 2, height: 1 }]);
+ * console.log((await tiles.get(0)).image.data); // 5000, 5001
+ * ```
+ */
 export interface Raster extends Size {
+  /** The number of bands, or channels. */
   bands: number;
   /** Used only by a dataset's `checkGeoreferencing`. */
   georeference?: Georeference;

@@ -2,7 +2,15 @@ import { checkOptions, checkSeed } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 
-/** How `gridWindows` lays its grid. */
+/**
+ * How `gridWindows` lays its grid.
+ *
+ * @example
+ * ```ts
+ * const options: GridOptions = { size: 224, edge: 'pad' };
+ * console.log(gridWindows({ width: 500, height: 224 }, options).map(({ x }) => x)); // [0, 224, 448]
+ * ```
+ */
 export interface GridOptions {
   /** The size of each window. One number is a square. */
   size: number | Size;
@@ -12,17 +20,34 @@ export interface GridOptions {
   edge?: 'shift' | 'pad';
 }
 
-/** What `randomWindows` draws. */
+/**
+ * What `randomWindows` draws.
+ *
+ * @example
+ * ```ts
+ * const options: RandomWindowOptions = { size: { width: 64, height: 32 }, count: 10, seed: 7 };
+ * const windows = randomWindows([{ width: 1000, height: 700 }], options);
+ * console.log(windows.length, windows[0].height, windows.seed); // 10, 32, 7
+ * ```
+ */
 export interface RandomWindowOptions {
   /** The size of each window. One number is a square. */
   size: number | Size;
   /** The number of windows. */
   count: number;
-  /** Random by default. */
+  /** From 0 to 2³² − 1. Random by default. The returned array has it as `seed`. */
   seed?: number;
 }
 
-/** Windows over a raster, row by row. An axis shorter than the window gives one that overhangs, at 0. */
+/**
+ * Windows over a raster, row by row. An axis shorter than the window gives one that overhangs, at 0.
+ *
+ * @example
+ * ```ts
+ * // The last window moves inward, to end at the edge.
+ * console.log(gridWindows({ width: 500, height: 224 }, { size: 224 }).map(({ x }) => x)); // [0, 224, 276]
+ * ```
+ */
 export function gridWindows(raster: Size, options: GridOptions): Rect[] {
   const { size, columns, rows } = call((core) => core.layGrid(raster, options));
   const { width, height } = size;
@@ -31,7 +56,15 @@ export function gridWindows(raster: Size, options: GridOptions): Rect[] {
   return windows;
 }
 
-/** Independent windows: each picks a raster in proportion to its area, then any offset at which it fits. */
+/**
+ * Independent windows: each picks a raster in proportion to its area, then any offset at which it fits.
+ *
+ * @example
+ * ```ts
+ * const windows = randomWindows([{ width: 300, height: 256 }], { size: 256, count: 100 });
+ * console.log(windows.every(({ raster, x, y }) => raster === 0 && x <= 300 - 256 && y === 0)); // true
+ * ```
+ */
 export function randomWindows(
   rasters: readonly Size[],
   options: RandomWindowOptions,

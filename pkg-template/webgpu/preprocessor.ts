@@ -15,7 +15,7 @@ import { forget, holds } from './contents.js';
 import { COPY_DST, COPY_SRC, Gpu, MAP_READ, STORAGE } from './device.js';
 import { Dispatcher, roundUp, sizeOf } from './dispatcher.js';
 
-/** The type of a WebGPU class where the program has WebGPU's types, which `dom` lacks before TypeScript 6. */
+/** A WebGPU class's type if the program has WebGPU's types, else `Otherwise`. `dom` lacks them before TypeScript 6. */
 type WebGpu<Name extends string, Otherwise> =
   typeof globalThis extends Record<Name, { prototype: infer Instance }> ? Instance : Otherwise;
 
@@ -24,18 +24,40 @@ type Device = WebGpu<'GPUDevice', unknown>;
 /** `GPUBuffer`. */
 type Buffer = WebGpu<'GPUBuffer', { size: number; mapState: 'unmapped' | 'pending' | 'mapped'; destroy(): void }>;
 
-/** A tensor on the GPU. */
+/**
+ * A tensor on the GPU.
+ *
+ * @example
+ * ```ts browser
+ * const prep = await GpuPreprocessor.create({ normalize: {} }, { device });
+ * const result: GpuResult = await prep.run({ data: Uint8Array.of(255, 0, 0, 255), width: 1, height: 1 });
+ * console.log((await result.read()).data); // 1, 0, 0
+ * ```
+ */
 export interface GpuResult<T extends OutputType = 'float32'> {
   /** The caller's `out`, or the preprocessor's own buffer, which it keeps while `dims` stay the same. */
   buffer: Buffer;
+  /** The element type. */
   type: T;
+  /** The length of each axis, outermost first. */
   dims: number[];
+  /** Where the source lies in the tensor, for `toSource`. */
   mapping: Mapping;
   /** Copies the tensor back. It rejects once a later run has gone into the same buffer. */
   read(): Promise<TensorResult<T>>;
 }
 
-/** A `Preprocessor` whose tensors stay on the GPU. It never falls back to the CPU. */
+/**
+ * A `Preprocessor` whose tensors stay on the GPU. It never falls back to the CPU.
+ *
+ * @example
+ * ```ts browser
+ * const prep = await GpuPreprocessor.create(presets.imagenet, { device });
+ * // For onnxruntime-web: ort.Tensor.fromGpuBuffer(buffer, { dataType: type, dims })
+ * const { buffer, type, dims } = await prep.run(video);
+ * console.log(type, dims, buffer.size); // 'float32', [1, 3, 224, 224], 3 * 224 * 224 * 4
+ * ```
+ */
 export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource {
   readonly #planner: Planner<T>;
   readonly #gpu: Gpu;
@@ -43,7 +65,16 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   #own?: GPUBuffer;
   #planned?: { key: unknown; program: GpuProgram };
 
-  /** Call it after `init()`, with the device that the model runs on. It never destroys that device. */
+  /**
+   * Makes a preprocessor. Call it after `init()`, with the device that the model runs on, which it never destroys.
+   *
+   * @example
+   * ```ts browser
+   * // With onnxruntime-web, the device is `await ort.env.webgpu.device`, once a session exists.
+   * const prep = await GpuPreprocessor.create({ ...presets.clip, dtype: 'float16' }, { device });
+   * console.log((await prep.run(video)).type); // 'float16'
+   * ```
+   */
   static async create<T extends OutputType = 'float32'>(
     spec: Spec<T>,
     options: { device: Device },
@@ -65,7 +96,18 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     this.#dispatcher = dispatcher;
   }
 
-  /** Resolves once the work is submitted and the device has accepted it. Later work on that device sees the tensor. */
+  /**
+   * Resolves once the work is submitted and the device has accepted it. Later work on that device sees the tensor.
+   *
+   * @example
+   * ```ts browser
+   * const prep = await GpuPreprocessor.create(presets.imagenet, { device });
+   * const first = await prep.run(video);
+   * // The next run overwrites the same buffer, so let the model finish with it first.
+   * const second = await prep.run(video);
+   * console.log(second.buffer === first.buffer); // true
+   * ```
+   */
   async run(source: Source, options?: { out?: Buffer; roi?: Rect }): Promise<GpuResult<T>> {
     this.checkLive();
     const { out, roi } = checkOptions(options, ['out', 'roi']);
@@ -73,7 +115,18 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     return withCapture(source, (capture) => this.#planner.queue.add(() => this.#run(capture, framing, out)));
   }
 
-  /** Destroys the buffers and textures that this object made, once pending calls have been submitted. */
+  /**
+   * Destroys the buffers and textures that this object made, once pending calls have been submitted.
+   *
+   * @example
+   * ```ts browser
+   * const prep = await GpuPreprocessor.create(presets.imagenet, { device });
+   * const tensor = await (await prep.run(video)).read();
+   * prep.dispose();
+   * // What was read back is plain data, and outlives the buffer.
+   * console.log(tensor.data.length); // 3 * 224 * 224
+   * ```
+   */
   override dispose(): void {
     super.dispose();
     void this.#planner.queue.add(() => this.#dispatcher.destroy());

@@ -175,7 +175,7 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 /** The first pass for each way that a picture comes in, and the second pass. */
 export type Shader = 'upload' | 'texture' | 'video' | 'second';
 
-/** The code of each. */
+/** The WGSL source of each pass. */
 export function shaders(): Record<Shader, string> {
   const common = callFrames((core) => core.gpuDeclarations()) + COMMON;
   return {

@@ -22,7 +22,7 @@ function readTransform(tags: Tags): number[] | undefined {
   return matrix.length === 16 ? [0, 1, 3, 4, 5, 7].map((index) => matrix[index]) : undefined;
 }
 
-/** A system with no code is known by its parameters. */
+/** Names a coordinate system by its EPSG code or, if it has none, by its parameters. */
 function nameCrs(keys: Record<string, unknown>): string | undefined {
   const code = keys.ProjectedCSTypeGeoKey ?? keys.GeographicTypeGeoKey;
   if (code !== undefined && code !== USER_DEFINED) return `EPSG:${code}`;

@@ -11,17 +11,45 @@ import { checkStorage, compressionHint } from './refusals.js';
 import { findHoles, valueOfHoles } from './sparse.js';
 import { LERC, Tags, YCBCR, type TaggedImage } from './tags.js';
 
-/** An image of geotiff.js 2.1 or 3.0. Any other object with these methods is read as it is, with no tags to check. */
+/**
+ * An image of geotiff.js 2.1 or 3.0. Any other object with these methods is read as it is, with no tags to check.
+ *
+ * @example
+ * ```ts
+ * import { fromArrayBuffer, writeArrayBuffer } from 'geotiff';
+ *
+ * const tiff = await fromArrayBuffer(writeArrayBuffer(Uint8Array.of(1, 2, 3, 4, 5, 6), { width: 3, height: 2 }));
+ * const image: GeoTiffImage = await tiff.getImage();
+ * console.log(image.getWidth(), rasterFromGeoTiff(image).bands); // 3, 1
+ * ```
+ */
 export interface GeoTiffImage {
   getWidth(): number;
   getHeight(): number;
+  /** The number of bands. */
   getSamplesPerPixel(): number;
+  /** Gives one typed array for each band, for a `window` of `[left, top, right, bottom]`. */
   readRasters(options: { window: number[] }): Promise<ArrayLike<unknown>>;
 }
 
-/** What a GeoTIFF's tags do not say. */
+/**
+ * What a GeoTIFF's tags do not say.
+ *
+ * @example
+ * ```ts
+ * import { fromArrayBuffer, writeArrayBuffer } from 'geotiff';
+ *
+ * const tiff = await fromArrayBuffer(writeArrayBuffer(Float32Array.of(0, 1.5), { width: 2, height: 1 }));
+ * const options: GeoTiffOptions = { assumeNoNaN: true };
+ * const raster = rasterFromGeoTiff(await tiff.getImage(), options);
+ * console.log((await raster.read({ x: 0, y: 0, width: 2, height: 1 })).data); // 0, 1.5
+ * ```
+ */
 export interface GeoTiffOptions {
-  /** Vouches that floats under LERC compression hold no NaN, so that a 0 among them is a 0. Default false. */
+  /**
+   * Promises that floats under LERC compression hold no NaN. geotiff.js reads such a NaN as 0, so without this a window
+   * that holds a 0 is refused. Default false.
+   */
   assumeNoNaN?: boolean;
 }
 
@@ -34,8 +62,18 @@ type Read = (window: Rect) => Promise<Tensor<DType>>;
 const METHODS = ['getWidth', 'getHeight', 'getSamplesPerPixel', 'readRasters'] as const;
 
 /**
- * A raster over a geotiff.js image, with the values that rasterio reads. Each read decodes only the tiles or strips that
- * its window touches. Throws `'unsupported'`, naming the cause, for a file that geotiff.js would misread.
+ * A raster over a geotiff.js image, with the values that rasterio reads. Each read decodes only the tiles or strips
+ * that its window touches. Throws `'unsupported'`, naming the cause, for a file that geotiff.js would misread.
+ *
+ * @example
+ * ```ts
+ * import { fromArrayBuffer, writeArrayBuffer } from 'geotiff';
+ *
+ * // For a real file, use geotiff.js's fromBlob or fromUrl.
+ * const tiff = await fromArrayBuffer(writeArrayBuffer(Uint8Array.of(1, 2, 3, 4, 5, 6), { width: 3, height: 2 }));
+ * const raster = rasterFromGeoTiff(await tiff.getImage());
+ * console.log((await raster.read({ x: 1, y: 1, width: 2, height: 1 })).data); // 5, 6
+ * ```
  */
 export function rasterFromGeoTiff(image: GeoTiffImage, options?: GeoTiffOptions): Raster;
 export function rasterFromGeoTiff(image: GeoTiffImage): Raster;
@@ -60,7 +98,7 @@ export function rasterFromGeoTiff(image: GeoTiffImage, options?: GeoTiffOptions)
     const holes = await findHoles(window, shape, tags, storage);
     const fillHoles = (value: number) => holes.forEach((hole) => (result.data as Float32Array).fill(value, ...hole));
     if (isLerc && !assumeNoNaN) {
-      // The zeros of missing blocks are no lost NaN.
+      // Missing blocks read as 0. Fill them first, so that the check does not take those zeros for lost NaNs.
       fillHoles(1);
       checkNoNaNLost(result.data, storage);
     }
@@ -92,7 +130,7 @@ async function readBands(image: GeoTiffImage, window: Rect, hint: string): Promi
   return result;
 }
 
-/** Interleaved, because version 2 gives these pixels in no other way. */
+/** Reads YCbCr as RGB. It asks for interleaved pixels, because geotiff.js 2 gives them in no other way. */
 async function readRgb(image: RealImage, window: Rect): Promise<Tensor<'uint8'>> {
   const pixels = await decode(window, '', (corners) => image.readRGB({ window: corners, interleave: true }));
   const [result, area] = [allocate('uint8', [3, window.height, window.width]), window.height * window.width];
