@@ -9,6 +9,7 @@ import { Preprocessor, VideoTransform, init, presets } from 'tensorprep';
 import { root } from '../../scripts/shell.mjs';
 import { DIFFERENCES } from '../support/decoder-differences.mjs';
 import { noisePixels } from '../support/seeded.mjs';
+import { withChecks } from '../support/snippets.mjs';
 
 const pages = [
   'README.md',
@@ -18,28 +19,11 @@ const pages = [
 ];
 const read = (page) => readFileSync(join(root, page), 'utf8');
 
-/** Goes before each snippet. A typed array is shown as its elements, and a loop's result is that of its first turn. */
-const CHECKER = `
-  import { deepEqual } from 'node:assert/strict';
-  const checked = new Set();
-  function shows(line, actual, expected, isRounded) {
-    const values = actual.flatMap((value) => (ArrayBuffer.isView(value) ? [...value] : [value]));
-    if (!checked.has(line)) deepEqual(isRounded ? values.map((value) => Number(value.toFixed(4))) : values, expected);
-    checked.add(line);
-  }`;
-
-/** Makes each `console.log(…); // result` a check of that result, which may start with "first" or "about". */
-function withChecks(snippet) {
-  let count = 0;
-  const check = (_, values, word, shown) => `shows(${count++}, [${values}], [${shown}], ${word === 'about '});`;
-  const checked = snippet.replace(/console\.log\((.*)\); \/\/ (first |about )?(.*)/g, check);
-  return `${CHECKER}\n${checked}\ndeepEqual(checked.size, ${count});\nif (checked.size) console.log('checked');`;
-}
-
 for (const page of pages) {
   for (const [index, [, snippet]] of [...read(page).matchAll(/^```js\n(.*?)^```/gms)].entries()) {
     test(`snippet ${index + 1} of ${page} runs, and gives the results that it shows`, () => {
-      const options = { cwd: root, input: withChecks(snippet), encoding: 'utf8', stdio: 'pipe' };
+      const input = `${withChecks(snippet)}\nif (checks) console.log('checked');`;
+      const options = { cwd: root, input, encoding: 'utf8', stdio: 'pipe' };
       assert.notEqual(execFileSync('node', ['--input-type=module'], options), '');
     });
   }
