@@ -5,5 +5,5 @@ import { CRATES, needPackages, needRust } from './toolchain.mjs';
 
 needPackages();
 needRust();
-for (const crate of CRATES) run('cargo', ['fmt'], { cwd: join(root, crate) });
+for (const crate of CRATES) run('cargo', ['fmt', '--all'], { cwd: join(root, crate) });
 run('prettier', ['--write', '--log-level', 'warn', '.']);

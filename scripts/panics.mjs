@@ -10,9 +10,11 @@ export async function stripPanics(path) {
   // Only now, since the build is what installs it.
   const { default: binaryen } = await import('binaryen');
   const module = binaryen.readBinary(readFileSync(path));
+  // Binaryen's types put `Function` on a module, but it is on the library.
+  const functions = /** @type {typeof module.Function} */ (Reflect.get(binaryen, 'Function'));
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const func = module.getFunctionByIndex(index);
-    if (PANIC.test(binaryen.Function.getName(func))) binaryen.Function.setBody(func, module.unreachable());
+    if (PANIC.test(functions.getName(func))) functions.setBody(func, module.unreachable());
   }
   // Keeps the names, for profiles.
   binaryen.setDebugInfo(true);

@@ -1,5 +1,5 @@
 // Every check, or only the named stages: `npm test -- node browser`.
-import { readdirSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { locate, needBrowsers } from './browsers.mjs';
 import { lintPython } from './ruff.mjs';
@@ -15,28 +15,44 @@ function nodeTests(folder, ...flags) {
   run('node', ['--test', '--test-reporter=spec', ...flags, ...files.map((file) => join(folder, file))], shown);
 }
 
+/** A crate's features, all of which are default ones. @param {string} crate @returns {string[]} */
+function featuresOf(crate) {
+  const [, list] = /^default = (.*)/m.exec(readFileSync(join(root, crate, 'Cargo.toml'), 'utf8')) ?? [];
+  return JSON.parse(list);
+}
+
 /** @type {Record<string, () => void>} */
 const stages = {
   build() {
     run('node', ['scripts/build.mjs']);
   },
   lint() {
-    for (const crate of CRATES) run('cargo', ['fmt', '--check'], { cwd: join(root, crate) });
+    for (const crate of CRATES) run('cargo', ['fmt', '--all', '--check'], { cwd: join(root, crate) });
     for (const target of [[], ['--target', TARGET]]) {
       run('cargo', ['clippy', '--locked', '--all-targets', ...target, '--', '--deny', 'warnings']);
     }
+    for (const feature of ['', ...featuresOf('.')]) {
+      const alone = ['--package', 'tensorprep', '--no-default-features', `--features=${feature}`];
+      run('cargo', ['clippy', '--locked', ...alone, '--', '--deny', 'warnings']);
+    }
+    for (const feature of ['', ...featuresOf('bindings')]) {
+      const alone = ['--package', 'tensorprep-bindings', '--no-default-features', `--features=${feature}`];
+      run('cargo', ['clippy', '--locked', '--target', TARGET, ...alone, '--', '--deny', 'warnings']);
+    }
+    const env = { ...process.env, RUSTDOCFLAGS: '--deny warnings' };
+    run('cargo', ['doc', '--locked', '--no-deps', '--package', 'tensorprep'], { env });
     // Without libFuzzer itself, which would need a C++ compiler.
     run('cargo', ['clippy', '--locked', '--no-default-features', '--', '--deny', 'warnings'], {
       cwd: join(root, 'fuzz'),
     });
     run('prettier', ['--check', '.']);
     run('oxlint', ['--deny-warnings']);
-    for (const project of ['scripts', 'www', 'examples']) run('tsc', ['--project', project]);
     needPeers();
+    for (const project of ['scripts', 'www', 'examples']) run('tsc', ['--project', project]);
     lintPython();
   },
   native() {
-    run('cargo', ['test', '--locked'], shown);
+    run('cargo', ['test', '--locked', '--package', 'tensorprep'], shown);
   },
   wasm() {
     needBrowsers('chromium', 'chromedriver');
@@ -46,7 +62,10 @@ const stages = {
       WASM_BINDGEN_TEST_TIMEOUT: '600',
       WASM_BINDGEN_TEST_WEBDRIVER_JSON: join(root, 'tests/rust/webdriver.json'),
     };
-    run('cargo', ['test', '--locked', '--target', TARGET, '--test', 'rust'], { ...shown, env });
+    run('cargo', ['test', '--locked', '--package', 'tensorprep', '--target', TARGET, '--lib', '--test', 'rust'], {
+      ...shown,
+      env,
+    });
   },
   node() {
     needPeers();

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 use half::f16;
-use ndarray::{Array, ArrayRef, CowArray, Dimension, IntoDimension};
+use ndarray::{Array, ArrayRef, Dimension, IntoDimension};
 
 use crate::buffer::Output;
 use crate::error::{Result, fail};
@@ -37,11 +37,12 @@ pub(crate) fn with_tensor<T: Element, D: Dimension, R>(
     array: &ArrayRef<T, D>,
     work: impl FnOnce(&TensorRef) -> Result<R>,
 ) -> Result<R> {
-    // Before any copy, since a broadcast view can be of any size.
     check_rank(name, array.ndim())?;
-    element_count(array.shape(), T::DTYPE)?;
-    let in_order: CowArray<T, D> = array.as_standard_layout();
-    let elements = in_order.as_slice().unwrap_or_default();
+    let Some(elements) = array.as_slice() else {
+        let mut in_order = new_array(array.raw_dim())?;
+        in_order.assign(array);
+        return with_tensor(name, &in_order, work);
+    };
     work(&TensorRef::new(name, T::DTYPE, array.shape(), &elements)?)
 }
 
@@ -63,4 +64,15 @@ pub(crate) fn written_array<T: Element, D: Dimension>(
     let mut array = new_array(shape)?;
     write(&mut array.as_slice_mut().unwrap_or_default())?;
     Ok(array)
+}
+
+/// A float32 array of the same shape as `array`, whose bytes `write` makes of it.
+#[cfg(feature = "scaling")]
+pub(crate) fn mapped_array<T: Element, D: Dimension>(
+    name: &str,
+    array: &ArrayRef<T, D>,
+    write: impl FnOnce(&TensorRef, &mut dyn Output) -> Result<()>,
+) -> Result<Array<f32, D>> {
+    // The result comes first, so that one past the limit is refused before the input is copied.
+    written_array(array.raw_dim(), |output| with_tensor(name, array, |input| write(input, output)))
 }

@@ -3,7 +3,7 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use super::statistics::{AxisSet, Precision, Reader, Rescaler, Traversal, Workspace};
-use crate::array::{Element, with_tensor, written_array};
+use crate::array::{Element, mapped_array};
 use crate::buffer::Output;
 use crate::error::{Result, fail};
 use crate::kernel::linear::Linear;
@@ -30,7 +30,7 @@ pub struct NormalizeOptions {
 
 impl Default for NormalizeOptions {
     fn default() -> Self {
-        Self { scale: None, ..Normalize::default().into() }
+        Self { scale: None, mean: 0.0.into(), std: 1.0.into(), axis: None }
     }
 }
 
@@ -54,9 +54,7 @@ pub fn normalize<T: Element, D: Dimension>(
     tensor: &ArrayRef<T, D>,
     options: &NormalizeOptions,
 ) -> Result<Array<f32, D>> {
-    with_tensor("tensor", tensor, |input| {
-        written_array(tensor.raw_dim(), |output| normalize_into(input, options, output, &mut Scratch::default()))
-    })
+    mapped_array("tensor", tensor, |input, output| normalize_into(input, options, output, &mut Scratch::default()))
 }
 
 /// `(tensor * std + mean) / scale`, neither clamped nor rounded.
@@ -73,9 +71,7 @@ pub fn denormalize<T: Element, D: Dimension>(
     tensor: &ArrayRef<T, D>,
     options: &NormalizeOptions,
 ) -> Result<Array<f32, D>> {
-    with_tensor("tensor", tensor, |input| {
-        written_array(tensor.raw_dim(), |output| denormalize_into(input, options, output, &mut Scratch::default()))
-    })
+    mapped_array("tensor", tensor, |input, output| denormalize_into(input, options, output, &mut Scratch::default()))
 }
 
 /// [`normalize`](crate::normalize) into an output of float32.

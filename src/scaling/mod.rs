@@ -6,7 +6,7 @@ mod constants;
 mod fuse;
 mod scaler;
 mod state_entry;
-mod statistics;
+pub(crate) mod statistics;
 
 pub use batch_norm::{BatchNorm2d, BatchNormOptions, BatchNormStateDict, Channel, Gradients, Layer, Mode};
 pub use constants::{NormalizeOptions, channel_count, denormalize, denormalize_into, normalize, normalize_into};

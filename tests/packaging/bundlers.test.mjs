@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { cpSync, existsSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { after, test } from 'node:test';
+import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { root } from '../../scripts/shell.mjs';
 import { chromium } from '../support/engines.mjs';
@@ -26,11 +27,13 @@ async function worksFrom(t, folder, path = '', headers) {
   await works(`${server.url}/${path}`);
 }
 
-const wasm = readFileSync(join(root, 'pkg/core.wasm'));
-const sample = wasm.toString('base64').slice(4000, 4100);
+/** A stretch of each wasm as it is inlined. */
+const [FULL, FRAMES] = ['core', 'frames'].map((name) =>
+  readFileSync(join(root, `pkg-template/generated/${name}-inlined.js`), 'utf8').slice(4000, 4100),
+);
 
 /** For each file of a build that holds the wasm, how many times it does. None may hold the WebGPU entry. */
-function copies(folder) {
+function copies(folder, sample = FULL) {
   const files = readdirSync(folder, { recursive: true }).filter((file) => /\.(m?js|wasm)$/.test(file));
   const counts = files.map((file) => {
     const text = readFileSync(join(folder, file), 'latin1');
@@ -53,14 +56,23 @@ test('Vite, built', async (t) => {
   assert.deepEqual(copies(join(app, 'dist')), [1, 1]);
 });
 
-test('webpack', async (t) => {
+async function withWebpack(folder) {
   const { default: webpack } = await import(join(peers, 'webpack/lib/index.js'));
-  const options = { mode: 'production', context: app, entry: './main.js', output: { path: join(app, 'webpack') } };
+  const options = {
+    mode: 'production',
+    context: folder,
+    entry: './main.js',
+    output: { path: join(folder, 'webpack') },
+  };
   const stats = await new Promise((resolve, reject) =>
     webpack(options, (error, result) => (error ? reject(error) : resolve(result))),
   );
   assert.deepEqual(stats.toJson().errors, []);
-  cpSync(join(app, 'index.html'), join(app, 'webpack/index.html'));
+  cpSync(join(folder, 'index.html'), join(folder, 'webpack/index.html'));
+}
+
+test('webpack', async (t) => {
+  await withWebpack(app);
   await worksFrom(t, join(app, 'webpack'));
   assert.deepEqual(copies(join(app, 'webpack')), [1, 1]);
 });
@@ -80,6 +92,7 @@ function unbundled(name) {
   for (const script of [name, 'worker']) {
     const source = readFileSync(join(app, `${script}.js`), 'utf8')
       .replace("'tensorprep'", "'./node_modules/tensorprep/pkg/index.js'")
+      .replace("'tensorprep/frames'", "'./node_modules/tensorprep/pkg/frames.js'")
       .replace("'tensorprep/slim'", "'./node_modules/tensorprep/pkg/slim.js'");
     writeFileSync(join(app, `plain-${script}.js`), source.replace('./worker.js', './plain-worker.js'));
   }
@@ -94,6 +107,36 @@ test('a plain module script and a module worker', (t) => worksFrom(t, app, unbun
 
 test('slim, under a strict content security policy', (t) =>
   worksFrom(t, app, unbundled('slim'), { 'content-security-policy': "default-src 'self' 'wasm-unsafe-eval'" }));
+
+test('frames, as a plain module script under that policy', (t) =>
+  worksFrom(t, app, unbundled('frames'), { 'content-security-policy': "default-src 'self' 'wasm-unsafe-eval'" }));
+
+test('frames in Node, Vite and webpack, with its own wasm and not the full one', async (t) => {
+  const framesApp = install('frames', 'app', tarball);
+  for (const script of ['main.js', 'worker.js', 'node.js'].map((file) => join(framesApp, file))) {
+    writeFileSync(script, readFileSync(script, 'utf8').replace("'tensorprep'", "'tensorprep/frames'"));
+  }
+  assert.equal(sh(framesApp, 'node', 'node.js'), EXPECTED);
+  sh(framesApp, join(peers, '.bin/vite'), 'build');
+  await withWebpack(framesApp);
+  for (const folder of ['dist', 'webpack'].map((name) => join(framesApp, name))) {
+    await worksFrom(t, folder);
+    assert.deepEqual([copies(folder, FRAMES), copies(folder, FULL)], [[1, 1], []]);
+  }
+});
+
+test("the README's example is at most 85 kB gzipped from frames", async (t) => {
+  const [, example] = /^```js browser\n(.*?)^```/ms.exec(readFileSync(join(root, 'README.md'), 'utf8'));
+  const sizes = {};
+  for (const entry of ['tensorprep/frames', 'tensorprep']) {
+    const stdin = { contents: example.replace(/'tensorprep.*?'/, `'${entry}'`), resolveDir: app };
+    const { outputFiles } = await build({ stdin, bundle: true, minify: true, format: 'esm', write: false });
+    sizes[entry] = gzipSync(outputFiles[0].contents).length;
+    assert.equal(outputFiles[0].text.includes(FRAMES), entry === 'tensorprep/frames');
+  }
+  t.diagnostic(JSON.stringify(sizes));
+  assert.ok(sizes['tensorprep/frames'] <= 85_000);
+});
 
 test('Next.js, on the server and in the client', async (t) => {
   const next = install('next', 'next', tarball);

@@ -3,13 +3,10 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use serde_json::json;
-use tensorprep::buffer::Scratch;
-use tensorprep::pipeline::Target;
+use tensorprep::*;
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
-use crate::frames::{plan, run};
 use crate::seeded::noise;
 
 thread_local! {
@@ -36,15 +33,17 @@ static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn a_frame_allocates_nothing() {
-    for like in ["pillow", "torch-u8", "torch-f32", "opencv"] {
+    let input = noise(1, 90 * 70 * 3 / 2);
+    for like in [Library::Pillow, Library::TorchU8, Library::TorchF32, Library::OpenCv] {
         for turns in [0, 1] {
-            let spec = json!({ "resize": { "shortestEdge": 40, "like": like }, "pad": { "multipleOf": 32 } });
-            let plan = plan(&spec, &json!({ "width": 90, "height": 70, "format": "nv12", "turns": turns }), &json!({}))
-                .unwrap();
-            let (input, mut scratch) = (noise(1, plan.storage().bytes), Scratch::default());
-            let mut output = run(&plan, &input, &mut scratch);
+            let resize = Some(Resize { like, ..Resize::new(Sizing::shortest_edge(40)) });
+            let spec = Spec { resize, pad: Some(Pad::new(PadTo::MultipleOf(32))), ..Spec::default() };
+            let pixels = Pixels::new(&input, Size::new(90, 70), PixelFormat::NV12).unwrap();
+            let (pixels, mut prep) =
+                (pixels.oriented(Orientation::new(turns, false)), Preprocessor::new(spec).unwrap());
+            let mut tensor = prep.run(&pixels).unwrap().tensor;
             let before = ALLOCATIONS.get();
-            plan.run(&input.as_slice(), &mut output, Target::default(), &mut scratch).unwrap();
+            prep.run_into(&pixels, &mut tensor).unwrap();
             assert_eq!(ALLOCATIONS.get(), before);
         }
     }

@@ -1,4 +1,5 @@
-//! One test binary, a file for each topic. It runs natively on the portable vectors, and in Chromium on `simd128`.
+//! Tests of the public API, in one binary with a file for each topic. It runs natively on the portable vectors, and in
+//! Chromium on `simd128`.
 
 #[cfg(target_arch = "wasm32")]
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
@@ -7,8 +8,8 @@ mod json;
 mod seeded;
 
 mod allocation;
+mod bad_input;
 mod clips;
 mod frames;
-mod kernels;
 mod scaling;
 mod tiles;

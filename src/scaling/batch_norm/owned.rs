@@ -3,7 +3,7 @@
 use ndarray::{Array, Array1, ArrayRef, ArrayRef1, Dimension};
 
 use super::layer::{BatchNormOptions, Channel, Layer, Mode};
-use crate::array::{Element, new_array, with_tensor, written_array};
+use crate::array::{Element, mapped_array, new_array, with_tensor};
 use crate::error::Result;
 use crate::memory::Scratch;
 use crate::scaling::state_entry::StateEntry;
@@ -57,9 +57,7 @@ impl BatchNorm2d {
 
     /// Normalises `x`. Training moves the running statistics.
     pub fn forward<T: Element, D: Dimension>(&mut self, x: &ArrayRef<T, D>, mode: Mode) -> Result<Array<f32, D>> {
-        with_tensor("x", x, |input| {
-            written_array(x.raw_dim(), |output| self.0.forward(input, mode, output, &mut Scratch::default()))
-        })
+        mapped_array("x", x, |input, output| self.0.forward(input, mode, output, &mut Scratch::default()))
     }
 
     /// The gradients, given that of what [`Self::forward`] made of `x` in the same mode.

@@ -1,10 +1,10 @@
 //! The scaler that keeps its own statistics, and takes arrays.
 
-use ndarray::{Array, ArrayD, ArrayRef, Dimension};
+use ndarray::{Array, ArrayBase, ArrayD, ArrayRef, Data, Dimension};
 
 use super::fit::{Fit, FitRef, fitted};
 use super::options::{ScalerOptions, StatelessScaler};
-use crate::array::{Element, with_tensor, written_array};
+use crate::array::{Element, mapped_array, with_tensor};
 use crate::error::{Result, fail};
 use crate::kernel::moments::Summary;
 use crate::memory::Scratch;
@@ -37,7 +37,7 @@ pub enum ScalerStateDict {
 /// use tensorprep::{Scaler, ScalerOptions};
 ///
 /// let mut scaler = Scaler::new(ScalerOptions { axes: Some(vec![0]), eps: 0.0, ..ScalerOptions::default() })?;
-/// scaler.fit(&[array![[10.0, 0.0]], array![[30.0, 4.0]]])?;
+/// scaler.fit([array![[10.0, 0.0]], array![[30.0, 4.0]]])?;
 /// let scaled = scaler.transform(&array![[40.0, 1.0]])?;
 /// assert_eq!(scaled, array![[2.0, -0.5]]);
 /// assert_eq!(scaler.inverse(&scaled)?, array![[40.0, 1.0]]);
@@ -89,12 +89,12 @@ impl Scaler {
     }
 
     /// Replaces the statistics by those of `batches`, which are arrays or views. Every element counts equally.
-    pub fn fit<T: Element, D: Dimension>(
+    pub fn fit<S: Data<Elem: Element>, D: Dimension>(
         &mut self,
-        batches: impl IntoIterator<Item = impl AsRef<ArrayRef<T, D>>>,
+        batches: impl IntoIterator<Item = ArrayBase<S, D>>,
     ) -> Result<()> {
         let mut fresh = Self { stateless: self.stateless.clone(), fit: None };
-        batches.into_iter().try_for_each(|batch| fresh.partial_fit(batch.as_ref()))?;
+        batches.into_iter().try_for_each(|batch| fresh.partial_fit(&batch))?;
         if fresh.stateless.has_state() && fresh.fit.is_none() {
             fail!(InvalidArgument, "`batches` must hold at least one value to fit, but is empty or all nodata");
         }
@@ -133,17 +133,13 @@ impl Scaler {
     /// Scales an array. Dataset statistics broadcast over it as in torch, but the result keeps the array's shape.
     pub fn transform<T: Element, D: Dimension>(&self, tensor: &ArrayRef<T, D>) -> Result<Array<f32, D>> {
         let (fit, scratch) = (self.borrowed_fit()?, &mut Scratch::default());
-        with_tensor("tensor", tensor, |input| {
-            written_array(tensor.raw_dim(), |output| self.stateless.transform(fit, input, output, scratch))
-        })
+        mapped_array("tensor", tensor, |input, output| self.stateless.transform(fit, input, output, scratch))
     }
 
     /// Undoes [`Self::transform`]. Instance statistics are not kept, so it refuses them.
     pub fn inverse<T: Element, D: Dimension>(&self, tensor: &ArrayRef<T, D>) -> Result<Array<f32, D>> {
         let (fit, scratch) = (self.borrowed_fit()?, &mut Scratch::default());
-        with_tensor("tensor", tensor, |input| {
-            written_array(tensor.raw_dim(), |output| self.stateless.inverse(fit, input, output, scratch))
-        })
+        mapped_array("tensor", tensor, |input, output| self.stateless.inverse(fit, input, output, scratch))
     }
 
     /// The one normalisation that equals that of `fed_by` followed by this scaler, whose statistics are per channel.

@@ -10,6 +10,7 @@ import {
   type GeoTiffImage,
   type Tensor,
 } from 'tensorprep';
+import * as frames from 'tensorprep/frames';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
 
 declare const [video, device]: [HTMLVideoElement, Parameters<typeof GpuPreprocessor.create>[1]['device']];
@@ -28,3 +29,6 @@ export const rasters = [...images.map(rasterFromGeoTiff), rasterFromGeoTiff(imag
 declare const anyFloats: Float32Array;
 export const own: Tensor = { type: 'float32', data: anyFloats, dims: [1] };
 normalize(own, { out: anyFloats });
+
+// The two entries share their classes.
+export const shared: Preprocessor = new frames.Preprocessor(frames.presets.clip);

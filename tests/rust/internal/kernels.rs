@@ -1,15 +1,15 @@
 //! Vector kernels against their definitions, for every input where that is possible.
 
+use crate::kernel::yuv::{Chroma, Converter, coefficients};
+use crate::kernel::{color, store};
+use crate::pixels::Matrix;
+use crate::simd::{F32x4, U8x16};
 use bytemuck::{cast, cast_slice};
 use half::f16;
-use tensorprep::kernel::yuv::{Chroma, Converter, coefficients};
-use tensorprep::kernel::{color, store};
-use tensorprep::pixels::Matrix;
-use tensorprep::simd::{F32x4, U8x16};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
-use crate::seeded::word;
+use super::seeded::word;
 
 fn levels() -> [u8; 256] {
     std::array::from_fn(|level| level as u8)

@@ -1,0 +1,30 @@
+//! The scenarios of `tests/rust/bad_input`, on a fuzzer's bytes. The first of those choose the scenario.
+#![no_main]
+
+#[path = "../../tests/rust/bad_input/draw.rs"]
+mod draw;
+#[path = "../../tests/rust/bad_input/pictures.rs"]
+mod pictures;
+#[path = "../../tests/rust/bad_input/states.rs"]
+mod states;
+#[path = "../../tests/rust/bad_input/tiles.rs"]
+mod tiles;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let draw = &mut draw::Draw::new(bytes);
+    let scenario = draw.pick(&[
+        pictures::plans,
+        pictures::preprocessors,
+        pictures::mappings,
+        pictures::clip_jobs,
+        pictures::video_transforms,
+        states::constants,
+        states::scalers,
+        states::stateless_scalers,
+        states::batch_norms,
+        tiles::windows,
+        tiles::cuts_and_pads,
+        tiles::stitchers,
+    ]);
+    _ = scenario(draw);
+});

@@ -1,0 +1,4 @@
+import { Preprocessor, init } from 'tensorprep/frames';
+import { tensorText } from './tensor.js';
+
+document.querySelector('output').textContent = await tensorText({ init, Preprocessor });

@@ -1,0 +1,49 @@
+//! No public function panics, whatever it is given. Each scenario runs on thousands of seeds, with overflow checks on.
+//! `fuzz/` runs the same scenarios on a fuzzer's bytes.
+
+mod draw;
+mod pictures;
+mod states;
+mod tiles;
+
+#[cfg(target_arch = "wasm32")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+use crate::seeded::noise;
+use draw::Draw;
+
+/// Runs a scenario on each seed. Enough runs must get to its end, and enough be refused, for it to show anything.
+fn survives(seeds: u32, scenario: fn(&mut Draw) -> tensorprep::Result<()>) {
+    let seeds = seeds * std::env::var("SEEDS_TIMES").map_or(1, |times| times.parse().unwrap());
+    let mut finished = 0;
+    for seed in 0..seeds {
+        let bytes = noise(seed, 1024);
+        let outcome = std::panic::catch_unwind(|| scenario(&mut Draw::new(&bytes)));
+        finished += u32::from(outcome.unwrap_or_else(|_| panic!("seed {seed} panicked")).is_ok());
+    }
+    assert!((seeds / 20..seeds - seeds / 20).contains(&finished), "{finished} of {seeds} runs were not refused");
+}
+
+macro_rules! scenarios {
+    ($($module:ident::$name:ident on $seeds:literal;)*) => {
+        $(#[test]
+        fn $name() {
+            survives($seeds, $module::$name);
+        })*
+    };
+}
+
+scenarios! {
+    pictures::plans on 6000;
+    pictures::preprocessors on 3000;
+    pictures::mappings on 3000;
+    pictures::clip_jobs on 3000;
+    pictures::video_transforms on 2000;
+    states::constants on 3000;
+    states::scalers on 3000;
+    states::stateless_scalers on 3000;
+    states::batch_norms on 3000;
+    tiles::windows on 3000;
+    tiles::cuts_and_pads on 3000;
+    tiles::stitchers on 3000;
+}

@@ -1,0 +1,94 @@
+//! Scenarios for windows, tiles and stitching.
+
+use tensorprep::ndarray::IxDyn;
+use tensorprep::stream::*;
+use tensorprep::*;
+
+use super::draw::{Draw, MAX_BYTES};
+
+/// A window that starts inside `raster`, and may overhang it.
+fn window(draw: &mut Draw, raster: Size) -> Rect {
+    let Rect { x, y, .. } = draw.rect(raster);
+    Rect { x, y, ..draw.size(12).rect() }
+}
+
+/// Whether a tile of this size is either small or past the limits, and so is quick to make or to refuse.
+fn is_quick(size: Size) -> bool {
+    size.width.saturating_mul(size.height) <= MAX_BYTES || size.width.max(size.height) > limits::TILE_SIDE
+}
+
+pub fn windows(draw: &mut Draw) -> Result<()> {
+    _ = randperm(draw.count(0, 99), draw.integer(0, 65_535) as u32);
+    let count = draw.length(2);
+    let (rasters, size) = (draw.list(count, |draw| draw.size(300)), draw.size(99));
+    if let Ok(windows) = random_windows(&rasters, &RandomWindowOptions { size, count: draw.count(0, 9), seed: 1 }) {
+        assert!(windows.take(99).all(|drawn| drawn.window.x < rasters[drawn.raster].width));
+    }
+    let raster = draw.size(300);
+    _ = (
+        raster.check_picture(&"raster"),
+        RasterShape::new(draw.count(1, 3), raster).map(|shape| shape.check_read(draw.rect(raster))),
+    );
+    let windows = grid_windows(raster, &GridOptions { size, stride: draw.size(99), edge: draw.variant() })?;
+    assert!(windows.iter().all(|&window| Window::new(&"window", window, raster).is_ok()));
+    Ok(())
+}
+
+pub fn cuts_and_pads(draw: &mut Draw) -> Result<()> {
+    let (bands, height, width) = (draw.integer(1, 3), draw.integer(1, 9), draw.integer(1, 9));
+    let (raster, [scale, image_value, mask_value]) =
+        (draw.array((bands, height, width)), [(); 3].map(|()| draw.number(256.0)));
+    let (window, options) = (window(draw, Size { width, height }), TileOptions { scale, image_value, mask_value });
+    let (size, padding) = (draw.size(20), PadOptions { image_value, mask_value, mode: draw.variant() });
+    if !is_quick(size) || !is_quick(window.size()) {
+        return Ok(());
+    }
+    _ = (cut_tile(&raster, window, &options), cut_mask(&raster, window, &options), pad_to(&raster, size, &padding));
+    let rank = draw.integer(0, 4);
+    _ = pad_sample(
+        &raster,
+        &draw.array(IxDyn(&[1, 1, height, width][4 - rank..])).mapv(|label| label as i8),
+        size,
+        &padding,
+    );
+
+    let (scratch, (dtype, dims, data)) = (&mut Scratch::default(), draw.tensor(&[bands, height, width]));
+    if let Ok(padding) = Padding::of_image(&TensorRef::new("image", dtype, &dims, &data)?, size, &padding) {
+        _ = padding.write(&mut draw.buffer(padding.dims().iter().product::<usize>() * dtype.size()), scratch);
+    }
+    let placed = Window::new(&"window", window, Size { width, height })?;
+    let (dtype, dims, data) = draw.tensor(&[bands, placed.inside().height, placed.inside().width]);
+    let picks = draw.list(2, |draw| BandPick { band: draw.count(0, bands - 1), channel: draw.count(0, 1) });
+    let cut = Cut { window: placed, bands: draw.mostly(bands), picks: &picks, scale, fill: image_value };
+    cut.write(
+        &TensorRef::new("pixels", dtype, &dims, &data)?,
+        &mut draw.buffer(8 * window.width * window.height),
+        scratch,
+    )
+}
+
+pub fn stitchers(draw: &mut Draw) -> Result<()> {
+    // The wide ones have several strips.
+    let size = Size::new(draw.count(1, 30).saturating_mul(draw.pick(&[1, 1, 300])), draw.count(1, 20));
+    let options = StitcherOptions { channels: draw.count(1, 3), blend: draw.variant() };
+    let (mosaic, mut stitcher) = (Mosaic::new(size, options)?, Stitcher::new(size, options)?);
+    _ = mosaic.check_held(draw.count(0, 9));
+    if options.channels > 3 || !is_quick(size) {
+        return Ok(());
+    }
+    for _ in 0..3 {
+        let window = window(draw, size);
+        let dims = [1, options.channels, window.height.min(12), window.width.min(12)];
+        let dims = &dims[draw.pick(&[0, 1, 1, 2])..];
+        _ = (stitcher.add(window, &draw.array(IxDyn(dims))), stitcher.flush(draw.count(0, 9)));
+
+        let (dtype, dims, data) = draw.tensor(dims);
+        let tile = TensorRef::new("tile", dtype, &dims, &data)?;
+        let under = mosaic.strips_under(window, &tile, draw.count(0, 1)).map_or(1, |under| under.len());
+        let (count, bytes) = (draw.length(under), 4 * mosaic.strip_dims().iter().product::<usize>());
+        let mut strips = draw.list(count, |draw| draw.buffer(bytes));
+        let mut strips: Vec<_> = strips.iter_mut().map(|strip| strip as &mut dyn InputOutput).collect();
+        _ = mosaic.blend(window, &tile, &mut strips, &mut Scratch::default());
+    }
+    stitcher.result().map(drop)
+}
