@@ -5,7 +5,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 const PANIC =
   /^(core|alloc|std|bytemuck)\b.*::(panic\w*|\w+_fail(ed)?|capacity_overflow|handle_(alloc_)?error|something_went_wrong)\b/;
 
-/** Makes each of those trap at once, so that `wasm-opt` can drop all that leads up to it. @param {string} path */
+/** The name of a source file, which only a panic's message would read. */
+const SOURCE_FILE = /(src|bindings|crates|\/rustc?)\/[\w./-]+\.rs/g;
+
+/** Makes panics trap at once and blanks the files' names, so that `wasm-opt` can drop the rest. @param {string} path */
 export async function stripPanics(path) {
   // Only now, since the build is what installs it.
   const { default: binaryen } = await import('binaryen');
@@ -18,6 +21,7 @@ export async function stripPanics(path) {
   }
   // Keeps the names, for profiles.
   binaryen.setDebugInfo(true);
-  writeFileSync(path, module.emitBinary());
+  const bytes = Buffer.from(module.emitBinary()).toString('latin1');
+  writeFileSync(path, bytes.replace(SOURCE_FILE, (name) => '\0'.repeat(name.length)), 'latin1');
   module.dispose();
 }

@@ -26,6 +26,8 @@ export function needPackages(folder = root) {
 /** The large packages that only tests and benchmarks use. */
 export function needPeers() {
   needPackages(join(root, 'tests/peers'));
+  // The peers have an older `tsc`, so ours goes back in front.
+  needPackages();
 }
 
 /** @param {RegExp} pattern @param {string} text */
