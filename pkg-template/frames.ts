@@ -1,7 +1,6 @@
 import inlined from './generated/frames-inlined.js';
 import * as glue from './generated/frames.js';
 import { loadFrames } from './runtime/core.js';
-import { unpack } from './runtime/inlined.js';
 
 export * from './runtime/index.js';
 export * from './frames/index.js';
@@ -21,5 +20,5 @@ export * from './configs/index.js';
  * ```
  */
 export function init(): Promise<void> {
-  return loadFrames(glue, () => unpack(inlined));
+  return loadFrames(glue, inlined);
 }

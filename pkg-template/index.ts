@@ -1,7 +1,6 @@
 import inlined from './generated/core-inlined.js';
 import * as glue from './generated/core.js';
 import { loadFull, type WasmSource } from './runtime/core.js';
-import { unpack } from './runtime/inlined.js';
 
 export * from './api.js';
 
@@ -18,5 +17,5 @@ export * from './api.js';
  * ```
  */
 export function init(wasm?: WasmSource): Promise<void> {
-  return loadFull(glue, () => wasm ?? unpack(inlined));
+  return loadFull(glue, wasm, inlined);
 }

@@ -16,5 +16,5 @@ export * from './api.js';
  * ```
  */
 export function init(wasm?: WasmSource): Promise<void> {
-  return loadFull(glue, () => wasm);
+  return loadFull(glue, wasm);
 }

@@ -52,7 +52,7 @@ function optimise(from, to) {
   const features = 'simd bulk-memory sign-ext nontrapping-float-to-int reference-types multivalue mutable-globals';
   const enable = features.split(' ').map((feature) => `--enable-${feature}`);
   // Function names make profiles readable: PROFILE=1 npm run build.
-  const names = process.env.PROFILE ? ['--debuginfo'] : ['--strip-debug', '--strip-producers'];
+  const names = process.env.PROFILE ? ['--debuginfo'] : ['--strip-debug', '--strip-producers', '--strip-target-features'];
   // Large enough for the one-instruction functions that `src/simd/wasm.rs` leaves to be inlined here.
   const inline = ['--always-inline-max-function-size=3'];
   // Inlining every function that has one caller makes the file smaller, but its gzip larger.

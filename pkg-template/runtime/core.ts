@@ -3,6 +3,7 @@
 import type * as FullGlue from '../generated/core.js';
 import type * as FramesGlue from '../generated/frames.js';
 import { TensorprepError, causedBy, classOf, mustBe } from './error.js';
+import { unpack } from './inlined.js';
 
 /**
  * Where `init` finds the WebAssembly: a URL to fetch, the file's bytes, a response or a compiled module.
@@ -33,14 +34,14 @@ interface Build<Glue> {
 const full: Build<Core> = {};
 const frames: Build<FramesCore> = {};
 
-/** @internal */
-export function loadFull(glue: Core, source: Source): Promise<void> {
-  return load(full, glue, source);
+/** @internal Loads `wasm`, or without one what the entry has `inlined`. */
+export function loadFull(glue: Core, wasm: WasmSource | undefined, inlined?: string): Promise<void> {
+  return load(full, glue, () => (inlined ? (wasm ?? unpack(inlined)) : wasm));
 }
 
 /** @internal */
-export async function loadFrames(glue: FramesCore, source: Source): Promise<void> {
-  if (!full.loaded) await load(frames, glue, source);
+export async function loadFrames(glue: FramesCore, inlined: string): Promise<void> {
+  if (!full.loaded) await load(frames, glue, () => unpack(inlined));
 }
 
 /** Loads a build once. After a failure, the next call tries again with its own source. */

@@ -67,7 +67,7 @@ async function bundleSnippets() {
       const probe = `import { digest } from '/tests/support/check.mjs'; export const result = ${expression};`;
       await build({
         stdin: { contents: given + blocks[index][1] + probe, resolveDir: dirname(peers) },
-        alias: { tensorprep: join(root, 'pkg/index.js') },
+        alias: { tensorprep: join(root, 'pkg/index.js'), 'tensorprep/frames': join(root, 'pkg/frames.js') },
         external: ['/tests/*'],
         bundle: true,
         format: 'esm',

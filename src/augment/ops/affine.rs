@@ -69,9 +69,20 @@ impl AffineMap {
 fn to_15_decimals(value: f64) -> f64 {
     let scaled = value * 1e15;
     // The product may have been rounded to exactly a half. Its rounding error then says which way is nearest.
-    let dropped = libm::fma(value, 1e15, -scaled);
+    let dropped = error_of_product(value, 1e15);
     let nudge = if scaled.fract().abs() == 0.5 && dropped != 0.0 { 0.25_f64.copysign(dropped) } else { 0.0 };
     (scaled + nudge).round_ties_even() / 1e15
+}
+
+/// What rounding takes from `a * b`, exactly. This is Dekker's method: factors of half the bits multiply without error.
+fn error_of_product(a: f64, b: f64) -> f64 {
+    let halves = |value: f64| {
+        let spread = value * f64::from((1 << 27) + 1);
+        let high = spread - (spread - value);
+        (high, value - high)
+    };
+    let ((a_high, a_low), (b_high, b_low)) = (halves(a), halves(b));
+    a_high * b_high - a * b + a_high * b_low + a_low * b_high + a_low * b_low
 }
 
 /// The four samples around a position, and how far past the second it is.
