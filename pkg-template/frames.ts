@@ -1,6 +1,7 @@
 import inlined from './generated/frames-inlined.js';
 import * as glue from './generated/frames.js';
 import { loadFrames } from './runtime/core.js';
+import { mustBe } from './runtime/error.js';
 
 export * from './runtime/index.js';
 export * from './frames/index.js';
@@ -19,6 +20,8 @@ export * from './configs/index.js';
  * console.log(new Preprocessor(presets.imagenet).runSync(frame).dims); // [1, 3, 224, 224]
  * ```
  */
-export function init(): Promise<void> {
+export function init(): Promise<void>;
+export async function init(wasm?: unknown): Promise<void> {
+  if (wasm !== undefined) throw mustBe("init's argument", "left out; to pass a wasm, use 'tensorprep/slim'", wasm);
   return loadFrames(glue, inlined);
 }

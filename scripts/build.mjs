@@ -5,8 +5,11 @@ import { progress, root, run } from './shell.mjs';
 import { needPackages, needRust } from './toolchain.mjs';
 import { buildWasm, generated } from './wasm.mjs';
 
-/** The features of `bindings/` in each wasm, besides frames. */
-const BUILDS = { core: ['scaling', 'augment', 'tiles', 'batches'], frames: [] };
+/** Each wasm's features of `bindings/` besides frames, and whether it is gzipped for `runtime/inlined.ts`. */
+const BUILDS = {
+  core: { features: ['scaling', 'augment', 'tiles', 'batches'], gzip: false },
+  frames: { features: [], gzip: true },
+};
 const ENTRIES = ['index', 'slim', 'frames', 'webgpu/index'];
 
 needPackages();
@@ -17,7 +20,7 @@ for (const folder of [generated, pkg]) {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
 }
-for (const [name, features] of Object.entries(BUILDS)) await buildWasm(name, features);
+for (const [name, wasm] of Object.entries(BUILDS)) await buildWasm(name, wasm);
 copyFileSync(join(generated, 'core.wasm'), join(pkg, 'core.wasm'));
 
 progress('Compiling the TypeScript');

@@ -22,6 +22,10 @@ export async function stripPanics(path) {
   // Keeps the names, for profiles.
   binaryen.setDebugInfo(true);
   const bytes = Buffer.from(module.emitBinary()).toString('latin1');
-  writeFileSync(path, bytes.replace(SOURCE_FILE, (name) => '\0'.repeat(name.length)), 'latin1');
+  writeFileSync(
+    path,
+    bytes.replace(SOURCE_FILE, (name) => '\0'.repeat(name.length)),
+    'latin1',
+  );
   module.dispose();
 }

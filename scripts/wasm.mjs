@@ -12,9 +12,9 @@ export const generated = join(root, 'pkg-template/generated');
 
 /**
  * Writes `name.wasm`, `name.js`, `name-inlined.js` and their types.
- * @param {string} name @param {string[]} features The features of the bindings.
+ * @param {string} name @param {{ features: string[], gzip: boolean }} build
  */
-export async function buildWasm(name, features) {
+export async function buildWasm(name, { features, gzip }) {
   progress(`Compiling ${name}.wasm`);
   const file = (/** @type {string} */ ending) => join(generated, name + ending);
   // With a default module path in the glue, bundlers would emit a second copy of the wasm.
@@ -31,9 +31,10 @@ export async function buildWasm(name, features) {
   appendFileSync(file('.js'), `export const BUILD = '${build}';\n`);
   writeFileSync(file('.d.ts'), `${publicTypes(readFileSync(file('.d.ts'), 'utf8'))}export const BUILD: string;\n`);
 
-  const inlined = gzipSync(readFileSync(file('.wasm')), { level: 9 }).toString('base64');
+  const wasm = readFileSync(file('.wasm'));
+  const inlined = (gzip ? gzipSync(wasm, { level: 9 }) : wasm).toString('base64');
   writeFileSync(file('-inlined.js'), `export default '${inlined}';\n`);
-  writeFileSync(file('-inlined.d.ts'), 'declare const gzippedBase64: string;\nexport default gzippedBase64;\n');
+  writeFileSync(file('-inlined.d.ts'), 'declare const base64: string;\nexport default base64;\n');
 }
 
 /** Gives the path of the result. @param {string[]} features */
@@ -52,7 +53,9 @@ function optimise(from, to) {
   const features = 'simd bulk-memory sign-ext nontrapping-float-to-int reference-types multivalue mutable-globals';
   const enable = features.split(' ').map((feature) => `--enable-${feature}`);
   // Function names make profiles readable: PROFILE=1 npm run build.
-  const names = process.env.PROFILE ? ['--debuginfo'] : ['--strip-debug', '--strip-producers', '--strip-target-features'];
+  const names = process.env.PROFILE
+    ? ['--debuginfo']
+    : ['--strip-debug', '--strip-producers', '--strip-target-features'];
   // Large enough for the one-instruction functions that `src/simd/wasm.rs` leaves to be inlined here.
   const inline = ['--always-inline-max-function-size=3'];
   // Inlining every function that has one caller makes the file smaller, but its gzip larger.

@@ -10,7 +10,7 @@ use crate::tensor::{DType, TensorRef, check_rank, element_count};
 
 /// A number that an array may hold: a float of 16, 32 or 64 bits, or an integer of 8 to 64.
 pub trait Element: Pod + sealed::Sealed {
-    /// The same type as a value.
+    /// This type as a value.
     const DTYPE: DType;
 }
 
@@ -39,11 +39,16 @@ pub(crate) fn with_tensor<T: Element, D: Dimension, R>(
 ) -> Result<R> {
     check_rank(name, array.ndim())?;
     let Some(elements) = array.as_slice() else {
-        let mut in_order = new_array(array.raw_dim())?;
-        in_order.assign(array);
-        return with_tensor(name, &in_order, work);
+        return with_tensor(name, &in_row_major_order(array)?, work);
     };
     work(&TensorRef::new(name, T::DTYPE, array.shape(), &elements)?)
+}
+
+/// A copy in C's order, unless it is past the limit or memory runs out.
+pub(crate) fn in_row_major_order<T: Element, D: Dimension>(array: &ArrayRef<T, D>) -> Result<Array<T, D>> {
+    let mut copy = new_array(array.raw_dim())?;
+    copy.assign(array);
+    Ok(copy)
 }
 
 /// An array of zeros, unless it is past the limit or memory runs out.

@@ -19,7 +19,7 @@ named_enum! {
     }
 }
 
-/// Why a call was refused. The message gives the field in backticks, the rule and the value.
+/// Why a call was refused. The message gives the field, the rule and the value. Names of settings are in backticks.
 ///
 /// ```
 /// use tensorprep::{ErrorKind, PixelFormat, Pixels, Size};

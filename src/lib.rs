@@ -4,7 +4,7 @@
 // The shared modules serve every feature, so with only some features parts of them go unused.
 #![cfg_attr(not(all(feature = "scaling", feature = "augment", feature = "tiles")), allow(dead_code, unused_imports))]
 
-// Each group imports only those above it. `docs/architecture.md` has the map.
+// Each group imports only the groups listed before it. `docs/architecture.md` has the map.
 mod array;
 mod buffer;
 mod checks;

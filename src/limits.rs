@@ -30,3 +30,5 @@ pub const TILE_SIDE: usize = 1 << 20;
 pub const BANDS: usize = 65_536;
 /// The most windows, scenes, files or views in a list.
 pub const OBJECTS: usize = 1 << 22;
+/// The most bytes that a stitcher holds at once. It is enough to stitch the largest tensor without a flush.
+pub const STITCHED_BYTES: u64 = 1 << 32;

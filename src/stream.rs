@@ -1,9 +1,11 @@
 //! The same work on data that is not in an array, such as a mapped file or another runtime's memory.
 //!
 //! Each call here pulls pieces from an [`Input`] and pushes pieces to an [`Output`], through a [`Scratch`] that the
-//! caller keeps. Neither a picture nor a tensor is ever held whole. The rest of the crate is a thin layer over this.
+//! caller keeps. Only RandAugment holds whole pictures, and only saved state is read whole.
+//! The rest of the crate is a thin layer over this.
 //!
 //! ```
+//! # #[cfg(feature = "scaling")] {
 //! use tensorprep::stream::{Buffer, DType, Input, Scratch, TensorRef, normalize};
 //! use tensorprep::NormalizeOptions;
 //!
@@ -25,6 +27,7 @@
 //! let (ramp, mut output) = (TensorRef::new("ramp", DType::Uint8, &[3], &Ramp)?, vec![0.0_f32; 3]);
 //! normalize(&ramp, &NormalizeOptions::default(), &mut output, &mut Scratch::default())?;
 //! assert_eq!(output, [0.0, 0.2, 0.4]);
+//! # }
 //! # Ok::<(), tensorprep::Error>(())
 //! ```
 

@@ -108,7 +108,7 @@ impl<'a> TensorRef<'a> {
     pub fn new(name: &'a str, dtype: DType, dims: &'a [usize], data: &'a dyn Input) -> Result<Self> {
         check_rank(name, dims.len())?;
         let (count, given) = (element_count(dims, dtype)?, data.byte_len() / dtype.size());
-        if count != given {
+        if count * dtype.size() != data.byte_len() {
             fail!(InvalidArgument, "{name}.data has {given} elements, but dims {} need {count}", Dims(dims));
         }
         Ok(Self { name, dtype, dims, data })

@@ -120,7 +120,7 @@ pub fn draw_clip(options: &Unknown, size: &Unknown, seed: u32, index: u32) -> Re
     Ok(params.into())
 }
 
-/// One clip on its way.
+/// Transforms one clip, frame by frame.
 #[wasm_bindgen]
 pub struct ClipJob(stream::ClipJob);
 

@@ -10,7 +10,7 @@
 #[cfg(not(target_feature = "simd128"))]
 compile_error!("tensorprep needs `-C target-feature=+simd128`; a RUSTFLAGS variable overrides .cargo/config.toml");
 
-// Each group imports only those above it.
+// Each group imports only the groups listed before it.
 mod js;
 
 mod frames;

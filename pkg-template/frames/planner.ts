@@ -1,6 +1,6 @@
-// A plan is one spec compiled for one shape of picture. Plans are the only wasm memory that outlasts a call. They
-// belong to one small cache and not to the caller's objects, which is why those need no freeing.
-import type { Outline } from '../generated/frames.js';
+// A plan is one spec compiled for one shape of picture. Plans live in wasm memory. They belong to one small cache and
+// not to the caller's objects, which is why those need no freeing.
+import type { PlanInfo } from '../generated/frames.js';
 import { callFrames, type FramesCore } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Queue } from '../runtime/queue.js';
@@ -21,7 +21,7 @@ interface Entry {
   key: unknown;
   plan: InstanceType<FramesCore['Plan']>;
   /** Every use of the plan shares it, so copy any part that goes to the caller. */
-  outline: Outline;
+  outline: PlanInfo;
 }
 
 const MAX_PLANS = 8;
@@ -46,7 +46,7 @@ export class Planner<T extends OutputType> {
     this.spec = JSON.stringify(copy);
   }
 
-  outline(picture: Picture, framing: Framing): Outline {
+  outline(picture: Picture, framing: Framing): PlanInfo {
     return this.#entry(picture, framing).outline;
   }
 
@@ -74,7 +74,7 @@ export class Planner<T extends OutputType> {
       plans.unshift(...plans.splice(index, 1));
     } else {
       const plan = callFrames(
-        (core) => new core.Plan(JSON.parse(this.spec), name, description, framing.roi, framing.batch),
+        (core) => new core.Plan(JSON.parse(this.spec) as unknown, name, description, framing.roi, framing.batch),
       );
       if (plans.unshift({ key, plan, outline: plan.outline() }) > MAX_PLANS) plans.pop()!.plan.free();
     }

@@ -3,7 +3,7 @@
 import type * as FullGlue from '../generated/core.js';
 import type * as FramesGlue from '../generated/frames.js';
 import { TensorprepError, causedBy, classOf, mustBe } from './error.js';
-import { unpack } from './inlined.js';
+import { fromBase64, gunzip } from './inlined.js';
 
 /**
  * Where `init` finds the WebAssembly: a URL to fetch, the file's bytes, a response or a compiled module.
@@ -36,12 +36,12 @@ const frames: Build<FramesCore> = {};
 
 /** @internal Loads `wasm`, or without one what the entry has `inlined`. */
 export function loadFull(glue: Core, wasm: WasmSource | undefined, inlined?: string): Promise<void> {
-  return load(full, glue, () => (inlined ? (wasm ?? unpack(inlined)) : wasm));
+  return load(full, glue, () => (inlined ? (wasm ?? fromBase64(inlined)) : wasm));
 }
 
 /** @internal */
 export async function loadFrames(glue: FramesCore, inlined: string): Promise<void> {
-  if (!full.loaded) await load(frames, glue, () => unpack(inlined));
+  if (!full.loaded) await load(frames, glue, () => gunzip(fromBase64(inlined)));
 }
 
 /** Loads a build once. After a failure, the next call tries again with its own source. */
@@ -93,7 +93,7 @@ export function callFrames<T>(action: (core: FramesCore) => T): T {
 function callInto<Glue, T>(glue: Glue | undefined, action: (core: Glue) => T): T {
   if (!glue) {
     const which = frames.loaded
-      ? "; that of 'tensorprep/frames' does not load this part, but that of 'tensorprep' does"
+      ? ". This call needs the init of 'tensorprep'; the init of 'tensorprep/frames' loads only the frame functions"
       : '';
     throw new TensorprepError('not-initialized', `call \`await init()\` before using tensorprep${which}`);
   }

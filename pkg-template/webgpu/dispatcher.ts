@@ -83,7 +83,7 @@ export class Dispatcher {
   #submit({ image, program, bytes, out }: Job, reuseOutput: boolean): GPUBuffer {
     const { device } = this.#gpu;
     this.#gpu.checkBinding('the tensor', roundUp(bytes, 16));
-    const between = this.#atLeast(this.#buffers.between, 'the half-resized picture', program.betweenBytes);
+    const between = this.#atLeast(this.#buffers.between, 'the half-resized picture', program.intermediateBytes);
     const words = this.#atLeast(this.#buffers.program, 'the plan', program.words.byteLength);
     const [kind, source] = this.#bringIn(image);
     if (program !== this.#uploaded) device.queue.writeBuffer(words, 0, program.words);

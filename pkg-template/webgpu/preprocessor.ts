@@ -154,7 +154,9 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     if (!this.#planned || !same(this.#planned.key, key)) {
       this.#planned = {
         key,
-        program: callFrames((core) => core.gpuProgram(JSON.parse(this.#planner.spec), description, framing.roi)),
+        program: callFrames((core) =>
+          core.gpuProgram(JSON.parse(this.#planner.spec) as unknown, description, framing.roi),
+        ),
       };
     }
     return this.#planned.program;

@@ -7,9 +7,8 @@ const COMMON = /* wgsl */ `
 // Under BYTES a word holds a pixel's three levels. Otherwise each has a word.
 @group(0) @binding(1) var<storage, read_write> between: array<u32>;
 
-struct Window { start: i32, weights: i32, taps: i32 }
-
-fn window_at(at: i32) -> Window {
+fn window_at(table: i32, output: i32) -> Window {
+  let at = table + WINDOW_WORDS * output;
   return Window(program.tables[at], program.tables[at + 1], program.tables[at + 2]);
 }
 
@@ -43,7 +42,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let output = i32(id.x);
   let line = i32(id.y);
   if output >= program.outputs || line >= program.lines { return; }
-  let window = window_at(3 * output);
+  let window = window_at(0, output);
   var sums = vec3(0);
   var floats = vec3(0.0);
   for (var tap = 0; tap < window.taps; tap++) {
@@ -122,7 +121,7 @@ fn resample(at: vec2i, channel: u32) -> u32 {
   let plane = program.channels[channel].plane;
   // The first pass's output, then this one's.
   let place = select(at, at.yx, program.vertical_first != 0);
-  let window = window_at(program.second_table + 3 * place.y);
+  let window = window_at(program.second_table, place.y);
   var sum = 0;
   var float = 0.0;
   for (var tap = 0; tap < window.taps; tap++) {

@@ -36,7 +36,7 @@ pub struct ClipBuffer<T = f32> {
 }
 
 impl<T: OutputElement> ClipBuffer<T> {
-    /// One that keeps this many `frames`. The preprocessor must give planes, since `layout` orders the clip.
+    /// Makes a buffer that keeps this many `frames`. The preprocessor must give planes, since `layout` orders the clip.
     pub fn new(preprocessor: Preprocessor<T>, frames: usize, layout: ClipLayout) -> Result<Self> {
         check_count(&"frames", frames, 1, limits::BATCH)?;
         if preprocessor.spec().layout != Layout::Nchw {

@@ -28,7 +28,7 @@ struct Plans {
     finish: Plan,
 }
 
-/// One clip on its way. [Prepare](Self::prepare) and [run](Self::run) each frame in turn, so that only one need exist.
+/// Transforms one clip. [Prepare](Self::prepare) and [run](Self::run) each frame in turn, so that only one need exist.
 pub struct ClipJob {
     spec: Spec,
     resize: Resize,
@@ -179,7 +179,8 @@ fn dims(layout: ClipLayout, frames: usize, side: usize) -> [usize; 4] {
     }
 }
 
-/// Pads a short clip by repeating it: all that is written for a frame, noise included, is written again a clip later.
+/// Pads a short clip by repeating it: all that is written for a frame, noise included, is written again at every
+/// multiple of the clip's length.
 struct Repeated<'a> {
     output: &'a mut dyn Output,
     period: usize,

@@ -52,7 +52,7 @@ pub struct VideoTransformOptions {
     pub crop_size: usize,
     /// The least and the most of the frame's area that the crop takes. From 0.3 to 1 by default.
     pub crop_scale: [f64; 2],
-    /// The same for the crop's width over its height. From 3/4 to 4/3 by default.
+    /// The range of the crop's width over its height. From 3/4 to 4/3 by default.
     pub crop_ratio: [f64; 2],
     /// Whether half of all clips are mirrored, as they are by default.
     pub random_flip: bool,

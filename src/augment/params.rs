@@ -7,37 +7,37 @@ use crate::limits;
 use crate::names::named_enum;
 
 named_enum! {
-    /// RandAugment's operations, in its order. Each says what its [argument](ClipStep::arg) is.
+    /// RandAugment's operations, in its order. Most take an [argument](ClipStep::arg).
     pub enum Operation {
-        /// None.
+        /// Stretches each channel to the full range of levels. It takes no argument.
         AutoContrast = "autoContrast",
-        /// None.
+        /// Flattens each channel's histogram. It takes no argument.
         Equalize = "equalize",
-        /// None.
+        /// Inverts every level. It takes no argument.
         Invert = "invert",
-        /// Degrees, anticlockwise.
+        /// Rotates by this many degrees, anticlockwise.
         Rotate = "rotate",
-        /// The bits to keep, from 0 to 8.
+        /// Keeps this many of the high bits, from 0 to 8.
         Posterize = "posterize",
-        /// The level from which on levels are inverted, from 0 to 256.
+        /// Inverts the levels at or above a threshold from 0 to 256.
         Solarize = "solarize",
-        /// What to add to the levels below 128, from 0 to 255.
+        /// Adds from 0 to 255 to the levels below 128.
         SolarizeAdd = "solarizeAdd",
-        /// A factor, of which 1 changes nothing.
+        /// Multiplies the saturation by a factor. 1 changes nothing.
         Color = "color",
-        /// A factor, of which 1 changes nothing.
+        /// Multiplies the contrast by a factor. 1 changes nothing.
         Contrast = "contrast",
-        /// A factor, of which 1 changes nothing.
+        /// Multiplies the brightness by a factor. 1 changes nothing.
         Brightness = "brightness",
-        /// A factor, of which 1 changes nothing.
+        /// Multiplies the sharpness by a factor. 1 changes nothing.
         Sharpness = "sharpness",
-        /// Columns for each row.
+        /// Shears horizontally, by this many columns for each row.
         ShearX = "shearX",
-        /// Rows for each column.
+        /// Shears vertically, by this many rows for each column.
         ShearY = "shearY",
-        /// Pixels.
+        /// Shifts horizontally, by this many pixels.
         TranslateX = "translateX",
-        /// Pixels.
+        /// Shifts vertically, by this many pixels.
         TranslateY = "translateY",
     }
 }
@@ -88,7 +88,7 @@ pub struct ClipParams {
     pub ops: Vec<ClipStep>,
     /// The part of the frames that becomes the output.
     pub crop: Rect,
-    /// The same for the last frame, if it moves.
+    /// The crop of the last frame, if the crop moves.
     pub crop_end: Option<Rect>,
     /// Whether left and right are swapped.
     pub flip: bool,

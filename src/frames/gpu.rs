@@ -9,7 +9,7 @@ use super::outline::{Outline, Request};
 use super::pass::Encoding;
 use super::spec::{Color, OutputType, Spec};
 use crate::error::{Result, fail};
-use crate::geometry::Rect;
+use crate::geometry::{Orientation, Rect};
 use crate::kernel::weights::{Arithmetic, Resampling, Table};
 use crate::kernel::yuv;
 use crate::pixels::{Arrangement, PixelFormat, Storage};
@@ -56,6 +56,12 @@ shared_with_wgsl! {
     const ROUNDED_FLOAT = 4;
     const FLOAT = 5;
 
+    // The length of a `Window` in `Program.tables`.
+    const WINDOW_WORDS = 3;
+
+    /// One output of a pass: its first input, where in `Program.tables` its weights start, and their count.
+    struct Window { start: i32, weights: i32, taps: i32, }
+
     struct Area { x: i32, y: i32, width: i32, height: i32, }
 
     /// Where the samples of red, green, blue or alpha (or Y, U, V or alpha) lie in an uploaded buffer, in bytes.
@@ -65,7 +71,7 @@ shared_with_wgsl! {
     struct Channel { plane: i32, pad: u32, fill: u32, divisor: f32, mean: f32, deviation: f32, elements: [u32; 256], }
 
     struct Program {
-        /// Always 0, which a shader's compiler cannot know.
+        /// Always 0. Shaders XOR with it to stop a multiplication and an addition from being fused.
         zero: u32,
         arithmetic: i32,
         /// For `MEAN`.
@@ -115,7 +121,7 @@ pub struct GpuProgram {
     /// The first pass makes this many outputs along each of this many lines.
     pub grid: [usize; 2],
     /// The size of the first pass's results.
-    pub between_bytes: u64,
+    pub intermediate_bytes: u64,
 }
 
 impl GpuProgram {
@@ -130,9 +136,12 @@ impl GpuProgram {
         if matches!(picture.format.arrangement, Arrangement::Yuv { bits: 9.., .. }) {
             fail!(Unsupported, "the GPU takes uploaded samples of 8 bits only");
         }
+        if picture.orientation != Orientation::default() {
+            fail!(Unsupported, "the GPU takes upright pictures only");
+        }
         let (first, second) = if *vertical_first { (vertical, horizontal) } else { (horizontal, vertical) };
         let (outputs, lines) = (first.windows.len(), second.reach());
-        let storage = picture.storage.unwrap_or_else(|| Storage::tight(picture.format, roi));
+        let storage = picture.storage.unwrap_or_else(|| Storage::tight(picture.format, picture.size.rect()));
         let background = spec.background.filter(|_| picture.format.alpha);
         let [black, luma, vr, ub, ug, vg] = yuv::coefficients(picture.matrix, picture.full_range);
         let (kind, scale) = match *arithmetic {
@@ -152,7 +161,7 @@ impl GpuProgram {
             outputs: outputs as i32,
             first_line: lines.start,
             lines: lines.len() as i32,
-            second_table: (3 * outputs + first.weights.len()) as i32,
+            second_table: (WINDOW_WORDS as usize * outputs + first.weights.len()) as i32,
             width: placement.size.width as u32,
             height: placement.size.height as u32,
             roi: roi.into(),
@@ -180,16 +189,21 @@ impl GpuProgram {
             push_table(&mut words, table);
         }
         let bytes_each = if *arithmetic == Arithmetic::Bytes { 4 } else { 12 };
-        let between_bytes = outputs as u64 * lines.len() as u64 * bytes_each;
-        Ok(Self { dims, mapping, words, grid: [outputs, lines.len()], between_bytes })
+        let intermediate_bytes = outputs as u64 * lines.len() as u64 * bytes_each;
+        Ok(Self { dims, mapping, words, grid: [outputs, lines.len()], intermediate_bytes })
     }
 }
 
-/// Adds three words for each window (its first input, where its weights start, and their count), and then the weights.
+/// Adds a table's windows, and then its weights.
 fn push_table(words: &mut Vec<i32>, table: &Table) {
-    let weights = words.len() - size_of::<Program>() / size_of::<i32>() + 3 * table.windows.len();
+    let weights = words.len() - size_of::<Program>() / size_of::<i32>() + WINDOW_WORDS as usize * table.windows.len();
     for window in &table.windows {
-        words.extend_from_slice(&[window.start, (weights + window.weights.start) as i32, window.weights.len() as i32]);
+        let (first_weight, taps) = ((weights + window.weights.start) as i32, window.weights.len() as i32);
+        words.extend_from_slice(&bytemuck::cast::<_, [i32; WINDOW_WORDS as usize]>(Window {
+            start: window.start,
+            weights: first_weight,
+            taps,
+        }));
     }
     words.extend_from_slice(&table.weights);
 }

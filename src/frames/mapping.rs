@@ -18,11 +18,11 @@ use crate::names::named_enum;
 pub struct Mapping {
     /// Columns of the tensor for each column of the source.
     pub scale_x: f64,
-    /// The same for rows.
+    /// Rows of the tensor for each row of the source.
     pub scale_y: f64,
     /// Where the source's left edge lies in the tensor.
     pub offset_x: f64,
-    /// The same for its top edge.
+    /// Where the source's top edge lies in the tensor.
     pub offset_y: f64,
     /// The size of the whole upright source.
     pub source: Size,

@@ -5,8 +5,10 @@ use super::outline::{Outline, Request};
 use super::pass::{Stages, Target, Workspace};
 use super::spec::{OutputType, Spec};
 use crate::buffer::{Input, Output, check_holds};
+use crate::checks::check_count;
 use crate::error::Result;
 use crate::geometry::Size;
+use crate::limits;
 use crate::memory::Scratch;
 use crate::pixels::Storage;
 
@@ -67,11 +69,13 @@ impl Plan {
 
     /// Turns the picture in `input` into picture `index` of the batch in `output`.
     pub fn run(&self, input: &dyn Input, output: &mut dyn Output, index: usize, scratch: &mut Scratch) -> Result<()> {
-        check_holds("output", output, self.output_bytes(index.saturating_add(1)))?;
+        check_count(&"index", index, 0, limits::BATCH - 1)?;
+        check_count(&"output", self.output_bytes(index + 1), 0, limits::BYTES)?;
+        check_holds("output", output, self.output_bytes(index + 1))?;
         self.run_at(input, output, Target { start: index * self.dims.iter().product::<usize>(), gap: 0 }, scratch)
     }
 
-    /// The same for any place in an `output` whose length has been checked.
+    /// Writes the picture at any place in an `output` whose length has been checked.
     pub(crate) fn run_at(
         &self,
         input: &dyn Input,

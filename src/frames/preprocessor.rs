@@ -24,7 +24,7 @@ const PLANS: usize = 8;
 
 /// An element that a picture can become: `f32`, [`f16`](crate::f16) or `u8`.
 pub trait OutputElement: Element {
-    /// The same type as a value.
+    /// This type as a value.
     const OUTPUT: OutputType;
 }
 
@@ -80,14 +80,14 @@ pub struct Preprocessor<T = f32> {
 }
 
 impl Preprocessor {
-    /// One that gives `f32`. It fails if the spec breaks a rule.
+    /// Makes a preprocessor that gives `f32`. It fails if the spec breaks a rule.
     pub fn new(spec: Spec) -> Result<Self> {
         Self::with_element(spec)
     }
 }
 
 impl<T: OutputElement> Preprocessor<T> {
-    /// One that gives elements of `T`.
+    /// Makes a preprocessor that gives elements of `T`.
     ///
     /// ```
     /// use tensorprep::{Preprocessor, Spec, f16};
@@ -111,7 +111,7 @@ impl<T: OutputElement> Preprocessor<T> {
         self.run_roi(pixels, pixels.size().rect())
     }
 
-    /// The same for a region of interest, which is cut out of the upright picture before all else.
+    /// Preprocesses a region of interest, which is cut out of the upright picture before all else.
     ///
     /// ```
     /// use tensorprep::ndarray::array;

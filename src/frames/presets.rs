@@ -24,7 +24,7 @@ impl Spec {
         }
     }
 
-    /// The same with `Resize(224, BICUBIC)` and CLIP's mean and deviation.
+    /// CLIP's: `Resize(224, BICUBIC)`, `CenterCrop(224)` and CLIP's mean and deviation.
     pub fn clip() -> Self {
         let (mean, std) = ([0.48145466, 0.4578275, 0.40821073], [0.26862954, 0.26130258, 0.27577711]);
         Self {

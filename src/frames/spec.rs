@@ -118,7 +118,8 @@ pub struct Crop {
     pub size: Size,
     /// The level, from 0 to 255, of the pixels that a smaller picture gains.
     pub value: PerChannel,
-    /// Where an odd one of those goes. By default it is before with [`Rounding::Transformers`], and else after.
+    /// Which side gets the extra pixel when those cannot be split evenly. By default it goes before with
+    /// [`Rounding::Transformers`], and else after.
     pub odd_pixel: Option<OddPixel>,
 }
 
@@ -211,7 +212,7 @@ impl Spec {
         self.pad.as_ref().map_or(Ok(()), |pad| pad.check(channels, output))
     }
 
-    /// The same, for an argument that errors call `name`.
+    /// Checks a spec that errors call `name`.
     pub(crate) fn check_as(&self, name: &str, output: OutputType) -> Result<()> {
         self.check(output).map_err(|error| error.within(&name))
     }

@@ -6,6 +6,7 @@ use ndarray::{ArrayView, ArrayView2, ArrayView3, ArrayView4, Axis, Dimension};
 
 use super::format::{Matrix, PixelFormat};
 use super::picture::{Picture, Plane};
+use crate::array::in_row_major_order;
 use crate::checks::check_length;
 use crate::error::{Error, Result, fail};
 use crate::geometry::{Orientation, Size};
@@ -72,13 +73,13 @@ impl<'a> Pixels<'a> {
         clip.into_outer_iter().map(Self::try_from).collect()
     }
 
-    /// The same with another way from YUV to RGB. In `full_range`, samples use all of 0..255.
+    /// Sets how YUV becomes RGB. In `full_range`, samples use all of 0..255.
     #[must_use]
     pub fn with_yuv(self, matrix: Matrix, full_range: bool) -> Self {
         Self { picture: self.picture.with_yuv(matrix, full_range), ..self }
     }
 
-    /// The same for a picture that must be turned to be upright.
+    /// Sets how the picture must be turned to be upright.
     #[must_use]
     pub fn oriented(self, orientation: Orientation) -> Self {
         Self { picture: self.picture.oriented(orientation), ..self }
@@ -91,7 +92,11 @@ impl<'a> Pixels<'a> {
 
     fn from_view<D: Dimension>(view: ArrayView<'a, u8, D>, size: Size, format: PixelFormat) -> Result<Self> {
         let picture = Picture::new(size, format)?.stored_in(view.len(), None)?;
-        Ok(Self { picture, data: view.to_slice().map_or_else(|| view.iter().copied().collect(), Cow::Borrowed) })
+        let data = match view.to_slice() {
+            Some(in_order) => Cow::Borrowed(in_order),
+            None => Cow::Owned(in_row_major_order(&view)?.into_raw_vec_and_offset().0),
+        };
+        Ok(Self { picture, data })
     }
 }
 

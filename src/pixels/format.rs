@@ -82,11 +82,11 @@ impl PixelFormat {
     pub const BGR: Self = Self::opaque(Arrangement::Packed { bytes: 3, bgr: true });
     /// Four bytes a pixel, not premultiplied.
     pub const RGBA: Self = Self { arrangement: Arrangement::Packed { bytes: 4, bgr: false }, alpha: true };
-    /// The same with blue first.
+    /// Blue, green, red and alpha, a byte each.
     pub const BGRA: Self = Self { arrangement: Arrangement::Packed { bytes: 4, bgr: true }, alpha: true };
     /// A plane of Y, then planes of U and of V at half the width and height.
     pub const I420: Self = Self::opaque(Arrangement::Yuv { shift_x: 1, shift_y: 1, interleaved: false, bits: 8 });
-    /// The same with U and V interleaved in one plane.
+    /// 4:2:0 YUV, with U and V interleaved in one plane.
     pub const NV12: Self = Self::opaque(Arrangement::Yuv { shift_x: 1, shift_y: 1, interleaved: true, bits: 8 });
     pub(crate) const PLANAR_RGB: Self = Self::opaque(Arrangement::Planar);
 

@@ -55,7 +55,7 @@ impl Storage {
 
 /// A picture without its bytes.
 ///
-/// Unless it is [stored](Self::stored_in), a plan chooses which part of it to have copied out of a decoder.
+/// Without [`Self::stored_in`], a plan's `storage` says which rectangle to copy from the decoder, and how to lay it out.
 ///
 /// ```
 /// use tensorprep::stream::Picture;
@@ -86,25 +86,25 @@ impl Picture {
         Ok(Self { size, format, matrix, full_range: false, orientation, stretched: None, storage: None })
     }
 
-    /// The same with another way from YUV to RGB. In `full_range`, samples use all of 0..255.
+    /// Sets how YUV becomes RGB. In `full_range`, samples use all of 0..255.
     #[must_use]
     pub fn with_yuv(self, matrix: Matrix, full_range: bool) -> Self {
         Self { matrix, full_range, ..self }
     }
 
-    /// The same for a picture that must be turned to be upright.
+    /// Sets how the picture must be turned to be upright.
     #[must_use]
     pub fn oriented(self, orientation: Orientation) -> Self {
         Self { orientation, ..self }
     }
 
-    /// The same for pixels that are not square: once upright, the picture is shown at `display`.
+    /// Sets the size at which the upright picture is shown, for pixels that are not square.
     pub fn shown_at(self, display: Size) -> Result<Self> {
         display.check_picture(&"display")?;
         Ok(Self { stretched: Some(display), ..self })
     }
 
-    /// The same in a buffer of `bytes`. Without `planes` they are tightly packed, and must fill it.
+    /// Places the picture in a buffer of `bytes`. Without `planes` they are tightly packed, and must fill it.
     pub fn stored_in(self, bytes: usize, planes: Option<&[Plane]>) -> Result<Self> {
         let Self { size, format, .. } = self;
         check_count(&"data", bytes, 0, limits::BYTES)?;

@@ -14,6 +14,8 @@ use crate::limits;
 use crate::memory::Scratch;
 use crate::tensor::{DType, TensorRef};
 
+const SCALE: Rule = Rule::new("be a finite number", f64::is_finite);
+
 /// What happens to the pixels of a window.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TileOptions {
@@ -21,7 +23,7 @@ pub struct TileOptions {
     pub scale: f64,
     /// Fills the image where the window overhangs, after scaling. 0 by default.
     pub image_value: f64,
-    /// The same for the mask.
+    /// Fills the mask's overhang.
     pub mask_value: f64,
 }
 
@@ -34,7 +36,7 @@ impl Default for TileOptions {
 impl TileOptions {
     /// Refuses options that break a rule.
     pub fn check(&self) -> Result<()> {
-        Rule::new("be a finite number", f64::is_finite).check(&"options.scale", self.scale)?;
+        SCALE.check(&"options.scale", self.scale)?;
         PadElement::new("options.image_value", self.image_value, DType::Float32)?;
         PadElement::new("options.mask_value", self.mask_value, DType::Float32).map(drop)
     }
@@ -53,10 +55,10 @@ impl TileOptions {
 /// ```
 pub fn cut_tile<T: Element>(image: &ArrayRef3<T>, window: Rect, options: &TileOptions) -> Result<Array3<f32>> {
     options.check()?;
-    cut_array(image, window, options.scale, options.image_value)
+    cut_array("image", image, window, options.scale, options.image_value)
 }
 
-/// The same for a mask, which is not scaled.
+/// Cuts a window out of a mask, as [`cut_tile`] does but without scaling.
 ///
 /// ```
 /// use tensorprep::ndarray::array;
@@ -68,16 +70,22 @@ pub fn cut_tile<T: Element>(image: &ArrayRef3<T>, window: Rect, options: &TileOp
 /// ```
 pub fn cut_mask<T: Element>(mask: &ArrayRef3<T>, window: Rect, options: &TileOptions) -> Result<Array3<f32>> {
     options.check()?;
-    cut_array(mask, window, 1.0, options.mask_value)
+    cut_array("mask", mask, window, 1.0, options.mask_value)
 }
 
-fn cut_array<T: Element>(raster: &ArrayRef3<T>, window: Rect, scale: f64, fill: f64) -> Result<Array3<f32>> {
+fn cut_array<T: Element>(
+    name: &str,
+    raster: &ArrayRef3<T>,
+    window: Rect,
+    scale: f64,
+    fill: f64,
+) -> Result<Array3<f32>> {
     let (bands, height, width) = raster.dim();
-    let shape = RasterShape::new(bands, Size { width, height }).map_err(|error| error.within(&"raster"))?;
+    let shape = RasterShape::new(bands, Size { width, height }).map_err(|error| error.within(&name))?;
     let window = Window::new(&"window", window, shape.size)?;
     let picks: Vec<_> = (0..bands).map(|band| BandPick { band, channel: band }).collect();
     let cut = Cut { window, bands, picks: &picks, scale, fill };
-    with_tensor("raster", &raster.slice(s![.., window.inside.rows(), window.inside.columns()]), |pixels| {
+    with_tensor(name, &raster.slice(s![.., window.inside.rows(), window.inside.columns()]), |pixels| {
         let tile = RasterShape { bands, size: window.size };
         written_array(tile.dims(), |output| cut.write(pixels, output, &mut Scratch::default()))
     })
@@ -115,10 +123,13 @@ impl Cut<'_> {
         if given != asked {
             fail!(InvalidArgument, "{}.dims must be {asked}, but are {given}", pixels.name);
         }
+        SCALE.check(&"scale", self.scale)?;
         let mut channels = 0;
         for pick in self.picks {
-            check_count(&"band", pick.band, 0, self.bands - 1)?;
-            check_count(&"channel", pick.channel, 0, limits::BANDS)?;
+            if pick.band >= self.bands {
+                fail!(InvalidArgument, "`band` must be below {}, but is {}", self.bands, pick.band);
+            }
+            check_count(&"channel", pick.channel, 0, limits::BANDS - 1)?;
             channels = channels.max(pick.channel + 1);
         }
         check_holds("output", output, RasterShape { bands: channels, size: self.window.size }.bytes(DType::Float32)?)?;

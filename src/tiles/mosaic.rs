@@ -23,8 +23,6 @@ use crate::tensor::{DType, TensorRef};
 const FLOAT: usize = size_of::<f32>();
 /// A strip holds about this many floats, unless one row is longer.
 const STRIP_FLOATS: usize = 1 << 16;
-/// The most bytes in the strips that are held at once. It is enough to stitch the largest tensor without a flush.
-const HELD_BYTES: u64 = 1 << 32;
 
 named_enum! {
     /// How much each pixel of a tile counts where tiles overlap.
@@ -56,8 +54,8 @@ impl StitcherOptions {
 
 /// The raster that tiles are blended into, without its pixels. Those are the caller's to keep, in strips of rows.
 ///
-/// A strip is float32, of [`Self::strip_dims`]. It has a plane of means for each channel, which start as NaN and are
-/// the result as they stand, and then a plane of weights, which start as 0.
+/// A strip is float32, of [`Self::strip_dims`]. It has a plane of means for each channel, which start as NaN and need
+/// no final division, and then a plane of weights, which start as 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mosaic {
     size: Size,
@@ -100,8 +98,9 @@ impl Mosaic {
     /// Refuses to hold this many strips at once, if they would take over 4 GiB.
     pub fn check_held(&self, strips: usize) -> Result<()> {
         let bytes = (strips as u64).saturating_mul(self.strip.bytes(DType::Float32)? as u64);
-        if bytes > HELD_BYTES {
-            fail!(TooLarge, "the rows not yet flushed would take {bytes} bytes, past the limit of {HELD_BYTES}");
+        let limit = limits::STITCHED_BYTES;
+        if bytes > limit {
+            fail!(TooLarge, "the rows not yet flushed would take {bytes} bytes, past the limit of {limit}");
         }
         Ok(())
     }
@@ -188,8 +187,8 @@ fn weigh(totals: &mut [F32x4], taper: &[F32x4], row_weight: f32, ratios: &mut [[
 fn blend(means: &mut [F32x4], values: &[F32x4], ratios: &[[F32x4; 2]]) {
     for ((mean, &value), &[kept, share]) in means.iter_mut().zip(values).zip(ratios) {
         let old: F32x4 = cast(cast::<_, I32x4>(kept).if_above(0, cast(*mean), I32x4::splat(0)));
-        // Old and new enter alike, so two tiles give the same bits in either order. The two shares are rounded and may
-        // not add up to 1; the bounds undo that where the tiles agree.
+        // The formula is symmetric, so two tiles give the same bits in either order. The two shares are rounded and may
+        // not add up to 1, so the mean is clamped, which keeps it exact where the tiles agree.
         *mean = (old * kept + value * share).between(old, value);
     }
 }

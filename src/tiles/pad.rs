@@ -17,7 +17,7 @@ use crate::tensor::TensorRef;
 pub struct PadOptions {
     /// The image's constant, which its element type must be able to hold.
     pub image_value: f64,
-    /// The same for the mask.
+    /// What pads the mask.
     pub mask_value: f64,
     /// For the image and the mask alike.
     pub mode: PadMode,
@@ -37,7 +37,7 @@ pub fn pad_to<T: Element>(image: &ArrayRef3<T>, size: Size, options: &PadOptions
     with_tensor("image", image, |image| Padding::of_image(image, size, options)?.to_array())
 }
 
-/// The same for an image and its mask, which may also be `[H, W]`.
+/// Pads an image and its mask, as [`pad_to`] does. The mask may also be `[H, W]`.
 ///
 /// ```
 /// use tensorprep::ndarray::array;

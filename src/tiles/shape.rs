@@ -20,9 +20,9 @@ pub struct RasterShape {
 pub(super) enum Axes {
     /// `[C, H, W]`.
     Three,
-    /// That, or `[H, W]`.
+    /// `[C, H, W]` or `[H, W]`.
     ThreeOrPlane,
-    /// That, or `[1, C, H, W]`.
+    /// `[C, H, W]` or `[1, C, H, W]`.
     ThreeOrBatchOfOne,
 }
 

@@ -4,6 +4,7 @@ use crate::checks::{check_count, check_length};
 use crate::error::{Result, fail};
 use crate::geometry::{Rect, Size};
 use crate::limits;
+use crate::memory::check_room;
 use crate::memory::zeroed;
 use crate::names::named_enum;
 use crate::rng::Rng;
@@ -50,7 +51,11 @@ impl GridOptions {
 /// ```
 pub fn grid_windows(raster: Size, options: &GridOptions) -> Result<Vec<Rect>> {
     let Grid { columns, rows } = Grid::new(raster, options)?;
-    Ok(rows.iter().flat_map(|&y| columns.iter().map(move |&x| Rect { x, y, ..options.size.rect() })).collect())
+    let count = rows.len() * columns.len();
+    check_room((count * size_of::<Rect>()) as u64)?;
+    let mut windows = Vec::with_capacity(count);
+    windows.extend(rows.iter().flat_map(|&y| columns.iter().map(move |&x| Rect { x, y, ..options.size.rect() })));
+    Ok(windows)
 }
 
 /// [`grid_windows`] in little memory: there is a window at every pair of a column and a row.

@@ -41,10 +41,11 @@ test("the frames wasm alone gives Python's tensors", () =>
 test('with only frames loaded, the rest says which init it needs, and works after it', () =>
   passes(`
     await fails(framesWork, 'not-initialized', /await init/);
+    await fails(() => frames.init('core.wasm'), 'invalid-argument', /slim/);
     await frames.init();
     const [early, memory] = [new full.Preprocessor({}), frames.memoryBytes()];
     framesWork(early);
-    await fails(restWorks, 'not-initialized', /that of 'tensorprep' does/);
+    await fails(restWorks, 'not-initialized', /needs the init of 'tensorprep'/);
     await full.init();
     restWorks();
     framesWork(early);

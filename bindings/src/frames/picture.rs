@@ -55,7 +55,7 @@ pub fn read_picture(source: &Field) -> Result<Picture> {
         planes.check_len(format.planes())?;
         planes.items(format.planes(), read_plane)
     })?;
-    picture.stored_in(bytes, planes.as_deref()).map_err(|error| source.blame(error))
+    picture.stored_in(bytes, planes.as_deref()).map_err(|error| source.prefix_path(error))
 }
 
 fn read_format(name: &Field, channels: &Field) -> Result<PixelFormat> {

@@ -12,9 +12,9 @@ use crate::js::{Bytes, Field, Record, Result, Unknown, check_attached, read_rect
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
 /** What a plan produces, and what it reads. */
-export interface Outline { dims: number[]; mapping: Mapping; unpadded: Size; copy: CopyPlan }
+export interface PlanInfo { dims: number[]; mapping: Mapping; unpadded: Size; copy: CopyPlan }
 export interface GpuProgram {
-  dims: number[]; mapping: Mapping; words: Int32Array<ArrayBuffer>; grid: [number, number]; betweenBytes: number;
+  dims: number[]; mapping: Mapping; words: Int32Array<ArrayBuffer>; grid: [number, number]; intermediateBytes: number;
 }
 ";
 
@@ -41,7 +41,7 @@ impl Plan {
     }
 
     /// What it produces, and what it reads.
-    #[wasm_bindgen(unchecked_return_type = "Outline")]
+    #[wasm_bindgen(unchecked_return_type = "PlanInfo")]
     pub fn outline(&self) -> JsValue {
         let result = Record::new().with("dims", &&self.0.dims()[..]).with("mapping", &self.0.mapping());
         result.with("unpadded", &self.0.unpadded()).with("copy", &self.0.storage()).into()
@@ -54,15 +54,15 @@ impl Plan {
     }
 }
 
-/// The same plan as data for the shaders.
+/// A plan as data for the shaders.
 #[wasm_bindgen(js_name = gpuProgram, unchecked_return_type = "GpuProgram")]
 pub fn gpu_program(spec: &Unknown, source: &Unknown, roi: &Unknown) -> Result<JsValue> {
     let request = read_request("source", source, roi, JsValue::UNDEFINED.unchecked_ref())?;
     let (spec, output) = read_spec("spec", spec)?;
-    let GpuProgram { dims, mapping, words, grid, between_bytes, .. } = GpuProgram::new(&spec, output, &request)?;
+    let GpuProgram { dims, mapping, words, grid, intermediate_bytes, .. } = GpuProgram::new(&spec, output, &request)?;
     let result = Record::new().with("dims", &&dims[..]).with("mapping", &mapping).with("grid", &&grid[..]);
     let words = JsValue::from(Int32Array::from(&words[..]));
-    Ok(result.with("words", &words).with("betweenBytes", &(between_bytes as f64)).into())
+    Ok(result.with("words", &words).with("intermediateBytes", &(intermediate_bytes as f64)).into())
 }
 
 /// The WGSL that declares the layout of a program's `words`.

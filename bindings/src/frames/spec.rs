@@ -38,7 +38,7 @@ pub fn read_spec(name: &str, spec: &Unknown) -> Result<(Spec, OutputType)> {
         pad: pad.optional(|pad| read_pad(pad, color.channels()))?,
         normalize: normalize.optional(|normalize| read_normalize(normalize, color.channels()))?,
     };
-    spec.check(output).map_err(|error| field.blame(error))?;
+    spec.check(output).map_err(|error| field.prefix_path(error))?;
     Ok((spec, output))
 }
 
@@ -114,7 +114,7 @@ fn read_resize(resize: &Field) -> Result<Resize> {
     } else {
         (Sizing::Stretch(read_sides(width, height, limits::SIDE)?), &[width, height])
     };
-    resize.check_only_rule(rule, rules)?;
+    resize.check_one_form(rule, rules)?;
     Ok(Resize {
         sizing,
         like: like.choice_or_default()?,
@@ -145,7 +145,7 @@ fn read_pad(pad: &Field, channels: usize) -> Result<Pad> {
     } else {
         (PadTo::Size(read_sides(width, height, limits::SIDE)?), &[width, height])
     };
-    pad.check_only_rule(rule, rules)?;
+    pad.check_one_form(rule, rules)?;
     let (align, units) = (align.choice_or_default()?, units.choice_or_default()?);
     Ok(Pad { to, align, units, value: read_per_channel(value, channels, 0.0)? })
 }

@@ -101,17 +101,17 @@ impl<'a> Field<'a> {
         Thrown::new(ErrorKind::InvalidArgument, format_args!("{self} must be {rule}, but is {}", self.described()))
     }
 
-    /// An error of the crate's about a part of this value, with this value's path before it.
-    pub fn blame(&self, error: tensorprep::Error) -> Thrown {
+    /// Puts this value's path before the field that an error of the crate names.
+    pub fn prefix_path(&self, error: tensorprep::Error) -> Thrown {
         error.within(self).into()
     }
 
-    /// The members of an object that is data, and so may have other keys too.
+    /// Reads these members of an object, and ignores any others.
     pub fn members<const N: usize>(&self, keys: &[&'a str; N]) -> Result<Members<'_, N>> {
         self.read_members(keys).map(Members)
     }
 
-    /// The members of an option object, where any other key is a mistake.
+    /// Reads these members of an object, and refuses any others.
     pub fn options<const N: usize>(&self, keys: &[&'a str; N]) -> Result<Members<'_, N>> {
         self.read_options(keys).map(Members)
     }
@@ -149,9 +149,9 @@ impl<'a> Field<'a> {
         Ok(())
     }
 
-    /// Where an object follows one of several rules, refuses any of `members` that is given but is not part of `rule`.
-    /// The first of `rule` is the member that chose it.
-    pub fn check_only_rule(&self, rule: &[&Field], members: &[Field]) -> Result<()> {
+    /// For an object that takes one of several forms, refuses the `members` of other forms. `rule` has the members of
+    /// this form, starting with the one that selected it.
+    pub fn check_one_form(&self, rule: &[&Field], members: &[Field]) -> Result<()> {
         for member in members {
             if member.is_given() && !rule.iter().any(|&own| std::ptr::eq(own, member)) {
                 refuse!(InvalidArgument, "{self} cannot have '{}' together with '{}'", member.0.step, rule[0].0.step);
@@ -221,7 +221,7 @@ impl<'a> Field<'a> {
         if self.is_given() { self.number() } else { Ok(default) }
     }
 
-    /// A whole number from `min` to `max`, which are the rule itself.
+    /// A whole number from `min` to `max`, and anything else is invalid rather than too large.
     pub fn integer(&self, min: i64, max: i64) -> Result<i64> {
         match self.0.kind {
             Kind::Number(value) if value.fract() == 0.0 && (min as f64..=max as f64).contains(&value) => {

@@ -6,7 +6,7 @@ use tensorprep::stream::Scratch;
 use wasm_bindgen::prelude::*;
 
 thread_local! {
-    /// Calls never overlap, so one scratch memory serves them all.
+    /// Calls into wasm are synchronous, so one scratch memory serves them all.
     static SCRATCH: Cell<Scratch> = Cell::default();
 }
 

@@ -43,7 +43,7 @@ impl From<Thrown> for JsValue {
     }
 }
 
-/// The crate puts the names of its fields and functions in backticks. This spells them as JavaScript does, without.
+/// The crate puts the names of its fields and functions in backticks. This makes them camelCase, and drops the backticks.
 fn in_camel_case(message: &str) -> String {
     let (mut spelt, mut in_name, mut starts_word) = (String::new(), false, false);
     for character in message.chars() {

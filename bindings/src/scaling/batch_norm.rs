@@ -19,7 +19,7 @@ const KEYS: [&str; 5] = ["weight", "bias", "running_mean", "running_var", "num_b
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
-/** All that a layer is. `state` is its channels as they lie in wasm memory, so taking it back is one copy. */
+/** A layer between calls. `state` is its channels as they lie in wasm memory, so taking it back is one copy. */
 export interface HeldLayer { channels: number; eps: number; momentum: number | null; batches: number; state: Uint8Array }
 export interface LayerJson { state: Record<string, number | number[]> }
 ";
@@ -86,7 +86,7 @@ pub fn layer_from_json(json: &Unknown) -> Result<JsValue> {
     check_saved(&json, "BatchNorm2d", VERSION)?;
     let [channels, options, state] = &*json.members(&["channels", "options", "state"])?;
     let (channels, options) = read_settings(channels, options)?;
-    let mut layer = Layer::new(channels, options).map_err(|error| json.blame(error))?;
+    let mut layer = Layer::new(channels, options).map_err(|error| json.prefix_path(error))?;
     let [weight, bias, mean, variance, batches] = &*state.members(&KEYS)?;
     let (affine, running) = ([read_entry(weight)?, read_entry(bias)?], [read_entry(mean)?, read_entry(variance)?]);
     let batches = if options.momentum.is_none() && batches.is_given() { read_count(batches)? } else { 0 };

@@ -19,7 +19,7 @@ const NOT_FINITE_NAMES: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
-/** All that a scaler is. */
+/** A scaler's options and statistics, which JavaScript keeps between calls. */
 export interface HeldScaler {
   statistic: string | null; normtype: string | null; eps: number; axes?: number[]; nodata?: number;
   /** Whether it has statistics to fit, load and save. */
@@ -149,7 +149,7 @@ pub fn scaler_from_json(json: &Unknown) -> Result<JsValue> {
         Kind::Number(value) => Ok(value),
         _ => Ok(NOT_FINITE[nodata.position_in(&NOT_FINITE_NAMES)?]),
     })?;
-    let scaler = StatelessScaler::new(options).map_err(|error| json.blame(error))?;
+    let scaler = StatelessScaler::new(options).map_err(|error| json.prefix_path(error))?;
     if state.kind() == Kind::Null {
         return Ok(hold(&scaler, None));
     }

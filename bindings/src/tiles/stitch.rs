@@ -12,7 +12,7 @@ use crate::js::{read_rect, read_size, with_scratch};
 const TYPES: &str = "
 /** See `Mosaic` in the crate, which says what a strip holds. */
 export interface Mosaic extends Size { channels: number; blend: string; stripRows: number }
-/** What a stitcher holds: strips by their index, and the rows above `flushed` no more. */
+/** A stitcher's strips, by index. The rows above `flushed` have been released. */
 export interface Strips {
   readonly flushed: number;
   /** How many strips there would be if all those from `first` up to `end` were made. */

@@ -74,7 +74,7 @@ fn to_15_decimals(value: f64) -> f64 {
     (scaled + nudge).round_ties_even() / 1e15
 }
 
-/// What rounding takes from `a * b`, exactly. This is Dekker's method: factors of half the bits multiply without error.
+/// The exact rounding error of `a * b`, by Dekker's method: factors of half the bits multiply without error.
 fn error_of_product(a: f64, b: f64) -> f64 {
     let halves = |value: f64| {
         let spread = value * f64::from((1 << 27) + 1);

@@ -14,7 +14,7 @@ named_enum! {
         Pillow12 = "pillow-12",
         /// `torch.nn.functional.interpolate` on uint8.
         TorchU8 = "torch-u8",
-        /// The same on float32.
+        /// torch's `interpolate` on float32.
         TorchF32 = "torch-f32",
         /// `cv2.resize` on uint8.
         OpenCv = "opencv",

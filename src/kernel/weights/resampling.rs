@@ -13,7 +13,7 @@ pub struct Resampling {
     pub vertical: Table,
     /// How sums are formed and rounded.
     pub arithmetic: Arithmetic,
-    /// The order of the passes, which shows because the first is rounded. Only under [`Arithmetic::Bytes`].
+    /// The order changes the result, because the first pass rounds. Only under [`Arithmetic::Bytes`].
     pub vertical_first: bool,
 }
 

@@ -24,9 +24,9 @@ pub struct BatchNormStateDict {
 pub struct Gradients<D: Dimension> {
     /// The gradient of the input.
     pub input: Array<f32, D>,
-    /// That of the weight.
+    /// The gradient of the weight.
     pub weight: Array1<f64>,
-    /// That of the bias.
+    /// The gradient of the bias.
     pub bias: Array1<f64>,
 }
 

@@ -50,12 +50,12 @@ pub struct Scaler {
 }
 
 impl Scaler {
-    /// One that is not fitted yet.
+    /// Makes a scaler that is not fitted yet.
     pub fn new(options: ScalerOptions) -> Result<Self> {
         Ok(Self { stateless: StatelessScaler::new(options)?, fit: None })
     }
 
-    /// One that carries on from what [`Self::statistics`] gave.
+    /// Makes a scaler that carries on from what [`Self::statistics`] gave.
     ///
     /// ```
     /// use tensorprep::ndarray::Array3;

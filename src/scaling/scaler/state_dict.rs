@@ -8,7 +8,7 @@ use crate::memory::zeroed;
 use crate::scaling::state_entry::StateEntry;
 use crate::tensor::Dims;
 
-/// The share of a number that may be put down to float32 rounding. Python's sums can leave its `mean_squared` that far
+/// The relative tolerance for float32 rounding. Python's sums can leave its `mean_squared` that far
 /// below the square of its `mean`.
 const ROUNDING: f64 = 1e-5;
 
@@ -45,7 +45,7 @@ impl StatelessScaler {
         Ok([firsts, seconds])
     }
 
-    /// The `mean_squared` of statistic `index`. Far from 0 it has no digits left for the variance, and is refused.
+    /// The `mean_squared` of statistic `index`. It is refused if the mean is so large that the sum loses the variance.
     fn mean_squared(&self, index: usize, mean: f64, variance: f64) -> Result<f64> {
         let squared = variance + mean * mean;
         let (deviation, once_loaded) = (variance.sqrt(), (squared - mean * mean).sqrt());

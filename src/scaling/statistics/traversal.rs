@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use ndarray::aview1;
-
 use super::axes::AxisSet;
 use crate::limits::RANK;
 
@@ -36,7 +34,7 @@ pub struct Block {
 /// One axis is *cut*: a chunk is some steps along it, with the whole of every later axis. So a chunk is large however
 /// short the last axes are, and the groups fall in the same pattern in every chunk. The last one may end early.
 pub struct Traversal {
-    /// The lengths once neighbouring axes that are both reduced, or both kept, are joined. Ones fill up the front.
+    /// The lengths once neighbouring axes that are both reduced, or both kept, are joined. Leading 1s pad it.
     dims: [usize; RANK],
     reduced: AxisSet,
     cut: usize,
@@ -121,7 +119,8 @@ impl Traversal {
         (0..self.chunks_per_block).map(|index| self.chunk(block.index, index))
     }
 
-    /// Chunk `index` of a block. Up to the cut axis, `block` is a position along the kept axes and `index` along the others.
+    /// Chunk `index` of a block. Up to the cut axis, `block` counts through the kept axes in row-major order, and
+    /// `index` counts through the reduced ones.
     fn chunk(&self, mut block: usize, mut index: usize) -> Chunk {
         let (mut chunk, mut stride) = (Chunk { start: 0, len: 0 }, self.step_len);
         for axis in (0..=self.cut).rev() {
@@ -152,10 +151,8 @@ fn broadcast_groups(dims: &[usize], reduced: AxisSet) -> Vec<u16> {
     let (mut run_groups, mut groups) = (vec![0_u16], 1);
     for (axis, &len) in dims.iter().enumerate().rev() {
         let (pattern, stride) = (std::mem::take(&mut run_groups), if reduced.has(axis) { 0 } else { groups });
-        if let Some(rows) = aview1(&pattern).broadcast((len, pattern.len())) {
-            for ((step, _), &group) in rows.indexed_iter() {
-                run_groups.push(group + (step * stride) as u16);
-            }
+        for step in 0..len {
+            run_groups.extend(pattern.iter().map(|&group| group + (step * stride) as u16));
         }
         groups += (len - 1) * stride;
     }
