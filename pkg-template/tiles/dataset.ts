@@ -97,7 +97,7 @@ export class TileDataset<T = TileSample> {
     watchTogether(layers.map(({ source }) => source));
     this.#windows = Array.from(windows, (window) => (isObject(window) ? fieldsOf(window) : window));
     const sizes = this.#scenes.map(({ size }) => size);
-    call((core) => core.checkWindows(this.#windows, sizes));
+    call((core) => core.checkWindows(this.#windows, asRecords(this.#windows), sizes));
   }
 
   /**
@@ -163,4 +163,17 @@ async function readTile(
   });
   await Promise.all(reads);
   return tile;
+}
+
+/** The five numbers of each window, for Rust to check. What is not a number becomes NaN. */
+function asRecords(windows: TileSample['window'][]): Uint8Array {
+  const { data } = allocate('float64', [windows.length, 5]);
+  data.fill(NaN);
+  windows.forEach((window, index) => {
+    if (!isObject(window)) return;
+    const { raster = 0, x, y, width, height } = window;
+    let at = 5 * index;
+    for (const value of [raster, x, y, width, height]) data[at++] = typeof value === 'number' ? value : NaN;
+  });
+  return bytesOf(data);
 }

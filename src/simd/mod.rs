@@ -1,11 +1,15 @@
-//! Safe 128-bit vectors. In wasm with `simd128` each operation is one instruction; elsewhere it is a loop over the
-//! lanes, which the compiler vectorises as it can.
+//! Safe 128-bit vectors. In wasm with `simd128` each operation is one instruction. Elsewhere it is a loop over the
+//! lanes, which the compiler vectorises as it can, or on x86-64 an instruction of SSE2.
 //!
 //! Memory is read and written by casting slices with `bytemuck`, so even this module needs no `unsafe`.
 
 #[cfg_attr(all(target_arch = "wasm32", target_feature = "simd128"), path = "wasm.rs")]
-#[cfg_attr(not(all(target_arch = "wasm32", target_feature = "simd128")), path = "portable.rs")]
-mod arch;
+#[cfg_attr(target_arch = "x86_64", path = "sse2.rs")]
+#[cfg_attr(not(any(target_arch = "x86_64", target_feature = "simd128")), path = "portable.rs")]
+pub(crate) mod arch;
+#[cfg(target_arch = "x86_64")]
+#[allow(dead_code, reason = "sse2.rs replaces some of its instructions")]
+pub(crate) mod portable;
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
 

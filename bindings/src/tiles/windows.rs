@@ -1,11 +1,11 @@
 //! Windows: laid, drawn and checked. Millions of them cross as columns of numbers, and become objects in TypeScript.
 
 use js_sys::Uint32Array;
-use tensorprep::stream::{Grid, Window, zeroed};
-use tensorprep::{GridOptions, RandomWindowOptions, Size, limits};
+use tensorprep::stream::{Grid, Input, Window, zeroed};
+use tensorprep::{GridOptions, RandomWindowOptions, Rect, Size, limits};
 use wasm_bindgen::prelude::*;
 
-use crate::js::{CheckedRect, CheckedSize, Field, Record, Result, ToJs, Unknown};
+use crate::js::{Bytes, CheckedRect, CheckedSize, Field, Record, Result, ToJs, Unknown};
 use crate::js::{read_rect, read_size, read_square_or_size};
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -51,17 +51,34 @@ pub fn draw_windows(rasters: &Unknown, size: &Unknown, count: &Unknown, seed: u3
 }
 
 /// Checks a dataset's windows, each against the one of `scenes` that its `raster` names.
+///
+/// `records` has each window's `raster`, `x`, `y`, `width` and `height` as float64. Reading a million objects would take
+/// seconds, so one of `windows` is only read to say what is wrong with it.
 #[wasm_bindgen(js_name = checkWindows)]
 pub fn check_windows(
     windows: &Unknown,
+    records: &Bytes,
     #[wasm_bindgen(unchecked_param_type = "Size[]")] scenes: &js_sys::Array,
 ) -> Result<()> {
-    let (windows, last) = (Field::new("windows", windows)?, i64::from(scenes.length()) - 1);
-    for index in 0..windows.len(limits::OBJECTS)? {
-        let window = windows.item(index)?;
-        let [raster] = &*window.members(&["raster"])?;
-        let scene = scenes.get(raster.optional(|raster| raster.integer(0, last))?.unwrap_or(0) as u32);
-        Window::new(&window, read_rect(&window, limits::TILE_SIDE)?, scene.unchecked_ref::<CheckedSize>().into())?;
+    let (windows, scene_count) = (Field::new("windows", windows)?, scenes.length() as usize);
+    let size_of_scene = |scene: usize| Size::from(scenes.get(scene as u32).unchecked_ref::<CheckedSize>());
+    let (count, mut piece) = (windows.len(limits::OBJECTS)?, [[0.0_f64; 5]; 256]);
+    for index in 0..count {
+        if index % piece.len() == 0 {
+            let len = piece.len().min(count - index);
+            records.read(index * size_of_val(&piece[0]), bytemuck::cast_slice_mut(&mut piece[..len]));
+        }
+        let record = piece[index % piece.len()];
+        let [scene, x, y, width, height] = record.map(|number| number as usize);
+        let is_valid = record.iter().all(|&number| number as usize as f64 == number)
+            && scene < scene_count
+            && Window::new(&"", Rect { x, y, width, height }, size_of_scene(scene)).is_ok();
+        if !is_valid {
+            let window = windows.item(index)?;
+            let [raster] = &*window.members(&["raster"])?;
+            let scene = raster.optional(|raster| raster.integer(0, scene_count as i64 - 1))?.unwrap_or(0);
+            Window::new(&window, read_rect(&window, limits::TILE_SIDE)?, size_of_scene(scene as usize))?;
+        }
     }
     Ok(())
 }

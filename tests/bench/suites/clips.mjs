@@ -45,7 +45,7 @@ export async function run({ entry }) {
         if ((await replies.next()).done) throw new Error('Python stopped');
       };
     }
-    const workload = `16 x 720p to 224${randAugment ? ', RandAugment' : ''}`;
+    const workload = `16 x 720p to 224${randAugment ? ', RandAugment' : ''}${isComparing() ? `, ${DRAWS} draws` : ''}`;
     rows.push(...(await race(workload, contenders, { rounds: 3, warmUpMs: 0 })));
   }
   if (child) child.stdin.end();

@@ -8,5 +8,7 @@ wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 mod seeded;
 
 mod kernels;
+#[cfg(target_arch = "x86_64")]
+mod sse2;
 #[cfg(feature = "scaling")]
 mod statistics;

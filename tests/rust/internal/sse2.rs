@@ -1,0 +1,30 @@
+//! The other tests run on SSE2 here. This holds the portable instructions that it replaces to the same results.
+
+use bytemuck::cast;
+
+use super::seeded::word;
+use crate::simd::{arch, portable};
+
+/// Random lanes of 16 bits, half of them at the ends of a range.
+fn operand(seed: u32) -> arch::v128 {
+    let lane = |lane: usize| {
+        let bits = word(seed, lane as u32);
+        [bits as i16, bits as i16, bits as i16, (bits & 255) as i16, 0, -1, i16::MIN, i16::MAX][(bits >> 29) as usize]
+    };
+    cast(std::array::from_fn::<_, 8, _>(lane))
+}
+
+#[test]
+fn portable_instructions_equal_those_of_sse2() {
+    for seed in 0..5000 {
+        let (a, b) = (operand(2 * seed), operand(2 * seed + 1));
+        macro_rules! agree {
+            ($operands:tt: $($name:ident)*) => {
+                $(assert_eq!(cast::<_, u128>(arch::$name $operands), cast(portable::$name $operands), stringify!($name));)*
+            };
+        }
+        agree!((a, b): zip8_low zip8_high zip16_low zip16_high zip32_low zip32_high u8x16_avgr u8x16_narrow_i16x8);
+        agree!((a, b): i16x8_add i16x8_sub i16x8_mul i16x8_narrow_i32x4 i32x4_add i32x4_dot_i16x8);
+        agree!((a): i16x8_extend_low_u8x16 i16x8_extend_high_u8x16);
+    }
+}
