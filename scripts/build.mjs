@@ -1,5 +1,5 @@
 // Builds pkg/: a wasm for each entry, and the TypeScript face over them.
-import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { progress, root, run } from './shell.mjs';
 import { needPackages, needRust } from './toolchain.mjs';
@@ -25,6 +25,21 @@ copyFileSync(join(generated, 'core.wasm'), join(pkg, 'core.wasm'));
 
 progress('Compiling the TypeScript');
 run('tsc', ['--project', '.']);
+/**
+ * esbuild makes a chunk for each set of entries that share code. With these imports `webgpu` shares all that the others
+ * do, which spares a page without a bundler one request at start-up.
+ * @type {import('esbuild').Plugin}
+ */
+const oneSharedChunk = {
+  name: 'one shared chunk',
+  setup({ onLoad }) {
+    const imports = ['runtime', 'frames', 'configs'].map((folder) => `import '../${folder}/index.js';`).join('');
+    onLoad({ filter: /webgpu.index\.ts$/ }, ({ path }) => ({
+      loader: 'ts',
+      contents: readFileSync(path, 'utf8') + imports,
+    }));
+  },
+};
 // A few files rather than one for each module, since a page without a bundler fetches them one level at a time.
 const { build } = await import('esbuild');
 await build({
@@ -35,4 +50,8 @@ await build({
   splitting: true,
   format: 'esm',
   target: 'es2022',
+  // Comments and indentation are a quarter of the JavaScript. Names stay, for stack traces.
+  minifyWhitespace: true,
+  plugins: [oneSharedChunk],
+  logOverride: { 'ignored-bare-import': 'silent' },
 });
