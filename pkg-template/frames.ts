@@ -1,7 +1,7 @@
 import inlined from './generated/frames-inlined.js';
 import * as glue from './generated/frames.js';
 import { loadFrames } from './runtime/core.js';
-import { mustBe } from './runtime/error.js';
+import { TensorprepError } from './runtime/error.js';
 
 export * from './runtime/index.js';
 export * from './frames/index.js';
@@ -22,6 +22,8 @@ export * from './configs/index.js';
  */
 export function init(): Promise<void>;
 export async function init(wasm?: unknown): Promise<void> {
-  if (wasm !== undefined) throw mustBe("init's argument", "left out; to pass a wasm, use 'tensorprep/slim'", wasm);
+  if (wasm !== undefined) {
+    throw new TensorprepError('invalid-argument', "this init takes no argument; to pass a wasm, use 'tensorprep/slim'");
+  }
   return loadFrames(glue, inlined);
 }

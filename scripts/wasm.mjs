@@ -60,7 +60,7 @@ function optimise(from, to) {
   const inline = ['--always-inline-max-function-size=3'];
   // Inlining every function that has one caller makes the file smaller, but its gzip larger.
   inline.push('--one-caller-inline-max-function-size=20');
-  run('wasm-opt', [from, '-Oz', ...inline, ...enable, ...names, '-o', to]);
+  run('wasm-opt', [from, '-Oz', '--converge', ...inline, ...enable, ...names, '-o', to]);
 }
 
 /** The glue's types without the module's raw exports, which nothing may call. @param {string} types */

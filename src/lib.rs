@@ -1,4 +1,4 @@
-#![cfg_attr(all(feature = "frames", feature = "scaling", feature = "tiles"), doc = include_str!("../docs/rust.md"))]
+#![cfg_attr(all(feature = "augment", feature = "scaling", feature = "tiles"), doc = include_str!("../docs/rust.md"))]
 //!
 //! The crate re-exports [`ndarray`], so that a program need not match its version.
 // The shared modules serve every feature, so with only some features parts of them go unused.

@@ -92,10 +92,10 @@ export function callFrames<T>(action: (core: FramesCore) => T): T {
 /** Turns the wasm's refusals into our errors. What a getter or a callback throws passes through. */
 function callInto<Glue, T>(glue: Glue | undefined, action: (core: Glue) => T): T {
   if (!glue) {
-    const which = frames.loaded
-      ? ". This call needs the init of 'tensorprep'; the init of 'tensorprep/frames' loads only the frame functions"
-      : '';
-    throw new TensorprepError('not-initialized', `call \`await init()\` before using tensorprep${which}`);
+    const message = frames.loaded
+      ? "this call needs the init of 'tensorprep'; the init of 'tensorprep/frames' loads only the frame functions"
+      : 'call `await init()` before using tensorprep';
+    throw new TensorprepError('not-initialized', message);
   }
   try {
     return action(glue);

@@ -78,13 +78,14 @@ impl CoordinateFormat {
 pub struct ToSourceOptions {
     /// What each record starts with.
     pub format: CoordinateFormat,
-    /// Whether to clamp to the source, as the default does.
+    /// Whether to clamp to the source, as [`Self::new`] does.
     pub clip: bool,
 }
 
-impl Default for ToSourceOptions {
-    fn default() -> Self {
-        Self { format: CoordinateFormat::default(), clip: true }
+impl ToSourceOptions {
+    /// With clipping. There is no default format, since a box that is read as a point would be only half mapped.
+    pub fn new(format: CoordinateFormat) -> Self {
+        Self { format, clip: true }
     }
 }
 
@@ -96,7 +97,7 @@ impl Default for ToSourceOptions {
 ///
 /// let image = Array3::<u8>::zeros((720, 1280, 3));
 /// let frame = Preprocessor::new(Spec::yolo())?.run(Pixels::try_from(image.view())?)?;
-/// let options = ToSourceOptions { format: CoordinateFormat::Cxcywh, clip: true };
+/// let options = ToSourceOptions::new(CoordinateFormat::Cxcywh);
 /// let boxes = to_source(&frame.mapping, &array![[320.0, 320.0, 20.0, 10.0, 0.5]], &options)?;
 /// assert_eq!(boxes, array![[620.0, 350.0, 660.0, 370.0, 0.5]]);
 /// # Ok::<(), tensorprep::Error>(())
@@ -107,7 +108,11 @@ pub fn to_source<T: Element>(
     options: &ToSourceOptions,
 ) -> Result<Array2<f32>> {
     check_length("coords", coords.len(), 0, limits::NUMBERS)?;
-    let (mut records, stride) = (zeroed(coords.len())?, coords.ncols());
+    let (stride, needed) = (coords.ncols(), options.format.numbers());
+    if stride < needed {
+        fail!(InvalidArgument, "`coords` must have at least {needed} columns for its format, but has {stride}");
+    }
+    let mut records = zeroed(coords.len())?;
     with_tensor("coords", coords, |coords| {
         coords.read(0, &mut records);
         records_to_source(mapping, &mut records, stride, options)

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use ndarray::{ArrayView, ArrayView2, ArrayView3, ArrayView4, Axis, Dimension};
+use ndarray::{Array3, ArrayView, ArrayView2, ArrayView3, ArrayView4, Axis, Dimension};
 
 use super::format::{Matrix, PixelFormat};
 use super::picture::{Picture, Plane};
@@ -69,6 +69,9 @@ impl<'a> Pixels<'a> {
     /// ```
     pub fn frames_of(clip: ArrayView4<'a, u8>) -> Result<Vec<Self>> {
         check_length("clip", clip.len_of(Axis(0)), 1, limits::BATCH)?;
+        if PixelFormat::with_channels(clip.len_of(Axis(3))).is_none() {
+            fail!(InvalidArgument, "`clip` must be [T, H, W, C] with 1, 3 or 4 channels, but is {:?}", clip.shape());
+        }
         element_count(clip.shape(), DType::Uint8)?;
         clip.into_outer_iter().map(Self::try_from).collect()
     }
@@ -109,6 +112,14 @@ impl<'a> TryFrom<ArrayView3<'a, u8>> for Pixels<'a> {
             fail!(InvalidArgument, "`image` must be [H, W, C] with 1, 3 or 4 channels, but is {:?}", image.shape());
         };
         Self::from_view(image, Size { width, height }, format)
+    }
+}
+
+impl<'a> TryFrom<&'a Array3<u8>> for Pixels<'a> {
+    type Error = Error;
+
+    fn try_from(image: &'a Array3<u8>) -> Result<Self> {
+        image.view().try_into()
     }
 }
 

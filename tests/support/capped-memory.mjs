@@ -48,6 +48,15 @@ const PAST = {
     () => new api.Stitcher(square(1), { channels: 65_537 }),
     () => new api.TileDataset([{ image: raster(65_537) }], []),
   ],
+  STITCHED_BYTES: [
+    () => {
+      const [window, tile] = [
+        { x: 0, y: 0, width: 1, height: 600 },
+        { data: new Float32Array(600), dims: [1, 600, 1] },
+      ];
+      new api.Stitcher(square(2 ** 20), { channels: 1 }).add(window, tile);
+    },
+  ],
   OBJECTS: [
     () => api.gridWindows({ width: 2049, height: 2048 }, { size: 1 }),
     () => api.randomWindows([square(1)], { size: 1, count: 2 ** 22 + 1 }),

@@ -5,7 +5,7 @@ mod geometry;
 mod memory;
 mod record;
 mod tensor;
-mod thrown;
+pub mod thrown;
 
 pub use field::{Field, Kind, Unknown};
 pub use geometry::{CheckedRect, CheckedSize, read_rect, read_sides, read_size, read_square_or_size};

@@ -60,7 +60,7 @@ fn in_camel_case(message: &str) -> String {
 /// Returns a refusal of the given [`ErrorKind`], with a formatted message.
 macro_rules! refuse {
     ($kind:ident, $($message:tt)+) => {
-        return Err($crate::js::Thrown::new(tensorprep::ErrorKind::$kind, format_args!($($message)+)))
+        return Err($crate::js::thrown::Thrown::new(tensorprep::ErrorKind::$kind, format_args!($($message)+)))
     };
 }
 pub(crate) use refuse;
