@@ -8,10 +8,14 @@ needPython();
 // The 'pillow-12' convention needs a second Pillow beside the pinned one.
 const pillow12 = join(cache, 'pillow-12');
 run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', '--target', pillow12, 'pillow==12.1.1']);
+// Without its dependencies, which would bring a second OpenCV.
+const ultralytics = join(cache, 'ultralytics');
+run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', '--no-deps', '--target', ultralytics, 'ultralytics==8.4.190']);
+const env = { ...process.env, PILLOW_12: pillow12, PYTHONPATH: ultralytics };
 
 const folder = join(root, 'tests/fixtures/generate');
 const all = readdirSync(folder).flatMap((file) => /^make_(.+)\.py$/.exec(file)?.[1] ?? []);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : all) {
   progress(`Generating ${name}`);
-  run(python, [`make_${name}.py`], { cwd: folder, env: { ...process.env, PILLOW_12: pillow12 } });
+  run(python, [`make_${name}.py`], { cwd: folder, env });
 }

@@ -61,6 +61,14 @@ impl Size {
         self.width as u64 * self.height as u64
     }
 
+    /// The pixels of a picture of this size that are nearest to some `columns` and `rows`, which may lie outside it.
+    pub(crate) fn nearest_part(self, columns: Range<i32>, rows: Range<i32>) -> Rect {
+        let nearest = |range: Range<i32>, side: usize| {
+            (range.start.max(0) as usize).min(side - 1)..(range.end.max(1) as usize).min(side)
+        };
+        Rect::spanning(nearest(columns, self.width), nearest(rows, self.height))
+    }
+
     /// Whether `other` fits inside.
     pub(crate) fn holds(self, other: Self) -> bool {
         other.width <= self.width && other.height <= self.height
@@ -125,6 +133,12 @@ impl Rect {
     /// The rows that it covers.
     pub(crate) fn rows(self) -> Range<usize> {
         self.y..self.y + self.height
+    }
+
+    /// The smallest rectangle that holds both.
+    pub(crate) fn joined(self, other: Self) -> Self {
+        let both = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
+        Self::spanning(both(self.columns(), other.columns()), both(self.rows(), other.rows()))
     }
 
     fn transposed(self) -> Self {

@@ -17,10 +17,14 @@ mod normalize;
 mod pixels;
 mod rng;
 mod tensor;
+mod transform;
 
 mod simd;
 
 mod kernel;
+
+#[cfg(feature = "tensors")]
+mod tensors;
 
 #[cfg(feature = "frames")]
 mod frames;
@@ -48,14 +52,21 @@ pub use names::Named;
 pub use normalize::{Normalize, PerChannel};
 pub use pixels::{Matrix, PixelFormat, Pixels, Plane};
 pub use rng::randperm;
+pub use transform::Transform;
+
+#[cfg(feature = "tensors")]
+pub use {
+    kernel::weights::{Filter, Library},
+    tensors::{
+        CoordinateFormat, InterpolateOptions, MapOptions, Mapping, ToSourceOptions, argmax_to_source, from_source,
+        interpolate, map_from_source, map_to_source, pixel_mask, threshold_to_source, to_source,
+    },
+};
 
 #[cfg(feature = "frames")]
-pub use {
-    frames::{
-        Align, Batch, Color, CoordinateFormat, Crop, Frame, Layout, Mapping, OddPixel, OutputElement, OutputType, Pad,
-        PadTo, Preprocessor, Resize, Rounding, Sizing, Spec, ToSourceOptions, Units, pixel_mask, to_rgba, to_source,
-    },
-    kernel::weights::{Filter, Library},
+pub use frames::{
+    Align, Batch, Border, Color, Crop, Frame, Layout, OddPixel, OutputElement, OutputType, Pad, PadTo, Preprocessor,
+    Region, Resize, Rounding, Sizing, Spec, Units, to_rgba,
 };
 
 #[cfg(feature = "scaling")]

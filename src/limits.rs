@@ -1,6 +1,6 @@
 //! Every limit on input, in one place. Input past one is refused as [too large](crate::ErrorKind::TooLarge).
 
-/// The longest side of a picture, in or out.
+/// The longest side of a picture, or of a map that is resized, in or out.
 pub const SIDE: usize = 32_768;
 /// The most pixels in a picture: 16,384 squared.
 pub const PIXELS: u64 = 1 << 28;
@@ -14,8 +14,10 @@ pub const WORKING_BYTES: usize = 512 << 20;
 pub const RANK: usize = 6;
 /// The most operations, and the most erased boxes, for one clip.
 pub const CLIP_STEPS: usize = 64;
-/// The most pictures in a batch, or frames in a clip.
+/// The most pictures or regions in a batch, or frames in a clip.
 pub const BATCH: usize = 65_536;
+/// The most classes in an argmax, whose labels are 16 bits.
+pub const CLASSES: usize = 65_536;
 /// The most numbers in a list that is held whole: coordinates, statistics or a permutation.
 pub const NUMBERS: usize = 1 << 24;
 /// The most statistics in a fitted scaler: enough for one for each sample of a 1080p frame.

@@ -67,6 +67,14 @@ impl std::fmt::Debug for Scratch {
     }
 }
 
+/// Fills `bytes` with copies of its first `len`.
+pub(crate) fn repeat(bytes: &mut [u8], mut len: usize) {
+    while len < bytes.len() {
+        bytes.copy_within(..len.min(bytes.len() - len), len);
+        len *= 2;
+    }
+}
+
 /// Takes `len` bytes from the front of `rest`, which then starts on the next cache line.
 pub(crate) fn take_lines<'a>(rest: &mut &'a mut [u8], len: usize) -> &'a mut [u8] {
     let (head, tail) = std::mem::take(rest).split_at_mut(len.next_multiple_of(size_of::<CacheLine>()));

@@ -36,8 +36,11 @@ pub use crate::memory::{Scratch, check_room, zeroed};
 pub use crate::pixels::{Picture, Storage};
 pub use crate::tensor::{DType, TensorRef};
 
+#[cfg(feature = "tensors")]
+pub use crate::tensors::{PixelMask, Resampler, Store, records_from_source, records_to_source};
+
 #[cfg(feature = "frames")]
-pub use crate::frames::{GpuProgram, PixelMask, Plan, Preview, Request, records_to_source};
+pub use crate::frames::{GpuProgram, Plan, Preview, RegionsPlan, Request};
 
 #[cfg(feature = "scaling")]
 pub use crate::scaling::{

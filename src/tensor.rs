@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use bytemuck::{Pod, cast_slice};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use half::f16;
 
 use crate::buffer::{Buffer, Input, check_holds};
-use crate::error::{Result, fail};
+use crate::error::{Number, Result, fail};
 use crate::limits;
 use crate::names::named_enum;
 
@@ -60,6 +60,50 @@ impl DType {
             Self::Uint32 => each::<u32>(bytes, into, f64::from),
             Self::Uint64 => each(bytes, into, |value: u64| value as f64),
         }
+    }
+
+    /// The other way round. A whole type takes the nearest value that it has, ties to even, and 0 for NaN.
+    fn encode(self, values: &[f64], into: &mut [u8]) {
+        fn each<T: Pod>(values: &[f64], into: &mut [u8], convert: impl Fn(f64) -> T) {
+            for (slot, &value) in cast_slice_mut(into).iter_mut().zip(values) {
+                *slot = convert(value);
+            }
+        }
+        match self {
+            Self::Float16 => each(values, into, f16::from_f64),
+            Self::Float32 => each(values, into, |value| value as f32),
+            Self::Float64 => each(values, into, |value| value),
+            Self::Int8 => each(values, into, |value| value.round_ties_even() as i8),
+            Self::Int16 => each(values, into, |value| value.round_ties_even() as i16),
+            Self::Int32 => each(values, into, |value| value.round_ties_even() as i32),
+            Self::Int64 => each(values, into, |value| value.round_ties_even() as i64),
+            Self::Uint8 => each(values, into, |value| value.round_ties_even() as u8),
+            Self::Uint16 => each(values, into, |value| value.round_ties_even() as u16),
+            Self::Uint32 => each(values, into, |value| value.round_ties_even() as u32),
+            Self::Uint64 => each(values, into, |value| value.round_ties_even() as u64),
+            Self::Bool => each(values, into, |value| u8::from(value.abs() > 0.5)),
+        }
+    }
+
+    /// Converts elements of this type to those of another, as many as `into` holds.
+    pub(crate) fn convert(self, from: &[u8], to: Self, into: &mut [u8]) {
+        let mut values = [0.0; 64];
+        for (from, into) in from.chunks(values.len() * self.size()).zip(into.chunks_mut(values.len() * to.size())) {
+            self.decode(from, &mut values);
+            to.encode(&values, into);
+        }
+    }
+
+    /// `value` as an element, in the first bytes of the result. A whole type must hold it exactly.
+    pub(crate) fn element(self, name: &str, value: f64) -> Result<[u8; 8]> {
+        let (mut element, mut held) = (0_u64, [0.0]);
+        let bytes = &mut bytemuck::bytes_of_mut(&mut element)[..self.size()];
+        self.encode(&[value], bytes);
+        self.decode(bytes, &mut held);
+        if held != [value] && !matches!(self, Self::Float16 | Self::Float32 | Self::Float64) {
+            fail!(InvalidArgument, "`{name}` must be a value that {self} holds, but is {}", Number(value));
+        }
+        Ok(element.to_ne_bytes())
     }
 }
 
@@ -132,6 +176,20 @@ impl<'a> TensorRef<'a> {
     /// Requires an `output` with room for a float32 for each element.
     pub(crate) fn check_float32_output(&self, output: &dyn Buffer) -> Result<()> {
         check_holds("output", output, element_count(self.dims, DType::Float32)? * size_of::<f32>())
+    }
+
+    /// Reads elements from index `start` as those of `dtype`, which `into` must be aligned for.
+    pub(crate) fn read_as(&self, dtype: DType, start: usize, into: &mut [u8]) {
+        if dtype == self.dtype {
+            return self.data.read(start * dtype.size(), into);
+        }
+        let mut staging = [0_u64; 512];
+        let (size, piece) = (self.dtype.size(), size_of_val(&staging) / self.dtype.size());
+        for (index, into) in into.chunks_mut(piece * dtype.size()).enumerate() {
+            let bytes = &mut bytemuck::bytes_of_mut(&mut staging)[..into.len() / dtype.size() * size];
+            self.data.read((start + index * piece) * size, bytes);
+            self.dtype.convert(bytes, dtype, into);
+        }
     }
 
     /// Reads elements from index `start` as f64.

@@ -29,10 +29,15 @@ export interface Mapping {
   size: Size;
   /** The tensor's real pixels, as opposed to padding. */
   content: Rect;
+  /**
+   * For a warp, the 6 or 9 numbers that take the source to the tensor, as OpenCV's do. The scales and offsets are then
+   * not used.
+   */
+  transform?: number[];
 }
 
 /**
- * How `toSource` reads its coordinates.
+ * How `toSource` and `fromSource` read their coordinates.
  *
  * @example
  * ```ts
@@ -45,13 +50,13 @@ export interface Mapping {
  */
 export interface ToSourceOptions {
   /**
-   * `'xy'` (the default) covers points and corner boxes. `'cxcywh'` boxes come back as corners. With a `stride`,
+   * `'xy'` (the default) covers points and corner boxes. `'cxcywh'` boxes are corners in the source. With a `stride`,
    * `'xyxy'` maps both corners.
    */
   format?: 'xy' | 'cxcywh' | 'xyxy';
   /** The length of a record that starts with one point or box. Its other fields are copied. */
   stride?: number;
-  /** Whether to clamp to the source. Default true. */
+  /** Whether to clamp to the source or the tensor that they go to. Default true. */
   clip?: boolean;
 }
 
@@ -71,7 +76,25 @@ export function toSource(
   coords: ArrayLike<number>,
   options: ToSourceOptions = {},
 ): ResultArray<'float32'> {
-  return new Float32Array(callFrames((core) => core.toSource(mapping, coords, options)));
+  return new Float32Array(callFrames((core) => core.mapCoordinates(mapping, coords, options, true)));
+}
+
+/**
+ * Undoes `toSource`: maps points or corner boxes in a source to its tensor.
+ *
+ * @example
+ * ```ts
+ * const frame = { data: new Uint8Array(1280 * 720 * 4), width: 1280, height: 720 };
+ * const { mapping } = new Preprocessor(presets.yolo).runSync(frame);
+ * console.log(fromSource(mapping, [620, 350, 660, 370], { format: 'cxcywh' })); // 320, 320, 20, 10
+ * ```
+ */
+export function fromSource(
+  mapping: Mapping,
+  coords: ArrayLike<number>,
+  options: ToSourceOptions = {},
+): ResultArray<'float32'> {
+  return new Float32Array(callFrames((core) => core.mapCoordinates(mapping, coords, options, false)));
 }
 
 /**

@@ -5,10 +5,12 @@ import { callFrames, type FramesCore } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Queue } from '../runtime/queue.js';
 import { copySettings } from '../runtime/settings.js';
-import { bytesOf, checkApart, type Tensor } from '../runtime/tensor.js';
+import { allocate, bytesOf, checkApart, type Tensor, type TensorResult } from '../runtime/tensor.js';
 import { withCapture } from '../sources/capture.js';
 import { Staging, type Picture } from '../sources/picture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
+import type { Mapping } from './mapping.js';
+import type { Region, RegionOptions } from './regions.js';
 import type { OutputType, Spec } from './spec.js';
 
 /** The part of a picture to use, and the largest unpadded sides in its batch. */
@@ -65,6 +67,27 @@ export class Planner<T extends OutputType> {
     checkApart(picture.name, input, tensor.data);
     const { plan } = this.#entry(picture, framing);
     callFrames(() => plan.run(input, bytesOf(tensor.data), index));
+  }
+
+  /** Makes a batch of regions. They differ from frame to frame, so their plan is not kept, and displaces no other. */
+  async regions(
+    source: Source,
+    regions: readonly Region[],
+    { out, border, value, ...yuv }: RegionOptions<T>,
+  ): Promise<TensorResult<T> & { mappings: Mapping[] }> {
+    const job = callFrames((core) => new core.Regions(JSON.parse(this.spec) as unknown, regions, { border, value }));
+    try {
+      return await this.withPicture(source, yuv, async (picture) => {
+        const { dims, mappings, copy } = callFrames(() => job.plan(picture.name, picture.description));
+        const tensor = allocate(this.type, dims, out);
+        const input = await this.#staging.read(picture, copy);
+        checkApart(picture.name, input, tensor.data);
+        callFrames(() => job.run(input, bytesOf(tensor.data)));
+        return { ...tensor, mappings };
+      });
+    } finally {
+      job.free();
+    }
   }
 
   #entry({ name, description }: Picture, framing: Framing): Entry {

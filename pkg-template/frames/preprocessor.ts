@@ -8,6 +8,7 @@ import { fromPixels } from '../sources/picture.js';
 import type { Pixels, Source, YuvOptions } from '../sources/types.js';
 import { copyMapping, type Mapping } from './mapping.js';
 import { Planner } from './planner.js';
+import type { Region, RegionOptions } from './regions.js';
 import type { OutputType, Spec } from './spec.js';
 
 /**
@@ -111,6 +112,26 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
     return withCaptures('sources', sources, (captures) =>
       this.#planner.queue.add(() => this.#batch(captures, out, yuv)),
     );
+  }
+
+  /**
+   * Makes one batch of regions of a picture, which is captured and decoded once. No regions give a batch of 0.
+   *
+   * @example
+   * ```ts
+   * const frame = { data: new Uint8Array(640 * 480 * 4), width: 640, height: 480 };
+   * const prep = new Preprocessor({ resize: { width: 112, height: 112 }, normalize: {} });
+   * const { dims, mappings } = await prep.runRegions(frame, [{ box: [100.5, 80, 156.5, 136] }]);
+   * console.log(dims, toSource(mappings[0], [56, 56])); // [1, 3, 112, 112], 128.5, 108
+   * ```
+   */
+  async runRegions(
+    source: Source,
+    regions: readonly Region[],
+    options?: RegionOptions<T>,
+  ): Promise<TensorResult<T> & { mappings: Mapping[] }> {
+    this.checkLive();
+    return this.#planner.regions(source, regions, checkPictureOptions(options, ['border', 'value', 'out']));
   }
 
   async #batch(

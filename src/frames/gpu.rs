@@ -4,7 +4,6 @@ use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::mapping::Mapping;
 use super::outline::{Outline, Request};
 use super::pass::Encoding;
 use super::spec::{Color, OutputType, Spec};
@@ -14,6 +13,7 @@ use crate::kernel::weights::{Arithmetic, Resampling, Table};
 use crate::kernel::yuv;
 use crate::pixels::{Arrangement, PixelFormat, Storage};
 use crate::tensor::DType;
+use crate::tensors::Mapping;
 
 macro_rules! wgsl_type {
     ([$element:ident; $len:literal]) => {
@@ -130,7 +130,8 @@ impl GpuProgram {
 
     /// Works out the tables, and refuses what is past the limits.
     pub fn new(spec: &Spec, output: OutputType, request: &Request) -> Result<Self> {
-        let Outline { placement, resampling, roi, dims, mapping } = Outline::new(spec, output, request)?;
+        let (Outline { placement, resampling, corner: [x, y], input }, dims, mapping) =
+            Outline::new(spec, output, request)?;
         let Resampling { horizontal, vertical, arithmetic, vertical_first } = &resampling;
         let (picture, encoding) = (request.picture, Encoding::new(spec, output, 3));
         if matches!(picture.format.arrangement, Arrangement::Yuv { bits: 9.., .. }) {
@@ -164,7 +165,7 @@ impl GpuProgram {
             second_table: (WINDOW_WORDS as usize * outputs + first.weights.len()) as i32,
             width: placement.size.width as u32,
             height: placement.size.height as u32,
-            roi: roi.into(),
+            roi: Area { x, y, ..input.rect().into() },
             content: placement.content.into(),
             frame: placement.frame.into(),
             gray: (spec.color == Color::Gray).into(),

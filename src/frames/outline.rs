@@ -1,8 +1,5 @@
 //! What a spec does to one shape of input, whether the CPU or a GPU then does it.
 
-use std::ops::Range;
-
-use super::mapping::Mapping;
 use super::placement::Placement;
 use super::spec::{OutputType, Resize, Spec};
 use crate::error::Result;
@@ -12,6 +9,7 @@ use crate::limits;
 use crate::memory::check_room;
 use crate::pixels::Picture;
 use crate::tensor::element_count;
+use crate::tensors::Mapping;
 
 /// Room for the tables of the widest filter, for each row and column that goes in or comes out.
 const TABLE_BYTES: usize = 144;
@@ -34,45 +32,49 @@ impl Request {
     pub fn whole(picture: Picture) -> Self {
         Self { picture, roi: picture.display_size().rect(), batch: None, mirror: false }
     }
-
-    /// The region of interest in upright stored pixels, grown to whole ones where they are not square.
-    fn stored_roi(&self) -> Rect {
-        let (stored, display) = (self.picture.upright_size(), self.picture.display_size());
-        let scale =
-            |range: Range<usize>, to: usize, from: usize| range.start * to / from..(range.end * to).div_ceil(from);
-        let columns = scale(self.roi.columns(), stored.width, display.width);
-        Rect::spanning(columns, scale(self.roi.rows(), stored.height, display.height))
-    }
 }
 
-/// The geometry and the weights for a spec and a request, both of which have been checked.
+/// The geometry and the weights for a spec and a part of a picture, both of which have been checked.
 pub struct Outline {
     pub placement: Placement,
-    /// Its windows count from the corner of `roi`.
+    /// Its windows count from `corner`.
     pub resampling: Resampling,
-    /// In upright stored pixels.
-    pub roi: Rect,
-    pub dims: [usize; 4],
-    pub mapping: Mapping,
+    /// Where the part starts, in upright stored pixels. That may be outside the picture.
+    pub corner: [i32; 2],
+    /// The size of the part.
+    pub input: Size,
 }
 
 impl Outline {
-    pub fn new(spec: &Spec, output: OutputType, request: &Request) -> Result<Self> {
+    /// Checks a request, and gives the dims of its tensor and its mapping as well.
+    pub fn new(spec: &Spec, output: OutputType, request: &Request) -> Result<(Self, [usize; 4], Mapping)> {
         spec.check_as("spec", output)?;
-        let source = request.picture.display_size();
-        request.roi.check_inside(&"roi", source, "source")?;
+        let (source, roi) = (request.picture.display_size(), request.roi);
+        roi.check_inside(&"roi", source, "source")?;
         request.batch.map_or(Ok(()), |batch| batch.check(&"batch", limits::SIDE))?;
 
-        let placement = Placement::new(spec, request.roi.size(), request.batch)?;
+        let placement = Placement::new(spec, roi.size(), request.batch)?;
         let dims = spec.dims(1, placement.size);
         element_count(&dims, output.dtype())?;
-        let roi = request.stored_roi();
-        check_room((TABLE_BYTES * (roi.width + roi.height + placement.kept.width + placement.kept.height)) as u64)?;
-        let convention = spec.resize.as_ref().map_or(Convention::DEFAULT, Resize::convention);
-        let mut resampling = Resampling::new(convention, roi.size(), placement.resized, placement.kept);
+        let (corner, input) = request.picture.to_stored_pixels([roi.x as i32, roi.y as i32], roi.size());
+        let mut outline = Self::of_pixels(spec, corner, input, placement)?;
         if request.mirror {
-            resampling.horizontal.windows.reverse();
+            outline.resampling.horizontal.windows.reverse();
         }
-        Ok(Self { placement, resampling, roi, dims, mapping: Mapping::new(source, request.roi, &placement) })
+        let mapping = placement.mapping(source, [roi.x as f64, roi.y as f64], [roi.width as f64, roi.height as f64]);
+        Ok((outline, dims, mapping))
+    }
+
+    /// For whole pixels that go through the spec's own resize.
+    pub fn of_pixels(spec: &Spec, corner: [i32; 2], input: Size, placement: Placement) -> Result<Self> {
+        Self::check_room(input, placement.kept)?;
+        let convention = spec.resize.as_ref().map_or(Convention::DEFAULT, Resize::convention);
+        let resampling = Resampling::new(convention, input, placement.resized, placement.kept);
+        Ok(Self { placement, resampling, corner, input })
+    }
+
+    /// Refuses unless there is memory for the tables.
+    pub fn check_room(input: Size, kept: Rect) -> Result<()> {
+        check_room((TABLE_BYTES * (input.width + input.height + kept.width + kept.height)) as u64)
     }
 }

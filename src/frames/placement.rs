@@ -7,6 +7,7 @@ use super::spec::{Align, OddPixel, PadTo, Spec};
 use crate::error::{Result, fail};
 use crate::geometry::{Rect, Size};
 use crate::limits;
+use crate::tensors::Mapping;
 
 /// The outcome of resizing, cropping and padding. In the tensor, `content` lies in `frame`, and `frame` in `size`.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +62,15 @@ impl Placement {
             (frame.x, frame.y) = ((size.width - frame.width) / 2, (size.height - frame.height) / 2);
         }
         Ok(Self { resized, kept, content: Rect { x: frame.x + left, y: frame.y + top, ..kept }, frame, size })
+    }
+
+    /// The mapping, where the part of `source` that was resized has this `corner` and these `sides`.
+    pub fn mapping(&self, source: Size, corner: [f64; 2], sides: [f64; 2]) -> Mapping {
+        let Self { resized, kept, content, size, .. } = *self;
+        let (scale_x, scale_y) = (resized.width as f64 / sides[0], resized.height as f64 / sides[1]);
+        let offset_x = content.x as f64 - kept.x as f64 - corner[0] * scale_x;
+        let offset_y = content.y as f64 - kept.y as f64 - corner[1] * scale_y;
+        Mapping { scale_x, scale_y, offset_x, offset_y, source, size, content, transform: None }
     }
 }
 

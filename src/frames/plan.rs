@@ -1,8 +1,7 @@
 //! All that can be worked out before a frame arrives.
 
-use super::mapping::Mapping;
 use super::outline::{Outline, Request};
-use super::pass::{Stages, Target, Workspace};
+use super::pass::{Source, Stages, Target, Workspace};
 use super::spec::{OutputType, Spec};
 use crate::buffer::{Input, Output, check_holds};
 use crate::checks::check_count;
@@ -11,6 +10,7 @@ use crate::geometry::Size;
 use crate::limits;
 use crate::memory::Scratch;
 use crate::pixels::Storage;
+use crate::tensors::Mapping;
 
 /// A spec compiled for one shape of input. Running it allocates nothing once the scratch memory is large enough.
 ///
@@ -37,9 +37,9 @@ pub struct Plan {
 impl Plan {
     /// Works out the tables, and refuses what is past the limits.
     pub fn new(spec: &Spec, output: OutputType, request: &Request) -> Result<Self> {
-        let outline = Outline::new(spec, output, request)?;
-        let stages = Stages::new(spec, output, request.picture, &outline);
-        Ok(Self { workspace: Workspace::new(&stages)?, stages, dims: outline.dims, mapping: outline.mapping })
+        let (outline, dims, mapping) = Outline::new(spec, output, request)?;
+        let stages = Stages::new(spec, output, &Source::new(spec, request.picture, None), &outline);
+        Ok(Self { workspace: Workspace::new(&stages)?, stages, dims, mapping })
     }
 
     /// Where [`Self::run`] expects the input's bytes.
@@ -70,8 +70,9 @@ impl Plan {
     /// Turns the picture in `input` into picture `index` of the batch in `output`.
     pub fn run(&self, input: &dyn Input, output: &mut dyn Output, index: usize, scratch: &mut Scratch) -> Result<()> {
         check_count(&"index", index, 0, limits::BATCH - 1)?;
-        check_count(&"output", self.output_bytes(index + 1), 0, limits::BYTES)?;
-        check_holds("output", output, self.output_bytes(index + 1))?;
+        let bytes = self.output_bytes(index + 1);
+        check_count(&"output", bytes, 0, limits::BYTES)?;
+        check_holds("output", output, bytes)?;
         self.run_at(input, output, Target { start: index * self.dims.iter().product::<usize>(), gap: 0 }, scratch)
     }
 

@@ -6,18 +6,20 @@ use std::marker::PhantomData;
 use half::f16;
 use ndarray::{Array4, ArrayRef4};
 
-use super::mapping::Mapping;
 use super::outline::Request;
 use super::placement::Placement;
 use super::plan::Plan;
+use super::region::{Border, Region};
+use super::regions_plan::RegionsPlan;
 use super::spec::{OutputType, Spec};
-use crate::array::{Element, new_array};
+use crate::array::{Element, new_array, written_array};
 use crate::checks::check_length;
 use crate::error::{Result, fail};
 use crate::geometry::{Rect, Size};
 use crate::limits;
 use crate::memory::Scratch;
 use crate::pixels::Pixels;
+use crate::tensors::Mapping;
 
 /// How many shapes of input a preprocessor keeps its tables for.
 const PLANS: usize = 8;
@@ -49,7 +51,7 @@ pub struct Frame<T = f32> {
     pub mapping: Mapping,
 }
 
-/// What a [`Preprocessor`] made of several pictures.
+/// What a [`Preprocessor`] made of several pictures or regions.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Batch<T = f32> {
     /// The batch, in the spec's layout.
@@ -186,6 +188,31 @@ impl<T: OutputElement> Preprocessor<T> {
             )?);
         }
         Ok(Batch { tensor, mappings })
+    }
+
+    /// Makes one batch of regions of a picture, whose sizes must agree once they are resized, cropped and padded.
+    ///
+    /// ```
+    /// use tensorprep::ndarray::{Array3, s};
+    /// use tensorprep::{Border, Pixels, Preprocessor, Region, Resize, Size, Sizing, Spec};
+    ///
+    /// let resize = Some(Resize::new(Sizing::Stretch(Size::square(112))));
+    /// let (mut prep, photo) = (Preprocessor::new(Spec { resize, ..Spec::default() })?, Array3::from_elem((480, 640, 3), 9));
+    /// let regions = [Region::Box([10.5, 20.25, 200.0, 180.0]), Region::Rect { x: -50, y: 0, size: Size::square(100) }];
+    /// let batch = prep.run_regions(Pixels::try_from(&photo)?, &regions, &Border::default())?;
+    /// assert_eq!(batch.tensor.slice(s![.., 0, 0, 0]).to_vec(), [9.0, 0.0]);
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn run_regions<'a>(
+        &mut self,
+        pixels: impl Borrow<Pixels<'a>>,
+        regions: &[Region],
+        border: &Border,
+    ) -> Result<Batch<T>> {
+        let pixels = pixels.borrow();
+        let plan = RegionsPlan::new(&self.spec, T::OUTPUT, pixels.picture, regions, border)?;
+        let tensor = written_array(plan.dims(), |output| plan.run(&&*pixels.data, output, &mut self.scratch))?;
+        Ok(Batch { tensor, mappings: plan.mappings().to_vec() })
     }
 
     fn largest_unpadded(&self, pictures: &[Pixels]) -> Result<Size> {

@@ -264,7 +264,8 @@ impl Resize {
     }
 
     pub(crate) fn convention(&self) -> Convention {
-        Convention { library: self.like, filter: self.filter, antialias: self.antialias.unwrap_or(true) }
+        let antialias = self.antialias.unwrap_or(true);
+        Convention { library: self.like, filter: self.filter, antialias, align_corners: false }
     }
 
     fn check(&self) -> Result<()> {

@@ -3,9 +3,11 @@
 pub mod color;
 pub mod linear;
 pub mod moments;
+pub mod planes;
 pub mod resample;
 pub mod store;
 pub mod transpose;
+pub mod warp;
 pub mod weights;
 pub mod yuv;
 

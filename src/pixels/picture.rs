@@ -141,4 +141,27 @@ impl Picture {
     pub(crate) fn upright_size(&self) -> Size {
         self.orientation.turn(self.size)
     }
+
+    /// A rectangle as it is shown, in upright stored pixels. It grows to whole ones where they are not square.
+    pub(crate) fn to_stored_pixels(self, [x, y]: [i32; 2], size: Size) -> ([i32; 2], Size) {
+        let (stored, shown) = (self.upright_size(), self.display_size());
+        let scale = |start: i32, len: usize, to: usize, from: usize| {
+            let (start, to, from) = (i64::from(start), to as i64, from as i64);
+            let (first, end) = ((start * to).div_euclid(from), ((start + len as i64) * to + from - 1).div_euclid(from));
+            (first as i32, (end - first) as usize)
+        };
+        let ((x, width), (y, height)) =
+            (scale(x, size.width, stored.width, shown.width), scale(y, size.height, stored.height, shown.height));
+        ([x, y], Size { width, height })
+    }
+
+    /// The stored pixels to decode for a rectangle of the `upright` picture. They start on a chroma sample.
+    pub(crate) fn stored_region(&self, upright: Rect) -> Rect {
+        self.format.align(self.orientation.to_stored(upright, self.upright_size()))
+    }
+
+    /// Where its bytes lie, or else how to copy out a stored `region`.
+    pub(crate) fn storage_for(&self, region: Rect) -> Storage {
+        self.storage.unwrap_or_else(|| Storage::for_copy(self.format, region))
+    }
 }

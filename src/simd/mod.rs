@@ -245,11 +245,28 @@ impl F64x2 {
 }
 
 impl F32x4 {
+    /// The smaller of each pair. A NaN in `other` is passed over.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self(arch::f32x4_pmin(self.0, other.0))
+    }
+
+    /// The larger of each pair. A NaN in `other` is passed over.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self(arch::f32x4_pmax(self.0, other.0))
+    }
+
+    /// `then` in the lanes that are above those of `bound`, and `otherwise` in the rest.
+    #[inline(always)]
+    pub fn if_above(self, bound: Self, then: I32x4, otherwise: I32x4) -> I32x4 {
+        I32x4(arch::v128_bitselect(then.0, otherwise.0, arch::f32x4_gt(self.0, bound.0)))
+    }
+
     /// Each lane, kept between those of `a` and `b`, whichever of them is the larger. A NaN stays NaN.
     #[inline(always)]
     pub fn between(self, a: Self, b: Self) -> Self {
-        let (low, high) = (arch::f32x4_pmin(a.0, b.0), arch::f32x4_pmax(a.0, b.0));
-        Self(arch::f32x4_pmin(arch::f32x4_pmax(self.0, low), high))
+        self.max(a.min(b)).min(a.max(b))
     }
 
     /// Rounds towards zero.

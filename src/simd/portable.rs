@@ -69,6 +69,7 @@ instructions! {
     f32x4_sub(a: [f32; 4], b: [f32; 4]) -> [f32; 4] = |i| a[i] - b[i];
     f32x4_mul(a: [f32; 4], b: [f32; 4]) -> [f32; 4] = |i| a[i] * b[i];
     f32x4_div(a: [f32; 4], b: [f32; 4]) -> [f32; 4] = |i| a[i] / b[i];
+    f32x4_gt(a: [f32; 4], b: [f32; 4]) -> [i32; 4] = |i| -i32::from(a[i] > b[i]);
     f32x4_pmin(a: [f32; 4], b: [f32; 4]) -> [f32; 4] = |i| if b[i] < a[i] { b[i] } else { a[i] };
     f32x4_pmax(a: [f32; 4], b: [f32; 4]) -> [f32; 4] = |i| if a[i] < b[i] { b[i] } else { a[i] };
     f32x4_trunc(a: [f32; 4]) -> [f32; 4] = |i| a[i].trunc();

@@ -9,7 +9,8 @@ pub use core::arch::wasm32::{
     u8x16_narrow_i16x8, u8x16_splat, u8x16_sub, u16x8_shr, v128, v128_and, v128_bitselect, v128_or, v128_xor,
 };
 pub use core::arch::wasm32::{
-    f32x4_demote_f64x2_zero, f32x4_pmax, f32x4_pmin, f64x2_eq, f64x2_pmax, f64x2_pmin, f64x2_promote_low_f32x4,
+    f32x4_demote_f64x2_zero, f32x4_gt, f32x4_pmax, f32x4_pmin, f64x2_eq, f64x2_pmax, f64x2_pmin,
+    f64x2_promote_low_f32x4,
 };
 
 /// Instructions that LLVM should not look into. It would rewrite a chain of them into clamps and irregular shuffles,

@@ -1,9 +1,11 @@
-//! Frames and images.
+//! Frames, images and regions, and the way back from their tensors.
 
 mod mapping;
+mod maps;
 mod picture;
 mod plan;
 mod preview;
+mod regions;
 mod spec;
 
 pub use picture::{read_picture, read_picture_size};

@@ -209,6 +209,12 @@ impl<'a> Field<'a> {
         Ok(())
     }
 
+    /// Reads a list of exactly `N` numbers.
+    pub fn array<const N: usize>(&self) -> Result<[f64; N]> {
+        let mut numbers = [0.0; N];
+        self.numbers(&mut numbers).map(|()| numbers)
+    }
+
     /// Any number, finite or not.
     pub fn number(&self) -> Result<f64> {
         match self.0.kind {
@@ -267,7 +273,11 @@ impl<'a> Field<'a> {
     }
 
     pub fn choice_or_default<T: Named + Default>(&self) -> Result<T> {
-        if self.is_given() { self.choice() } else { Ok(T::default()) }
+        self.choice_or(T::default())
+    }
+
+    pub fn choice_or<T: Named>(&self, default: T) -> Result<T> {
+        if self.is_given() { self.choice() } else { Ok(default) }
     }
 
     /// Which of `names` this string is.

@@ -1,8 +1,8 @@
 //! Typed arrays and tensors. They stay in JavaScript's memory, and only pieces of them cross.
 
 use js_sys::{Function, Uint8Array};
-use tensorprep::limits;
 use tensorprep::stream::{Buffer, DType, Input, Output, TensorRef};
+use tensorprep::{Named, limits};
 use wasm_bindgen::prelude::*;
 
 use super::field::{Field, Unknown};
@@ -13,8 +13,8 @@ use super::thrown::{Result, Thrown, refuse};
 const TYPES: &str = "
 /** A caller's tensor, which errors call `name`. Its `dims` are checked here. */
 export interface Borrowed { name: string; type: string; dims: unknown; bytes: Uint8Array }
-/** Makes the result once its dims are known, and gives its bytes. */
-export type Allocate = (dims: number[]) => Uint8Array;
+/** Makes the result once its dims are known, and gives its bytes. `type` is given where the caller cannot know it. */
+export type Allocate = (dims: number[], type?: string) => Uint8Array;
 ";
 
 #[wasm_bindgen]
@@ -95,5 +95,11 @@ impl Allocate {
     /// The bytes of a new result.
     pub fn result_of(&self, dims: &[usize]) -> Result<Bytes> {
         self.call1(&JsValue::UNDEFINED, &dims.to_js()).map(JsCast::unchecked_into).map_err(Thrown::passed_on)
+    }
+
+    /// The same, for a result whose element type depends on the arguments.
+    pub fn typed_result_of(&self, dims: &[usize], dtype: DType) -> Result<Bytes> {
+        let bytes = self.call2(&JsValue::UNDEFINED, &dims.to_js(), &dtype.name().to_js());
+        bytes.map(JsCast::unchecked_into).map_err(Thrown::passed_on)
     }
 }

@@ -147,7 +147,8 @@ impl<'a> Decoder<'a> {
         let [spare_green, spare_blue, alpha] = self.spare.row(0);
         let [green, blue] = if planes == 1 { [spare_green, spare_blue] } else { [green, blue] };
         match format.arrangement {
-            Arrangement::Gray => return copy(0, red),
+            Arrangement::Gray if planes == 1 => return copy(0, red),
+            Arrangement::Gray => [&mut *red, green, blue].into_iter().for_each(|row| copy(0, row)),
             Arrangement::Planar => [&mut *red, green, blue].into_iter().enumerate().for_each(|(i, row)| copy(i, row)),
             Arrangement::Packed { bytes, bgr } => {
                 let in_order = if bgr { [&mut *blue, green, red] } else { [&mut *red, green, blue] };

@@ -10,9 +10,12 @@ mod reader;
 mod rows;
 mod run;
 mod stages;
+mod warp;
 mod writer;
 
 pub use encoding::Encoding;
+pub use reader::Source;
 pub use run::Workspace;
 pub use stages::Stages;
+pub use warp::WarpPass;
 pub use writer::Target;

@@ -165,7 +165,7 @@ impl Stages {
                     writer.levels(levels(row.row(0), 0));
                 }
             }
-            Horizontal::Halve(_) if self.reading.decoding.can_halve(self.reading.width()) => {
+            Horizontal::Halve(_) if self.reading.can_halve() => {
                 let mut row = workspace.finished.over(finished);
                 for y in 0..height {
                     reader.halved(y, row.row(0));

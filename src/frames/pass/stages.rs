@@ -1,15 +1,12 @@
 //! The stages of the pass, set up for one shape of input.
 
-use super::decoder::Decoding;
 use super::encoding::Encoding;
-use super::reader::Reading;
+use super::reader::{Reading, Source};
 use crate::frames::outline::Outline;
 use crate::frames::placement::Placement;
-use crate::frames::spec::{Color, OutputType, Spec};
-use crate::geometry::Rect;
+use crate::frames::spec::{OutputType, Spec};
 use crate::kernel::resample::Convolution;
 use crate::kernel::weights::{Arithmetic, Resampling};
-use crate::pixels::{Arrangement, Picture, Storage};
 
 /// What the horizontal pass does, and when.
 pub enum Horizontal {
@@ -33,35 +30,26 @@ pub struct Stages {
 }
 
 impl Stages {
-    pub fn new(spec: &Spec, output: OutputType, picture: Picture, outline: &Outline) -> Self {
-        let Outline { placement, roi, .. } = *outline;
+    pub fn new(spec: &Spec, output: OutputType, source: &Source, outline: &Outline) -> Self {
+        let Outline { placement, corner: [left, top], input, .. } = *outline;
         let Resampling { ref horizontal, ref vertical, arithmetic, vertical_first } = outline.resampling;
 
         // Only the columns and rows under some window are ever read.
         let (columns, used) = (horizontal.reach(), vertical.used());
-        let row = |y: i32| roi.y + (y.max(0) as usize).min(roi.height - 1);
-        let needed = Rect::spanning(
-            roi.x + columns.start as usize..roi.x + columns.end as usize,
-            row(used[0])..row(used[used.len() - 1]) + 1,
-        );
-        let region = picture.format.align(picture.orientation.to_stored(needed, picture.upright_size()));
-        let delivered = picture.orientation.to_upright(region, picture.upright_size());
-
-        let gray = spec.color == Color::Gray || picture.format.arrangement == Arrangement::Gray;
-        let storage = picture.storage.unwrap_or_else(|| Storage::for_copy(picture.format, region));
-        let decoding = Decoding { picture, storage, background: spec.background, planes: if gray { 1 } else { 3 } };
-        let reading = Reading { decoding, region, rows: used.iter().map(|&y| row(y) - delivered.y).collect() };
+        let rows = used.iter().map(|&y| top + y.min(input.height as i32 - 1).max(0)).collect();
+        let reading = Reading::new(source, left + columns.start..left + columns.end, rows);
+        let origin = reading.first_column - left;
 
         let horizontal = if arithmetic == Arithmetic::Bytes && horizontal.is_copy() {
-            Horizontal::Copy(needed.x - delivered.x)
+            Horizontal::Copy((columns.start - origin) as usize)
         } else if arithmetic == Arithmetic::Linear && horizontal.is_halving() && vertical.is_halving() {
-            Horizontal::Halve(needed.x - delivered.x)
+            Horizontal::Halve((columns.start - origin) as usize)
         } else {
-            let convolution = Convolution::along_rows(horizontal, arithmetic, delivered.x as i32 - roi.x as i32);
+            let convolution = Convolution::along_rows(horizontal, arithmetic, origin);
             if vertical_first { Horizontal::After(convolution) } else { Horizontal::Before(convolution) }
         };
         let vertical = Convolution::along_columns(vertical, arithmetic, &|start| used.partition_point(|&y| y < start));
-        let encoding = Encoding::new(spec, output, decoding.planes);
+        let encoding = Encoding::new(spec, output, source.planes);
         Self { reading, horizontal, vertical, arithmetic, placement, encoding }
     }
 

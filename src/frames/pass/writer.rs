@@ -3,6 +3,7 @@
 use super::encoding::Encoding;
 use crate::buffer::Output;
 use crate::frames::placement::Placement;
+use crate::memory::repeat;
 use crate::simd::F32x4;
 
 /// The size of a strip, over all channels. Smaller ones cost more writes, and larger ones fall out of cache.
@@ -142,13 +143,5 @@ impl<'a> Writer<'a> {
             }
             repeat(&mut segment[..count * row_bytes], row_bytes);
         }
-    }
-}
-
-/// Fills `bytes` with copies of its first `len`.
-fn repeat(bytes: &mut [u8], mut len: usize) {
-    while len < bytes.len() {
-        bytes.copy_within(..len.min(bytes.len() - len), len);
-        len *= 2;
     }
 }

@@ -46,6 +46,13 @@ named_enum! {
     }
 }
 
+impl Filter {
+    /// Whether it only copies samples.
+    pub fn is_nearest(self) -> bool {
+        matches!(self, Self::Nearest | Self::NearestExact)
+    }
+}
+
 /// A library's resize with one of its filters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Convention {
@@ -55,11 +62,14 @@ pub struct Convention {
     pub filter: Filter,
     /// For torch. Pillow always antialiases, and OpenCV never does.
     pub antialias: bool,
+    /// For torch on floats: the centres of the corner samples stay in place, rather than their outer edges.
+    pub align_corners: bool,
 }
 
 impl Convention {
     /// The default: Pillow's bilinear.
-    pub const DEFAULT: Self = Self { library: Library::Pillow, filter: Filter::Bilinear, antialias: true };
+    pub const DEFAULT: Self =
+        Self { library: Library::Pillow, filter: Filter::Bilinear, antialias: true, align_corners: false };
 
     /// Whether the library has this filter.
     pub fn exists(self) -> bool {

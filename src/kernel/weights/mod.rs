@@ -2,12 +2,16 @@
 
 mod convention;
 mod curves;
+mod floats;
 mod opencv;
 mod pillow;
+mod placed;
 mod resampling;
 mod table;
 mod torch;
 
 pub use convention::{Convention, Filter, Library};
+pub use floats::float_tables;
+pub use placed::{PlacedAxis, centred_in, touched_by};
 pub use resampling::Resampling;
-pub use table::{Arithmetic, Table};
+pub use table::{Arithmetic, Axis, Table, Window};

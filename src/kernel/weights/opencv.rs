@@ -1,4 +1,4 @@
-//! `cv2.resize` on uint8, as the x86-64 wheels of OpenCV 5 compute it.
+//! `cv2.resize`, as the x86-64 wheels of OpenCV 5 compute it.
 
 use std::f64::consts::FRAC_PI_4;
 
@@ -6,6 +6,7 @@ use super::convention::Filter;
 use super::table::{Arithmetic, Axis, Table, both};
 use super::{curves, pillow};
 
+/// On uint8.
 pub(super) fn tables(filter: Filter, axes: &[Axis; 2]) -> ([Table; 2], Arithmetic) {
     let rounded = Arithmetic::Float { round: true };
     match filter {
@@ -22,6 +23,27 @@ pub(super) fn tables(filter: Filter, axes: &[Axis; 2]) -> ([Table; 2], Arithmeti
             _ => (both(axes, &area), rounded),
         },
         _ => linear(axes, position),
+    }
+}
+
+/// On float32, for a filter that interpolates.
+pub(super) fn float_tables(filter: Filter, axes: &[Axis; 2]) -> [Table; 2] {
+    let linear = |axis: &Axis| {
+        Table::float(axis, &|i, weights| {
+            // The wheels hand the bilinear filter to Intel IPP, whose positions are float64.
+            let x = (i as f64 + 0.5) * axis.scale() - 0.5;
+            let (j, t) = match (filter, enlarged_area_position(axis, i)) {
+                (Filter::Area, (j, t)) => (j, t.into()),
+                _ => (x.floor() as i32, x - x.floor()),
+            };
+            weights.extend([1.0 - t, t]);
+            axis.fold_edges(j, weights)
+        })
+    };
+    match filter {
+        Filter::Bicubic => both(axes, &cubic),
+        Filter::Area if axes.iter().all(|axis| axis.output <= axis.input) => both(axes, &area),
+        _ => both(axes, &linear),
     }
 }
 

@@ -9,19 +9,30 @@ pub(super) fn table(filter: Filter, axis: &Axis) -> Table {
     if axis.input == axis.output {
         return Table::identity(axis);
     }
+    between(filter, axis, 0.0, axis.scale())
+}
+
+/// The table for the part of an axis from `start` to `end`. Its taps reach past those.
+pub(super) fn table_of_box(filter: Filter, axis: &Axis, start: f32, end: f32) -> Table {
+    between(filter, axis, start.into(), f64::from(end - start) / axis.output as f64)
+}
+
+fn between(filter: Filter, axis: &Axis, start: f64, scale: f64) -> Table {
     if filter == Filter::Nearest {
-        return nearest(axis);
+        return nearest_from(axis, start, scale);
     }
-    let scale = axis.scale();
     Table::fixed(axis, 22, &|i, weights| {
-        curves::antialiased(filter, (i as f64 + 0.5) * scale, scale, axis.input, weights)
+        curves::antialiased(filter, start + (i as f64 + 0.5) * scale, scale, axis.input, weights)
     })
 }
 
-/// Pillow finds each position by adding the scale to the last. Multiplying would pick the other pixel at some ties.
 pub(super) fn nearest(axis: &Axis) -> Table {
-    let scale = axis.scale();
-    let mut next = (0..axis.wanted.start).fold(scale * 0.5, |position, _| position + scale);
+    nearest_from(axis, 0.0, axis.scale())
+}
+
+/// Pillow finds each position by adding the scale to the last. Multiplying would pick the other pixel at some ties.
+fn nearest_from(axis: &Axis, start: f64, scale: f64) -> Table {
+    let mut next = (0..axis.wanted.start).fold(start + scale * 0.5, |position, _| position + scale);
     Table::pick(axis, &mut |_| {
         let position = next;
         next += scale;

@@ -20,10 +20,7 @@ pub struct Resampling {
 impl Resampling {
     /// The tables for the part `wanted` of `input` resized to `output`.
     pub fn new(convention: Convention, input: Size, output: Size, wanted: Rect) -> Self {
-        let axes = [
-            Axis { input: input.width, output: output.width, wanted: wanted.columns() },
-            Axis { input: input.height, output: output.height, wanted: wanted.rows() },
-        ];
+        let axes = axes(input, output, wanted);
         let ([horizontal, vertical], arithmetic) = match convention.library {
             _ if input == output => (both(&axes, &Table::identity), Arithmetic::Bytes),
             Library::Pillow | Library::Pillow12 => {
@@ -32,7 +29,29 @@ impl Resampling {
             Library::TorchU8 | Library::TorchF32 => torch::tables(convention, &axes),
             Library::OpenCv => opencv::tables(convention.filter, &axes),
         };
-        let vertical_first = convention.library == Library::Pillow && pillow::goes_vertical_first(input, output);
-        Self { horizontal, vertical, arithmetic, vertical_first }
+        Self { horizontal, vertical, arithmetic, vertical_first: goes_vertical_first(convention, input, output) }
     }
+
+    /// The same for one of Pillow's conventions, and a box of `input`: its left, top, right and bottom.
+    pub fn of_box(convention: Convention, input: Size, edges: [f32; 4], output: Size, wanted: Rect) -> Self {
+        let ([x, y], [left, top, right, bottom]) = (axes(input, output, wanted), edges);
+        Self {
+            horizontal: pillow::table_of_box(convention.filter, &x, left, right),
+            vertical: pillow::table_of_box(convention.filter, &y, top, bottom),
+            arithmetic: Arithmetic::Bytes,
+            // Pillow goes by the size of the whole picture, and not by that of the box.
+            vertical_first: goes_vertical_first(convention, input, output),
+        }
+    }
+}
+
+fn axes(input: Size, output: Size, wanted: Rect) -> [Axis; 2] {
+    [
+        Axis { input: input.width, output: output.width, wanted: wanted.columns() },
+        Axis { input: input.height, output: output.height, wanted: wanted.rows() },
+    ]
+}
+
+fn goes_vertical_first(convention: Convention, input: Size, output: Size) -> bool {
+    convention.library == Library::Pillow && pillow::goes_vertical_first(input, output)
 }

@@ -51,8 +51,13 @@ impl Table {
 
     /// The inputs from the first that any window reads to the last.
     pub fn reach(&self) -> Range<i32> {
-        let ends = self.windows.iter().map(|window| window.start + window.weights.len() as i32);
-        self.windows.iter().map(|window| window.start).min().unwrap_or(0)..ends.max().unwrap_or(0)
+        Self::reach_of(&self.windows)
+    }
+
+    /// The same for some of the windows.
+    pub fn reach_of(windows: &[Window]) -> Range<i32> {
+        let ends = windows.iter().map(|window| window.start + window.weights.len() as i32);
+        windows.iter().map(|window| window.start).min().unwrap_or(0)..ends.max().unwrap_or(0)
     }
 
     /// The inputs under any window, in order.
@@ -117,6 +122,18 @@ impl Table {
         Self::encode(axis, window, &|weight| if weight == 0.0 { 0 } else { (weight as f32).to_bits() as i32 })
     }
 
+    /// The same, but with the taps that weigh 0. Floats may be NaN or infinite, and then those count as well.
+    pub(super) fn float_with_zeros(axis: &Axis, window: &dyn Fn(usize, &mut Vec<f64>) -> i32) -> Self {
+        let (mut table, mut reals) = (Self::default(), Vec::new());
+        for output in axis.wanted.clone() {
+            reals.clear();
+            let (start, at) = (window(output, &mut reals), table.weights.len());
+            table.weights.extend(reals.iter().map(|&weight| (weight as f32).to_bits() as i32));
+            table.windows.push(Window { start, weights: at..table.weights.len() });
+        }
+        table
+    }
+
     /// One input for each output.
     pub(super) fn pick(axis: &Axis, input: &mut dyn FnMut(usize) -> usize) -> Self {
         Self::build(axis, &mut |output, taps| {
@@ -131,7 +148,7 @@ impl Table {
 }
 
 /// One axis of a resize.
-pub(super) struct Axis {
+pub struct Axis {
     pub input: usize,
     pub output: usize,
     /// The outputs that survive the crop.

@@ -1,4 +1,4 @@
-//! `torch.nn.functional.interpolate` on the CPU, with a given size and `align_corners` off.
+//! `torch.nn.functional.interpolate` on the CPU, with a given size.
 
 use super::convention::{Convention, Filter, Library};
 use super::curves;
@@ -49,9 +49,28 @@ fn bytes(convention: Convention, axis: &Axis) -> Table {
 }
 
 fn floats(convention: Convention, axis: &Axis) -> Table {
+    Table::float(axis, &|i, weights| float_window(convention, axis, i, weights))
+}
+
+/// The table for an input of floats.
+pub(super) fn float_table(convention: Convention, axis: &Axis) -> Table {
+    Table::float_with_zeros(axis, &|i, weights| {
+        if axis.input == axis.output {
+            weights.push(1.0);
+            return i as i32;
+        }
+        float_window(convention, axis, i, weights)
+    })
+}
+
+fn float_window(convention: Convention, axis: &Axis, i: usize, weights: &mut Vec<f64>) -> i32 {
+    let scale = match (convention.align_corners, axis.output) {
+        (false, _) => float32_scale(axis),
+        (true, 1) => 0.0,
+        (true, _) => (axis.input - 1) as f32 / (axis.output - 1) as f32,
+    };
     // Coordinates are float32, rounded once as by a fused multiply-add. On large images that error shows.
-    let scale = f64::from(float32_scale(axis));
-    Table::float(axis, &|i, weights| window(convention, axis, i, scale, |x| f64::from(x as f32), weights))
+    window(convention, axis, i, scale.into(), |x| f64::from(x as f32), weights)
 }
 
 fn window(
@@ -72,8 +91,13 @@ fn window(
     if convention.antialias {
         return curves::antialiased(convention.filter, round(center), scale, axis.input, weights);
     }
-    let x = round(center - 0.5);
-    if convention.filter == Filter::Bicubic {
+    let x = if convention.align_corners { scale * i as f64 } else { center - 0.5 };
+    around(convention.filter, round(x), axis, weights)
+}
+
+/// Pushes the bilinear or bicubic weights around `x`, where the first input is at 0, and returns their first input.
+pub(super) fn around(filter: Filter, x: f64, axis: &Axis, weights: &mut Vec<f64>) -> i32 {
+    if filter == Filter::Bicubic {
         let (index, fraction) = split_position(x);
         weights.extend(curves::sharp_cubic(fraction));
         return axis.fold_edges(index - 1, weights);

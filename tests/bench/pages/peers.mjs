@@ -53,14 +53,22 @@ export function canvas(job, quality) {
 
 let opencvLoaded;
 
-export async function opencv(job) {
+export function loadOpencv() {
   opencvLoaded ??= new Promise((resolve) => {
     const src = `${NODE_MODULES}/@techstark/opencv-js/dist/opencv.js`;
     document.body.append(
       Object.assign(document.createElement('script'), { src, onload: () => resolve(globalThis.cv) }),
     );
   });
-  const [cv, { source, mapping }, normalize] = [await opencvLoaded, job, normalizer(job)];
+  return opencvLoaded;
+}
+
+export function loadTransformers() {
+  return import(location.origin + TRANSFORMERS);
+}
+
+export async function opencv(job) {
+  const [cv, { source, mapping }, normalize] = [await loadOpencv(), job, normalizer(job)];
   const [large, small] = [new cv.Mat(source.height, source.width, cv.CV_8UC4), new cv.Mat()];
   const region = large.roi(new cv.Rect(...shown(mapping).map(Math.round)));
   const size = new cv.Size(mapping.content.width, mapping.content.height);
@@ -72,7 +80,7 @@ export async function opencv(job) {
 }
 
 export async function transformers({ source, spec }) {
-  const { CLIPImageProcessor, RawImage } = await import(location.origin + TRANSFORMERS);
+  const { CLIPImageProcessor, RawImage } = await loadTransformers();
   const processor = new CLIPImageProcessor({
     do_resize: true,
     size: { shortest_edge: spec.resize.shortestEdge },

@@ -14,14 +14,11 @@ use crate::tensor::{DType, element_count};
 /// A `[B, H, W]` mask that is 1 on real pixels and 0 on padding, as DETR takes it.
 ///
 /// ```
-/// use tensorprep::ndarray::{Array2, array};
-/// use tensorprep::{Align, Pad, PadTo, Pixels, Preprocessor, Spec, pixel_mask};
+/// use tensorprep::ndarray::array;
+/// use tensorprep::{Mapping, Size, pixel_mask};
 ///
-/// let pad = Pad { align: Align::TopLeft, ..Pad::new(PadTo::Batch { multiple_of: 1 }) };
-/// let mut prep = Preprocessor::new(Spec { pad: Some(pad), ..Spec::default() })?;
-/// let (wide, tall) = (Array2::<u8>::zeros((1, 2)), Array2::<u8>::zeros((2, 1)));
-/// let batch = prep.run_batch(&[Pixels::try_from(wide.view())?, Pixels::try_from(tall.view())?])?;
-/// assert_eq!(pixel_mask(&batch.mappings)?, array![[[1, 1], [0, 0]], [[1, 0], [1, 0]]]);
+/// let padded = |source: Size| Mapping { size: Size::square(2), ..Mapping::of_resize(source, source) };
+/// assert_eq!(pixel_mask(&[padded(Size::new(2, 1)), padded(Size::new(1, 2))])?, array![[[1, 1], [0, 0]], [[1, 0], [1, 0]]]);
 /// # Ok::<(), tensorprep::Error>(())
 /// ```
 pub fn pixel_mask(mappings: &[Mapping]) -> Result<Array3<i64>> {

@@ -1,0 +1,92 @@
+//! Regions of one picture.
+
+use tensorprep::stream::RegionsPlan;
+use tensorprep::{Border, OutputType, Region, Spec, limits};
+use wasm_bindgen::prelude::*;
+
+use super::mapping::read_transform;
+use super::picture::read_picture;
+use super::spec::{read_per_channel, read_spec};
+use crate::js::{Bytes, Field, Kind, Record, Result, Unknown, check_attached, read_sides, refuse, with_scratch};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = "
+/** What regions become, and what they read. */
+export interface RegionsInfo { dims: number[]; mappings: Mapping[]; copy: CopyPlan }
+";
+
+/// One call's regions. They are read when the call is made, and planned once its picture has been decoded.
+#[wasm_bindgen]
+pub struct Regions {
+    spec: Spec,
+    output: OutputType,
+    regions: Vec<Region>,
+    border: Border,
+    plan: Option<RegionsPlan>,
+}
+
+#[wasm_bindgen]
+impl Regions {
+    /// `options` has the `border` and its `value`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(spec: &Unknown, regions: &Unknown, options: &Unknown) -> Result<Self> {
+        let (spec, output) = read_spec("spec", spec)?;
+        let regions = Field::new("regions", regions)?.items(limits::BATCH, read_region)?;
+        let border = read_border(&Field::new("options", options)?, spec.color.channels())?;
+        Ok(Self { spec, output, regions, border, plan: None })
+    }
+
+    /// Plans for the picture that `source` describes and that errors call `name`.
+    #[wasm_bindgen(unchecked_return_type = "RegionsInfo")]
+    pub fn plan(&mut self, name: &str, source: &Unknown) -> Result<JsValue> {
+        let picture = read_picture(&Field::new(name, source)?)?;
+        let plan = self.plan.insert(RegionsPlan::new(&self.spec, self.output, picture, &self.regions, &self.border)?);
+        let result = Record::new().with("dims", &&plan.dims()[..]).with("mappings", &plan.mappings());
+        Ok(result.with("copy", &plan.storage()).into())
+    }
+
+    /// Writes the batch that was planned.
+    pub fn run(&self, input: &Bytes, mut output: Bytes) -> Result<()> {
+        let Some(plan) = &self.plan else { refuse!(InvalidArgument, "the regions have not been planned") };
+        check_attached(input, plan.storage().bytes, &output, plan.output_bytes())?;
+        Ok(with_scratch(|scratch| plan.run(input, &mut output, scratch))?)
+    }
+}
+
+/// Other keys, such as a detection's score, are ignored.
+fn read_region(region: &Field) -> Result<Region> {
+    let members = &*region.members(&["box", "transform", "quad", "x", "y", "width", "height"])?;
+    let [edges, transform, quad, x, y, width, height] = members;
+    let (read, form): (_, &[_]) = if edges.is_given() {
+        (Region::Box(edges.array()?), &[edges])
+    } else if transform.is_given() {
+        (Region::Transform(read_transform(transform)?), &[transform])
+    } else if quad.is_given() {
+        (Region::Quad(bytemuck::cast(quad.array::<8>()?)), &[quad])
+    } else if members.iter().any(Field::is_given) {
+        let (x, y) = (read_start(x)?, read_start(y)?);
+        return Ok(Region::Rect { x, y, size: read_sides(width, height, limits::SIDE)? });
+    } else {
+        return Err(region.must_be(&"{ x, y, width, height }, { box }, { transform } or { quad }"));
+    };
+    region.check_one_form(form, members)?;
+    Ok(read)
+}
+
+fn read_start(start: &Field) -> Result<i32> {
+    if matches!(start.kind(), Kind::Number(value) if value.fract().abs() > 0.0) {
+        return Err(start.must_be(&"a whole number (for fractions, give { box })"));
+    }
+    Ok(start.integer(i32::MIN.into(), i32::MAX.into())? as i32)
+}
+
+fn read_border(options: &Field, channels: usize) -> Result<Border> {
+    let [border, value] = &*options.members(&["border", "value"])?;
+    if border.optional(|border| border.position_in(&["constant", "edge"]))? != Some(1) {
+        return read_per_channel(value, channels, 0.0).map(Border::Constant);
+    }
+    if value.is_given() {
+        refuse!(InvalidArgument, "{value} is only for the border 'constant', not for 'edge'");
+    }
+    Ok(Border::Edge)
+}

@@ -1,0 +1,93 @@
+//! The pass for a region that is warped rather than resized. It makes a strip of rows at a time, tile by tile.
+
+use bytemuck::{cast, cast_slice, cast_slice_mut};
+
+use super::encoding::Encoding;
+use super::reader::{Reader, Reading, Source};
+use super::rows::Shape;
+use super::writer::{Strip, Target, Writer};
+use crate::buffer::{Input, Output};
+use crate::error::Result;
+use crate::frames::placement::Placement;
+use crate::frames::spec::{OutputType, Spec};
+use crate::geometry::Rect;
+use crate::kernel::BLOCK;
+use crate::kernel::warp::{Patch, Positions, Warp};
+use crate::memory::Scratch;
+use crate::simd::{F32x4, U8x16};
+
+/// The pixels in a strip. Taller strips read less of a turned picture twice.
+const STRIP_PIXELS: usize = 1 << 17;
+
+pub struct WarpPass<'a> {
+    source: &'a Source,
+    warp: Warp,
+    placement: Placement,
+    encoding: Encoding,
+}
+
+impl<'a> WarpPass<'a> {
+    pub fn new(spec: &Spec, output: OutputType, source: &'a Source, warp: Warp, placement: Placement) -> Self {
+        Self { source, warp, placement, encoding: Encoding::new(spec, output, source.planes) }
+    }
+
+    /// Turns the picture in `input` into its part of the tensor in `output`.
+    pub fn run(&self, input: &dyn Input, output: &mut dyn Output, target: Target, scratch: &mut Scratch) -> Result<()> {
+        let (kept, planes) = (self.placement.kept, self.source.planes);
+        // A block more than a row, since a tile may start anywhere and ends on a whole block.
+        let levels = Shape::new(planes, (STRIP_PIXELS / kept.width).min(kept.height), kept.width + BLOCK);
+        let strips = kept.rows().step_by(levels.depth);
+        let strips = strips.map(|top| Rect::spanning(kept.columns(), top..kept.rows().end.min(top + levels.depth)));
+        let (mut reader_bytes, mut patch_bytes) = (0, 0);
+        for strip in strips.clone() {
+            self.warp.for_each_tile(strip, usize::MAX, &mut |_, patch| {
+                let (reading, shape) = self.reading(patch);
+                (reader_bytes, patch_bytes) =
+                    (reading.bytes().max(reader_bytes), shape.bytes::<U8x16>().max(patch_bytes));
+            });
+        }
+        let [reader, samples, positions, strip_levels, elements] = scratch.split([
+            reader_bytes,
+            patch_bytes,
+            levels.stride * size_of::<Positions>(),
+            levels.bytes::<U8x16>(),
+            Strip::new(&self.encoding, &self.placement).bytes(),
+        ])?;
+        let (positions, mut levels) = (cast_slice_mut::<_, Positions>(positions), levels.over::<U8x16>(strip_levels));
+        let mut writer = Writer::begin(&self.encoding, &self.placement, output, target, elements);
+
+        for strip in strips {
+            self.warp.for_each_tile(strip, usize::MAX, &mut |tile, patch| {
+                let (reading, shape) = self.reading(patch);
+                let mut samples = shape.over::<U8x16>(&mut samples[..shape.bytes::<U8x16>()]);
+                let mut reader = Reader::new(&reading, input, reader);
+                (0..shape.depth).step_by(BLOCK).for_each(|first| reader.band(first, &mut samples));
+                // Chroma may have made the reader start a column early.
+                let (lead, stride) = ((patch.columns.start - reading.first_column) as usize, shape.stride * BLOCK);
+                let positions = &mut positions[..tile.width.div_ceil(BLOCK)];
+                for y in tile.rows() {
+                    self.warp.locate((tile.x, y), patch, stride, positions);
+                    for (plane, row) in levels.row(y - strip.y).into_iter().enumerate().take(planes) {
+                        let samples = &cast_slice::<_, u8>(samples.from(plane, 0))[lead..];
+                        // Tiles come from left to right, so the next one replaces what this one writes past its end.
+                        let row = cast_slice_mut::<_, u8>(row)[tile.x - kept.x..].as_chunks_mut().0;
+                        for (into, block) in row.iter_mut().zip(&*positions) {
+                            let values: [F32x4; 4] = cast(self.warp.sample(samples, stride, block));
+                            *into = U8x16::narrow_i32(values.map(F32x4::round)).lanes();
+                        }
+                    }
+                }
+            });
+            (0..strip.height).for_each(|y| writer.levels(levels.row(y).map(|row| cast_slice(row))));
+        }
+        writer.end();
+        Ok(())
+    }
+
+    /// What to read for a patch, and the shape of the memory that it goes to.
+    fn reading(&self, patch: &Patch) -> (Reading, Shape) {
+        let reading = Reading::new(self.source, patch.columns.clone(), patch.rows.clone().collect());
+        let shape = Shape::new(self.source.planes, patch.rows.len(), reading.width());
+        (reading, shape)
+    }
+}

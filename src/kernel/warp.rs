@@ -1,0 +1,208 @@
+//! Sampling a plane through a transform, as OpenCV's warps do.
+//!
+//! The output is cut into tiles, each of which reads a small patch of the input. A patch includes whatever stands in for
+//! the samples beyond the input's edge, so the inner loops know nothing of borders.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable, cast};
+
+use super::BLOCK;
+use super::planes::Floats;
+use super::weights::Filter;
+use crate::geometry::{Rect, Size};
+use crate::simd::{F32x4, I32x4};
+use crate::transform::Transform;
+
+/// The most samples in a patch. A tile that would read more is cut in two.
+pub const PATCH_SAMPLES: usize = 1 << 18;
+
+/// How far outside the input a position is followed. From there on, every tap is on the border.
+const FAR_OUTSIDE: f64 = 2.0;
+
+/// From the positions of an output to those of an input.
+#[derive(Clone, Copy, Debug)]
+pub struct Warp {
+    pub to_input: Transform,
+    /// Nearest, bilinear or bicubic.
+    pub filter: Filter,
+    /// The samples that the input has.
+    pub input: Rect,
+}
+
+/// The columns and rows that a tile reads. They may overhang the input by a few.
+#[derive(Clone, Debug)]
+pub struct Patch {
+    pub columns: Range<i32>,
+    pub rows: Range<i32>,
+}
+
+impl Patch {
+    pub fn size(&self) -> Size {
+        Size::new(self.columns.len(), self.rows.len())
+    }
+}
+
+/// Where the outputs of one block lie in a patch: the sample above and to the left of each, and how far past it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Positions {
+    pub indices: [i32; BLOCK],
+    across: [F32x4; 4],
+    down: [F32x4; 4],
+}
+
+impl Warp {
+    /// What the outputs in `tile` read.
+    pub fn patch(&self, tile: Rect) -> Patch {
+        let (mut low, mut high) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
+        let ([a, b, c], mut sides) = (self.to_input.rows()[2], 0);
+        for corner in 0..4 {
+            let x = (tile.x + corner % 2 * (tile.width - 1)) as f64;
+            let y = (tile.y + corner / 2 * (tile.height - 1)) as f64;
+            sides += i32::from(a * x + b * y + c > 0.0) - i32::from(a * x + b * y + c < 0.0);
+            for (axis, position) in self.to_input.apply([x, y]).into_iter().enumerate() {
+                (low[axis], high[axis]) = (low[axis].min(position), high[axis].max(position));
+            }
+        }
+        // The corners bound a tile unless the horizon of a perspective crosses it.
+        if sides.abs() < 4 && tile.size().area() > 1 {
+            (low, high) = ([f64::NEG_INFINITY; 2], [f64::INFINITY; 2]);
+        }
+        let reach = |axis: usize, input: Range<usize>| {
+            let (first, last) = (input.start as f64 - FAR_OUTSIDE, input.end as f64 - 1.0 + FAR_OUTSIDE);
+            let [low, high] = [low[axis], high[axis].max(low[axis])].map(|x| x.max(first).min(last).floor() as i32);
+            // `locate` keeps positions 2 from the start and 3 from the end, which leaves room for bicubic taps.
+            low - 2..high + 4
+        };
+        Patch { columns: reach(0, self.input.columns()), rows: reach(1, self.input.rows()) }
+    }
+
+    /// Calls `visit` for tiles that cover `area`, with at most `max_blocks` of outputs each.
+    pub fn for_each_tile(&self, area: Rect, max_blocks: usize, visit: &mut dyn FnMut(Rect, &Patch)) {
+        let patch = self.patch(area);
+        if patch.size().area() <= PATCH_SAMPLES as u64 && area.width.div_ceil(BLOCK) * area.height <= max_blocks {
+            return visit(area, &patch);
+        }
+        let (mut first, mut second) = (area, area);
+        if area.width > area.height {
+            first.width /= 2;
+            (second.x, second.width) = (area.x + first.width, area.width - first.width);
+        } else {
+            first.height /= 2;
+            (second.y, second.height) = (area.y + first.height, area.height - first.height);
+        }
+        self.for_each_tile(first, max_blocks, visit);
+        self.for_each_tile(second, max_blocks, visit);
+    }
+
+    /// The input sample that is nearest to an output. OpenCV breaks ties differently for each kind of transform.
+    pub fn nearest(&self, x: usize, y: usize) -> [i32; 2] {
+        let (x, y) = (x as f64, y as f64);
+        if self.to_input.is_affine() {
+            // In float64, halves go up, but the input's far edge still counts as inside.
+            let ([u, v], end) = (self.to_input.apply([x, y]), [self.input.columns().end, self.input.rows().end]);
+            let round = |at: f64, end: usize| if at + 0.5 == end as f64 { at.floor() } else { (at + 0.5).floor() };
+            return [round(u, end[0]) as i32, round(v, end[1]) as i32];
+        }
+        // In float32, with the last multiplication and addition fused, halves go to even.
+        let [u, v, w] = self.to_input.rows().map(|[a, b, c]| {
+            let start = b as f32 * y as f32 + c as f32;
+            (f64::from(a as f32) * x + f64::from(start)) as f32
+        });
+        // NaN lies nowhere, and `max` puts it outside.
+        [u / w, v / w].map(|at| at.max(f32::MIN).round_ties_even() as i32)
+    }
+
+    /// Finds the outputs of row `y`, from column `x` on, in a patch whose rows lie `stride` samples apart.
+    pub fn locate(&self, (x, y): (usize, usize), patch: &Patch, stride: usize, blocks: &mut [Positions]) {
+        let (origin, size) = ([patch.columns.start, patch.rows.start], patch.size());
+        let last = [size.width as i32 - 3, size.height as i32 - 3];
+        if self.filter == Filter::Nearest {
+            for (index, x) in blocks.iter_mut().flat_map(|block| &mut block.indices).zip(x..) {
+                let nearest = self.nearest(x, y);
+                let inside = |axis: usize| nearest[axis].saturating_sub(origin[axis]).min(last[axis]).max(2);
+                *index = inside(1) * stride as i32 + inside(0);
+            }
+            return;
+        }
+        // Counted from the patch's corner and the row's start, the numbers are small enough for float32.
+        let rows = self.to_input.then_shifted(origin.map(|start| -f64::from(start))).rows();
+        let lines = rows.map(|[a, b, c]| [a, a * x as f64 + b * y as f64 + c].map(|term| F32x4::splat(term as f32)));
+        let last = last.map(|last| F32x4::splat(last as f32));
+        let mut steps = F32x4::new([0.0, 1.0, 2.0, 3.0]);
+        for block in blocks {
+            for quarter in 0..4 {
+                let along = |i: usize| lines[i][0] * steps + lines[i][1];
+                let split = |axis: usize| {
+                    let position = F32x4::splat(2.0).max(along(axis) / along(2)).min(last[axis]);
+                    let before = (position - F32x4::splat(0.5)).round();
+                    (before, position - before.to_f32())
+                };
+                let ((column, across), (row, down)) = (split(0), split(1));
+                block.indices.as_chunks_mut().0[quarter] = (row * I32x4::splat(stride as i32) + column).lanes();
+                (block.across[quarter], block.down[quarter]) = (across, down);
+                steps = steps + F32x4::splat(4.0);
+            }
+        }
+    }
+
+    /// Samples a `patch` at one block of positions.
+    pub fn sample<T: Sample>(&self, patch: &[T], stride: usize, positions: &Positions) -> Floats {
+        let mut samples = [F32x4::zeroed(); 4];
+        for (quarter, sample) in samples.iter_mut().enumerate() {
+            let indices = positions.indices.as_chunks::<4>().0[quarter];
+            let (across, down) = (positions.across[quarter], positions.down[quarter]);
+            let pairs = |offset: isize| T::pairs(patch, indices.map(|index| (index as isize + offset) as usize));
+            *sample = match self.filter {
+                Filter::Nearest => pairs(0)[0],
+                Filter::Bilinear => mix([mix(pairs(0), across), mix(pairs(stride as isize), across)], down),
+                _ => {
+                    let [a, b, c, d] = cubic_weights(across);
+                    cubic_weights(down).into_iter().zip(-1..).fold(F32x4::zeroed(), |sum, (weight, row)| {
+                        let (left, right) = (pairs(row * stride as isize - 1), pairs(row * stride as isize + 1));
+                        sum + (left[0] * a + left[1] * b + right[0] * c + right[1] * d) * weight
+                    })
+                }
+            };
+        }
+        cast(samples)
+    }
+}
+
+/// What a patch may hold.
+pub trait Sample: Sized {
+    /// The samples at four indices, and their neighbours to the right.
+    fn pairs(patch: &[Self], indices: [usize; 4]) -> [F32x4; 2];
+}
+
+impl Sample for u8 {
+    #[inline(always)]
+    fn pairs(patch: &[Self], [a, b, c, d]: [usize; 4]) -> [F32x4; 2] {
+        let pair = |index: usize| i32::from(u16::from_le_bytes(patch[index..index + 2].as_chunks().0[0]));
+        let pairs = I32x4::new([pair(a), pair(b), pair(c), pair(d)]);
+        [(pairs & I32x4::splat(255)).to_f32(), (pairs >> 8).to_f32()]
+    }
+}
+
+impl Sample for f32 {
+    #[inline(always)]
+    fn pairs(patch: &[Self], [a, b, c, d]: [usize; 4]) -> [F32x4; 2] {
+        let right = F32x4::new([patch[a + 1], patch[b + 1], patch[c + 1], patch[d + 1]]);
+        [F32x4::new([patch[a], patch[b], patch[c], patch[d]]), right]
+    }
+}
+
+#[inline(always)]
+fn mix([from, to]: [F32x4; 2], fraction: F32x4) -> F32x4 {
+    from * (F32x4::splat(1.0) - fraction) + to * fraction
+}
+
+/// The four weights of Keys' cubic with a parameter of -0.75, at a fraction `t` past the second tap.
+#[inline(always)]
+fn cubic_weights(t: F32x4) -> [F32x4; 4] {
+    let (splat, rest) = (F32x4::splat, F32x4::splat(1.0) - t);
+    let near = |x: F32x4| (splat(1.25) * x - splat(2.25)) * x * x + splat(1.0);
+    let far = splat(-0.75) * t * rest;
+    [far * rest, near(t), near(rest), far * t]
+}

@@ -1,0 +1,91 @@
+//! Resizing the last two axes of a tensor.
+
+use ndarray::{Array, ArrayRef, Dimension};
+
+use super::resampler::{Job, Method, Resampler, resampled};
+use super::separable::Separable;
+use super::sink::Store;
+use crate::array::Element;
+use crate::error::{Result, fail};
+use crate::geometry::Size;
+use crate::kernel::weights::{Axis, Convention, Filter, Library, float_tables};
+use crate::limits;
+use crate::tensor::{DType, TensorRef, element_count};
+
+/// How [`interpolate`] resizes. The default is `F.interpolate(tensor, size, mode="bilinear")`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InterpolateOptions {
+    /// [`Library::TorchF32`], or [`Library::OpenCv`] for `cv2.resize` on float32.
+    pub like: Library,
+    /// Nearest, nearest-exact, bilinear, bicubic or area.
+    pub filter: Filter,
+    /// For torch's bilinear and bicubic filters: whether they widen as they shrink.
+    pub antialias: bool,
+    /// For the same: whether the centres of the corner samples stay in place, rather than their outer edges.
+    pub align_corners: bool,
+}
+
+impl Default for InterpolateOptions {
+    fn default() -> Self {
+        Self { like: Library::TorchF32, filter: Filter::Bilinear, antialias: false, align_corners: false }
+    }
+}
+
+impl InterpolateOptions {
+    /// What the libraries do not have is refused.
+    pub(super) fn convention(&self) -> Result<Convention> {
+        let Self { like, filter, antialias, align_corners } = *self;
+        if !matches!(like, Library::TorchF32 | Library::OpenCv) {
+            fail!(InvalidArgument, "`options.like` must be 'torch-f32' or 'opencv', but is '{like}'");
+        }
+        let is_smooth = matches!(filter, Filter::Bilinear | Filter::Bicubic);
+        if !(is_smooth || filter.is_nearest() || filter == Filter::Area) {
+            let filters = "'nearest', 'nearest-exact', 'bilinear', 'bicubic', 'area'";
+            fail!(InvalidArgument, "`options.filter` must be one of {filters}, but is '{filter}'");
+        }
+        if (antialias || align_corners) && !(is_smooth && like == Library::TorchF32) {
+            let option = if antialias { "antialias" } else { "align_corners" };
+            let rule = "is only for 'bilinear' and 'bicubic' of 'torch-f32'";
+            fail!(InvalidArgument, "`options.{option}` {rule}, not for '{filter}' of '{like}'");
+        }
+        Ok(Convention { library: like, filter, antialias, align_corners })
+    }
+}
+
+/// Resizes the last two axes of a tensor.
+///
+/// The result has any element type `U`. The nearest filters copy elements, and the others work in float32. A whole `U`
+/// takes the nearest value that it has.
+///
+/// ```
+/// use tensorprep::ndarray::{Array2, array};
+/// use tensorprep::{InterpolateOptions, Size, interpolate};
+///
+/// let wider: Array2<f32> = interpolate(&array![[0_u8, 8]], Size::new(4, 1), &InterpolateOptions::default())?;
+/// assert_eq!(wider, array![[0.0, 2.0, 6.0, 8.0]]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+pub fn interpolate<U: Element, T: Element, D: Dimension>(
+    tensor: &ArrayRef<T, D>,
+    size: Size,
+    options: &InterpolateOptions,
+) -> Result<Array<U, D>> {
+    resampled(tensor, |tensor| Resampler::interpolate(tensor, size, options, Store::Values(U::DTYPE)))
+}
+
+impl<'a> Resampler<'a> {
+    /// Describes [`interpolate`].
+    pub fn interpolate(tensor: &TensorRef<'a>, size: Size, options: &InterpolateOptions, store: Store) -> Result<Self> {
+        let convention = options.convention()?;
+        size.check(&"size", limits::SIDE)?;
+        let job = Job::new(tensor, size, options.filter, store, 0.0)?;
+        let axis = |input, output| Axis { input, output, wanted: 0..output };
+        let tables =
+            float_tables(convention, &[axis(job.input.width, size.width), axis(job.input.height, size.height)]);
+        if size.width > job.input.width && job.input.height > size.height {
+            // Widening rows that are then averaged away can be far more work than either tensor suggests.
+            element_count(&[job.planes() * job.classes, tables[1].used().len(), size.width], DType::Float32)?;
+        }
+        Ok(Self { job, method: Method::Separable(Separable { tables, origin: [0; 2], seen: size.rect() }) })
+    }
+}

@@ -1,0 +1,215 @@
+//! Dense maps, such as masks, logits and depth, from a tensor to its source and the other way round.
+
+use ndarray::{Array, ArrayRef, Dimension};
+
+use super::interpolate::InterpolateOptions;
+use super::mapping::Mapping;
+use super::resampler::{Job, Method, Resampler, resampled};
+use super::separable::Separable;
+use super::sink::Store;
+use super::warped::Warped;
+use crate::array::Element;
+use crate::error::{Result, fail};
+use crate::geometry::Rect;
+use crate::kernel::warp::Warp;
+use crate::kernel::weights::{Convention, Filter, PlacedAxis, centred_in, float_tables, touched_by};
+use crate::tensor::TensorRef;
+use crate::transform::Transform;
+
+/// How a map is sampled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MapOptions {
+    /// One of the filters of [`interpolate`](crate::interpolate). A mapping with a transform has no area filter.
+    pub filter: Filter,
+    /// Towards the source only: the centres of the map's corners are those of the tensor's.
+    pub align_corners: bool,
+    /// The result where the one did not see the other.
+    pub fill: f64,
+}
+
+impl MapOptions {
+    /// With a fill of 0.
+    pub fn new(filter: Filter) -> Self {
+        Self { filter, align_corners: false, fill: 0.0 }
+    }
+
+    fn convention(&self) -> Result<Convention> {
+        InterpolateOptions { filter: self.filter, align_corners: self.align_corners, ..Default::default() }.convention()
+    }
+}
+
+/// Takes a model's dense output, `[..., h, w]` at any resolution, to `[..., H, W]` at the size of the source.
+///
+/// The centre of each source pixel goes through the mapping, and is sampled with torch's weights. Taps stay on the cells
+/// that the mapping's `content` touches, so padding never bleeds in. `U` is as in [`interpolate`](crate::interpolate).
+///
+/// ```
+/// use tensorprep::ndarray::{Array2, array};
+/// use tensorprep::{Filter, MapOptions, Mapping, Size, map_to_source};
+///
+/// let mapping = Mapping::of_resize(Size::new(4, 1), Size::square(224));
+/// let depth: Array2<f32> = map_to_source(&mapping, &array![[0.0, 8.0]], &MapOptions::new(Filter::Bilinear))?;
+/// assert_eq!(depth, array![[0.0, 2.0, 6.0, 8.0]]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+pub fn map_to_source<U: Element, T: Element, D: Dimension>(
+    mapping: &Mapping,
+    tensor: &ArrayRef<T, D>,
+    options: &MapOptions,
+) -> Result<Array<U, D>> {
+    resampled(tensor, |tensor| Resampler::to_source(mapping, tensor, options, Store::Values(U::DTYPE)))
+}
+
+/// The argmax of [`map_to_source`] over the third axis from the end, without its floats. The first of ties wins.
+///
+/// ```
+/// use tensorprep::ndarray::array;
+/// use tensorprep::{Filter, MapOptions, Mapping, Size, argmax_to_source};
+///
+/// let (mapping, logits) = (Mapping::of_resize(Size::new(4, 1), Size::square(224)), array![[[0.0, 8.0]], [[1.0, 1.0]]]);
+/// assert_eq!(argmax_to_source(&mapping, &logits, &MapOptions::new(Filter::Bilinear))?, array![[1, 0, 0, 0]]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+pub fn argmax_to_source<T: Element, D: Dimension>(
+    mapping: &Mapping,
+    tensor: &ArrayRef<T, D>,
+    options: &MapOptions,
+) -> Result<Array<u16, D::Smaller>> {
+    resampled(tensor, |tensor| Resampler::to_source(mapping, tensor, options, Store::Argmax))
+}
+
+/// 1 where [`map_to_source`] is `above` a threshold and else 0, without its floats.
+///
+/// ```
+/// use tensorprep::ndarray::array;
+/// use tensorprep::{Filter, MapOptions, Mapping, Size, threshold_to_source};
+///
+/// let (mapping, options) = (Mapping::of_resize(Size::new(4, 1), Size::square(224)), MapOptions::new(Filter::Bilinear));
+/// assert_eq!(threshold_to_source(&mapping, &array![[0.0, 8.0]], 1.0, &options)?, array![[0, 1, 1, 1]]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+pub fn threshold_to_source<T: Element, D: Dimension>(
+    mapping: &Mapping,
+    tensor: &ArrayRef<T, D>,
+    above: f64,
+    options: &MapOptions,
+) -> Result<Array<u8, D>> {
+    resampled(tensor, |tensor| Resampler::to_source(mapping, tensor, options, Store::Above(above)))
+}
+
+/// Takes a label mask or another map, `[..., H, W]` at the size of the source, to the size of the tensor.
+///
+/// ```
+/// use tensorprep::ndarray::{Array2, array};
+/// use tensorprep::{Filter, MapOptions, Mapping, Size, map_from_source};
+///
+/// let (mapping, options) = (Mapping::of_resize(Size::new(2, 1), Size::new(4, 1)), MapOptions::new(Filter::NearestExact));
+/// let labels: Array2<i64> = map_from_source(&mapping, &array![[3_u8, 7]], &options)?;
+/// assert_eq!(labels, array![[3, 3, 7, 7]]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+pub fn map_from_source<U: Element, T: Element, D: Dimension>(
+    mapping: &Mapping,
+    tensor: &ArrayRef<T, D>,
+    options: &MapOptions,
+) -> Result<Array<U, D>> {
+    resampled(tensor, |tensor| Resampler::from_source(mapping, tensor, options, Store::Values(U::DTYPE)))
+}
+
+impl<'a> Resampler<'a> {
+    /// Describes [`map_to_source`], or one of its reductions.
+    pub fn to_source(mapping: &Mapping, tensor: &TensorRef<'a>, options: &MapOptions, store: Store) -> Result<Self> {
+        let (convention, axes) = (options.convention()?, mapping.checked_axes()?);
+        let job = Job::new(tensor, mapping.source, options.filter, store, options.fill)?;
+        let cells = [job.input.width, job.input.height];
+        let per_pixel = [0, 1].map(|axis| cells[axis] as f64 / axes[axis].tensor as f64);
+        let touched = |axis: usize| touched_by(axes[axis].content.map(|edge| edge * per_pixel[axis]), cells[axis]);
+
+        let Some(transform) = mapping.transform else {
+            let placed = [0, 1].map(|index| {
+                let axis = axes[index];
+                let (mut scale, mut offset) = (axis.scale * per_pixel[index], axis.offset * per_pixel[index]);
+                if options.align_corners {
+                    // As if the map were resized to all that the tensor covers in the source, padding included.
+                    let [start, end] = [0.0, axis.tensor as f64].map(|edge| axis.to_source(edge));
+                    scale = aligned_scale(cells[index], end - start);
+                    offset = 0.5 - (start + 0.5) * scale;
+                }
+                let outputs = centred_in(axis.content.map(|edge| axis.to_source(edge)), axis.source);
+                PlacedAxis { scale, offset, inputs: touched(index), outputs }
+            });
+            // Where corners are aligned, only the whole of a map is a plain resize.
+            let is_whole = mapping.content == mapping.size.rect();
+            let plain = [0, 1].map(|i| PlacedAxis {
+                scale: axes[i].scale * per_pixel[i],
+                offset: axes[i].offset * per_pixel[i],
+                ..placed[i].clone()
+            });
+            let resizes = (is_whole || !options.align_corners).then_some(&plain);
+            return Ok(Self { job, method: separable(convention, &placed, resizes) });
+        };
+        let (scale, shift) = match options.align_corners {
+            true => ([0, 1].map(|axis| aligned_scale(cells[axis], axes[axis].tensor as f64)), [0.0; 2]),
+            false => (per_pixel, per_pixel.map(|scale| (scale - 1.0) / 2.0)),
+        };
+        let bounds = [0, 1].map(|axis| axes[axis].content.map(|edge| (edge - 0.5) * scale[axis] + shift[axis]));
+        let warp = warp(transform.then_scaled(scale, shift), options.filter, Rect::spanning(touched(0), touched(1)))?;
+        Ok(Self { job, method: Method::Warped(Warped { warp, area: mapping.source.rect(), bounds }) })
+    }
+
+    /// Describes [`map_from_source`].
+    pub fn from_source(mapping: &Mapping, tensor: &TensorRef<'a>, options: &MapOptions, store: Store) -> Result<Self> {
+        let (convention, axes) = (options.convention()?, mapping.checked_axes()?);
+        if options.align_corners {
+            fail!(InvalidArgument, "`options.align_corners` is only for the way to the source");
+        }
+        let (job, source) = (Job::new(tensor, mapping.size, options.filter, store, options.fill)?, mapping.source);
+        if job.input != source {
+            fail!(
+                InvalidArgument,
+                "{} is {} in its last two axes, but `mapping.source` is {source}",
+                tensor.name,
+                job.input
+            );
+        }
+        if let Some(transform) = mapping.transform {
+            let warp = warp(transform.inverse(&"mapping.transform")?, options.filter, source.rect())?;
+            let bounds = axes.map(|axis| [-0.5, axis.source as f64 - 0.5]);
+            return Ok(Self { job, method: Method::Warped(Warped { warp, area: mapping.content, bounds }) });
+        }
+        let placed = axes.map(|axis| {
+            let [start, end] = [0.0, axis.source as f64].map(|edge| axis.to_tensor(edge));
+            let outputs = centred_in([start.max(axis.content[0]), end.min(axis.content[1])], axis.tensor);
+            let whole =
+                PlacedAxis { scale: 1.0 / axis.scale, offset: axis.to_source(0.0), inputs: 0..axis.source, outputs };
+            // If only a region of the source was resized, its mask is cut out and resized in the same way.
+            let inputs = touched_by(axis.content.map(|edge| axis.to_source(edge)), axis.source);
+            let region = PlacedAxis { inputs, ..whole.clone() };
+            if whole.as_resize().is_none() && region.as_resize().is_some() { region } else { whole }
+        });
+        Ok(Self { job, method: separable(convention, &placed, Some(&placed)) })
+    }
+}
+
+/// Cells for each pixel, where the first and the last of `cells` lie on those of `pixels`.
+fn aligned_scale(cells: usize, pixels: f64) -> f64 {
+    if pixels > 1.0 { (cells - 1) as f64 / (pixels - 1.0) } else { 0.0 }
+}
+
+/// Samples at the `placed` positions. If `resizes` are part of a plain resize, torch's own rounding of them is kept.
+fn separable(convention: Convention, placed: &[PlacedAxis; 2], resizes: Option<&[PlacedAxis; 2]>) -> Method {
+    let [x, y] = placed;
+    let tables = match resizes.map(|[x, y]| (x.as_resize(), y.as_resize())) {
+        Some((Some(x), Some(y))) => float_tables(convention, &[x, y]),
+        _ => [x.table(convention.filter), y.table(convention.filter)],
+    };
+    let seen = Rect::spanning(x.outputs.clone(), y.outputs.clone());
+    Method::Separable(Separable { tables, origin: [x.inputs.start, y.inputs.start], seen })
+}
+
+fn warp(to_input: Transform, filter: Filter, input: Rect) -> Result<Warp> {
+    if filter == Filter::Area {
+        fail!(Unsupported, "`options.filter` is 'area', which a mapping with a transform does not have");
+    }
+    Ok(Warp { to_input, filter: if filter.is_nearest() { Filter::Nearest } else { filter }, input })
+}

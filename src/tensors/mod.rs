@@ -1,0 +1,24 @@
+//! Resizing tensors of any element type, and the way between a tensor and its source.
+//!
+//! A [`Mapping`] says where a picture lies in its tensor. `coordinates` takes points and boxes through it. For maps,
+//! `interpolate` and `maps` describe a [`Resampler`], which runs as `separable` or `warped` and writes to a `sink`.
+
+mod coordinates;
+mod interpolate;
+mod mapping;
+mod maps;
+mod pixel_mask;
+mod resampler;
+mod separable;
+mod sink;
+mod warped;
+
+pub use coordinates::{
+    CoordinateFormat, ToSourceOptions, from_source, records_from_source, records_to_source, to_source,
+};
+pub use interpolate::{InterpolateOptions, interpolate};
+pub use mapping::Mapping;
+pub use maps::{MapOptions, argmax_to_source, map_from_source, map_to_source, threshold_to_source};
+pub use pixel_mask::{PixelMask, pixel_mask};
+pub use resampler::Resampler;
+pub use sink::Store;

@@ -1,0 +1,167 @@
+//! Resampling by a weight table for each axis.
+//!
+//! Rows are filtered horizontally four at a time, into a ring that the vertical pass reads. An argmax needs every class
+//! of a pixel at once, so the ring holds them all, and for only as many columns as keep it small.
+
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::resampler::Job;
+use super::sink::{Sink, Store};
+use crate::buffer::Output;
+use crate::error::Result;
+use crate::geometry::Rect;
+use crate::kernel::BLOCK;
+use crate::kernel::planes::{self, BAND, Floats};
+use crate::kernel::weights::Table;
+use crate::memory::{Scratch, check_working_memory};
+use crate::simd::F32x4;
+use crate::tensor::DType;
+
+/// The size of the ring, unless a single block of columns needs more.
+const RING_BYTES: u64 = 1 << 20;
+
+pub(super) struct Separable {
+    /// The horizontal and the vertical weights, as the bits of floats.
+    pub tables: [Table; 2],
+    /// The column and the row of the input that the tables count from.
+    pub origin: [usize; 2],
+    /// The outputs that the tables make. The rest are filled.
+    pub seen: Rect,
+}
+
+impl Separable {
+    pub fn run(&self, job: &Job, output: &mut dyn Output, scratch: &mut Scratch) -> Result<()> {
+        let (dtype, [horizontal, vertical]) = (job.store.dtype(), &self.tables);
+        let rows = UsedRows::new(vertical);
+        let ring_column = (rows.depth as u64 * job.classes as u64) * size_of::<Floats>() as u64;
+        check_working_memory(ring_column)?;
+        let blocks = (RING_BYTES / ring_column).min(self.seen.width.div_ceil(BLOCK) as u64).max(1) as usize;
+        let (reach, row) = (horizontal.reach().len().next_multiple_of(4), blocks * job.classes * size_of::<Floats>());
+        let band = BAND * reach * size_of::<f32>();
+        let [sink, staging, columns, ring, blended] =
+            scratch.split([Sink::bytes(job.output.width, dtype), band, band, rows.depth * row, row])?;
+        let mut sink = Sink::new(output, dtype, sink);
+        let (columns, ring, blended) = (cast_slice_mut(columns), cast_slice_mut(ring), cast_slice_mut(blended));
+        let mut memory = Memory { staging, columns, ring, blended };
+
+        let starts = horizontal.windows.iter().map(|window| window.start - horizontal.windows[0].start);
+        let indices: Vec<i32> = if job.copies { starts.collect() } else { Vec::new() };
+        for plane in 0..job.planes() {
+            self.fill_around(job, plane, &mut sink);
+            if self.seen.size().area() == 0 {
+                continue;
+            } else if job.copies {
+                self.copy(job, plane, &indices, memory.staging, &mut sink);
+            } else {
+                for first in (0..self.seen.width).step_by(blocks * BLOCK) {
+                    let outputs = first..self.seen.width.min(first + blocks * BLOCK);
+                    self.filter(job, plane, outputs, &rows, &mut memory, &mut sink);
+                }
+            }
+        }
+        sink.flush();
+        Ok(())
+    }
+
+    /// Fills what lies before, between and after the rows of `seen`.
+    fn fill_around(&self, job: &Job, plane: usize, sink: &mut Sink) {
+        let mut start = job.index(plane, 0, 0);
+        for y in self.seen.rows() {
+            sink.fill(start..job.index(plane, self.seen.x, y), &job.fill);
+            start = job.index(plane, self.seen.columns().end, y);
+        }
+        sink.fill(start..job.index(plane + 1, 0, 0), &job.fill);
+    }
+
+    /// Makes a plane by a nearest filter. `indices` count from the first column that is read.
+    fn copy(&self, job: &Job, plane: usize, indices: &[i32], staging: &mut [u8], sink: &mut Sink) {
+        let ([horizontal, vertical], size) = (&self.tables, job.store.dtype().size());
+        let staging = &mut staging[..(indices[indices.len() - 1] as usize + 1) * size];
+        let (left, mut staged) = (self.origin[0] + horizontal.windows[0].start as usize, None);
+        for (y, window) in self.seen.rows().zip(&vertical.windows) {
+            if staged.replace(window.start) != Some(window.start) {
+                job.read(plane, left, self.origin[1] + window.start as usize, staging);
+            }
+            planes::gather(size, staging, indices, sink.piece(job.index(plane, self.seen.x, y), self.seen.width));
+        }
+    }
+
+    /// Makes some columns of a plane, which `outputs` counts from the first of `seen`.
+    fn filter(
+        &self,
+        job: &Job,
+        plane: usize,
+        outputs: Range<usize>,
+        rows: &UsedRows,
+        memory: &mut Memory,
+        sink: &mut Sink,
+    ) {
+        let ([horizontal, vertical], mut filled) = (&self.tables, 0);
+        let (windows, row_len) = (&horizontal.windows[outputs.clone()], outputs.len().div_ceil(BLOCK) * job.classes);
+        let reach = Table::reach_of(windows);
+        for ((y, window), &first) in self.seen.rows().zip(&vertical.windows).zip(&rows.firsts) {
+            while filled < first + window.weights.len() {
+                let band = &rows.inputs[filled..rows.inputs.len().min(filled + BAND)];
+                for class in 0..job.classes {
+                    self.read_band(job, plane * job.classes + class, reach.clone(), band, memory);
+                    let mut ring = memory.ring[filled % rows.depth * row_len..].chunks_exact_mut(row_len);
+                    let into = std::array::from_fn(|_| &mut ring.next().unwrap_or_default()[class..]);
+                    planes::filter_columns(horizontal, windows, (memory.columns, reach.start), into, job.classes);
+                }
+                filled += BAND;
+            }
+            let row = |tap: usize| &memory.ring[(first + tap) % rows.depth * row_len..][..row_len];
+            let weights = cast_slice(vertical.taps(window));
+            let piece = sink.piece(job.index(plane, self.seen.x + outputs.start, y), outputs.len());
+            if job.store == Store::Values(DType::Float32) {
+                planes::blend_rows(weights, &row, cast_slice_mut(piece));
+            } else {
+                planes::blend_rows(weights, &row, &mut memory.blended[..row_len]);
+                job.store.finish(&memory.blended[..row_len], job.classes, piece);
+            }
+        }
+    }
+
+    /// Reads the columns `reach` of up to four rows, and turns them on their side.
+    fn read_band(&self, job: &Job, plane: usize, reach: Range<i32>, rows: &[i32], memory: &mut Memory) {
+        let stride = reach.len().next_multiple_of(4) * size_of::<f32>();
+        let (staging, left) = (&mut memory.staging[..BAND * stride], self.origin[0] + reach.start as usize);
+        for (row, &y) in staging.chunks_exact_mut(stride).zip(rows) {
+            job.read(plane, left, self.origin[1] + y as usize, &mut row[..reach.len() * size_of::<f32>()]);
+        }
+        planes::to_columns(cast_slice(staging), memory.columns);
+    }
+}
+
+struct Memory<'a> {
+    /// Rows as they are read.
+    staging: &'a mut [u8],
+    columns: &'a mut [F32x4],
+    ring: &'a mut [Floats],
+    /// A row of the vertical pass's results.
+    blended: &'a mut [Floats],
+}
+
+/// The rows of the input that some output needs. The others are never read.
+struct UsedRows {
+    inputs: Vec<i32>,
+    /// For each row of the output, which of those is its first.
+    firsts: Vec<usize>,
+    /// How many the ring must hold: every band from that of an output's first row to the last one read so far.
+    depth: usize,
+}
+
+impl UsedRows {
+    fn new(table: &Table) -> Self {
+        let (mut rows, mut read) = (Self { inputs: table.used(), firsts: Vec::new(), depth: BAND }, 0);
+        for window in &table.windows {
+            let first = rows.inputs.partition_point(|&y| y < window.start);
+            read = (first + window.weights.len()).next_multiple_of(BAND).max(read);
+            rows.depth = (read - first / BAND * BAND).max(rows.depth);
+            rows.firsts.push(first);
+        }
+        rows
+    }
+}

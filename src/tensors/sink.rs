@@ -1,0 +1,94 @@
+//! From rows of resampled floats to the result's elements, and on to the output in large pieces.
+
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use crate::buffer::Output;
+use crate::kernel::BLOCK;
+use crate::kernel::planes::{self, Floats};
+use crate::memory::repeat;
+use crate::tensor::DType;
+
+/// How much is gathered for one write. It stays in cache.
+const GATHERED_BYTES: usize = 96 << 10;
+
+/// What a [`Resampler`](super::Resampler) stores for each pixel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Store {
+    /// Its value in each plane, as this type.
+    Values(DType),
+    /// Which plane of the third axis from the end is largest, as uint16.
+    Argmax,
+    /// Whether its value in each plane is above this, as uint8.
+    Above(f64),
+}
+
+impl Store {
+    /// The result's element type.
+    pub fn dtype(self) -> DType {
+        match self {
+            Self::Values(dtype) => dtype,
+            Self::Argmax => DType::Uint16,
+            Self::Above(_) => DType::Uint8,
+        }
+    }
+
+    /// Makes whole blocks of elements of a `row` in which the blocks of `classes` planes alternate.
+    pub(super) fn finish(self, row: &[Floats], classes: usize, into: &mut [u8]) {
+        match self {
+            Self::Values(dtype) => DType::Float32.convert(cast_slice(row), dtype, into),
+            Self::Argmax => planes::argmax(row, classes, cast_slice_mut(into)),
+            Self::Above(threshold) => planes::above(row, threshold as f32, cast_slice_mut(into)),
+        }
+    }
+}
+
+/// Joins pieces of the output that follow each other into one write.
+pub(super) struct Sink<'a> {
+    output: &'a mut dyn Output,
+    memory: &'a mut [u8],
+    /// The bytes of an element.
+    size: usize,
+    /// The elements of the output that are waiting in `memory`.
+    waiting: Range<usize>,
+}
+
+impl<'a> Sink<'a> {
+    /// The memory for pieces of up to `width` elements.
+    pub fn bytes(width: usize, dtype: DType) -> usize {
+        GATHERED_BYTES.max(width.next_multiple_of(BLOCK) * dtype.size())
+    }
+
+    pub fn new(output: &'a mut dyn Output, dtype: DType, memory: &'a mut [u8]) -> Self {
+        Self { output, memory, size: dtype.size(), waiting: 0..0 }
+    }
+
+    /// The memory for `count` elements from index `start` on. It has room for whole blocks, and the rest is dropped.
+    pub fn piece(&mut self, start: usize, count: usize) -> &mut [u8] {
+        let room = count.next_multiple_of(BLOCK) * self.size;
+        if start != self.waiting.end || self.waiting.len() * self.size + room > self.memory.len() {
+            self.flush();
+            self.waiting = start..start;
+        }
+        let at = self.waiting.len() * self.size;
+        self.waiting.end += count;
+        &mut self.memory[at..][..room]
+    }
+
+    /// Gives some `elements` the value in the first bytes of `fill`.
+    pub fn fill(&mut self, elements: Range<usize>, fill: &[u8; 8]) {
+        let (size, step) = (self.size, GATHERED_BYTES / self.size);
+        for start in elements.clone().step_by(step) {
+            let piece = self.piece(start, step.min(elements.end - start));
+            piece[..size].copy_from_slice(&fill[..size]);
+            repeat(piece, size);
+        }
+    }
+
+    /// Writes what is waiting.
+    pub fn flush(&mut self) {
+        let Range { start, end } = std::mem::take(&mut self.waiting);
+        self.output.write(start * self.size, &self.memory[..(end - start) * self.size]);
+    }
+}

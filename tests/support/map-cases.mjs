@@ -1,0 +1,35 @@
+// Runs the cases of maps.json and regions.json through the public API. For Node and browsers.
+import * as api from 'tensorprep';
+import { close, digest, same, unpack } from './check.mjs';
+import { noise, noisePixels, uniform } from './seeded.mjs';
+
+/** The mapping that a spec gives for a source of some size, or for a `roi` or a `region` of it. */
+export async function mappingOf({ spec, source, roi, region }) {
+  const [prep, pixels] = [new api.Preprocessor(spec), noisePixels(0, source.width, source.height, 1)];
+  return region ? (await prep.runRegions(pixels, [region])).mappings[0] : prep.runSync(pixels, { roi }).mapping;
+}
+
+export function seededTensor(seed, type, dims) {
+  const count = dims.reduce((product, length) => product * length);
+  return { type, dims, data: (type === 'uint8' ? noise : uniform)(seed, count) };
+}
+
+export async function checkMapCase(item, seed) {
+  const what = JSON.stringify({ ...item, values: undefined });
+  const tensor = seededTensor(seed, item.tensor.type, item.tensor.dims);
+  const { type, data, dims } = item.size
+    ? api.interpolate(tensor, item.size, item.options)
+    : api[item.call](await mappingOf(item), tensor, item.options);
+  same([type, dims], [tensor.type, item.dims], `the type and dims of ${what}`);
+  if (item.digest) same(await digest(data), item.digest, `the digest of ${what}`);
+  else close(data, unpack(item.values), 2e-4, what);
+}
+
+export async function checkRegionCase(item, seed) {
+  const what = JSON.stringify({ ...item, levels: undefined });
+  if (item.from) return close(api.similarityTransform(item.from, item.to), item.transform, 1e-9, what);
+  const pixels = noisePixels(seed, item.source.width, item.source.height);
+  const { data } = await new api.Preprocessor(item.spec).runRegions(pixels, item.regions, item.options);
+  if (item.digest) same(await digest(data), item.digest, `the digest of ${what}`);
+  else close(data, unpack(item.levels, Uint8Array), 1, what);
+}
