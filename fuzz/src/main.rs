@@ -3,6 +3,8 @@
 
 #[path = "../../tests/rust/bad_input/draw.rs"]
 mod draw;
+#[path = "../../tests/rust/bad_input/maps.rs"]
+mod maps;
 #[path = "../../tests/rust/bad_input/pictures.rs"]
 mod pictures;
 #[path = "../../tests/rust/bad_input/states.rs"]
@@ -18,6 +20,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         pictures::mappings,
         pictures::clip_jobs,
         pictures::video_transforms,
+        maps::resamplers,
+        maps::regions,
         states::constants,
         states::scalers,
         states::stateless_scalers,

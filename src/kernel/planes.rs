@@ -3,6 +3,8 @@
 //! Where several planes are resized together, their blocks alternate in a row: the first block of each plane, then the
 //! second block of each, and so on. An argmax then reads straight through memory.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable, cast, cast_slice, cast_slice_mut};
 
 use super::BLOCK;
@@ -23,36 +25,71 @@ pub fn to_columns(rows: &[F32x4], columns: &mut [F32x4]) {
     }
 }
 
-/// The horizontal pass of some `windows` of a table, over `columns` that start at the input `first`. It writes every
-/// `step`th block of each of the `rows`.
-pub fn filter_columns(
-    table: &Table,
-    windows: &[Window],
-    (columns, first): (&[F32x4], i32),
-    rows: [&mut [Floats]; BAND],
-    step: usize,
-) {
-    let weights: &[f32] = cast_slice(&table.weights);
-    let filter = |window: &Window| {
-        let weights = &weights[window.weights.clone()];
-        match (weights, &columns[(window.start - first) as usize..]) {
-            (&[a, b], &[left, right, ..]) => left * F32x4::splat(a) + right * F32x4::splat(b),
-            (_, columns) => {
-                weights.iter().zip(columns).fold(F32x4::zeroed(), |sum, (&w, &v)| sum + v * F32x4::splat(w))
+/// The horizontal weights of some columns of the output.
+pub struct ColumnFilter<'a> {
+    table: &'a Table,
+    windows: &'a [Window],
+    /// The inputs that they read.
+    pub reach: Range<i32>,
+    /// The same in a faster form and in whole blocks, if no window has more than two taps.
+    pairs: Vec<[TwoTaps; BLOCK]>,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+struct TwoTaps {
+    inputs: [usize; 2],
+    weights: [f32; 2],
+}
+
+impl<'a> ColumnFilter<'a> {
+    /// For some `outputs` of a table whose weights are the bits of floats.
+    pub fn new(table: &'a Table, outputs: Range<usize>) -> Self {
+        let (windows, mut pairs) = (&table.windows[outputs], Vec::new());
+        let reach = Table::reach_of(windows);
+        if windows.iter().all(|window| window.weights.len() <= 2) {
+            pairs = bytemuck::zeroed_vec::<[TwoTaps; BLOCK]>(windows.len().div_ceil(BLOCK));
+            for (pair, window) in pairs.as_flattened_mut().iter_mut().zip(windows) {
+                let (weights, first) = (cast_slice(table.taps(window)), (window.start - reach.start) as usize);
+                *pair = match *weights {
+                    [a, b] => TwoTaps { inputs: [first, first + 1], weights: [a, b] },
+                    // Halves are exact, where a weight of 0 would turn an infinity into NaN.
+                    _ => TwoTaps { inputs: [first; 2], weights: [weights[0] / 2.0; 2] },
+                };
             }
         }
-    };
-    let [a, b, c, d] = rows;
-    let mut sums = [F32x4::zeroed(); BLOCK];
-    for (block, windows) in windows.chunks(BLOCK).enumerate() {
-        for (sum, window) in sums.iter_mut().zip(windows) {
-            *sum = filter(window);
+        Self { table, windows, reach, pairs }
+    }
+
+    /// The horizontal pass over the `columns` of its reach. It writes every `step`th block of each of the `rows`.
+    pub fn apply(&self, columns: &[F32x4], mut rows: [&mut [Floats]; BAND], step: usize) {
+        for (block, pairs) in self.pairs.iter().enumerate() {
+            store_block(&mut rows, block * step, |index| {
+                let TwoTaps { inputs: [left, right], weights: [a, b] } = pairs[index];
+                columns[left] * F32x4::splat(a) + columns[right] * F32x4::splat(b)
+            });
         }
-        let quarter = |index: usize| transposed(sums.as_chunks().0[index]);
-        let quarters = [quarter(0), quarter(1), quarter(2), quarter(3)];
-        let row = |lane: usize| cast([quarters[0][lane], quarters[1][lane], quarters[2][lane], quarters[3][lane]]);
-        let at = block * step;
-        (a[at], b[at], c[at], d[at]) = (row(0), row(1), row(2), row(3));
+        let mut sums = [F32x4::zeroed(); BLOCK];
+        for (block, windows) in self.windows.chunks(BLOCK).enumerate().skip(self.pairs.len()) {
+            for (sum, window) in sums.iter_mut().zip(windows) {
+                let columns = &columns[(window.start - self.reach.start) as usize..];
+                *sum = F32x4::zeroed();
+                for (&weight, &column) in cast_slice(self.table.taps(window)).iter().zip(columns) {
+                    *sum = *sum + column * F32x4::splat(weight);
+                }
+            }
+            store_block(&mut rows, block * step, |index| sums[index]);
+        }
+    }
+}
+
+/// Turns 16 columns upright again, as block `at` of each row.
+#[inline(always)]
+fn store_block(rows: &mut [&mut [Floats]; BAND], at: usize, column: impl Fn(usize) -> F32x4) {
+    let [a, b, c, d] = rows.each_mut().map(|row| row[at].as_chunks_mut::<4>().0);
+    for quarter in 0..4 {
+        let first = 4 * quarter;
+        let columns = [column(first), column(first + 1), column(first + 2), column(first + 3)];
+        [a[quarter], b[quarter], c[quarter], d[quarter]] = cast(transposed(columns));
     }
 }
 
@@ -61,13 +98,13 @@ pub fn blend_rows<'a>(weights: &[f32], row: &dyn Fn(usize) -> &'a [Floats], into
     // Two taps at a time, so that a bilinear filter is a single sweep.
     for (pair, weights) in weights.chunks(2).enumerate() {
         let last = weights.len() - 1;
-        let blocks = into.iter_mut().zip(row(2 * pair)).zip(row(2 * pair + last));
+        let rows = [row(2 * pair), row(2 * pair + last)];
         let (a, b) = (F32x4::splat(weights[0]), F32x4::splat(weights[last]));
         match (pair, last) {
-            (0, 0) => blocks.for_each(|((sum, x), _)| combine(sum, x, x, |_, x, _| x * a)),
-            (0, _) => blocks.for_each(|((sum, x), y)| combine(sum, x, y, |_, x, y| x * a + y * b)),
-            (_, 0) => blocks.for_each(|((sum, x), _)| combine(sum, x, x, |sum, x, _| sum + x * a)),
-            _ => blocks.for_each(|((sum, x), y)| combine(sum, x, y, |sum, x, y| sum + x * a + y * b)),
+            (0, 0) => sweep(into, rows, |_, x, _| x * a),
+            (0, _) => sweep(into, rows, |_, x, y| x * a + y * b),
+            (_, 0) => sweep(into, rows, |sum, x, _| sum + x * a),
+            _ => sweep(into, rows, |sum, x, y| sum + x * a + y * b),
         }
     }
 }
@@ -118,9 +155,13 @@ pub fn gather(size: usize, from: &[u8], indices: &[i32], into: &mut [u8]) {
 }
 
 #[inline(always)]
-fn combine(sum: &mut Floats, x: &Floats, y: &Floats, f: impl Fn(F32x4, F32x4, F32x4) -> F32x4) {
-    let [s, x, y]: [[F32x4; 4]; 3] = [cast(*sum), cast(*x), cast(*y)];
-    *sum = cast([f(s[0], x[0], y[0]), f(s[1], x[1], y[1]), f(s[2], x[2], y[2]), f(s[3], x[3], y[3])]);
+fn sweep(sums: &mut [Floats], [upper, lower]: [&[Floats]; 2], f: impl Fn(F32x4, F32x4, F32x4) -> F32x4) {
+    for ((sums, upper), lower) in sums.iter_mut().zip(upper).zip(lower) {
+        let (sums, upper, lower) = (sums.as_chunks_mut().0, upper.as_chunks().0, lower.as_chunks().0);
+        for i in 0..4 {
+            sums[i] = f(F32x4::new(sums[i]), F32x4::new(upper[i]), F32x4::new(lower[i])).lanes();
+        }
+    }
 }
 
 #[inline(always)]

@@ -13,7 +13,7 @@ use crate::buffer::Output;
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::kernel::BLOCK;
-use crate::kernel::planes::{self, BAND, Floats};
+use crate::kernel::planes::{self, BAND, ColumnFilter, Floats};
 use crate::kernel::weights::Table;
 use crate::memory::{Scratch, check_working_memory};
 use crate::simd::F32x4;
@@ -46,19 +46,12 @@ impl Separable {
         let (columns, ring, blended) = (cast_slice_mut(columns), cast_slice_mut(ring), cast_slice_mut(blended));
         let mut memory = Memory { staging, columns, ring, blended };
 
-        let starts = horizontal.windows.iter().map(|window| window.start - horizontal.windows[0].start);
-        let indices: Vec<i32> = if job.copies { starts.collect() } else { Vec::new() };
-        for plane in 0..job.planes() {
-            self.fill_around(job, plane, &mut sink);
-            if self.seen.size().area() == 0 {
-                continue;
-            } else if job.copies {
-                self.copy(job, plane, &indices, memory.staging, &mut sink);
-            } else {
-                for first in (0..self.seen.width).step_by(blocks * BLOCK) {
-                    let outputs = first..self.seen.width.min(first + blocks * BLOCK);
-                    self.filter(job, plane, outputs, &rows, &mut memory, &mut sink);
-                }
+        (0..job.planes()).for_each(|plane| self.fill_around(job, plane, &mut sink));
+        if job.copies && self.seen.size().area() > 0 {
+            self.copy(job, memory.staging, &mut sink);
+        } else if self.seen.size().area() > 0 {
+            for first in (0..self.seen.width).step_by(blocks * BLOCK) {
+                self.filter(job, first..self.seen.width.min(first + blocks * BLOCK), &rows, &mut memory, &mut sink);
             }
         }
         sink.flush();
@@ -75,51 +68,49 @@ impl Separable {
         sink.fill(start..job.index(plane + 1, 0, 0), &job.fill);
     }
 
-    /// Makes a plane by a nearest filter. `indices` count from the first column that is read.
-    fn copy(&self, job: &Job, plane: usize, indices: &[i32], staging: &mut [u8], sink: &mut Sink) {
+    /// Makes every plane by a nearest filter.
+    fn copy(&self, job: &Job, staging: &mut [u8], sink: &mut Sink) {
         let ([horizontal, vertical], size) = (&self.tables, job.store.dtype().size());
-        let staging = &mut staging[..(indices[indices.len() - 1] as usize + 1) * size];
-        let (left, mut staged) = (self.origin[0] + horizontal.windows[0].start as usize, None);
-        for (y, window) in self.seen.rows().zip(&vertical.windows) {
-            if staged.replace(window.start) != Some(window.start) {
-                job.read(plane, left, self.origin[1] + window.start as usize, staging);
+        let reach = horizontal.reach();
+        let indices: Vec<i32> = horizontal.windows.iter().map(|window| window.start - reach.start).collect();
+        let (staging, mut staged) = (&mut staging[..reach.len() * size], None);
+        for plane in 0..job.planes() {
+            for (y, window) in self.seen.rows().zip(&vertical.windows) {
+                if staged.replace((plane, window.start)) != Some((plane, window.start)) {
+                    let (left, row) = (self.origin[0] + reach.start as usize, self.origin[1] + window.start as usize);
+                    job.read(plane, left, row, staging);
+                }
+                planes::gather(size, staging, &indices, sink.piece(job.index(plane, self.seen.x, y), self.seen.width));
             }
-            planes::gather(size, staging, indices, sink.piece(job.index(plane, self.seen.x, y), self.seen.width));
         }
     }
 
-    /// Makes some columns of a plane, which `outputs` counts from the first of `seen`.
-    fn filter(
-        &self,
-        job: &Job,
-        plane: usize,
-        outputs: Range<usize>,
-        rows: &UsedRows,
-        memory: &mut Memory,
-        sink: &mut Sink,
-    ) {
-        let ([horizontal, vertical], mut filled) = (&self.tables, 0);
-        let (windows, row_len) = (&horizontal.windows[outputs.clone()], outputs.len().div_ceil(BLOCK) * job.classes);
-        let reach = Table::reach_of(windows);
-        for ((y, window), &first) in self.seen.rows().zip(&vertical.windows).zip(&rows.firsts) {
-            while filled < first + window.weights.len() {
-                let band = &rows.inputs[filled..rows.inputs.len().min(filled + BAND)];
-                for class in 0..job.classes {
-                    self.read_band(job, plane * job.classes + class, reach.clone(), band, memory);
-                    let mut ring = memory.ring[filled % rows.depth * row_len..].chunks_exact_mut(row_len);
-                    let into = std::array::from_fn(|_| &mut ring.next().unwrap_or_default()[class..]);
-                    planes::filter_columns(horizontal, windows, (memory.columns, reach.start), into, job.classes);
+    /// Makes some columns of every plane, which `outputs` counts from the first of `seen`.
+    fn filter(&self, job: &Job, outputs: Range<usize>, rows: &UsedRows, memory: &mut Memory, sink: &mut Sink) {
+        let (horizontal, vertical) = (ColumnFilter::new(&self.tables[0], outputs.clone()), &self.tables[1]);
+        let row_len = outputs.len().div_ceil(BLOCK) * job.classes;
+        for plane in 0..job.planes() {
+            let mut filled = 0;
+            for ((y, window), &first) in self.seen.rows().zip(&vertical.windows).zip(&rows.firsts) {
+                while filled < first + window.weights.len() {
+                    let band = &rows.inputs[filled..rows.inputs.len().min(filled + BAND)];
+                    for class in 0..job.classes {
+                        self.read_band(job, plane * job.classes + class, horizontal.reach.clone(), band, memory);
+                        let mut ring = memory.ring[filled % rows.depth * row_len..].chunks_exact_mut(row_len);
+                        let into = std::array::from_fn(|_| &mut ring.next().unwrap_or_default()[class..]);
+                        horizontal.apply(memory.columns, into, job.classes);
+                    }
+                    filled += BAND;
                 }
-                filled += BAND;
-            }
-            let row = |tap: usize| &memory.ring[(first + tap) % rows.depth * row_len..][..row_len];
-            let weights = cast_slice(vertical.taps(window));
-            let piece = sink.piece(job.index(plane, self.seen.x + outputs.start, y), outputs.len());
-            if job.store == Store::Values(DType::Float32) {
-                planes::blend_rows(weights, &row, cast_slice_mut(piece));
-            } else {
-                planes::blend_rows(weights, &row, &mut memory.blended[..row_len]);
-                job.store.finish(&memory.blended[..row_len], job.classes, piece);
+                let row = |tap: usize| &memory.ring[(first + tap) % rows.depth * row_len..][..row_len];
+                let weights = cast_slice(vertical.taps(window));
+                let piece = sink.piece(job.index(plane, self.seen.x + outputs.start, y), outputs.len());
+                if job.store == Store::Values(DType::Float32) {
+                    planes::blend_rows(weights, &row, cast_slice_mut(piece));
+                } else {
+                    planes::blend_rows(weights, &row, &mut memory.blended[..row_len]);
+                    job.store.finish(&memory.blended[..row_len], job.classes, piece);
+                }
             }
         }
     }

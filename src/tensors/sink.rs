@@ -11,7 +11,10 @@ use crate::memory::repeat;
 use crate::tensor::DType;
 
 /// How much is gathered for one write. It stays in cache.
-const GATHERED_BYTES: usize = 96 << 10;
+const GATHERED_BYTES: usize = 32 << 10;
+/// How far past a cache line the gathered bytes start. Large arrays often start 16 bytes into a page, and AMD's Zen 3
+/// copies ten times as slowly to an address that is 1 to 31 bytes further into its page than the source is.
+const LEAD: usize = 32;
 
 /// What a [`Resampler`](super::Resampler) stores for each pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,11 +60,11 @@ pub(super) struct Sink<'a> {
 impl<'a> Sink<'a> {
     /// The memory for pieces of up to `width` elements.
     pub fn bytes(width: usize, dtype: DType) -> usize {
-        GATHERED_BYTES.max(width.next_multiple_of(BLOCK) * dtype.size())
+        LEAD + GATHERED_BYTES.max(width.next_multiple_of(BLOCK) * dtype.size())
     }
 
     pub fn new(output: &'a mut dyn Output, dtype: DType, memory: &'a mut [u8]) -> Self {
-        Self { output, memory, size: dtype.size(), waiting: 0..0 }
+        Self { output, memory: &mut memory[LEAD..], size: dtype.size(), waiting: 0..0 }
     }
 
     /// The memory for `count` elements from index `start` on. It has room for whole blocks, and the rest is dropped.

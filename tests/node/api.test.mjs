@@ -26,6 +26,7 @@ const tensor = { data: uniform(1, 60), dims: [3, 4, 5] };
 const bytes = { data: pixels.data.subarray(0, 60), dims: [3, 4, 5] };
 const size = { width: 12, height: 12 };
 const run = (spec, source = pixels) => new Preprocessor(spec).runSync(source);
+const cropped = () => run({ resize: { width: 5, height: 2 }, crop: { width: 3, height: 4 } });
 const numbers = { length: 70, get: (i) => ({ i }) };
 const first = async (loader) => [loader.length, (await loader[Symbol.asyncIterator]().next()).value];
 
@@ -46,6 +47,10 @@ const DEFAULTS = {
   ],
   'spec.normalize': [(o) => run({ normalize: o }), { scale: 1 / 255, mean: 0, std: 1 }],
   yuv: [(o) => run({}, { ...yuv, ...o }), { matrix: 'bt709', fullRange: false }],
+  fromSource: [(o) => main.fromSource(run({}).mapping, [-1, 2, 3, 99], o), { format: 'xy', stride: 2, clip: true }],
+  interpolate: [(o) => main.interpolate(run({}), { width: 3, height: 2 }, o), { like: 'torch-f32', filter: 'bilinear', antialias: false, alignCorners: false }],
+  mapToSource: [(o) => main.mapToSource(cropped().mapping, cropped(), o), { filter: 'bilinear', alignCorners: false, fill: 0 }],
+  mapFromSource: [(o) => main.mapFromSource(cropped().mapping, run({}), o), { filter: 'nearest-exact', fill: 0, dtype: 'float32' }],
   toSource: [(o) => main.toSource(run({}).mapping, [-1, 2, 3, 99], o), { format: 'xy', stride: 2, clip: true }],
   fromHuggingFace: [
     (o) => main.fromHuggingFace({ image_processor_type: 'ViTImageProcessor' }, o),

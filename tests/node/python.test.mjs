@@ -1,13 +1,15 @@
 import { test } from 'node:test';
 import { init } from 'tensorprep';
 import { fixture } from '../support/check.mjs';
+import { checkMapCase, checkRegionCase } from '../support/map-cases.mjs';
 import { checkCase } from '../support/python-cases.mjs';
 
 await init();
 
-for (const name of ['resize', 'pipelines']) {
+const checks = { resize: checkCase, pipelines: checkCase, maps: checkMapCase, regions: checkRegionCase };
+for (const [name, check] of Object.entries(checks)) {
   const cases = await fixture(name);
   test(`the ${cases.length} cases of ${name}.json equal Python`, async () => {
-    for (const item of cases) await checkCase(item);
+    for (const [index, item] of cases.entries()) await check(item, index);
   });
 }

@@ -17,12 +17,13 @@ const raster = (bands) => ({ ...square(1), bands, read() {} });
 
 /** For each limit of `src/limits.rs`, calls that are just past it. */
 const PAST = {
-  SIDE: [() => run({}, gray(32_769, 1)), () => run({ resize: square(32_769) }, gray(1, 1))],
+  SIDE: [() => run({}, gray(32_769, 1)), () => run({ resize: square(32_769) }, gray(1, 1)), () => api.interpolate(bytes(1, 32_769), square(1)), () => api.interpolate(bytes(1, 1), square(32_769))],
   PIXELS: [() => run({}, gray(16_385, 16_384))],
   RESIZED_SIDE: [() => run({ resize: { shortestEdge: 129 }, crop: square(1) }, gray(32_768, 1))],
   BYTES: [
     () => run({ resize: square(13_378) }, gray(1, 1)),
     () => api.normalize(bytes(2 ** 29)),
+    () => api.interpolate(bytes(1, 1), square(23_171)),
     () => api.padTo({ image: bytes(2, 1, 1) }, 32_768),
     () => new api.Stitcher(square(23_171), { channels: 1 }).result(),
   ],
@@ -35,7 +36,9 @@ const PAST = {
     () => new api.ClipBuffer({}, { frames: 65_537 }),
     () => new api.DataLoader({ length: 65_537, get() {} }, { batchSize: 65_537 }),
     () => api.pixelMask(sparse(65_537)),
+    () => new api.Preprocessor({}).runRegions(gray(1, 1), sparse(65_537)),
   ],
+  CLASSES: [() => api.mapToSource(mapping(), bytes(65_537, 1, 1), { reduce: 'argmax' })],
   NUMBERS: [() => api.randperm(2 ** 24 + 1, 0), () => api.toSource(mapping(), new Uint8Array(2 ** 24 + 2))],
   STATISTICS: [() => perSample(2 ** 23 + 1), () => new api.Scaler().loadStateDict({ mean: bytes(2 ** 23 + 1) })],
   SCALED_CHANNELS: [
@@ -81,6 +84,7 @@ const GROWING = {
     new api.Scaler({ axes: [0] }).loadStateDict({ mean: bytes(1, n), mean_squared: bytes(1, n) }),
   'BatchNorm2d.forward': (n) => new api.BatchNorm2d(n).forward(bytes(n, 1, 2), { training: true }),
   'BatchNorm2d.backward': (n) => new api.BatchNorm2d(n).backward(bytes(n, 1, 2), bytes(n, 1, 2), { training: true }),
+  mapToSource: (n) => api.mapToSource(mapping(), bytes(Math.ceil(n / 16), 1, 1), { reduce: 'argmax' }),
   pixelMask: (n) => api.pixelMask(Array(Math.ceil(n / 16)).fill(mapping())),
   randomWindows: (n) => api.randomWindows([square(1)], { size: 1, count: n }),
   padTo: (n) =>

@@ -33,3 +33,12 @@ export async function checkRegionCase(item, seed) {
   if (item.digest) same(await digest(data), item.digest, `the digest of ${what}`);
   else close(data, unpack(item.levels, Uint8Array), 1, what);
 }
+
+/** Regions of every kind for a picture of about 40 x 30, some of which overhang it. */
+export const MIXED_REGIONS = [
+  { x: -3, y: 5, width: 20, height: 30 },
+  { x: 7, y: 3, width: 50, height: 9 },
+  { box: [5.5, 3.25, 21.75, 18] },
+  { transform: [0.7, 0.4, -6, -0.4, 0.7, 9] },
+  { quad: [13, 7, 45, 3, 38, 27, 11, 24] },
+];

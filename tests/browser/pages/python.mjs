@@ -1,5 +1,6 @@
 import { init } from 'tensorprep';
 import { fixture } from '../../support/check.mjs';
+import { checkMapCase, checkRegionCase } from '../../support/map-cases.mjs';
 import { checkCase } from '../../support/python-cases.mjs';
 
 await init();
@@ -7,5 +8,10 @@ await init();
 export const tests = {
   async 'raw pixels give the bytes that Python gives'() {
     for (const name of ['resize', 'pipelines']) for (const item of await fixture(name)) await checkCase(item);
+  },
+
+  async 'maps and regions equal Python'() {
+    for (const [index, item] of (await fixture('maps')).entries()) await checkMapCase(item, index);
+    for (const [index, item] of (await fixture('regions')).entries()) await checkRegionCase(item, index);
   },
 };

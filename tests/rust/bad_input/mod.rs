@@ -2,6 +2,7 @@
 //! `fuzz/` runs the same scenarios on a fuzzer's bytes.
 
 mod draw;
+mod maps;
 mod pictures;
 mod states;
 mod tiles;
@@ -39,6 +40,8 @@ scenarios! {
     pictures::mappings on 3000;
     pictures::clip_jobs on 3000;
     pictures::video_transforms on 2000;
+    maps::resamplers on 6000;
+    maps::regions on 6000;
     states::constants on 3000;
     states::scalers on 3000;
     states::stateless_scalers on 3000;

@@ -60,7 +60,7 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
     }
 }
 
-fn picture(draw: &mut Draw) -> Result<Picture> {
+pub fn picture(draw: &mut Draw) -> Result<Picture> {
     let (name, stored) = (draw.pick(&FORMATS.split(' ').collect::<Vec<_>>()), size(draw, limits::SIDE));
     let format = PixelFormat::named(name).unwrap();
     assert_eq!(format.to_string(), name);
@@ -128,11 +128,26 @@ pub fn preprocessors(draw: &mut Draw) -> Result<()> {
     Ok(())
 }
 
-pub fn mappings(draw: &mut Draw) -> Result<()> {
+/// A perspective may have its horizon inside the picture.
+pub fn transform(draw: &mut Draw) -> Transform {
+    let [a, b, c, d, e, f, g, h] = [2.0, 2.0, 40.0, 2.0, 2.0, 40.0, 0.125, 0.125].map(|max| draw.number(2.0 * max) - max);
+    if draw.flag() { Transform::Affine([a, b, c, d, e, f]) } else { Transform::Perspective([a, b, c, d, e, f, g, h, 1.0]) }
+}
+
+pub fn mapping(draw: &mut Draw) -> Mapping {
     let [scale_x, scale_y, offset_x, offset_y] = [(); 4].map(|()| draw.number(4.0));
     let (source, size) = (draw.size(40), draw.size(40));
-    let mapping = Mapping { scale_x, scale_y, offset_x, offset_y, source, size, content: draw.rect(size) };
+    let (content, transform) = (draw.rect(size), draw.maybe(transform));
+    match draw.one_in(4) {
+        true => Mapping { content, ..Mapping::of_resize(source, size) },
+        false => Mapping { scale_x, scale_y, offset_x, offset_y: offset_y - 2.0, source, size, content, transform },
+    }
+}
+
+pub fn mappings(draw: &mut Draw) -> Result<()> {
+    let mapping = mapping(draw);
     let options = ToSourceOptions { format: draw.variant(), clip: draw.flag() };
+    _ = records_from_source(&mapping, &mut [1.0; 12], draw.count(1, 6), &options);
     _ = records_to_source(&mapping, &mut [1.0; 12], draw.count(1, 6), &options);
 
     let (rank, spec) = (draw.integer(0, 7), spec(draw, 60));

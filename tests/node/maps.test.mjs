@@ -1,0 +1,143 @@
+// interpolate and the way back, from first principles. python.test.mjs compares them with torch and OpenCV.
+import { test } from 'node:test';
+import { fromSource, init, interpolate, mapFromSource, mapToSource, memoryBytes, toSource } from 'tensorprep';
+import { close, equal, fails, ok, same } from '../support/check.mjs';
+import { mappingOf, seededTensor } from '../support/map-cases.mjs';
+import { draws } from '../support/seeded.mjs';
+
+await init();
+
+const size = (width, height = width) => ({ width, height });
+const floats = (...dims) => seededTensor(1, 'float32', dims);
+const stretched = (source) => mappingOf({ source, spec: { resize: size(16) } });
+const warped = (source, transform) => mappingOf({ source, spec: { resize: size(32) }, region: { transform } });
+
+test('150 classes become a 12 MP label map within 32 MB', async () => {
+  const mapping = await stretched(size(4000, 3000));
+  // Class c is largest in column c, and 128 of them have such a column.
+  const data = new Float32Array(150 * 128 * 128).map((_, i) => -Math.abs((i >> 14) - (i % 128)));
+  const labels = mapToSource(mapping, { data, dims: [1, 150, 128, 128] }, { reduce: 'argmax' });
+  ok(memoryBytes() <= 32e6, `the memory is ${memoryBytes()} bytes`);
+  const row = new Uint16Array(4000).map((_, x) => Math.floor(((x + 0.5) * 128) / 4000));
+  for (let y = 0; y < 3000; y++) equal(labels.data.subarray(4000 * y, 4000 * (y + 1)), row);
+});
+
+/** The two cells around a position and their weights, with the taps kept on those that the content touches. */
+function taps(position, start, length, perPixel) {
+  const [first, last] = [Math.floor(start * perPixel + 1e-9), Math.ceil((start + length) * perPixel - 1e-9) - 1];
+  const at = Math.min(Math.max(position * perPixel - 0.5, first), last);
+  return [0, 1].map((step) => [Math.min(Math.floor(at) + step, last), step ? at % 1 : 1 - (at % 1)]);
+}
+
+test('any crop, padding and resolution is sampled at the centres of source pixels', async () => {
+  const { integer, pick } = draws(1);
+  for (let round = 0; round < 200; round++) {
+    const [source, cells] = [size(integer(2, 50), integer(2, 50)), size(integer(1, 30), integer(1, 30))];
+    const spec = pick([
+      { resize: { fit: size(24) }, pad: size(24) },
+      { resize: { shortestEdge: 21 }, crop: size(17, 24) },
+    ]);
+    const [mapping, tensor] = [await mappingOf({ source, spec }), floats(cells.height, cells.width)];
+    const { content, scaleX, scaleY, offsetX, offsetY } = mapping;
+    const expected = Array.from({ length: source.width * source.height }, (_, i) => {
+      const x = ((i % source.width) + 0.5) * scaleX + offsetX;
+      const y = (Math.floor(i / source.width) + 0.5) * scaleY + offsetY;
+      const within = (at, start, length) => at + 1e-9 >= start && at + 1e-9 < start + length;
+      if (!within(x, content.x, content.width) || !within(y, content.y, content.height)) return NaN;
+      let sum = 0;
+      for (const [row, a] of taps(y, content.y, content.height, cells.height / mapping.size.height)) {
+        for (const [column, b] of taps(x, content.x, content.width, cells.width / mapping.size.width)) {
+          sum += a * b * tensor.data[row * cells.width + column];
+        }
+      }
+      return sum;
+    });
+    close(mapToSource(mapping, tensor, { fill: NaN }).data, expected, 2e-5, JSON.stringify([mapping, cells]));
+  }
+});
+
+test('argmax and threshold equal the same steps on the floats', async () => {
+  const source = size(300, 41);
+  const mappings = [
+    await mappingOf({ source, spec: { resize: { shortestEdge: 20 }, crop: size(90, 24) } }),
+    await warped(source, [0.3, 0.1, -20, -0.1, 0.3, 15]),
+  ];
+  // With 300 classes the columns are made in several parts.
+  for (const [mapping, classes, filter] of mappings.flatMap((mapping) => [
+    [mapping, 300, 'bilinear'],
+    [mapping, 3, 'bicubic'],
+    [mapping, 5, 'nearest-exact'],
+  ])) {
+    const [tensor, area] = [floats(2, classes, 7, 9), 300 * 41];
+    const { data } = mapToSource(mapping, tensor, { filter, fill: NaN });
+    const labels = Array.from({ length: 2 * area }, (_, i) => {
+      const values = Array.from({ length: classes }, (_, c) => data[((i < area ? 0 : classes) + c) * area + (i % area)]);
+      return Number.isNaN(values[0]) ? 999 : values.indexOf(Math.max(...values));
+    });
+    const found = mapToSource(mapping, tensor, { filter, fill: 999, reduce: 'argmax' });
+    same([found.type, found.dims], ['uint16', [2, 41, 300]]);
+    equal(found.data, labels);
+    const mask = data.map((value) => (Number.isNaN(value) ? 9 : value > 0.25));
+    equal(mapToSource(mapping, tensor, { filter, fill: 9, reduce: { above: 0.25 } }).data, mask);
+  }
+});
+
+test('the first of ties wins an argmax, NaN wins as in torch, and the last class can be named', async () => {
+  const mapping = await stretched(size(1));
+  const label = (data) => mapToSource(mapping, { data, dims: [data.length, 1, 1] }, { reduce: 'argmax' }).data[0];
+  const rows = [[1, 5, 5], [1, NaN, 5, NaN], Array(2).fill(-Infinity), Array.from({ length: 65_536 }, (_, i) => i)];
+  same(
+    rows.map((row) => label(Float32Array.from(row))),
+    [1, 1, 0, 65_535],
+  );
+});
+
+test('every element type is read, and the nearest filters keep its bits', async () => {
+  const arrays = [Int8Array, Uint8Array, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array];
+  const tensors = arrays.map((Type) => ({ data: Type.of(0, 8) }));
+  tensors.push({ data: BigInt64Array.of(0n, 8n) }, { data: Uint16Array.of(0, 0x4800), type: 'float16' });
+  for (const tensor of tensors) {
+    equal(interpolate({ ...tensor, dims: [1, 2] }, size(4, 1)).data, [0, 2, 6, 8]);
+    const { data } = interpolate({ ...tensor, dims: [1, 2] }, size(4, 1), { filter: 'nearest' });
+    same([data.constructor.name, `${data}`], [tensor.data.constructor.name, `0,0,${tensor.data[1]},${tensor.data[1]}`]);
+  }
+  const ids = { data: BigUint64Array.of(2n ** 64n - 1n), dims: [1, 1] };
+  for (const mapping of [await stretched(size(1)), await warped(size(1), [1, 0, 0, 0, 1, 0])]) {
+    ok(mapFromSource(mapping, ids).data[0] === ids.data[0], 'a 64-bit id changed');
+  }
+  const wider = await mappingOf({ source: size(2, 1), spec: { resize: size(4, 1) } });
+  equal(mapFromSource(wider, { data: Uint8Array.of(0, 7), dims: [1, 2] }, { filter: 'bilinear' }).data, [0, 2, 5, 7]);
+  same(interpolate({ data: new Float32Array(), dims: [0, 4, 4] }, size(9)).dims, [0, 9, 9]);
+});
+
+test('fromSource undoes toSource, and a transform is applied as it is given', async () => {
+  const turned = await warped(size(90), [0, 0.5, 1, -0.5, 0, 40]);
+  equal(fromSource(turned, [30, 20]), [11, 25]);
+  const tilted = await warped(size(90), [1, 0, -5, 0.1, 1, -9, 0.002, 0.001, 1]);
+  for (const mapping of [turned, tilted, await stretched(size(90, 40))]) {
+    for (const format of ['xy', 'xyxy', 'cxcywh']) {
+      const [coords, options] = [[9, 8, 4, 2, 0.5], { format, stride: 5, clip: false }];
+      close(fromSource(mapping, toSource(mapping, coords, options), options), coords, 1e-5);
+    }
+  }
+  equal(fromSource(await stretched(size(32)), [-4, 99]), [0, 16]);
+});
+
+test('bad input names its cause', async () => {
+  const [mapping, tensor] = [await stretched(size(5, 3)), floats(2, 3, 5)];
+  const refusals = [
+    [() => mapFromSource(mapping, floats(5, 3)), /3x5 in its last two axes, but mapping.source is 5x3/],
+    [() => mapToSource(mapping, floats(4)), /\[\.\.\., height, width\]/],
+    [() => mapToSource(mapping, floats(4, 4), { reduce: 'argmax' }), /classes, height, width/],
+    [() => mapToSource(mapping, tensor, { reduce: 'max' }), /'argmax' or \{ above \}/],
+    [() => mapToSource(mapping, tensor, { reduce: { above: NaN } }), /above must not be NaN/],
+    [() => mapToSource(mapping, tensor, { reduce: 'argmax', fill: -1 }), /fill must be a value that uint16 holds/],
+    [() => mapToSource({ ...mapping, transform: [1, 2, 0, 2, 4, 0] }, tensor), /mapping.transform is singular/],
+    [() => mapToSource(mapping, tensor, { out: tensor.data }), /overlap/],
+    [() => interpolate(tensor, size(2), { filter: 'area', alignCorners: true }), /alignCorners is only for/],
+    [() => interpolate(tensor, size(2), { like: 'opencv', antialias: true }), /antialias is only for/],
+    [() => interpolate(tensor, size(2), { like: 'pillow' }), /'torch-f32', 'opencv'/],
+    [() => interpolate(tensor, size(0)), /size.width/],
+  ];
+  for (const [call, pattern] of refusals) await fails(call, 'invalid-argument', pattern);
+});
