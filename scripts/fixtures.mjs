@@ -10,7 +10,17 @@ const pillow12 = join(cache, 'pillow-12');
 run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', '--target', pillow12, 'pillow==12.1.1']);
 // Without its dependencies, which would bring a second OpenCV.
 const ultralytics = join(cache, 'ultralytics');
-run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', '--no-deps', '--target', ultralytics, 'ultralytics==8.4.190']);
+run(python, [
+  '-m',
+  'pip',
+  'install',
+  '--quiet',
+  '--upgrade',
+  '--no-deps',
+  '--target',
+  ultralytics,
+  'ultralytics==8.4.190',
+]);
 const env = { ...process.env, PILLOW_12: pillow12, PYTHONPATH: ultralytics };
 
 const folder = join(root, 'tests/fixtures/generate');

@@ -185,7 +185,11 @@ export function mapFromSource<T extends DType = DType>(
   tensor: TensorLike,
   options?: MapFromSourceOptions & { dtype?: T },
 ): TensorResult<T>;
-export function mapFromSource(mapping: Mapping, tensor: TensorLike, options?: MapFromSourceOptions): TensorResult<DType> {
+export function mapFromSource(
+  mapping: Mapping,
+  tensor: TensorLike,
+  options?: MapFromSourceOptions,
+): TensorResult<DType> {
   const { out, ...settings } = checkOptions(options, ['filter', 'fill', 'dtype', 'out']);
   return resample(tensor, out, (core, input, allocate) => core.mapFromSource(mapping, input, settings, allocate));
 }

@@ -61,7 +61,13 @@ enum Cut {
 
 impl RegionsPlan {
     /// Checks each region, and that all become the same size.
-    pub fn new(spec: &Spec, output: OutputType, mut picture: Picture, regions: &[Region], border: &Border) -> Result<Self> {
+    pub fn new(
+        spec: &Spec,
+        output: OutputType,
+        mut picture: Picture,
+        regions: &[Region],
+        border: &Border,
+    ) -> Result<Self> {
         spec.check_as("spec", output)?;
         check_length("regions", regions.len(), 0, limits::BATCH)?;
         check_room((regions.len() * size_of::<(Cut, Placement, Mapping)>()) as u64)?;

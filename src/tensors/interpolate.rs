@@ -2,7 +2,8 @@
 
 use ndarray::{Array, ArrayRef, Dimension};
 
-use super::resampler::{Job, Method, Resampler, resampled};
+use super::job::Job;
+use super::resampler::{Method, Resampler, resampled};
 use super::separable::Separable;
 use super::sink::Store;
 use crate::array::Element;

@@ -3,8 +3,9 @@
 use ndarray::{Array, ArrayRef, Dimension};
 
 use super::interpolate::InterpolateOptions;
+use super::job::Job;
 use super::mapping::Mapping;
-use super::resampler::{Job, Method, Resampler, resampled};
+use super::resampler::{Method, Resampler, resampled};
 use super::separable::Separable;
 use super::sink::Store;
 use super::warped::Warped;

@@ -5,6 +5,7 @@
 
 mod coordinates;
 mod interpolate;
+mod job;
 mod mapping;
 mod maps;
 mod pixel_mask;

@@ -2,20 +2,14 @@
 
 use ndarray::{Array, ArrayRef, Dimension};
 
+use super::job::Job;
 use super::separable::Separable;
-use super::sink::Store;
 use super::warped::Warped;
 use crate::array::{Element, with_tensor, written_array};
 use crate::buffer::{Output, check_holds};
-use crate::error::{Result, fail};
-use crate::geometry::Size;
-use crate::kernel::weights::Filter;
-use crate::limits;
-use crate::memory::{Scratch, check_room};
-use crate::tensor::{DType, Dims, TensorRef, element_count};
-
-/// Room for the tables of the widest filter, for each row and column that goes in or comes out.
-const TABLE_BYTES: usize = 64;
+use crate::error::Result;
+use crate::memory::Scratch;
+use crate::tensor::TensorRef;
 
 /// [`interpolate`](crate::interpolate), [`map_to_source`](crate::map_to_source) or
 /// [`map_from_source`](crate::map_from_source), for a tensor that is read and written in pieces.
@@ -42,70 +36,6 @@ pub struct Resampler<'a> {
 pub(super) enum Method {
     Separable(Separable),
     Warped(Warped),
-}
-
-/// What goes in and what comes out, whatever the method.
-pub(super) struct Job<'a> {
-    pub tensor: TensorRef<'a>,
-    pub input: Size,
-    pub output: Size,
-    pub dims: Vec<usize>,
-    /// How many planes of the input make one of the output.
-    pub classes: usize,
-    pub store: Store,
-    /// Whether elements are copied, and never become floats.
-    pub copies: bool,
-    /// The element for outputs that lie outside the input.
-    pub fill: [u8; 8],
-}
-
-impl<'a> Job<'a> {
-    pub fn new(tensor: &TensorRef<'a>, output: Size, filter: Filter, store: Store, fill: f64) -> Result<Self> {
-        let (name, shown) = (tensor.name, Dims(tensor.dims));
-        let &[ref outer @ .., height @ (1..), width @ (1..)] = tensor.dims else {
-            fail!(InvalidArgument, "{name} must be [..., height, width] with at least one pixel, but is {shown}");
-        };
-        if height.max(width) > limits::SIDE {
-            fail!(TooLarge, "{name} is {shown}, past the limit of {} a side", limits::SIDE);
-        }
-        let (outer, classes) = match (store, outer) {
-            (Store::Argmax, &[.., classes]) if classes > limits::CLASSES => {
-                fail!(TooLarge, "{name} has {classes} classes, past the limit of {}", limits::CLASSES)
-            }
-            (Store::Argmax, &[ref outer @ .., classes @ (1..)]) => (outer, classes),
-            (Store::Argmax, _) => {
-                fail!(InvalidArgument, "{name} must be [..., classes, height, width] for an argmax, but is {shown}")
-            }
-            (Store::Above(threshold), _) if threshold.is_nan() => fail!(InvalidArgument, "`above` must not be NaN"),
-            _ => (outer, 1),
-        };
-        let dims = [outer, &[output.height, output.width]].concat();
-        element_count(&dims, store.dtype())?;
-        check_room((TABLE_BYTES * (width + height + output.width + output.height)) as u64)?;
-        let copies = filter.is_nearest() && matches!(store, Store::Values(_));
-        let (input, fill) = (Size { width, height }, store.dtype().element("fill", fill)?);
-        Ok(Self { tensor: *tensor, input, output, dims, classes, store, copies, fill })
-    }
-
-    /// How many planes the output has.
-    pub fn planes(&self) -> usize {
-        self.dims[..self.dims.len() - 2].iter().product()
-    }
-
-    /// The type that the input is read as.
-    pub fn working_dtype(&self) -> DType {
-        if self.copies { self.store.dtype() } else { DType::Float32 }
-    }
-
-    /// Reads part of a row of one of the input's planes, as [`Self::working_dtype`].
-    pub fn read(&self, plane: usize, x: usize, y: usize, into: &mut [u8]) {
-        self.tensor.read_as(self.working_dtype(), (plane * self.input.height + y) * self.input.width + x, into);
-    }
-
-    /// The index of an element of the output.
-    pub fn index(&self, plane: usize, x: usize, y: usize) -> usize {
-        (plane * self.output.height + y) * self.output.width + x
-    }
 }
 
 impl Resampler<'_> {

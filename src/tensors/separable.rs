@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::resampler::Job;
+use super::job::Job;
 use super::sink::{Sink, Store};
 use crate::buffer::Output;
 use crate::error::Result;

@@ -2,7 +2,7 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::resampler::Job;
+use super::job::Job;
 use super::sink::Sink;
 use crate::buffer::Output;
 use crate::error::Result;

@@ -48,9 +48,18 @@ const DEFAULTS = {
   'spec.normalize': [(o) => run({ normalize: o }), { scale: 1 / 255, mean: 0, std: 1 }],
   yuv: [(o) => run({}, { ...yuv, ...o }), { matrix: 'bt709', fullRange: false }],
   fromSource: [(o) => main.fromSource(run({}).mapping, [-1, 2, 3, 99], o), { format: 'xy', stride: 2, clip: true }],
-  interpolate: [(o) => main.interpolate(run({}), { width: 3, height: 2 }, o), { like: 'torch-f32', filter: 'bilinear', antialias: false, alignCorners: false }],
-  mapToSource: [(o) => main.mapToSource(cropped().mapping, cropped(), o), { filter: 'bilinear', alignCorners: false, fill: 0 }],
-  mapFromSource: [(o) => main.mapFromSource(cropped().mapping, run({}), o), { filter: 'nearest-exact', fill: 0, dtype: 'float32' }],
+  interpolate: [
+    (o) => main.interpolate(run({}), { width: 3, height: 2 }, o),
+    { like: 'torch-f32', filter: 'bilinear', antialias: false, alignCorners: false },
+  ],
+  mapToSource: [
+    (o) => main.mapToSource(cropped().mapping, cropped(), o),
+    { filter: 'bilinear', alignCorners: false, fill: 0 },
+  ],
+  mapFromSource: [
+    (o) => main.mapFromSource(cropped().mapping, run({}), o),
+    { filter: 'nearest-exact', fill: 0, dtype: 'float32' },
+  ],
   toSource: [(o) => main.toSource(run({}).mapping, [-1, 2, 3, 99], o), { format: 'xy', stride: 2, clip: true }],
   fromHuggingFace: [
     (o) => main.fromHuggingFace({ image_processor_type: 'ViTImageProcessor' }, o),

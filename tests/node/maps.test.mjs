@@ -13,13 +13,13 @@ const stretched = (source) => mappingOf({ source, spec: { resize: size(16) } });
 const warped = (source, transform) => mappingOf({ source, spec: { resize: size(32) }, region: { transform } });
 
 test('150 classes become a 12 MP label map within 32 MB', async () => {
-  const mapping = await stretched(size(4000, 3000));
+  const mapping = await stretched(size(4096, 3000));
   // Class c is largest in column c, and 128 of them have such a column.
   const data = new Float32Array(150 * 128 * 128).map((_, i) => -Math.abs((i >> 14) - (i % 128)));
   const labels = mapToSource(mapping, { data, dims: [1, 150, 128, 128] }, { reduce: 'argmax' });
   ok(memoryBytes() <= 32e6, `the memory is ${memoryBytes()} bytes`);
-  const row = new Uint16Array(4000).map((_, x) => Math.floor(((x + 0.5) * 128) / 4000));
-  for (let y = 0; y < 3000; y++) equal(labels.data.subarray(4000 * y, 4000 * (y + 1)), row);
+  const row = new Uint16Array(4096).map((_, x) => Math.floor(((x + 0.5) * 128) / 4096));
+  for (let y = 0; y < 3000; y++) equal(labels.data.subarray(4096 * y, 4096 * (y + 1)), row);
 });
 
 /** The two cells around a position and their weights, with the taps kept on those that the content touches. */
@@ -71,7 +71,10 @@ test('argmax and threshold equal the same steps on the floats', async () => {
     const [tensor, area] = [floats(2, classes, 7, 9), 300 * 41];
     const { data } = mapToSource(mapping, tensor, { filter, fill: NaN });
     const labels = Array.from({ length: 2 * area }, (_, i) => {
-      const values = Array.from({ length: classes }, (_, c) => data[((i < area ? 0 : classes) + c) * area + (i % area)]);
+      const values = Array.from(
+        { length: classes },
+        (_, c) => data[((i < area ? 0 : classes) + c) * area + (i % area)],
+      );
       return Number.isNaN(values[0]) ? 999 : values.indexOf(Math.max(...values));
     });
     const found = mapToSource(mapping, tensor, { filter, fill: 999, reduce: 'argmax' });

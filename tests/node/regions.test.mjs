@@ -33,14 +33,19 @@ test('every format gives the regions of its own RGB', async () => {
     const rgb = { ...photo, data: new Preprocessor(BYTES).runSync(pixels).data };
     const prep = new Preprocessor({ resize: { ...size(19, 17), filter: 'bicubic' }, color: 'bgr' });
     for (const options of [{ value: [1, 2, 3] }, { border: 'edge' }]) {
-      const [actual, expected] = await Promise.all([pixels, rgb].map((p) => prep.runRegions(p, MIXED_REGIONS, options)));
+      const [actual, expected] = await Promise.all(
+        [pixels, rgb].map((p) => prep.runRegions(p, MIXED_REGIONS, options)),
+      );
       equal(actual.data, expected.data, format);
     }
   }
 });
 
 test('the rest of the spec follows a box or a warp, and the mapping has it', async () => {
-  const [resize, rest] = [size(20, 12), { crop: size(16, 14), pad: { ...size(24), value: 5 }, normalize: { std: 0.3 } }];
+  const [resize, rest] = [
+    size(20, 12),
+    { crop: size(16, 14), pad: { ...size(24), value: 5 }, normalize: { std: 0.3 } },
+  ];
   for (const region of MIXED_REGIONS) {
     const cut = await new Preprocessor({ resize, ...BYTES }).runRegions(photo, [region]);
     const whole = await new Preprocessor({ resize, ...rest }).runRegions(photo, [region]);
@@ -85,7 +90,14 @@ test('bad regions name their cause', async () => {
     [() => run({ box: [0, 0, 4, 4] }, presets.imagenet), /spec.resize must have a width and a height/],
     [() => run({ box: [0, 0, 4, 4], quad: [] }), /cannot have 'quad' together with 'box'/],
     [() => run({ x: 0.5, y: 0, ...size(2) }), /give \{ box \}/],
-    [() => run([1, 2].map((side) => ({ x: 0, y: 0, ...size(side) })), {}), /regions\[1\] becomes 2x2/],
+    [
+      () =>
+        run(
+          [1, 2].map((side) => ({ x: 0, y: 0, ...size(side) })),
+          {},
+        ),
+      /regions\[1\] becomes 2x2/,
+    ],
     [() => similarityTransform([1, 1, 1, 1], [0, 0, 1, 1]), /from must not all be the same/],
     [() => similarityTransform([0, 0, 1, 1], [0, 0]), /same number of points/],
     [() => similarityTransform([0, 0, 1], [0, 0, 1]), /x, y pairs/],

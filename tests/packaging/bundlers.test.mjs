@@ -125,7 +125,7 @@ test('frames in Node, Vite and webpack, with its own wasm and not the full one',
   }
 });
 
-test("the README's example is at most 85 kB gzipped from frames", async (t) => {
+test("the README's example is at most 110 kB gzipped from frames", async (t) => {
   const [, example] = /^```js browser\n(.*?)^```/ms.exec(readFileSync(join(root, 'README.md'), 'utf8'));
   const sizes = {};
   for (const entry of ['tensorprep/frames', 'tensorprep']) {

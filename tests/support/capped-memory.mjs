@@ -17,7 +17,12 @@ const raster = (bands) => ({ ...square(1), bands, read() {} });
 
 /** For each limit of `src/limits.rs`, calls that are just past it. */
 const PAST = {
-  SIDE: [() => run({}, gray(32_769, 1)), () => run({ resize: square(32_769) }, gray(1, 1)), () => api.interpolate(bytes(1, 32_769), square(1)), () => api.interpolate(bytes(1, 1), square(32_769))],
+  SIDE: [
+    () => run({}, gray(32_769, 1)),
+    () => run({ resize: square(32_769) }, gray(1, 1)),
+    () => api.interpolate(bytes(1, 32_769), square(1)),
+    () => api.interpolate(bytes(1, 1), square(32_769)),
+  ],
   PIXELS: [() => run({}, gray(16_385, 16_384))],
   RESIZED_SIDE: [() => run({ resize: { shortestEdge: 129 }, crop: square(1) }, gray(32_768, 1))],
   BYTES: [

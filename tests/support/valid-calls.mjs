@@ -161,11 +161,42 @@ export const calls = [
   ['Preprocessor#run', () => [nv12(), { ...out(12), roi: rect(), matrix: 'bt2020', fullRange: false }]],
   ['Preprocessor#runSync', () => [pixels(), { ...out(12), roi: rect() }]],
   ['Preprocessor#runBatch', () => [[pixels(), pixels()], out(24)]],
+  [
+    'Preprocessor#runRegions',
+    () => [
+      pixels(),
+      [rect(), { box: [0.5, 1, 4, 3] }, { transform: [1, 0, 2, 0, 1, 0] }, { quad: [0, 0, 5, 1, 4, 3, 1, 3] }],
+      { border: 'constant', value: [1, 2, 3], matrix: 'bt601', ...out(48) },
+    ],
+  ],
   ['fromSource', () => [mapping(), [1, 2, 3, 4], { format: 'cxcywh', stride: 4, clip: true }]],
-  ['interpolate', () => [floats(2, 3, 3), size(), { like: 'torch-f32', filter: 'bicubic', antialias: true, alignCorners: true, ...out(48) }]],
-  ['mapToSource', () => [mapping(), floats(2, 3, 3), { filter: 'bicubic', alignCorners: true, fill: 1, reduce: { above: 0 } }]],
-  ['mapFromSource', () => [{ ...mapping(), transform: [1, 0, 2, 0, 1, 0] }, floats(4, 6), { filter: 'bilinear', fill: 1, dtype: 'int16' }]],
-  ['similarityTransform', () => [[0, 0, 1, 2], [3, 3, 5, 4]]],
+  [
+    'interpolate',
+    () => [
+      floats(2, 3, 3),
+      size(),
+      { like: 'torch-f32', filter: 'bicubic', antialias: true, alignCorners: true, ...out(48) },
+    ],
+  ],
+  [
+    'mapToSource',
+    () => [mapping(), floats(2, 3, 3), { filter: 'bicubic', alignCorners: true, fill: 1, reduce: { above: 0 } }],
+  ],
+  [
+    'mapFromSource',
+    () => [
+      { ...mapping(), transform: [1, 0, 2, 0, 1, 0] },
+      floats(4, 6),
+      { filter: 'bilinear', fill: 1, dtype: 'int16' },
+    ],
+  ],
+  [
+    'similarityTransform',
+    () => [
+      [0, 0, 1, 2],
+      [3, 3, 5, 4],
+    ],
+  ],
   ['toSource', () => [mapping(), [1, 2, 3, 4], { format: 'cxcywh', stride: 4, clip: true }]],
   ['pixelMask', () => [[mapping()]]],
   ['toImageData', () => [floats(2, 3, 2, 2), small(), { index: 1 }]],

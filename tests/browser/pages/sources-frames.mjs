@@ -2,6 +2,7 @@ import { Preprocessor, init } from 'tensorprep';
 import { equal, fails, ok, same } from '../../support/check.mjs';
 import { withStub, withoutFormat } from '../../support/elements.mjs';
 import { AS_READ, FORMATS, cut, noiseFrame, orient, paint, read, samePicture } from '../../support/frames.mjs';
+import { MIXED_REGIONS } from '../../support/map-cases.mjs';
 
 await init();
 
@@ -126,6 +127,11 @@ export const tests = {
               samePicture(await read(frame), upright, what);
               samePicture(await read(frame, {}, SMALL), await read(upright, {}, SMALL), `${what}, resized`);
               for (const roi of RECTS) samePicture(await read(frame, { roi }), cut(upright, roi), `a roi of ${what}`);
+              const prep = new Preprocessor({ resize: { width: 19, height: 17 } });
+              const [actual, expected] = await Promise.all(
+                [frame, upright].map((s) => prep.runRegions(s, MIXED_REGIONS)),
+              );
+              equal(actual.data, expected.data, `regions of ${what}`);
             }),
           );
         }

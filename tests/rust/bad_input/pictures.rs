@@ -130,8 +130,13 @@ pub fn preprocessors(draw: &mut Draw) -> Result<()> {
 
 /// A perspective may have its horizon inside the picture.
 pub fn transform(draw: &mut Draw) -> Transform {
-    let [a, b, c, d, e, f, g, h] = [2.0, 2.0, 40.0, 2.0, 2.0, 40.0, 0.125, 0.125].map(|max| draw.number(2.0 * max) - max);
-    if draw.flag() { Transform::Affine([a, b, c, d, e, f]) } else { Transform::Perspective([a, b, c, d, e, f, g, h, 1.0]) }
+    let [a, b, c, d, e, f, g, h] =
+        [2.0, 2.0, 40.0, 2.0, 2.0, 40.0, 0.125, 0.125].map(|max| draw.number(2.0 * max) - max);
+    if draw.flag() {
+        Transform::Affine([a, b, c, d, e, f])
+    } else {
+        Transform::Perspective([a, b, c, d, e, f, g, h, 1.0])
+    }
 }
 
 pub fn mapping(draw: &mut Draw) -> Mapping {
