@@ -27,7 +27,9 @@ import type { Mapping } from './mapping.js';
  */
 export type TensorFilter = 'nearest' | 'nearest-exact' | 'bilinear' | 'bicubic' | 'area';
 
+/** The filters that copy elements. */
 type Nearest = 'nearest' | 'nearest-exact';
+/** The filters that give float32. */
 type Smooth = Exclude<TensorFilter, Nearest>;
 
 /**

@@ -71,7 +71,7 @@ pub(super) fn check_box(name: &dyn Display, edges: [f64; 4], source: Size) -> Re
     let is_inside = left >= 0.0 && top >= 0.0 && right <= source.width as f32 && bottom <= source.height as f32;
     if !(is_inside && left < right && top < bottom) {
         let [left, top, right, bottom] = edges.map(Number);
-        let rule = "must have x0 < x1 and y0 < y1, and lie inside the";
+        let rule = "must have x0 < x1 and y0 < y1, even in float32, and lie inside the";
         fail!(InvalidArgument, "`{name}` {rule} {source} source, but is [{left}, {top}, {right}, {bottom}]");
     }
     Ok(())

@@ -73,14 +73,14 @@ impl RegionsPlan {
         check_room((regions.len() * size_of::<(Cut, Placement, Mapping)>()) as u64)?;
         let (border, mut largest) = (border.levels(spec)?, Size::square(1));
         for (index, region) in regions.iter().enumerate() {
-            let frame = Placement::new(spec, size_before_resize(index, region)?, None)?.frame;
+            let frame = Placement::new(spec, size_before_resize(spec, index, region)?, None)?.frame;
             largest = Size::new(largest.width.max(frame.width), largest.height.max(frame.height));
         }
         let (mut cuts, mut mappings) =
             (Vec::with_capacity(regions.len()), Vec::<Mapping>::with_capacity(regions.len()));
         let mut needed: Option<Rect> = None;
         for (index, region) in regions.iter().enumerate() {
-            let placement = Placement::new(spec, size_before_resize(index, region)?, Some(largest))?;
+            let placement = Placement::new(spec, size_before_resize(spec, index, region)?, Some(largest))?;
             let (size, first) = (placement.size, mappings.first().map_or(placement.size, |first| first.size));
             if size != first {
                 let advice = "resize, crop or pad them to one size";
@@ -159,9 +159,15 @@ impl std::fmt::Debug for RegionsPlan {
 }
 
 /// The size that the spec's size rule starts from. For all but a rectangle that rule is a stretch, so any size will do.
-fn size_before_resize(index: usize, region: &Region) -> Result<Size> {
-    let Region::Rect { size, .. } = *region else { return Ok(Size::square(1)) };
-    size.check_picture(&format_args!("regions[{index}]")).map(|()| size)
+fn size_before_resize(spec: &Spec, index: usize, region: &Region) -> Result<Size> {
+    match (*region, spec.resize) {
+        (Region::Rect { size, .. }, _) => size.check_picture(&format_args!("regions[{index}]")).map(|()| size),
+        (_, Some(Resize { sizing: Sizing::Stretch(size), .. })) => Ok(size),
+        _ => fail!(
+            InvalidArgument,
+            "`regions[{index}]` is not whole pixels, so `spec.resize` must have a width and a height"
+        ),
+    }
 }
 
 impl Cut {
@@ -174,12 +180,7 @@ impl Cut {
     ) -> Result<(Self, Mapping)> {
         let (shown, stored) = (picture.display_size(), picture.upright_size());
         let stretch = [stored.width as f64 / shown.width as f64, stored.height as f64 / shown.height as f64];
-        let resize = || match spec.resize {
-            Some(resize @ Resize { sizing: Sizing::Stretch(_), .. }) => Ok(resize),
-            _ => {
-                fail!(InvalidArgument, "`{name}` is not whole pixels, so `spec.resize` must have a width and a height")
-            }
-        };
+        let Convention { library, filter, .. } = spec.resize.as_ref().map_or(Convention::DEFAULT, Resize::convention);
         let (transform, key) = match *region {
             Region::Rect { x, y, size } => {
                 // Past the picture every place looks the same, so a far region is moved up to it.
@@ -196,17 +197,15 @@ impl Cut {
             }
             Region::Box(edges @ [left, top, right, bottom]) => {
                 check_box(&format_args!("{name}.box"), edges, shown)?;
-                let resize = resize()?;
-                let library = if resize.like == Library::Pillow12 { Library::Pillow12 } else { Library::Pillow };
-                let convention = Convention { library, filter: resize.filter, ..Convention::DEFAULT };
+                let library = if library == Library::Pillow12 { Library::Pillow12 } else { Library::Pillow };
+                let convention = Convention { library, filter, ..Convention::DEFAULT };
                 if !convention.exists() {
-                    fail!(Unsupported, "`{name}` is resized as by Pillow, which has no filter '{}'", resize.filter);
+                    fail!(Unsupported, "`{name}` is resized as by Pillow, which has no filter '{filter}'");
                 }
                 let cut = Self::Box(std::array::from_fn(|i| (edges[i] * stretch[i % 2]) as f32), convention);
                 return Ok((cut, placement.mapping(shown, [left, top], [right - left, bottom - top])));
             }
         };
-        let filter = resize()?.filter;
         if !matches!(filter, Filter::Nearest | Filter::Bilinear | Filter::Bicubic) {
             fail!(Unsupported, "`{name}` is a warp, which takes 'nearest', 'bilinear' or 'bicubic', not '{filter}'");
         }

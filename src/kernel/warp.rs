@@ -84,20 +84,34 @@ impl Warp {
         if patch.size().area() <= PATCH_SAMPLES as u64 && area.width.div_ceil(BLOCK) * area.height <= max_blocks {
             return visit(area, &patch);
         }
-        let (mut first, mut second) = (area, area);
-        if area.width > area.height {
-            first.width /= 2;
-            (second.x, second.width) = (area.x + first.width, area.width - first.width);
-        } else {
-            first.height /= 2;
-            (second.y, second.height) = (area.y + first.height, area.height - first.height);
+        let halves = |range: Range<usize>| {
+            [range.start..range.start + range.len() / 2, range.start + range.len() / 2..range.end]
+        };
+        let beside = halves(area.columns()).map(|columns| Rect::spanning(columns, area.rows()));
+        let stacked = halves(area.rows()).map(|rows| Rect::spanning(area.columns(), rows));
+        // Of the two cuts, the one that leaves less to read is taken, or else the one across the longer side.
+        let cost = |halves: [Rect; 2]| match halves[0].size().area() {
+            0 => u64::MAX,
+            _ => self.patch(halves[0]).size().area() + self.patch(halves[1]).size().area(),
+        };
+        let cut = if (cost(beside), area.height) < (cost(stacked), area.width) { beside } else { stacked };
+        for half in cut {
+            self.for_each_tile(half, max_blocks, visit);
         }
-        self.for_each_tile(first, max_blocks, visit);
-        self.for_each_tile(second, max_blocks, visit);
+    }
+
+    /// Whether an output lies on a sample of the input.
+    pub fn sees(&self, x: usize, y: usize) -> bool {
+        let [u, v] = match self.filter {
+            Filter::Nearest => self.nearest(x, y).map(f64::from),
+            _ => self.to_input.apply([x as f64, y as f64]),
+        };
+        let within = |at: f64, samples: Range<usize>| (samples.start as f64..samples.end as f64).contains(&(at + 0.5));
+        within(u, self.input.columns()) && within(v, self.input.rows())
     }
 
     /// The input sample that is nearest to an output. OpenCV breaks ties differently for each kind of transform.
-    pub fn nearest(&self, x: usize, y: usize) -> [i32; 2] {
+    fn nearest(&self, x: usize, y: usize) -> [i32; 2] {
         let (x, y) = (x as f64, y as f64);
         if self.to_input.is_affine() {
             // In float64, halves go up, but the input's far edge still counts as inside.
@@ -136,7 +150,8 @@ impl Warp {
                 let along = |i: usize| lines[i][0] * steps + lines[i][1];
                 let split = |axis: usize| {
                     let position = F32x4::splat(2.0).max(along(axis) / along(2)).min(last[axis]);
-                    let before = (position - F32x4::splat(0.5)).round();
+                    let nearest = position.round();
+                    let before = nearest.to_f32().if_above(position, nearest - I32x4::splat(1), nearest);
                     (before, position - before.to_f32())
                 };
                 let ((column, across), (row, down)) = (split(0), split(1));

@@ -138,7 +138,7 @@ pub fn records_from_source(
     for record in records(coords, stride, options.format)? {
         move_points(record, options, mapping.size, &to_tensor);
         if let (CoordinateFormat::Cxcywh, [x0, y0, x1, y1, ..]) = (options.format, record) {
-            (*x0, *y0, *x1, *y1) = ((*x0 + *x1) / 2.0, (*y0 + *y1) / 2.0, *x1 - *x0, *y1 - *y0);
+            (*x0, *y0, *x1, *y1) = ((*x0 + *x1) / 2.0, (*y0 + *y1) / 2.0, (*x1 - *x0).abs(), (*y1 - *y0).abs());
         }
     }
     Ok(())

@@ -11,7 +11,7 @@ use crate::error::{Result, fail};
 use crate::geometry::Size;
 use crate::kernel::weights::{Axis, Convention, Filter, Library, float_tables};
 use crate::limits;
-use crate::tensor::{DType, TensorRef, element_count};
+use crate::tensor::TensorRef;
 
 /// How [`interpolate`] resizes. The default is `F.interpolate(tensor, size, mode="bilinear")`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,10 +83,7 @@ impl<'a> Resampler<'a> {
         let axis = |input, output| Axis { input, output, wanted: 0..output };
         let tables =
             float_tables(convention, &[axis(job.input.width, size.width), axis(job.input.height, size.height)]);
-        if size.width > job.input.width && job.input.height > size.height {
-            // Widening rows that are then averaged away can be far more work than either tensor suggests.
-            element_count(&[job.planes() * job.classes, tables[1].used().len(), size.width], DType::Float32)?;
-        }
-        Ok(Self { job, method: Method::Separable(Separable { tables, origin: [0; 2], seen: size.rect() }) })
+        let method = Method::Separable(Separable::new(&job, tables, [0; 2], size.rect())?);
+        Ok(Self { job, method })
     }
 }

@@ -147,15 +147,16 @@ impl<'a> Resampler<'a> {
                 ..placed[i].clone()
             });
             let resizes = (is_whole || !options.align_corners).then_some(&plain);
-            return Ok(Self { job, method: separable(convention, &placed, resizes) });
+            return separable(job, convention, &placed, resizes);
         };
         let (scale, shift) = match options.align_corners {
             true => ([0, 1].map(|axis| aligned_scale(cells[axis], axes[axis].tensor as f64)), [0.0; 2]),
             false => (per_pixel, per_pixel.map(|scale| (scale - 1.0) / 2.0)),
         };
-        let bounds = [0, 1].map(|axis| axes[axis].content.map(|edge| (edge - 0.5) * scale[axis] + shift[axis]));
-        let warp = warp(transform.then_scaled(scale, shift), options.filter, Rect::spanning(touched(0), touched(1)))?;
-        Ok(Self { job, method: Method::Warped(Warped { warp, area: mapping.source.rect(), bounds }) })
+        let view = warp(transform, options.filter, mapping.content)?;
+        let input = Rect::spanning(touched(0), touched(1));
+        let warp = Warp { to_input: transform.then_scaled(scale, shift), input, ..view };
+        Ok(Self { job, method: Method::Warped(Warped { warp, area: mapping.source.rect(), view }) })
     }
 
     /// Describes [`map_from_source`].
@@ -175,20 +176,20 @@ impl<'a> Resampler<'a> {
         }
         if let Some(transform) = mapping.transform {
             let warp = warp(transform.inverse(&"mapping.transform")?, options.filter, source.rect())?;
-            let bounds = axes.map(|axis| [-0.5, axis.source as f64 - 0.5]);
-            return Ok(Self { job, method: Method::Warped(Warped { warp, area: mapping.content, bounds }) });
+            return Ok(Self { job, method: Method::Warped(Warped { warp, area: mapping.content, view: warp }) });
         }
         let placed = axes.map(|axis| {
             let [start, end] = [0.0, axis.source as f64].map(|edge| axis.to_tensor(edge));
             let outputs = centred_in([start.max(axis.content[0]), end.min(axis.content[1])], axis.tensor);
             let whole =
                 PlacedAxis { scale: 1.0 / axis.scale, offset: axis.to_source(0.0), inputs: 0..axis.source, outputs };
-            // If only a region of the source was resized, its mask is cut out and resized in the same way.
+            // A mapping does not say whether it was cropped before or after resizing. Where only cropping first gives
+            // a whole size, that is what happened.
             let inputs = touched_by(axis.content.map(|edge| axis.to_source(edge)), axis.source);
             let region = PlacedAxis { inputs, ..whole.clone() };
             if whole.as_resize().is_none() && region.as_resize().is_some() { region } else { whole }
         });
-        Ok(Self { job, method: separable(convention, &placed, Some(&placed)) })
+        separable(job, convention, &placed, Some(&placed))
     }
 }
 
@@ -198,14 +199,20 @@ fn aligned_scale(cells: usize, pixels: f64) -> f64 {
 }
 
 /// Samples at the `placed` positions. If `resizes` are part of a plain resize, torch's own rounding of them is kept.
-fn separable(convention: Convention, placed: &[PlacedAxis; 2], resizes: Option<&[PlacedAxis; 2]>) -> Method {
+fn separable<'a>(
+    job: Job<'a>,
+    convention: Convention,
+    placed: &[PlacedAxis; 2],
+    resizes: Option<&[PlacedAxis; 2]>,
+) -> Result<Resampler<'a>> {
     let [x, y] = placed;
     let tables = match resizes.map(|[x, y]| (x.as_resize(), y.as_resize())) {
         Some((Some(x), Some(y))) => float_tables(convention, &[x, y]),
         _ => [x.table(convention.filter), y.table(convention.filter)],
     };
     let seen = Rect::spanning(x.outputs.clone(), y.outputs.clone());
-    Method::Separable(Separable { tables, origin: [x.inputs.start, y.inputs.start], seen })
+    let method = Method::Separable(Separable::new(&job, tables, [x.inputs.start, y.inputs.start], seen)?);
+    Ok(Resampler { job, method })
 }
 
 fn warp(to_input: Transform, filter: Filter, input: Rect) -> Result<Warp> {

@@ -10,11 +10,12 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::job::Job;
 use super::sink::{Sink, Store};
 use crate::buffer::Output;
-use crate::error::Result;
+use crate::error::{Result, fail};
 use crate::geometry::Rect;
 use crate::kernel::BLOCK;
 use crate::kernel::planes::{self, BAND, ColumnFilter, Floats};
 use crate::kernel::weights::Table;
+use crate::limits;
 use crate::memory::{Scratch, check_working_memory};
 use crate::simd::F32x4;
 use crate::tensor::DType;
@@ -24,14 +25,28 @@ const RING_BYTES: u64 = 1 << 20;
 
 pub(super) struct Separable {
     /// The horizontal and the vertical weights, as the bits of floats.
-    pub tables: [Table; 2],
+    tables: [Table; 2],
     /// The column and the row of the input that the tables count from.
-    pub origin: [usize; 2],
+    origin: [usize; 2],
     /// The outputs that the tables make. The rest are filled.
-    pub seen: Rect,
+    seen: Rect,
 }
 
 impl Separable {
+    pub fn new(job: &Job, tables: [Table; 2], origin: [usize; 2], seen: Rect) -> Result<Self> {
+        // Widening rows that are then averaged away can be far more work than either tensor suggests.
+        let (planes, rows) = ((job.planes() * job.classes) as u64, tables[1].weights.len().min(job.input.height));
+        let widened = planes.saturating_mul(rows as u64 * seen.width as u64 * size_of::<f32>() as u64);
+        if seen.width > job.input.width && rows > 4 * seen.height && widened > limits::BYTES as u64 {
+            let (name, limit) = (job.tensor.name, limits::BYTES);
+            fail!(
+                TooLarge,
+                "{name} is widened before it is shortened, to past the limit of {limit} bytes; shorten it first"
+            );
+        }
+        Ok(Self { tables, origin, seen })
+    }
+
     pub fn run(&self, job: &Job, output: &mut dyn Output, scratch: &mut Scratch) -> Result<()> {
         let (dtype, [horizontal, vertical]) = (job.store.dtype(), &self.tables);
         let rows = UsedRows::new(vertical);

@@ -10,7 +10,6 @@ use crate::geometry::Rect;
 use crate::kernel::BLOCK;
 use crate::kernel::planes::{self, Floats};
 use crate::kernel::warp::{PATCH_SAMPLES, Patch, Positions, Warp};
-use crate::kernel::weights::Filter;
 use crate::memory::{Scratch, repeat};
 
 /// The most blocks in a tile: 128 x 128 pixels.
@@ -23,8 +22,9 @@ pub(super) struct Warped {
     pub warp: Warp,
     /// The outputs that may see the input.
     pub area: Rect,
-    /// For each axis, the positions in the input from which and before which an output does see it.
-    pub bounds: [[f64; 2]; 2],
+    /// An output sees the input if this takes it inside. It is `warp` at the tensor's resolution, whose pixels may be
+    /// finer than the map's cells.
+    pub view: Warp,
 }
 
 impl Warped {
@@ -92,17 +92,9 @@ impl Warped {
         if is_apart(0, &patch.columns) || is_apart(1, &patch.rows) {
             return false;
         }
-        let sees = |x: usize, y: usize| {
-            if self.warp.filter == Filter::Nearest {
-                let nearest = self.warp.nearest(x, y);
-                return [0, 1].iter().all(|&axis| input[axis].contains(&(nearest[axis] as usize)));
-            }
-            let at = self.warp.to_input.apply([x as f64, y as f64]);
-            [0, 1].iter().all(|&axis| self.bounds[axis][0] <= at[axis] && at[axis] < self.bounds[axis][1])
-        };
         let seen = &mut seen[..tile.width * tile.height];
         for (y, row) in tile.rows().zip(seen.chunks_exact_mut(tile.width)) {
-            row.iter_mut().zip(tile.columns()).for_each(|(flag, x)| *flag = sees(x, y).into());
+            row.iter_mut().zip(tile.columns()).for_each(|(flag, x)| *flag = self.view.sees(x, y).into());
         }
         seen.contains(&1)
     }

@@ -144,3 +144,23 @@ test('bad input names its cause', async () => {
   ];
   for (const [call, pattern] of refusals) await fails(call, 'invalid-argument', pattern);
 });
+
+test("a transform's content decides what is seen, at any resolution of the map", async () => {
+  const spec = { resize: size(9, 1), pad: { ...size(16, 1), align: 'top-left' } };
+  const mapping = await mappingOf({ source: size(16, 1), spec, region: { transform: [1, 0, 0, 0, 1, 0] } });
+  const expected = Array.from({ length: 16 }, (_, x) => (x < 9 ? 3 : -1));
+  for (const options of [{}, { filter: 'nearest-exact' }, { alignCorners: true }]) {
+    close(
+      mapToSource(mapping, { data: Float32Array.of(3, 3), dims: [1, 2] }, { ...options, fill: -1 }).data,
+      expected,
+      1e-6,
+    );
+  }
+  const turned = { ...(await stretched(size(16))), transform: [0, -1, 16, 1, 0, 0] };
+  equal(fromSource(turned, [1, 1, 3, 5], { format: 'cxcywh' }), [13, 2, 4, 2]);
+});
+
+test('a map that would be widened far more than either side needs is refused', async () => {
+  const mapping = await stretched(size(16_384, 1));
+  await fails(() => mapToSource(mapping, floats(32_768, 1), { filter: 'area' }), 'too-large', /shorten it first/);
+});

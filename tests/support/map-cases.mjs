@@ -1,11 +1,11 @@
 // Runs the cases of maps.json and regions.json through the public API. For Node and browsers.
-import * as api from 'tensorprep';
+import { Preprocessor, interpolate, mapFromSource, mapToSource, similarityTransform } from 'tensorprep';
 import { close, digest, same, unpack } from './check.mjs';
 import { noise, noisePixels, uniform } from './seeded.mjs';
 
 /** The mapping that a spec gives for a source of some size, or for a `roi` or a `region` of it. */
 export async function mappingOf({ spec, source, roi, region }) {
-  const [prep, pixels] = [new api.Preprocessor(spec), noisePixels(0, source.width, source.height, 1)];
+  const [prep, pixels] = [new Preprocessor(spec), noisePixels(0, source.width, source.height, 1)];
   return region ? (await prep.runRegions(pixels, [region])).mappings[0] : prep.runSync(pixels, { roi }).mapping;
 }
 
@@ -18,8 +18,8 @@ export async function checkMapCase(item, seed) {
   const what = JSON.stringify({ ...item, values: undefined });
   const tensor = seededTensor(seed, item.tensor.type, item.tensor.dims);
   const { type, data, dims } = item.size
-    ? api.interpolate(tensor, item.size, item.options)
-    : api[item.call](await mappingOf(item), tensor, item.options);
+    ? interpolate(tensor, item.size, item.options)
+    : { mapFromSource, mapToSource }[item.call](await mappingOf(item), tensor, item.options);
   same([type, dims], [tensor.type, item.dims], `the type and dims of ${what}`);
   if (item.digest) same(await digest(data), item.digest, `the digest of ${what}`);
   else close(data, unpack(item.values), 2e-4, what);
@@ -27,9 +27,9 @@ export async function checkMapCase(item, seed) {
 
 export async function checkRegionCase(item, seed) {
   const what = JSON.stringify({ ...item, levels: undefined });
-  if (item.from) return close(api.similarityTransform(item.from, item.to), item.transform, 1e-9, what);
+  if (item.from) return close(similarityTransform(item.from, item.to), item.transform, 1e-9, what);
   const pixels = noisePixels(seed, item.source.width, item.source.height);
-  const { data } = await new api.Preprocessor(item.spec).runRegions(pixels, item.regions, item.options);
+  const { data } = await new Preprocessor(item.spec).runRegions(pixels, item.regions, item.options);
   if (item.digest) same(await digest(data), item.digest, `the digest of ${what}`);
   else close(data, unpack(item.levels, Uint8Array), 1, what);
 }

@@ -28,23 +28,25 @@ pub(super) fn tables(filter: Filter, axes: &[Axis; 2]) -> ([Table; 2], Arithmeti
 
 /// On float32, for a filter that interpolates.
 pub(super) fn float_tables(filter: Filter, axes: &[Axis; 2]) -> [Table; 2] {
-    let linear = |axis: &Axis| {
+    if filter == Filter::Area && axes.iter().all(|axis| axis.output <= axis.input) {
+        return both(axes, &area);
+    }
+    // The wheels hand an input that holds a whole window to Intel IPP, whose positions are float64.
+    let is_ipp = axes.iter().all(|axis| axis.input >= if filter == Filter::Bicubic { 4 } else { 2 });
+    both(axes, &|axis| {
         Table::float(axis, &|i, weights| {
-            // The wheels hand the bilinear filter to Intel IPP, whose positions are float64.
             let x = (i as f64 + 0.5) * axis.scale() - 0.5;
-            let (j, t) = match (filter, enlarged_area_position(axis, i)) {
-                (Filter::Area, (j, t)) => (j, t.into()),
-                _ => (x.floor() as i32, x - x.floor()),
-            };
+            let (j, t) = if filter == Filter::Area { enlarged_area_position(axis, i) } else { position(axis, i) };
+            let (j, t) =
+                if is_ipp && filter != Filter::Area { (x.floor() as i32, x - x.floor()) } else { (j, t.into()) };
+            if filter == Filter::Bicubic {
+                weights.extend(curves::sharp_cubic(t));
+                return axis.fold_edges(j - 1, weights);
+            }
             weights.extend([1.0 - t, t]);
             axis.fold_edges(j, weights)
         })
-    };
-    match filter {
-        Filter::Bicubic => both(axes, &cubic),
-        Filter::Area if axes.iter().all(|axis| axis.output <= axis.input) => both(axes, &area),
-        _ => both(axes, &linear),
-    }
+    })
 }
 
 /// The input's length over the output's. OpenCV takes the reciprocal of the inverse ratio, which rounds differently.

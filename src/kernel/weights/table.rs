@@ -124,11 +124,15 @@ impl Table {
 
     /// The same, but with the taps that weigh 0. Floats may be NaN or infinite, and then those count as well.
     pub(super) fn float_with_zeros(axis: &Axis, window: &dyn Fn(usize, &mut Vec<f64>) -> i32) -> Self {
-        let (mut table, mut reals) = (Self::default(), Vec::new());
+        let (outputs, mut reals) = (axis.wanted.len(), Vec::new());
+        let mut table =
+            Self { windows: Vec::with_capacity(outputs), weights: Vec::with_capacity(2 * outputs), shift: 0 };
         for output in axis.wanted.clone() {
             reals.clear();
             let (start, at) = (window(output, &mut reals), table.weights.len());
-            table.weights.extend(reals.iter().map(|&weight| (weight as f32).to_bits() as i32));
+            for &weight in &reals {
+                table.weights.push((weight as f32).to_bits() as i32);
+            }
             table.windows.push(Window { start, weights: at..table.weights.len() });
         }
         table

@@ -55,7 +55,8 @@ fn floats(convention: Convention, axis: &Axis) -> Table {
 /// The table for an input of floats.
 pub(super) fn float_table(convention: Convention, axis: &Axis) -> Table {
     Table::float_with_zeros(axis, &|i, weights| {
-        if axis.input == axis.output {
+        // torch skips an axis that keeps its length, except in its plain bicubic.
+        if axis.input == axis.output && (convention.antialias || convention.filter != Filter::Bicubic) {
             weights.push(1.0);
             return i as i32;
         }
