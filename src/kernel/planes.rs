@@ -109,6 +109,20 @@ pub fn blend_rows<'a>(weights: &[f32], row: &dyn Fn(usize) -> &'a [Floats], into
     }
 }
 
+/// [`blend_rows`] for the rows of the output that lie between the same two of the input, as they do where a map grows.
+/// Each block is loaded once for all of them. `into` holds them one after another.
+pub fn blend_between(weights: &[[f32; 2]], [upper, lower]: [&[Floats]; 2], into: &mut [Floats]) {
+    for (block, (&above, &below)) in upper.iter().zip(lower).enumerate() {
+        let [above, below]: [[F32x4; 4]; 2] = [cast(above), cast(below)];
+        for (row, &[a, b]) in weights.iter().enumerate() {
+            let (a, b, into) = (F32x4::splat(a), F32x4::splat(b), into[row * upper.len() + block].as_chunks_mut().0);
+            for i in 0..4 {
+                into[i] = (above[i] * a + below[i] * b).lanes();
+            }
+        }
+    }
+}
+
 /// For each position, the first of the `planes` that is largest there. NaN counts as infinity, since torch picks it too.
 pub fn argmax(row: &[Floats], planes: usize, labels: &mut [[u16; BLOCK]]) {
     for (blocks, labels) in row.chunks_exact(planes).zip(labels) {

@@ -14,7 +14,7 @@ use crate::error::{Result, fail};
 use crate::geometry::Rect;
 use crate::kernel::BLOCK;
 use crate::kernel::planes::{self, BAND, ColumnFilter, Floats};
-use crate::kernel::weights::Table;
+use crate::kernel::weights::{Table, Window};
 use crate::limits;
 use crate::memory::{Scratch, check_working_memory};
 use crate::simd::F32x4;
@@ -104,9 +104,14 @@ impl Separable {
     fn filter(&self, job: &Job, outputs: Range<usize>, rows: &UsedRows, memory: &mut Memory, sink: &mut Sink) {
         let (horizontal, vertical) = (ColumnFilter::new(&self.tables[0], outputs.clone()), &self.tables[1]);
         let row_len = outputs.len().div_ceil(BLOCK) * job.classes;
+        // Rows of floats can be made several at a time if they follow each other in whole blocks.
+        let is_floats = job.store == Store::Values(DType::Float32);
+        let is_gapless = outputs.len() == job.output.width && outputs.len().is_multiple_of(BLOCK);
+        let at_once = if is_floats && is_gapless { sink.room() / job.output.width } else { 1 };
         for plane in 0..job.planes() {
-            let mut filled = 0;
-            for ((y, window), &first) in self.seen.rows().zip(&vertical.windows).zip(&rows.firsts) {
+            let (mut filled, mut done) = (0, 0);
+            while let [window, rest @ ..] = &vertical.windows[done..] {
+                let (y, first) = (self.seen.y + done, rows.firsts[done]);
                 while filled < first + window.weights.len() {
                     let band = &rows.inputs[filled..rows.inputs.len().min(filled + BAND)];
                     for class in 0..job.classes {
@@ -118,9 +123,15 @@ impl Separable {
                     filled += BAND;
                 }
                 let row = |tap: usize| &memory.ring[(first + tap) % rows.depth * row_len..][..row_len];
-                let weights = cast_slice(vertical.taps(window));
-                let piece = sink.piece(job.index(plane, self.seen.x + outputs.start, y), outputs.len());
-                if job.store == Store::Values(DType::Float32) {
+                let shares_rows = |other: &&Window| other.start == window.start && other.weights.len() == 2;
+                let others = rest.iter().take(if shares_rows(&window) { at_once - 1 } else { 0 });
+                let count = 1 + others.take_while(shares_rows).count();
+                let weights = cast_slice(&vertical.weights[window.weights.start..][..count * window.weights.len()]);
+                let piece = sink.piece(job.index(plane, self.seen.x + outputs.start, y), count * outputs.len());
+                done += count;
+                if count > 1 {
+                    planes::blend_between(weights.as_chunks().0, [row(0), row(1)], cast_slice_mut(piece));
+                } else if is_floats {
                     planes::blend_rows(weights, &row, cast_slice_mut(piece));
                 } else {
                     planes::blend_rows(weights, &row, &mut memory.blended[..row_len]);

@@ -11,7 +11,7 @@ use crate::memory::repeat;
 use crate::tensor::DType;
 
 /// How much is gathered for one write. It stays in cache.
-const GATHERED_BYTES: usize = 32 << 10;
+const GATHERED_BYTES: usize = 64 << 10;
 /// How far past a cache line the gathered bytes start. Large arrays often start 16 bytes into a page, and AMD's Zen 3
 /// copies ten times as slowly to an address that is 1 to 31 bytes further into its page than the source is.
 const LEAD: usize = 32;
@@ -65,6 +65,11 @@ impl<'a> Sink<'a> {
 
     pub fn new(output: &'a mut dyn Output, dtype: DType, memory: &'a mut [u8]) -> Self {
         Self { output, memory: &mut memory[LEAD..], size: dtype.size(), waiting: 0..0 }
+    }
+
+    /// The most elements in one piece.
+    pub fn room(&self) -> usize {
+        self.memory.len() / self.size
     }
 
     /// The memory for `count` elements from index `start` on. It has room for whole blocks, and the rest is dropped.

@@ -138,6 +138,23 @@ impl Table {
         table
     }
 
+    /// [`Self::float_with_zeros`] for the two inputs around a `position`, several times as fast. Maps are resized on
+    /// every frame, and their tables are not kept.
+    pub(super) fn bilinear(axis: &Axis, position: impl Fn(usize) -> f32) -> Self {
+        let (outputs, last) = (axis.wanted.len(), axis.input as i32 - 1);
+        let (mut windows, mut weights) = (Vec::with_capacity(outputs), Vec::<f32>::with_capacity(2 * outputs));
+        for output in axis.wanted.clone() {
+            let (x, at) = (position(output), weights.len());
+            let (start, fraction) = if x > 0.0 { (x as i32, x - x.floor()) } else { (0, 0.0) };
+            weights.push(if start < last { 1.0 - fraction } else { 1.0 });
+            if start < last {
+                weights.push(fraction);
+            }
+            windows.push(Window { start: start.min(last), weights: at..weights.len() });
+        }
+        Self { windows, weights: bytemuck::cast_vec(weights), shift: 0 }
+    }
+
     /// One input for each output.
     pub(super) fn pick(axis: &Axis, input: &mut dyn FnMut(usize) -> usize) -> Self {
         Self::build(axis, &mut |output, taps| {

@@ -54,9 +54,14 @@ fn floats(convention: Convention, axis: &Axis) -> Table {
 
 /// The table for an input of floats.
 pub(super) fn float_table(convention: Convention, axis: &Axis) -> Table {
+    let Convention { filter, antialias, align_corners, .. } = convention;
+    if filter == Filter::Bilinear && !antialias && !align_corners && axis.input != axis.output {
+        let scale = f64::from(float32_scale(axis));
+        return Table::bilinear(axis, |i| (scale * (i as f64 + 0.5) - 0.5) as f32);
+    }
     Table::float_with_zeros(axis, &|i, weights| {
         // torch skips an axis that keeps its length, except in its plain bicubic.
-        if axis.input == axis.output && (convention.antialias || convention.filter != Filter::Bicubic) {
+        if axis.input == axis.output && (antialias || filter != Filter::Bicubic) {
             weights.push(1.0);
             return i as i32;
         }
