@@ -11,5 +11,6 @@ mod allocation;
 mod bad_input;
 mod clips;
 mod frames;
+mod regions;
 mod scaling;
 mod tiles;
