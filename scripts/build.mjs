@@ -10,7 +10,7 @@ const BUILDS = {
   core: { features: ['scaling', 'augment', 'tiles', 'batches'], gzip: false },
   frames: { features: [], gzip: true },
 };
-const ENTRIES = ['index', 'slim', 'frames', 'webgpu/index'];
+const ENTRIES = ['index', 'slim', 'frames', 'webgpu/index', 'transformers/index'];
 
 needPackages();
 needRust();
@@ -26,15 +26,15 @@ copyFileSync(join(generated, 'core.wasm'), join(pkg, 'core.wasm'));
 progress('Compiling the TypeScript');
 run('tsc', ['--project', '.']);
 /**
- * esbuild makes a chunk for each set of entries that share code. With these imports `webgpu` shares all that the others
- * do, which spares a page without a bundler one request at start-up.
+ * esbuild makes a chunk for each set of entries that share code. With these imports `webgpu` and `transformers` share
+ * all that the others do, which spares a page without a bundler one request at start-up.
  * @type {import('esbuild').Plugin}
  */
 const oneSharedChunk = {
   name: 'one shared chunk',
   setup({ onLoad }) {
     const imports = ['runtime', 'frames', 'configs'].map((folder) => `import '../${folder}/index.js';`).join('');
-    onLoad({ filter: /webgpu.index\.ts$/ }, ({ path }) => ({
+    onLoad({ filter: /(webgpu|transformers).index\.ts$/ }, ({ path }) => ({
       loader: 'ts',
       contents: readFileSync(path, 'utf8') + imports,
     }));

@@ -16,6 +16,7 @@ const AREAS = Object.entries({
   'Loading, tensors and errors': ['', 'runtime'],
   'Frames and images': ['frames', 'sources'],
   'Model configs': ['configs'],
+  'Hugging Face processors': ['transformers'],
   'Scalers and batch norm': ['scaling'],
   'Video clips': ['clips'],
   Tiles: ['tiles'],

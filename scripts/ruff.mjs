@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { root, stop } from './shell.mjs';
 
-const FOLDERS = ['tests/fixtures/generate', 'tests/model', 'examples/classify'];
+const FOLDERS = ['scripts/processors', 'tests/fixtures/generate', 'tests/model', 'examples/classify'];
 /** As in `ruff.toml`, but for the order of imports, which depends on files that this build cannot see. */
 const SETTINGS = { 'line-length': 120, lint: { select: ['E', 'F', 'B', 'UP'] } };
 

@@ -199,3 +199,10 @@ impl Orientation {
         Rect { x, y, ..rect }
     }
 }
+
+/// Where `index` lands on an axis of `len` that is mirrored at both ends, with or without repeating the edge.
+pub(crate) fn reflect(index: i32, len: usize, repeats_edge: bool) -> usize {
+    let period = 2 * (len as i32 - i32::from(!repeats_edge));
+    let index = index.rem_euclid(period.max(1));
+    index.min(period - i32::from(repeats_edge) - index).max(0) as usize
+}

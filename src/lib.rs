@@ -64,9 +64,13 @@ pub use {
 };
 
 #[cfg(feature = "frames")]
-pub use frames::{
-    Align, Batch, Border, Color, Crop, Frame, Layout, OddPixel, OutputElement, OutputType, Pad, PadTo, Preprocessor,
-    Region, Resize, Rounding, Sizing, Spec, Units, to_rgba,
+pub use {
+    frames::{
+        Align, Batch, Border, Color, Crop, Frame, Halves, Layout, Luma, Mirror, OddPixel, OutputElement, OutputType,
+        Pad, PadTo, Patches, PoseCrop, Preprocessor, Region, Resize, Rounding, Sizing, Snap, Spec, Units, byte_gray,
+        float_gray, ink_bounds, pose_crop, to_rgba,
+    },
+    kernel::weights::Blur,
 };
 
 #[cfg(feature = "scaling")]

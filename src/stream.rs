@@ -40,7 +40,10 @@ pub use crate::tensor::{DType, TensorRef};
 pub use crate::tensors::{PixelMask, Resampler, Store, records_from_source, records_to_source};
 
 #[cfg(feature = "frames")]
-pub use crate::frames::{GpuProgram, Plan, Preview, RegionsPlan, Request};
+pub use crate::frames::{
+    GpuProgram, Plan, Preview, RegionsPlan, Request, Rgb, byte_gray_into, float_gray_into, ink_bounds_of,
+    pose_crop_into,
+};
 
 #[cfg(feature = "scaling")]
 pub use crate::scaling::{

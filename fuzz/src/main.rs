@@ -7,6 +7,8 @@ mod draw;
 mod maps;
 #[path = "../../tests/rust/bad_input/pictures.rs"]
 mod pictures;
+#[path = "../../tests/rust/bad_input/processors.rs"]
+mod processors;
 #[path = "../../tests/rust/bad_input/states.rs"]
 mod states;
 #[path = "../../tests/rust/bad_input/tiles.rs"]
@@ -22,6 +24,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         pictures::video_transforms,
         maps::resamplers,
         maps::regions,
+        processors::patches,
+        processors::steps,
         states::constants,
         states::scalers,
         states::stateless_scalers,

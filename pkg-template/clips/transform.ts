@@ -16,9 +16,10 @@ import {
   type TensorLike,
 } from '../runtime/tensor.js';
 import { checkPictureOptions, withCaptures, type Capture } from '../sources/capture.js';
+import { framesOf, type Clip } from '../sources/clip.js';
 import { Staging } from '../sources/picture.js';
 import type { Source } from '../sources/types.js';
-import type { Clip, ClipOptions, ClipParams, VideoTransformOptions } from './types.js';
+import type { ClipOptions, ClipParams, VideoTransformOptions } from './types.js';
 
 /**
  * V-JEPA 2's training augmentation: one random transform for all the frames of a clip.
@@ -141,27 +142,4 @@ export class VideoTransform extends Resource {
       job.free();
     }
   }
-}
-
-function framesOf(clip: Clip): readonly Source[] {
-  if (Array.isArray(clip)) return clip;
-  if (!isObject(clip) || !('dims' in clip)) throw mustBe('clip', 'an array of frames or a tensor', clip);
-  const { type, dims, bytes } = borrow('clip', clip as TensorLike);
-  if (type !== 'uint8') throw mustBe('clip.type', "'uint8'", type);
-  if (!Array.isArray(dims) || dims.length !== 4) throw mustBe('clip.dims', '[T, H, W, 3]', dims);
-  for (const [axis, length] of dims.entries()) checkInteger(`clip.dims[${axis}]`, length, 1, Number.MAX_SAFE_INTEGER);
-  const [count, height, width, channels] = dims;
-  if (channels !== 3) throw mustBe('clip.dims[3]', '3', channels);
-  checkLength('clip', count, MAX_BATCH);
-  if (bytes.length !== elementCount(dims)) {
-    const message = `clip.data has ${bytes.length} elements, but dims [${dims.join(', ')}] need ${elementCount(dims)}`;
-    throw new TensorprepError('invalid-argument', message);
-  }
-  const step = bytes.length / count;
-  return Array.from({ length: count }, (_, t) => ({
-    data: bytes.subarray(t * step, (t + 1) * step),
-    width,
-    height,
-    channels,
-  }));
 }

@@ -4,21 +4,6 @@ import type { TensorLike } from '../runtime/tensor.js';
 import type { Source, YuvOptions } from '../sources/types.js';
 
 /**
- * Frames of one size, or a uint8 tensor of `[T, H, W, 3]`.
- *
- * @example
- * ```ts
- * const frame = { data: new Uint8Array(64 * 48 * 4), width: 64, height: 48 };
- * const asFrames: Clip = [frame, frame];
- * const asTensor: Clip = { data: new Uint8Array(2 * 48 * 64 * 3), dims: [2, 48, 64, 3] };
- * const transform = new VideoTransform({ cropSize: 32 });
- * console.log((await transform.run(asFrames)).dims); // [3, 2, 32, 32]
- * console.log((await transform.run(asTensor)).dims); // [3, 2, 32, 32]
- * ```
- */
-export type Clip = readonly Source[] | TensorLike;
-
-/**
  * Options for one clip.
  *
  * @example

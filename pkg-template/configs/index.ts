@@ -1,3 +1,5 @@
-export { fromHuggingFace, type HuggingFaceOptions } from './hugging-face.js';
+export { fromHuggingFace } from './hugging-face.js';
+export { fromOpenClip } from './open-clip.js';
 export { presets } from './presets.js';
+export type { HuggingFaceOptions } from './reading.js';
 export { fromTimm } from './timm.js';

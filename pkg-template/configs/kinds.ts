@@ -5,10 +5,7 @@ import type { Settings } from './settings.js';
 /** The keys that identify each kind of config, and the advice to give for that kind. */
 type Kind = [keys: string, advice: string];
 
-const OPEN_CLIP: Kind = [
-  'preprocess_cfg resize_mode fill_color model_cfg',
-  "open_clip's config: write its Spec by hand",
-];
+const OPEN_CLIP: Kind = ['preprocess_cfg resize_mode fill_color model_cfg', "open_clip's config: use fromOpenClip"];
 const TORCHVISION: Kind = ['resize_size', "torchvision's preset: write its Spec by hand"];
 
 const TRANSFORMERS = 'transformers, not of timm: use fromHuggingFace';

@@ -1,6 +1,7 @@
 // Typed reads from a config, whose refusals name the key and its value.
 import { fieldsOf, isObject } from '../runtime/arguments.js';
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
+import type { Size } from '../runtime/geometry.js';
 
 /** The longest side of a tensor, as in `src/limits.rs`. */
 const MAX_SIDE = 32_768;
@@ -22,6 +23,11 @@ function isNumber(value: unknown): value is number {
   return typeof value === 'number' && Math.abs(value) <= HUGE;
 }
 
+/** Python's `round`, for a number that is not negative. */
+export function roundHalfEven(value: number): number {
+  return value % 2 === 0.5 ? value - 0.5 : Math.round(value);
+}
+
 export const A_LENGTH = `a whole number from 1 to ${MAX_SIDE}`;
 
 /** One object of a config. A missing key takes its default, but `null` stays null, as in Python. */
@@ -29,18 +35,30 @@ export class Settings {
   readonly #path: string;
   readonly #values: Record<string, unknown>;
   readonly #defaults: Record<string, unknown>;
+  readonly #fixed: Record<string, unknown>;
   readonly #asked = new Set<string>();
 
-  constructor(path: string, values: unknown, defaults: Record<string, unknown> = {}) {
+  constructor(
+    path: string,
+    values: unknown,
+    defaults: Record<string, unknown> = {},
+    fixed: Record<string, unknown> = {},
+  ) {
     if (!isObject(values)) throw mustBe(path, 'an object, as JSON.parse gives it', values);
     this.#path = path;
     this.#values = fieldsOf(values);
     this.#defaults = defaults;
+    this.#fixed = fixed;
   }
 
-  /** The same settings over other defaults. */
-  withDefaults(defaults: Record<string, unknown>): Settings {
-    return new Settings(this.#path, this.#values, defaults);
+  /** The same settings over other defaults, and under values that no config can change. */
+  withDefaults(defaults: Record<string, unknown>, fixed?: Record<string, unknown>): Settings {
+    return new Settings(this.#path, this.#values, defaults, fixed);
+  }
+
+  /** The same settings with some values replaced. */
+  with(values: Record<string, unknown>): Settings {
+    return new Settings(this.#path, { ...this.#values, ...values }, this.#defaults, this.#fixed);
   }
 
   /** The same, where a default also stands in for null, 0 and the empty string, as in timm. */
@@ -67,6 +85,7 @@ export class Settings {
 
   get(key: string): unknown {
     this.#asked.add(key);
+    if (Object.hasOwn(this.#fixed, key)) return this.#fixed[key];
     return this.#values[key] === undefined ? this.#defaults[key] : this.#values[key];
   }
 
@@ -83,9 +102,34 @@ export class Settings {
   }
 
   length(key: string): number {
+    return this.count(key, 1, MAX_SIDE);
+  }
+
+  count(key: string, min: number, max: number): number {
+    const value = this.get(key) as number;
+    if (Number.isInteger(value) && value >= min && value <= max) return value;
+    throw this.refuse(key, `it must be a whole number from ${min} to ${max}`);
+  }
+
+  /** A number that is not negative. */
+  amount(key: string): number {
     const value = this.get(key);
-    if (isLength(value)) return value;
-    throw this.refuse(key, `it must be ${A_LENGTH}`);
+    if (isNumber(value) && value >= 0) return value;
+    throw this.refuse(key, 'it must be a number from 0 up');
+  }
+
+  /** One length for a square, or the height and the width. */
+  sides(key: string): Size {
+    const given = this.get(key);
+    const [height, width] = Array.isArray(given) && given.length === 2 ? given : [given, given];
+    if (isLength(width) && isLength(height)) return { width, height };
+    throw this.refuse(key, `it must be a number or [height, width], with each side ${A_LENGTH}`);
+  }
+
+  /** A level for each of three channels. */
+  color(key: string): number[] {
+    const isLevel = (value: unknown): value is number => isNumber(value) && value === (value & 255);
+    return this.#perChannel(key, 3, isLevel, ', each a whole number from 0 to 255');
   }
 
   divisor(key: string): number {

@@ -1,12 +1,11 @@
-// From the `size` of a transformers config to a `Sizing`, by each class's rule.
-import type { Sizing } from '../frames/spec.js';
+// The many spellings of a size in a transformers config.
 import { fieldsOf, isObject } from '../runtime/arguments.js';
 import type { Size } from '../runtime/geometry.js';
-import type { Processor, SizeRule } from './processors.js';
+import type { Reading } from './reading.js';
 import { A_LENGTH, isLength, type Settings } from './settings.js';
 
 /** A size in transformers' own terms. */
-type Edges = Partial<
+export type Edges = Partial<
   Record<'height' | 'width' | 'shortest_edge' | 'longest_edge' | 'max_height' | 'max_width', number>
 >;
 
@@ -34,96 +33,54 @@ function readEdges(
   return Object.fromEntries(given);
 }
 
-const square = (length: number): Edges => ({ height: length, width: length });
+export const square = (length: number): Edges => ({ height: length, width: length });
 
-/** Reads `crop_size` or `pad_size`. */
-export function readBox(settings: Settings, key: string): Size {
-  const { width, height } = readEdges(settings, key, square);
+/** Reads `crop_size`, `pad_size` or their like. BridgeTower's is a square that is written as a shortest edge. */
+export function readBox(settings: Settings, key: string, byShortestEdge = false): Size {
+  const edges = readEdges(settings, key, square);
+  const { width, height } = byShortestEdge ? square(edges.shortest_edge ?? 0) : edges;
   if (width && height) return { width, height };
-  throw settings.refuse(key, 'it must give a height and a width');
+  throw settings.refuse(key, byShortestEdge ? 'this class takes {shortest_edge}' : 'it must give a height and a width');
 }
 
-/** Reads `size`, with the legacy keys that bear on it. */
-function readSize(settings: Settings, { defaults, reads }: Processor): Edges {
+/** Reads `size` or its like, with the legacy keys that bear on it. */
+export function readSize(reading: Reading, key = 'size'): Edges {
+  const { settings, row } = reading;
+  const ofClass = row.defaults.size as Edges;
   // CLIP makes a square of its class's default size, not of the size in the config.
-  if (reads?.includes('use_square_size') && settings.flag('use_square_size')) {
-    return square((defaults.size as Edges).shortest_edge!);
-  }
-  if (reads?.includes('max_size')) {
-    const capped = (length: number) => ({ shortest_edge: length, longest_edge: settings.length('max_size') });
-    return readEdges(settings, 'size', capped, settings.get('size') ?? defaults.size);
+  if (reading.has('use_square_size')) return square(ofClass.shortest_edge!);
+  if (reading.reads('image_size') && settings.has('image_size')) return square(settings.length('image_size'));
+  if (reading.reads('max_size')) {
+    const longest = () => ({ longest_edge: settings.length('max_size') });
+    const isOwn = settings.keys().includes('size') && settings.has('size');
+    if (!isOwn)
+      return row.sizeRule === 'maskformer' && settings.has('max_size') ? { ...ofClass, ...longest() } : ofClass;
+    return readEdges(settings, key, (length) => ({ shortest_edge: length, ...longest() }));
   }
   const fromInteger = (length: number) =>
     settings.flag('default_to_square') ? square(length) : { shortest_edge: length };
-  return readEdges(settings, 'size', fromInteger);
+  return readEdges(settings, key, fromInteger);
 }
 
-/** A resize, and the crop that is part of it. */
-export interface Resizing {
-  sizing: Sizing;
-  crop?: Size;
-}
+/** The most pixels that a budget may name, as in `src/limits.rs`. */
+export const MAX_AREA = 2 ** 31 - 1;
 
-/** A rule gives nothing for a form of `size` that its class does not take. */
-type Rule = (size: () => Edges, settings: Settings) => Resizing | undefined;
-
-function shared(size: Edges, multipleOf?: number): Resizing | undefined {
-  const { width, height, shortest_edge: shortestEdge, longest_edge: maxLongestEdge, max_width, max_height } = size;
-  if (width && height) return { sizing: { width, height } };
-  if (max_width && max_height) return { sizing: { fit: { width: max_width, height: max_height } } };
-  if (!shortestEdge) return undefined;
-  return { sizing: { shortestEdge, ...(maxLongestEdge && { maxLongestEdge }), ...(multipleOf && { multipleOf }) } };
-}
-
-function detr(size: Edges, multipleOf?: number): Resizing | undefined {
-  return size.shortest_edge && !size.longest_edge ? undefined : shared(size, multipleOf);
-}
-
-const DETR_FORMS = '{shortest_edge, longest_edge}, {height, width} or {max_height, max_width}';
-
-const SIZE_RULES: Record<SizeRule, { takes: string; apply: Rule }> = {
-  shared: { takes: 'no longest_edge alone', apply: (size) => shared(size()) },
-  detr: { takes: DETR_FORMS, apply: (size) => detr(size()) },
-  yolos: { takes: DETR_FORMS, apply: (size) => detr(size(), 16) },
-  convnext: {
-    takes: '{shortest_edge}',
-    apply(size, settings) {
-      const side = size().shortest_edge;
-      if (!side) return undefined;
-      const box = { width: side, height: side };
-      return side < 384
-        ? { sizing: { shortestEdge: settings.beforeCrop('crop_pct', side) }, crop: box }
-        : { sizing: box };
-    },
-  },
-  dpt: {
-    takes: '{height, width}',
-    apply(size, settings) {
-      const { width, height } = size();
-      if (!width || !height) return undefined;
-      const [keepAspectRatio, multipleOf] = [settings.flag('keep_aspect_ratio'), settings.length('ensure_multiple_of')];
-      return { sizing: { near: { width, height }, keepAspectRatio, multipleOf } };
-    },
-  },
-  sam: {
-    takes: '{longest_edge}',
-    apply(size) {
-      const longestEdge = size().longest_edge;
-      return longestEdge ? { sizing: { longestEdge } } : undefined;
-    },
-  },
-  vjepa2: {
-    takes: 'any',
-    apply: (_, settings) => ({
-      sizing: { shortestEdge: Math.floor((readBox(settings, 'crop_size').height * 256) / 224) },
-    }),
-  },
-};
-
-/** How a class resizes under these settings. */
-export function readResizing(settings: Settings, processor: Processor): Resizing {
-  const { takes, apply } = SIZE_RULES[processor.sizeRule ?? 'shared'];
-  const resizing = apply(() => readSize(settings, processor), settings);
-  if (!resizing) throw settings.refuse('size', `this class takes ${takes}`);
-  return resizing;
+/** Reads a budget of pixels. It is in `size`, under `names`, unless the class has keys of its own for it. */
+export function readArea(
+  reading: Reading,
+  names = ['shortest_edge', 'longest_edge'],
+): { minArea: number; maxArea: number } {
+  const { settings, row } = reading;
+  const given = settings.get('size');
+  const size = isObject(given) ? fieldsOf(given) : (row.defaults.size as Record<string, unknown> | undefined);
+  // MiniMax's published config has [672, 672] there, which its class passes over.
+  const isPassedOver = Array.isArray(given) && given.length === 2 && given.every((side) => side === 672);
+  const isKnown = isObject(given) || !settings.has('size') || isPassedOver;
+  const [minArea, maxArea] = ['min_pixels', 'max_pixels'].map((key, index) => {
+    if (reading.reads(key) && settings.has(key)) return settings.count(key, 1, MAX_AREA);
+    const pixels = size?.[names[index]] as number;
+    if (isKnown && Number.isInteger(pixels) && pixels >= 1 && pixels <= MAX_AREA) return pixels;
+    throw settings.refuse('size', `this class takes {${names.join(', ')}}, each a count of pixels up to ${MAX_AREA}`);
+  });
+  return { minArea, maxArea };
 }

@@ -2,7 +2,7 @@ import type { Sizing, Spec } from '../frames/spec.js';
 import type { Size } from '../runtime/geometry.js';
 import { checkIsTimm } from './kinds.js';
 import { IMAGENET } from './presets.js';
-import { A_LENGTH, Settings, isLength } from './settings.js';
+import { A_LENGTH, Settings, isLength, roundHalfEven } from './settings.js';
 
 const FILTERS = ['nearest', 'bilinear', 'bicubic', 'box', 'hamming', 'lanczos'] as const;
 
@@ -30,7 +30,7 @@ export function fromTimm(config: object): Spec<'float32'> {
   const settings = readSettings(given);
   const stored = readInputSize(settings);
   const channels = model?.has('in_chans') ? readChannels(model) : stored.channels;
-  const size = model && setsSize(model, given) ? readImageSize(model) : stored.size;
+  const size = model && setsSize(model, given) ? model.sides('img_size') : stored.size;
   const mode = settings.choice('crop_mode', ['center', 'squash', 'border']);
   const [width, height] = [size.width, size.height].map((side) => settings.beforeCrop('crop_pct', side));
   // timm averages the statistics of three channels for a model that was built with one.
@@ -89,20 +89,13 @@ function setsSize(model: Settings, pretrained: Settings): boolean {
   );
 }
 
-function readImageSize(model: Settings): Size {
-  const given = model.get('img_size');
-  const [height, width] = Array.isArray(given) && given.length === 2 ? given : [given, given];
-  if (isLength(width) && isLength(height)) return { width, height };
-  throw model.refuse('img_size', `it must be a number or [height, width], with each side ${A_LENGTH}`);
-}
-
 function average([a, b, c]: number[]): number {
   return a === b && b === c ? a : (a + b + c) / 3;
 }
 
-/** The mean as whole levels. Python rounds halves to even. */
+/** The mean as whole levels. */
 function borderLevels(settings: Settings, mean: number[]): number[] {
   if (mean.some((each) => each < 0 || each > 1))
     throw settings.refuse('mean', "the crop_mode 'border' needs it from 0 to 1");
-  return mean.map((each) => 255 * each).map((level) => (level % 2 === 0.5 ? level - 0.5 : Math.round(level)));
+  return mean.map((each) => roundHalfEven(255 * each));
 }

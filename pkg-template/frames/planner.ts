@@ -1,6 +1,6 @@
 // A plan is one spec compiled for one shape of picture. Plans live in wasm memory. They belong to one small cache and
 // not to the caller's objects, which is why those need no freeing.
-import type { PlanInfo } from '../generated/frames.js';
+import type { Patching, PlanInfo } from '../generated/frames.js';
 import { callFrames, type FramesCore } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Queue } from '../runtime/queue.js';
@@ -67,6 +67,19 @@ export class Planner<T extends OutputType> {
     checkApart(picture.name, input, tensor.data);
     const { plan } = this.#entry(picture, framing);
     callFrames(() => plan.run(input, bytesOf(tensor.data), index));
+  }
+
+  /** The same from element `start` of a tensor of any shape, and as patches if `patching` is given. */
+  store(
+    picture: Picture,
+    framing: Framing,
+    input: Uint8Array,
+    tensor: Tensor<T>,
+    start: number,
+    patching?: Patching,
+  ): void {
+    const { plan } = this.#entry(picture, framing);
+    callFrames(() => plan.store(input, bytesOf(tensor.data), start, patching));
   }
 
   /** Makes a batch of regions. They differ from frame to frame, so their plan is not kept, and displaces no other. */

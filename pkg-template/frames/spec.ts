@@ -31,14 +31,43 @@ export type Sizing =
   | Size
   /** Give the shorter side a length, truncating the longer. `multipleOf` then rounds both down, as YOLOS does. */
   | { shortestEdge: number; maxLongestEdge?: number; multipleOf?: number }
+  /** The same, but round both to the nearest, as ViLT does. */
+  | { shortestEdge: number; maxLongestEdge?: number; halves: 'up' | 'even' }
   /** Give the longer side a length, rounding halves up, as SAM does. */
   | { longestEdge: number }
   /** The largest size inside `fit`. `upscale` defaults to true. */
   | { fit: Size; upscale?: boolean }
+  /** Pixtral's rule: divide a larger picture by the ratio that makes it fit `shrink`, and truncate. */
+  | { shrink: Size }
+  /** Qwen2-VL's rule: the nearest multiples, scaled if the pixels of `frames` frames are outside the range. */
+  | { minArea?: number; maxArea: number; multipleOf?: number; frames?: number }
+  /** Keep the picture's size, but for the rounding. */
+  | { roundUpTo: number }
+  | { roundDownTo: number }
   /** The smallest size that covers `cover`. */
   | { cover: Size }
   /** DPT's rule: the multiples nearest to `near`. `keepAspectRatio` gives both axes the scale that is nearer to 1. */
   | { near: Size; keepAspectRatio?: boolean; multipleOf?: number };
+
+/**
+ * What is done to both sides after any `Sizing`, in this order.
+ *
+ * @example
+ * ```ts
+ * const snap: Snap = { roundUpTo: 32 };
+ * const frame = { data: new Uint8Array(400 * 200 * 4), width: 400, height: 200 };
+ * const prep = new Preprocessor({ resize: { shortestEdge: 100, ...snap } });
+ * console.log(prep.runSync(frame).mapping.size); // { width: 224, height: 128 }
+ * ```
+ */
+export interface Snap {
+  /** A shorter side is stretched to this. */
+  minEdge?: number;
+  /** Round up to a multiple of this. */
+  roundUpTo?: number;
+  /** Or round down to a multiple of this, but not to 0. */
+  roundDownTo?: number;
+}
 
 /**
  * Which library's resize to reproduce, and with which filter.
@@ -58,6 +87,10 @@ export interface Convention {
   filter?: 'nearest' | 'nearest-exact' | 'box' | 'bilinear' | 'hamming' | 'bicubic' | 'lanczos' | 'area';
   /** The `antialias` of torch's `interpolate`, for torch only. Default true. */
   antialias?: boolean;
+  /** torch's `align_corners`, for `'torch-f32'` without antialias. */
+  alignCorners?: boolean;
+  /** Whose Gaussian blur comes first, as in OWLv2. It is for bilinear `'torch-f32'` without antialias. */
+  blur?: 'torchvision' | 'scipy';
 }
 
 /**
@@ -81,7 +114,7 @@ export interface Crop extends Size {
 }
 
 /**
- * Padding: to a size, to a multiple, or to the largest sides in the batch.
+ * Padding: to a size, to a multiple, past one, to a square, or to the largest sides in the batch.
  *
  * @example
  * ```ts
@@ -90,13 +123,17 @@ export interface Crop extends Size {
  * console.log(new Preprocessor({ color: 'gray', pad }).runSync(row).data); // 114, 10, 20, 114, 114
  * ```
  */
-export type Pad = (Size | { multipleOf: number } | { to: 'batch'; multipleOf?: number }) & {
+export type Pad = (
+  Size | { multipleOf: number } | { pastMultipleOf: number } | { to: 'square' } | { to: 'batch'; multipleOf?: number }
+) & {
   /** Where the picture goes. Default `'center'`, which puts the smaller half of the padding first. */
   align?: 'center' | 'top-left';
   /** What to pad with. Default 0. */
   value?: PerChannel;
   /** Whether `value` is put in before normalising (`'pixel'`, the default) or after. */
   units?: 'pixel' | 'tensor';
+  /** Pads with the picture's mirror image in place of `value`, as that mode of `np.pad` does. Not after a crop. */
+  mirror?: 'reflect' | 'symmetric';
 };
 
 /**
@@ -134,7 +171,7 @@ export interface Spec<T extends OutputType = OutputType> {
   /** The output's channels. Default `'rgb'`. `'gray'` is Pillow's `L`. */
   color?: 'rgb' | 'bgr' | 'gray';
   /** The size to resize to, and the library whose resize to reproduce. */
-  resize?: Sizing & Convention;
+  resize?: Sizing & Snap & Convention;
   /** A centre crop of the resized picture. */
   crop?: Crop;
   /** Padding around the cropped picture. */

@@ -124,11 +124,13 @@ export async function withCaptures<T>(
   name: string,
   sources: readonly Source[],
   use: (captures: Capture[]) => Promise<T>,
+  indices?: readonly number[],
 ): Promise<T> {
   checkList(name, sources, 1, MAX_BATCH);
   const captures: Capture[] = [];
   try {
-    for (const source of sources) captures.push(new Capture(`${name}[${captures.length}]`, source));
+    for (const source of sources)
+      captures.push(new Capture(`${name}[${indices?.[captures.length] ?? captures.length}]`, source));
     return await use(captures);
   } finally {
     for (const capture of captures) capture.close();

@@ -13,7 +13,7 @@ use crate::checks::check_count;
 use crate::error::{Result, fail};
 use crate::frames::{OutputType, Plan, Request, Resize, Sizing, Spec, Target};
 use crate::geometry::{Rect, Size};
-use crate::kernel::weights::{Filter, Library, Resampling, Table};
+use crate::kernel::weights::{Library, Resampling, Table};
 use crate::limits;
 use crate::memory::{Scratch, check_working_memory};
 use crate::pixels::{Picture, PixelFormat, Storage};
@@ -57,7 +57,7 @@ impl ClipJob {
             check_working_memory(2 * PlanarFrame::bytes_for(size) as u64)?;
         }
         let sizing = Sizing::Stretch(Size::square(crop_size));
-        let resize = Resize { sizing, like: Library::TorchF32, filter: Filter::Bilinear, antialias: Some(false) };
+        let resize = Resize { like: Library::TorchF32, antialias: Some(false), ..Resize::new(sizing) };
         let spec = Spec { resize: Some(resize), normalize: Some(normalize.clone()), ..Spec::default() };
         let (plans, prepared) = (None, None);
         Ok(Self { spec, resize, crop_size, layout, params, size, frames_in: frames, frames_out, plans, prepared })
@@ -134,7 +134,7 @@ impl ClipJob {
             ClipLayout::Cthw => (plane, (self.frames_out - 1) * plane),
             ClipLayout::Tchw => (3 * plane, 0),
         };
-        let target = Target { start: index * frame_step, gap };
+        let target = Target { start: index * frame_step, gap, by_row: false };
         let period = self.frames_in.min(self.frames_out) * frame_step * size_of::<f32>();
         let mut output = Repeated { output, period, times: (self.frames_out - index).div_ceil(self.frames_in) };
 
@@ -144,7 +144,7 @@ impl ClipJob {
                 frames.split([PlanarFrame::bytes_for(size); 2])?.map(|bytes| PlanarFrame { bytes, size });
             let rows = load.mapping().size.height;
             let top = if rows == size.height { 0 } else { augmentation.input().y };
-            let place = Target { start: top * size.width, gap: (size.height - rows) * size.width };
+            let place = Target { start: top * size.width, gap: (size.height - rows) * size.width, by_row: false };
             load.run_at(input, &mut frame.bytes, place, scratch)?;
             finish.run_at(&augmentation.run(frame, spare).bytes, &mut output, target, scratch)?;
         } else {

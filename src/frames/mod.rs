@@ -6,6 +6,7 @@
 mod gpu;
 mod outline;
 mod pass;
+mod patches;
 mod placement;
 mod plan;
 mod preprocessor;
@@ -15,14 +16,20 @@ mod region;
 mod regions_plan;
 mod sizing;
 mod spec;
+mod steps;
 
 pub use gpu::GpuProgram;
 pub use outline::Request;
 pub(crate) use pass::Target;
+pub use patches::Patches;
 pub use plan::Plan;
 pub use preprocessor::{Batch, Frame, OutputElement, Preprocessor};
 pub use preview::{Preview, to_rgba};
 pub use region::{Border, Region};
 pub use regions_plan::RegionsPlan;
-pub use sizing::{Rounding, Sizing};
-pub use spec::{Align, Color, Crop, Layout, OddPixel, OutputType, Pad, PadTo, Resize, Spec, Units};
+pub use sizing::{Halves, Rounding, Sizing, Snap};
+pub use spec::{Align, Color, Crop, Layout, Mirror, OddPixel, OutputType, Pad, PadTo, Resize, Spec, Units};
+pub use steps::{
+    Luma, PoseCrop, Rgb, byte_gray, byte_gray_into, float_gray, float_gray_into, ink_bounds, ink_bounds_of, pose_crop,
+    pose_crop_into,
+};

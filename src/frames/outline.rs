@@ -1,10 +1,10 @@
 //! What a spec does to one shape of input, whether the CPU or a GPU then does it.
 
 use super::placement::Placement;
-use super::spec::{OutputType, Resize, Spec};
+use super::spec::{Mirror, OutputType, Resize, Spec};
 use crate::error::Result;
-use crate::geometry::{Rect, Size};
-use crate::kernel::weights::{Convention, Resampling};
+use crate::geometry::{Rect, Size, reflect};
+use crate::kernel::weights::{Convention, Resampling, Table};
 use crate::limits;
 use crate::memory::check_room;
 use crate::pixels::Picture;
@@ -69,8 +69,30 @@ impl Outline {
     pub fn of_pixels(spec: &Spec, corner: [i32; 2], input: Size, placement: Placement) -> Result<Self> {
         Self::check_room(input, placement.kept)?;
         let convention = spec.resize.as_ref().map_or(Convention::DEFAULT, Resize::convention);
-        let resampling = Resampling::new(convention, input, placement.resized, placement.kept);
-        Ok(Self { placement, resampling, corner, input })
+        let resampling = match spec.resize.and_then(|resize| resize.blur) {
+            Some(blur) => Resampling::blurred(blur, convention, input, placement.resized, placement.kept),
+            None => Resampling::new(convention, input, placement.resized, placement.kept),
+        };
+        let mut outline = Self { placement, resampling, corner, input };
+        if let Some(mirror) = spec.mirror() {
+            outline.pad_by(mirror)?;
+        }
+        Ok(outline)
+    }
+
+    /// A mirrored row or column is made as its original is, so the pass sees content where the padding goes.
+    fn pad_by(&mut self, mirror: Mirror) -> Result<()> {
+        let Placement { content, size, .. } = self.placement;
+        Self::check_room(self.input, size.rect())?;
+        let extend = |table: &mut Table, before: usize, len: usize| {
+            let original =
+                |i: usize| reflect(i as i32 - before as i32, table.windows.len(), mirror == Mirror::Symmetric);
+            table.windows = (0..len).map(|i| table.windows[original(i)].clone()).collect();
+        };
+        extend(&mut self.resampling.horizontal, content.x, size.width);
+        extend(&mut self.resampling.vertical, content.y, size.height);
+        self.placement = Placement { kept: size.rect(), content: size.rect(), frame: size.rect(), ..self.placement };
+        Ok(())
     }
 
     /// Refuses unless there is memory for the tables.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::sizing::Rounding;
-use super::spec::{Align, OddPixel, PadTo, Spec};
+use super::spec::{Align, OddPixel, OutputType, PadTo, Spec};
 use crate::error::{Result, fail};
 use crate::geometry::{Rect, Size};
 use crate::limits;
@@ -28,7 +28,7 @@ impl Placement {
     /// Places a picture of size `source`. `batch` holds the largest frame sides of its batch.
     pub fn new(spec: &Spec, source: Size, batch: Option<Size>) -> Result<Self> {
         let resized = match spec.resize {
-            Some(resize) => resize.sizing.apply(source, spec.rounding)?,
+            Some(resize) => resize.size_of(source, spec.rounding)?,
             None => source,
         };
         let cropped = spec.crop.as_ref().map_or(resized, |crop| crop.size);
@@ -49,6 +49,10 @@ impl Placement {
             None => cropped,
             Some(PadTo::Size(size)) => size,
             Some(PadTo::MultipleOf(multiple)) => round_up(cropped, multiple),
+            Some(PadTo::PastMultipleOf(multiple)) => {
+                round_up(Size::new(cropped.width + 1, cropped.height + 1), multiple)
+            }
+            Some(PadTo::Square) => Size::square(cropped.width.max(cropped.height)),
             Some(PadTo::Batch { multiple_of }) => round_up(batch.unwrap_or(cropped), multiple_of),
         };
         if !size.holds(cropped) {
@@ -71,6 +75,22 @@ impl Placement {
         let offset_x = content.x as f64 - kept.x as f64 - corner[0] * scale_x;
         let offset_y = content.y as f64 - kept.y as f64 - corner[1] * scale_y;
         Mapping { scale_x, scale_y, offset_x, offset_y, source, size, content, transform: None }
+    }
+}
+
+impl Spec {
+    /// The size of the tensor for a picture of size `source`, and where the picture lies in it.
+    ///
+    /// ```
+    /// use tensorprep::{Size, Spec};
+    ///
+    /// assert_eq!(Spec::imagenet().mapping(Size::new(640, 480))?.size, Size::square(224));
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn mapping(&self, source: Size) -> Result<Mapping> {
+        self.check_as("spec", OutputType::Float32)?;
+        source.check(&"source", limits::SIDE)?;
+        Ok(Placement::new(self, source, None)?.mapping(source, [0.0; 2], [source.width as f64, source.height as f64]))
     }
 }
 

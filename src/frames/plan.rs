@@ -1,9 +1,12 @@
 //! All that can be worked out before a frame arrives.
 
+use std::ops::Range;
+
 use super::outline::{Outline, Request};
 use super::pass::{Source, Stages, Target, Workspace};
+use super::patches::{PatchWriter, Patches};
 use super::spec::{OutputType, Spec};
-use crate::buffer::{Input, Output, check_holds};
+use crate::buffer::{Buffer, Input, InputOutput, Output, check_holds};
 use crate::checks::check_count;
 use crate::error::Result;
 use crate::geometry::Size;
@@ -70,10 +73,45 @@ impl Plan {
     /// Turns the picture in `input` into picture `index` of the batch in `output`.
     pub fn run(&self, input: &dyn Input, output: &mut dyn Output, index: usize, scratch: &mut Scratch) -> Result<()> {
         check_count(&"index", index, 0, limits::BATCH - 1)?;
-        let bytes = self.output_bytes(index + 1);
+        self.run_from(input, output, index.saturating_mul(self.dims.iter().product()), scratch)
+    }
+
+    /// Writes the picture from element `start` of `output`.
+    pub fn run_from(
+        &self,
+        input: &dyn Input,
+        output: &mut dyn Output,
+        start: usize,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        self.check_fits(output, start, 1)?;
+        self.run_at(input, output, Target { start, ..Target::default() }, scratch)
+    }
+
+    /// The same as `patches`, of which the picture is these `frames`. The frames of a patch must be written in order.
+    pub fn run_patches(
+        &self,
+        input: &dyn Input,
+        output: &mut dyn InputOutput,
+        start: usize,
+        (patches, frames): (Patches, Range<usize>),
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let (size, encoding) = (self.mapping.size, &self.stages.encoding);
+        patches.grid(size)?;
+        check_count(&"frames", frames.end, frames.start.saturating_add(1), patches.frames)?;
+        self.check_fits(output, start, patches.frames)?;
+        let (planes, element) = (if encoding.interleaved { 1 } else { encoding.channels }, encoding.dtype.size());
+        let (start, pixel_bytes) = (start * element, encoding.channels / planes * element);
+        let writer = PatchWriter { patches, frames, output, start, planes, size, pixel_bytes, band: Vec::new() };
+        self.run_at(input, &mut writer.with_band()?, Target { by_row: true, ..Target::default() }, scratch)
+    }
+
+    /// Requires room for `count` pictures from element `start`.
+    fn check_fits(&self, output: &dyn Buffer, start: usize, count: usize) -> Result<()> {
+        let bytes = start.saturating_mul(self.stages.encoding.dtype.size()).saturating_add(self.output_bytes(count));
         check_count(&"output", bytes, 0, limits::BYTES)?;
-        check_holds("output", output, bytes)?;
-        self.run_at(input, output, Target { start: index * self.dims.iter().product::<usize>(), gap: 0 }, scratch)
+        check_holds("output", output, bytes)
     }
 
     /// Writes the picture at any place in an `output` whose length has been checked.

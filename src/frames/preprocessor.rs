@@ -4,9 +4,10 @@ use std::borrow::Borrow;
 use std::marker::PhantomData;
 
 use half::f16;
-use ndarray::{Array4, ArrayRef4};
+use ndarray::{Array2, Array4, ArrayRef4};
 
 use super::outline::Request;
+use super::patches::Patches;
 use super::placement::Placement;
 use super::plan::Plan;
 use super::region::{Border, Region};
@@ -213,6 +214,41 @@ impl<T: OutputElement> Preprocessor<T> {
         let plan = RegionsPlan::new(&self.spec, T::OUTPUT, pixels.picture, regions, border)?;
         let tensor = written_array(plan.dims(), |output| plan.run(&&*pixels.data, output, &mut self.scratch))?;
         Ok(Batch { tensor, mappings: plan.mappings().to_vec() })
+    }
+
+    /// Cuts the frames of a clip into patches, and gives one a row. A picture is a clip of one frame, and the last frame
+    /// is repeated to fill its patches.
+    ///
+    /// ```
+    /// use tensorprep::{Patches, PixelFormat, Pixels, Preprocessor, Resize, Size, Sizing, Spec};
+    ///
+    /// let sizing = Sizing::Area { min: 56 * 56, max: 28 * 28 * 1280, multiple_of: 28, frames: 1 };
+    /// let mut prep = Preprocessor::new(Spec { resize: Some(Resize::new(sizing)), ..Spec::default() })?;
+    /// let picture = Pixels::new(&[0; 100 * 60 * 4], Size::new(100, 60), PixelFormat::RGBA)?;
+    /// let patches = prep.run_patches(&[picture], Patches { merge: 2, frames: 2, ..Patches::new(Size::square(14)) })?;
+    /// assert_eq!(patches.dim(), (8 * 4, 3 * 2 * 14 * 14));
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn run_patches(&mut self, frames: &[Pixels], patches: Patches) -> Result<Array2<T>> {
+        check_length("frames", frames.len(), 1, limits::BATCH)?;
+        let first = self.spec.mapping(frames[0].size())?.size;
+        let grid = patches.grid(first)?;
+        let count = grid.width * grid.height;
+        let patch =
+            (patches.size.width * patches.size.height * self.spec.color.channels()).saturating_mul(patches.frames);
+        let mut tensor = new_array([frames.len().div_ceil(patches.frames).saturating_mul(count), patch])?;
+        let mut elements = tensor.as_slice_mut().unwrap_or_default();
+        for (index, pixels) in frames.iter().enumerate() {
+            let (plan, scratch) = self.plan(Request::whole(pixels.picture))?;
+            let size = plan.mapping().size;
+            if size != first {
+                fail!(InvalidArgument, "`frames[{index}]` becomes {size}, but the first becomes {first}");
+            }
+            let (start, slot) = (index / patches.frames * count * patch, index % patches.frames);
+            let slots = slot..if index + 1 == frames.len() { patches.frames } else { slot + 1 };
+            plan.run_patches(&&*pixels.data, &mut elements, start, (patches, slots), scratch)?;
+        }
+        Ok(tensor)
     }
 
     fn largest_unpadded(&self, pictures: &[Pixels]) -> Result<Size> {

@@ -130,7 +130,7 @@ impl RegionsPlan {
         check_holds("output", output, self.output_bytes())?;
         let (spec, upright) = (&self.spec, self.source.picture.upright_size());
         for (index, &(cut, placement)) in self.cuts.iter().enumerate() {
-            let target = Target { start: index * self.dims[1..].iter().product::<usize>(), gap: 0 };
+            let target = Target { start: index * self.dims[1..].iter().product::<usize>(), ..Target::default() };
             let Placement { resized, kept, .. } = placement;
             let outline = match cut {
                 Cut::Whole { corner, size } => Outline::of_pixels(spec, corner, size, placement)?,
@@ -162,6 +162,7 @@ impl std::fmt::Debug for RegionsPlan {
 fn size_before_resize(spec: &Spec, index: usize, region: &Region) -> Result<Size> {
     match (*region, spec.resize) {
         (Region::Rect { size, .. }, _) => size.check_picture(&format_args!("regions[{index}]")).map(|()| size),
+        _ if spec.mirror().is_some() => fail!(Unsupported, "`spec.pad.mirror` takes regions of whole pixels only"),
         (_, Some(Resize { sizing: Sizing::Stretch(size), .. })) => Ok(size),
         _ => fail!(
             InvalidArgument,

@@ -21,6 +21,40 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// Where a length goes that is halfway between two whole ones.
+    pub enum Halves {
+        /// To the larger.
+        Up = "up",
+        /// To the even one, as by Python's `round`.
+        Even = "even",
+    }
+}
+
+/// A last rounding of both resized sides to a multiple.
+///
+/// ```
+/// use tensorprep::{Resize, Sizing, Snap};
+///
+/// let glpn = Resize { snap: Some(Snap::Down(32)), ..Resize::new(Sizing::Original) };
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Snap {
+    /// Up to a multiple of this.
+    Up(usize),
+    /// Down to a multiple of this, but not to 0.
+    Down(usize),
+}
+
+impl Snap {
+    pub(super) fn apply(self, side: usize) -> usize {
+        match self {
+            Self::Up(multiple) => side.next_multiple_of(multiple),
+            Self::Down(multiple) => (side / multiple).max(1) * multiple,
+        }
+    }
+}
+
 /// A rule for the resized size. No side falls below 1.
 ///
 /// ```
@@ -31,6 +65,8 @@ named_enum! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sizing {
+    /// The picture's own, for a [`Snap`] to round.
+    Original,
     /// Exactly this.
     Stretch(Size),
     /// The shorter side gets a length, and the longer one is truncated.
@@ -42,6 +78,15 @@ pub enum Sizing {
         /// Both sides are then rounded down to a multiple of this, as in YOLOS.
         multiple_of: usize,
     },
+    /// The shorter side gets a length, and both are rounded to the nearest, as in ViLT.
+    NearestShortestEdge {
+        /// The shorter side.
+        length: usize,
+        /// The most for the longer side, which wins over `length`.
+        max_longest_edge: Option<usize>,
+        /// How ties are rounded.
+        halves: Halves,
+    },
     /// The longer side gets this length, and halves round up, as in SAM.
     LongestEdge(usize),
     /// The largest size inside a box.
@@ -50,6 +95,19 @@ pub enum Sizing {
         bounds: Size,
         /// Whether a smaller picture grows.
         upscale: bool,
+    },
+    /// A larger picture is divided by the ratio that makes it fit this box, and truncated, as in Pixtral.
+    Shrink(Size),
+    /// The nearest multiples, scaled if their product is outside a range: Qwen2-VL's `smart_resize`.
+    Area {
+        /// The fewest pixels.
+        min: usize,
+        /// The most pixels.
+        max: usize,
+        /// Each side is a multiple of this.
+        multiple_of: usize,
+        /// How many frames of this size share the pixels.
+        frames: usize,
     },
     /// The smallest size that covers a box.
     Cover(Size),
@@ -73,7 +131,12 @@ impl Sizing {
     /// Requires every number in the rule to be a possible side.
     pub(super) fn check(self) -> Result<()> {
         let lengths = match self {
-            Self::Stretch(size) | Self::Fit { bounds: size, .. } | Self::Cover(size) => [size.width, size.height, 1],
+            Self::Original => [1; 3],
+            Self::Stretch(size) | Self::Fit { bounds: size, .. } | Self::Shrink(size) | Self::Cover(size) => {
+                [size.width, size.height, 1]
+            }
+            Self::NearestShortestEdge { length, max_longest_edge, .. } => [length, max_longest_edge.unwrap_or(1), 1],
+            Self::Area { max, multiple_of, frames, .. } => [max.min(1), multiple_of, frames.min(1)],
             Self::ShortestEdge { length, max_longest_edge, multiple_of } => {
                 [length, max_longest_edge.unwrap_or(1), multiple_of]
             }
@@ -84,7 +147,7 @@ impl Sizing {
     }
 
     /// The size that `source` is resized to.
-    pub(super) fn apply(self, source: Size, rounding: Rounding) -> Result<Size> {
+    pub(super) fn apply(self, source: Size, rounding: Rounding, min_edge: usize) -> Result<Size> {
         let sides = [source.width as f64, source.height as f64];
         let scales_to = |size: Size| [size.width as f64 / sides[0], size.height as f64 / sides[1]];
         let to_box = |bounds: Size, inside: bool| {
@@ -100,8 +163,24 @@ impl Sizing {
             }
         };
         let resized = match self {
+            Self::Original => return Ok(source),
             Self::Stretch(size) => return Ok(size),
-            Self::Fit { bounds, upscale: false } if bounds.holds(source) => return Ok(source),
+            Self::Fit { bounds, upscale: false } | Self::Shrink(bounds) if bounds.holds(source) => return Ok(source),
+            Self::Shrink(bounds) => {
+                let ratio = (sides[0] / bounds.width as f64).max(sides[1] / bounds.height as f64);
+                sides.map(|side| side / ratio)
+            }
+            Self::Area { min, max, multiple_of, frames } => {
+                let fewest = (min_edge / multiple_of) as f64;
+                area(sides, [min as f64, max as f64], multiple_of as f64, frames as f64, fewest)
+            }
+            Self::NearestShortestEdge { length, max_longest_edge, halves } => {
+                let (short, long) = (sides[0].min(sides[1]), sides[0].max(sides[1]));
+                let scaled = |side: f64| if side == short { length as f64 } else { side * (length as f64 / short) };
+                let cap = max_longest_edge.map_or(1.0, |longest| (longest as f64 / scaled(long)).min(1.0));
+                let round = |side: f64| if halves == Halves::Up { side + 0.5 } else { side.round_ties_even() };
+                sides.map(|side| round(scaled(side) * cap))
+            }
             Self::Fit { bounds, .. } => to_box(bounds, true),
             Self::Cover(bounds) => to_box(bounds, false),
             Self::ShortestEdge { length, max_longest_edge, multiple_of } => {
@@ -127,6 +206,20 @@ impl Sizing {
         }
         Ok(resized)
     }
+}
+
+/// A side counts as at least `fewest` multiples before the area is compared.
+fn area(sides: [f64; 2], [min, max]: [f64; 2], multiple: f64, frames: f64, fewest: f64) -> [f64; 2] {
+    let nearest = sides.map(|side| (side / multiple).round_ties_even().max(fewest));
+    let (pixels, rounded) = (frames * sides[0] * sides[1], frames * nearest[0] * nearest[1] * multiple * multiple);
+    let multiples = if rounded > max {
+        sides.map(|side| (side / (pixels / max).sqrt() / multiple).floor())
+    } else if rounded < min {
+        sides.map(|side| (side * (min / pixels).sqrt() / multiple).ceil())
+    } else {
+        nearest
+    };
+    multiples.map(|count| count.max(1.0) * multiple)
 }
 
 fn shortest_edge([width, height]: [f64; 2], length: f64, longest: f64, rounding: Rounding, yolos: bool) -> [f64; 2] {

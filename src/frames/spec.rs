@@ -1,10 +1,10 @@
 //! What to do to a picture, whatever its size.
 
-use super::sizing::{Rounding, Sizing};
+use super::sizing::{Rounding, Sizing, Snap};
 use crate::checks::{Rule, check_count};
 use crate::error::{Result, fail};
 use crate::geometry::Size;
-use crate::kernel::weights::{Convention, Filter, Library};
+use crate::kernel::weights::{Blur, Convention, Filter, Library};
 use crate::limits;
 use crate::names::named_enum;
 use crate::normalize::{ChannelNormalize, Normalize, PerChannel};
@@ -97,12 +97,20 @@ named_enum! {
 pub struct Resize {
     /// The rule for the size.
     pub sizing: Sizing,
+    /// A side that the rule makes shorter than this is stretched to it.
+    pub min_edge: usize,
+    /// The rounding that follows.
+    pub snap: Option<Snap>,
     /// The library to reproduce.
     pub like: Library,
     /// One of its filters.
     pub filter: Filter,
     /// For torch only, where it is on unless it is turned off.
     pub antialias: Option<bool>,
+    /// torch's `align_corners`, for [`Library::TorchF32`] without antialias.
+    pub align_corners: bool,
+    /// A blur that comes first, for the bilinear filter of [`Library::TorchF32`] without antialias.
+    pub blur: Option<Blur>,
 }
 
 /// A centre crop.
@@ -151,6 +159,18 @@ pub struct Pad {
     pub value: PerChannel,
     /// What `value` is measured in.
     pub units: Units,
+    /// Pads with the picture's mirror image in place of `value`. It cannot follow a crop.
+    pub mirror: Option<Mirror>,
+}
+
+named_enum! {
+    /// How a picture is mirrored into its padding, by NumPy's names.
+    pub enum Mirror {
+        /// Around its outermost pixels.
+        Reflect = "reflect",
+        /// Around its border, so that the outermost pixels come twice.
+        Symmetric = "symmetric",
+    }
 }
 
 /// What to pad to.
@@ -161,6 +181,10 @@ pub enum PadTo {
     Size(Size),
     /// The next multiple of this.
     MultipleOf(usize),
+    /// The same, but a side that is already a multiple grows too, as in Swin2SR.
+    PastMultipleOf(usize),
+    /// A square of the longer side.
+    Square,
     /// The largest sides in the batch.
     Batch {
         /// Those are then rounded up to a multiple of this.
@@ -208,6 +232,9 @@ impl Spec {
         if let Some(crop) = &self.crop {
             crop.size.check(&"crop.size", limits::SIDE)?;
             crop.value.check("crop.value", channels, &Rule::WHOLE_LEVEL)?;
+            if self.mirror().is_some() {
+                fail!(InvalidArgument, "`pad.mirror` cannot be used with `crop`");
+            }
         }
         self.pad.as_ref().map_or(Ok(()), |pad| pad.check(channels, output))
     }
@@ -220,6 +247,10 @@ impl Spec {
     /// Whether the padding depends on the rest of the batch.
     pub fn pads_to_batch(&self) -> bool {
         matches!(self.pad, Some(Pad { to: PadTo::Batch { .. }, .. }))
+    }
+
+    pub(super) fn mirror(&self) -> Option<Mirror> {
+        self.pad.as_ref().and_then(|pad| pad.mirror)
     }
 
     /// The dims of `count` pictures of `size`.
@@ -260,17 +291,36 @@ impl OutputType {
 impl Resize {
     /// By Pillow's bilinear filter.
     pub fn new(sizing: Sizing) -> Self {
-        Self { sizing, like: Library::default(), filter: Filter::default(), antialias: None }
+        let (like, filter) = (Library::default(), Filter::default());
+        Self { sizing, min_edge: 1, snap: None, like, filter, antialias: None, align_corners: false, blur: None }
+    }
+
+    /// The size that `source` is resized to.
+    pub(super) fn size_of(&self, source: Size, rounding: Rounding) -> Result<Size> {
+        let Size { width, height } = self.sizing.apply(source, rounding, self.min_edge)?;
+        let finish = |side: usize| self.snap.map_or(side, |snap| snap.apply(side));
+        Ok(Size::new(finish(width.max(self.min_edge)), finish(height.max(self.min_edge))))
     }
 
     pub(crate) fn convention(&self) -> Convention {
         let antialias = self.antialias.unwrap_or(true);
-        Convention { library: self.like, filter: self.filter, antialias, align_corners: false }
+        Convention { library: self.like, filter: self.filter, antialias, align_corners: self.align_corners }
     }
 
     fn check(&self) -> Result<()> {
-        let Self { sizing, like, filter, antialias } = *self;
+        let Self { sizing, min_edge, snap, like, filter, antialias, align_corners, blur } = *self;
         sizing.check()?;
+        check_count(&"resize.min_edge", min_edge, 1, limits::SIDE)?;
+        if let Some(Snap::Up(multiple) | Snap::Down(multiple)) = snap {
+            check_count(&"resize.snap", multiple, 1, limits::SIDE)?;
+        }
+        let is_plain_float = like == Library::TorchF32 && antialias == Some(false);
+        if align_corners && !(is_plain_float && matches!(filter, Filter::Bilinear | Filter::Bicubic)) {
+            fail!(InvalidArgument, "`resize.align_corners` is for bilinear or bicubic 'torch-f32' without antialias");
+        }
+        if blur.is_some() && (!is_plain_float || filter != Filter::Bilinear || align_corners) {
+            fail!(InvalidArgument, "`resize.blur` is for bilinear 'torch-f32' without antialias");
+        }
         if antialias.is_some() && !matches!(like, Library::TorchU8 | Library::TorchF32) {
             fail!(InvalidArgument, "`resize.antialias` is for 'torch-u8' and 'torch-f32' only, not for '{like}'");
         }
@@ -292,14 +342,15 @@ impl Crop {
 impl Pad {
     /// Black pixels, all around.
     pub fn new(to: PadTo) -> Self {
-        Self { to, align: Align::default(), value: 0.0.into(), units: Units::default() }
+        Self { to, align: Align::default(), value: 0.0.into(), units: Units::default(), mirror: None }
     }
 
     fn check(&self, channels: usize, output: OutputType) -> Result<()> {
         const LEVEL: Rule = Rule::new("be from 0 to 255 in pixel units", |level| (0.0..=255.0).contains(&level));
         match self.to {
             PadTo::Size(size) => size.check(&"pad.to", limits::SIDE)?,
-            PadTo::MultipleOf(multiple) | PadTo::Batch { multiple_of: multiple } => {
+            PadTo::Square => {}
+            PadTo::MultipleOf(multiple) | PadTo::PastMultipleOf(multiple) | PadTo::Batch { multiple_of: multiple } => {
                 check_count(&"pad.to", multiple, 1, limits::SIDE)?;
             }
         }

@@ -33,6 +33,35 @@ const CHECKS = {
     ['[dims, logits.dims, (await digest(logits.data)) === (await digest(data))]', () => [SHAPE, [1, 150528], true]],
     ['await digest(await tf.transpose(input, [0, 3, 1, 2]).data())', () => tensorOf(PHOTO)],
   ],
+  'docs/processors.md': [
+    [
+      '[inputs.pixel_values.type, inputs.pixel_values.dims[1], Number(inputs.image_grid_thw.data[0])]',
+      () => ['float32', 1176, 1],
+    ],
+    [
+      // The model's logits are its input, so the pipeline's own call of it shows what it was given.
+      `await (async () => {
+        const forward = classify.model.forward.bind(classify.model);
+        let given;
+        classify.model.forward = async (inputs) => (given = await forward(inputs));
+        const item = (await fixture('processors')).find(({ name }) => name === 'ViTImageProcessor');
+        const pictures = picturesOf(item).map(({ data, width, height }) => new RawImage(data, width, height, 3));
+        await classify(pictures);
+        const { dims } = item.tensors.pixel_values;
+        await checkTensor({ type: 'float32', data: given.logits.data, dims }, item.tensors.pixel_values, 'pixel_values');
+        detach();
+        await classify(pictures);
+        const isStillOurs = await checkTensor({ type: 'float32', data: given.logits.data, dims }, item.tensors.pixel_values).then(() => true, () => false);
+        return [labels.length, isStillOurs];
+      })()`,
+      () => [5, false],
+      `import { RawImage, env } from '@huggingface/transformers';
+       import { fixture } from '/tests/support/check.mjs';
+       import { checkTensor, picturesOf } from '../support/processor-cases.mjs';
+       Object.assign(env, { allowLocalModels: true, allowRemoteModels: false, localModelPath: '/models/' });
+       env.backends.onnx.wasm.wasmPaths = '/transformers-ort/';`,
+    ],
+  ],
   'docs/sources.md': [
     ['[dims, await digest(data)]', () => [SHAPE, tensorOf(PHOTO)]],
     // Firefox converts the frames of a file itself.
@@ -49,7 +78,9 @@ function furnishSite() {
   mkdirSync(join(model, 'onnx'), { recursive: true });
   cpSync(join(root, 'tests/fixtures/flatten.onnx'), join(model, 'onnx/model.onnx'));
   writeFileSync(join(model, 'config.json'), '{"model_type":"vit"}');
-  writeFileSync(join(model, 'preprocessor_config.json'), '{"image_processor_type":"ViTImageProcessor"}');
+  writeFileSync(join(model, 'preprocessor_config.json'), '{"image_processor_type":"ViTImageProcessor","size":224}');
+  mkdirSync(join(site, 'models/qwen'));
+  writeFileSync(join(site, 'models/qwen/preprocessor_config.json'), '{"image_processor_type":"Qwen2VLImageProcessor"}');
   cpSync(join(root, 'tests/fixtures/photos', PHOTO), join(site, 'photo.jpg'));
   symlinkSync(join(root, 'tests'), join(site, 'tests'));
   const runtimeOf = (folder) => dirname(createRequire(join(peers, folder, 'index.js')).resolve('onnxruntime-web'));
@@ -67,7 +98,11 @@ async function bundleSnippets() {
       const probe = `import { digest } from '/tests/support/check.mjs'; export const result = ${expression};`;
       await build({
         stdin: { contents: given + blocks[index][1] + probe, resolveDir: dirname(peers) },
-        alias: { tensorprep: join(root, 'pkg/index.js'), 'tensorprep/frames': join(root, 'pkg/frames.js') },
+        alias: {
+          'tensorprep/transformers': join(root, 'pkg/transformers/index.js'),
+          tensorprep: join(root, 'pkg/index.js'),
+          'tensorprep/frames': join(root, 'pkg/frames.js'),
+        },
         external: ['/tests/*'],
         bundle: true,
         format: 'esm',

@@ -65,6 +65,10 @@ const DEFAULTS = {
     (o) => main.fromHuggingFace({ image_processor_type: 'ViTImageProcessor' }, o),
     { backend: 'torchvision' },
   ],
+  fromOpenClip: [
+    (o) => main.fromOpenClip({ preprocess_cfg: { ...o } }),
+    { size: 224, resize_mode: 'shortest', interpolation: 'bicubic' },
+  ],
   normalize: [(o) => main.normalize(bytes, { std: [1, 2, 3], ...o }), { scale: 1 / 255, mean: 0, axis: -3 }],
   'normalize on floats': [(o) => main.normalize(tensor, o), { scale: 1, std: 1 }],
   denormalize: [(o) => main.denormalize(tensor, o), { scale: 1 / 255, mean: 0, std: 1 }],

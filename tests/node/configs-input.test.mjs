@@ -34,7 +34,7 @@ test('the class is never guessed', async () => {
       /^config\.image_processor_type is missing.*pass `processor`/,
     );
   }
-  for (const name of ['DonutImageProcessor', 'ViT', 'vitimageprocessor', 'constructor', '__proto__', '', 7]) {
+  for (const name of ['FuyuImageProcessor', 'ViT', 'vitimageprocessor', 'constructor', '__proto__', '', 7]) {
     await fails(
       () => fromHuggingFace({ image_processor_type: name }),
       'unsupported',

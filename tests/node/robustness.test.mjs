@@ -2,10 +2,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
-import * as api from 'tensorprep';
 import { OWN_ERROR, copyInto, detach, mutationsOf, resizable, walks } from '../support/mutations.mjs';
 import { draws } from '../support/seeded.mjs';
-import { calls, invoke, subjects } from '../support/valid-calls.mjs';
+import { api, calls, invoke, subjects } from '../support/valid-calls.mjs';
 
 await api.init();
 

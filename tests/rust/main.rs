@@ -11,6 +11,7 @@ mod allocation;
 mod bad_input;
 mod clips;
 mod frames;
+mod processors;
 mod regions;
 mod scaling;
 mod tiles;

@@ -12,6 +12,7 @@ const imports = {
   'tensorprep/slim': '/pkg/slim.js',
   'tensorprep/frames': '/pkg/frames.js',
   'tensorprep/webgpu': '/pkg/webgpu/index.js',
+  'tensorprep/transformers': '/pkg/transformers/index.js',
   'onnxruntime-web/webgpu': '/tests/peers/node_modules/onnxruntime-web/dist/ort.webgpu.min.mjs',
 };
 const BLANK = `<!doctype html><meta charset="utf-8"><script type="importmap">${JSON.stringify({ imports })}</script><body>`;

@@ -1,6 +1,9 @@
 // A valid call of every public function and method, with as many of its options as fit together.
-import * as api from 'tensorprep';
+import * as main from 'tensorprep';
+import * as transformers from 'tensorprep/transformers';
 import { noise, noisePixels, uniform } from './seeded.mjs';
+
+export const api = { ...main, ...transformers };
 
 // Node has none, and `toImageData` needs one.
 globalThis.ImageData = function (width, height) {
@@ -97,6 +100,26 @@ const hubConfig = () => ({
 });
 const timmConfig = () => ({ input_size: [3, 4, 4], crop_pct: 0.9, crop_mode: 'border', mean: [0, 0.5, 1], std: [2] });
 
+const qwenConfig = () => ({
+  image_processor_type: 'Qwen2VLImageProcessor',
+  size: { shortest_edge: 16, longest_edge: 64 },
+  patch_size: 2,
+  merge_size: 2,
+  do_sample_frames: true,
+  fps: 1,
+  min_frames: 2,
+});
+const processorOf = (name, settings) => () => [
+  { image_processor_type: `${name}ImageProcessor`, size: size(4, 4), ...structuredClone(settings) },
+];
+const poseOf = (processor) => processor.run(pixels(), { boxes: [[[1, 1, 3, 2]]] });
+
+/** As transformers.js makes one: a function that calls its own `_call`. */
+function theirProcessor() {
+  const processor = (...parameters) => processor['_call'](...parameters);
+  return Object.assign(processor, { config: qwenConfig(), preprocess() {}, _call() {} });
+}
+
 async function firstBatches(loader) {
   const batches = [];
   for await (const batch of loader) if (batches.push(batch) === 2) break;
@@ -109,6 +132,10 @@ const firstWindow = (source) => source.read(rect());
 /** For each class, how to `make` one in a known state, and a `probe` whose result shows all of that state. */
 export const subjects = {
   Preprocessor: { make: () => new api.Preprocessor(small()), probe: (prep) => prep.runBatch([pixels(), nv12()]) },
+  HuggingFaceProcessor: {
+    make: () => new api.HuggingFaceProcessor(qwenConfig()),
+    probe: (processor) => processor.run([pixels(), nv12()]),
+  },
   Scaler: {
     make: () => new api.Scaler({ axes: [0, 2, 3] }).partialFit(floats(2, 3, 2, 2)),
     probe: (scaler) => [scaler.toJSON(), scaler.transform(floats(1, 3, 2, 2))],
@@ -168,6 +195,33 @@ export const calls = [
       [rect(), { box: [0.5, 1, 4, 3] }, { transform: [1, 0, 2, 0, 1, 0] }, { quad: [0, 0, 5, 1, 4, 3, 1, 3] }],
       { border: 'constant', value: [1, 2, 3], matrix: 'bt601', ...out(48) },
     ],
+  ],
+  ['HuggingFaceProcessor', () => [qwenConfig(), { backend: 'pil' }], subjects.HuggingFaceProcessor.probe],
+  [
+    'HuggingFaceProcessor',
+    processorOf('LlavaOnevision', { image_grid_pinpoints: [[4, 8]], do_pad: true }),
+    subjects.HuggingFaceProcessor.probe,
+  ],
+  ['HuggingFaceProcessor', processorOf('VitPose', { normalize_factor: 200 }), poseOf],
+  ['HuggingFaceProcessor#run', () => [[[pixels()], [nv12()]], { matrix: 'bt601' }]],
+  ['HuggingFaceProcessor#runVideo', () => [[pixels(), pixels()], { fps: 2, fullRange: true }]],
+  ['attach', () => [{ processor: { image_processor: theirProcessor() } }, { backend: 'pil' }], (undo) => undo()],
+  [
+    'fromOpenClip',
+    () => [
+      { model_cfg: { vision_cfg: { image_size: [4, 6] } }, preprocess_cfg: { resize_mode: 'longest', fill_color: 9 } },
+    ],
+    throughSpec,
+  ],
+  [
+    'Preprocessor',
+    () => [
+      {
+        resize: { minArea: 4, maxArea: 30, multipleOf: 2, frames: 1, minEdge: 2, roundUpTo: 3 },
+        pad: { pastMultipleOf: 9, mirror: 'reflect' },
+      },
+    ],
+    (prep) => prep.run(pixels()),
   ],
   ['fromSource', () => [mapping(), [1, 2, 3, 4], { format: 'cxcywh', stride: 4, clip: true }]],
   [

@@ -7,6 +7,7 @@ mod plan;
 mod preview;
 mod regions;
 mod spec;
+mod steps;
 
 pub use picture::{read_picture, read_picture_size};
 pub use spec::{read_normalize, read_per_channel, read_spec};

@@ -4,7 +4,7 @@ use tensorprep::stream::{Buffer, Input, Picture, Storage, zeroed};
 use tensorprep::{Orientation, PixelFormat, Plane, Size, limits};
 use wasm_bindgen::prelude::*;
 
-use crate::js::{Bytes, Field, Kind, Record, Result, ToJs, read_size, refuse};
+use crate::js::{Bytes, Field, Kind, Record, Result, ToJs, Unknown, read_size, refuse};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -25,6 +25,12 @@ pub fn check_file_size(name: &str, start: &Bytes) -> Result<()> {
     let mut bytes = zeroed(start.byte_len())?;
     start.read(0, &mut bytes);
     imagesize::blob_size(&bytes).map_or(Ok(()), |size| check_picture_size(name, size.width, size.height))
+}
+
+/// The upright size of the picture that `source` describes and that errors call `name`.
+#[wasm_bindgen(js_name = shownSize, unchecked_return_type = "Size")]
+pub fn shown_size(name: &str, source: &Unknown) -> Result<JsValue> {
+    Ok(read_picture(&Field::new(name, source)?)?.display_size().to_js())
 }
 
 pub fn read_picture_size(field: &Field) -> Result<Size> {

@@ -1,18 +1,22 @@
 //! Plans, for the CPU and for the GPU.
 
+use std::ops::Range;
+
 use js_sys::Int32Array;
-use tensorprep::limits;
 use tensorprep::stream::{self, GpuProgram, Request};
+use tensorprep::{Patches, limits};
 use wasm_bindgen::prelude::*;
 
 use super::picture::read_picture;
 use super::spec::read_spec;
-use crate::js::{Bytes, Field, Record, Result, Unknown, check_attached, read_rect, read_size, with_scratch};
+use crate::js::{Bytes, Field, Record, Result, ToJs, Unknown, check_attached, read_rect, read_size, with_scratch};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
 /** What a plan produces, and what it reads. */
 export interface PlanInfo { dims: number[]; mapping: Mapping; unpadded: Size; copy: CopyPlan }
+/** How a picture is cut into patches. It is the frames of each `from` one up `to` another, by default all. */
+export interface Patching { size: Size; merge?: number; frames?: number; from?: number; to?: number }
 export interface GpuProgram {
   dims: number[]; mapping: Mapping; words: Int32Array<ArrayBuffer>; grid: [number, number]; intermediateBytes: number;
 }
@@ -25,6 +29,20 @@ fn read_request(name: &str, source: &Unknown, roi: &Unknown, batch: &Unknown) ->
         batch: Field::new("batch", batch)?.optional(|batch| read_size(batch, limits::SIDE))?,
         ..whole
     })
+}
+
+fn read_patching(field: &Field) -> Result<(Patches, Range<usize>)> {
+    let [size, merge, frames, from, to] = &*field.members(&["size", "merge", "frames", "from", "to"])?;
+    let count = |field: &Field, default| field.count_or(default, 0, limits::BATCH);
+    let patches = Patches { size: read_size(size, limits::SIDE)?, merge: count(merge, 1)?, frames: count(frames, 1)? };
+    Ok((patches, count(from, 0)?..count(to, patches.frames)?))
+}
+
+/// The mapping that a spec gives a picture of `size`, without making a plan.
+#[wasm_bindgen(js_name = mappingOf, unchecked_return_type = "Mapping")]
+pub fn mapping_of(spec: &Unknown, size: &Unknown) -> Result<JsValue> {
+    let size = read_size(&Field::new("source", size)?, limits::SIDE)?;
+    Ok(read_spec("spec", spec)?.0.mapping(size)?.to_js())
 }
 
 /// A spec compiled for one shape of input.
@@ -51,6 +69,16 @@ impl Plan {
     pub fn run(&self, input: &Bytes, mut output: Bytes, index: usize) -> Result<()> {
         check_attached(input, self.0.storage().bytes, &output, self.0.output_bytes(index + 1))?;
         Ok(with_scratch(|scratch| self.0.run(input, &mut output, index, scratch))?)
+    }
+
+    /// Writes the picture from element `start`, as it is or as `Patching` says.
+    pub fn store(&self, input: &Bytes, mut output: Bytes, start: usize, patching: &Unknown) -> Result<()> {
+        check_attached(input, self.0.storage().bytes, &output, 0)?;
+        let patching = Field::new("patches", patching)?.optional(read_patching)?;
+        Ok(with_scratch(|scratch| match patching {
+            Some(patching) => self.0.run_patches(input, &mut output, start, patching, scratch),
+            None => self.0.run_from(input, &mut output, start, scratch),
+        })?)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use tensorprep::stream::zeroed;
 use tensorprep::{
-    Color, Crop, Named, Normalize, OutputType, Pad, PadTo, PerChannel, Resize, Size, Sizing, Spec, limits,
+    Color, Crop, Named, Normalize, OutputType, Pad, PadTo, PerChannel, Resize, Size, Sizing, Snap, Spec, limits,
 };
 use wasm_bindgen::prelude::*;
 
@@ -93,34 +93,66 @@ fn read_box(size: &Field) -> Result<Size> {
 
 fn read_resize(resize: &Field) -> Result<Resize> {
     #[rustfmt::skip]
-    let [rules @ .., like, filter, antialias] = &*resize.options(&[
-        "width", "height", "shortestEdge", "maxLongestEdge", "longestEdge", "fit", "upscale", "cover", "near",
-        "keepAspectRatio", "multipleOf", "like", "filter", "antialias",
+    let [rules @ .., min_edge, up, down, like, filter, antialias, align_corners, blur] = &*resize.options(&[
+        "width", "height", "shortestEdge", "maxLongestEdge", "halves", "longestEdge", "fit", "upscale", "shrink", "cover",
+        "near", "keepAspectRatio", "minArea", "maxArea", "frames", "multipleOf",
+        "minEdge", "roundUpTo", "roundDownTo", "like", "filter", "antialias", "alignCorners", "blur",
     ])?;
-    let [width, height, shortest, max_longest, longest, fit, upscale, cover, near, keep_ratio, multiple] = rules;
+    let snap = match up.optional(read_side)? {
+        Some(_) if down.is_given() => return Err(down.must_be(&"left out beside roundUpTo")),
+        Some(multiple) => Some(Snap::Up(multiple)),
+        None => down.optional(read_side)?.map(Snap::Down),
+    };
+    let keeps_size = snap.is_some() && !rules.iter().any(Field::is_given);
+    Ok(Resize {
+        sizing: if keeps_size { Sizing::Original } else { read_sizing(resize, rules)? },
+        min_edge: min_edge.count_or(1, 1, limits::SIDE)?,
+        snap,
+        like: like.choice_or_default()?,
+        filter: filter.choice_or_default()?,
+        antialias: antialias.optional(|antialias| antialias.flag_or(true))?,
+        align_corners: align_corners.flag_or(false)?,
+        blur: blur.optional(Field::choice)?,
+    })
+}
+
+fn read_sizing(resize: &Field, rules: &[Field; 16]) -> Result<Sizing> {
+    #[rustfmt::skip]
+    let [
+        width, height, shortest, max_longest, halves, longest, fit, upscale, shrink, cover,
+        near, keep_ratio, min_area, max_area, frames, multiple,
+    ] = rules;
     let multiple_of = multiple.count_or(1, 1, limits::SIDE)?;
     let (sizing, rule): (_, &[_]) = if shortest.is_given() {
         let (length, max_longest_edge) = (read_side(shortest)?, max_longest.optional(read_side)?);
-        (Sizing::ShortestEdge { length, max_longest_edge, multiple_of }, &[shortest, max_longest, multiple])
+        match halves.optional(Field::choice)? {
+            Some(to) => {
+                (Sizing::NearestShortestEdge { length, max_longest_edge, halves: to }, &[shortest, max_longest, halves])
+            }
+            None => {
+                (Sizing::ShortestEdge { length, max_longest_edge, multiple_of }, &[shortest, max_longest, multiple])
+            }
+        }
     } else if longest.is_given() {
         (Sizing::LongestEdge(read_side(longest)?), &[longest])
     } else if fit.is_given() {
         (Sizing::Fit { bounds: read_box(fit)?, upscale: upscale.flag_or(true)? }, &[fit, upscale])
+    } else if shrink.is_given() {
+        (Sizing::Shrink(read_box(shrink)?), &[shrink])
     } else if cover.is_given() {
         (Sizing::Cover(read_box(cover)?), &[cover])
     } else if near.is_given() {
         let (target, keep_aspect_ratio) = (read_box(near)?, keep_ratio.flag_or(false)?);
         (Sizing::Near { target, keep_aspect_ratio, multiple_of }, &[near, keep_ratio, multiple])
+    } else if max_area.is_given() {
+        let (min, max) = (min_area.count_or(0, 0, limits::BYTES)?, max_area.count(1, limits::BYTES)?);
+        let sizing = Sizing::Area { min, max, multiple_of, frames: frames.count_or(1, 1, 2 * limits::BATCH)? };
+        (sizing, &[max_area, min_area, frames, multiple])
     } else {
         (Sizing::Stretch(read_sides(width, height, limits::SIDE)?), &[width, height])
     };
     resize.check_one_form(rule, rules)?;
-    Ok(Resize {
-        sizing,
-        like: like.choice_or_default()?,
-        filter: filter.choice_or_default()?,
-        antialias: antialias.optional(|antialias| antialias.flag_or(true))?,
-    })
+    Ok(sizing)
 }
 
 fn read_crop(crop: &Field, channels: usize) -> Result<Crop> {
@@ -133,19 +165,33 @@ fn read_crop(crop: &Field, channels: usize) -> Result<Crop> {
 }
 
 fn read_pad(pad: &Field, channels: usize) -> Result<Pad> {
-    let [rules @ .., align, value, units] =
-        &*pad.options(&["width", "height", "multipleOf", "to", "align", "value", "units"])?;
-    let [width, height, multiple, to] = rules;
+    let [rules @ .., align, value, units, mirror] = &*pad.options(&[
+        "width",
+        "height",
+        "multipleOf",
+        "pastMultipleOf",
+        "to",
+        "align",
+        "value",
+        "units",
+        "mirror",
+    ])?;
+    let [width, height, multiple, past, to] = rules;
     let multiple_of = multiple.count_or(1, 1, limits::SIDE)?;
     let (to, rule): (_, &[_]) = if to.is_given() {
-        to.position_in(&["batch"])?;
-        (PadTo::Batch { multiple_of }, &[to, multiple])
+        match to.position_in(&["batch", "square"])? {
+            0 => (PadTo::Batch { multiple_of }, &[to, multiple]),
+            _ => (PadTo::Square, &[to]),
+        }
     } else if multiple.is_given() {
         (PadTo::MultipleOf(multiple_of), &[multiple])
+    } else if past.is_given() {
+        (PadTo::PastMultipleOf(read_side(past)?), &[past])
     } else {
         (PadTo::Size(read_sides(width, height, limits::SIDE)?), &[width, height])
     };
     pad.check_one_form(rule, rules)?;
-    let (align, units) = (align.choice_or_default()?, units.choice_or_default()?);
-    Ok(Pad { to, align, units, value: read_per_channel(value, channels, 0.0)? })
+    let (align, units, mirror) =
+        (align.choice_or_default()?, units.choice_or_default()?, mirror.optional(Field::choice)?);
+    Ok(Pad { to, align, units, mirror, value: read_per_channel(value, channels, 0.0)? })
 }

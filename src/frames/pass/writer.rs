@@ -16,6 +16,8 @@ pub struct Target {
     pub start: usize,
     /// Elements to skip between its planes, where planes of other frames lie.
     pub gap: usize,
+    /// Whether each write must be one row of one plane, with all of a row before the next.
+    pub by_row: bool,
 }
 
 /// The shape of a strip. A segment is the part that is contiguous in the tensor: one channel, or all if interleaved.
@@ -64,6 +66,8 @@ impl<'a> Writer<'a> {
         memory: &'a mut [u8],
     ) -> Self {
         let strip = Strip::new(encoding, placement);
+        let strip = if target.by_row { Strip { rows: 1, ..strip } } else { strip };
+        let memory = &mut memory[..strip.bytes()];
         let mut writer = Self { encoding, placement, output, target, strip, memory, done: 0, waiting: 0 };
         writer.blank_until(placement.frame.y, false);
         writer.blank_until(placement.content.y, true);
@@ -106,6 +110,9 @@ impl<'a> Writer<'a> {
     }
 
     fn flush(&mut self) {
+        if self.waiting == 0 {
+            return;
+        }
         let (Strip { rows, row_bytes, .. }, element) = (self.strip, self.encoding.dtype.size());
         let plane = self.placement.size.height * row_bytes + self.target.gap * element;
         for (index, segment) in self.memory.chunks_exact(rows * row_bytes).enumerate() {

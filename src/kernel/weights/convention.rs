@@ -46,6 +46,17 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// Whose Gaussian blur comes before a bilinear reduction. Its sigma is half of the reduction less one.
+    #[non_exhaustive]
+    pub enum Blur {
+        /// torchvision's, as OWLv2's processor calls it. It blurs only if both sides shrink.
+        Torchvision = "torchvision",
+        /// SciPy's, with SciPy's `zoom` after it, which together are scikit-image's `resize`.
+        Scipy = "scipy",
+    }
+}
+
 impl Filter {
     /// Whether it only copies samples.
     pub fn is_nearest(self) -> bool {

@@ -1,5 +1,6 @@
 //! Resize conventions. Each is a weight table for either axis and a rounding rule; the passes know nothing else.
 
+mod blurred;
 mod convention;
 mod curves;
 mod floats;
@@ -10,7 +11,7 @@ mod resampling;
 mod table;
 mod torch;
 
-pub use convention::{Convention, Filter, Library};
+pub use convention::{Blur, Convention, Filter, Library};
 pub use floats::float_tables;
 pub use placed::{PlacedAxis, centred_in, touched_by};
 pub use resampling::Resampling;

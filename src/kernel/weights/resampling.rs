@@ -1,8 +1,8 @@
 //! From a convention and two sizes to the tables of both axes.
 
-use super::convention::{Convention, Library};
+use super::convention::{Blur, Convention, Library};
 use super::table::{Arithmetic, Axis, Table, both};
-use super::{opencv, pillow, torch};
+use super::{blurred, opencv, pillow, torch};
 use crate::geometry::{Rect, Size};
 
 /// All that the passes need to know.
@@ -30,6 +30,12 @@ impl Resampling {
             Library::OpenCv => opencv::tables(convention.filter, &axes),
         };
         Self { horizontal, vertical, arithmetic, vertical_first: goes_vertical_first(convention, input, output) }
+    }
+
+    /// The same for a bilinear resize of floats that follows a blur.
+    pub fn blurred(blur: Blur, convention: Convention, input: Size, output: Size, wanted: Rect) -> Self {
+        let [horizontal, vertical] = blurred::tables(blur, convention, &axes(input, output, wanted));
+        Self { horizontal, vertical, arithmetic: Arithmetic::Float { round: false }, vertical_first: false }
     }
 
     /// The same for one of Pillow's conventions, and a box of `input`: its left, top, right and bottom.

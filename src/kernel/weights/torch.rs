@@ -69,7 +69,7 @@ pub(super) fn float_table(convention: Convention, axis: &Axis) -> Table {
     })
 }
 
-fn float_window(convention: Convention, axis: &Axis, i: usize, weights: &mut Vec<f64>) -> i32 {
+pub(super) fn float_window(convention: Convention, axis: &Axis, i: usize, weights: &mut Vec<f64>) -> i32 {
     let scale = match (convention.align_corners, axis.output) {
         (false, _) => float32_scale(axis),
         (true, 1) => 0.0,

@@ -4,6 +4,7 @@
 mod draw;
 mod maps;
 mod pictures;
+mod processors;
 mod states;
 mod tiles;
 
@@ -42,6 +43,8 @@ scenarios! {
     pictures::video_transforms on 2000;
     maps::resamplers on 6000;
     maps::regions on 6000;
+    processors::patches on 3000;
+    processors::steps on 3000;
     states::constants on 3000;
     states::scalers on 3000;
     states::stateless_scalers on 3000;

@@ -33,16 +33,37 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
         Sizing::LongestEdge(bounds.width),
         Sizing::Fit { bounds, upscale: draw.flag() },
         Sizing::Cover(bounds),
+        Sizing::Original,
+        Sizing::Shrink(bounds),
+        Sizing::NearestShortestEdge {
+            length: bounds.width,
+            max_longest_edge: Some(bounds.height),
+            halves: draw.variant(),
+        },
+        Sizing::Area { min: draw.count(0, 900), max: draw.count(1, 4000), multiple_of, frames: draw.count(1, 3) },
         Sizing::Near { target: bounds, keep_aspect_ratio: draw.flag(), multiple_of },
     ];
     let (sizing, like, filter) = (draw.pick(&sizing), draw.variant(), draw.variant());
     let antialias = (matches!(like, Library::TorchU8 | Library::TorchF32) || draw.one_in(32)).then(|| draw.flag());
-    let to = [PadTo::Size(size(draw, most)), PadTo::MultipleOf(multiple_of), PadTo::Batch { multiple_of }];
+    let snap = draw.pick(&[None, None, Some(Snap::Up(multiple_of)), Some(Snap::Down(multiple_of))]);
+    let mut resize = Resize { like, filter, antialias, snap, min_edge: draw.count(1, 3), ..Resize::new(sizing) };
+    if draw.one_in(8) {
+        (resize.like, resize.filter, resize.antialias) = (Library::TorchF32, Filter::Bilinear, Some(false));
+        resize.blur = draw.maybe(Draw::variant);
+        resize.align_corners = resize.blur.is_none();
+    }
+    let to = [
+        PadTo::Size(size(draw, most)),
+        PadTo::MultipleOf(multiple_of),
+        PadTo::PastMultipleOf(multiple_of),
+        PadTo::Square,
+        PadTo::Batch { multiple_of },
+    ];
     let level = |draw: &mut Draw| draw.per_channel(color.channels(), |draw| draw.number(256.0) - 1.0);
     Spec {
         background: draw.maybe(|draw| [draw.integer(0, 255) as u8, 0, 255]),
         color,
-        resize: (!draw.one_in(8)).then_some(Resize { sizing, like, filter, antialias }),
+        resize: (!draw.one_in(8)).then_some(resize),
         crop: draw.maybe(|draw| Crop {
             size: size(draw, most),
             value: level(draw),
@@ -53,6 +74,7 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
             align: draw.variant(),
             value: level(draw),
             units: draw.variant(),
+            mirror: draw.one_in(4).then(|| draw.variant()),
         }),
         normalize: draw.maybe(|draw| normalize(draw, color.channels())),
         layout: draw.variant(),

@@ -11,6 +11,7 @@ import {
   type Tensor,
 } from 'tensorprep';
 import * as frames from 'tensorprep/frames';
+import { HuggingFaceProcessor } from 'tensorprep/transformers';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
 
 declare const [video, device]: [HTMLVideoElement, Parameters<typeof GpuPreprocessor.create>[1]['device']];
@@ -21,6 +22,9 @@ const stitched = new Stitcher({ width: 1, height: 1 }, { channels: 1 }).result()
 const results = [result, fromGpu, stitched, normalize(result), new Scaler().transform(result), stack([result])];
 export const saved = new Blob(results.map(({ data }) => data));
 postMessage(result, { transfer: [result.data.buffer] });
+
+const { inputs } = await new HuggingFaceProcessor({}).run([video, video]);
+export const patches = new Blob([inputs.pixel_values.data]);
 
 declare const images: GeoTiffImage[];
 export const rasters = [...images.map(rasterFromGeoTiff), rasterFromGeoTiff(images[0], { assumeNoNaN: true })];

@@ -1,0 +1,155 @@
+// One class of transformers at work on one config: finding the class, and laying the config over its defaults.
+import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
+import { TensorprepError, describe, mustBe } from '../runtime/error.js';
+import { classes } from './classes.js';
+import { checkIsProcessor, checkWasRead } from './kinds.js';
+import { BASE, type Row } from './row.js';
+import { Settings } from './settings.js';
+import { standIn } from './stand-ins.js';
+
+/**
+ * Choices that a transformers config leaves open.
+ *
+ * @example
+ * ```ts
+ * const options: HuggingFaceOptions = { processor: 'ViTImageProcessor', backend: 'pil' };
+ * console.log(fromHuggingFace({ size: 384 }, options).resize?.like); // 'pillow'
+ * ```
+ */
+export interface HuggingFaceOptions {
+  /** Whose arithmetic to follow. Default `'torchvision'`, as in transformers. Some classes have only one. */
+  backend?: 'torchvision' | 'pil';
+  /**
+   * The class, such as `'ViTImageProcessor'`. It is needed if the config names none, and overrides one that it names.
+   */
+  processor?: string;
+}
+
+/** In the order that transformers looks for them. */
+const CLASS_KEYS = ['image_processor_type', 'feature_extractor_type', 'video_processor_type'];
+
+/** A class, and how to refuse the place that names it. */
+interface Naming {
+  name: string;
+  refuse(reason: string): TensorprepError;
+}
+
+export class Reading {
+  /** The class's current name. */
+  readonly name: string;
+  readonly row: Row;
+  readonly settings: Settings;
+  readonly pil: boolean;
+  /** The error for a class that cannot do what is asked. */
+  readonly refuseClass: Naming['refuse'];
+
+  constructor({ name, refuse }: Naming, row: Row, config: Settings, backend: string) {
+    [this.name, this.row, this.refuseClass] = [name, row, refuse];
+    this.pil = (row.backend ?? backend) === 'pil';
+    const legacyPad = this.reads('pad_and_return_pixel_mask') && config.get('pad_and_return_pixel_mask') !== undefined;
+    const legacy = legacyPad && { do_pad: config.flag('pad_and_return_pixel_mask') };
+    this.settings = config.withDefaults({ ...BASE, ...row.defaults, ...legacy }, row.fixed);
+    if (this.reads('rescale') && config.get('rescale') !== undefined) {
+      this.settings = this.settings.with({ do_rescale: config.flag('rescale') });
+    }
+    for (const [key, reason] of Object.entries(row.refuses ?? {})) {
+      if (this.settings.flag(key)) throw this.settings.refuse(key, reason);
+    }
+  }
+
+  get isVideo(): boolean {
+    return this.name.endsWith('VideoProcessor');
+  }
+
+  /** The family that runs the class under these settings, if one `Spec` cannot. */
+  get family(): string | undefined {
+    const { family, familyIf } = this.row;
+    return !familyIf || familyIf.some((key) => this.settings.flag(key)) ? family : undefined;
+  }
+
+  /** Whether the class reads a key that most do not. */
+  reads(key: string): boolean {
+    return Object.hasOwn(this.row.defaults, key) || (this.row.reads?.includes(key) ?? false);
+  }
+
+  /** Whether a key that most classes do not read is switched on, and this one reads it. */
+  has(key: string): boolean {
+    return this.reads(key) && this.settings.flag(key);
+  }
+
+  /** Whether a step that every class could have is switched on, and this class has it. */
+  does(key: string): boolean {
+    const { ignores = [], pilIgnores = [], fixed = {} } = this.row;
+    const isIgnored = !(key in fixed) && (ignores.includes(key) || (this.pil && pilIgnores.includes(key)));
+    return !isIgnored && this.settings.flag(key);
+  }
+
+  /** Call it once all is read. It refuses a config of which nothing was, unless that names its class. */
+  checkWasRead(): void {
+    const names = [...CLASS_KEYS, ...(this.row.reads ?? [])];
+    if (!this.settings.keys().some((key) => names.includes(key))) checkWasRead(this.settings);
+  }
+}
+
+/**
+ * Finds the class of a config. `wants` picks the part of a file that has both. Where it has no part for video, Python
+ * takes the video class of the same name. A config of timm gives nothing.
+ */
+export function readConfig(
+  file: object,
+  options: HuggingFaceOptions | undefined,
+  wants?: 'video',
+): Reading | undefined {
+  const whole = new Settings('config', file);
+  const { backend = 'torchvision', processor } = checkOptions(options, ['backend', 'processor']);
+  if (backend !== 'torchvision' && backend !== 'pil') {
+    throw mustBe('options.backend', "one of 'torchvision', 'pil'", backend);
+  }
+  if (processor !== undefined && typeof processor !== 'string') {
+    throw mustBe('options.processor', 'the name of a class', processor);
+  }
+  const isVideo = wants === 'video' || processor?.includes('VideoProcessor');
+  const sections = ['image_processor', 'video_processor'];
+  const [first, second] = isVideo ? sections.reverse() : sections;
+  const config = whole.nested(first) ?? whole.nested(second) ?? whole;
+  const naming = findName(config, processor, isVideo);
+  if (!naming) return undefined;
+
+  const known = classes();
+  const current = naming.name.replace(/Fast$/, '').replace('FeatureExtractor', 'ImageProcessor');
+  const alias = standIn(current, config, known);
+  if (alias) return new Reading({ ...naming, name: alias.name }, alias.row, alias.config ?? config, backend);
+  if (processor === undefined) checkHasNoOwnCode(config);
+  const ofVideo = current.replace('ImageProcessor', 'VideoProcessor');
+  const name = wants === 'video' && Object.hasOwn(known, ofVideo) ? ofVideo : current;
+  if (!Object.hasOwn(known, name)) {
+    throw naming.refuse("that is not one of the classes that can be reproduced, such as 'ViTImageProcessor'");
+  }
+  if (processor !== undefined) checkIsProcessor(config);
+  return new Reading({ ...naming, name }, known[name], config, backend);
+}
+
+function findName(config: Settings, processor: string | undefined, isVideo?: boolean): Naming | undefined {
+  if (processor !== undefined) {
+    const message = (reason: string) => `options.processor is ${describe(processor)}, but ${reason}`;
+    return { name: processor, refuse: (reason) => new TensorprepError('unsupported', message(reason)) };
+  }
+  const key = [...(isVideo ? ['video_processor_type'] : []), ...CLASS_KEYS].find((each) => config.has(each));
+  if (key) {
+    const name = config.get(key);
+    return { name: typeof name === 'string' ? name : '', refuse: (reason) => config.refuse(key, reason) };
+  }
+  checkHasNoOwnCode(config);
+  if (config.has('pretrained_cfg')) return undefined;
+  const advice = "pass `processor`, as in { processor: 'ViTImageProcessor' }";
+  throw config.refuse(CLASS_KEYS[0], `the class is never guessed: ${advice}`);
+}
+
+function checkHasNoOwnCode(config: Settings): void {
+  const code = config.get('auto_map');
+  const isProcessor = (key: string) => /^Auto(ImageProcessor|FeatureExtractor|VideoProcessor)$/.test(key);
+  if (isObject(code) && Object.keys(fieldsOf(code)).some(isProcessor)) {
+    const advice = 'if it equals a known class, pass `processor`';
+    throw config.refuse('auto_map', `a model's own code cannot be followed; ${advice}`);
+  }
+}

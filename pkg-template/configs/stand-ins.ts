@@ -1,0 +1,46 @@
+// The names that only transformers.js has, and the Python that each stands for.
+import { CLIP } from './presets.js';
+import type { Row } from './row.js';
+import type { Settings } from './settings.js';
+
+const SAME_AS: Record<string, string> = {
+  Lfm3VlImageProcessor: 'Qwen2VLImageProcessor',
+  MobileNetV3ImageProcessor: 'MobileNetV2ImageProcessor',
+  MobileNetV4ImageProcessor: 'MobileNetV2ImageProcessor',
+  SapiensImageProcessor: 'Sapiens2ImageProcessor',
+};
+
+/** The row for such a name, and the config in that row's terms. `name` ends in `ImageProcessor`. */
+export function standIn(
+  name: string,
+  config: Settings,
+  known: Record<string, Row>,
+): { name: string; row: Row; config?: Settings } | undefined {
+  if (Object.hasOwn(SAME_AS, name)) return { name: SAME_AS[name], row: known[SAME_AS[name]] };
+  switch (name) {
+    // The base class. It has no size or statistics of its own, so a config that gives none leaves those steps out.
+    case 'ImageProcessor':
+    case 'ImageImageProcessor': {
+      const [size, image_mean, image_std] = [
+        ['size', 'image_size'],
+        ['image_mean', 'mean'],
+        ['image_std', 'std'],
+      ].map(([key, other]) => config.get(key) ?? config.get(other));
+      const defaults = { do_resize: size !== undefined, size, resample: 2, do_normalize: false, image_mean, image_std };
+      return { name: 'ImageProcessor', row: { defaults, reads: ['size_divisibility'] } };
+    }
+    case 'VLMImageProcessor': {
+      const size = config.has('image_size') && { size: config.length('image_size') };
+      return { name: 'JanusImageProcessor', row: known.JanusImageProcessor, config: config.with({ ...size }) };
+    }
+    // These two come with their models, not with transformers.
+    case 'JinaCLIPImageProcessor':
+      return { name, row: { defaults: {}, form: 'open_clip' } };
+    case 'Phi3VImageProcessor': {
+      const defaults = { num_crops: 1, image_mean: CLIP.mean, image_std: CLIP.std, do_convert_rgb: true };
+      const fixed = { resample: 2, do_rescale: true, rescale_factor: 1 / 255, do_normalize: true };
+      return { name, row: { defaults, fixed, backend: 'pil', family: 'phi3', ignores: ['do_center_crop', 'do_pad'] } };
+    }
+  }
+  return undefined;
+}

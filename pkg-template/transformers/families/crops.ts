@@ -1,0 +1,137 @@
+// Classes that cut parts out of a picture, and treat each as a picture.
+import { readResizing } from '../../configs/size-rules.js';
+import { readBox, readSize } from '../../configs/sizes.js';
+import { readPad } from '../../configs/steps.js';
+import { pixelMask } from '../../frames/mapping.js';
+import type { Size } from '../../runtime/geometry.js';
+import { allocate } from '../../runtime/tensor.js';
+import type { Image } from '../image.js';
+import { area, checkSameCounts, eachSide, stack, tensorOf } from '../tensors.js';
+import { MAX_TILES, readSteps, readStretch, refuseImage, requireOn, type Family, type Outputs } from './family.js';
+import { ofSpec } from './one-spec.js';
+
+/** A part that has all of the shorter side, and `length` of the longer from `start`. */
+function along(image: Image, start: number, length: number): Image {
+  const { width, height } = image.size;
+  return image.part(
+    height > width ? { x: 0, y: start, width, height: length } : { x: start, y: 0, width: length, height },
+  );
+}
+
+/** Perceiver crops first, to the share of the shorter side that `size` is of `crop_size`. */
+export const perceiver: Family = (reading) => {
+  const { crop, ...rest } = readSteps(reading);
+  const [run, size] = [ofSpec(rest), crop && readBox(reading.settings, 'size')];
+  if (!crop || !size) return run;
+  const cropped = (image: Image) => {
+    const share = (side: keyof Size) =>
+      Math.trunc((size[side] / crop[side]) * Math.min(image.size.width, image.size.height));
+    return image.through({
+      crop: { ...crop, width: Math.max(1, share('width')), height: Math.max(1, share('height')) },
+    });
+  };
+  return (job) => run({ ...job, images: job.images.map(cropped) });
+};
+
+/** Gemma 3 follows a long picture with squarer parts of it. */
+export const panAndScan: Family = (reading) => {
+  requireOn(reading, 'do_resize');
+  const [{ settings }, run] = [reading, ofSpec(readSteps(reading))];
+  const [least, most] = [
+    settings.length('pan_and_scan_min_crop_size'),
+    settings.count('pan_and_scan_max_num_crops', 1, MAX_TILES),
+  ];
+  const fromRatio = settings.amount('pan_and_scan_min_ratio_to_activate');
+  const cropsOf = (image: Image) => {
+    const [short, long] = [
+      Math.min(image.size.width, image.size.height),
+      Math.max(image.size.width, image.size.height),
+    ];
+    const count = Math.min(most, Math.max(2, Math.min(Math.floor(long / least), Math.floor(long / short + 0.5))));
+    const length = Math.ceil(long / count);
+    if (long / short < fromRatio || Math.min(length, short) < least) return [];
+    return Array.from({ length: count }, (_, index) => along(image, index * length, length));
+  };
+  return async (job) => {
+    const crops = job.images.map(cropsOf);
+    const { inputs, mappings } = await run({
+      ...job,
+      images: job.images.flatMap((image, index) => [image, ...crops[index]]),
+    });
+    return { inputs: { ...inputs, num_crops: tensorOf(crops.map(({ length }) => length)) }, mappings };
+  };
+};
+
+/** EoMT covers the resized picture with squares that overlap evenly, or pads it to a least size. */
+export const eomt: Family = (reading) => {
+  const [{ settings }, { convention, ending }] = [reading, readStretch(reading)];
+  const resize = reading.does('do_resize') ? { ...readResizing(reading).sizing, ...convention } : undefined;
+  const [splits, pads, { shortest_edge: side, longest_edge: longest }] = [
+    settings.flag('do_split_image'),
+    settings.flag('do_pad'),
+    readSize(reading),
+  ];
+  if (!side) throw settings.refuse('size', 'this class takes {shortest_edge} with do_split_image or do_pad');
+  const startsOf = ({ width, height }: Size) => {
+    const [long, count] = [Math.max(width, height), Math.ceil(Math.max(width, height) / side)];
+    const overlap = count > 1 ? (count * side - long) / (count - 1) : 0;
+    return Array.from({ length: count }, (_, index) => Math.trunc(index * (side - overlap)));
+  };
+  const run = ofSpec(({ size: { width, height } }) => ({
+    ...ending,
+    pad: pads
+      ? { width: Math.max(width, longest ?? side), height: Math.max(height, side), align: 'top-left' }
+      : undefined,
+  }));
+  return async (job) => {
+    const resized = job.images.map((image) => image.through({ resize }));
+    if (!splits) return run({ ...job, images: resized });
+    const offsets = resized.flatMap(({ size }, index) => startsOf(size).map((start) => [index, start, start + side]));
+    const images = offsets.map(([index, start]) => along(resized[index], start, side));
+    return { ...(await run({ ...job, images })), lists: { patch_offsets: offsets } };
+  };
+};
+
+/** Idefics2 may put the four quarters of a picture before it. */
+export const idefics2: Family = (reading) => {
+  const [{ settings }, { to }, pad] = [reading, readStretch(reading), readPad(reading)];
+  const [splits, edges] = [settings.flag('do_image_splitting'), reading.does('do_resize') && readSize(reading)];
+  const sizeOf = (size: Size): Size => {
+    if (!edges) return size;
+    const { shortest_edge: least, longest_edge: most } = edges;
+    if (!least || !most) return readBox(settings, 'size');
+    const [{ width, height }, ratio] = [size, size.width / size.height];
+    const fitted = width >= height ? { width: most, height: most / ratio } : { width: most * ratio, height: most };
+    return eachSide(Math.max(width, height) > most ? fitted : size, (side) => Math.max(Math.trunc(side), least));
+  };
+  // A `size` of the wrong form is refused now, and not with the first picture.
+  sizeOf({ width: 1, height: 1 });
+  const withQuarters = (image: Image) => {
+    const [{ width, height }, half] = [image.size, eachSide(image.size, (side) => side >> 1)];
+    if (area(half) === 0) throw refuseImage(image, 'it must have 2 pixels a side to be split');
+    const columns = [
+      { x: 0, width: half.width },
+      { x: half.width, width },
+    ];
+    const rows = [
+      { y: 0, height: half.height },
+      { y: half.height, height },
+    ];
+    return [...rows.flatMap((row) => columns.map((column) => image.part({ ...row, ...column }))), image];
+  };
+  return async ({ samples }): Promise<Outputs> => {
+    const parts = samples.map((images) => (splits ? images.flatMap(withQuarters) : images));
+    if (!pad) checkSameCounts(parts.map(({ length }) => length));
+    const steps = (image: Image) => ({ ...to(sizeOf(image.size)), ...(pad && { pad, dtype: 'float32' as const }) });
+    const { tensor, counts, mappings } = await stack(
+      parts.map((images) => images.map((image) => ({ image, spec: steps(image) }))),
+    );
+    if (!pad) return { inputs: { pixel_values: tensor }, mappings };
+    const [groups, room, , height, width] = tensor.dims;
+    const [mask, rest] = [allocate('int64', [groups, room, height, width]), [...mappings!]];
+    for (const [group, count] of counts.entries()) {
+      if (count > 0) mask.data.set(pixelMask(rest.splice(0, count)).data, group * room * height * width);
+    }
+    return { inputs: { pixel_values: tensor, pixel_attention_mask: mask }, mappings };
+  };
+};

@@ -1,0 +1,67 @@
+// Classes that pad a picture before they resize it.
+import { roundHalfEven } from '../../configs/settings.js';
+import { readResizing } from '../../configs/size-rules.js';
+import { readBox } from '../../configs/sizes.js';
+import { readConvention, readMeanColor } from '../../configs/steps.js';
+import type { Pad, Spec } from '../../frames/spec.js';
+import type { Size } from '../../runtime/geometry.js';
+import type { Image } from '../image.js';
+import { eachSide, stackFlat } from '../tensors.js';
+import { readEnding, readSteps, readStretch, requireOn, type Family, type Outputs } from './family.js';
+
+async function stacked(images: Image[], specOf: (image: Image) => Spec): Promise<Outputs> {
+  const { tensor, mappings } = await stackFlat(images.map((image) => ({ image, spec: specOf(image) })));
+  return { inputs: { pixel_values: tensor }, mappings };
+}
+
+/** LLaVA and OWLv2 make the picture square. */
+export const squareFirst: Family = (reading) => {
+  const [spec, isOwl] = [readSteps(reading), reading.row.form === 'owlv2'];
+  const pad: Pad = isOwl ? { to: 'square', align: 'top-left' } : { to: 'square', value: readMeanColor(reading) };
+  if (isOwl && spec.resize) {
+    requireOn(reading, 'do_rescale');
+    const blur = reading.pil ? 'scipy' : 'torchvision';
+    spec.resize = { ...readBox(reading.settings, 'size'), like: 'torch-f32', antialias: false, blur };
+  }
+  const pads = reading.does('do_pad');
+  return ({ images }) => stacked(pads ? images.map((image) => image.through({ pad })) : images, () => spec);
+};
+
+/** DeepSeek-VL's hybrid makes a large square, and a small one from that. */
+export const twoSizes: Family = (reading) => {
+  requireOn(reading, 'do_resize', 'do_pad');
+  const [small, ending] = [readSteps(reading), readEnding(reading, 'high_res_')];
+  const { sizing, rounding } = readResizing(reading, 'high_res_size');
+  // Python takes a filter of 0 for none.
+  const filter = reading.pil && reading.settings.get('high_res_resample') === 0 ? 'resample' : 'high_res_resample';
+  const pad: Pad = { to: 'square', value: readMeanColor(reading, 'high_res_image_mean') };
+  const large: Spec = { resize: { ...sizing, ...readConvention(reading, filter) }, pad, rounding };
+  return async ({ images }) => {
+    const squares = images.map((image) => image.through(large));
+    const { inputs, mappings } = await stacked(squares, () => small);
+    const high = await stacked(squares, () => ending);
+    return { inputs: { ...inputs, high_res_pixel_values: high.inputs.pixel_values }, mappings };
+  };
+};
+
+/** ZoeDepth adds a mirrored margin, which grows with the root of the size. */
+export const zoeDepth: Family = (reading) => {
+  const { settings } = reading;
+  const [{ to }, pads, resizes] = [readStretch(reading), reading.does('do_pad'), reading.does('do_resize')];
+  const [target, keepsRatio] = [readBox(settings, 'size'), settings.flag('keep_aspect_ratio')];
+  // This is DPT's rule, but that the multiple may be a fraction, and is one by default.
+  const multiple = settings.divisor('ensure_multiple_of');
+  const near = ({ width, height }: Size) => {
+    const [x, y] = [target.width / width, target.height / height];
+    const nearer = Math.abs(1 - x) < Math.abs(1 - y) ? x : y;
+    const scaled = keepsRatio
+      ? { width: nearer * width, height: nearer * height }
+      : { width: x * width, height: y * height };
+    return eachSide(scaled, (side) => Math.max(1, Math.trunc(roundHalfEven(side / multiple) * multiple)));
+  };
+  const withMargin = (image: Image) =>
+    image.through({
+      pad: { ...eachSide(image.size, (side) => side + 2 * Math.trunc(Math.sqrt(side / 2) * 3)), mirror: 'reflect' },
+    });
+  return ({ images }) => stacked(pads ? images.map(withMargin) : images, ({ size }) => to(resizes ? near(size) : size));
+};

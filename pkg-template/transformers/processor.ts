@@ -1,0 +1,230 @@
+import { readConfig, type HuggingFaceOptions, type Reading } from '../configs/reading.js';
+import { readAlpha } from '../configs/steps.js';
+import { fromTimm } from '../configs/timm.js';
+import type { Mapping } from '../frames/mapping.js';
+import type { Spec } from '../frames/spec.js';
+import { checkOptions } from '../runtime/arguments.js';
+import { TensorprepError, mustBe } from '../runtime/error.js';
+import { MAX_BATCH, checkLength, checkList } from '../runtime/lists.js';
+import { Queue } from '../runtime/queue.js';
+import { Resource } from '../runtime/resource.js';
+import type { DType, TensorResult } from '../runtime/tensor.js';
+import { checkPictureOptions, withCaptures, type Capture } from '../sources/capture.js';
+import { framesOf, type Clip } from '../sources/clip.js';
+import { Staging } from '../sources/picture.js';
+import type { Source, YuvOptions } from '../sources/types.js';
+import { copyConfig } from './config.js';
+import type { Box, Run } from './families/family.js';
+import { readFamily } from './families/index.js';
+import { ofSpec } from './families/one-spec.js';
+import { Workbench, type Image } from './image.js';
+import { pickFrames } from './sampling.js';
+import { checkSameSize } from './tensors.js';
+
+/**
+ * What some classes take beside their pictures.
+ *
+ * @example
+ * ```ts
+ * const processor = new HuggingFaceProcessor({ image_processor_type: 'VitPoseImageProcessor' });
+ * const options: ProcessorOptions = { boxes: [[[10, 20, 100, 200]]] };
+ * const { inputs } = await processor.run({ data: new Uint8Array(640 * 480 * 4), width: 640, height: 480 }, options);
+ * console.log(inputs.pixel_values.dims); // [1, 3, 256, 192]
+ * ```
+ */
+export interface ProcessorOptions extends YuvOptions {
+  /** For ViTPose: the people in each picture, as x, y, width and height. */
+  boxes?: readonly (readonly ArrayLike<number>[])[];
+  /** For ViTMatte: a grey picture for each picture, of its size. */
+  trimaps?: Source | readonly Source[];
+}
+
+/**
+ * Options for a clip.
+ *
+ * @example
+ * ```ts
+ * const processor = new HuggingFaceProcessor({ video_processor_type: 'Qwen3VLVideoProcessor' });
+ * const options: VideoOptions = { fps: 10 };
+ * const { frames } = await processor.runVideo({ data: new Uint8Array(40 * 64 * 64 * 3), dims: [40, 64, 64, 3] }, options);
+ * console.log(frames); // [0, 6, 11, 17, 22, 28, 33, 39]
+ * ```
+ */
+export interface VideoOptions extends YuvOptions {
+  /** The clip's own frames a second, for a config that picks frames by time. */
+  fps?: number;
+}
+
+/**
+ * What a processor gives.
+ *
+ * @example
+ * ```ts
+ * const processor = new HuggingFaceProcessor({ image_processor_type: 'SamImageProcessor' });
+ * const result: ProcessorResult = await processor.run({ data: new Uint8Array(64 * 48 * 4), width: 64, height: 48 });
+ * console.log(Object.keys(result.inputs)); // ['pixel_values', 'original_sizes', 'reshaped_input_sizes']
+ * ```
+ */
+export interface ProcessorResult {
+  /** Each tensor of Python's result, by its key. */
+  inputs: Record<string, TensorResult<DType>>;
+  /** Where the source lies in each picture of the result. A class that cuts tiles has none. */
+  mappings?: Mapping[];
+  /** What Python leaves as lists, such as the `rows` and `cols` of Idefics3. */
+  lists?: Record<string, number[] | number[][]>;
+}
+
+/** A class, with its config read. */
+interface Ready {
+  reading?: Reading;
+  alpha: Pick<Spec, 'alpha'>;
+  run: Run;
+}
+
+/**
+ * An image or video processor of transformers, with all of its tensors.
+ *
+ * @example
+ * ```ts
+ * const processor = new HuggingFaceProcessor({ image_processor_type: 'Qwen2VLImageProcessor' });
+ * const { inputs } = await processor.run({ data: new Uint8Array(640 * 480 * 4), width: 640, height: 480 });
+ * console.log(inputs.pixel_values.dims, inputs.image_grid_thw.data); // [1564, 1176], 1n, 34n, 46n
+ * ```
+ */
+export class HuggingFaceProcessor extends Resource {
+  readonly #config: object;
+  readonly #options: HuggingFaceOptions;
+  readonly #main: Ready;
+  #video?: Ready;
+  readonly #queue = new Queue();
+  readonly #staging = new Staging();
+
+  /** Takes what `fromHuggingFace` takes. Throws `'unsupported'`, naming the key, for what cannot be reproduced. */
+  constructor(config: object, options?: HuggingFaceOptions) {
+    super('HuggingFaceProcessor');
+    [this.#config, this.#options] = [copyConfig(config), checkOptions(options, ['backend', 'processor'])];
+    this.#main = this.#read();
+  }
+
+  /**
+   * Does what `processor(images, return_tensors='pt')` does. The pictures may differ in size. A list of lists is a batch
+   * of prompts, pairs or clips, as it is in Python.
+   *
+   * @example
+   * ```ts
+   * const processor = new HuggingFaceProcessor({ image_processor_type: 'GroundingDinoImageProcessor' });
+   * const black = (width: number, height: number) => ({ data: new Uint8Array(width * height * 4), width, height });
+   * const { inputs } = await processor.run([black(192, 108), black(64, 48)]);
+   * console.log(inputs.pixel_mask.dims); // [2, 800, 1333]
+   * ```
+   */
+  async run(
+    images: Source | readonly Source[] | readonly (readonly Source[])[],
+    options?: ProcessorOptions,
+  ): Promise<ProcessorResult> {
+    this.checkLive();
+    const { reading, alpha, run } = this.#main;
+    if (reading?.isVideo) throw reading.refuseClass('that class takes clips: call runVideo');
+    const { boxes, trimaps, ...yuv } = checkPictureOptions(options, ['boxes', 'trimaps']);
+    for (const [key, given, family, owner] of [
+      ['boxes', boxes, 'pose', 'ViTPose'],
+      ['trimaps', trimaps, 'matting', 'ViTMatte'],
+    ] as const) {
+      if (given !== undefined && reading?.family !== family) {
+        throw new TensorprepError('unsupported', `options.${key} is given, but only ${owner} takes it here`);
+      }
+    }
+    const { sources, lengths } = flattened(images);
+    const copiedBoxes = boxes === undefined ? undefined : copyBoxes(boxes, sources.length);
+    const process = (captures: Capture[], ofTrimaps?: Capture[]) =>
+      this.#queue.add(async () => {
+        const open = (list: Capture[], over = alpha) => openAll(list, new Workbench(over, yuv, this.#staging));
+        const [opened, rest] = [await open(captures), ofTrimaps && (await open(ofTrimaps, {}))];
+        let start = 0;
+        const samples = (lengths ?? [opened.length]).map((length) => opened.slice(start, (start += length)));
+        return run({ images: opened, samples, isNested: lengths !== undefined, boxes: copiedBoxes, trimaps: rest });
+      });
+    return withCaptures('images', sources, (captures) =>
+      trimaps === undefined
+        ? process(captures)
+        : withCaptures('options.trimaps', [trimaps].flat(), (more) => process(captures, more)),
+    );
+  }
+
+  /**
+   * Does the same for one clip, by the config's video processor. `frames` are the indices of the frames that it took.
+   *
+   * @example
+   * ```ts
+   * const processor = new HuggingFaceProcessor({ image_processor_type: 'Qwen2VLImageProcessor' });
+   * const frame = { data: new Uint8Array(640 * 480 * 4), width: 640, height: 480 };
+   * const { inputs } = await processor.runVideo([frame, frame, frame, frame]);
+   * console.log(inputs.video_grid_thw.data); // 2n, 34n, 46n
+   * ```
+   */
+  async runVideo(clip: Clip, options?: VideoOptions): Promise<ProcessorResult & { frames: number[] }> {
+    this.checkLive();
+    const { fps, ...yuv } = checkPictureOptions(options, ['fps']);
+    if (fps !== undefined && !(Number.isFinite(fps) && fps > 0)) throw mustBe('options.fps', 'a number above 0', fps);
+    const { reading, alpha, run } = (this.#video ??= this.#read('video'));
+    if (!reading?.isVideo && !reading?.row.isClip) {
+      const reason = 'that class has no video processor that can be reproduced; to treat frames as pictures, call run';
+      throw reading?.refuseClass(reason) ?? new TensorprepError('unsupported', `config is of timm, and ${reason}`);
+    }
+    const all = framesOf(clip);
+    checkList('clip', all, 1, MAX_BATCH);
+    const frames = pickFrames(reading.settings, reading.row.sampler, all.length, fps);
+    const process = async (captures: Capture[]) => {
+      const images = await openAll(captures, new Workbench(alpha, yuv, this.#staging));
+      for (const image of images) checkSameSize(image, image.size, images[0], images[0].size);
+      return { ...(await run({ images, samples: [images], isNested: false })), frames };
+    };
+    const picked = frames.map((index) => all[index]);
+    return withCaptures('clip', picked, (captures) => this.#queue.add(() => process(captures)), frames);
+  }
+
+  #read(wants?: 'video'): Ready {
+    const reading = readConfig(this.#config, this.#options, wants);
+    if (!reading) return { alpha: {}, run: ofSpec(fromTimm(this.#config)) };
+    const ready = { reading, alpha: readAlpha(reading), run: readFamily(reading) };
+    reading.checkWasRead();
+    return ready;
+  }
+}
+
+/** Opens the last first, so that the file that stays decoded is the first that is needed. */
+async function openAll(captures: Capture[], bench: Workbench): Promise<Image[]> {
+  const images = [];
+  for (const capture of [...captures].reverse()) images.push(await bench.open(capture));
+  return images.reverse();
+}
+
+/** All the pictures, and the length of each inner list if they came in lists. */
+function flattened(images: unknown): { sources: Source[]; lengths?: number[] } {
+  if (!Array.isArray(images)) return { sources: [images as Source] };
+  checkList('images', images, 1, MAX_BATCH);
+  if (!Array.isArray(images[0])) return { sources: images as Source[] };
+  let total = 0;
+  const lengths = Array.from(images, (list: Source[], index) => {
+    checkList(`images[${index}]`, list, 0, MAX_BATCH);
+    checkLength('images', (total += list.length), MAX_BATCH);
+    return list.length;
+  });
+  return { sources: (images as Source[][]).flatMap((list) => [...list]), lengths };
+}
+
+function copyBoxes(boxes: NonNullable<ProcessorOptions['boxes']>, pictures: number): Box[][] {
+  if (!Array.isArray(boxes) || boxes.length !== pictures) {
+    throw mustBe('options.boxes', `an array of ${pictures}, with a list of boxes for each picture`, boxes);
+  }
+  let total = 0;
+  return Array.from(boxes, (list: ArrayLike<number>[], picture) => {
+    checkList(`options.boxes[${picture}]`, list, 0, MAX_BATCH);
+    checkLength('options.boxes', (total += list.length), MAX_BATCH);
+    return Array.from(list, (box, index): Box => {
+      const name = `options.boxes[${picture}][${index}]`;
+      if (box?.length !== 4) throw mustBe(name, '[x, y, width, height]', box);
+      return { name, values: Array.from(box) };
+    });
+  });
+}

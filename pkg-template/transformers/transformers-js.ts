@@ -1,0 +1,101 @@
+// Where the configs and the results of transformers.js 4 differ from Python's.
+import { interpolate } from '../frames/maps.js';
+import { isObject } from '../runtime/arguments.js';
+import type { DType, TensorResult } from '../runtime/tensor.js';
+import type { Pixels } from '../sources/types.js';
+import type { ProcessorResult } from './processor.js';
+
+export interface RawImage extends Pixels {
+  toTensor(): object;
+}
+
+/** An image processor of transformers.js. Only SAM's has the two methods. */
+export interface Theirs {
+  (): unknown;
+  _call: (...parameters: never[]) => unknown;
+  config: Record<string, unknown>;
+  reshape_input_points?(points: unknown, sizes: unknown, resized: unknown, areBoxes?: boolean): unknown;
+  add_input_labels?(labels: unknown, points: unknown): unknown;
+}
+
+type Tensor = TensorResult<DType>;
+
+/** The config that Python's image processor would run with. */
+export function pythonConfig({ config }: Theirs): Record<string, unknown> {
+  const { image_processor_type: name, size, patch_size: patch, spatial_merge_size: merge } = config;
+  // In Python it is the outer processor that merges Pixtral's patches.
+  if (typeof patch === 'number' && typeof merge === 'number') return { ...config, patch_size: patch * merge };
+  if (name !== 'JinaCLIPImageProcessor' || !isObject(size)) return config;
+  // Its constructor has rewritten open_clip's keys.
+  const mode = 'shortest_edge' in size ? 'shortest' : 'longest_edge' in size ? 'longest' : 'squash';
+  return {
+    ...config,
+    size: config.crop_size,
+    resize_mode: mode,
+    interpolation: config.resample === 3 ? 'bicubic' : 'bilinear',
+  };
+}
+
+/** The tensors that it wants as lists. */
+const LISTS = ['original_sizes', 'reshaped_input_sizes', 'num_soft_tokens_per_image'];
+const LFM2_LISTS = ['image_rows', 'image_cols', 'image_sizes'];
+
+function toList({ data, dims }: Tensor): number[] | number[][] {
+  const numbers = Array.from(data as ArrayLike<number | bigint>, Number);
+  return dims.length === 1
+    ? numbers
+    : Array.from({ length: dims[0] }, (_, row) => numbers.slice(row * dims[1], (row + 1) * dims[1]));
+}
+
+/** The masks of the models that were exported for it. */
+function exportedMask(name: string, key: string, mask: Tensor): Tensor {
+  if (key === 'pixel_mask' && name === 'DetrImageProcessor')
+    return interpolate(mask, { width: 64, height: 64 }, { filter: 'nearest' });
+  if (key !== 'pixel_attention_mask') return mask;
+  if (name === 'Lfm2VlImageProcessor')
+    return { ...mask, type: 'int64', data: BigInt64Array.from(mask.data as Int32Array, BigInt) };
+  if (name !== 'Idefics3ImageProcessor' && name !== 'SmolVLMImageProcessor') return mask;
+  // A tile is all picture or all padding.
+  const [[samples, tiles, height, width], data] = [mask.dims, new Uint8Array(mask.data.length)];
+  for (let tile = 0; tile < samples * tiles; tile++) {
+    const start = tile * height * width;
+    data.fill(Number(mask.data[start]), start, start + height * width);
+  }
+  return { ...mask, type: 'bool', data };
+}
+
+/** What the processor's own `_call` would return, with Python's numbers. `given` is the options of that call. */
+export function inTheirTerms(
+  { inputs, mappings, lists }: ProcessorResult,
+  name: string,
+  theirs: Theirs,
+  images: RawImage[],
+  given: Record<string, unknown>,
+): Record<string, unknown> {
+  const Image = images[0].constructor as new (data: Uint8Array, width: 1, height: 1, channels: 1) => RawImage;
+  const TheirTensor = new Image(new Uint8Array(1), 1, 1, 1).toTensor().constructor as new (
+    type: string,
+    data: unknown,
+    dims: number[],
+  ) => object;
+  const result: Record<string, unknown> = {
+    original_sizes: images.map(({ width, height }) => [height, width]),
+    reshaped_input_sizes: images.map((image, index) => {
+      const { width, height } = mappings?.length === images.length ? mappings[index].content : image;
+      return [height, width];
+    }),
+    ...lists,
+  };
+  for (const [key, tensor] of Object.entries(inputs)) {
+    const isList = LISTS.includes(key) || (name === 'Lfm2VlImageProcessor' && LFM2_LISTS.includes(key));
+    const { type, data, dims } = exportedMask(name, key, tensor);
+    result[key] = isList ? toList(tensor) : new TheirTensor(type, data, dims);
+  }
+  if (theirs.reshape_input_points && theirs.add_input_labels) {
+    const sizes = [result.original_sizes, result.reshaped_input_sizes] as const;
+    if (given.input_points) result.input_points = theirs.reshape_input_points(given.input_points, ...sizes);
+    if (given.input_labels) result.input_labels = theirs.add_input_labels(given.input_labels, result.input_points);
+    if (given.input_boxes) result.input_boxes = theirs.reshape_input_points(given.input_boxes, ...sizes, true);
+  }
+  return result;
+}

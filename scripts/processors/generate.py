@@ -1,0 +1,117 @@
+"""Writes the table of classes and the manual's list of them, from the installed transformers. See `traits.py`."""
+
+import json
+import re
+import textwrap
+import warnings
+from pathlib import Path
+
+import library
+import transformers
+from traits import TRAITS, Traits
+
+ROOT = Path(__file__).parents[2]
+# As in `row.ts`.
+BASE = {
+    "do_resize": True,
+    "resample": 3,
+    "default_to_square": True,
+    "do_rescale": True,
+    "rescale_factor": 1 / 255,
+    "do_normalize": True,
+    "image_mean": [0.5] * 3,
+    "image_std": [0.5] * 3,
+}
+CONSTANTS = {
+    "IMAGENET.mean": transformers.image_utils.IMAGENET_DEFAULT_MEAN,
+    "IMAGENET.std": transformers.image_utils.IMAGENET_DEFAULT_STD,
+    "CLIP.mean": transformers.image_utils.OPENAI_CLIP_MEAN,
+    "CLIP.std": transformers.image_utils.OPENAI_CLIP_STD,
+}
+# It has no class in its config, and `fromTimm` reads that.
+TIMM = "TimmWrapperImageProcessor"
+
+
+def find_traits(name: str, codes: dict[str, dict]) -> Traits | None:
+    """Those of the class, or of one that has the same code for each of its backends."""
+    same = (traits for other, traits in TRAITS.items() if codes[name].items() <= codes.get(other, {}).items())
+    return TRAITS.get(name, next(same, None))
+
+
+def row_of(name: str, traits: Traits) -> dict:
+    given, backends = library.defaults(name), library.backends(name)
+    ignored = {backend: library.ignored_switches(cls) for backend, cls in backends.items()}
+    ignores = next(iter(ignored.values()))
+    assert set(ignores) <= set(ignored.get("pil", ignores)), f"the PIL class of {name} reads more than the other"
+    left_off = {key: False for key in BASE if key.startswith("do_") and key not in ignores}
+    defaults = {key: value for key, value in (left_off | given).items() if value != BASE.get(key)}
+    measured = {
+        "ignores": ignores,
+        "pilIgnores": [switch for switch in ignored.get("pil", []) if switch not in ignores],
+        "backend": next(iter(backends)) if len(backends) == 1 else None,
+    }
+    row = traits | {key: value for key, value in measured.items() if value}
+    return row | {"defaults": defaults | traits.get("defaults", {})}
+
+
+def literal(value: object) -> str:
+    """TypeScript for a value."""
+    for name, constant in CONSTANTS.items():
+        if value == list(constant):
+            return name
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key}: {literal(item)}" for key, item in value.items()) + " }" if value else "{}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(literal, value)) + "]"
+    return json.dumps(value).replace('"', "'")
+
+
+def write_table(rows: dict[str, dict]) -> None:
+    lines = "".join(f"    {name}: {literal(row)},\n" for name, row in rows.items())
+    (ROOT / "pkg-template/configs/classes.ts").write_text(
+        f"// The classes of transformers {transformers.__version__}, from `npm run processors`.\n"
+        "import { CLIP, IMAGENET } from './presets.js';\n"
+        "import type { Row } from './row.js';\n\n"
+        "/** A function, so that importing the package builds nothing and a bundler can drop the table. */\n"
+        "export function classes(): Record<string, Row> {\n"
+        f"  // prettier-ignore\n  return {{\n{lines}  }};\n}}\n"
+    )
+
+
+def write_list(names: list[str], rows: dict[str, dict]) -> None:
+    def paragraph(title: str, suffix: str, picked: list[str]) -> str:
+        short = [f"`{name.removesuffix(suffix)}`" for name in picked]
+        return textwrap.fill(f"**{title}** ({len(short)}): {', '.join(short)}.", 120)
+
+    def is_one_spec(row: dict) -> bool:
+        if "familyIf" in row:
+            return not any(row["defaults"].get(key) for key in row["familyIf"])
+        return "family" not in row
+
+    parts = []
+    for kind in ("Image", "Video"):
+        suffix = f"{kind}Processor"
+        found = [name for name in names if name.endswith(suffix)]
+        known = [name for name in found if name in rows or name == TIMM]
+        simple = [name for name in known if name == TIMM or is_one_spec(rows[name])]
+        parts += [
+            f"### {kind} processors",
+            f"Of the {len(found)} in transformers {transformers.__version__}, {len(known)} are reproduced."
+            f" Each name ends in `{suffix}`.",
+            paragraph("One `Spec` by default, so `fromHuggingFace` takes them too", suffix, simple),
+            paragraph("`HuggingFaceProcessor` only", suffix, [name for name in known if name not in simple]),
+            paragraph("Refused", suffix, [name for name in found if name not in known]),
+        ]
+    page, start, end = ROOT / "docs/processors.md", "<!-- npm run processors -->", "<!-- end -->"
+    listing = "\n\n".join([start, *parts, end])
+    page.write_text(re.sub(f"{start}.*{end}", lambda _: listing, page.read_text(), flags=re.DOTALL))
+
+
+transformers.logging.set_verbosity_error()
+warnings.simplefilter("ignore")
+names = library.names()
+codes = {name: library.code(name) for name in names}
+rows = {name: row_of(name, traits) for name in names if (traits := find_traits(name, codes)) is not None}
+write_table(rows)
+write_list(names, rows)
+print("Refused:", *(name for name in names if name not in rows and name != TIMM))

@@ -1,0 +1,165 @@
+"""What reading the source of transformers shows about its processors, in the terms of `pkg-template/configs/row.ts`.
+
+One class of each kind is listed. Any other with the same code gets the same traits, and the rest are refused.
+"""
+
+Traits = dict[str, object]
+
+FLOATS = {"like": "torch-f32"}
+NO_ANTIALIAS = {"antialias": False}
+MASKED = {"companions": ["pixel_mask"]}
+DETR = {"sizeRule": "detr", "reads": ["pad_and_return_pixel_mask"], "defaults": {"max_size": 1333}, **MASKED}
+MASKFORMER = {"sizeRule": "maskformer", "reads": ["max_size"], "fixed": {"do_pad": True}, **MASKED}
+SIZED = {"padRule": "batch", "companions": ["image_sizes"]}
+OWN_PIXELS = {"reads": ["min_pixels", "max_pixels"]}
+LEGACY = {"sizeRule": "edge", "defaults": {"default_to_square": False}}
+BICUBIC = {"fixed": {"resample": 3}}
+RANDOM = "it is for training"
+
+
+def family(name: str, form: str | None = None, **traits: object) -> Traits:
+    return {"family": name, **({"form": form} if form else {}), **traits}
+
+
+def grid(form: str, **traits: object) -> Traits:
+    return family("grid", form, **traits)
+
+
+IMAGES: dict[str, Traits] = {
+    # One Spec.
+    "Apertus1p5": {"sizeRule": "area", **SIZED},
+    "Beit": {},
+    "BridgeTower": {"sizeRule": "vilt", "padRule": "batch", "form": "bridgetower", **MASKED},
+    "CLIP": {"reads": ["use_square_size"]},
+    "ConvNext": {"sizeRule": "convnext"},
+    "DepthPro": {"convention": FLOATS | NO_ANTIALIAS},
+    "Detr": DETR,
+    "DINOv3ViT": {"convention": FLOATS},
+    "CHMv2": {"sizeRule": "dpt", "padRule": "dpt"},
+    "DPT": {"sizeRule": "dpt", "padRule": "dpt"},
+    "EfficientNet": {},
+    "Emu3": {"sizeRule": "area", "fixed": {"do_pad": True}, **SIZED},
+    "Flava": {"refuses": {"return_image_mask": RANDOM, "return_codebook_pixels": RANDOM}},
+    "GLPN": {"sizeRule": "glpn"},
+    "Idefics": {"defaults": {"image_size": None}},
+    "Janus": {"sizeRule": "janus", "padRule": "janus"},
+    "DeepseekVL": {"sizeRule": "janus", "padRule": "janus"},
+    "Levit": {"sizeRule": "levit"},
+    "Mask2Former": MASKFORMER,
+    "MaskFormer": MASKFORMER,
+    "MobileNetV2": {},
+    "MobileViT": {"flips": "before"},
+    "OwlViT": {"reads": ["rescale"]},
+    "Pixtral": {"sizeRule": "pixtral", "refuses": {"do_center_crop": "its backends then disagree"}, **SIZED},
+    "PoolFormer": {"sizeRule": "poolformer"},
+    "PPDocLayoutV2": {"convention": NO_ANTIALIAS},
+    "PPLCNet": {"sizeRule": "pplcnet", "flips": "after"},
+    "PromptDepthAnything": {"sizeRule": "dpt", "padRule": "dpt", "form": "prompt-depth"},
+    "RfDetr": {**DETR, "convention": FLOATS | NO_ANTIALIAS},
+    "RTDetr": {"sizeRule": "detr", **MASKED},
+    "Sam": {"sizeRule": "sam", "companions": ["original_sizes", "reshaped_input_sizes"]},
+    "Sam2": {"companions": ["original_sizes"]},
+    "Sapiens2": {"sizeRule": "sapiens2", "padRule": "none"},
+    "Segformer": {},
+    "SegGpt": {},
+    "Swin2SR": {"padRule": "swin2sr"},
+    "TextNet": {"sizeRule": "textnet"},
+    "VideoLlava": {**LEGACY, "key": "pixel_values_images"},
+    "VideoMAE": {"isClip": True},
+    "Vilt": {"sizeRule": "vilt", "padRule": "batch", **MASKED},
+    "ViT": {},
+    "Vivit": {"isClip": True, **LEGACY},
+    "Yolos": {**DETR, "sizeRule": "yolos"},
+    # A step of their own, around one Spec.
+    "DeepseekVLHybrid": family("twoSizes", sizeRule="janus", padRule="janus"),
+    "Llava": family("squareFirst", "llava", familyIf=["do_pad"], padRule="none"),
+    "Owlv2": family("squareFirst", "owlv2", reads=["rescale"], padRule="none", fixed={"resample": 2}),
+    "ZoeDepth": family("zoeDepth", convention=FLOATS | NO_ANTIALIAS | {"alignCorners": True}),
+    "Perceiver": family("perceiver"),
+    "Gemma3": family("panAndScan", familyIf=["do_pan_and_scan"], companions=["num_crops"]),
+    "Eomt": family("eomt", familyIf=["do_split_image", "do_pad"], padRule="none"),
+    "Idefics2": family("idefics2", padRule="batch"),
+    "Donut": family("documents", "donut"),
+    "Nougat": family("documents", "nougat"),
+    "PPOCRV5ServerDet": family("textDetection", convention=FLOATS, flips="after"),
+    "PPOCRV5ServerRec": family("textLines", convention=FLOATS),
+    "PPOCRV6SmallRec": family("textLines", convention=NO_ANTIALIAS, flips="before"),
+    "Tvp": family("tvp", flips="after", isClip=True),
+    "SuperPoint": family("keypoints", familyIf=["do_grayscale"]),
+    "SuperGlue": family("keypoints", "pairs"),
+    "VitMatte": family("matting", padRule="vitmatte"),
+    "VitPose": family("pose"),
+    # A size from a budget, then patches.
+    "Qwen2VL": grid("qwen2", **OWN_PIXELS),
+    "MiniMaxM3VL": grid("qwen2", **OWN_PIXELS),
+    "Ernie4_5_VLMoe": grid("qwen2"),
+    "Ernie4_5_VL_Moe": grid("qwen2"),
+    "VideoLlama3": grid("videoLlama3", **OWN_PIXELS),
+    "HunYuanVL": grid("hunyuan", **OWN_PIXELS, **BICUBIC),
+    "PaddleOCRVL": grid("paddle", **OWN_PIXELS),
+    "GlmImage": grid("glmImage", **OWN_PIXELS),
+    "Glm4v": grid("qwen3"),
+    "Glmga": grid("qwen3"),
+    "Glm5Next": grid("glm5"),
+    "Cosmos3Edge": grid("cosmos"),
+    "Ovis2_5": grid("ovis"),
+    "Kimi_K25": grid("kimi"),
+    "NeoMME": grid("neomme"),
+    "Siglip2": family("siglip2"),
+    "Gemma4": family("gemma4"),
+    "Gemma4Unified": family("gemma4", "pooled"),
+    "Lfm2Vl": family("lfm2"),
+    # Tiles, and mostly a thumbnail.
+    "Idefics3": family("idefics3"),
+    "UltraVBert": family("idefics3"),
+    "LlavaNext": family("llavaNext", padRule="none"),
+    "LlavaOnevision": family("llavaNext", "onevision", padRule="none"),
+    "Aria": family("aria"),
+    "Mllama": family("mllama"),
+    "GotOcr2": family("tiles", "got", familyIf=["crop_to_patches"], companions=["num_patches"]),
+    "Cohere2Vision": family("tiles", "cohere", familyIf=["crop_to_patches"], companions=["num_patches"]),
+    "Ovis2": family("tiles", "ovis", familyIf=["crop_to_patches"], companions=["grids"]),
+    "GraniteDocling": family("tiles", "granite"),
+    "DeepseekOcr2": family("localAndGlobal"),
+    "UnlimitedOcr": family("localAndGlobal", "unlimited"),
+}
+
+CLIP = {"isClip": True, "key": "pixel_values_videos"}
+COMPRESSION = {"use_token_compression": "its mask is not reproduced"}
+
+VIDEOS: dict[str, Traits] = {
+    "LlavaOnevision": CLIP,
+    "InstructBlipVideo": {"isClip": True},
+    "InternVL": {**CLIP, "sampler": "internVl"},
+    "PeVideo": {**CLIP, "sampler": "peVideo"},
+    "Sam2Video": {
+        "isClip": True,
+        "key": "pixel_values_videos",
+        "companions": ["original_sizes", "reshaped_input_sizes"],
+    },
+    "VideoMAE": {"isClip": True},
+    "Videomt": CLIP,
+    "Vivit": {"isClip": True, "defaults": {"offset": True}, "fixed": {"offset": True}},
+    "VJEPA2": {**CLIP, "sizeRule": "vjepa2"},
+    "SmolVLM": family("smolVlmVideo", sampler="smolVlm"),
+    "Qwen2VL": grid("qwen2", sampler="qwen2", **OWN_PIXELS),
+    "VideoLlama3": grid("videoLlama3", sampler="qwen2", refuses=COMPRESSION, **OWN_PIXELS),
+    "MiniMaxM3VL": grid("qwen2"),
+    "Qwen3VL": grid("qwen3", sampler="qwen3"),
+    "CohereCompass": grid("qwen3", sampler="qwen3"),
+    "Cosmos3Edge": grid("cosmos", sampler="qwen3"),
+    "HYV4VL": grid("hunyuan", sampler="qwen3"),
+    "Glm4v": grid("qwen3", sampler="glm4v"),
+    "Glm46V": grid("qwen3", sampler="glm46v"),
+    "Glmga": grid("qwen3", sampler="glmga"),
+    "Glm5Next": grid("glm5", sampler="glm5"),
+    "Ovis2_5": grid("ovis"),
+    "Kimi_K25": grid("kimi"),
+    "Gemma4": family("gemma4"),
+    "Gemma4Unified": family("gemma4", "pooled"),
+    "EmbeddingGemma2": family("gemma4", sampler="embeddingGemma"),
+}
+
+TRAITS = {f"{name}ImageProcessor": traits for name, traits in IMAGES.items()} | {
+    f"{name}VideoProcessor": traits for name, traits in VIDEOS.items()
+}
