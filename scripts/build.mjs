@@ -26,15 +26,16 @@ copyFileSync(join(generated, 'core.wasm'), join(pkg, 'core.wasm'));
 progress('Compiling the TypeScript');
 run('tsc', ['--project', '.']);
 /**
- * esbuild makes a chunk for each set of entries that share code. With these imports `webgpu` and `transformers` share
- * all that the others do, which spares a page without a bundler one request at start-up.
+ * esbuild makes a chunk for each set of entries that share code. With these imports every entry reaches all that any
+ * two share, but for the full ones, which spares a page without a bundler some requests at start-up.
  * @type {import('esbuild').Plugin}
  */
 const oneSharedChunk = {
   name: 'one shared chunk',
   setup({ onLoad }) {
-    const imports = ['runtime', 'frames', 'configs'].map((folder) => `import '../${folder}/index.js';`).join('');
-    onLoad({ filter: /(webgpu|transformers).index\.ts$/ }, ({ path }) => ({
+    const shared = ['runtime/index', 'frames/index', 'configs/index', 'sources/clip'];
+    const imports = shared.map((file) => `import ${JSON.stringify(join(root, `pkg-template/${file}.ts`))};`).join('');
+    onLoad({ filter: /pkg-template.(frames|(webgpu|transformers).index)\.ts$/ }, ({ path }) => ({
       loader: 'ts',
       contents: readFileSync(path, 'utf8') + imports,
     }));

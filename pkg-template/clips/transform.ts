@@ -1,20 +1,10 @@
-import { checkInteger, checkSeed, isObject } from '../runtime/arguments.js';
+import { checkSeed } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
-import { TensorprepError, mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
-import { MAX_BATCH, checkLength } from '../runtime/lists.js';
 import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
 import { copySettings } from '../runtime/settings.js';
-import {
-  allocate,
-  borrow,
-  bytesOf,
-  checkApart,
-  elementCount,
-  type TensorResult,
-  type TensorLike,
-} from '../runtime/tensor.js';
+import { allocate, bytesOf, checkApart, type TensorResult } from '../runtime/tensor.js';
 import { checkPictureOptions, withCaptures, type Capture } from '../sources/capture.js';
 import { framesOf, type Clip } from '../sources/clip.js';
 import { Staging } from '../sources/picture.js';

@@ -1,7 +1,6 @@
 import type { Normalize } from '../frames/spec.js';
 import type { Rect } from '../runtime/geometry.js';
-import type { TensorLike } from '../runtime/tensor.js';
-import type { Source, YuvOptions } from '../sources/types.js';
+import type { YuvOptions } from '../sources/types.js';
 
 /**
  * Options for one clip.

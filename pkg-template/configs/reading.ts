@@ -73,7 +73,7 @@ export class Reading {
   }
 
   /** Whether a key that most classes do not read is switched on, and this one reads it. */
-  has(key: string): boolean {
+  isOn(key: string): boolean {
     return this.reads(key) && this.settings.flag(key);
   }
 
@@ -112,7 +112,10 @@ export function readConfig(
   const sections = ['image_processor', 'video_processor'];
   const [first, second] = isVideo ? sections.reverse() : sections;
   const config = whole.nested(first) ?? whole.nested(second) ?? whole;
-  const naming = findName(config, processor, isVideo);
+  // The name of an image class says nothing against a video class that the config names.
+  const isOverridden =
+    wants !== 'video' || processor?.includes('VideoProcessor') || !config.has('video_processor_type');
+  const naming = findName(config, isOverridden ? processor : undefined, isVideo);
   if (!naming) return undefined;
 
   const known = classes();
@@ -120,13 +123,26 @@ export function readConfig(
   const alias = standIn(current, config, known);
   if (alias) return new Reading({ ...naming, name: alias.name }, alias.row, alias.config ?? config, backend);
   if (processor === undefined) checkHasNoOwnCode(config);
-  const ofVideo = current.replace('ImageProcessor', 'VideoProcessor');
-  const name = wants === 'video' && Object.hasOwn(known, ofVideo) ? ofVideo : current;
+  const name =
+    (wants === 'video' && videoNames(naming.name, current, whole).find((each) => Object.hasOwn(known, each))) ||
+    current;
   if (!Object.hasOwn(known, name)) {
-    throw naming.refuse("that is not one of the classes that can be reproduced, such as 'ViTImageProcessor'");
+    throw naming.refuse(
+      "that class cannot be reproduced; if it equals a known one, such as 'ViTImageProcessor', pass that as `processor`",
+    );
   }
   if (processor !== undefined) checkIsProcessor(config);
   return new Reading({ ...naming, name }, known[name], config, backend);
+}
+
+/**
+ * The video classes that a name may stand for, the likeliest first. Where the name as it is written gives none, Python
+ * asks the model's type, for which `processor_class` stands in here.
+ */
+function videoNames(written: string, current: string, file: Settings): string[] {
+  const outer = file.get('processor_class');
+  const ofModel = typeof outer === 'string' ? outer.replace(/Processor$/, 'ImageProcessor') : '';
+  return [written, ofModel, current].map((name) => name.replace('ImageProcessor', 'VideoProcessor'));
 }
 
 function findName(config: Settings, processor: string | undefined, isVideo?: boolean): Naming | undefined {

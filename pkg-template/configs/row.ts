@@ -6,6 +6,7 @@ export type SizeRule =
   | 'shared'
   | 'edge'
   | 'area'
+  | 'base'
   | 'convnext'
   | 'detr'
   | 'dpt'
@@ -24,7 +25,7 @@ export type SizeRule =
   | 'yolos';
 
 /** The rules for `do_pad`. Each is an entry of `PAD_RULES`. */
-export type PadRule = 'shared' | 'batch' | 'dpt' | 'janus' | 'swin2sr' | 'vitmatte' | 'none';
+export type PadRule = 'shared' | 'base' | 'batch' | 'dpt' | 'janus' | 'swin2sr' | 'vitmatte' | 'none';
 
 /** The tensors that come with the pictures of one `Spec`. */
 export type Companion =

@@ -4,7 +4,7 @@ import { TensorprepError, describe, mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 
 /** The longest side of a tensor, as in `src/limits.rs`. */
-const MAX_SIDE = 32_768;
+export const MAX_SIDE = 32_768;
 
 /** The range of normal float32 numbers. */
 const [TINY, HUGE] = [2 ** -126, 2 ** 127];

@@ -53,14 +53,16 @@ const DETR_FORMS = '{shortest_edge, longest_edge}, {height, width} or {max_heigh
 const EDGE_FORMS = '{shortest_edge} or {height, width}';
 
 const SIZE_RULES: Record<SizeRule, { takes: string; apply: Rule }> = {
-  shared: {
-    takes: 'no longest_edge alone',
-    apply: (size, settings, reading) =>
-      snapped(
-        shared(size()),
-        reading.reads('size_divisibility') &&
-          settings.has('size_divisibility') && { roundDownTo: settings.length('size_divisibility') },
-      ),
+  shared: { takes: 'no longest_edge alone', apply: (size) => shared(size()) },
+  base: {
+    takes: 'any',
+    apply(size, settings) {
+      const snap = settings.has('size_divisor') && { roundDownTo: settings.length('size_divisor') };
+      if (snap && !settings.has('size')) return { sizing: snap };
+      const { shortest_edge: shortest, longest_edge: longestEdge } = size();
+      if (shortest) return snapped(shared(size()), snap);
+      return longestEdge ? snapped({ sizing: { longestEdge } }, snap) : shared(size());
+    },
   },
   edge: { takes: EDGE_FORMS, apply: (size) => edge(size()) },
   levit: { takes: EDGE_FORMS, apply: (size) => edge(size(), 256 / 224) },

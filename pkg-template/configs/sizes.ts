@@ -48,7 +48,7 @@ export function readSize(reading: Reading, key = 'size'): Edges {
   const { settings, row } = reading;
   const ofClass = row.defaults.size as Edges;
   // CLIP makes a square of its class's default size, not of the size in the config.
-  if (reading.has('use_square_size')) return square(ofClass.shortest_edge!);
+  if (reading.isOn('use_square_size')) return square(ofClass.shortest_edge!);
   if (reading.reads('image_size') && settings.has('image_size')) return square(settings.length('image_size'));
   if (reading.reads('max_size')) {
     const longest = () => ({ longest_edge: settings.length('max_size') });

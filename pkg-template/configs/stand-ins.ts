@@ -19,6 +19,7 @@ export function standIn(
   if (Object.hasOwn(SAME_AS, name)) return { name: SAME_AS[name], row: known[SAME_AS[name]] };
   switch (name) {
     // The base class. It has no size or statistics of its own, so a config that gives none leaves those steps out.
+    // The second name is what `ImageFeatureExtractor` has become.
     case 'ImageProcessor':
     case 'ImageImageProcessor': {
       const [size, image_mean, image_std] = [
@@ -27,7 +28,21 @@ export function standIn(
         ['image_std', 'std'],
       ].map(([key, other]) => config.get(key) ?? config.get(other));
       const defaults = { do_resize: size !== undefined, size, resample: 2, do_normalize: false, image_mean, image_std };
-      return { name: 'ImageProcessor', row: { defaults, reads: ['size_divisibility'] } };
+      const own = "that is a step of transformers.js's own";
+      const refuses = { do_thumbnail: own, do_crop_margin: own, keep_aspect_ratio: own };
+      const row: Row = {
+        defaults,
+        refuses,
+        sizeRule: 'base',
+        padRule: 'base',
+        flips: 'after',
+        reads: ['do_flip_channel_order'],
+      };
+      return {
+        name: 'ImageProcessor',
+        row,
+        config: config.with({ size_divisor: config.get('size_divisibility') ?? config.get('size_divisor') }),
+      };
     }
     case 'VLMImageProcessor': {
       const size = config.has('image_size') && { size: config.length('image_size') };
@@ -35,7 +50,7 @@ export function standIn(
     }
     // These two come with their models, not with transformers.
     case 'JinaCLIPImageProcessor':
-      return { name, row: { defaults: {}, form: 'open_clip' } };
+      return { name, row: { defaults: {}, form: 'open_clip', ignores: ['do_center_crop', 'do_pad'] } };
     case 'Phi3VImageProcessor': {
       const defaults = { num_crops: 1, image_mean: CLIP.mean, image_std: CLIP.std, do_convert_rgb: true };
       const fixed = { resample: 2, do_rescale: true, rescale_factor: 1 / 255, do_normalize: true };

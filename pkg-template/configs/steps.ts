@@ -12,7 +12,8 @@ import { readBox } from './sizes.js';
 export function readSpec(reading: Reading): Spec<'float32'> {
   if (reading.row.form === 'open_clip') return readOpenClip(reading.settings);
   const resizing = reading.does('do_resize') ? readResizing(reading) : undefined;
-  const [crop, pad] = [readCrop(reading, resizing?.crop), readPad(reading)];
+  const crop = readCrop(reading, resizing?.crop);
+  const pad = readPad(reading);
   return {
     ...readAlpha(reading),
     ...(resizing && { resize: { ...resizing.sizing, ...readConvention(reading) } }),
@@ -104,6 +105,11 @@ const PAD_RULES: Record<PadRule, (reading: Reading) => Pad | undefined> = {
     ...(settings.has('pad_size') ? readBox(settings, 'pad_size') : ({ to: 'batch' } as const)),
     ...ZEROS_AFTER,
   }),
+  base(reading) {
+    const { settings } = reading;
+    if (settings.has('pad_size') || !settings.has('size_divisor')) return PAD_RULES.shared(reading);
+    return { multipleOf: settings.length('size_divisor'), ...ZEROS_AFTER };
+  },
   batch: () => ({ to: 'batch', ...ZEROS_AFTER }),
   dpt({ settings, pil, row }) {
     const isOptional = pil || row.form === 'prompt-depth';
@@ -141,8 +147,8 @@ function readNormalize(
 ): (Normalize & { mean?: number[]; std?: number[] }) | undefined {
   const { settings } = reading;
   const [rescales, normalizes] = [reading.does('do_rescale'), reading.does('do_normalize')];
-  const dividesAgain = reading.has('include_top');
-  const offset = rescales && (reading.has('rescale_offset') || reading.has('offset')) ? 1 : 0;
+  const dividesAgain = reading.isOn('include_top');
+  const offset = rescales && (reading.isOn('rescale_offset') || reading.isOn('offset')) ? 1 : 0;
   const scale = rescales ? settings.divisor('rescale_factor') : 1;
   if (!normalizes && !dividesAgain && !offset) return rescales ? { scale } : undefined;
 

@@ -2,17 +2,9 @@
 import { readConfig, type HuggingFaceOptions } from '../configs/reading.js';
 import { checkOptions, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
+import { replaceMethod } from './hooks.js';
 import { HuggingFaceProcessor } from './processor.js';
-import { inTheirTerms, pythonConfig, type RawImage, type Theirs } from './transformers-js.js';
-
-/** The settings that transformers.js's own processors change for one call. */
-const CALL_SETTINGS = ['do_image_splitting', 'return_row_col_info', 'num_crops'];
-
-/** Classes whose models in transformers.js take other tensors than Python's. */
-const UNLIKE_PYTHON: Record<string, string> = {
-  LlavaOnevisionImageProcessor: 'its model there takes one picture, and no tiles',
-  VitPoseImageProcessor: 'it takes no boxes there',
-};
+import { checkIsUsable, inTheirTerms, onSquares, pythonConfig, type RawImage, type Theirs } from './transformers-js.js';
 
 /**
  * Makes a pipeline, a processor or an image processor of transformers.js 4 get its tensors from a
@@ -31,35 +23,37 @@ const UNLIKE_PYTHON: Record<string, string> = {
  */
 export function attach(target: object, options?: HuggingFaceOptions): () => void {
   const theirs = findImageProcessor(target);
-  const config = pythonConfig(theirs);
-  const isNamed = Boolean(config.image_processor_type ?? config.feature_extractor_type);
-  // A bundler may have put an underscore before the class's name, or a number after it.
-  const { backend, processor = isNamed ? undefined : theirs.constructor.name.replace(/^_|\d+$/g, '') } = checkOptions(
-    options,
-    ['backend', 'processor'],
-  );
-  const reading = readConfig(config, { backend, processor });
+  const given = checkOptions(options, ['backend', 'processor']);
+  const choices = { ...given, processor: given.processor ?? nameIfUnnamed(theirs) };
+  // Apps change a processor's fields as they run, so the config is read for each call.
+  const read = (callOptions: Record<string, unknown>) => {
+    const config = pythonConfig(theirs, callOptions);
+    const reading = readConfig(config, choices);
+    if (reading) checkIsUsable(reading);
+    return { reading, ours: new HuggingFaceProcessor(config, choices) };
+  };
+  const { reading } = read({});
   const name = reading?.name ?? '';
-  if (Object.hasOwn(UNLIKE_PYTHON, name)) {
-    throw reading!.refuseClass(`transformers.js cannot use Python's tensors: ${UNLIKE_PYTHON[name]}`);
-  }
-  const usual = new HuggingFaceProcessor(config, { backend, processor });
+  const takesTrimaps = name === 'VitMatteImageProcessor';
 
-  return replaceCall(theirs, async (images: RawImage | RawImage[] | RawImage[][], second?: unknown) => {
-    const given = name !== 'VitMatteImageProcessor' && isObject(second) ? second : {};
-    const changes = CALL_SETTINGS.flatMap((key) => ((given[key] ?? null) === null ? [] : [[key, given[key]]]));
-    const ours =
-      changes.length > 0
-        ? new HuggingFaceProcessor({ ...config, ...Object.fromEntries(changes) } as object, { backend, processor })
-        : usual;
+  const call = async (images: RawImage | RawImage[] | RawImage[][], second?: unknown) => {
     const all = [images].flat(2);
     if (typeof all[0]?.toTensor !== 'function') throw mustBe('images', 'RawImages of transformers.js', all[0]);
-    const result = await ours.run(
-      images,
-      name === 'VitMatteImageProcessor' ? { trimaps: second as RawImage } : undefined,
-    );
-    return inTheirTerms(result, name, theirs, all, given);
-  });
+    const callOptions = !takesTrimaps && isObject(second) ? second : {};
+    const result = await read(callOptions).ours.run(images, takesTrimaps ? { trimaps: second as RawImage } : undefined);
+    return inTheirTerms(result, name, theirs, all, callOptions);
+  };
+  const undos = [replaceMethod(theirs, '_call', call)];
+  if (name === 'Owlv2ImageProcessor' && reading?.does('do_pad')) {
+    undos.push(replaceMethod(theirs, 'post_process_object_detection', onSquares(theirs)));
+  }
+  return () => undos.forEach((undo) => undo());
+}
+
+/** The name of its class, if its config has none. A bundler may have decorated that name, or minified it. */
+function nameIfUnnamed({ config, constructor }: Theirs): string | undefined {
+  if (config.image_processor_type ?? config.feature_extractor_type) return undefined;
+  return /^_?(\w*(?:ImageProcessor|FeatureExtractor))\d*$/.exec(constructor.name)?.[1];
 }
 
 function findImageProcessor(target: unknown): Theirs {
@@ -84,7 +78,7 @@ function findImageProcessor(target: unknown): Theirs {
 function goesThroughCall(theirs: Theirs): boolean {
   if (typeof theirs._call !== 'function' || !Object.isExtensible(theirs)) return false;
   const mark = Symbol();
-  const undo = replaceCall(theirs, () => mark);
+  const undo = replaceMethod(theirs, '_call', () => mark);
   try {
     const result = theirs();
     Promise.resolve(result).catch(() => {});
@@ -94,25 +88,4 @@ function goesThroughCall(theirs: Theirs): boolean {
   } finally {
     undo();
   }
-}
-
-/** The hooks on each processor, of which the last is in use, over the `_call` that it had of its own. */
-const hooks = new WeakMap<Theirs, { own?: PropertyDescriptor; calls: Theirs['_call'][] }>();
-
-function replaceCall(theirs: Theirs, call: Theirs['_call']): () => void {
-  if (!hooks.get(theirs)?.calls.length)
-    hooks.set(theirs, { own: Object.getOwnPropertyDescriptor(theirs, '_call'), calls: [] });
-  const { own, calls } = hooks.get(theirs)!;
-  const install = () => {
-    const descriptor = calls.length > 0 ? { value: calls.at(-1), configurable: true, writable: true } : own;
-    if (descriptor) Object.defineProperty(theirs, '_call', descriptor);
-    else Reflect.deleteProperty(theirs, '_call');
-  };
-  calls.push(call);
-  install();
-  return () => {
-    if (!calls.includes(call)) return;
-    calls.splice(calls.indexOf(call), 1);
-    install();
-  };
 }

@@ -117,7 +117,8 @@ export class Image {
   /** Writes the result of `spec` from element `start` of `tensor`. */
   async store(spec: Spec, tensor: Tensor<OutputType>, start: number, patching?: Patching): Promise<void> {
     const planner = new Planner({ rounding: 'transformers', ...this.bench.alpha, ...spec, dtype: tensor.type });
-    const [picture, framing] = [await this.bench.picture(this.capture, this.load), { roi: this.roi }];
+    const picture = await this.bench.picture(this.capture, this.load);
+    const framing = { roi: this.roi };
     const input = await this.bench.staging.read(picture, planner.outline(picture, framing).copy);
     planner.store(picture, framing, input, tensor, start, patching);
   }
@@ -136,10 +137,8 @@ function joined(first: Mapping, next: Mapping): Mapping {
       Math.min(Math.max(Math.round(edge * scale + offset), shown[start]), shown[start] + shown[length]);
     return [place(kept[start]), place(kept[start] + kept[length]) - place(kept[start])];
   };
-  const [[x, width], [y, height]] = [
-    span('x', 'width', next.scaleX, next.offsetX),
-    span('y', 'height', next.scaleY, next.offsetY),
-  ];
+  const [x, width] = span('x', 'width', next.scaleX, next.offsetX);
+  const [y, height] = span('y', 'height', next.scaleY, next.offsetY);
   return {
     scaleX: first.scaleX * next.scaleX,
     scaleY: first.scaleY * next.scaleY,

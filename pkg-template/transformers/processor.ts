@@ -14,7 +14,7 @@ import { framesOf, type Clip } from '../sources/clip.js';
 import { Staging } from '../sources/picture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
 import { copyConfig } from './config.js';
-import type { Box, Run } from './families/family.js';
+import type { Box, Job } from './families/family.js';
 import { readFamily } from './families/index.js';
 import { ofSpec } from './families/one-spec.js';
 import { Workbench, type Image } from './image.js';
@@ -35,7 +35,7 @@ import { checkSameSize } from './tensors.js';
 export interface ProcessorOptions extends YuvOptions {
   /** For ViTPose: the people in each picture, as x, y, width and height. */
   boxes?: readonly (readonly ArrayLike<number>[])[];
-  /** For ViTMatte: a grey picture for each picture, of its size. */
+  /** For ViTMatte: a grey picture for each picture, of its size. Raw pixels of one byte need `channels: 1`. */
   trimaps?: Source | readonly Source[];
 }
 
@@ -55,6 +55,9 @@ export interface VideoOptions extends YuvOptions {
   fps?: number;
 }
 
+/** A tensor whose `type` tells which array its `data` is. */
+type AnyTensor = { [Type in DType]: TensorResult<Type> }[DType];
+
 /**
  * What a processor gives.
  *
@@ -67,7 +70,7 @@ export interface VideoOptions extends YuvOptions {
  */
 export interface ProcessorResult {
   /** Each tensor of Python's result, by its key. */
-  inputs: Record<string, TensorResult<DType>>;
+  inputs: Record<string, AnyTensor>;
   /** Where the source lies in each picture of the result. A class that cuts tiles has none. */
   mappings?: Mapping[];
   /** What Python leaves as lists, such as the `rows` and `cols` of Idefics3. */
@@ -78,7 +81,7 @@ export interface ProcessorResult {
 interface Ready {
   reading?: Reading;
   alpha: Pick<Spec, 'alpha'>;
-  run: Run;
+  run(job: Job): Promise<ProcessorResult>;
 }
 
 /**
@@ -139,7 +142,8 @@ export class HuggingFaceProcessor extends Resource {
     const process = (captures: Capture[], ofTrimaps?: Capture[]) =>
       this.#queue.add(async () => {
         const open = (list: Capture[], over = alpha) => openAll(list, new Workbench(over, yuv, this.#staging));
-        const [opened, rest] = [await open(captures), ofTrimaps && (await open(ofTrimaps, {}))];
+        const opened = await open(captures);
+        const rest = ofTrimaps && (await open(ofTrimaps, {}));
         let start = 0;
         const samples = (lengths ?? [opened.length]).map((length) => opened.slice(start, (start += length)));
         return run({ images: opened, samples, isNested: lengths !== undefined, boxes: copiedBoxes, trimaps: rest });
@@ -185,8 +189,8 @@ export class HuggingFaceProcessor extends Resource {
 
   #read(wants?: 'video'): Ready {
     const reading = readConfig(this.#config, this.#options, wants);
-    if (!reading) return { alpha: {}, run: ofSpec(fromTimm(this.#config)) };
-    const ready = { reading, alpha: readAlpha(reading), run: readFamily(reading) };
+    if (!reading) return { alpha: {}, run: ofSpec(fromTimm(this.#config)) as Ready['run'] };
+    const ready = { reading, alpha: readAlpha(reading), run: readFamily(reading) as Ready['run'] };
     reading.checkWasRead();
     return ready;
   }

@@ -13,7 +13,10 @@ interface Clip {
 type Sampler = (settings: Settings, clip: Clip) => number[];
 
 const range = (length: number) => Array.from({ length: Math.min(length, MAX_BATCH + 1) }, (_, index) => index);
-const frames = (settings: Settings, key = 'num_frames') => settings.count(key, 1, Number.MAX_SAFE_INTEGER);
+const frames = (settings: Settings, key = 'num_frames') => {
+  if (!settings.has(key)) throw settings.refuse(key, 'do_sample_frames needs it');
+  return settings.count(key, 1, 2 ** 31 - 1);
+};
 
 /** NumPy's `linspace`, in its order of operations. */
 function linspace(start: number, end: number, count: number): number[] {
@@ -104,7 +107,8 @@ const SAMPLERS: Record<string, Sampler> = {
       : [frames(settings), settings.amount('fps')];
     const count = Math.max(1, Math.min(roundHalfEven(perSecond * (total / rate())), most));
     // A long clip loses its first and its last second.
-    const [start, end] = [Math.trunc(rate()), Math.min(Math.trunc(total - rate()), total - 1)];
+    const start = Math.trunc(rate());
+    const end = Math.min(Math.trunc(total - rate()), total - 1);
     const isLong = total / rate() - 2 > most * perSecond && start < end;
     return [...new Set((isLong ? linspace(start, end, count) : linspace(0, total - 1, count)).map(Math.trunc))];
   },
@@ -121,7 +125,9 @@ const SAMPLERS: Record<string, Sampler> = {
     return linspace(0, indices.length - 1, most).map((index) => indices[Math.trunc(index)]);
   },
   glm4v(settings, { total, rate }) {
-    const [seconds, perSecond, longest] = [total / rate(), settings.amount('fps'), settings.amount('max_duration')];
+    const seconds = total / rate();
+    const perSecond = settings.amount('fps');
+    const longest = settings.amount('max_duration');
     const from = (position: number) => Math.min(total - 1, Math.ceil(position));
     if (seconds <= longest) {
       return inPairs(
@@ -132,18 +138,21 @@ const SAMPLERS: Record<string, Sampler> = {
     return inPairs(count >= total ? range(total) : linspace(0, seconds, count).map((time) => from(time * rate())));
   },
   glm46v(settings, clip) {
-    const [seconds, group] = [clip.total / clip.rate(), frames(settings, 'temporal_patch_size')];
+    const seconds = clip.total / clip.rate();
+    const group = frames(settings, 'temporal_patch_size');
     const perSecond = seconds <= 30 ? 3 : seconds <= 300 ? 1 : 0.5;
     const count = Math.min(Math.trunc(Math.min(seconds, 2400) * perSecond * group), 640);
     return atTicks(clip, group * perSecond, Math.trunc(seconds), count);
   },
   glmga(settings, clip) {
-    const [seconds, perSecond] = [clip.total / clip.rate(), settings.amount('fps')];
+    const seconds = clip.total / clip.rate();
+    const perSecond = settings.amount('fps');
     const count = Math.min(Math.trunc(seconds * perSecond), frames(settings, 'max_frames'));
     return atTicks(clip, perSecond, seconds - 1 / perSecond, count, range(clip.total));
   },
   glm5(settings, clip) {
-    const [seconds, perSecond] = [clip.total / clip.rate(), settings.amount('fps')];
+    const seconds = clip.total / clip.rate();
+    const perSecond = settings.amount('fps');
     const used = Math.min(seconds, settings.amount('max_duration') || seconds);
     return atTicks(
       clip,

@@ -59,11 +59,7 @@ export function mappingsOf(pieces: Piece[]): Mapping[] | undefined {
 
 /** Replaces padding to the batch by padding to its size. */
 function paddedToBatch(groups: Piece[][]): Piece[][] {
-  const [
-    {
-      spec: { pad },
-    },
-  ] = groups.flat();
+  const { pad } = groups.flat()[0].spec;
   if (!pad || !('to' in pad) || pad.to !== 'batch') return groups;
   const sizes = groups.flat().map(({ image, spec }) => mappingOf(spec, image.size).size);
   const size = { width: largest(sizes.map(({ width }) => width)), height: largest(sizes.map(({ height }) => height)) };

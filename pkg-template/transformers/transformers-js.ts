@@ -1,6 +1,8 @@
 // Where the configs and the results of transformers.js 4 differ from Python's.
+import type { Reading } from '../configs/reading.js';
 import { interpolate } from '../frames/maps.js';
 import { isObject } from '../runtime/arguments.js';
+import { TensorprepError } from '../runtime/error.js';
 import type { DType, TensorResult } from '../runtime/tensor.js';
 import type { Pixels } from '../sources/types.js';
 import type { ProcessorResult } from './processor.js';
@@ -20,8 +22,28 @@ export interface Theirs {
 
 type Tensor = TensorResult<DType>;
 
+/** Classes whose models there take other tensors than Python's. */
+const UNLIKE_PYTHON: Record<string, string> = {
+  LlavaOnevisionImageProcessor: 'its model there takes one picture, and no tiles',
+  VitPoseImageProcessor: 'it takes no boxes there',
+};
+
+export function checkIsUsable({ name, family, settings, refuseClass }: Reading): void {
+  const reason = "transformers.js cannot use Python's tensors";
+  if (Object.hasOwn(UNLIKE_PYTHON, name)) throw refuseClass(`${reason}: ${UNLIKE_PYTHON[name]}`);
+  if (family === 'panAndScan') throw settings.refuse('do_pan_and_scan', `${reason}: it has no tokens for the crops`);
+}
+
+/** The fields that apps change to trade detail for speed. Others may hold what a constructor has worked out. */
+const LIVE_FIELDS = ['size', 'crop_size', 'min_pixels', 'max_pixels', 'do_image_splitting'];
+/** The settings that its own processors change for one call. */
+const CALL_SETTINGS = ['do_image_splitting', 'return_row_col_info', 'num_crops'];
+
 /** The config that Python's image processor would run with. */
-export function pythonConfig({ config }: Theirs): Record<string, unknown> {
+export function pythonConfig(theirs: Theirs, callOptions: Record<string, unknown>): Record<string, unknown> {
+  const config = { ...theirs.config };
+  for (const key of LIVE_FIELDS) config[key] = Reflect.get(theirs, key) ?? config[key];
+  for (const key of CALL_SETTINGS) config[key] = callOptions[key] ?? config[key];
   const { image_processor_type: name, size, patch_size: patch, spatial_merge_size: merge } = config;
   // In Python it is the outer processor that merges Pixtral's patches.
   if (typeof patch === 'number' && typeof merge === 'number') return { ...config, patch_size: patch * merge };
@@ -36,6 +58,24 @@ export function pythonConfig({ config }: Theirs): Record<string, unknown> {
   };
 }
 
+type PostProcess = (outputs: unknown, threshold: unknown, sizes?: number[][] | null, ...rest: unknown[]) => unknown;
+
+/** OWLv2's boxes are shares of the square that Python pads a picture to, which transformers.js does not expect. */
+export function onSquares(theirs: Theirs): PostProcess {
+  const { post_process_object_detection: own } = Object.getPrototypeOf(theirs) as Record<string, PostProcess>;
+  return (outputs, threshold, sizes, ...rest) => {
+    if (!sizes) {
+      const advice = 'pass the sizes of the pictures, and leave `percentage` off';
+      throw new TensorprepError(
+        'unsupported',
+        `OWLv2's boxes cannot be given as shares of a padded picture; ${advice}`,
+      );
+    }
+    const squares = sizes.map((size) => size.map(() => Math.max(...size)));
+    return own.call(theirs, outputs, threshold, squares, ...rest);
+  };
+}
+
 /** The tensors that it wants as lists. */
 const LISTS = ['original_sizes', 'reshaped_input_sizes', 'num_soft_tokens_per_image'];
 const LFM2_LISTS = ['image_rows', 'image_cols', 'image_sizes'];
@@ -47,7 +87,14 @@ function toList({ data, dims }: Tensor): number[] | number[][] {
     : Array.from({ length: dims[0] }, (_, row) => numbers.slice(row * dims[1], (row + 1) * dims[1]));
 }
 
-/** The masks of the models that were exported for it. */
+/** A tensor as the models that were exported for it take it. */
+function asExported(name: string, key: string, tensor: Tensor): Tensor {
+  if (tensor.type !== 'uint8') return exportedMask(name, key, tensor);
+  const [height, width] = tensor.dims.slice(-2);
+  // A resize to the same size only converts.
+  return interpolate(tensor, { width, height });
+}
+
 function exportedMask(name: string, key: string, mask: Tensor): Tensor {
   if (key === 'pixel_mask' && name === 'DetrImageProcessor')
     return interpolate(mask, { width: 64, height: 64 }, { filter: 'nearest' });
@@ -56,7 +103,8 @@ function exportedMask(name: string, key: string, mask: Tensor): Tensor {
     return { ...mask, type: 'int64', data: BigInt64Array.from(mask.data as Int32Array, BigInt) };
   if (name !== 'Idefics3ImageProcessor' && name !== 'SmolVLMImageProcessor') return mask;
   // A tile is all picture or all padding.
-  const [[samples, tiles, height, width], data] = [mask.dims, new Uint8Array(mask.data.length)];
+  const [samples, tiles, height, width] = mask.dims;
+  const data = new Uint8Array(mask.data.length);
   for (let tile = 0; tile < samples * tiles; tile++) {
     const start = tile * height * width;
     data.fill(Number(mask.data[start]), start, start + height * width);
@@ -88,7 +136,7 @@ export function inTheirTerms(
   };
   for (const [key, tensor] of Object.entries(inputs)) {
     const isList = LISTS.includes(key) || (name === 'Lfm2VlImageProcessor' && LFM2_LISTS.includes(key));
-    const { type, data, dims } = exportedMask(name, key, tensor);
+    const { type, data, dims } = asExported(name, key, tensor);
     result[key] = isList ? toList(tensor) : new TheirTensor(type, data, dims);
   }
   if (theirs.reshape_input_points && theirs.add_input_labels) {

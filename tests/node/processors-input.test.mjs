@@ -30,6 +30,8 @@ test("a clip goes to the config's video section, or else to the video class of t
     'unsupported',
     /'CLIPImageProcessor', but that class has no video/,
   );
+  const ofQwen3 = { image_processor_type: 'Qwen2VLImageProcessorFast', processor_class: 'Qwen3VLProcessor' };
+  assert.deepEqual(await make(ofQwen3).runVideo(clip), await make(video('Qwen3VL')).runVideo(clip));
   await fails(() => make(video('Qwen2VL')).run(wide), 'unsupported', /call runVideo/);
 });
 
@@ -48,6 +50,15 @@ test('the base class of transformers.js has only the steps that its config gives
   const { inputs } = await make(config).run(wide);
   const spec = { resize: { width: 64, height: 48, like: 'torch-u8' }, normalize: {} };
   assert.deepEqual(inputs.pixel_values.data, new Preprocessor(spec).runSync(wide).data);
+  for (const [settings, dims, content] of [
+    [{ size: { longest_edge: 45 }, do_pad: true, pad_size: 45 }, [45, 45], [30, 45]],
+    [{ do_pad: true, size_divisor: 32 }, [64, 96], [60, 90]],
+    [{ size: { height: 50, width: 50 }, size_divisibility: 32 }, [50, 50], [50, 50]],
+  ]) {
+    const result = await make({ feature_extractor_type: 'ImageFeatureExtractor', ...settings }).run(wide);
+    const { height, width } = result.mappings[0].content;
+    assert.deepEqual([result.inputs.pixel_values.dims.slice(2), [height, width]], [dims, content]);
+  }
 });
 
 test('later changes to a config do not reach the processor, and calls may overlap', async () => {
@@ -101,6 +112,7 @@ test('input that Python raises on names its cause', async () => {
   }
   await fails(() => make(of('ViT')).run(wide, { boxes: [[]] }), 'unsupported', /^options\.boxes is given/);
   await fails(() => make(of('Siglip2', { max_num_patches: 2 ** 24 })).run(wide), 'too-large', /past the limit/);
+  await fails(() => make(of('Donut')).run(noisePixels(1, 2, 36)), 'too-large', /first resize to a length of 34560/);
 });
 
 test('no people give a batch of none', async () => {

@@ -39,7 +39,7 @@ test('the build fails without SIMD', () => {
   );
 });
 
-test('the wasm is at most 120 kB gzipped, and there are no runtime dependencies', (t) => {
+test('the wasm is at most 175 kB gzipped, and there are no runtime dependencies', (t) => {
   const size = gzipSync(readFileSync(join(root, 'pkg/core.wasm')), { level: 9 }).length;
   t.diagnostic(`${size} bytes`);
   assert.ok(size <= 175_000);

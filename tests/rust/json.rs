@@ -50,10 +50,10 @@ pub fn spec(json: &Json) -> Spec {
         background: optional(&json["alpha"]["over"], |over| [0, 1, 2].map(|channel| count(&over[channel]) as u8)),
         color: named(&json["color"]),
         resize: optional(&json["resize"], |resize| Resize {
-            sizing: sizing(resize),
             like: named(&resize["like"]),
             filter: named(&resize["filter"]),
             antialias: resize["antialias"].as_bool(),
+            ..Resize::new(sizing(resize))
         }),
         crop: optional(&json["crop"], |crop| Crop {
             size: size(crop),
@@ -65,6 +65,7 @@ pub fn spec(json: &Json) -> Spec {
             align: named(&pad["align"]),
             value: per_channel(&pad["value"], 0.0),
             units: named(&pad["units"]),
+            mirror: None,
         }),
         normalize: optional(&json["normalize"], |normalize| Normalize {
             scale: normalize["scale"].as_f64().unwrap_or(1.0 / 255.0),

@@ -1,7 +1,7 @@
 // Runs the cases of processors.json, which make_processors.py describes. For Node and browsers.
 import { Preprocessor, fromOpenClip } from 'tensorprep';
 import { HuggingFaceProcessor } from 'tensorprep/transformers';
-import { digest, ok, same, unpack } from './check.mjs';
+import { digest, same, unpack } from './check.mjs';
 import { noise } from './seeded.mjs';
 
 const TOLERANCE = 1e-5;

@@ -47,9 +47,12 @@ function ontoCanvas(size: Size, canvases: Size[], convention: Convention): Spec 
 }
 
 export const llavaNext: Family = (reading) => {
-  const [{ settings }, { convention, ending }] = [reading, readStretch(reading)];
+  const { settings } = reading;
+  const { convention, ending } = readStretch(reading);
   // Each tile then takes the shared steps, though with the usual settings they change nothing.
-  const [steps, pads, isOnevision] = [readSteps(reading), settings.flag('do_pad'), reading.row.form === 'onevision'];
+  const steps = readSteps(reading);
+  const pads = settings.flag('do_pad');
+  const isOnevision = reading.row.form === 'onevision';
   const { shortest_edge: edge } = readSize(reading);
   const thumbnail = edge ? square(edge) : readBox(settings, 'size');
   const tile = square((settings.has('crop_size') ? readBox(settings, 'crop_size') : thumbnail).height);
@@ -82,7 +85,8 @@ export const llavaNext: Family = (reading) => {
 
 /** Aria fits each tile, or the whole picture, into the corner of a square, and masks the rest. */
 export const aria: Family = (reading) => {
-  const [{ settings }, { convention, to }] = [reading, readStretch(reading)];
+  const { settings } = reading;
+  const { convention, to } = readStretch(reading);
   const side = settings.length('max_image_size');
   const least = settings.count('min_image_size', 1, side);
   const canvases = settings.flag('split_image') && readCanvases(settings, 'split_resolutions', side);

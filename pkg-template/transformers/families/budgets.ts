@@ -30,7 +30,8 @@ const capsFrames = (reading: Reading) =>
   reading.reads('max_video_tokens') && reading.settings.flag('cap_pixels_per_frame');
 
 export const qwen2: Budget = (reading, multipleOf) => {
-  const [{ settings, isVideo, row }, { minArea, maxArea }] = [reading, readArea(reading)];
+  const { settings, isVideo, row } = reading;
+  const { minArea, maxArea } = readArea(reading);
   const ofClip = capsFrames(reading)
     ? Math.trunc(settings.count('max_video_tokens', 1, MAX_TOKENS) * multipleOf * multipleOf * 0.9) *
       framesOfPatch(reading)
@@ -44,7 +45,8 @@ export const qwen2: Budget = (reading, multipleOf) => {
 
 /** Qwen3-VL and GLM-4V share the budget among the frames. */
 export const qwen3: Budget = (reading, multipleOf) => {
-  const [{ minArea, maxArea }, group] = [readArea(reading), framesOfPatch(reading)];
+  const { minArea, maxArea } = readArea(reading);
+  const group = framesOfPatch(reading);
   const ofFrame = capsFrames(reading) && reading.settings.count('max_video_tokens', 1, MAX_TOKENS) * multipleOf ** 2;
   return (image, frames) => {
     const scale = multipleOf / shorter(image.size);
@@ -126,11 +128,9 @@ export const glm5: Budget = (reading, multiple) => {
 /** Kimi only shrinks, to a count of patches in all and on each side. */
 export const kimi: Budget = (reading) => {
   const { settings } = reading;
-  const [patch, most, ofSide] = [
-    settings.length('patch_size'),
-    settings.count('max_patches', 1, MAX_TOKENS),
-    readSize(reading).max_height,
-  ];
+  const patch = settings.length('patch_size');
+  const most = settings.count('max_patches', 1, MAX_TOKENS);
+  const ofSide = readSize(reading).max_height;
   if (!ofSide) throw settings.refuse('size', 'this class takes {max_height, max_width}');
   return ({ size }) => {
     const patches = area(eachSide(size, (side) => Math.max(1, Math.floor(side / patch))));

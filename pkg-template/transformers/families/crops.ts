@@ -21,14 +21,14 @@ function along(image: Image, start: number, length: number): Image {
 /** Perceiver crops first, to the share of the shorter side that `size` is of `crop_size`. */
 export const perceiver: Family = (reading) => {
   const { crop, ...rest } = readSteps(reading);
-  const [run, size] = [ofSpec(rest), crop && readBox(reading.settings, 'size')];
+  const run = ofSpec(rest);
+  const size = crop && readBox(reading.settings, 'size');
   if (!crop || !size) return run;
   const cropped = (image: Image) => {
     const share = (side: keyof Size) =>
       Math.trunc((size[side] / crop[side]) * Math.min(image.size.width, image.size.height));
-    return image.through({
-      crop: { ...crop, width: Math.max(1, share('width')), height: Math.max(1, share('height')) },
-    });
+    if (!share('width') || !share('height')) throw refuseImage(image, 'its crop would be empty');
+    return image.through({ crop: { ...crop, width: share('width'), height: share('height') } });
   };
   return (job) => run({ ...job, images: job.images.map(cropped) });
 };
@@ -36,17 +36,14 @@ export const perceiver: Family = (reading) => {
 /** Gemma 3 follows a long picture with squarer parts of it. */
 export const panAndScan: Family = (reading) => {
   requireOn(reading, 'do_resize');
-  const [{ settings }, run] = [reading, ofSpec(readSteps(reading))];
-  const [least, most] = [
-    settings.length('pan_and_scan_min_crop_size'),
-    settings.count('pan_and_scan_max_num_crops', 1, MAX_TILES),
-  ];
+  const { settings } = reading;
+  const run = ofSpec(readSteps(reading));
+  const least = settings.length('pan_and_scan_min_crop_size');
+  const most = settings.count('pan_and_scan_max_num_crops', 1, MAX_TILES);
   const fromRatio = settings.amount('pan_and_scan_min_ratio_to_activate');
   const cropsOf = (image: Image) => {
-    const [short, long] = [
-      Math.min(image.size.width, image.size.height),
-      Math.max(image.size.width, image.size.height),
-    ];
+    const short = Math.min(image.size.width, image.size.height);
+    const long = Math.max(image.size.width, image.size.height);
     const count = Math.min(most, Math.max(2, Math.min(Math.floor(long / least), Math.floor(long / short + 0.5))));
     const length = Math.ceil(long / count);
     if (long / short < fromRatio || Math.min(length, short) < least) return [];
@@ -64,16 +61,16 @@ export const panAndScan: Family = (reading) => {
 
 /** EoMT covers the resized picture with squares that overlap evenly, or pads it to a least size. */
 export const eomt: Family = (reading) => {
-  const [{ settings }, { convention, ending }] = [reading, readStretch(reading)];
+  const { settings } = reading;
+  const { convention, ending } = readStretch(reading);
   const resize = reading.does('do_resize') ? { ...readResizing(reading).sizing, ...convention } : undefined;
-  const [splits, pads, { shortest_edge: side, longest_edge: longest }] = [
-    settings.flag('do_split_image'),
-    settings.flag('do_pad'),
-    readSize(reading),
-  ];
+  const splits = settings.flag('do_split_image');
+  const pads = settings.flag('do_pad');
+  const { shortest_edge: side, longest_edge: longest } = readSize(reading);
   if (!side) throw settings.refuse('size', 'this class takes {shortest_edge} with do_split_image or do_pad');
   const startsOf = ({ width, height }: Size) => {
-    const [long, count] = [Math.max(width, height), Math.ceil(Math.max(width, height) / side)];
+    const long = Math.max(width, height);
+    const count = Math.ceil(Math.max(width, height) / side);
     const overlap = count > 1 ? (count * side - long) / (count - 1) : 0;
     return Array.from({ length: count }, (_, index) => Math.trunc(index * (side - overlap)));
   };
@@ -94,20 +91,25 @@ export const eomt: Family = (reading) => {
 
 /** Idefics2 may put the four quarters of a picture before it. */
 export const idefics2: Family = (reading) => {
-  const [{ settings }, { to }, pad] = [reading, readStretch(reading), readPad(reading)];
-  const [splits, edges] = [settings.flag('do_image_splitting'), reading.does('do_resize') && readSize(reading)];
+  const { settings } = reading;
+  const { to } = readStretch(reading);
+  const pad = readPad(reading);
+  const splits = settings.flag('do_image_splitting');
+  const edges = reading.does('do_resize') && readSize(reading);
   const sizeOf = (size: Size): Size => {
     if (!edges) return size;
     const { shortest_edge: least, longest_edge: most } = edges;
     if (!least || !most) return readBox(settings, 'size');
-    const [{ width, height }, ratio] = [size, size.width / size.height];
+    const { width, height } = size;
+    const ratio = size.width / size.height;
     const fitted = width >= height ? { width: most, height: most / ratio } : { width: most * ratio, height: most };
     return eachSide(Math.max(width, height) > most ? fitted : size, (side) => Math.max(Math.trunc(side), least));
   };
   // A `size` of the wrong form is refused now, and not with the first picture.
   sizeOf({ width: 1, height: 1 });
   const withQuarters = (image: Image) => {
-    const [{ width, height }, half] = [image.size, eachSide(image.size, (side) => side >> 1)];
+    const { width, height } = image.size;
+    const half = eachSide(image.size, (side) => side >> 1);
     if (area(half) === 0) throw refuseImage(image, 'it must have 2 pixels a side to be split');
     const columns = [
       { x: 0, width: half.width },
@@ -128,7 +130,8 @@ export const idefics2: Family = (reading) => {
     );
     if (!pad) return { inputs: { pixel_values: tensor }, mappings };
     const [groups, room, , height, width] = tensor.dims;
-    const [mask, rest] = [allocate('int64', [groups, room, height, width]), [...mappings!]];
+    const mask = allocate('int64', [groups, room, height, width]);
+    const rest = [...mappings!];
     for (const [group, count] of counts.entries()) {
       if (count > 0) mask.data.set(pixelMask(rest.splice(0, count)).data, group * room * height * width);
     }

@@ -1,4 +1,5 @@
 // Donut and Nougat: a page is trimmed, turned, resized twice, and centred on black.
+import { MAX_SIDE } from '../../configs/settings.js';
 import { readBox } from '../../configs/sizes.js';
 import type { Convention } from '../../frames/spec.js';
 import { callFrames } from '../../runtime/core.js';
@@ -16,13 +17,23 @@ function thumbnail({ width, height }: Size, page: Size): Size {
   return eachSide(fitted, (side) => Math.max(1, Math.trunc(side)));
 }
 
+/** The first resize can make a long page far larger than the tensor. */
+function checkFirstResize({ name, size: { width, height } }: Image, shortest = 0): void {
+  const longest = Math.trunc((shortest * Math.max(width, height)) / Math.min(width, height));
+  if (longest <= MAX_SIDE) return;
+  const message = `${name} is a page of ${width}x${height}, which this class would first resize to a length of ${longest}`;
+  throw new TensorprepError('too-large', `${message}, past the limit of ${MAX_SIDE}`);
+}
+
 export const documents: Family = (reading) => {
-  const [{ settings, pil }, { convention, ending }] = [reading, readStretch(reading)];
-  const [isNougat, box] = [reading.row.form === 'nougat', readBox(settings, 'size')];
+  const { settings, pil } = reading;
+  const { convention, ending } = readStretch(reading);
+  const isNougat = reading.row.form === 'nougat';
+  const box = readBox(settings, 'size');
   // Donut's older configs list the width first.
   const page = !isNougat && Array.isArray(settings.get('size')) ? { width: box.height, height: box.width } : box;
   const [trims, turns, shrinks] = ['do_crop_margin', 'do_align_long_axis', 'do_thumbnail'].map((key) =>
-    reading.has(key),
+    reading.isOn(key),
   );
   const first = reading.does('do_resize') ? { shortestEdge: Math.min(page.width, page.height) } : undefined;
   const second: Convention =
@@ -36,6 +47,7 @@ export const documents: Family = (reading) => {
       image = image.part(callFrames((core) => core.inkBounds(rgb, source.size, pil ? 'pillow' : 'torchvision')));
     }
     if (turns && (page.width - page.height) * (image.size.width - image.size.height) < 0) image = image.turned();
+    checkFirstResize(image, first?.shortestEdge);
     const { size } = mappingOf({ resize: first }, image.size);
     const final = shrinks ? thumbnail(size, page) : size;
     if (last.pad && (final.width > page.width || final.height > page.height)) {

@@ -55,7 +55,8 @@ export function readEnding(reading: Reading, prefix?: string): Spec {
 
 /** For a family that works out its own sizes: how it resizes, and the steps that stretch to a size and end. */
 export function readStretch(reading: Reading): { convention: Convention; ending: Spec; to: (size: Size) => Spec } {
-  const [convention, ending] = [readConvention(reading), readEnding(reading)];
+  const convention = readConvention(reading);
+  const ending = readEnding(reading);
   return { convention, ending, to: (size) => ({ ...ending, resize: { ...size, ...convention } }) };
 }
 

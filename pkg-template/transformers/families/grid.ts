@@ -38,13 +38,13 @@ const FORMS: Record<string, Form> = {
 };
 
 export const grid: Family = (reading) => {
-  const [{ settings, isVideo, pil }, { to }, form] = [reading, readStretch(reading), FORMS[reading.row.form!]];
+  const { settings, isVideo, pil } = reading;
+  const { to } = readStretch(reading);
+  const form = FORMS[reading.row.form!];
   const optional = (key: string) => (reading.reads(key) ? settings.length(key) : 1);
-  const [patch, merge, frames] = [
-    settings.length('patch_size'),
-    optional('merge_size'),
-    form.isStill ? 1 : optional('temporal_patch_size'),
-  ];
+  const patch = settings.length('patch_size');
+  const merge = optional('merge_size');
+  const frames = form.isStill ? 1 : optional('temporal_patch_size');
   if (form.isInterleaved && frames > 1) throw settings.refuse('temporal_patch_size', 'this class takes only 1');
   const multiple = patch * merge * (pil ? 1 : optional('patch_expand_factor'));
   const fit = settings.flag('do_resize')

@@ -44,7 +44,9 @@ function readFirst(reading: Reading, toLength: (size: Size, length: number) => S
 }
 
 export const idefics3: Family = (reading) => {
-  const [{ settings }, stretch, tile] = [reading, readStretch(reading), readTile(reading)];
+  const { settings } = reading;
+  const stretch = readStretch(reading);
+  const tile = readTile(reading);
   const [splits, pads, tellsGrids] = ['do_image_splitting', 'do_pad', 'return_row_col_info'].map((key) =>
     settings.flag(key),
   );
@@ -85,11 +87,13 @@ export const idefics3: Family = (reading) => {
 
 /** A frame is resized as a picture is, and then to one tile. */
 export const smolVlmVideo: Family = (reading) => {
-  const [{ settings }, { convention, to }] = [reading, readStretch(reading)];
+  const { settings } = reading;
+  const { convention, to } = readStretch(reading);
   const own = settings.keys().includes('size') ? undefined : settings.nested('video_sampling')?.nested('video_size');
   const toLength = (size: Size, length: number) =>
     toEven(size, Math.min(own?.length('longest_edge') ?? length, LARGEST));
-  const [first, pads] = [readFirst(reading, toLength), settings.flag('do_pad')];
+  const first = readFirst(reading, toLength);
+  const pads = settings.flag('do_pad');
   const tile = settings.flag('do_resize') ? square(readTile(reading)) : undefined;
   return async ({ images }) => {
     const pieces = images.map((image) => ({

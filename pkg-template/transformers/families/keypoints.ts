@@ -9,14 +9,17 @@ import { ofSpec } from './one-spec.js';
 
 function inGrayBytes(image: Image): Image {
   return image.made(image.size, image.mappingAfter({}), async () => {
-    const [rgb, gray] = [await image.rgb(), allocate('uint8', [area(image.size)]).data];
+    const rgb = await image.rgb();
+    const gray = allocate('uint8', [area(image.size)]).data;
     callFrames((core) => core.gray(rgb, image.size, undefined, gray));
     return gray;
   });
 }
 
 export const keypoints: Family = (reading) => {
-  const [spec, isGray, inPairs] = [readSteps(reading), reading.has('do_grayscale'), reading.row.form === 'pairs'];
+  const spec = readSteps(reading);
+  const isGray = reading.isOn('do_grayscale');
+  const inPairs = reading.row.form === 'pairs';
   const plain = ofSpec(spec);
   // Only SuperPoint with torchvision turns grey before it resizes.
   if (!inPairs && !reading.pil) return (job) => plain({ ...job, images: job.images.map(inGrayBytes) });
@@ -28,7 +31,8 @@ export const keypoints: Family = (reading) => {
     for (const image of resized) checkSameSize(image, image.size, resized[0], size);
     const tensor = allocate('float32', [images.length, 3, size.height, size.width]);
     for (const [index, image] of resized.entries()) {
-      const [rgb, planes] = [await image.rgb(), tensor.data.subarray(index * 3 * area(size))];
+      const rgb = await image.rgb();
+      const planes = tensor.data.subarray(index * 3 * area(size));
       callFrames((core) => core.gray(rgb, size, spec.normalize?.scale, bytesOf(planes)));
     }
     return { inputs: { pixel_values: tensor }, mappings: mappingsOf(resized.map((image) => ({ image, spec: {} }))) };

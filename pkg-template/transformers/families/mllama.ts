@@ -8,15 +8,18 @@ import { allGrids, gentlestScale } from './tile-grids.js';
 
 export const mllama: Family = (reading) => {
   requireOn(reading, 'do_resize', 'do_pad');
-  const [{ settings }, { to }] = [reading, readStretch(reading)];
-  const [tile, most] = [readBox(settings, 'size'), settings.count('max_image_tiles', 1, MAX_TILES)];
+  const { settings } = reading;
+  const { to } = readStretch(reading);
+  const tile = readBox(settings, 'size');
+  const most = settings.count('max_image_tiles', 1, MAX_TILES);
   if (tile.width !== tile.height) throw settings.refuse('size', 'this class takes a square');
   // A grid's id is its place in this list, which goes by rows first.
   const grids = allGrids(1, most).map(({ width, height }) => ({ width: height, height: width }));
   const gridOf = ({ size }: Image) => gentlestScale(grids, size, tile.width);
 
   const pieceOf = (image: Image): Piece => {
-    const [{ size }, canvas] = [image, eachSide(gridOf(image), (count) => count * tile.width)];
+    const { size } = image;
+    const canvas = eachSide(gridOf(image), (count) => count * tile.width);
     const bound = (side: keyof Size) => Math.min(Math.max(size[side], tile.width), canvas[side]);
     const [byWidth, byHeight] = [bound('width') / size.width, bound('height') / size.height];
     const other = (side: keyof Size) =>

@@ -11,11 +11,10 @@ import { ofSpec } from './one-spec.js';
 /** PaddleOCR's detector limits one side, and rounds both to 32. */
 export const textDetection: Family = (reading) => {
   requireOn(reading, 'do_resize');
-  const [{ settings }, { to }] = [reading, readStretch(reading)];
-  const [limit, type] = [
-    settings.length('limit_side_len'),
-    settings.choice('limit_type', ['max', 'min', 'resize_long']),
-  ];
+  const { settings } = reading;
+  const { to } = readStretch(reading);
+  const limit = settings.length('limit_side_len');
+  const type = settings.choice('limit_type', ['max', 'min', 'resize_long']);
   const most = settings.has('max_side_limit') ? settings.length('max_side_limit') : Infinity;
   const longer = ({ width, height }: Size) => Math.max(width, height);
   const scaled = (size: Size, ratio: number) => eachSide(size, (side) => Math.trunc(side * ratio));
@@ -52,9 +51,12 @@ export const textDetection: Family = (reading) => {
 /** PaddleOCR's readers stretch every line to the shape of the widest in the batch. */
 export const textLines: Family = (reading) => {
   requireOn(reading, 'do_resize');
-  const [{ settings }, { to }] = [reading, readStretch(reading)];
-  const [usual, most] = [readBox(settings, 'size'), settings.length('max_image_width')];
-  const [crop, pad] = [readCrop(reading), readPad(reading)];
+  const { settings } = reading;
+  const { to } = readStretch(reading);
+  const usual = readBox(settings, 'size');
+  const most = settings.length('max_image_width');
+  const crop = readCrop(reading);
+  const pad = readPad(reading);
   const padsBelow = pad ? readBox(settings, 'pad_size').width : 0;
   return (job) => {
     const { size } = job.images.reduce((widest, image) => (image.size.width > widest.size.width ? image : widest));
@@ -67,8 +69,11 @@ export const textLines: Family = (reading) => {
 
 /** TVP gives the longer side a length, and truncates the other. */
 export const tvp: Family = (reading) => {
-  const [{ settings }, { convention, ending, to }] = [reading, readStretch(reading)];
-  const [resizes, crop, zeros] = [reading.does('do_resize'), readCrop(reading), readPad(reading)];
+  const { settings } = reading;
+  const { convention, ending, to } = readStretch(reading);
+  const resizes = reading.does('do_resize');
+  const crop = readCrop(reading);
+  const zeros = readPad(reading);
   if (zeros) settings.choice('pad_mode', ['constant']);
   const steps = { crop, pad: zeros && { ...zeros, value: settings.amount('constant_values') } };
   const longest = resizes && readSize(reading).longest_edge;

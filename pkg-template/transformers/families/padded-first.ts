@@ -16,7 +16,8 @@ async function stacked(images: Image[], specOf: (image: Image) => Spec): Promise
 
 /** LLaVA and OWLv2 make the picture square. */
 export const squareFirst: Family = (reading) => {
-  const [spec, isOwl] = [readSteps(reading), reading.row.form === 'owlv2'];
+  const spec = readSteps(reading);
+  const isOwl = reading.row.form === 'owlv2';
   const pad: Pad = isOwl ? { to: 'square', align: 'top-left' } : { to: 'square', value: readMeanColor(reading) };
   if (isOwl && spec.resize) {
     requireOn(reading, 'do_rescale');
@@ -30,7 +31,8 @@ export const squareFirst: Family = (reading) => {
 /** DeepSeek-VL's hybrid makes a large square, and a small one from that. */
 export const twoSizes: Family = (reading) => {
   requireOn(reading, 'do_resize', 'do_pad');
-  const [small, ending] = [readSteps(reading), readEnding(reading, 'high_res_')];
+  const small = readSteps(reading);
+  const ending = readEnding(reading, 'high_res_');
   const { sizing, rounding } = readResizing(reading, 'high_res_size');
   // Python takes a filter of 0 for none.
   const filter = reading.pil && reading.settings.get('high_res_resample') === 0 ? 'resample' : 'high_res_resample';
@@ -47,8 +49,11 @@ export const twoSizes: Family = (reading) => {
 /** ZoeDepth adds a mirrored margin, which grows with the root of the size. */
 export const zoeDepth: Family = (reading) => {
   const { settings } = reading;
-  const [{ to }, pads, resizes] = [readStretch(reading), reading.does('do_pad'), reading.does('do_resize')];
-  const [target, keepsRatio] = [readBox(settings, 'size'), settings.flag('keep_aspect_ratio')];
+  const { to } = readStretch(reading);
+  const pads = reading.does('do_pad');
+  const resizes = reading.does('do_resize');
+  const target = readBox(settings, 'size');
+  const keepsRatio = settings.flag('keep_aspect_ratio');
   // This is DPT's rule, but that the multiple may be a fraction, and is one by default.
   const multiple = settings.divisor('ensure_multiple_of');
   const near = ({ width, height }: Size) => {

@@ -43,12 +43,11 @@ async function listPatches(
 }
 
 export const siglip2: Family = (reading) => {
-  const [{ settings }, { to }] = [reading, readStretch(reading)];
-  const [patch, room, resizes] = [
-    settings.length('patch_size'),
-    settings.count('max_num_patches', 1, MAX_TOKENS),
-    settings.flag('do_resize'),
-  ];
+  const { settings } = reading;
+  const { to } = readStretch(reading);
+  const patch = settings.length('patch_size');
+  const room = settings.count('max_num_patches', 1, MAX_TOKENS);
+  const resizes = settings.flag('do_resize');
   /** Python's bisection for the largest scale that fits, with its bounds and its tolerance. */
   const fitted = (size: Size) => {
     const at = (scale: number) => eachSide(size, (side) => Math.max(patch, roundUp(side * scale, patch)));
@@ -87,12 +86,15 @@ function positionsOf(grids: Size[], room: number): TensorResult<'int64'> {
 
 /** A token is a square of patches. In the form 'pooled' that square is itself the patch. */
 export const gemma4: Family = (reading) => {
-  const [{ settings }, { convention, ending }] = [reading, readStretch(reading)];
+  const { settings } = reading;
+  const { convention, ending } = readStretch(reading);
   // It hands the filter's number to torchvision itself, where 0 is the older nearest.
   const filter = convention.filter === 'nearest-exact' ? 'nearest' : convention.filter;
   const to = (size: Size) => ({ ...ending, resize: { ...size, ...convention, filter } });
-  const [tokens, pool] = [settings.count('max_soft_tokens', 1, MAX_TOKENS), settings.length('pooling_kernel_size')];
-  const [side, resizes] = [settings.length('patch_size') * pool, settings.flag('do_resize')];
+  const tokens = settings.count('max_soft_tokens', 1, MAX_TOKENS);
+  const pool = settings.length('pooling_kernel_size');
+  const side = settings.length('patch_size') * pool;
+  const resizes = settings.flag('do_resize');
   const ofToken = reading.row.form === 'pooled' ? 1 : pool;
   const room = tokens * ofToken ** 2;
   const fitted = (size: Size) => {
@@ -105,7 +107,8 @@ export const gemma4: Family = (reading) => {
   return async ({ images }): Promise<Outputs> => {
     const pieces = images.map((image) => ({ image, spec: to(resizes ? fitted(image.size) : image.size) }));
     const { tensor, grids } = await listPatches(pieces, side / ofToken, room);
-    const [positions, counts] = [positionsOf(grids, room), grids.map((grid) => Math.floor(area(grid) / ofToken ** 2))];
+    const positions = positionsOf(grids, room);
+    const counts = grids.map((grid) => Math.floor(area(grid) / ofToken ** 2));
     const mappings = mappingsOf(pieces);
     if (!reading.isVideo) {
       return {
@@ -123,7 +126,8 @@ export const gemma4: Family = (reading) => {
 
 /** A picture that is far past the budget is cut into tiles, and follows them as a thumbnail. */
 export const lfm2: Family = (reading) => {
-  const [{ settings }, { convention, ending, to }] = [reading, readStretch(reading)];
+  const { settings } = reading;
+  const { convention, ending, to } = readStretch(reading);
   const [patch, merge, tile] = ['encoder_patch_size', 'downsample_factor', 'tile_size'].map((key) =>
     settings.length(key),
   );
@@ -137,7 +141,8 @@ export const lfm2: Family = (reading) => {
   const [fewestTiles, mostTiles] = ['min_tiles', 'max_tiles'].map((key) =>
     splits ? settings.count(key, 1, MAX_TILES) : 1,
   );
-  const [multipleOf, tolerance] = [patch * merge, settings.amount('max_pixels_tolerance')];
+  const multipleOf = patch * merge;
+  const tolerance = settings.amount('max_pixels_tolerance');
   const resize = {
     minArea: fewest * multipleOf ** 2,
     maxArea: most * multipleOf ** 2,

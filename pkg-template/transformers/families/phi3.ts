@@ -8,7 +8,8 @@ const TILE = 336;
 const TOKENS = 12;
 
 export const phi3: Family = (reading) => {
-  const [{ convention, ending }, most] = [readStretch(reading), reading.settings.count('num_crops', 1, MAX_TILES)];
+  const { convention, ending } = readStretch(reading);
+  const most = reading.settings.count('num_crops', 1, MAX_TILES);
   const thumbnail = { ...square(TILE), like: 'torch-f32', filter: 'bicubic', antialias: false } as const;
 
   const onCanvas = (image: Image): Image => {

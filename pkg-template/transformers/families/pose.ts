@@ -8,9 +8,11 @@ import { readEnding, type Family } from './family.js';
 import { ofSpec } from './one-spec.js';
 
 export const pose: Family = (reading) => {
-  const [{ settings }, ending] = [reading, readEnding(reading)];
+  const { settings } = reading;
+  const ending = readEnding(reading);
   if (!settings.flag('do_affine_transform')) return ofSpec(ending);
-  const [size, zoom] = [readBox(settings, 'size'), settings.divisor('normalize_factor')];
+  const size = readBox(settings, 'size');
+  const zoom = settings.divisor('normalize_factor');
   return async ({ images, boxes }) => {
     if (!boxes) throw mustBe('options.boxes', 'a list of boxes for each picture', boxes);
     const tensor = allocate(ending.dtype ?? 'float32', [boxes.flat().length, 3, size.height, size.width]);

@@ -4,7 +4,7 @@ import { readBox } from '../../configs/sizes.js';
 import type { Spec } from '../../frames/spec.js';
 import type { Size } from '../../runtime/geometry.js';
 import type { Image } from '../image.js';
-import { area, leadingOnes, square, stack, stackFlat, sum, tensorOf, type Piece } from '../tensors.js';
+import { area, leadingOnes, square, stack, stackFlat, tensorOf, type Piece } from '../tensors.js';
 import { MAX_TILES, readStretch, type Family } from './family.js';
 import { cheapest, gentlestScale, gridsOf, nearestShape } from './tile-grids.js';
 
@@ -12,19 +12,20 @@ const over = (grid: Size, tile: Size): Size => ({ width: grid.width * tile.width
 
 /** Ovis2 takes the smallest grid whose cells, shrunk to fit a tile, keep nine tenths of the pixels. */
 function covering(grids: Size[], size: Size, tile: number): Size {
-  const cuts = (length: number, count: number) =>
-    Array.from(
-      { length: count },
-      (_, index) => Math.floor(length / count) + (index === count - 1 ? length % count : 0),
-    );
+  /** The last cell takes what does not divide. */
+  const cut = (length: number, count: number, index: number) =>
+    Math.floor(length / count) + (index === count - 1 ? length % count : 0);
   const kept = (a: number, b: number) =>
     Math.max(a, b) > tile ? tile * ((Math.min(a, b) / Math.max(a, b)) * tile) : a * b;
   return cheapest(grids, (grid) => {
+    let pixels = 0;
     // Python measures each grid on its side, and then uses it upright.
-    const cells = cuts(size.height, grid.width).flatMap((height) =>
-      cuts(size.width, grid.height).map((width) => kept(width, height)),
-    );
-    const share = sum(cells) / area(size);
+    for (let row = 0; row < grid.width; row++) {
+      for (let column = 0; column < grid.height; column++) {
+        pixels += kept(cut(size.width, grid.height, column), cut(size.height, grid.width, row));
+      }
+    }
+    const share = pixels / area(size);
     return share > 0.9 ? [0, area(grid), -share] : [1, -share, area(grid)];
   });
 }
@@ -43,7 +44,8 @@ function readDocling({ settings }: Reading, tile: Size, fewest: number, most: nu
   );
   if (!settings.flag('crop_to_patches') || most === 1) return () => square(1);
   return (size) => {
-    const [usual, ratio] = [choose(size, most), size.width / size.height];
+    const usual = choose(size, most);
+    const ratio = size.width / size.height;
     const isShrunk = !scale || (usual.width * tile.width) / size.width < scale;
     return dense && (scale || narrowest) && ratio > narrowest && (!widest || ratio <= widest) && isShrunk
       ? choose(size, dense)
@@ -57,21 +59,21 @@ function readChoice(reading: Reading, tile: Size): (size: Size) => Size {
   if (row.form === 'granite') return readDocling(reading, tile, fewest, most);
   const [all, allowed] = [gridsOf(1, most), gridsOf(fewest, most)];
   if (row.form === 'cohere') return (size) => gentlestScale(all, size, tile.height);
-  return reading.has('use_covering_area_grid')
+  return reading.isOn('use_covering_area_grid')
     ? (size) => covering(all, size, tile.height)
     : (size) => nearestShape(allowed, size, tile);
 }
 
 export const tiles: Family = (reading) => {
-  const [{ form }, { to }, tile] = [reading.row, readStretch(reading), readBox(reading.settings, 'size')];
+  const { form } = reading.row;
+  const { to } = readStretch(reading);
+  const tile = readBox(reading.settings, 'size');
   const choose = readChoice(reading, tile);
   const typed = (spec: Spec): Spec => (form === 'granite' && reading.pil ? { ...spec, dtype: 'float32' } : spec);
   const piecesOf = (image: Image): Piece[] => {
     const grid = choose(image.size);
-    const [cut, thumbnail] = [
-      { image, spec: typed(to(over(grid, tile))), tile },
-      { image, spec: typed(to(tile)) },
-    ];
+    const cut = { image, spec: typed(to(over(grid, tile))), tile };
+    const thumbnail = { image, spec: typed(to(tile)) };
     return area(grid) === 1 ? [thumbnail] : form === 'ovis' ? [thumbnail, cut] : [cut, thumbnail];
   };
   return async ({ images, samples }) => {
@@ -81,7 +83,8 @@ export const tiles: Family = (reading) => {
       const inputs = { pixel_values: tensor, pixel_attention_mask: leadingOnes('bool', counts, tensor.dims[1]) };
       return { inputs, lists: { rows: sides('height'), cols: sides('width') } };
     }
-    const [{ tensor }, grids] = [await stackFlat(images.flatMap(piecesOf)), images.map(({ size }) => choose(size))];
+    const { tensor } = await stackFlat(images.flatMap(piecesOf));
+    const grids = images.map(({ size }) => choose(size));
     const [key, values] =
       form === 'ovis'
         ? ['grids', grids.map(({ width, height }) => [height, width])]
@@ -92,13 +95,13 @@ export const tiles: Family = (reading) => {
 
 /** DeepSeek-OCR 2 keeps its tiles in a tensor of their own, and pads its thumbnail to a square. */
 export const localAndGlobal: Family = (reading) => {
-  const [{ settings }, { convention, ending, to }] = [reading, readStretch(reading)];
-  const [cuts, tile, size] = [
-    settings.flag('crop_to_patches'),
-    square(settings.length('tile_size')),
-    readBox(settings, 'size'),
-  ];
-  const [choose, isUnlimited] = [readChoice(reading, tile), reading.row.form === 'unlimited'];
+  const { settings } = reading;
+  const { convention, ending, to } = readStretch(reading);
+  const cuts = settings.flag('crop_to_patches');
+  const tile = square(settings.length('tile_size'));
+  const size = readBox(settings, 'size');
+  const choose = readChoice(reading, tile);
+  const isUnlimited = reading.row.form === 'unlimited';
   if (!Array.isArray(settings.get('background_color')))
     throw settings.refuse('background_color', 'it must be a list of 3');
   const fit = isUnlimited ? square(Math.max(size.width, size.height)) : cuts ? square(size.height) : tile;

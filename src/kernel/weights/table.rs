@@ -138,7 +138,7 @@ impl Table {
         table
     }
 
-    /// [`Self::float_with_zeros`] for the two inputs around a `position`, several times as fast. Maps are resized on
+    /// [`Self::float_with_zeros`] for the two inputs around a `position`, about twice as fast. Maps are resized on
     /// every frame, and their tables are not kept.
     pub(super) fn bilinear(axis: &Axis, position: impl Fn(usize) -> f32) -> Self {
         let (outputs, last) = (axis.wanted.len(), axis.input as i32 - 1);

@@ -14,9 +14,15 @@ const usual = (name) => cases.find((item) => item.name === `${name}ImageProcesso
 const raw = ({ data, width, height, channels }) =>
   new library.RawImage(new Uint8ClampedArray(data), width, height, channels);
 
+/** What their constructors cannot do without. */
+const NEEDED = {
+  EfficientNetImageProcessor: { image_std: [0.5, 0.5, 0.5], include_top: true },
+  VLMImageProcessor: { background_color: [127, 127, 127] },
+};
+
 /** Their processor for a case, with ours attached. */
 function attached(item) {
-  const theirs = new library[item.name]({ background_color: [0, 0, 0], ...configOf(item) });
+  const theirs = new library[item.name]({ ...NEEDED[item.name], ...configOf(item) });
   return [theirs, attach(theirs)];
 }
 
@@ -98,8 +104,28 @@ export const tests = {
     same((await attached(usual('Gemma4'))[0](image)).num_soft_tokens_per_image, [260]);
   },
 
+  async "attach follows a changed field, gives floats, and puts OWLv2's boxes on the picture"() {
+    const image = raw(picturesOf(usual('Owlv2'))[0]);
+    const [vit] = attached({ name: 'ViTImageProcessor', config: { size: 8, do_rescale: false, do_normalize: false } });
+    vit.size = 4;
+    const { type, dims } = (await vit(image)).pixel_values;
+    same([type, dims], ['float32', [1, 3, 4, 4]]);
+
+    const [owl, undo] = attached(usual('Owlv2'));
+    const logits = new library.Tensor('float32', Float32Array.of(9), [1, 1, 1]);
+    const outputs = {
+      logits,
+      pred_boxes: new library.Tensor('float32', Float32Array.of(0.5, 0.25, 0.5, 0.25), [1, 1, 4]),
+    };
+    const boxes = () => owl.post_process_object_detection(outputs, 0.1, [[400, 800]], true)[0].boxes;
+    same(boxes(), [[200, 100, 600, 300]]);
+    await fails(() => owl.post_process_object_detection(outputs, 0.1, null, true), 'unsupported', /percentage/);
+    undo();
+    same(boxes(), [[200, 50, 600, 150]]);
+  },
+
   async 'attach is undone in any order, and refuses what it cannot hook'() {
-    const theirs = new library.ViTImageProcessor({ size: 8 });
+    const theirs = new library.ViTImageProcessor({ image_processor_type: 'ViTImageProcessor' });
     const undos = [attach(theirs), attach(new library.Processor({}, { image_processor: theirs }), { backend: 'pil' })];
     undos[0]();
     undos[0]();
@@ -111,6 +137,10 @@ export const tests = {
     for (const target of [otherVersion, {}, { processor: new library.Processor({}, {}) }]) {
       await fails(() => attach(target), 'unsupported', /not a version that can be hooked/);
     }
-    await fails(() => attach(new library.ViTImageProcessor({ resample: 5 })), 'unsupported', /^config\.resample is 5/);
+    await fails(
+      () => attached({ name: 'ViTImageProcessor', config: { resample: 5 } }),
+      'unsupported',
+      /^config\.resample is 5/,
+    );
   },
 };

@@ -24,7 +24,8 @@ pub fn steps(draw: &mut Draw) -> Result<()> {
     let picture = draw.array(shape).mapv(|value| (value * 25.0) as u8);
     _ = (byte_gray(&picture), float_gray(&picture, draw.number(1.0)));
     let bounds = ink_bounds(&picture, draw.variant())?;
-    assert!(bounds.width > 0 && bounds.x + bounds.width <= shape.1 && bounds.y + bounds.height <= shape.0);
+    let (height, width, _) = picture.dim();
+    assert!(bounds.width > 0 && bounds.x + bounds.width <= width && bounds.y + bounds.height <= height);
     let crop = PoseCrop { size: draw.size(20), normalize_factor: draw.number(400.0) };
     pose_crop(&picture, [(); 4].map(|()| draw.number(40.0) - 4.0), crop).map(drop)
 }
