@@ -119,7 +119,10 @@ export async function withCapture<T>(source: Source, use: (capture: Capture) => 
   }
 }
 
-/** Captures a list of sources that is not empty, passes them to `use`, and closes them. */
+/**
+ * Captures a list of sources that is not empty, passes them to `use`, and closes them. Errors number them by `indices`,
+ * if they were picked from a longer list.
+ */
 export async function withCaptures<T>(
   name: string,
   sources: readonly Source[],

@@ -5,7 +5,7 @@ import type { Mapping } from '../frames/mapping.js';
 import type { Spec } from '../frames/spec.js';
 import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
-import { MAX_BATCH, checkLength, checkList } from '../runtime/lists.js';
+import { MAX_BATCH, checkList } from '../runtime/lists.js';
 import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
 import type { DType, TensorResult } from '../runtime/tensor.js';
@@ -13,8 +13,8 @@ import { checkPictureOptions, withCaptures, type Capture } from '../sources/capt
 import { framesOf, type Clip } from '../sources/clip.js';
 import { Staging } from '../sources/picture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
-import { copyConfig } from './config.js';
-import type { Box, Job } from './families/family.js';
+import { copyBoxes, copyConfig, flattened } from './arguments.js';
+import type { Job } from './families/family.js';
 import { readFamily } from './families/index.js';
 import { ofSpec } from './families/one-spec.js';
 import { Workbench, type Image } from './image.js';
@@ -201,34 +201,4 @@ async function openAll(captures: Capture[], bench: Workbench): Promise<Image[]> 
   const images = [];
   for (const capture of [...captures].reverse()) images.push(await bench.open(capture));
   return images.reverse();
-}
-
-/** All the pictures, and the length of each inner list if they came in lists. */
-function flattened(images: unknown): { sources: Source[]; lengths?: number[] } {
-  if (!Array.isArray(images)) return { sources: [images as Source] };
-  checkList('images', images, 1, MAX_BATCH);
-  if (!Array.isArray(images[0])) return { sources: images as Source[] };
-  let total = 0;
-  const lengths = Array.from(images, (list: Source[], index) => {
-    checkList(`images[${index}]`, list, 0, MAX_BATCH);
-    checkLength('images', (total += list.length), MAX_BATCH);
-    return list.length;
-  });
-  return { sources: (images as Source[][]).flatMap((list) => [...list]), lengths };
-}
-
-function copyBoxes(boxes: NonNullable<ProcessorOptions['boxes']>, pictures: number): Box[][] {
-  if (!Array.isArray(boxes) || boxes.length !== pictures) {
-    throw mustBe('options.boxes', `an array of ${pictures}, with a list of boxes for each picture`, boxes);
-  }
-  let total = 0;
-  return Array.from(boxes, (list: ArrayLike<number>[], picture) => {
-    checkList(`options.boxes[${picture}]`, list, 0, MAX_BATCH);
-    checkLength('options.boxes', (total += list.length), MAX_BATCH);
-    return Array.from(list, (box, index): Box => {
-      const name = `options.boxes[${picture}][${index}]`;
-      if (box?.length !== 4) throw mustBe(name, '[x, y, width, height]', box);
-      return { name, values: Array.from(box) };
-    });
-  });
 }

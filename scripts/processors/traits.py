@@ -73,7 +73,7 @@ IMAGES: dict[str, Traits] = {
     # A step of their own, around one Spec.
     "DeepseekVLHybrid": family("twoSizes", sizeRule="janus", padRule="janus"),
     "Llava": family("squareFirst", "llava", familyIf=["do_pad"], padRule="none"),
-    "Owlv2": family("squareFirst", "owlv2", reads=["rescale"], padRule="none", fixed={"resample": 2}),
+    "Owlv2": family("squareFirst", "owlv2", reads=["rescale"], padRule="none"),
     "ZoeDepth": family("zoeDepth", convention=FLOATS | NO_ANTIALIAS | {"alignCorners": True}),
     "Perceiver": family("perceiver"),
     "Gemma3": family("panAndScan", familyIf=["do_pan_and_scan"], companions=["num_crops"]),

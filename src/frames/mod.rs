@@ -14,6 +14,7 @@ mod presets;
 mod preview;
 mod region;
 mod regions_plan;
+mod resize;
 mod sizing;
 mod spec;
 mod steps;
@@ -27,8 +28,9 @@ pub use preprocessor::{Batch, Frame, OutputElement, Preprocessor};
 pub use preview::{Preview, to_rgba};
 pub use region::{Border, Region};
 pub use regions_plan::RegionsPlan;
+pub use resize::Resize;
 pub use sizing::{Halves, Rounding, Sizing, Snap};
-pub use spec::{Align, Color, Crop, Layout, Mirror, OddPixel, OutputType, Pad, PadTo, Resize, Spec, Units};
+pub use spec::{Align, Color, Crop, Layout, Mirror, OddPixel, OutputType, Pad, PadTo, Spec, Units};
 pub use steps::{
     Luma, PoseCrop, Rgb, byte_gray, byte_gray_into, float_gray, float_gray_into, ink_bounds, ink_bounds_of, pose_crop,
     pose_crop_into,

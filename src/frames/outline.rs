@@ -1,7 +1,8 @@
 //! What a spec does to one shape of input, whether the CPU or a GPU then does it.
 
 use super::placement::Placement;
-use super::spec::{Mirror, OutputType, Resize, Spec};
+use super::resize::Resize;
+use super::spec::{Mirror, OutputType, Spec};
 use crate::error::Result;
 use crate::geometry::{Rect, Size, reflect};
 use crate::kernel::weights::{Convention, Resampling, Table};

@@ -1,7 +1,8 @@
 //! The specs of common models.
 
+use super::resize::Resize;
 use super::sizing::Sizing;
-use super::spec::{Crop, Pad, PadTo, Resize, Spec};
+use super::spec::{Crop, Pad, PadTo, Spec};
 use crate::geometry::Size;
 use crate::kernel::weights::{Filter, Library};
 use crate::normalize::Normalize;

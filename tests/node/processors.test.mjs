@@ -27,7 +27,9 @@ const [SIMPLE, OTHERS] = [listed('One').filter((name) => !name.startsWith('TimmW
 const REFUSALS = [
   [/^ConvNext|^Sapiens2/, /^config\.crop_size is /],
   [/^Cosmos3Edge/, /^config\.temporal_patch_size is /],
-  [/^DeepseekOcr2|^ZoeDepth/, /^config\.size is /],
+  [/^DeepseekOcr2|^ZoeDepth|^PPFormulaNet/, /^config\.size is /],
+  [/^Owlv2|^ZoeDepth/, /^config\.resample is 0/],
+  [/^Siglip2|^Gemma4/, /patches, but the config has room for/],
   [/^DeepseekVLHybrid|^PPOCR|^Gemma3|^Sam2Video/, /^config\.do_(pad|resize) is false/],
   [/^DepthPro|^DINOv3|^RfDetr|^PPOCRV5|^ZoeDepth|^Owlv2|Glue|LoFTR|^SuperPoint/, /^config\.do_rescale is false/],
   [/^Donut|^Pixtral|^Ovis2Image/, /^config\.do_center_crop is true/],

@@ -21,6 +21,9 @@ export const squareFirst: Family = (reading) => {
   const pad: Pad = isOwl ? { to: 'square', align: 'top-left' } : { to: 'square', value: readMeanColor(reading) };
   if (isOwl && spec.resize) {
     requireOn(reading, 'do_rescale');
+    // The PIL class passes its filter on as the switch for the blur.
+    if (reading.pil && reading.settings.get('resample') === 0)
+      throw reading.settings.refuse('resample', 'that turns the blur off');
     const blur = reading.pil ? 'scipy' : 'torchvision';
     spec.resize = { ...readBox(reading.settings, 'size'), like: 'torch-f32', antialias: false, blur };
   }

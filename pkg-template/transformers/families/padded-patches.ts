@@ -1,6 +1,7 @@
 // SigLIP 2, Gemma 4 and LFM2-VL: each picture is its own list of patches, and zeros pad the lists to one length.
 import { roundHalfEven } from '../../configs/settings.js';
 import type { OutputType } from '../../frames/spec.js';
+import { TensorprepError } from '../../runtime/error.js';
 import type { Size } from '../../runtime/geometry.js';
 import { allocate, type TensorResult } from '../../runtime/tensor.js';
 import { mappingOf, type Image } from '../image.js';
@@ -29,8 +30,10 @@ async function listPatches(
     const grid = eachSide(mappingOf(spec, image.size).size, (side) => side / patch);
     if (!Number.isInteger(grid.width) || !Number.isInteger(grid.height))
       throw refuseImage(image, `it must be a multiple of ${patch}`);
-    if (room && area(grid) > room)
-      throw refuseImage(image, `that gives ${area(grid)} patches, and the config has room for ${room}`);
+    if (room && area(grid) > room) {
+      const message = `${image.name} gives ${area(grid)} patches, but the config has room for ${room}; is do_resize off?`;
+      throw new TensorprepError('unsupported', message);
+    }
     return grid;
   });
   if (!room) checkSameCounts(grids.map(area));

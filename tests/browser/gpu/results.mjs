@@ -56,6 +56,18 @@ export const tests = {
     }
   },
 
+  async 'mirrored padding, a blur and aligned corners agree'() {
+    const floats = { like: 'torch-f32', antialias: false };
+    for (const spec of [
+      { pad: { pastMultipleOf: 8, align: 'top-left', mirror: 'symmetric' } },
+      { resize: { shortestEdge: 9, roundUpTo: 4 }, pad: { width: 70, height: 50, mirror: 'reflect' } },
+      { resize: { width: 11, height: 7, ...floats, blur: 'scipy' } },
+      { resize: { width: 50, height: 7, ...floats, alignCorners: true } },
+    ]) {
+      await agree(device, spec, noisePixels(3, 40, 27, 4));
+    }
+  },
+
   async 'video is within the documented difference'() {
     const [codedWidth, codedHeight] = [320, 240];
     const init = { format: 'I420', codedWidth, codedHeight, timestamp: 0 };
