@@ -59,6 +59,7 @@ const stages = {
     const env = {
       ...process.env,
       CHROMEDRIVER: locate('chromedriver'),
+      // The tests never yield to the page, so `webdriver.json` gives the driver as long.
       WASM_BINDGEN_TEST_TIMEOUT: '600',
       WASM_BINDGEN_TEST_WEBDRIVER_JSON: join(root, 'tests/rust/webdriver.json'),
     };

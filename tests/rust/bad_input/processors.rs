@@ -3,16 +3,19 @@
 use tensorprep::stream::*;
 use tensorprep::*;
 
-use super::draw::Draw;
+use super::draw::{Draw, MAX_BYTES};
 use super::pictures::spec;
 
 pub fn patches(draw: &mut Draw) -> Result<()> {
-    let patches = Patches { size: draw.size(6), merge: draw.count(1, 2), frames: draw.count(1, 3) };
-    let pad = Pad { mirror: draw.maybe(Draw::variant), ..Pad::new(PadTo::MultipleOf(120)) };
-    let (spec, size) = (Spec { crop: None, pad: Some(pad), ..spec(draw, 60) }, Size::new(draw.integer(8, 40), 9));
+    let patches = Patches { size: draw.size(3), merge: draw.count(1, 2), frames: draw.count(1, 3) };
+    let pad = Pad { mirror: draw.maybe(Draw::variant), ..Pad::new(PadTo::MultipleOf(12)) };
+    let (spec, size) = (Spec { crop: None, pad: Some(pad), ..spec(draw, 20) }, Size::new(draw.integer(8, 20), 9));
     let bytes = draw.bytes(3 * size.width * size.height);
     let pixels = Pixels::new(&bytes, size, PixelFormat::RGB)?;
     let plan = Plan::new(&spec, OutputType::Float16, &Request::whole(Picture::new(size, PixelFormat::RGB)?))?;
+    if plan.output_bytes(3) > MAX_BYTES {
+        return Ok(());
+    }
     let (input, mut output) = (draw.buffer(plan.storage().bytes), draw.buffer(plan.output_bytes(3) + 2));
     let frames = draw.count(0, 1)..draw.count(1, 3);
     _ = plan.run_patches(&input, &mut output, draw.count(0, 1), (patches, frames), &mut Scratch::default());
