@@ -69,9 +69,9 @@ export class Image {
 
   /** The result of `spec`, rounded to bytes as it is between the steps of a processor. */
   through(spec: Spec): Image {
-    const mapping = this.mappingAfter(spec);
-    const { size } = mappingOf(spec, this.size);
-    return this.made(size, mapping, async () => {
+    const step = mappingOf(spec, this.size);
+    const { size } = step;
+    return this.made(size, this.mapping && joined(this.mapping, step), async () => {
       const rgb = allocate('uint8', [size.height, size.width, 3]);
       await this.store({ ...spec, dtype: 'uint8', layout: 'nhwc' }, rgb, 0);
       return rgb.data;

@@ -116,6 +116,8 @@ export function leadingOnes(
 }
 
 export const area = ({ width, height }: Size): number => width * height;
+export const longer = ({ width, height }: Size): number => Math.max(width, height);
+export const shorter = ({ width, height }: Size): number => Math.min(width, height);
 export const square = (side: number): Size => ({ width: side, height: side });
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 export const largest = (values: number[]): number => values.reduce((most, value) => Math.max(most, value), 0);

@@ -4,7 +4,7 @@ use half::f16;
 
 use crate::buffer::{Input, Output};
 use crate::error::{Number, Result, fail};
-use crate::geometry::Size;
+use crate::geometry::{Size, reflect};
 use crate::memory::Scratch;
 use crate::names::named_enum;
 use crate::tensor::DType;
@@ -29,11 +29,7 @@ named_enum! {
 impl PadMode {
     /// Which of `len` rows the padded row `index` is made from. A constant row needs none, and gets the last.
     fn source(self, index: usize, len: usize) -> usize {
-        if self == Self::Reflect && len > 1 {
-            (len - 1) - (index % (2 * len - 2)).abs_diff(len - 1)
-        } else {
-            index.min(len - 1)
-        }
+        if self == Self::Reflect { reflect(index as i32, len, false) } else { index.min(len - 1) }
     }
 }
 

@@ -12,6 +12,7 @@ import {
   checkSameCounts,
   eachSide,
   largest,
+  longer,
   sizesTensor,
   square,
   stack,
@@ -92,7 +93,7 @@ export const aria: Family = (reading) => {
   const canvases = settings.flag('split_image') && readCanvases(settings, 'split_resolutions', side);
   const pad = { ...square(side), align: 'top-left' } as const;
   const fitted = (size: Size) => {
-    const long = Math.max(size.width, size.height);
+    const long = longer(size);
     const other = (length: number) => Math.max(Math.trunc(length * (side / long)), least);
     return size.width >= size.height
       ? { width: side, height: other(size.height) }

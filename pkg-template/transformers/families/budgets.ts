@@ -4,7 +4,7 @@ import { roundHalfEven } from '../../configs/settings.js';
 import { MAX_AREA, readArea, readSize } from '../../configs/sizes.js';
 import type { Size } from '../../runtime/geometry.js';
 import { mappingOf, type Image } from '../image.js';
-import { area, eachSide, roundUp } from '../tensors.js';
+import { area, eachSide, longer, roundUp, shorter } from '../tensors.js';
 import { MAX_TOKENS, refuseImage } from './family.js';
 
 /** The size to resize to. If that is not whole patches, black is added up to `canvas` or the next multiple. */
@@ -12,9 +12,6 @@ export type Fit = (image: Image, frames: number) => Size & { canvas?: Size };
 
 /** `multiple` is the side of a square of merged patches. */
 export type Budget = (reading: Reading, multiple: number) => Fit;
-
-const longer = ({ width, height }: Size) => Math.max(width, height);
-const shorter = ({ width, height }: Size) => Math.min(width, height);
 
 function byArea(size: Size, resize: { minArea: number; maxArea: number; multipleOf: number; frames?: number }): Size {
   return mappingOf({ resize: { ...resize, maxArea: Math.min(Math.max(resize.maxArea, 1), MAX_AREA) } }, size).size;

@@ -6,7 +6,7 @@ import { pixelMask } from '../../frames/mapping.js';
 import type { Size } from '../../runtime/geometry.js';
 import { allocate } from '../../runtime/tensor.js';
 import type { Image } from '../image.js';
-import { area, checkSameCounts, eachSide, stack, tensorOf } from '../tensors.js';
+import { area, checkSameCounts, eachSide, longer, shorter, stack, tensorOf } from '../tensors.js';
 import { MAX_TILES, readSteps, readStretch, refuseImage, requireOn, type Family, type Outputs } from './family.js';
 import { ofSpec } from './one-spec.js';
 
@@ -25,8 +25,7 @@ export const perceiver: Family = (reading) => {
   const size = crop && readBox(reading.settings, 'size');
   if (!crop || !size) return run;
   const cropped = (image: Image) => {
-    const share = (side: keyof Size) =>
-      Math.trunc((size[side] / crop[side]) * Math.min(image.size.width, image.size.height));
+    const share = (side: keyof Size) => Math.trunc((size[side] / crop[side]) * shorter(image.size));
     if (!share('width') || !share('height')) throw refuseImage(image, 'its crop would be empty');
     return image.through({ crop: { ...crop, width: share('width'), height: share('height') } });
   };
@@ -42,8 +41,8 @@ export const panAndScan: Family = (reading) => {
   const most = settings.count('pan_and_scan_max_num_crops', 1, MAX_TILES);
   const fromRatio = settings.amount('pan_and_scan_min_ratio_to_activate');
   const cropsOf = (image: Image) => {
-    const short = Math.min(image.size.width, image.size.height);
-    const long = Math.max(image.size.width, image.size.height);
+    const short = shorter(image.size);
+    const long = longer(image.size);
     const count = Math.min(most, Math.max(2, Math.min(Math.floor(long / least), Math.floor(long / short + 0.5))));
     const length = Math.ceil(long / count);
     if (long / short < fromRatio || Math.min(length, short) < least) return [];
@@ -68,9 +67,9 @@ export const eomt: Family = (reading) => {
   const pads = settings.flag('do_pad');
   const { shortest_edge: side, longest_edge: longest } = readSize(reading);
   if (!side) throw settings.refuse('size', 'this class takes {shortest_edge} with do_split_image or do_pad');
-  const startsOf = ({ width, height }: Size) => {
-    const long = Math.max(width, height);
-    const count = Math.ceil(Math.max(width, height) / side);
+  const startsOf = (size: Size) => {
+    const long = longer(size);
+    const count = Math.ceil(long / side);
     const overlap = count > 1 ? (count * side - long) / (count - 1) : 0;
     return Array.from({ length: count }, (_, index) => Math.trunc(index * (side - overlap)));
   };
@@ -103,7 +102,7 @@ export const idefics2: Family = (reading) => {
     const { width, height } = size;
     const ratio = size.width / size.height;
     const fitted = width >= height ? { width: most, height: most / ratio } : { width: most * ratio, height: most };
-    return eachSide(Math.max(width, height) > most ? fitted : size, (side) => Math.max(Math.trunc(side), least));
+    return eachSide(longer(size) > most ? fitted : size, (side) => Math.max(Math.trunc(side), least));
   };
   // A `size` of the wrong form is refused now, and not with the first picture.
   sizeOf({ width: 1, height: 1 });

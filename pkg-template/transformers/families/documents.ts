@@ -6,7 +6,7 @@ import { callFrames } from '../../runtime/core.js';
 import { TensorprepError } from '../../runtime/error.js';
 import type { Size } from '../../runtime/geometry.js';
 import { isSame, mappingOf, type Image } from '../image.js';
-import { eachSide, stackFlat, type Piece } from '../tensors.js';
+import { eachSide, shorter, stackFlat, type Piece } from '../tensors.js';
 import { readStretch, type Family } from './family.js';
 
 function thumbnail({ width, height }: Size, page: Size): Size {
@@ -35,7 +35,7 @@ export const documents: Family = (reading) => {
   const [trims, turns, shrinks] = ['do_crop_margin', 'do_align_long_axis', 'do_thumbnail'].map((key) =>
     reading.isOn(key),
   );
-  const first = reading.does('do_resize') ? { shortestEdge: Math.min(page.width, page.height) } : undefined;
+  const first = reading.does('do_resize') ? { shortestEdge: shorter(page) } : undefined;
   const second: Convention =
     isNougat || (pil && settings.get('resample') === 0) ? { ...convention, filter: 'bicubic' } : convention;
   const last = { ...ending, pad: reading.does('do_pad') ? page : undefined };

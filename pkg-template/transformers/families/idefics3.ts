@@ -4,7 +4,18 @@ import { readBox, readSize } from '../../configs/sizes.js';
 import type { Spec } from '../../frames/spec.js';
 import type { Size } from '../../runtime/geometry.js';
 import type { Image } from '../image.js';
-import { area, checkSameCounts, eachSide, leadingOnes, roundUp, square, stack, sum, type Piece } from '../tensors.js';
+import {
+  area,
+  checkSameCounts,
+  eachSide,
+  leadingOnes,
+  longer,
+  roundUp,
+  square,
+  stack,
+  sum,
+  type Piece,
+} from '../tensors.js';
 import { MAX_TILES, readStretch, type Family } from './family.js';
 
 /** No first resize goes past this. */
@@ -18,7 +29,6 @@ function withLongest({ width, height }: Size, length: number, round = (side: num
     : { width: other(length * (width / height)), height: length };
 }
 
-const longer = ({ width, height }: Size) => Math.max(width, height);
 const toEven = (size: Size, length: number) => withLongest(size, length, (side) => roundUp(side, 2));
 const toTiles = (size: Size, tile: number) =>
   withLongest(size, roundUp(longer(size), tile), (side) => roundUp(Math.max(side, 1), tile));

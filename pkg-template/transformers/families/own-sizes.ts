@@ -4,7 +4,7 @@ import { readResizing } from '../../configs/size-rules.js';
 import { readBox, readSize } from '../../configs/sizes.js';
 import { readCrop, readPad } from '../../configs/steps.js';
 import type { Size } from '../../runtime/geometry.js';
-import { eachSide, sizesTensor } from '../tensors.js';
+import { eachSide, longer, shorter, sizesTensor } from '../tensors.js';
 import { readStretch, requireOn, type Family } from './family.js';
 import { ofSpec } from './one-spec.js';
 
@@ -16,13 +16,12 @@ export const textDetection: Family = (reading) => {
   const limit = settings.length('limit_side_len');
   const type = settings.choice('limit_type', ['max', 'min', 'resize_long']);
   const most = settings.has('max_side_limit') ? settings.length('max_side_limit') : Infinity;
-  const longer = ({ width, height }: Size) => Math.max(width, height);
   const scaled = (size: Size, ratio: number) => eachSide(size, (side) => Math.trunc(side * ratio));
   const run = ofSpec(({ size }) => {
     const toLong = limit / longer(size);
     const ratio = {
       max: Math.min(toLong, 1),
-      min: Math.max(limit / Math.min(size.width, size.height), 1),
+      min: Math.max(limit / shorter(size), 1),
       resize_long: toLong,
     }[type];
     const limited = scaled(size, ratio);
@@ -83,7 +82,6 @@ export const tvp: Family = (reading) => {
       reading.row,
     );
   }
-  const fitted = (size: Size) =>
-    eachSide(size, (side) => Math.max(1, Math.trunc(longest * (side / Math.max(size.width, size.height)))));
+  const fitted = (size: Size) => eachSide(size, (side) => Math.max(1, Math.trunc(longest * (side / longer(size)))));
   return ofSpec(({ size }) => ({ ...to(fitted(size)), ...steps }), reading.row);
 };

@@ -6,13 +6,9 @@ import { readConvention, readMeanColor } from '../../configs/steps.js';
 import type { Pad, Spec } from '../../frames/spec.js';
 import type { Size } from '../../runtime/geometry.js';
 import type { Image } from '../image.js';
-import { eachSide, stackFlat } from '../tensors.js';
-import { readEnding, readSteps, readStretch, requireOn, type Family, type Outputs } from './family.js';
-
-async function stacked(images: Image[], specOf: (image: Image) => Spec): Promise<Outputs> {
-  const { tensor, mappings } = await stackFlat(images.map((image) => ({ image, spec: specOf(image) })));
-  return { inputs: { pixel_values: tensor }, mappings };
-}
+import { eachSide } from '../tensors.js';
+import { readEnding, readSteps, readStretch, requireOn, type Family } from './family.js';
+import { ofSpec } from './one-spec.js';
 
 /** LLaVA and OWLv2 make the picture square. */
 export const squareFirst: Family = (reading) => {
@@ -28,7 +24,8 @@ export const squareFirst: Family = (reading) => {
     spec.resize = { ...readBox(reading.settings, 'size'), like: 'torch-f32', antialias: false, blur };
   }
   const pads = reading.does('do_pad');
-  return ({ images }) => stacked(pads ? images.map((image) => image.through({ pad })) : images, () => spec);
+  const run = ofSpec(spec);
+  return pads ? (job) => run({ ...job, images: job.images.map((image) => image.through({ pad })) }) : run;
 };
 
 /** DeepSeek-VL's hybrid makes a large square, and a small one from that. */
@@ -41,10 +38,10 @@ export const twoSizes: Family = (reading) => {
   const filter = reading.pil && reading.settings.get('high_res_resample') === 0 ? 'resample' : 'high_res_resample';
   const pad: Pad = { to: 'square', value: readMeanColor(reading, 'high_res_image_mean') };
   const large: Spec = { resize: { ...sizing, ...readConvention(reading, filter) }, pad, rounding };
-  return async ({ images }) => {
-    const squares = images.map((image) => image.through(large));
-    const { inputs, mappings } = await stacked(squares, () => small);
-    const high = await stacked(squares, () => ending);
+  return async (job) => {
+    const squares = { ...job, images: job.images.map((image) => image.through(large)) };
+    const { inputs, mappings } = await ofSpec(small)(squares);
+    const high = await ofSpec(ending)(squares);
     return { inputs: { ...inputs, high_res_pixel_values: high.inputs.pixel_values }, mappings };
   };
 };
@@ -71,5 +68,6 @@ export const zoeDepth: Family = (reading) => {
     image.through({
       pad: { ...eachSide(image.size, (side) => side + 2 * Math.trunc(Math.sqrt(side / 2) * 3)), mirror: 'reflect' },
     });
-  return ({ images }) => stacked(pads ? images.map(withMargin) : images, ({ size }) => to(resizes ? near(size) : size));
+  const run = ofSpec(({ size }) => to(resizes ? near(size) : size));
+  return pads ? (job) => run({ ...job, images: job.images.map(withMargin) }) : run;
 };

@@ -12,6 +12,7 @@ import {
   leadingOnes,
   mappingsOf,
   roundUp,
+  shorter,
   sizesTensor,
   square,
   tensorOf,
@@ -103,7 +104,7 @@ export const gemma4: Family = (reading) => {
   const fitted = (size: Size) => {
     const scale = Math.sqrt((tokens * side * side) / area(size));
     const grid = eachSide(size, (length) => Math.floor((scale * length) / side));
-    const short = Math.min(size.width, size.height);
+    const short = shorter(size);
     const counts = area(grid) > 0 ? grid : eachSide(size, (length) => Math.min(Math.floor(length / short), tokens));
     return eachSide(counts, (count) => count * side);
   };

@@ -4,7 +4,7 @@ import { readBox } from '../../configs/sizes.js';
 import type { Spec } from '../../frames/spec.js';
 import type { Size } from '../../runtime/geometry.js';
 import type { Image } from '../image.js';
-import { area, leadingOnes, square, stack, stackFlat, tensorOf, type Piece } from '../tensors.js';
+import { area, leadingOnes, longer, square, stack, stackFlat, tensorOf, type Piece } from '../tensors.js';
 import { MAX_TILES, readStretch, type Family } from './family.js';
 import { cheapest, gentlestScale, gridsOf, nearestShape } from './tile-grids.js';
 
@@ -70,25 +70,26 @@ export const tiles: Family = (reading) => {
   const tile = readBox(reading.settings, 'size');
   const choose = readChoice(reading, tile);
   const typed = (spec: Spec): Spec => (form === 'granite' && reading.pil ? { ...spec, dtype: 'float32' } : spec);
-  const piecesOf = (image: Image): Piece[] => {
-    const grid = choose(image.size);
+  const piecesOf = (image: Image, grid: Size): Piece[] => {
     const cut = { image, spec: typed(to(over(grid, tile))), tile };
     const thumbnail = { image, spec: typed(to(tile)) };
     return area(grid) === 1 ? [thumbnail] : form === 'ovis' ? [thumbnail, cut] : [cut, thumbnail];
   };
   return async ({ images, samples }) => {
+    const grids = new Map(images.map((image) => [image, choose(image.size)]));
+    const cutUp = (list: Image[]) => list.flatMap((image) => piecesOf(image, grids.get(image)!));
     if (form === 'granite') {
-      const { tensor, counts } = await stack(samples.map((sample) => sample.flatMap(piecesOf)));
-      const sides = (side: keyof Size) => samples.map((sample) => sample.map(({ size }) => choose(size)[side]));
+      const { tensor, counts } = await stack(samples.map(cutUp));
+      const sides = (side: keyof Size) => samples.map((sample) => sample.map((image) => grids.get(image)![side]));
       const inputs = { pixel_values: tensor, pixel_attention_mask: leadingOnes('bool', counts, tensor.dims[1]) };
       return { inputs, lists: { rows: sides('height'), cols: sides('width') } };
     }
-    const { tensor } = await stackFlat(images.flatMap(piecesOf));
-    const grids = images.map(({ size }) => choose(size));
+    const { tensor } = await stackFlat(cutUp(images));
+    const chosen = [...grids.values()];
     const [key, values] =
       form === 'ovis'
-        ? ['grids', grids.map(({ width, height }) => [height, width])]
-        : ['num_patches', grids.map((grid) => (area(grid) > 1 ? area(grid) + 1 : 1))];
+        ? ['grids', chosen.map(({ width, height }) => [height, width])]
+        : ['num_patches', chosen.map((grid) => (area(grid) > 1 ? area(grid) + 1 : 1))];
     return { inputs: { pixel_values: tensor, [key]: tensorOf(values) } };
   };
 };
@@ -104,7 +105,7 @@ export const localAndGlobal: Family = (reading) => {
   const isUnlimited = reading.row.form === 'unlimited';
   if (!Array.isArray(settings.get('background_color')))
     throw settings.refuse('background_color', 'it must be a list of 3');
-  const fit = isUnlimited ? square(Math.max(size.width, size.height)) : cuts ? square(size.height) : tile;
+  const fit = isUnlimited ? square(longer(size)) : cuts ? square(size.height) : tile;
   const padded: Spec = {
     ...ending,
     resize: { fit, ...convention },
@@ -113,9 +114,7 @@ export const localAndGlobal: Family = (reading) => {
   };
   const whole = isUnlimited && !cuts && fit.width <= settings.amount('maximum_pad_value') ? to(fit) : padded;
   return async ({ images }) => {
-    const grids = images.map(({ size: own }) =>
-      cuts && Math.max(own.width, own.height) > tile.width ? choose(own) : undefined,
-    );
+    const grids = images.map(({ size: own }) => (cuts && longer(own) > tile.width ? choose(own) : undefined));
     const { tensor, mappings } = await stackFlat(images.map((image) => ({ image, spec: whole })));
     const pieces = grids.flatMap((grid, index) =>
       grid ? { image: images[index], spec: to(over(grid, tile)), tile } : [],
