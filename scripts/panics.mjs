@@ -8,7 +8,7 @@ const PANIC =
 /** The name of a source file, which only a panic's message would read. */
 const SOURCE_FILE = /(src|bindings|crates|\/rustc?)\/[\w./-]+\.rs/g;
 
-/** Makes panics trap at once and blanks the files' names, so that `wasm-opt` can drop the rest. @param {string} path */
+/** Makes panics trap at once and blanks where they happen, so that `wasm-opt` can drop the rest. @param {string} path */
 export async function stripPanics(path) {
   // Only now, since the build is what installs it.
   const { default: binaryen } = await import('binaryen');
@@ -21,11 +21,24 @@ export async function stripPanics(path) {
   }
   // Keeps the names, for profiles.
   binaryen.setDebugInfo(true);
-  const bytes = Buffer.from(module.emitBinary()).toString('latin1');
-  writeFileSync(
-    path,
-    bytes.replace(SOURCE_FILE, (name) => '\0'.repeat(name.length)),
-    'latin1',
-  );
+  const bytes = Buffer.from(module.emitBinary());
+  // Its types also have this method under an older name.
+  const { offset, data } = Reflect.get(module, 'getDataSegmentInfo')(module.getDataSegment('.rodata'));
+  const start = bytes.indexOf(Buffer.from(data));
+  blankLocations(bytes.subarray(start, start + data.byteLength), offset);
+  writeFileSync(path, bytes);
   module.dispose();
+}
+
+/**
+ * Zeroes the name of each source file, and each `Location` in it: four words, for the name's address and length, the line
+ * and the column.
+ * @param {Buffer} constants @param {number} address where they lie in memory
+ */
+function blankLocations(constants, address) {
+  for (const { 0: name, index } of constants.toString('latin1').matchAll(SOURCE_FILE)) {
+    constants.fill(0, index, index + name.length);
+    const reference = Buffer.from(Uint32Array.of(address + index, name.length).buffer);
+    for (let at; (at = constants.indexOf(reference)) >= 0;) constants.fill(0, at, at + 16);
+  }
 }

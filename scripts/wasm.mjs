@@ -22,6 +22,7 @@ export async function buildWasm(name, { features, gzip }) {
   run('wasm-bindgen', [compile(features), ...glue, '--out-dir', generated]);
   await stripPanics(file('_bg.wasm'));
   optimise(file('_bg.wasm'), file('.wasm'));
+  numberImports([file('.wasm'), file('.js')]);
   for (const ending of ['_bg.wasm', '_bg.wasm.d.ts']) rmSync(file(ending));
 
   // An empty custom section, named after the glue, lets `init` tell our module from any other.
@@ -61,6 +62,22 @@ function optimise(from, to) {
   // Inlining every function that has one caller makes the file smaller, but its gzip larger.
   inline.push('--one-caller-inline-max-function-size=20');
   run('wasm-opt', [from, '-Oz', '--converge', ...inline, ...enable, ...names, '-o', to]);
+}
+
+/**
+ * Each import's name ends in a hash, which does not compress. A counter of the same length tells them apart as well.
+ * @param {string[]} files a wasm and its glue
+ */
+function numberImports(files) {
+  /** @type {Map<string, number>} */
+  const numbers = new Map();
+  for (const file of files) {
+    const text = readFileSync(file, 'latin1').replace(/(?<=__wbg_\w+_)[0-9a-f]{16}/g, (hash) => {
+      if (!numbers.has(hash)) numbers.set(hash, numbers.size);
+      return String(numbers.get(hash)).padStart(hash.length, '0');
+    });
+    writeFileSync(file, text, 'latin1');
+  }
 }
 
 /** The glue's types without the module's raw exports, which nothing may call. @param {string} types */
