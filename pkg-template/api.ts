@@ -5,4 +5,5 @@ export * from './configs/index.js';
 export * from './scaling/index.js';
 export * from './clips/index.js';
 export * from './tiles/index.js';
+export * from './samples/index.js';
 export * from './batches/index.js';

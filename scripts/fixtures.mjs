@@ -8,20 +8,11 @@ needPython();
 // The 'pillow-12' convention needs a second Pillow beside the pinned one.
 const pillow12 = join(cache, 'pillow-12');
 run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', '--target', pillow12, 'pillow==12.1.1']);
-// Without its dependencies, which would bring a second OpenCV.
-const ultralytics = join(cache, 'ultralytics');
-run(python, [
-  '-m',
-  'pip',
-  'install',
-  '--quiet',
-  '--upgrade',
-  '--no-deps',
-  '--target',
-  ultralytics,
-  'ultralytics==8.4.190',
-]);
-const env = { ...process.env, PILLOW_12: pillow12, PYTHONPATH: ultralytics };
+// Without their dependencies, which would bring a second OpenCV.
+const detectors = join(cache, 'detectors');
+const withoutDependencies = ['--no-deps', '--target', detectors, 'ultralytics==8.4.190', 'sahi==0.12.8'];
+run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', ...withoutDependencies]);
+const env = { ...process.env, PILLOW_12: pillow12, PYTHONPATH: detectors };
 
 const folder = join(root, 'tests/fixtures/generate');
 const all = readdirSync(folder).flatMap((file) => /^make_(.+)\.py$/.exec(file)?.[1] ?? []);

@@ -20,6 +20,7 @@ const AREAS = Object.entries({
   'Scalers and batch norm': ['scaling'],
   'Video clips': ['clips'],
   Tiles: ['tiles'],
+  'Images with labels': ['samples'],
   Batches: ['batches'],
   WebGPU: ['webgpu'],
 });

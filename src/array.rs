@@ -71,6 +71,21 @@ pub(crate) fn written_array<T: Element, D: Dimension>(
     Ok(array)
 }
 
+/// The same for `dims` that are as many as `D` has axes.
+pub(crate) fn shaped_array<T: Element, D: Dimension>(
+    dims: &[usize],
+    write: impl FnOnce(&mut dyn Output) -> Result<()>,
+) -> Result<Array<T, D>> {
+    written_array(shape_of::<D>(dims), write)
+}
+
+/// `dims` as a shape. They must be as many as `D` has axes.
+pub(crate) fn shape_of<D: Dimension>(dims: &[usize]) -> D {
+    let mut shape = D::zeros(dims.len());
+    shape.slice_mut().copy_from_slice(dims);
+    shape
+}
+
 /// A float32 array of the same shape as `array`, whose bytes `write` makes of it.
 #[cfg(feature = "scaling")]
 pub(crate) fn mapped_array<T: Element, D: Dimension>(

@@ -32,6 +32,26 @@ impl Rule {
         }
         Ok(())
     }
+
+    /// The same for both ends of a range, which must not be reversed.
+    pub fn check_range(&self, name: &dyn Display, [low, high]: [f64; 2]) -> Result<()> {
+        self.check(&format_args!("{name}[0]"), low)?;
+        self.check(&format_args!("{name}[1]"), high)?;
+        if low > high {
+            fail!(InvalidArgument, "`{name}` must not be reversed, but is [{}, {}]", Number(low), Number(high));
+        }
+        Ok(())
+    }
+
+    /// The same for a range that may be left out, and whose ends must differ.
+    pub fn check_rising(&self, name: &dyn Display, range: Option<[f64; 2]>) -> Result<()> {
+        let Some([low, high]) = range else { return Ok(()) };
+        self.check_range(name, [low, high])?;
+        if low == high {
+            fail!(InvalidArgument, "`{name}` must have two different ends, but both are {}", Number(low));
+        }
+        Ok(())
+    }
 }
 
 /// Refuses a count below `min` as invalid, and one above `limit` as too large.

@@ -77,18 +77,21 @@ pub use {
 pub use {
     kernel::moments::Summary,
     scaling::{
-        BatchNorm2d, BatchNormOptions, BatchNormStateDict, Fit, Gradients, Mode, NormType, NormalizeOptions, Scaler,
-        ScalerOptions, ScalerStateDict, Statistic, denormalize, normalize,
+        BatchNorm2d, BatchNormOptions, BatchNormStateDict, Constant, Fit, Gradients, Mark, Mode, NormType,
+        NormalizeOptions, Scaler, ScalerOptions, ScalerStateDict, Statistic, StatisticsOptions, denormalize, normalize,
     },
 };
 
 #[cfg(feature = "augment")]
 pub use augment::{
-    ClipBuffer, ClipLayout, ClipParams, ClipStep, Operation, RandAugment, VideoTransform, VideoTransformOptions,
+    ClipBuffer, ClipLayout, ClipParams, ClipStep, ColorJitter, ColorOperation, ColorStep, Flip, Operation, RandAugment,
+    SampleCrop, SampleJob, SampleKey, SampleOptions, SampleParams, SampleTransform, VideoTransform,
+    VideoTransformOptions,
 };
 
 #[cfg(feature = "tiles")]
 pub use tiles::{
-    Blend, Edge, GridOptions, PadMode, PadOptions, RandomWindow, RandomWindowOptions, StitchedRows, Stitcher,
-    StitcherOptions, TileOptions, cut_mask, cut_tile, grid_windows, pad_sample, pad_to, random_windows,
+    Blend, Edge, GridOptions, MergeOptions, Metric, PadMode, PadOptions, RandomWindow, RandomWindowOptions,
+    ResampleOptions, StitchedRows, Stitcher, StitcherOptions, TileOptions, cut_mask, cut_tile, grid_windows,
+    merge_boxes, pad_sample, pad_to, random_windows, resample_raster,
 };

@@ -4,7 +4,7 @@
 pub const SIDE: usize = 32_768;
 /// The most pixels in a picture: 16,384 squared.
 pub const PIXELS: u64 = 1 << 28;
-/// The longest side between resizing and cropping. Only the cropped part is ever computed.
+/// The longest side between resizing and cropping, or of a raster that is resampled. Only a part is ever computed.
 pub const RESIZED_SIDE: usize = 1 << 22;
 /// The largest buffer or tensor in bytes, in or out. Offsets into it fit a 32-bit `usize` with room to spare.
 pub const BYTES: usize = i32::MAX as usize;
@@ -12,7 +12,7 @@ pub const BYTES: usize = i32::MAX as usize;
 pub const WORKING_BYTES: usize = 512 << 20;
 /// The most axes in a tensor.
 pub const RANK: usize = 6;
-/// The most operations, and the most erased boxes, for one clip.
+/// The most operations, and the most erased boxes, for one clip. Also the most changes of colour for one sample.
 pub const CLIP_STEPS: usize = 64;
 /// The most pictures or regions in a batch, or frames in a clip.
 pub const BATCH: usize = 65_536;
@@ -30,6 +30,8 @@ pub const RASTER_SIDE: usize = 1 << 30;
 pub const TILE_SIDE: usize = 1 << 20;
 /// The most bands in a raster, or channels in a stitcher.
 pub const BANDS: usize = 65_536;
+/// The most boxes that are merged in one call.
+pub const BOXES: usize = 1 << 20;
 /// The most windows, scenes, files or views in a list.
 pub const OBJECTS: usize = 1 << 22;
 /// The most bytes that a stitcher holds at once. It is enough to stitch the largest tensor without a flush.

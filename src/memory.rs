@@ -36,6 +36,15 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>> {
     Ok(bytemuck::zeroed_vec(len))
 }
 
+/// Makes room for `more` items, if [`check_room`] allows. The capacity at least doubles, as it does in `Vec::reserve`.
+pub(crate) fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    if items.capacity() - items.len() < more {
+        check_room((items.len() + more).max(2 * items.capacity()) as u64 * size_of::<T>() as u64)?;
+        items.reserve(more);
+    }
+    Ok(())
+}
+
 /// Working memory that lasts from call to call and only grows. Its contents mean nothing between calls.
 #[derive(Default)]
 pub struct Scratch(Vec<CacheLine>);

@@ -37,7 +37,12 @@ impl Rng {
 
     /// One of many independent streams of a seed.
     pub fn stream(seed: u32, index: u32) -> Self {
-        Self(Box::new(Mt::new_with_key([seed, index])))
+        Self::keyed(&[seed, index])
+    }
+
+    /// An independent stream for each key.
+    pub fn keyed(key: &[u32]) -> Self {
+        Self(Box::new(Mt::new_with_key(key.iter().copied())))
     }
 
     /// The next 32 bits.

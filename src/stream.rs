@@ -52,7 +52,9 @@ pub use crate::scaling::{
 };
 
 #[cfg(feature = "augment")]
-pub use crate::augment::{ClipJob, draw_clip};
+pub use crate::augment::{ClipJob, Part, draw_clip, draw_sample};
 
 #[cfg(feature = "tiles")]
-pub use crate::tiles::{BandPick, Cut, Grid, Mosaic, Padding, RasterShape, Window};
+pub use crate::tiles::{
+    BandPick, Content, Cut, Grid, Mosaic, Padding, RasterShape, Reduction, ResampledRaster, Window, merge_records,
+};

@@ -40,6 +40,15 @@ impl DType {
         }
     }
 
+    /// A sentinel such as -3.4e38 as elements of this type hold it: a float type has rounded it.
+    pub(crate) fn as_stored(self, value: f64) -> f64 {
+        match self {
+            Self::Float16 => f16::from_f32(value as f32).to_f64(),
+            Self::Float32 => f64::from(value as f32),
+            _ => value,
+        }
+    }
+
     /// Converts elements of this type, which `bytes` must be aligned for.
     fn decode(self, bytes: &[u8], into: &mut [f64]) {
         fn each<T: Pod>(bytes: &[u8], into: &mut [f64], convert: impl Fn(T) -> f64) {

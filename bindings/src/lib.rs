@@ -19,6 +19,8 @@ mod frames;
 mod augment;
 #[cfg(feature = "batches")]
 mod batches;
+#[cfg(feature = "augment")]
+mod samples;
 #[cfg(feature = "scaling")]
 mod scaling;
 #[cfg(feature = "tiles")]

@@ -9,6 +9,8 @@ mod maps;
 mod pictures;
 #[path = "../../tests/rust/bad_input/processors.rs"]
 mod processors;
+#[path = "../../tests/rust/bad_input/samples.rs"]
+mod samples;
 #[path = "../../tests/rust/bad_input/states.rs"]
 mod states;
 #[path = "../../tests/rust/bad_input/tiles.rs"]
@@ -26,13 +28,18 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         maps::regions,
         processors::patches,
         processors::steps,
+        samples::sample_draws,
+        samples::sample_jobs,
         states::constants,
+        states::given_statistics,
         states::scalers,
         states::stateless_scalers,
         states::batch_norms,
         tiles::windows,
         tiles::cuts_and_pads,
         tiles::stitchers,
+        tiles::resampled_rasters,
+        tiles::boxes,
     ]);
     _ = scenario(draw);
 });

@@ -17,8 +17,8 @@ import type { ResultArray } from '../runtime/tensor.js';
 export interface Dataset<T> {
   /** The number of samples. */
   readonly length: number;
-  /** Gives the sample at an index from 0 to `length - 1`. */
-  get(index: number): T | Promise<T>;
+  /** Gives the sample at an index from 0 to `length - 1`. A loader also says which epoch it is reading. */
+  get(index: number, context?: { epoch: number }): T | Promise<T>;
 }
 
 const MAX_SEED = 2 ** 32 - 1;
@@ -54,7 +54,9 @@ export function subset<T>(dataset: Dataset<T>, limit: number, seed?: number): Da
   const chosen = seed === undefined ? limit >>> 0 : seed;
   const indices = permutation('dataset.length', dataset.length, chosen).slice(0, limit);
   const { length } = indices;
-  return { length, seed: chosen, get: (index) => dataset.get(indices[checkInteger('index', index, 0, length - 1)]) };
+  const get: Dataset<T>['get'] = (index, context) =>
+    dataset.get(indices[checkInteger('index', index, 0, length - 1)], context);
+  return { length, seed: chosen, get };
 }
 
 /** @internal `randperm`, for a length that errors call `name`. */

@@ -1,5 +1,5 @@
 import { checkSignal, enclosingSignal, withinSignal } from '../runtime/abort.js';
-import { checkFlag, checkInteger, checkOptions, checkSeed } from '../runtime/arguments.js';
+import { checkFlag, checkFunction, checkInteger, checkOptions, checkSeed } from '../runtime/arguments.js';
 import { mustBe } from '../runtime/error.js';
 import { MAX_BATCH, checkLength } from '../runtime/lists.js';
 import { Pace } from '../runtime/pace.js';
@@ -19,7 +19,7 @@ import { stack, type Batch } from './stack.js';
  * }
  * ```
  */
-export interface LoaderOptions {
+export interface LoaderOptions<T = never, B = never> {
   /** The samples in a batch. Default 1. */
   batchSize?: number;
   /** Whether epoch `e` is in the order of `randperm(n, (seed + e) >>> 0)`. Default false. */
@@ -34,6 +34,8 @@ export interface LoaderOptions {
    * Reads one of `count` parts: positions `index`, `index + count` and so on, wrapping so that all are equally long.
    */
   shard?: { index: number; count: number };
+  /** Makes a batch of the samples, in place of `stack`. Use it where tensors differ in size. */
+  collate?: (samples: T[]) => B | Promise<B>;
   /** Stops the reading. The loop then throws the signal's reason. */
   signal?: AbortSignal;
 }
@@ -51,18 +53,33 @@ const MAX_PREFETCH = 1024;
  * }
  * ```
  */
-export class DataLoader<T> implements AsyncIterable<Batch<T>> {
+export class DataLoader<T, B = Batch<T>> implements AsyncIterable<B> {
   /** The seed of epoch 0. */
   readonly seed: number;
   readonly #dataset: Dataset<T>;
-  readonly #options: Required<Omit<LoaderOptions, 'seed' | 'signal'>> & Pick<LoaderOptions, 'signal'>;
+  readonly #options: Required<Omit<LoaderOptions<T, B>, 'seed' | 'signal'>> & Pick<LoaderOptions, 'signal'>;
   readonly #pace = new Pace();
   #epoch = 0;
 
-  constructor(dataset: Dataset<T>, options?: LoaderOptions) {
+  /** Takes any `Dataset`, and one whose `get` needs the epoch. */
+  constructor(
+    dataset: { readonly length: number; get(index: number, context: { epoch: number }): T | Promise<T> },
+    options?: LoaderOptions<T, B>,
+  ) {
     checkDataset('dataset', dataset);
-    const known = checkOptions(options, ['batchSize', 'shuffle', 'dropLast', 'seed', 'prefetch', 'shard', 'signal']);
+    const known = checkOptions(options, [
+      'batchSize',
+      'shuffle',
+      'dropLast',
+      'seed',
+      'prefetch',
+      'shard',
+      'collate',
+      'signal',
+    ]);
     const { batchSize = 1, shuffle = false, dropLast = false, seed, prefetch = 2, shard, signal } = known;
+    const { collate = (samples: T[]) => stack(samples) as B } = known;
+    checkFunction('options.collate', collate);
     checkInteger('options.batchSize', batchSize, 1, Number.MAX_SAFE_INTEGER);
     checkInteger('options.prefetch', prefetch, 0, MAX_PREFETCH);
     checkFlag('options.shuffle', shuffle);
@@ -72,7 +89,7 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
     }
     checkSignal(signal);
     this.#dataset = dataset;
-    this.#options = { batchSize, shuffle, dropLast, prefetch, shard: checkShard(shard), signal };
+    this.#options = { batchSize, shuffle, dropLast, prefetch, shard: checkShard(shard), collate, signal };
     this.#schedule();
     this.seed = checkSeed('options.seed', seed);
   }
@@ -122,11 +139,12 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
    * console.log(batches); // [[0, 1], [2]]
    * ```
    */
-  [Symbol.asyncIterator](): AsyncGenerator<Batch<T>, void, undefined> {
-    const { batchSize, shuffle, prefetch, shard, signal } = this.#options;
+  [Symbol.asyncIterator](): AsyncGenerator<B, void, undefined> {
+    const { batchSize, shuffle, prefetch, shard, collate, signal } = this.#options;
     const { length, samples, batches } = this.#schedule();
-    const order = shuffle ? permutation('dataset.length', length, (this.seed + this.#epoch) >>> 0) : undefined;
-    if (!signal?.aborted) this.#epoch = (this.#epoch + 1) >>> 0;
+    const epoch = this.#epoch;
+    const order = shuffle ? permutation('dataset.length', length, (this.seed + epoch) >>> 0) : undefined;
+    if (!signal?.aborted) this.#epoch = (epoch + 1) >>> 0;
 
     const signalOfReads = signal ?? enclosingSignal();
     const read = async (batch: number) => {
@@ -135,13 +153,14 @@ export class DataLoader<T> implements AsyncIterable<Batch<T>> {
         for (let i = batch * batchSize; i < Math.min(samples, (batch + 1) * batchSize); i++) {
           signal?.throwIfAborted();
           const position = (shard.index + i * shard.count) % length;
-          pending.push(withinSignal(signalOfReads, () => this.#dataset.get(order ? order[position] : position)));
+          const index = order ? order[position] : position;
+          pending.push(withinSignal(signalOfReads, () => this.#dataset.get(index, { epoch })));
         }
       } catch (error) {
         // Joined to the reads already started, so that their failures are handled too.
         pending.push(Promise.reject(error));
       }
-      return stack((await Promise.all(pending)) as T[]);
+      return collate((await Promise.all(pending)) as T[]);
     };
     return prefetched(read, batches, prefetch, this.#pace, signal);
   }

@@ -109,13 +109,15 @@ function recordOf(sample: object): Record<string, unknown> {
   return (Array.isArray(sample) ? sample : fieldsOf(sample)) as Record<string, unknown>;
 }
 
+const COLLATE = "a loader's options.collate can batch such samples";
+
 /** Stacks what each sample has at `path`. */
 function column(values: unknown[], path: string): unknown {
   if (!values.some(isTensor)) return values;
   const tensors = values.map((value, index) => plainTensor(`samples[${index}]${path}`, value as TensorLike));
   const shapes = tensors.map(({ type, dims }) => `${type} [${dims.join(', ')}]`);
   const odd = shapes.findIndex((shape) => shape !== shapes[0]);
-  if (odd >= 0) throw unlike(`samples[${odd}]${path}`, `be ${shapes[0]}`, `is ${shapes[odd]}`);
+  if (odd >= 0) throw unlike(`samples[${odd}]${path}`, `be ${shapes[0]}`, `is ${shapes[odd]}; ${COLLATE}`);
   const batch = allocate(tensors[0].type, [tensors.length, ...tensors[0].dims]);
   const into = bytesOf(batch.data);
   tensors.forEach(({ data }, index) => into.set(bytesOf(data), index * data.byteLength));

@@ -5,6 +5,8 @@ import { TensorprepError, mustBe } from './error.js';
 const MAX_OBJECTS = 2 ** 22;
 /** The most pictures in a batch or a clip, and samples in a loader's batch. */
 export const MAX_BATCH = 65_536;
+/** The most numbers in a list that is held whole. */
+export const MAX_NUMBERS = 16_777_216;
 
 /** Refuses a list of this length. */
 export function checkLength(name: string, length: number, limit = MAX_OBJECTS): void {

@@ -1,5 +1,6 @@
 import { isObject } from './arguments.js';
 import { TensorprepError, causedBy, classOf, mustBe } from './error.js';
+import { MAX_NUMBERS, checkLength } from './lists.js';
 
 /** The array class for each element type. */
 interface Arrays {
@@ -228,6 +229,21 @@ export function borrow(name: string, tensor: TensorLike): Borrowed {
   return { name, type: type as DType, dims: Array.isArray(dims) && dims.length < 64 ? [...dims] : dims, bytes };
 }
 
+/** @internal The same for a flat list of numbers. A plain array is copied. */
+export function borrowNumbers(name: string, list: ArrayLike<number>): Borrowed {
+  if (!Array.isArray(list) && !typeOf(list)) throw mustBe(name, 'an array of numbers', list);
+  const dims = [list.length];
+  if (!Array.isArray(list)) return borrow(name, { data: list, dims });
+  checkLength(name, list.length, MAX_NUMBERS);
+  const { data } = allocate('float32', dims);
+  for (let index = 0; index < data.length; index++) {
+    const value: unknown = list[index];
+    if (typeof value !== 'number') throw mustBe(`${name}[${index}]`, 'a number', value);
+    data[index] = value;
+  }
+  return borrow(name, { data, dims });
+}
+
 /** @internal The number of elements in a tensor. */
 export function elementCount(dims: readonly number[]): number {
   return dims.reduce((product, length) => product * length, 1);
@@ -256,14 +272,17 @@ export function allocate<T extends DType>(type: T, dims: readonly number[], out?
   }
 }
 
-/** @internal A result whose dims Rust works out. Rust calls `allocate` with them, and fills the bytes that it gives. */
+/**
+ * @internal A result whose dims Rust works out. Rust calls `allocate` with them, and fills the bytes that it gives. It
+ * may also choose another element type.
+ */
 export class Destination<T extends DType> {
-  readonly allocate: (dims: number[]) => Uint8Array;
+  readonly allocate: (dims: number[], type?: string) => Uint8Array;
   /** It is set once the call into Rust has returned. */
   result!: TensorResult<T>;
 
   constructor(type: T, out?: unknown) {
-    this.allocate = (dims) => bytesOf((this.result = allocate(type, dims, out)).data);
+    this.allocate = (dims, chosen = type) => bytesOf((this.result = allocate(chosen as T, dims, out)).data);
   }
 }
 

@@ -2,5 +2,6 @@ export { BatchNorm2d, type BatchNormGradients, type BatchNormOptions } from './b
 export type { FitOptions } from './fitting.js';
 export { denormalize, normalize, type NormalizeOptions } from './normalize.js';
 export type { OutOptions } from './result.js';
-export { Scaler, type ScalerOptions } from './scaler.js';
+export { Scaler } from './scaler.js';
+export type { ScalerOptions, Statistics, StatisticsOptions } from './scaler-options.js';
 export type { NestedNumbers, StateDict, StateDictOptions } from './state.js';

@@ -9,30 +9,8 @@ import { Resource } from '../runtime/resource.js';
 import { borrow, type Borrowed, type TensorResult, type TensorLike } from '../runtime/tensor.js';
 import { walker, type FitOptions } from './fitting.js';
 import { scaleInto, type OutOptions } from './result.js';
-import { findEntries, nest, type StateDict, type StateDictOptions } from './state.js';
-
-/**
- * How a `Scaler` scales. A `null` for `statistic` or `normtype` passes values through.
- *
- * @example
- * ```ts
- * const options: ScalerOptions = { statistic: 'instance', normtype: 'minmax', axes: [0], nodata: -9999 };
- * const heights = { data: Int16Array.of(100, 150, -9999, 300), dims: [4] };
- * console.log(new Scaler(options).transform(heights).data); // about 0, 0.25, -9999, 1
- * ```
- */
-export interface ScalerOptions {
-  /** Use the statistics of a fit (`'dataset'`, the default), or those of each input itself. */
-  statistic?: 'dataset' | 'instance' | null;
-  /** `(x - mean) / (std + eps)` (`'standard'`, the default), `x - mean`, or `(x - min) / (max - min + eps)`. */
-  normtype?: 'standard' | 'mean' | 'minmax' | null;
-  /** The axes to reduce. Default `[1, 2]` for rank 3, and required for any other. A fit always reduces axis 0 too. */
-  axes?: readonly number[];
-  /** Is added to the divisor, so that constant data does not divide by 0. Default 1e-8. */
-  eps?: number;
-  /** A value, or NaN, that is left out of the statistics and passed through unchanged. */
-  nodata?: number;
-}
+import type { ScalerOptions, Statistics, StatisticsOptions } from './scaler-options.js';
+import { findEntries, nest, toEntry, type StateDict, type StateDictOptions } from './state.js';
 
 /** Rust gives `null` where the fit stays as it is. */
 function updated(held: HeldScaler, fit: HeldFit | null): HeldScaler {
@@ -44,12 +22,12 @@ function extended(held: HeldScaler, batch: Borrowed): HeldScaler {
   return updated(held, fit);
 }
 
-function stateDictKeys({ normtype }: HeldScaler): string[] {
-  return normtype === 'minmax' ? ['min', 'max'] : ['mean', 'mean_squared'];
+function hasState({ stateDictKeys }: HeldScaler): boolean {
+  return stateDictKeys.length > 0;
 }
 
 /**
- * Scales tensors by the statistics of a dataset or of each instance, as `TorchScaler` of DESED_task does.
+ * Scales tensors by the statistics of a dataset or of each instance, as DESED's `TorchScaler` and scikit-learn's do.
  *
  * @example
  * ```ts
@@ -86,6 +64,24 @@ export class Scaler extends Resource {
   }
 
   /**
+   * A scaler that gives `(x - center) / scale` along one axis, for a tensor of any rank.
+   *
+   * @example
+   * ```ts
+   * const perChannel = Scaler.fromStatistics({ center: [100, 50], scale: [10, 25] }, { axis: -3 });
+   * console.log(perChannel.transform({ data: Uint8Array.of(120, 100), dims: [1, 2, 1, 1] }).data); // 2, 2
+   * ```
+   */
+  static fromStatistics(statistics: Statistics, options: StatisticsOptions = {}): Scaler {
+    if (!isObject(statistics)) throw mustBe('statistics', 'an object with a center and a scale', statistics);
+    const center = toEntry('statistics.center', statistics.center);
+    const scale = toEntry('statistics.scale', statistics.scale);
+    const scaler = new Scaler();
+    scaler.#held = call((core) => core.scalerFromStatistics(center, scale, options));
+    return scaler;
+  }
+
+  /**
    * Replaces the statistics by those of `batches`, if all goes well. Every element counts equally.
    *
    * @example
@@ -101,7 +97,7 @@ export class Scaler extends Resource {
     const { walk, signal } = walker(batches, options);
     const task = async () => {
       const count = await walk((tensor) => (held = extended(held, borrow('batch', tensor))));
-      if (!count || (held.hasState && !held.fit)) {
+      if (!count || (hasState(held) && !held.fit)) {
         const found = count ? 'is empty or all nodata' : 'is empty';
         throw new TensorprepError('invalid-argument', `batches must hold at least one value to fit, but ${found}`);
       }
@@ -132,7 +128,7 @@ export class Scaler extends Resource {
   partialFit(batch: TensorLike): this {
     const [before, borrowed] = [this.#changeable(), borrow('batch', batch)];
     const held = extended(before, borrowed);
-    if (held.hasState && !held.fit && borrowed.dims.includes(0)) {
+    if (hasState(held) && !held.fit && borrowed.dims.includes(0)) {
       throw new TensorprepError('invalid-argument', 'the first batch must hold at least one value, but is empty');
     }
     this.#held = held;
@@ -205,8 +201,8 @@ export class Scaler extends Resource {
   }
 
   /**
-   * Loads `mean` and `mean_squared`, or `min` and `max`. A state dict has no count of values, so `partialFit` and
-   * `merge` cannot add to what was loaded.
+   * Loads `mean` and `mean_squared`, `min` and `max`, or for `'robust'` `center` and `scale`. A state dict has no count
+   * of values, so `partialFit` and `merge` cannot add to what was loaded.
    *
    * @example
    * ```ts
@@ -217,8 +213,8 @@ export class Scaler extends Resource {
    */
   loadStateDict(state: StateDict, options?: StateDictOptions): this {
     const held = this.#changeable();
-    const [[first, second]] = findEntries(state, options, held.hasState ? stateDictKeys(held) : []);
-    if (held.hasState) this.#held = { ...held, fit: call((core) => core.scalerLoad(held, first, second)) };
+    const [[first, second]] = findEntries(state, options, held.stateDictKeys);
+    if (hasState(held)) this.#held = { ...held, fit: call((core) => core.scalerLoad(held, first, second)) };
     return this;
   }
 
@@ -234,9 +230,9 @@ export class Scaler extends Resource {
    */
   stateDict(): StateDict {
     const held = this.#live();
-    if (!held.hasState) return {};
+    if (!hasState(held)) return {};
     const lists = call((core) => core.scalerStateDict(held));
-    return Object.fromEntries(stateDictKeys(held).map((key, i) => [key, nest(lists[i], held.fit!.dims)]));
+    return Object.fromEntries(held.stateDictKeys.map((key, i) => [key, nest(lists[i], held.fit!.dims)]));
   }
 
   /**

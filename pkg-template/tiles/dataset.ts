@@ -5,7 +5,7 @@ import { call } from '../runtime/core.js';
 import type { Rect } from '../runtime/geometry.js';
 import { checkList } from '../runtime/lists.js';
 import { Queue } from '../runtime/queue.js';
-import { allocate, bytesOf, type Borrowed, type TensorResult } from '../runtime/tensor.js';
+import { allocate, bytesOf, type Borrowed, type DType, type TensorResult } from '../runtime/tensor.js';
 import { readWindow, watchTogether } from './reads.js';
 import { checkScene, type CheckedScene, type Scene, type Stack } from './scene.js';
 
@@ -19,11 +19,11 @@ import { checkScene, type CheckedScene, type Scene, type Stack } from './scene.j
  * console.log(sample.image.dims, sample.window.x, sample.mask); // [3, 4, 4], 4, undefined
  * ```
  */
-export interface TileSample {
+export interface TileSample<Mask extends DType = 'float32'> {
   /** The pixels, as `[C, h, w]`. */
   image: TensorResult;
   /** The labels, as `[1, h, w]`, if the scene has a mask. */
-  mask?: TensorResult;
+  mask?: TensorResult<Mask>;
   /** The window that was read. `raster` is the index of its scene. */
   window: Rect & { raster?: number };
 }
@@ -39,20 +39,31 @@ export interface TileSample {
  * console.log((await tiles.get(0)).image.data); // 15, 5
  * ```
  */
-export interface TileOptions<T = TileSample> {
+export interface TileOptions<T = TileSample, Mask extends DType = 'float32'> {
   /** Refuses a scene whose rasters, by their `georeference`, do not cover the same ground. Default false. */
   checkGeoreferencing?: boolean;
-  /** The bands to keep, counted from 0 across a scene's images. Default: all. */
+  /** The bands to keep, counted from 0 across a scene's images. Default: all. Others are not read. */
   bands?: readonly number[];
   /** Multiplies the image, and not the mask. Default 1. */
   scale?: number;
-  /** Fills the image where the window overhangs, after scaling. Default 0. */
+  /** The stored value, before scaling, of the image's missing pixels. It may be NaN. They become `imageValue`. */
+  nodata?: number;
+  /** Fills the image where the window overhangs and where it has `nodata`, after scaling. Default 0. */
   imageValue?: number;
   /** Fills the mask where the window overhangs. Default 0. */
   maskValue?: number;
+  /** The mask's element type, which must hold each label. Default `'float32'`. */
+  maskType?: Mask;
   /** Makes the result from the sample. Calls come in the order of the calls to `get`, however the reads finish. */
-  transform?: (sample: TileSample) => T | Promise<T>;
+  transform?: (sample: TileSample<Mask>) => T | Promise<T>;
 }
+
+/** What a dataset gives: `T`, unless that was left as `TileSample` and the mask has another type. */
+type Item<T, Mask extends DType> = Mask extends 'float32'
+  ? T
+  : [T, TileSample] extends [TileSample, T]
+    ? TileSample<Mask>
+    : T;
 
 /**
  * Float32 tiles from windows of large rasters, each read when it is asked for.
@@ -66,20 +77,26 @@ export interface TileOptions<T = TileSample> {
  * }
  * ```
  */
-export class TileDataset<T = TileSample> {
+export class TileDataset<T = TileSample, Mask extends DType = 'float32'> {
   readonly #scenes: CheckedScene[];
   readonly #windows: TileSample['window'][];
   readonly #values: TileValues;
-  readonly #transform: TileOptions<T>['transform'];
+  readonly #transform: TileOptions<T, Mask>['transform'];
   readonly #queue = new Queue();
 
   /** A window's `raster` is the index of its scene, by default 0. */
-  constructor(scenes: readonly Scene[], windows: readonly (Rect & { raster?: number })[], options?: TileOptions<T>) {
+  constructor(
+    scenes: readonly Scene[],
+    windows: readonly (Rect & { raster?: number })[],
+    options?: TileOptions<T, Mask>,
+  ) {
     const known = checkOptions(options, [
       'bands',
       'scale',
+      'nodata',
       'imageValue',
       'maskValue',
+      'maskType',
       'transform',
       'checkGeoreferencing',
     ]);
@@ -124,42 +141,45 @@ export class TileDataset<T = TileSample> {
    * console.log((await tiles.get(0)).image.data); // 2, 3, -1
    * ```
    */
-  async get(index: number): Promise<T> {
+  async get(index: number): Promise<Item<T, Mask>> {
     const signal = enclosingSignal();
     const sample = this.#sample(checkInteger('index', index, 0, this.length - 1), signal);
     const transform = this.#transform;
-    if (!transform) return sample as Promise<T>;
+    if (!transform) return sample as Promise<Item<T, Mask>>;
     // A sample whose loader was aborted gives up its turn, since its read may never end.
     const ready = settledOrAborted(signal, sample);
     // The queue waits for the call and not for its result, so a transform may itself call `get`.
     const [result] = await this.#queue.add(() => ready.then(() => [sample.then(transform)]));
-    return result;
+    return result as Promise<Item<T, Mask>>;
   }
 
-  async #sample(index: number, signal?: AbortSignal): Promise<TileSample> {
+  async #sample(index: number, signal?: AbortSignal): Promise<TileSample<Mask>> {
     const window = this.#windows[index];
     const scene = this.#scenes[window.raster ?? 0];
-    const [place, { scale, imageValue, maskValue }] = [{ window, raster: scene.size }, this.#values];
+    const place = { window, raster: scene.size };
+    const { scale, nodata, imageValue, maskValue, maskType } = this.#values;
     const [image, mask] = await Promise.all([
-      readTile(scene.image, { ...place, scale, fill: imageValue }, signal),
-      scene.mask && readTile(scene.mask, { ...place, scale: 1, fill: maskValue }, signal),
+      readTile<'float32'>(scene.image, { ...place, scale, nodata, fill: imageValue }, signal),
+      scene.mask && readTile<Mask>(scene.mask, { ...place, scale: 1, maskType, fill: maskValue }, signal),
     ]);
     return { image, ...(mask && { mask }), window: { ...window } };
   }
 }
 
 /** Reads all layers at once, and converts each as it arrives. */
-async function readTile(
+async function readTile<Type extends DType>(
   { channels, layers }: Stack,
   cut: Omit<Cut, 'bands' | 'picks'>,
   signal?: AbortSignal,
-): Promise<TensorResult> {
+): Promise<TensorResult<Type>> {
   const inside = call((core) => core.insideRaster(cut.window, cut.raster));
-  const tile = allocate('float32', [channels, cut.window.height, cut.window.width]);
-  const reads = layers.map(({ path, source, bands, picks }) => {
-    const take = (pixels: Borrowed) =>
-      call((core) => core.cutTile({ ...cut, bands, picks }, pixels, bytesOf(tile.data)));
-    return readWindow({ name: `${path}.read()`, source, window: { ...inside }, signal, take });
+  const tile = allocate((cut.maskType ?? 'float32') as Type, [channels, cut.window.height, cut.window.width]);
+  const reads = layers.map(({ path, source, bands, picks, narrowed }) => {
+    const take = (pixels: Borrowed, isNarrowed?: boolean) => {
+      const held = isNarrowed ? { bands: narrowed!.bands.length, picks: narrowed!.picks } : { bands, picks };
+      call((core) => core.cutTile({ ...cut, ...held }, pixels, bytesOf(tile.data)));
+    };
+    return readWindow({ name: `${path}.read()`, source, window: { ...inside }, bands: narrowed?.bands, signal, take });
   });
   await Promise.all(reads);
   return tile;

@@ -22,6 +22,19 @@ export interface Georeference {
   crs?: string;
 }
 
+/** @internal Where a raster lies once it is resized. One that is not valid is left for `checkSameGround` to refuse. */
+export function resizedGeoreference(
+  georeference: Georeference | undefined,
+  from: Size,
+  to: Size,
+): Georeference | undefined {
+  if (georeference?.transform?.length !== 6) return georeference;
+  const [a, b, c, d, e, f] = Array.from(georeference.transform);
+  const across = (term: number) => (term * from.width) / to.width;
+  const down = (term: number) => (term * from.height) / to.height;
+  return { ...georeference, transform: [across(a), down(b), c, across(d), down(e), f] };
+}
+
 /** The furthest that two rasters may lie apart, in pixels. It allows for coordinates that were rounded. */
 const TOLERANCE = 0.01;
 

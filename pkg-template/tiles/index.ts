@@ -1,9 +1,12 @@
+export { mergeBoxes, type MergeOptions } from './boxes.js';
 export { TileDataset, type TileOptions, type TileSample } from './dataset.js';
 export type { Georeference } from './georeference.js';
 export { rasterFromGeoTiff, type GeoTiffImage, type GeoTiffOptions } from './geotiff/raster.js';
 export { padTo, type PadOptions, type Padded, type Sample } from './pad.js';
+export { rasterFromSource } from './photo.js';
 export { rasterFromTensor } from './raster.js';
+export { resampleRaster, type ResampleOptions } from './resample.js';
 export type { Scene } from './scene.js';
-export { Stitcher, type StitcherOptions } from './stitcher.js';
+export { Stitcher, type AddOptions, type FlushOptions, type StitcherOptions } from './stitcher.js';
 export type { Raster } from './types.js';
 export { gridWindows, randomWindows, type GridOptions, type RandomWindowOptions } from './windows.js';

@@ -1,7 +1,7 @@
 import { call } from '../runtime/core.js';
 import type { Rect } from '../runtime/geometry.js';
 import { allocate, borrow, bytesOf, type TensorLike } from '../runtime/tensor.js';
-import { givesNewArrays } from './reads.js';
+import { publicRead } from './reads.js';
 import type { Raster } from './types.js';
 
 /**
@@ -20,16 +20,18 @@ export function rasterFromTensor(tensor: TensorLike): Raster {
   const { width, height, bands } = shape;
   return {
     ...shape,
-    read: givesNewArrays(async (window) => {
+    read: publicRead(async (window, { bands: needed }) => {
       // The shape is checked again, since the array may have been transferred.
       const rect = checkRead(checkedShape(), window);
-      const result = allocate(type, [bands, rect.height, rect.width]);
+      const count = needed?.length ?? bands;
+      const result = allocate(type, [count, rect.height, rect.width]);
       const [into, element] = [bytesOf(result.data), result.data.BYTES_PER_ELEMENT];
       const length = rect.width * element;
-      for (let band = 0; band < bands; band++) {
+      for (let plane = 0; plane < count; plane++) {
+        const band = needed?.[plane] ?? plane;
         for (let row = 0; row < rect.height; row++) {
           const start = ((band * height + rect.y + row) * width + rect.x) * element;
-          into.set(bytes.subarray(start, start + length), (band * rect.height + row) * length);
+          into.set(bytes.subarray(start, start + length), (plane * rect.height + row) * length);
         }
       }
       return result;

@@ -3,7 +3,7 @@
 import { settledOrAborted, unlessAborted } from '../runtime/abort.js';
 import type { Rect } from '../runtime/geometry.js';
 import { Queue } from '../runtime/queue.js';
-import { borrow, type Borrowed } from '../runtime/tensor.js';
+import { borrow, type Borrowed, type DType, type TensorResult } from '../runtime/tensor.js';
 import { Burst } from './burst.js';
 import type { Raster } from './types.js';
 
@@ -16,32 +16,51 @@ export interface Request {
   name: string;
   source: Raster;
   window: Rect;
+  /** The bands that are needed, in rising order, unless all are. Only our own rasters can leave the others out. */
+  bands?: number[];
   /** Once it is aborted, other reads stop waiting for this one. */
   signal?: AbortSignal;
-  /** Copies the pixels out, at once. It is called again if they turn out to have been overwritten. */
-  take(pixels: Borrowed): void;
+  /**
+   * Copies the pixels out, at once. It is called again if they turn out to have been overwritten. `isNarrowed` says
+   * that they have only the needed `bands`.
+   */
+  take(pixels: Borrowed, isNarrowed?: boolean): void;
 }
 
-const ownReads = new WeakSet<Raster['read']>();
+/** How one of our own rasters reads. It gives all bands or just the needed ones, and always in a new array. */
+export type OwnRead = (window: Rect, wishes: Pick<Request, 'bands' | 'signal'>) => Promise<TensorResult<DType>>;
+
+/** By the `read` that users see. `base` is the raster that it reads in its turn. */
+const ownReads = new WeakMap<Raster['read'], { read: OwnRead; base?: Raster }>();
 const watches = new WeakMap<Raster, Watch>();
 
-/** Marks one of our own `read` functions, whose results never share memory. */
-export function givesNewArrays(read: Raster['read']): Raster['read'] {
-  ownReads.add(read);
-  return read;
+/** Makes the `read` of one of our own rasters. */
+export function publicRead(read: OwnRead, base?: Raster): Raster['read'] {
+  const readAllBands = (window: Rect) => read(window, {});
+  ownReads.set(readAllBands, { read, base });
+  return readAllBands;
 }
 
 /** Puts rasters that may share an array under one watch. A raster that another dataset has stays under its first. */
 export function watchTogether(rasters: Raster[]): void {
   const watch = new Watch();
-  for (const raster of rasters) if (!watches.has(raster)) watches.set(raster, watch);
+  for (const outermost of rasters) {
+    for (let raster: Raster | undefined = outermost; raster; raster = ownReads.get(raster.read)?.base) {
+      if (!watches.has(raster)) watches.set(raster, watch);
+    }
+  }
 }
 
-/** Reads a window of a raster that is under a watch. */
+/** Reads a window of any raster. */
 export async function readWindow(request: Request): Promise<void> {
-  const { name, source, window, take } = request;
-  if (ownReads.has(source.read)) take(borrow(name, await source.read(window)));
-  else await watches.get(source)!.read(request);
+  const { name, source, window, bands, take } = request;
+  const own = ownReads.get(source.read);
+  if (own) {
+    const pixels = await own.read(window, request);
+    return take(borrow(name, pixels), pixels.dims[0] === bands?.length);
+  }
+  if (!watches.has(source)) watchTogether([source]);
+  await watches.get(source)!.read(request);
 }
 
 /**
@@ -88,7 +107,7 @@ class Watch {
   /** Reads once, as part of the burst that is under way, and hands the result to `use` at once. */
   async #attempt(
     { name, source, window, signal, take }: Request,
-    use: (pixels: Borrowed, burst: Burst) => void = take,
+    use: (pixels: Borrowed, burst: Burst) => void = (pixels) => take(pixels),
   ): Promise<{ burst: Burst; wasAlone: boolean }> {
     if (this.#burst.isIdle) this.#burst = new Burst();
     const burst = this.#burst;

@@ -32,6 +32,8 @@ export interface Layer {
   bands: number;
   /** Each band of this raster that is used, and the channel of the tile that it becomes. */
   picks: { band: number; channel: number }[];
+  /** If only some bands are used: those in rising order, and `picks` for pixels that have no others. */
+  narrowed?: { bands: number[]; picks: Layer['picks'] };
 }
 
 /** @internal The rasters that make one tensor. */
@@ -94,5 +96,13 @@ function pick(name: string, layers: Layer[], picked?: readonly number[]): Stack 
     ? Array.from(picked, (band, i) => all[checkInteger(`options.bands[${i}]`, band, 0, total - 1)])
     : all;
   chosen.forEach(({ layer, band }, channel) => layer.picks.push({ band, channel }));
-  return { channels: chosen.length, layers: layers.filter(({ picks }) => picks.length > 0) };
+  return { channels: chosen.length, layers: layers.filter(({ picks }) => picks.length > 0).map(narrow) };
+}
+
+function narrow(layer: Layer): Layer {
+  const bands = [...new Set(layer.picks.map(({ band }) => band))].sort((a, b) => a - b);
+  if (bands.length === layer.bands) return layer;
+  const positions = new Map(bands.map((band, position) => [band, position]));
+  const picks = layer.picks.map(({ band, channel }) => ({ band: positions.get(band)!, channel }));
+  return { ...layer, narrowed: { bands, picks } };
 }

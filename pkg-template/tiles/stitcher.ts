@@ -1,9 +1,19 @@
+import type { TensorFilter } from '../frames/maps.js';
 import type { Mosaic } from '../generated/core.js';
 import { checkInteger, checkOptions } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
-import { borrow, type TensorResult, type TensorLike } from '../runtime/tensor.js';
+import {
+  allocate,
+  borrow,
+  bytesOf,
+  elementCount,
+  type Borrowed,
+  type DType,
+  type TensorResult,
+  type TensorLike,
+} from '../runtime/tensor.js';
 import { StripStore } from './strips.js';
 
 /**
@@ -23,6 +33,46 @@ export interface StitcherOptions {
 }
 
 /**
+ * How `Stitcher.add` takes a tile whose resolution is not its window's.
+ *
+ * @example
+ * ```ts
+ * const options: AddOptions = { filter: 'bilinear' };
+ * const stitcher = new Stitcher({ width: 4, height: 1 }, { channels: 1 });
+ * stitcher.add({ x: 0, y: 0, width: 4, height: 1 }, { data: Float32Array.of(0, 8), dims: [1, 1, 2] }, options);
+ * console.log(stitcher.result().data); // 0, 2, 6, 8
+ * ```
+ */
+export interface AddOptions {
+  /** Resizes the tile to its window first, as `interpolate` does. */
+  filter?: TensorFilter;
+  /** With `filter`: whether the centres of the corner samples stay in place. Default false. */
+  alignCorners?: boolean;
+}
+
+/**
+ * What `Stitcher.flush` and `Stitcher.result` give in place of the floats.
+ *
+ * @example
+ * ```ts
+ * const options: FlushOptions = { reduce: 'argmax' };
+ * const stitcher = new Stitcher({ width: 2, height: 1 }, { channels: 2 });
+ * stitcher.add({ x: 0, y: 0, width: 2, height: 1 }, { data: Float32Array.of(1, 5, 3, 2), dims: [2, 1, 2] });
+ * console.log(stitcher.result(options).data); // 1, 0
+ * ```
+ */
+export interface FlushOptions {
+  /**
+   * `'argmax'` gives uint16 labels of `[rows, W]`, and the first of ties wins. `{ above }` gives uint8 0 and 1 for each
+   * channel. Pixels that no tile covered are 0.
+   */
+  reduce?: 'argmax' | { above: number };
+}
+
+/** Rows of a stitcher. `y` is the first of them. */
+type Rows<T extends DType> = TensorResult<T> & { y: number };
+
+/**
  * Blends overlapping tiles into one raster. It holds only the rows that have been touched and not yet flushed.
  *
  * @example
@@ -36,6 +86,8 @@ export interface StitcherOptions {
 export class Stitcher extends Resource {
   readonly #mosaic: Mosaic;
   readonly #strips: StripStore;
+  /** The last tile that was resized. The next one reuses its memory. */
+  #resized?: Float32Array;
 
   constructor(size: Size, options: StitcherOptions) {
     super('Stitcher');
@@ -46,6 +98,7 @@ export class Stitcher extends Resource {
 
   /**
    * Adds `[C, h, w]` or `[1, C, h, w]` at the window's top left. What overhangs the window or raster is dropped.
+   * For a tile at another resolution than its window, such as most logits, give a `filter`.
    *
    * @example
    * ```ts
@@ -55,10 +108,24 @@ export class Stitcher extends Resource {
    * console.log(stitcher.result().data); // 7, 8
    * ```
    */
-  add(window: Rect, tile: TensorLike): void {
+  add(window: Rect, tile: TensorLike, options?: AddOptions): void {
     this.checkLive();
-    const borrowed = borrow('tile', tile);
-    call((core) => core.stitch(this.#mosaic, this.#strips, window, borrowed));
+    const given = borrow('tile', tile);
+    const resize = checkOptions(options, ['filter', 'alignCorners']);
+    const isResized = resize.filter !== undefined || resize.alignCorners !== undefined;
+    const fitted = isResized ? this.#resize(window, given, resize) : given;
+    call((core) => core.stitch(this.#mosaic, this.#strips, window, fitted));
+  }
+
+  #resize(window: Rect, tile: Borrowed, options: AddOptions): Borrowed {
+    let resized!: Borrowed;
+    const reuse = (dims: number[]) => {
+      if (this.#resized?.length !== elementCount(dims)) this.#resized = allocate('float32', dims).data;
+      resized = { name: tile.name, type: 'float32', dims, bytes: bytesOf(this.#resized) };
+      return resized.bytes;
+    };
+    call((core) => core.resizeTile(this.#mosaic, window, tile, options, reuse));
+    return resized;
   }
 
   /**
@@ -74,9 +141,16 @@ export class Stitcher extends Resource {
    * console.log(y, data); // 2, 9
    * ```
    */
-  flush(y: number): TensorResult & { y: number } {
+  flush(y: number, options?: { reduce?: undefined }): Rows<'float32'>;
+  flush(y: number, options: { reduce: 'argmax' }): Rows<'uint16'>;
+  flush(y: number, options: { reduce: { above: number } }): Rows<'uint8'>;
+  flush(y: number, options?: FlushOptions): Rows<DType>;
+  flush(y: number): Rows<'float32'>;
+  flush(y: number, options?: FlushOptions): Rows<DType> {
     this.checkLive();
-    return this.#strips.take(checkInteger('y', y, 0, this.#mosaic.height));
+    // `rows.map(stitcher.flush, stitcher)` passes an index.
+    const { reduce } = checkOptions(typeof options === 'number' ? undefined : options, ['reduce']);
+    return this.#strips.take(checkInteger('y', y, 0, this.#mosaic.height), reduce);
   }
 
   /**
@@ -90,12 +164,18 @@ export class Stitcher extends Resource {
    * console.log(stitcher.result().data); // 7, NaN
    * ```
    */
-  result(): TensorResult & { y: number } {
-    return this.flush(this.#mosaic.height);
+  result(options?: { reduce?: undefined }): Rows<'float32'>;
+  result(options: { reduce: 'argmax' }): Rows<'uint16'>;
+  result(options: { reduce: { above: number } }): Rows<'uint8'>;
+  result(options?: FlushOptions): Rows<DType>;
+  result(): Rows<'float32'>;
+  result(options?: FlushOptions): Rows<DType> {
+    return this.flush(this.#mosaic.height, options);
   }
 
   override dispose(): void {
     super.dispose();
     this.#strips.clear();
+    this.#resized = undefined;
   }
 }

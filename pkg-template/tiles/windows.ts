@@ -16,8 +16,11 @@ export interface GridOptions {
   size: number | Size;
   /** The step from one window to the next. Default: `size`. */
   stride?: number | Size;
-  /** The last window of an axis is moved inward (`'shift'`, the default), or overhangs (`'pad'`). */
-  edge?: 'shift' | 'pad';
+  /**
+   * The last window of an axis is moved inward (`'shift'`, the default), overhangs (`'pad'`) or shrinks (`'clip'`).
+   * Fit statistics with `'clip'`, which counts each pixel once.
+   */
+  edge?: 'shift' | 'pad' | 'clip';
 }
 
 /**
@@ -40,7 +43,7 @@ export interface RandomWindowOptions {
 }
 
 /**
- * Windows over a raster, row by row. An axis shorter than the window gives one that overhangs, at 0.
+ * Windows over a raster, row by row. An axis shorter than the window gives a single one, at 0.
  *
  * @example
  * ```ts
@@ -49,10 +52,13 @@ export interface RandomWindowOptions {
  * ```
  */
 export function gridWindows(raster: Size, options: GridOptions): Rect[] {
-  const { size, columns, rows } = call((core) => core.layGrid(raster, options));
-  const { width, height } = size;
+  const { columns, rows } = call((core) => core.layGrid(raster, options));
   const windows: Rect[] = [];
-  for (const y of rows) for (const x of columns) windows.push({ x, y, width, height });
+  for (let row = 0; row < rows.length; row += 2) {
+    for (let column = 0; column < columns.length; column += 2) {
+      windows.push({ x: columns[column], y: rows[row], width: columns[column + 1], height: rows[row + 1] });
+    }
+  }
   return windows;
 }
 

@@ -1,5 +1,6 @@
 //! Drawing parameters with the original's distributions. The order of draws is fixed: seeds must keep their meaning.
 
+use super::crop_box::{place, resized_crop, sides};
 use super::options::{RandAugment, VideoTransformOptions};
 use super::params::{ClipParams, ClipStep, Operation};
 use crate::error::Result;
@@ -13,8 +14,8 @@ pub fn draw_clip(options: &VideoTransformOptions, size: Size, seed: u32, index: 
     size.check_picture(&"size")?;
     let rng = &mut Rng::stream(seed, index);
     let ops = options.rand_augment.map(|settings| steps(settings, size, rng)).unwrap_or_default();
-    let crop = crop_box(options, size, rng);
-    let crop_end = options.motion_shift.then(|| crop_box(options, size, rng));
+    let crop = resized_crop(size, options.crop_scale, options.crop_ratio, rng);
+    let crop_end = options.motion_shift.then(|| resized_crop(size, options.crop_scale, options.crop_ratio, rng));
     let flip = rng.chance(0.5) && options.random_flip;
     let erase = if rng.chance(options.erase_probability) { erase_box(options.crop_size, rng) } else { None };
     Ok(ClipParams { ops, crop, crop_end, flip, erase: erase.into_iter().collect(), noise_seed: rng.next_u32() })
@@ -49,36 +50,6 @@ fn argument(op: Operation, level: f64, signed: f64, frame: Size) -> Option<f64> 
         TranslateX => signed * 0.45 * frame.width as f64,
         TranslateY => signed * 0.45 * frame.height as f64,
     })
-}
-
-/// The sides of a box with a uniform share of `area`, and a log-uniform ratio of the first side to the second.
-fn sides(area: u64, share: [f64; 2], ratio: [f64; 2], rng: &mut Rng) -> [usize; 2] {
-    let area = rng.between(share) * area as f64;
-    let ratio = libm::exp(rng.between(ratio.map(libm::log)));
-    [area * ratio, area / ratio].map(|square| square.sqrt().round_ties_even() as usize)
-}
-
-fn place(size: Size, bounds: Size, rng: &mut Rng) -> Rect {
-    let y = rng.up_to(bounds.height - size.height);
-    Rect { x: rng.up_to(bounds.width - size.width), y, ..size.rect() }
-}
-
-fn crop_box(options: &VideoTransformOptions, frame: Size, rng: &mut Rng) -> Rect {
-    for _ in 0..10 {
-        let [width, height] = sides(frame.area(), options.crop_scale, options.crop_ratio, rng);
-        if width > 0 && height > 0 && frame.holds(Size { width, height }) {
-            return place(Size { width, height }, frame, rng);
-        }
-    }
-    // The largest centred box whose ratio is allowed.
-    let ([narrowest, widest], Size { mut width, mut height }) = (options.crop_ratio, frame);
-    let side = |length: f64| (length.round_ties_even() as usize).max(1);
-    match width as f64 / height as f64 {
-        ratio if ratio < narrowest => height = side(width as f64 / narrowest),
-        ratio if ratio > widest => width = side(height as f64 * widest),
-        _ => {}
-    }
-    Rect { x: (frame.width - width) / 2, y: (frame.height - height) / 2, width, height }
 }
 
 fn erase_box(side: usize, rng: &mut Rng) -> Option<Rect> {

@@ -1,7 +1,7 @@
 //! What may happen to a clip.
 
 use crate::checks::{Rule, check_count};
-use crate::error::{Number, Result, fail};
+use crate::error::Result;
 use crate::limits;
 use crate::names::named_enum;
 use crate::normalize::Normalize;
@@ -93,8 +93,8 @@ impl VideoTransformOptions {
         const MAGNITUDE: Rule = Rule::new("be from 0 to 10", |level| (0.0..=10.0).contains(&level));
         self.normalize.check("options.normalize", 3)?;
         check_count(&"options.crop_size", self.crop_size, 1, limits::SIDE)?;
-        check_range("options.crop_scale", self.crop_scale)?;
-        check_range("options.crop_ratio", self.crop_ratio)?;
+        Rule::POSITIVE.check_range(&"options.crop_scale", self.crop_scale)?;
+        Rule::POSITIVE.check_range(&"options.crop_ratio", self.crop_ratio)?;
         Rule::FRACTION.check(&"options.erase_probability", self.erase_probability)?;
         if let Some(RandAugment { ops, magnitude, magnitude_std }) = self.rand_augment {
             check_count(&"options.rand_augment.ops", ops, 0, limits::CLIP_STEPS)?;
@@ -103,13 +103,4 @@ impl VideoTransformOptions {
         }
         check_count(&"options.pad_frame_count", self.pad_frame_count.unwrap_or(1), 1, limits::BATCH)
     }
-}
-
-fn check_range(name: &str, [low, high]: [f64; 2]) -> Result<()> {
-    Rule::POSITIVE.check(&format_args!("{name}[0]"), low)?;
-    Rule::POSITIVE.check(&format_args!("{name}[1]"), high)?;
-    if low > high {
-        fail!(InvalidArgument, "`{name}` must not be reversed, but is [{}, {}]", Number(low), Number(high));
-    }
-    Ok(())
 }

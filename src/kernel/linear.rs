@@ -23,7 +23,7 @@ impl Linear {
     /// `(x - center) / spread`, and 0 where there is no spread to divide by.
     #[inline(always)]
     pub fn standard(center: f64, spread: f64) -> Self {
-        Self { center, gain: if spread < f64::MIN_POSITIVE { 0.0 } else { 1.0 / spread }, offset: 0.0 }
+        Self { center, gain: if spread.abs() < f64::MIN_POSITIVE { 0.0 } else { 1.0 / spread }, offset: 0.0 }
     }
 
     /// The terms in float32, unless they could overflow there. What `center` loses in rounding moves to the offset.
@@ -77,11 +77,33 @@ pub fn normalize_f32(values: &mut [f32], run: usize, terms: [&[f32]; 3]) {
     map::<_, F32x4, 4>(values, run, terms, |x, [divisor, mean, std]| (x / divisor - mean) / std);
 }
 
-/// `(x - center) * gain + offset` in f64. `nodata` stays as it is, and so does NaN.
-pub fn map_f64(values: &mut [f64], run: usize, terms: [&[f64]; 3], nodata: Option<f64>) {
-    let nodata = F64x2::splat(nodata.unwrap_or(f64::NAN));
-    map::<_, F64x2, 2>(values, run, terms, |x, [center, gain, offset]| {
-        x.if_equal(nodata, x, (x - center) * gain + offset)
+/// The values that a map in f64 treats specially.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Exceptions {
+    /// A value, or NaN, that is not mapped.
+    pub nodata: Option<f64>,
+    /// What that becomes. Without one it stays as it is.
+    pub fill: Option<f64>,
+    /// What all other results are kept between.
+    pub bounds: Option<[f64; 2]>,
+}
+
+impl Exceptions {
+    pub const NONE: Self = Self { nodata: None, fill: None, bounds: None };
+}
+
+/// `(x - center) * gain + offset` in f64, but for the `exceptions`.
+pub fn map_f64(values: &mut [f64], run: usize, terms: [&[f64]; 3], exceptions: Exceptions) {
+    let linear = |x: F64x2, [center, gain, offset]: [F64x2; 3]| (x - center) * gain + offset;
+    if exceptions == Exceptions::NONE {
+        return map::<_, F64x2, 2>(values, run, terms, linear);
+    }
+    let (nodata, fill) = (exceptions.nodata.unwrap_or(f64::NAN), exceptions.fill);
+    let for_nan = F64x2::splat(fill.filter(|_| nodata.is_nan()).unwrap_or(f64::NAN));
+    let [nodata, for_nodata] = [nodata, fill.unwrap_or(nodata)].map(F64x2::splat);
+    let [low, high] = exceptions.bounds.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]).map(F64x2::splat);
+    map::<_, F64x2, 2>(values, run, terms, |x, terms| {
+        x.if_equal(nodata, for_nodata, x.if_equal(x, linear(x, terms).max(low).min(high), for_nan))
     });
 }
 

@@ -5,6 +5,7 @@ pub mod linear;
 pub mod moments;
 pub mod planes;
 pub mod resample;
+pub mod sort;
 pub mod store;
 pub mod transpose;
 pub mod warp;

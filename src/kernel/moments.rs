@@ -16,7 +16,9 @@ pub enum Measure {
     Extremes,
 }
 
-/// What a scaler knows of one set of values: their extremes if it is a min-max scaler, and else their moments.
+/// What a scaler knows of one set of values: their moments, or for a min-max scaler their extremes.
+///
+/// A percentile scaler has its two percentiles in place of the extremes, and a robust one the median and the spread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Summary {

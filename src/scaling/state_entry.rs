@@ -68,7 +68,7 @@ impl StateEntry {
         self.check_each("not be negative", |value| value >= 0.0)
     }
 
-    fn check_each(&self, must: &str, holds: fn(f64) -> bool) -> Result<()> {
+    pub(super) fn check_each(&self, must: &str, holds: fn(f64) -> bool) -> Result<()> {
         if let Some(index) = self.values.iter().position(|&value| !holds(value)) {
             fail!(InvalidArgument, "{}[{index}] must {must}, but is {}", self.name, Number(self.values[index]));
         }

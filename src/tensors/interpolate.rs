@@ -9,7 +9,7 @@ use super::sink::Store;
 use crate::array::Element;
 use crate::error::{Result, fail};
 use crate::geometry::Size;
-use crate::kernel::weights::{Axis, Convention, Filter, Library, float_tables};
+use crate::kernel::weights::{Axis, Convention, Filter, Library, Table, float_tables};
 use crate::limits;
 use crate::tensor::TensorRef;
 
@@ -34,7 +34,7 @@ impl Default for InterpolateOptions {
 
 impl InterpolateOptions {
     /// What the libraries do not have is refused.
-    pub(super) fn convention(&self) -> Result<Convention> {
+    pub(crate) fn convention(&self) -> Result<Convention> {
         let Self { like, filter, antialias, align_corners } = *self;
         if !matches!(like, Library::TorchF32 | Library::OpenCv) {
             fail!(InvalidArgument, "`options.like` must be 'torch-f32' or 'opencv', but is '{like}'");
@@ -80,10 +80,18 @@ impl<'a> Resampler<'a> {
         let convention = options.convention()?;
         size.check(&"size", limits::SIDE)?;
         let job = Job::new(tensor, size, options.filter, store, 0.0)?;
-        let axis = |input, output| Axis { input, output, wanted: 0..output };
-        let tables =
-            float_tables(convention, &[axis(job.input.width, size.width), axis(job.input.height, size.height)]);
-        let method = Method::Separable(Separable::new(&job, tables, [0; 2], size.rect())?);
+        let tables = float_tables(convention, &Axis::of(job.input, size, size.rect()));
+        Self::separable(job, tables)
+    }
+
+    /// Makes the outputs that `tables` have weights for, which must read only inside the tensor.
+    pub(crate) fn by_tables(tensor: &TensorRef<'a>, tables: [Table; 2], filter: Filter, store: Store) -> Result<Self> {
+        let size = Size::new(tables[0].windows.len(), tables[1].windows.len());
+        Self::separable(Job::new(tensor, size, filter, store, 0.0)?, tables)
+    }
+
+    fn separable(job: Job<'a>, tables: [Table; 2]) -> Result<Self> {
+        let method = Method::Separable(Separable::new(&job, tables, [0; 2], job.output.rect())?);
         Ok(Self { job, method })
     }
 }

@@ -8,8 +8,12 @@ use crate::limits;
 use crate::memory::check_room;
 use crate::tensor::{DType, Dims, TensorRef, element_count};
 
-/// Room for the tables of the widest filter, for each row and column that goes in or comes out.
-const TABLE_BYTES: usize = 64;
+/// Refuses unless the tables of the widest filter can be allocated, for sizes that are within the limits.
+pub fn check_room_for_tables(input: Size, output: Size) -> Result<()> {
+    /// For each row and column that goes in or comes out.
+    const TABLE_BYTES: usize = 64;
+    check_room((TABLE_BYTES * (input.width + input.height + output.width + output.height)) as u64)
+}
 
 /// What goes in and what comes out, whatever the method.
 pub(super) struct Job<'a> {
@@ -43,12 +47,12 @@ impl<'a> Job<'a> {
             (Store::Argmax, _) => {
                 fail!(InvalidArgument, "{name} must be [..., classes, height, width] for an argmax, but is {shown}")
             }
-            (Store::Above(threshold), _) if threshold.is_nan() => fail!(InvalidArgument, "`above` must not be NaN"),
             _ => (outer, 1),
         };
+        store.check()?;
         let dims = [outer, &[output.height, output.width]].concat();
         element_count(&dims, store.dtype())?;
-        check_room((TABLE_BYTES * (width + height + output.width + output.height)) as u64)?;
+        check_room_for_tables(Size { width, height }, output)?;
         let copies = filter.is_nearest() && matches!(store, Store::Values(_));
         let (input, fill) = (Size { width, height }, store.dtype().element("fill", fill)?);
         Ok(Self { tensor: *tensor, input, output, dims, classes, store, copies, fill })

@@ -18,6 +18,7 @@ pub use coordinates::{
     CoordinateFormat, ToSourceOptions, from_source, records_from_source, records_to_source, to_source,
 };
 pub use interpolate::{InterpolateOptions, interpolate};
+pub use job::check_room_for_tables;
 pub use mapping::Mapping;
 pub use maps::{MapOptions, argmax_to_source, map_from_source, map_to_source, threshold_to_source};
 pub use pixel_mask::{PixelMask, pixel_mask};

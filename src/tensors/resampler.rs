@@ -5,7 +5,7 @@ use ndarray::{Array, ArrayRef, Dimension};
 use super::job::Job;
 use super::separable::Separable;
 use super::warped::Warped;
-use crate::array::{Element, with_tensor, written_array};
+use crate::array::{Element, shaped_array, with_tensor};
 use crate::buffer::{Output, check_holds};
 use crate::error::Result;
 use crate::memory::Scratch;
@@ -67,8 +67,6 @@ pub(super) fn resampled<T: Element, D: Dimension, U: Element, E: Dimension>(
 ) -> Result<Array<U, E>> {
     with_tensor("tensor", tensor, |tensor| {
         let resampler = describe(tensor)?;
-        let mut shape = E::zeros(resampler.dims().len());
-        shape.slice_mut().copy_from_slice(resampler.dims());
-        written_array(shape, |output| resampler.write(output, &mut Scratch::default()))
+        shaped_array(resampler.dims(), |output| resampler.write(output, &mut Scratch::default()))
     })
 }

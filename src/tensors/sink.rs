@@ -5,6 +5,7 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::buffer::Output;
+use crate::error::{Result, fail};
 use crate::kernel::BLOCK;
 use crate::kernel::planes::{self, Floats};
 use crate::memory::repeat;
@@ -37,8 +38,16 @@ impl Store {
         }
     }
 
+    /// Refuses a threshold that no value could be compared with.
+    pub(crate) fn check(self) -> Result<()> {
+        if matches!(self, Self::Above(threshold) if threshold.is_nan()) {
+            fail!(InvalidArgument, "`above` must not be NaN");
+        }
+        Ok(())
+    }
+
     /// Makes whole blocks of elements of a `row` in which the blocks of `classes` planes alternate.
-    pub(super) fn finish(self, row: &[Floats], classes: usize, into: &mut [u8]) {
+    pub(crate) fn finish(self, row: &[Floats], classes: usize, into: &mut [u8]) {
         match self {
             Self::Values(dtype) => DType::Float32.convert(cast_slice(row), dtype, into),
             Self::Argmax => planes::argmax(row, classes, cast_slice_mut(into)),

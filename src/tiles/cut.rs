@@ -1,14 +1,14 @@
-//! From a raster's pixels under a window to a float32 tile.
+//! From a raster's pixels under a window to a tile.
 
 use ndarray::{Array3, ArrayRef3, s};
 
-use super::as_float32::AsFloat32;
+use super::converted::{AsFloat32, AsLabels, Levels, Missing};
 use super::pad_rows::{PadElement, PadMode, PlanePadding};
 use super::shape::{RasterShape, Window};
 use crate::array::{Element, with_tensor, written_array};
-use crate::buffer::{Output, check_holds};
+use crate::buffer::{Input, Output, check_holds};
 use crate::checks::{Rule, check_count};
-use crate::error::{Result, fail};
+use crate::error::{Number, Result, fail};
 use crate::geometry::{Rect, Size};
 use crate::limits;
 use crate::memory::Scratch;
@@ -21,7 +21,9 @@ const SCALE: Rule = Rule::new("be a finite number", f64::is_finite);
 pub struct TileOptions {
     /// Multiplies the image, and not the mask. 1 by default.
     pub scale: f64,
-    /// Fills the image where the window overhangs, after scaling. 0 by default.
+    /// The stored value, before scaling, of the image's missing pixels. It may be NaN.
+    pub nodata: Option<f64>,
+    /// Fills the image where the window overhangs and where it has `nodata`, after scaling. 0 by default.
     pub image_value: f64,
     /// Fills the mask's overhang.
     pub mask_value: f64,
@@ -29,16 +31,16 @@ pub struct TileOptions {
 
 impl Default for TileOptions {
     fn default() -> Self {
-        Self { scale: 1.0, image_value: 0.0, mask_value: 0.0 }
+        Self { scale: 1.0, nodata: None, image_value: 0.0, mask_value: 0.0 }
     }
 }
 
 impl TileOptions {
-    /// Refuses options that break a rule.
-    pub fn check(&self) -> Result<()> {
+    /// Refuses options that break a rule, for masks of `mask_type`.
+    pub fn check(&self, mask_type: DType) -> Result<()> {
         SCALE.check(&"options.scale", self.scale)?;
         PadElement::new("options.image_value", self.image_value, DType::Float32)?;
-        PadElement::new("options.mask_value", self.mask_value, DType::Float32).map(drop)
+        PadElement::new("options.mask_value", self.mask_value, mask_type).map(drop)
     }
 }
 
@@ -54,37 +56,39 @@ impl TileOptions {
 /// # Ok::<(), tensorprep::Error>(())
 /// ```
 pub fn cut_tile<T: Element>(image: &ArrayRef3<T>, window: Rect, options: &TileOptions) -> Result<Array3<f32>> {
-    options.check()?;
-    cut_array("image", image, window, options.scale, options.image_value)
+    options.check(DType::Float64)?;
+    let content = Content::Image { scale: options.scale, nodata: options.nodata };
+    cut_array("image", image, window, content, options.image_value)
 }
 
-/// Cuts a window out of a mask, as [`cut_tile`] does but without scaling.
+/// Cuts a window out of a mask, as [`cut_tile`] does but without scaling. `U` must hold every label.
 ///
 /// ```
-/// use tensorprep::ndarray::array;
+/// use tensorprep::ndarray::{Array3, array};
 /// use tensorprep::{Rect, TileOptions, cut_mask};
 ///
 /// let options = TileOptions { scale: 0.5, mask_value: 255.0, ..TileOptions::default() };
-/// assert_eq!(cut_mask(&array![[[1_u8, 2]]], Rect::new(1, 0, 2, 1), &options)?, array![[[2.0, 255.0]]]);
+/// let labels: Array3<i64> = cut_mask(&array![[[1_u8, 2]]], Rect::new(1, 0, 2, 1), &options)?;
+/// assert_eq!(labels, array![[[2, 255]]]);
 /// # Ok::<(), tensorprep::Error>(())
 /// ```
-pub fn cut_mask<T: Element>(mask: &ArrayRef3<T>, window: Rect, options: &TileOptions) -> Result<Array3<f32>> {
-    options.check()?;
-    cut_array("mask", mask, window, 1.0, options.mask_value)
+pub fn cut_mask<U: Element, T: Element>(mask: &ArrayRef3<T>, window: Rect, options: &TileOptions) -> Result<Array3<U>> {
+    options.check(U::DTYPE)?;
+    cut_array("mask", mask, window, Content::Mask(U::DTYPE), options.mask_value)
 }
 
-fn cut_array<T: Element>(
+fn cut_array<U: Element, T: Element>(
     name: &str,
     raster: &ArrayRef3<T>,
     window: Rect,
-    scale: f64,
+    content: Content,
     fill: f64,
-) -> Result<Array3<f32>> {
+) -> Result<Array3<U>> {
     let (bands, height, width) = raster.dim();
     let shape = RasterShape::new(bands, Size { width, height }).map_err(|error| error.within(&name))?;
     let window = Window::new(&"window", window, shape.size)?;
     let picks: Vec<_> = (0..bands).map(|band| BandPick { band, channel: band }).collect();
-    let cut = Cut { window, bands, picks: &picks, scale, fill };
+    let cut = Cut { window, bands, picks: &picks, content, fill };
     with_tensor(name, &raster.slice(s![.., window.inside.rows(), window.inside.columns()]), |pixels| {
         let tile = RasterShape { bands, size: window.size };
         written_array(tile.dims(), |output| cut.write(pixels, output, &mut Scratch::default()))
@@ -100,6 +104,20 @@ pub struct BandPick {
     pub channel: usize,
 }
 
+/// What a raster holds, which decides what its pixels become.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Content {
+    /// Measurements, which become float32.
+    Image {
+        /// Multiplies the pixels.
+        scale: f64,
+        /// The stored value of the pixels that are filled instead.
+        nodata: Option<f64>,
+    },
+    /// Labels, which become this type.
+    Mask(DType),
+}
+
 /// One raster's part in a tile. Several rasters may each write some of its channels.
 #[derive(Clone, Copy, Debug)]
 pub struct Cut<'a> {
@@ -109,21 +127,17 @@ pub struct Cut<'a> {
     pub bands: usize,
     /// Those of them to write.
     pub picks: &'a [BandPick],
-    /// Multiplies the pixels.
-    pub scale: f64,
+    /// What the pixels become.
+    pub content: Content,
     /// Fills the overhang.
     pub fill: f64,
 }
 
 impl Cut<'_> {
-    /// Writes this raster's channels as float32, from the `pixels` that it has [inside](Window::inside) the window.
+    /// Writes this raster's channels, from the `pixels` that it has [inside](Window::inside) the window.
     pub fn write(&self, pixels: &TensorRef, output: &mut dyn Output, scratch: &mut Scratch) -> Result<()> {
-        let (given, asked) =
-            (RasterShape::of(pixels)?, RasterShape { bands: self.bands, size: self.window.inside.size() });
-        if given != asked {
-            fail!(InvalidArgument, "{}.dims must be {asked}, but are {given}", pixels.name);
-        }
-        SCALE.check(&"scale", self.scale)?;
+        let given = RasterShape::of(pixels)?;
+        given.check_is(pixels.name, RasterShape { bands: self.bands, size: self.window.inside.size() })?;
         let mut channels = 0;
         for pick in self.picks {
             if pick.band >= self.bands {
@@ -132,11 +146,34 @@ impl Cut<'_> {
             check_count(&"channel", pick.channel, 0, limits::BANDS - 1)?;
             channels = channels.max(pick.channel + 1);
         }
-        check_holds("output", output, RasterShape { bands: channels, size: self.window.size }.bytes(DType::Float32)?)?;
+        let dtype = if let Content::Mask(dtype) = self.content { dtype } else { DType::Float32 };
+        check_holds("output", output, RasterShape { bands: channels, size: self.window.size }.bytes(dtype)?)?;
 
-        let floats = AsFloat32::new(pixels, self.scale)?;
-        let element = PadElement::new("fill", self.fill, DType::Float32)?;
+        let element = PadElement::new("fill", self.fill, dtype)?;
         let planes = PlanePadding { from: given.size, to: self.window.size, mode: PadMode::Constant, element };
-        self.picks.iter().try_for_each(|pick| planes.pad((&floats, pick.band), (output, pick.channel), scratch))
+        let mut pad = |input: &dyn Input| {
+            self.picks.iter().try_for_each(|pick| planes.pad((input, pick.band), (output, pick.channel), scratch))
+        };
+        match self.content {
+            Content::Image { scale, nodata } => {
+                SCALE.check(&"scale", scale)?;
+                let missing = nodata.map(|nodata| Missing { nodata, fill: self.fill as f32 });
+                pad(&AsFloat32::new(pixels, Levels::Scaled(scale), missing)?)
+            }
+            Content::Mask(DType::Float32) => pad(&AsFloat32::new(pixels, Levels::Scaled(1.0), None)?),
+            Content::Mask(_) => {
+                let labels = AsLabels::new(pixels, dtype)?;
+                pad(&labels)?;
+                if let Some(label) = labels.misfit() {
+                    fail!(
+                        InvalidArgument,
+                        "{} has the label {}, which {dtype} cannot hold",
+                        pixels.name,
+                        Number(label)
+                    );
+                }
+                Ok(())
+            }
+        }
     }
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use bytemuck::{cast, cast_slice_mut};
 
-use super::as_float32::AsFloat32;
+use super::converted::{AsFloat32, Levels};
 use super::shape::{Axes, RasterShape, Window};
 use crate::buffer::{Input, InputOutput, check_holds};
 use crate::checks::{check_count, check_length};
@@ -19,6 +19,7 @@ use crate::memory::Scratch;
 use crate::names::named_enum;
 use crate::simd::{F32x4, I32x4};
 use crate::tensor::{DType, TensorRef};
+use crate::tensors::{InterpolateOptions, Resampler, Store};
 
 const FLOAT: usize = size_of::<f32>();
 /// A strip holds about this many floats, unless one row is longer.
@@ -85,6 +86,22 @@ impl Mosaic {
         self.strip.dims()
     }
 
+    /// Describes the resize of a tile of any resolution to its window. The result is float32, ready to be blended.
+    pub fn resizer<'a>(
+        &self,
+        window: Rect,
+        tile: &TensorRef<'a>,
+        options: &InterpolateOptions,
+    ) -> Result<Resampler<'a>> {
+        let size = Window::new(&"window", window, self.size)?.size;
+        size.check(&"window", limits::SIDE)?;
+        let given = RasterShape::of_tensor(tile, Axes::ThreeOrBatchOfOne)?;
+        if given.bands != self.options.channels {
+            fail!(InvalidArgument, "{}.dims must be [{}, h, w], but are {given}", tile.name, self.options.channels);
+        }
+        Resampler::interpolate(tile, size, options, Store::Values(DType::Float32))
+    }
+
     /// Checks a tile and its window, which may not start above row `flushed`. Gives the strips that it falls on.
     pub fn strips_under(&self, window: Rect, tile: &TensorRef, flushed: usize) -> Result<Range<usize>> {
         let (Window { inside, .. }, _) = self.place(window, tile)?;
@@ -118,7 +135,7 @@ impl Mosaic {
         check_length("strips", strips.len(), indices.len(), usize::MAX)?;
         strips.iter().try_for_each(|strip| check_holds("strips", &**strip, strip_bytes))?;
 
-        let (floats, bytes) = (AsFloat32::new(tile, 1.0)?, inside.width * FLOAT);
+        let (floats, bytes) = (AsFloat32::new(tile, Levels::Scaled(1.0), None)?, inside.width * FLOAT);
         // The lanes past the end of a row hold anything, and are never written out.
         let lanes = bytes.next_multiple_of(size_of::<F32x4>());
         let [taper, rows] = scratch.split([lanes, 4 * lanes])?;
@@ -151,7 +168,8 @@ impl Mosaic {
         let given = RasterShape::of_tensor(tile, Axes::ThreeOrBatchOfOne)?;
         let least = RasterShape { bands: self.options.channels, size: window.size };
         if given.bands != least.bands || !given.size.holds(window.size) {
-            fail!(InvalidArgument, "{}.dims must be {least}, or taller or wider, but are {given}", tile.name);
+            let hint = if given.bands == least.bands { "; give a filter to resize it to its window" } else { "" };
+            fail!(InvalidArgument, "{}.dims must be {least}, or taller or wider, but are {given}{hint}", tile.name);
         }
         given.bytes(DType::Float32).map(|_| (window, given.size))
     }

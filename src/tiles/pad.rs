@@ -4,7 +4,7 @@ use ndarray::{Array, Array3, ArrayRef, ArrayRef3, Dimension};
 
 use super::pad_rows::{PadElement, PadMode, PlanePadding};
 use super::shape::{Axes, RasterShape};
-use crate::array::{Element, with_tensor, written_array};
+use crate::array::{Element, shaped_array, with_tensor};
 use crate::buffer::{Output, check_holds};
 use crate::error::{Result, fail};
 use crate::geometry::Size;
@@ -109,8 +109,6 @@ impl<'a> Padding<'a> {
 
     /// `T` and `D` must be those of the array that the tensor came from.
     fn to_array<T: Element, D: Dimension>(&self) -> Result<Array<T, D>> {
-        let mut shape = D::zeros(self.tensor.dims.len());
-        shape.slice_mut().copy_from_slice(&self.dims());
-        written_array(shape, |output| self.write(output, &mut Scratch::default()))
+        shaped_array(&self.dims(), |output| self.write(output, &mut Scratch::default()))
     }
 }

@@ -42,8 +42,16 @@ pub(super) struct PadElement {
 }
 
 impl PadElement {
-    /// Converts a value that errors call `name`. A float type may round it, but nothing may wrap, truncate or overflow.
+    /// Converts a value that errors call `name`.
     pub fn new(name: &str, value: f64, dtype: DType) -> Result<Self> {
+        let Some(element) = Self::of(value, dtype) else {
+            fail!(InvalidArgument, "`{name}` must be a number that {dtype} can hold, but is {}", Number(value));
+        };
+        Ok(element)
+    }
+
+    /// Nothing if the value would wrap, truncate or overflow. A float type may round it.
+    pub fn of(value: f64, dtype: DType) -> Option<Self> {
         let (bits, holds) = match dtype {
             DType::Float16 => {
                 // By way of float32, as in torch.
@@ -63,10 +71,7 @@ impl PadElement {
                 )
             }
         };
-        if !holds {
-            fail!(InvalidArgument, "`{name}` must be a number that {dtype} can hold, but is {}", Number(value));
-        }
-        Ok(Self { bits, len: dtype.size() })
+        holds.then_some(Self { bits, len: dtype.size() })
     }
 }
 

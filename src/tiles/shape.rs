@@ -75,6 +75,14 @@ impl RasterShape {
         Self { size: window.size(), ..self }.bytes(DType::Uint8).map(drop)
     }
 
+    /// Requires the tensor that errors call `name`, which has this shape, to have the one that was `asked` for.
+    pub(super) fn check_is(self, name: &str, asked: Self) -> Result<()> {
+        if self != asked {
+            fail!(InvalidArgument, "{name}.dims must be {asked}, but are {self}");
+        }
+        Ok(())
+    }
+
     /// The bytes of a tensor of this shape, if those are within the limit. Offsets into it then fit a `usize`.
     pub(super) fn bytes(self, dtype: DType) -> Result<usize> {
         Ok(element_count(&self.dims(), dtype)? * dtype.size())

@@ -1,21 +1,24 @@
 //! The stitcher that keeps its own strips, and takes arrays.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use ndarray::{Array3, ArrayRef, Dimension, s};
+use ndarray::{Array, Array2, Array3, ArrayRef, Dimension, s};
 
 use super::mosaic::{Mosaic, StitcherOptions};
-use crate::array::{Element, new_array, with_tensor};
+use super::reduction::Reduction;
+use crate::array::{Element, new_array, shaped_array, with_tensor};
 use crate::buffer::InputOutput;
 use crate::error::{Result, fail};
 use crate::geometry::{Rect, Size};
 use crate::memory::Scratch;
+use crate::tensors::{InterpolateOptions, Store};
 
 /// Finished rows of a [`Stitcher`].
 #[derive(Clone, Debug, PartialEq)]
-pub struct StitchedRows {
-    /// `[C, rows, W]`, with NaN where no tile lay.
-    pub tensor: Array3<f32>,
+pub struct StitchedRows<A = Array3<f32>> {
+    /// `[C, rows, W]`, or `[rows, W]` for an argmax. Where no tile lay, floats are NaN and labels are 0.
+    pub tensor: A,
     /// The first of those rows in the whole raster.
     pub y: usize,
 }
@@ -71,6 +74,31 @@ impl Stitcher {
         })
     }
 
+    /// Resizes a tile of any resolution to its window, and adds it.
+    ///
+    /// ```
+    /// use tensorprep::ndarray::array;
+    /// use tensorprep::{InterpolateOptions, Rect, Size, Stitcher, StitcherOptions};
+    ///
+    /// let mut stitcher = Stitcher::new(Size::new(4, 1), StitcherOptions::new(2))?;
+    /// let logits = array![[[1.0, 0.0]], [[0.0, 1.0]]];
+    /// stitcher.add_resized(Rect::new(0, 0, 4, 1), &logits, &InterpolateOptions::default())?;
+    /// assert_eq!(stitcher.flush_argmax(1)?.tensor, array![[0, 0, 1, 1]]);
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn add_resized<T: Element, D: Dimension>(
+        &mut self,
+        window: Rect,
+        tile: &ArrayRef<T, D>,
+        options: &InterpolateOptions,
+    ) -> Result<()> {
+        let resized: Array<f32, D> = with_tensor("tile", tile, |tile| {
+            let resizer = self.mosaic.resizer(window, tile, options)?;
+            shaped_array(resizer.dims(), |output| resizer.write(output, &mut self.scratch))
+        })?;
+        self.add(window, &resized)
+    }
+
     /// Hands over and frees the remaining rows above `y`. Later tiles must start at `y` or below.
     ///
     /// ```
@@ -87,11 +115,8 @@ impl Stitcher {
     /// # Ok::<(), tensorprep::Error>(())
     /// ```
     pub fn flush(&mut self, y: usize) -> Result<StitchedRows> {
-        let (Size { width, height }, [planes, strip_rows, _]) = (self.mosaic.size(), self.mosaic.strip_dims());
-        if y > height {
-            fail!(InvalidArgument, "`y` must be a whole number from 0 to {height}, but is {y}");
-        }
-        let (top, bottom) = (self.flushed, y.max(self.flushed));
+        let [planes, strip_rows, width] = self.mosaic.strip_dims();
+        let Range { start: top, end: bottom } = self.rows_above(y)?;
         let mut tensor: Array3<f32> = new_array((planes - 1, bottom - top, width))?;
         tensor.fill(f32::NAN);
         for (index, strip) in self.strips.range(..bottom.div_ceil(strip_rows)) {
@@ -100,13 +125,48 @@ impl Stitcher {
             let means = strip.slice(s![..-1, first - strip_top..end - strip_top, ..]);
             tensor.slice_mut(s![.., first - top..end - top, ..]).assign(&means);
         }
-        self.strips.retain(|index, _| height.min((index + 1) * strip_rows) > bottom);
-        self.flushed = bottom;
-        Ok(StitchedRows { tensor, y: top })
+        Ok(self.release(bottom, tensor))
+    }
+
+    /// [`Self::flush`], giving for each pixel the first of the channels that is largest.
+    pub fn flush_argmax(&mut self, y: usize) -> Result<StitchedRows<Array2<u16>>> {
+        self.flush_reduced(y, Store::Argmax)
+    }
+
+    /// [`Self::flush`], giving 1 where a value is above `threshold`, and else 0.
+    pub fn flush_above(&mut self, y: usize, threshold: f64) -> Result<StitchedRows<Array3<u8>>> {
+        self.flush_reduced(y, Store::Above(threshold))
     }
 
     /// Hands over all the remaining rows.
     pub fn result(&mut self) -> Result<StitchedRows> {
         self.flush(self.mosaic.size().height)
+    }
+
+    fn flush_reduced<U: Element, D: Dimension>(&mut self, y: usize, store: Store) -> Result<StitchedRows<Array<U, D>>> {
+        let rows = self.rows_above(y)?;
+        let reduction = Reduction::new(&self.mosaic, rows.clone(), store)?;
+        let tensor = shaped_array(reduction.dims(), |output| {
+            self.strips.range(reduction.strips()).try_for_each(|(&index, strip)| {
+                reduction.write(index, &strip.as_slice().unwrap_or_default(), output, &mut self.scratch)
+            })
+        })?;
+        Ok(self.release(rows.end, tensor))
+    }
+
+    /// The rows above `y` that have not been handed over.
+    fn rows_above(&self, y: usize) -> Result<Range<usize>> {
+        let height = self.mosaic.size().height;
+        if y > height {
+            fail!(InvalidArgument, "`y` must be a whole number from 0 to {height}, but is {y}");
+        }
+        Ok(self.flushed..y.max(self.flushed))
+    }
+
+    /// Frees the strips that end at row `bottom` or above, whose rows `tensor` now has.
+    fn release<A>(&mut self, bottom: usize, tensor: A) -> StitchedRows<A> {
+        let (height, [_, strip_rows, _]) = (self.mosaic.size().height, self.mosaic.strip_dims());
+        self.strips.retain(|index, _| height.min((index + 1) * strip_rows) > bottom);
+        StitchedRows { tensor, y: std::mem::replace(&mut self.flushed, bottom) }
     }
 }

@@ -19,6 +19,8 @@ named_enum! {
         Shift = "shift",
         /// It overhangs.
         Pad = "pad",
+        /// It shrinks. Where the stride is the size, each pixel is then in exactly one window.
+        Clip = "clip",
     }
 }
 
@@ -40,7 +42,7 @@ impl GridOptions {
     }
 }
 
-/// Windows over a raster, row by row. An axis that is shorter than the window gives one that overhangs, at 0.
+/// Windows over a raster, row by row. An axis that is shorter than the window gives a single one, at 0.
 ///
 /// ```
 /// use tensorprep::{GridOptions, Rect, Size, grid_windows};
@@ -54,17 +56,19 @@ pub fn grid_windows(raster: Size, options: &GridOptions) -> Result<Vec<Rect>> {
     let count = rows.len() * columns.len();
     check_room((count * size_of::<Rect>()) as u64)?;
     let mut windows = Vec::with_capacity(count);
-    windows.extend(rows.iter().flat_map(|&y| columns.iter().map(move |&x| Rect { x, y, ..options.size.rect() })));
+    for [y, height] in rows {
+        windows.extend(columns.iter().map(|&[x, width]| Rect { x, y, width, height }));
+    }
     Ok(windows)
 }
 
 /// [`grid_windows`] in little memory: there is a window at every pair of a column and a row.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grid {
-    /// The left edge of each column of windows.
-    pub columns: Vec<usize>,
-    /// The top edge of each row.
-    pub rows: Vec<usize>,
+    /// The left edge and the width of each column of windows.
+    pub columns: Vec<[usize; 2]>,
+    /// The top edge and the height of each row.
+    pub rows: Vec<[usize; 2]>,
 }
 
 impl Grid {
@@ -79,7 +83,7 @@ impl Grid {
         if count > limits::OBJECTS as u64 {
             fail!(TooLarge, "`options.stride` {stride} gives {count} windows, past the limit of {}", limits::OBJECTS);
         }
-        Ok(Self { columns: across.offsets()?, rows: down.offsets()? })
+        Ok(Self { columns: across.spans()?, rows: down.spans()? })
     }
 }
 
@@ -87,25 +91,33 @@ impl Grid {
 struct Steps {
     count: usize,
     stride: usize,
+    len: usize,
     /// No window starts later.
     latest: usize,
+    /// No window ends later.
+    end: usize,
 }
 
 impl Steps {
     fn new(side: usize, len: usize, stride: usize, edge: Edge) -> Self {
         let slack = side.saturating_sub(len);
         let count = slack.div_ceil(stride) + 1;
+        let end = if edge == Edge::Clip { side } else { usize::MAX };
         match edge {
-            Edge::Shift => Self { count, stride, latest: slack },
+            Edge::Shift => Self { count, stride, len, latest: slack, end },
             // A stride longer than the window can step right over the edge.
-            Edge::Pad => Self { count: count.min(side.div_ceil(stride)), stride, latest: side },
+            Edge::Pad | Edge::Clip => Self { count: count.min(side.div_ceil(stride)), stride, len, latest: side, end },
         }
     }
 
-    fn offsets(&self) -> Result<Vec<usize>> {
-        let mut offsets = zeroed(self.count)?;
-        offsets.iter_mut().enumerate().for_each(|(index, offset)| *offset = self.latest.min(index * self.stride));
-        Ok(offsets)
+    /// The start and the length of each.
+    fn spans(&self) -> Result<Vec<[usize; 2]>> {
+        let mut spans = zeroed(self.count)?;
+        for (index, span) in spans.iter_mut().enumerate() {
+            let start = self.latest.min(index * self.stride);
+            *span = [start, self.len.min(self.end - start)];
+        }
+        Ok(spans)
     }
 }
 

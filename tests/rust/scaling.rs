@@ -32,7 +32,13 @@ fn instance_statistics_are_right_at_every_width() {
         let x = Array2::from_shape_vec((3, width), data.clone()).unwrap();
         for (normtype, nodata) in [(Standard, None), (Standard, Some(-1.0)), (Mean, None), (MinMax, Some(-1.0))] {
             let (statistic, axes) = (Some(Statistic::Instance), Some(vec![1]));
-            let scaler = Scaler::new(ScalerOptions { statistic, normtype: Some(normtype), axes, eps: 1e-8, nodata });
+            let scaler = Scaler::new(ScalerOptions {
+                statistic,
+                normtype: Some(normtype),
+                axes,
+                nodata,
+                ..ScalerOptions::default()
+            });
             let output = scaler.unwrap().transform(&x).unwrap();
             for (row, output) in data.chunks(width).zip(output.as_slice().unwrap().chunks(width)) {
                 let values = || row.iter().map(|&x| f64::from(x));

@@ -51,7 +51,8 @@ pub fn map_from_source(mapping: &Unknown, tensor: &Borrowed, options: &Unknown, 
     write(&Resampler::from_source(&mapping, &tensor, &options, store)?, store, allocate)
 }
 
-fn read_filter(filter: &Field, default: Filter) -> Result<Filter> {
+/// Reads one of the filters that tensors have.
+pub fn read_filter(filter: &Field, default: Filter) -> Result<Filter> {
     use Filter::{Area, Bicubic, Bilinear, Nearest, NearestExact};
     read_among(filter, default, &[Nearest, NearestExact, Bilinear, Bicubic, Area])
 }
@@ -61,7 +62,8 @@ fn read_among<T: Named, const N: usize>(field: &Field, default: T, variants: &[T
     Ok(if field.is_given() { variants[field.position_in(&variants.map(T::name))?] } else { default })
 }
 
-fn read_reduce(reduce: &Field) -> Result<Store> {
+/// Reads `'argmax'` or `{ above }`.
+pub fn read_reduce(reduce: &Field) -> Result<Store> {
     if reduce.kind() == Kind::Object {
         let [above] = &*reduce.options(&["above"])?;
         return above.number().map(Store::Above);

@@ -138,7 +138,8 @@ impl<'a> Field<'a> {
         if matches!(self.0.kind, Kind::Object) { Ok(()) } else { Err(self.must_be(&"an object")) }
     }
 
-    fn check_keys(&self, known: &[&str]) -> Result<()> {
+    /// Requires an object with no other keys than these.
+    pub fn check_keys(&self, known: &[&str]) -> Result<()> {
         self.check_object()?;
         for key in own_keys(&self.0.value).map_err(Thrown::passed_on)?.iter() {
             let key = to_text(&key);

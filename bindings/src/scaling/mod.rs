@@ -2,5 +2,7 @@
 
 mod batch_norm;
 mod constants;
+mod held_scaler;
 mod saved;
 mod scaler;
+mod scaler_json;

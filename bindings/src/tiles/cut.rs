@@ -1,7 +1,7 @@
 //! Rasters, and tiles cut from them.
 
-use tensorprep::stream::{BandPick, Cut, DType, RasterShape, Window};
-use tensorprep::{TileOptions, limits};
+use tensorprep::stream::{BandPick, Content, Cut, DType, RasterShape, Window};
+use tensorprep::{Named, TileOptions, limits};
 use wasm_bindgen::prelude::*;
 
 use super::pad::read_pad_value;
@@ -11,10 +11,14 @@ use crate::js::{read_rect, read_size, with_scratch};
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
 export interface RasterShape extends Size { bands: number }
-export interface TileValues { scale: number; imageValue: number; maskValue: number }
-/** One raster's part in a tile. `picks` pairs each of its bands that is used with the tile's channel for it. */
+export interface TileValues { scale: number; nodata?: number; imageValue: number; maskValue: number; maskType: string }
+/**
+ * One raster's part in a tile. `picks` pairs each of its bands that is used with the tile's channel for it. Only a mask
+ * has a `maskType`.
+ */
 export interface Cut {
-  window: Rect; raster: Size; bands: number; picks: { band: number; channel: number }[]; scale: number; fill: number;
+  window: Rect; raster: Size; bands: number; picks: { band: number; channel: number }[];
+  scale: number; nodata?: number; maskType?: string; fill: number;
 }
 ";
 
@@ -32,6 +36,10 @@ extern "C" {
     fn picks(this: &JsCut) -> js_sys::Array;
     #[wasm_bindgen(method, getter)]
     fn scale(this: &JsCut) -> f64;
+    #[wasm_bindgen(method, getter)]
+    fn nodata(this: &JsCut) -> Unknown;
+    #[wasm_bindgen(method, getter, js_name = maskType)]
+    fn mask_type(this: &JsCut) -> Unknown;
     #[wasm_bindgen(method, getter)]
     fn fill(this: &JsCut) -> f64;
 
@@ -75,22 +83,26 @@ pub fn check_read(raster: &Unknown, window: &Unknown) -> Result<JsValue> {
     Ok(window.to_js())
 }
 
-/// The numbers among a dataset's options, with the defaults filled in.
+/// The options of a dataset that decide its values, with the defaults filled in.
 #[wasm_bindgen(js_name = tileValues, unchecked_return_type = "TileValues")]
 pub fn tile_values(options: &Unknown) -> Result<JsValue> {
     let options = Field::new("options", options)?;
-    let [scale, image_value, mask_value] = &*options.members(&["scale", "imageValue", "maskValue"])?;
+    let [scale, nodata, image_value, mask_value, mask_type] =
+        &*options.members(&["scale", "nodata", "imageValue", "maskValue", "maskType"])?;
+    let mask_type = mask_type.choice_or(DType::Float32)?;
     let read = TileOptions {
         scale: scale.number_or(TileOptions::default().scale)?,
+        nodata: nodata.optional(Field::number)?,
         image_value: read_pad_value(image_value, DType::Float32)?,
-        mask_value: read_pad_value(mask_value, DType::Float32)?,
+        mask_value: read_pad_value(mask_value, mask_type)?,
     };
-    read.check()?;
-    let values = Record::new().with("scale", &read.scale).with("imageValue", &read.image_value);
-    Ok(values.with("maskValue", &read.mask_value).into())
+    read.check(mask_type)?;
+    let image = Record::new().with("scale", &read.scale).with_optional("nodata", read.nodata);
+    let values = image.with("imageValue", &read.image_value).with("maskValue", &read.mask_value);
+    Ok(values.with("maskType", &mask_type.name()).into())
 }
 
-/// Writes one raster's channels of a float32 tile, from the `pixels` that it gave.
+/// Writes one raster's channels of a tile, from the `pixels` that it gave.
 #[wasm_bindgen(js_name = cutTile)]
 pub fn cut_tile(cut: &JsCut, pixels: &Borrowed, mut tile: Bytes) -> Result<()> {
     let (window, pixels) = (Window::new(&"window", (&cut.window()).into(), (&cut.raster()).into())?, pixels.read()?);
@@ -98,7 +110,11 @@ pub fn cut_tile(cut: &JsCut, pixels: &Borrowed, mut tile: Bytes) -> Result<()> {
     for pick in cut.picks().iter().map(JsPick::unchecked_from_js) {
         picks.push(BandPick { band: pick.band(), channel: pick.channel() });
     }
-    let (cut, pixels) =
-        (Cut { window, bands: cut.bands(), picks: &picks, scale: cut.scale(), fill: cut.fill() }, pixels.view()?);
+    let content = match Field::new("maskType", &cut.mask_type())?.optional(Field::choice)? {
+        Some(dtype) => Content::Mask(dtype),
+        None => Content::Image { scale: cut.scale(), nodata: cut.nodata().as_f64() },
+    };
+    let cut = Cut { window, bands: cut.bands(), picks: &picks, content, fill: cut.fill() };
+    let pixels = pixels.view()?;
     Ok(with_scratch(|scratch| cut.write(&pixels, &mut tile, scratch))?)
 }

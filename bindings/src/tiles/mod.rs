@@ -1,6 +1,8 @@
 //! Rasters, their windows and their tiles.
 
+mod boxes;
 mod cut;
 mod pad;
+mod resample;
 mod stitch;
 mod windows;

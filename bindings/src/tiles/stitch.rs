@@ -1,11 +1,12 @@
 //! `Stitcher`, whose strips are TypeScript's to keep.
 
 use js_sys::Array;
-use tensorprep::stream::{InputOutput, Mosaic};
-use tensorprep::{Blend, Named, StitcherOptions, limits};
+use tensorprep::stream::{InputOutput, Mosaic, Reduction};
+use tensorprep::{Blend, Filter, InterpolateOptions, Named, Rect, StitcherOptions, limits};
 use wasm_bindgen::prelude::*;
 
-use crate::js::{Borrowed, Bytes, CheckedSize, Field, Record, Result, Thrown, Unknown};
+use crate::frames::{read_filter, read_reduce};
+use crate::js::{Allocate, Borrowed, Bytes, CheckedSize, Field, Record, Result, Thrown, Unknown};
 use crate::js::{read_rect, read_size, with_scratch};
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -19,6 +20,8 @@ export interface Strips {
   countWith(first: number, end: number): number;
   /** The bytes of those strips, each made if it is missing. */
   bytesOf(first: number, end: number): Uint8Array[];
+  /** The bytes of one strip, if a tile has fallen on it. */
+  find(index: number): Uint8Array | undefined;
 }
 ";
 
@@ -39,6 +42,19 @@ extern "C" {
     fn count_with(this: &Strips, first: usize, end: usize) -> usize;
     #[wasm_bindgen(method, catch, js_name = bytesOf)]
     fn bytes_of(this: &Strips, first: usize, end: usize) -> std::result::Result<Array, JsValue>;
+    #[wasm_bindgen(method)]
+    fn find(this: &Strips, index: usize) -> Option<Bytes>;
+}
+
+impl HeldMosaic {
+    fn read(&self) -> Result<Mosaic> {
+        let blend = Blend::named(&self.blend()).unwrap_or_default();
+        Ok(Mosaic::new((&**self).into(), StitcherOptions { channels: self.channels(), blend })?)
+    }
+}
+
+fn read_window(window: &Unknown) -> Result<Rect> {
+    read_rect(&Field::new("window", window)?, limits::TILE_SIDE)
 }
 
 /// Checks the arguments of a stitcher.
@@ -55,9 +71,7 @@ pub fn mosaic_new(size: &Unknown, channels: &Unknown, blend: &Unknown) -> Result
 /// Blends a tile in. No strip is made for a tile that is refused.
 #[wasm_bindgen]
 pub fn stitch(held: &HeldMosaic, strips: &Strips, window: &Unknown, tile: &Borrowed) -> Result<()> {
-    let options = StitcherOptions { channels: held.channels(), blend: Blend::named(&held.blend()).unwrap_or_default() };
-    let mosaic = Mosaic::new((&**held).into(), options)?;
-    let (window, tile) = (read_rect(&Field::new("window", window)?, limits::TILE_SIDE)?, tile.read()?);
+    let (mosaic, window, tile) = (held.read()?, read_window(window)?, tile.read()?);
     let tile = tile.view()?;
     let under = mosaic.strips_under(window, &tile, strips.flushed())?;
     mosaic.check_held(strips.count_with(under.start, under.end))?;
@@ -66,4 +80,49 @@ pub fn stitch(held: &HeldMosaic, strips: &Strips, window: &Unknown, tile: &Borro
     let mut strips: Vec<_> = strips.iter().map(Bytes::unchecked_from_js).collect();
     let mut strips: Vec<_> = strips.iter_mut().map(|strip| strip as &mut dyn InputOutput).collect();
     Ok(with_scratch(|scratch| mosaic.blend(window, &tile, &mut strips, scratch))?)
+}
+
+/// Resizes a tile to its window.
+#[wasm_bindgen(js_name = resizeTile)]
+pub fn resize_tile(
+    held: &HeldMosaic,
+    window: &Unknown,
+    tile: &Borrowed,
+    options: &Unknown,
+    allocate: &Allocate,
+) -> Result<()> {
+    let (mosaic, window, tile) = (held.read()?, read_window(window)?, tile.read()?);
+    let options = Field::new("options", options)?;
+    let [filter, align_corners] = &*options.members(&["filter", "alignCorners"])?;
+    if !filter.is_given() {
+        return Err(filter.must_be(&"given with options.alignCorners"));
+    }
+    let options = InterpolateOptions {
+        filter: read_filter(filter, Filter::Bilinear)?,
+        align_corners: align_corners.flag_or(false)?,
+        ..InterpolateOptions::default()
+    };
+    let resizer = mosaic.resizer(window, &tile.view()?, &options)?;
+    let mut output = allocate.result_of(resizer.dims())?;
+    Ok(with_scratch(|scratch| resizer.write(&mut output, scratch))?)
+}
+
+/// Makes labels of the rows that have not been flushed, up to row `bottom`.
+#[wasm_bindgen(js_name = reduceRows)]
+pub fn reduce_rows(
+    held: &HeldMosaic,
+    strips: &Strips,
+    bottom: usize,
+    reduce: &Unknown,
+    allocate: &Allocate,
+) -> Result<()> {
+    let store = read_reduce(&Field::new("options.reduce", reduce)?)?;
+    let reduction = Reduction::new(&held.read()?, strips.flushed()..bottom, store)?;
+    let mut output = allocate.typed_result_of(reduction.dims(), store.dtype())?;
+    for index in reduction.strips() {
+        if let Some(strip) = strips.find(index) {
+            with_scratch(|scratch| reduction.write(index, &strip, &mut output, scratch))?;
+        }
+    }
+    Ok(())
 }

@@ -10,8 +10,8 @@ use crate::js::{read_rect, read_size, read_square_or_size};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
-/** A window at every pair of a column's left edge and a row's top edge. */
-export interface Grid { size: Size; columns: Uint32Array; rows: Uint32Array }
+/** A window at every pair of a column and a row. Each of those is two numbers: its start and its length. */
+export interface Grid { columns: Uint32Array; rows: Uint32Array }
 /** Window `i` is at `x[i]` and `y[i]` on the raster `raster[i]`. */
 export interface DrawnWindows { size: Size; raster: Uint32Array; x: Uint32Array; y: Uint32Array }
 ";
@@ -32,7 +32,10 @@ pub fn lay_grid(raster: &Unknown, options: &Unknown) -> Result<JsValue> {
     let size = read_square_or_size(size, limits::TILE_SIDE)?;
     let stride = stride.optional(|stride| read_square_or_size(stride, limits::RASTER_SIDE))?.unwrap_or(size);
     let Grid { columns, rows } = Grid::new(raster, &GridOptions { size, stride, edge: edge.choice_or_default()? })?;
-    Ok(Record::new().with("size", &size).with("columns", &integers(&columns)).with("rows", &integers(&rows)).into())
+    Ok(Record::new()
+        .with("columns", &integers(columns.as_flattened()))
+        .with("rows", &integers(rows.as_flattened()))
+        .into())
 }
 
 /// Draws independent windows.

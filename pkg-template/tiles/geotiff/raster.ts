@@ -1,9 +1,9 @@
 import { checkFlag, checkOptions, isObject } from '../../runtime/arguments.js';
 import { TensorprepError, causedBy, describe, mustBe } from '../../runtime/error.js';
 import type { Rect } from '../../runtime/geometry.js';
-import { allocate, bytesOf, typeOf, type DType, type Tensor } from '../../runtime/tensor.js';
+import { allocate, bytesOf, typeOf, type DType, type TensorResult } from '../../runtime/tensor.js';
 import { checkRead } from '../raster.js';
-import { givesNewArrays } from '../reads.js';
+import { publicRead } from '../reads.js';
 import type { Raster } from '../types.js';
 import { readGeoreference } from './georeference.js';
 import { checkNoNaNLost, withBlocksChecked } from './decoded.js';
@@ -28,8 +28,8 @@ export interface GeoTiffImage {
   getHeight(): number;
   /** The number of bands. */
   getSamplesPerPixel(): number;
-  /** Gives one typed array for each band, for a `window` of `[left, top, right, bottom]`. */
-  readRasters(options: { window: number[] }): Promise<ArrayLike<unknown>>;
+  /** Gives one typed array for each band, or for each of `samples`, in a `window` of `[left, top, right, bottom]`. */
+  readRasters(options: { window: number[]; samples?: number[] }): Promise<ArrayLike<unknown>>;
 }
 
 /**
@@ -57,7 +57,8 @@ interface RealImage extends GeoTiffImage, TaggedImage {
   readRGB(options: { window: number[]; interleave: true }): Promise<ArrayLike<number>>;
 }
 
-type Read = (window: Rect) => Promise<Tensor<DType>>;
+/** Reads a checked window. Given `bands`, it may leave the others out. */
+type Read = (window: Rect, bands?: number[]) => Promise<TensorResult<DType>>;
 
 const METHODS = ['getWidth', 'getHeight', 'getSamplesPerPixel', 'readRasters'] as const;
 
@@ -85,17 +86,19 @@ export function rasterFromGeoTiff(image: GeoTiffImage, options?: GeoTiffOptions)
     throw mustBe('image', 'a geotiff.js image, as `await tiff.getImage()` gives', image);
   }
   const shape = { width: image.getWidth(), height: image.getHeight(), bands: image.getSamplesPerPixel() };
-  const reader = (read: Read) => givesNewArrays(async (window) => read(checkRead(shape, window)));
-  if (!isReal(image)) return { ...shape, read: reader((window) => readBands(image, window, '')) };
+  const reader = (read: Read) => publicRead(async (window, { bands }) => read(checkRead(shape, window), bands));
+  if (!isReal(image)) return { ...shape, read: reader((window, bands) => readBands(image, window, bands, '')) };
 
   const tags = new Tags(image);
   const [storage, georeference] = [tags.storage(shape.bands), readGeoreference(tags)];
   checkStorage(storage);
   const [isYCbCr, isLerc] = [storage.photometric === YCBCR, storage.compression === LERC];
   const source = withBlocksChecked(image, storage);
-  const read = reader(async (window) => {
-    const result = await (isYCbCr ? readRgb(source, window) : readBands(source, window, compressionHint(storage)));
-    const holes = await findHoles(window, shape, tags, storage);
+  const read = reader(async (window, bands) => {
+    const result = await (isYCbCr
+      ? readRgb(source, window)
+      : readBands(source, window, bands, compressionHint(storage)));
+    const holes = await findHoles(window, shape, tags, storage, isYCbCr ? undefined : bands);
     const fillHoles = (value: number) => holes.forEach((hole) => (result.data as Float32Array).fill(value, ...hole));
     if (isLerc && !assumeNoNaN) {
       // Missing blocks read as 0. Fill them first, so that the check does not take those zeros for lost NaNs.
@@ -112,9 +115,17 @@ function isReal(image: GeoTiffImage): image is RealImage {
   return 'fileDirectory' in image && 'getTileWidth' in image;
 }
 
-async function readBands(image: GeoTiffImage, window: Rect, hint: string): Promise<Tensor<DType>> {
-  const [{ width, height }, bands] = [window, image.getSamplesPerPixel()];
-  const planes = await decode(window, hint, (corners) => image.readRasters({ window: corners }));
+async function readBands(
+  image: GeoTiffImage,
+  window: Rect,
+  samples: number[] | undefined,
+  hint: string,
+): Promise<TensorResult<DType>> {
+  const { width, height } = window;
+  const wanted = samples && { samples: [...samples] };
+  const planes = await decode(window, hint, (corners) => image.readRasters({ window: corners, ...wanted }));
+  // An image that is not geotiff.js's may know nothing of `samples`.
+  const bands = samples && planes?.length === samples.length ? samples.length : image.getSamplesPerPixel();
   const type = typeOf(planes?.[0]) ?? 'uint8';
   const result = allocate(type, [bands, height, width]);
   const into = bytesOf(result.data);
@@ -131,7 +142,7 @@ async function readBands(image: GeoTiffImage, window: Rect, hint: string): Promi
 }
 
 /** Reads YCbCr as RGB. It asks for interleaved pixels, because geotiff.js 2 gives them in no other way. */
-async function readRgb(image: RealImage, window: Rect): Promise<Tensor<'uint8'>> {
+async function readRgb(image: RealImage, window: Rect): Promise<TensorResult<'uint8'>> {
   const pixels = await decode(window, '', (corners) => image.readRGB({ window: corners, interleave: true }));
   const [result, area] = [allocate('uint8', [3, window.height, window.width]), window.height * window.width];
   for (let band = 0; band < 3; band++) {

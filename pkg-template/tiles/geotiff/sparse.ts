@@ -2,12 +2,16 @@
 import type { Rect, Size } from '../../runtime/geometry.js';
 import { FLOAT, SIGNED, type Storage, type Tags } from './tags.js';
 
-/** The runs of elements that lie in missing blocks, in a tensor of `[bands, height, width]` for `window`. */
+/**
+ * The runs of elements that lie in missing blocks, in a tensor of `[bands, height, width]` for `window`. It has all of
+ * the file's bands, or just the `picked` ones.
+ */
 export async function findHoles(
   window: Rect,
   size: Size,
   tags: Tags,
   { bands, interleaved }: Storage,
+  picked?: number[],
 ): Promise<[start: number, end: number][]> {
   const [blockWidth, blockHeight] = [tags.image.getTileWidth(), tags.image.getTileHeight()];
   const [across, down] = [Math.ceil(size.width / blockWidth), Math.ceil(size.height / blockHeight)];
@@ -15,10 +19,11 @@ export async function findHoles(
   for (const { block: row, start: top, end: bottom } of spans(window.y, window.height, blockHeight)) {
     for (const { block: column, start: left, end: right } of spans(window.x, window.width, blockWidth)) {
       let isMissing = false;
-      for (let band = 0; band < bands; band++) {
-        if (band === 0 || !interleaved) isMissing = !(await tags.blockBytes((band * down + row) * across + column));
+      for (let plane = 0; plane < (picked?.length ?? bands); plane++) {
+        const band = interleaved ? 0 : (picked?.[plane] ?? plane);
+        if (plane === 0 || !interleaved) isMissing = !(await tags.blockBytes((band * down + row) * across + column));
         for (let y = top; isMissing && y < bottom; y++) {
-          const line = (band * window.height + y) * window.width;
+          const line = (plane * window.height + y) * window.width;
           holes.push([line + left, line + right]);
         }
       }

@@ -20,7 +20,7 @@ pub struct Resampling {
 impl Resampling {
     /// The tables for the part `wanted` of `input` resized to `output`.
     pub fn new(convention: Convention, input: Size, output: Size, wanted: Rect) -> Self {
-        let axes = axes(input, output, wanted);
+        let axes = Axis::of(input, output, wanted);
         let ([horizontal, vertical], arithmetic) = match convention.library {
             _ if input == output => (both(&axes, &Table::identity), Arithmetic::Bytes),
             Library::Pillow | Library::Pillow12 => {
@@ -34,13 +34,13 @@ impl Resampling {
 
     /// The same for a bilinear resize of floats that follows a blur.
     pub fn blurred(blur: Blur, convention: Convention, input: Size, output: Size, wanted: Rect) -> Self {
-        let [horizontal, vertical] = blurred::tables(blur, convention, &axes(input, output, wanted));
+        let [horizontal, vertical] = blurred::tables(blur, convention, &Axis::of(input, output, wanted));
         Self { horizontal, vertical, arithmetic: Arithmetic::Float { round: false }, vertical_first: false }
     }
 
     /// The same for one of Pillow's conventions, and a box of `input`: its left, top, right and bottom.
     pub fn of_box(convention: Convention, input: Size, edges: [f32; 4], output: Size, wanted: Rect) -> Self {
-        let ([x, y], [left, top, right, bottom]) = (axes(input, output, wanted), edges);
+        let ([x, y], [left, top, right, bottom]) = (Axis::of(input, output, wanted), edges);
         Self {
             horizontal: pillow::table_of_box(convention.filter, &x, left, right),
             vertical: pillow::table_of_box(convention.filter, &y, top, bottom),
@@ -49,13 +49,6 @@ impl Resampling {
             vertical_first: goes_vertical_first(convention, input, output),
         }
     }
-}
-
-fn axes(input: Size, output: Size, wanted: Rect) -> [Axis; 2] {
-    [
-        Axis { input: input.width, output: output.width, wanted: wanted.columns() },
-        Axis { input: input.height, output: output.height, wanted: wanted.rows() },
-    ]
 }
 
 fn goes_vertical_first(convention: Convention, input: Size, output: Size) -> bool {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::geometry::{Rect, Size};
+
 /// How sums are formed and rounded.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Arithmetic {
@@ -68,6 +70,11 @@ impl Table {
             used[(window.start - reach.start) as usize..][..window.weights.len()].fill(true);
         }
         reach.zip(used).filter_map(|(input, used)| used.then_some(input)).collect()
+    }
+
+    /// Moves every window along by `inputs`, for an input that starts elsewhere.
+    pub fn move_by(&mut self, inputs: i32) {
+        self.windows.iter_mut().for_each(|window| window.start += inputs);
     }
 
     /// Whether the outputs are just neighbouring inputs, in order.
@@ -177,6 +184,14 @@ pub struct Axis {
 }
 
 impl Axis {
+    /// Both axes of a resize from `input` to `output`, of which only a part may be `wanted`.
+    pub fn of(input: Size, output: Size, wanted: Rect) -> [Self; 2] {
+        [
+            Self { input: input.width, output: output.width, wanted: wanted.columns() },
+            Self { input: input.height, output: output.height, wanted: wanted.rows() },
+        ]
+    }
+
     pub(super) fn scale(&self) -> f64 {
         self.input as f64 / self.output as f64
     }

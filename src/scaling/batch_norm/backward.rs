@@ -6,7 +6,7 @@
 use super::layer::{Layer, Mode};
 use crate::buffer::Output;
 use crate::error::{Result, fail};
-use crate::kernel::linear::{Linear, combine};
+use crate::kernel::linear::{Exceptions, Linear, combine};
 use crate::kernel::moments::Measure;
 use crate::memory::{Scratch, zeroed};
 use crate::scaling::statistics::{Reader, Summarizer, Terms, Workspace};
@@ -47,7 +47,7 @@ impl Layer {
             of_gz.start();
             for chunk in traversal.chunks(&block) {
                 let (z, g) = (xs.read_f64(chunk), grads.read_f64(chunk));
-                x_terms.apply(z, None);
+                x_terms.apply(z, Exceptions::NONE);
                 combine(z, g, |z, g| z * g);
                 of_gz.add(z, chunk.len, None);
                 of_g.add(g, chunk.len, None);
@@ -66,10 +66,10 @@ impl Layer {
             g_terms.load(g_maps);
             for chunk in traversal.chunks(&block) {
                 let g = grads.read_f64(chunk);
-                g_terms.apply(g, None);
+                g_terms.apply(g, Exceptions::NONE);
                 if training {
                     let z = xs.read_f64(chunk);
-                    x_terms.apply(z, None);
+                    x_terms.apply(z, Exceptions::NONE);
                     combine(g, z, |g, z| g - z);
                 }
                 grads.write_f64(chunk, output);

@@ -5,7 +5,9 @@ use bytemuck::cast_slice_mut;
 use crate::buffer::{Input, check_holds};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::kernel::moments::Summary;
-use crate::memory::zeroed;
+use crate::limits;
+use crate::memory::{reserve, zeroed};
+use crate::scaling::percentiles::Mark;
 use crate::scaling::state_entry::StateEntry;
 use crate::scaling::statistics::AxisSet;
 use crate::tensor::{Dims, TensorRef};
@@ -19,21 +21,48 @@ pub struct Fit {
     pub counted: bool,
     /// One for each position in `dims`, in row-major order.
     pub summaries: Vec<Summary>,
+    /// For a percentile or a robust scaler that is `counted`: the marks of each summary in turn, whose counts add up to
+    /// its own. Otherwise it is empty.
+    pub marks: Vec<Mark>,
 }
 
-/// A [`Fit`] whose summaries stay where the caller keeps them.
+impl Fit {
+    /// Adds the sketch of one more group.
+    pub(super) fn push_sketch(&mut self, sketch: &[Mark]) -> Result<()> {
+        if self.marks.len() + sketch.len() > limits::STATISTICS {
+            let (dims, limit) = (Dims(&self.dims), limits::STATISTICS);
+            fail!(TooLarge, "percentiles of dims {dims} need to keep values past the limit of {limit}");
+        }
+        reserve(&mut self.marks, sketch.len())?;
+        self.marks.extend_from_slice(sketch);
+        Ok(())
+    }
+}
+
+/// A [`Fit`] whose summaries and marks stay where the caller keeps them.
 #[derive(Clone, Copy)]
 pub struct FitRef<'a> {
     pub(super) dims: &'a [usize],
     pub(super) counted: bool,
     summaries: &'a dyn Input,
+    marks: &'a dyn Input,
 }
 
 impl<'a> FitRef<'a> {
-    /// Takes the fields of a [`Fit`], with the summaries as their bytes.
-    pub fn new(dims: &'a [usize], counted: bool, summaries: &'a dyn Input) -> Result<Self> {
+    /// Takes the fields of a [`Fit`], with the summaries and the marks as their bytes.
+    pub fn new(dims: &'a [usize], counted: bool, summaries: &'a dyn Input, marks: &'a dyn Input) -> Result<Self> {
         check_holds("summaries", summaries, StateEntry::count("fit", dims)? * size_of::<Summary>())?;
-        Ok(Self { dims, counted, summaries })
+        Ok(Self { dims, counted, summaries, marks })
+    }
+
+    /// See [`Fit::dims`].
+    pub fn dims(&self) -> &'a [usize] {
+        self.dims
+    }
+
+    /// See [`Fit::counted`].
+    pub fn is_counted(&self) -> bool {
+        self.counted
     }
 
     /// A copy of all the summaries.
@@ -43,7 +72,14 @@ impl<'a> FitRef<'a> {
         Ok(summaries)
     }
 
-    /// The same, provided that each has seen a value.
+    /// A copy of all the marks.
+    pub fn marks(&self) -> Result<Vec<Mark>> {
+        let mut marks = zeroed(self.marks.byte_len() / size_of::<Mark>())?;
+        self.marks.read(0, cast_slice_mut(&mut marks));
+        Ok(marks)
+    }
+
+    /// The summaries, provided that each has seen a value.
     pub(super) fn complete_summaries(&self) -> Result<Vec<Summary>> {
         let summaries = self.summaries()?;
         match summaries.iter().position(|summary| summary.count == 0.0) {
@@ -76,7 +112,10 @@ impl<'a> FitRef<'a> {
 
     pub(super) fn check_counted(&self) -> Result<()> {
         if !self.counted {
-            fail!(InvalidArgument, "a fit from a state dict has no count, so it cannot be extended or merged");
+            fail!(
+                InvalidArgument,
+                "a fit from a state dict or from given statistics has no count, so it cannot be extended or merged"
+            );
         }
         Ok(())
     }

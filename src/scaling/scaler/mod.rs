@@ -1,14 +1,15 @@
-//! Scaling by the statistics of a dataset or of each instance, as `TorchScaler` of the sound project DESED does.
+//! Scaling by the statistics of a dataset or of each instance, as DESED's `TorchScaler` and scikit-learn's do.
 //!
 //! A [`StatelessScaler`] does the work, on statistics that its caller keeps. A [`Scaler`] keeps them too.
 
 mod fit;
 mod fitting;
+mod formula;
 mod options;
 mod owned;
 mod state_dict;
 mod transform;
 
 pub use fit::{Fit, FitRef};
-pub use options::{NormType, ScalerOptions, StatelessScaler, Statistic};
+pub use options::{Constant, NormType, ScalerOptions, StatelessScaler, Statistic, StatisticsOptions};
 pub use owned::{Scaler, ScalerStateDict};

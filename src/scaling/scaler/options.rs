@@ -30,8 +30,22 @@ named_enum! {
         Standard = "standard",
         /// `x - mean`.
         Mean = "mean",
-        /// `(x - min) / (max - min + eps)`.
+        /// `(x - min) / (max - min + eps)`, stretched over the range.
         MinMax = "minmax",
+        /// The same between two percentiles.
+        Percentile = "percentile",
+        /// `(x - median) / interquartile range`.
+        Robust = "robust",
+    }
+}
+
+named_enum! {
+    /// What keeps a feature with no spread from dividing by 0.
+    pub enum Constant {
+        /// `eps` is added to every divisor, as in DESED.
+        Eps = "eps",
+        /// Such a feature is divided by 1, and `eps` is not used, as in scikit-learn.
+        Unit = "unit",
     }
 }
 
@@ -52,18 +66,60 @@ pub struct ScalerOptions {
     /// The axes to reduce, counted from the end if negative. By default they are 1 and 2, which needs three axes. A
     /// fit always reduces axis 0 too.
     pub axes: Option<Vec<isize>>,
+    /// In place of `axes`, the only axis that is kept, in a tensor of any rank. The statistics are flat lists.
+    pub along: Option<isize>,
     /// 1e-8 by default.
     pub eps: f64,
+    /// By default it is [`Constant::Unit`] for a robust scaler, and [`Constant::Eps`] for any other.
+    pub constant: Option<Constant>,
+    /// What a min-max or a percentile scaler stretches to. From 0 to 1 by default.
+    pub range: Option<[f64; 2]>,
+    /// Whether results are kept inside that range. By default only a percentile scaler's are.
+    pub clip: Option<bool>,
+    /// The ends of a percentile scaler's stretch, by default 2 and 98, or of a robust one's spread, by default 25 and 75.
+    pub percentiles: Option<[f64; 2]>,
     /// A value, or NaN, that is left out of the statistics and passed through unchanged.
     pub nodata: Option<f64>,
+    /// What `nodata` becomes in a transform, instead of passing through.
+    pub fill: Option<f64>,
 }
 
 impl Default for ScalerOptions {
     fn default() -> Self {
-        let (statistic, normtype) = (Some(Statistic::default()), Some(NormType::default()));
-        Self { statistic, normtype, axes: None, eps: 1e-8, nodata: None }
+        Self {
+            statistic: Some(Statistic::default()),
+            normtype: Some(NormType::default()),
+            axes: None,
+            along: None,
+            eps: 1e-8,
+            constant: None,
+            range: None,
+            clip: None,
+            percentiles: None,
+            nodata: None,
+            fill: None,
+        }
     }
 }
+
+/// How [`Scaler::from_statistics`](crate::Scaler::from_statistics) applies its lists.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StatisticsOptions {
+    /// The axis that they lie along, counted from the end if it is negative. By default it is the last.
+    pub axis: isize,
+    /// As [`ScalerOptions::nodata`].
+    pub nodata: Option<f64>,
+    /// As [`ScalerOptions::fill`].
+    pub fill: Option<f64>,
+}
+
+impl Default for StatisticsOptions {
+    fn default() -> Self {
+        Self { axis: -1, nodata: None, fill: None }
+    }
+}
+
+const PERCENT: Rule = Rule::new("be from 0 to 100", |value| (0.0..=100.0).contains(&value));
 
 /// A scaler whose statistics are the caller's to keep. Calls borrow them, and those that change them give new ones.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,7 +143,32 @@ impl StatelessScaler {
             fail!(InvalidArgument, "`options.axes` must be at least one axis for instance statistics, but is empty");
         }
         Rule::NOT_NEGATIVE.check(&"options.eps", options.eps)?;
-        Ok(Self { options })
+        Rule::FINITE.check_rising(&"options.range", options.range)?;
+        PERCENT.check_rising(&"options.percentiles", options.percentiles)?;
+        Rule::FINITE.check(&"options.fill", options.fill.unwrap_or(0.0))?;
+        let scaler = Self { options };
+        scaler.check_all_used().map(|()| scaler)
+    }
+
+    /// Refuses an option that would have no effect beside the others.
+    fn check_all_used(&self) -> Result<()> {
+        let ScalerOptions { ref axes, along, range, clip, percentiles, nodata, fill, .. } = self.options;
+        let stretching = "a `normtype` of 'minmax' or 'percentile'";
+        let unused = [
+            ("range", range.is_some() && !self.stretches(), stretching),
+            ("clip", clip == Some(true) && !self.stretches(), stretching),
+            (
+                "percentiles",
+                percentiles.is_some() && !self.uses_percentiles(),
+                "a `normtype` of 'percentile' or 'robust'",
+            ),
+            ("fill", fill.is_some() && nodata.is_none(), "a `nodata`"),
+            ("along", along.is_some() && axes.is_some(), "`axes` to be left out"),
+        ];
+        match unused.iter().find(|(_, is_unused, _)| *is_unused) {
+            Some((option, _, needed)) => fail!(InvalidArgument, "`options.{option}` needs {needed}"),
+            None => Ok(()),
+        }
     }
 
     /// Its options.
@@ -100,9 +181,28 @@ impl StatelessScaler {
         self.options.statistic == Some(Statistic::Dataset) && self.options.normtype.is_some()
     }
 
-    /// Whether those are the least and the greatest value, rather than moments.
-    pub fn uses_extremes(&self) -> bool {
-        self.options.normtype == Some(NormType::MinMax)
+    /// Whether those are a mean and a variance.
+    pub fn uses_moments(&self) -> bool {
+        !self.stretches() && !self.uses_percentiles()
+    }
+
+    /// Whether they come from percentiles, so that a fit has [marks](crate::Fit::marks).
+    pub fn uses_percentiles(&self) -> bool {
+        matches!(self.options.normtype, Some(NormType::Percentile | NormType::Robust))
+    }
+
+    /// Whether they are the two values that become the ends of the range.
+    pub(super) fn stretches(&self) -> bool {
+        matches!(self.options.normtype, Some(NormType::MinMax | NormType::Percentile))
+    }
+
+    /// What a state dict calls them.
+    pub fn state_dict_keys(&self) -> [&'static str; 2] {
+        match self.options.normtype {
+            Some(NormType::MinMax | NormType::Percentile) => ["min", "max"],
+            Some(NormType::Robust) => ["center", "scale"],
+            _ => ["mean", "mean_squared"],
+        }
     }
 
     pub(super) fn passes_through(&self) -> bool {
@@ -110,11 +210,14 @@ impl StatelessScaler {
     }
 
     pub(super) fn measure(&self) -> Measure {
-        if self.uses_extremes() { Measure::Extremes } else { Measure::Moments }
+        if self.uses_moments() { Measure::Moments } else { Measure::Extremes }
     }
 
     /// The axes of `dims` that statistics are taken over.
     pub(super) fn reduced(&self, dims: &[usize]) -> Result<AxisSet> {
+        if let Some(axis) = self.options.along {
+            return Ok(AxisSet::ALL.without(AxisSet::resolve("options.axis", axis, dims)?));
+        }
         let (shown, mut reduced) = (Dims(dims), AxisSet::default());
         let axes = match &self.options.axes {
             _ if dims.is_empty() => fail!(InvalidArgument, "dims must have at least one axis, but are []"),
@@ -133,6 +236,12 @@ impl StatelessScaler {
             reduced = reduced.with(axis);
         }
         Ok(if self.options.statistic == Some(Statistic::Dataset) { reduced.with(0) } else { reduced })
+    }
+
+    /// The dims of the statistics of a tensor of `dims`.
+    pub(super) fn statistics_dims(&self, dims: &[usize]) -> Result<Vec<usize>> {
+        let kept = self.reduced(dims)?.reduce(dims);
+        Ok(if self.options.along.is_some() { vec![kept.iter().product()] } else { kept })
     }
 
     /// The axes along which statistics of `dims` are repeated. A state dict holds no options, so where `axes` is not

@@ -1,9 +1,9 @@
 //! The scaler that keeps its own statistics, and takes arrays.
 
-use ndarray::{Array, ArrayBase, ArrayD, ArrayRef, Data, Dimension};
+use ndarray::{Array, ArrayBase, ArrayD, ArrayRef, ArrayView1, Data, Dimension};
 
 use super::fit::{Fit, FitRef, fitted};
-use super::options::{ScalerOptions, StatelessScaler};
+use super::options::{ScalerOptions, StatelessScaler, StatisticsOptions};
 use crate::array::{Element, mapped_array, with_tensor};
 use crate::error::{Result, fail};
 use crate::kernel::moments::Summary;
@@ -21,12 +21,19 @@ pub enum ScalerStateDict {
         /// The mean of their squares.
         mean_squared: ArrayD<f64>,
     },
-    /// Those of a min-max scaler.
+    /// Those of a min-max scaler, or the two percentiles of a percentile scaler.
     Extremes {
         /// The least value.
         min: ArrayD<f64>,
         /// The greatest.
         max: ArrayD<f64>,
+    },
+    /// Those of a robust scaler, or given statistics.
+    Robust {
+        /// The median.
+        center: ArrayD<f64>,
+        /// The interquartile range.
+        scale: ArrayD<f64>,
     },
 }
 
@@ -74,7 +81,25 @@ impl Scaler {
         let count = list("fit.count", |summary| summary.count)?;
         let mean_or_min = list("fit.mean_or_min", |summary| summary.mean_or_min)?;
         let variance_or_max = list("fit.variance_or_max", |summary| summary.variance_or_max)?;
-        let fit = stateless.restore("fit", &fit.dims, fit.counted.then_some(&count), &mean_or_min, &variance_or_max)?;
+        let count = fit.counted.then_some(&count);
+        let restored = stateless.restore("fit", &fit.dims, count, &mean_or_min, &variance_or_max)?;
+        Ok(Self { fit: Some(stateless.restore_marks("fit", restored, fit.marks.clone())?), stateless })
+    }
+
+    /// Makes a scaler that gives `(x - center) / scale`, for a tensor of any rank.
+    ///
+    /// ```
+    /// use tensorprep::ndarray::array;
+    /// use tensorprep::{Scaler, StatisticsOptions};
+    ///
+    /// let scaler = Scaler::from_statistics(&[10.0, 0.0], &[2.0, 4.0], StatisticsOptions::default())?;
+    /// assert_eq!(scaler.transform(&array![[14.0, 2.0]])?, array![[2.0, 0.5]]);
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn from_statistics(center: &[f64], scale: &[f64], options: StatisticsOptions) -> Result<Self> {
+        let entry = |name, list: &[f64]| StateEntry::from_array(name, &ArrayView1::from(list));
+        let (stateless, fit) =
+            StatelessScaler::from_statistics(&entry("center", center)?, entry("scale", scale)?, options)?;
         Ok(Self { stateless, fit: Some(fit) })
     }
 
@@ -174,14 +199,16 @@ impl Scaler {
     /// ```
     pub fn load_state_dict(&mut self, state: &ScalerStateDict) -> Result<()> {
         self.check_has_state()?;
-        let entries = match (state, self.stateless.uses_extremes()) {
-            (ScalerStateDict::Moments { mean, mean_squared }, false) => {
-                [("mean", mean), ("mean_squared", mean_squared)]
-            }
-            (ScalerStateDict::Extremes { min, max }, true) => [("min", min), ("max", max)],
-            _ => fail!(InvalidArgument, "`state` must be extremes for a min-max scaler, and moments for any other"),
+        let (keys, first, second) = match state {
+            ScalerStateDict::Moments { mean, mean_squared } => (["mean", "mean_squared"], mean, mean_squared),
+            ScalerStateDict::Extremes { min, max } => (["min", "max"], min, max),
+            ScalerStateDict::Robust { center, scale } => (["center", "scale"], center, scale),
         };
-        let [first, second] = entries.map(|(name, array)| StateEntry::from_array(name, array));
+        let needed = self.stateless.state_dict_keys();
+        if keys != needed {
+            fail!(InvalidArgument, "`state` must have `{}` and `{}` for this `normtype`", needed[0], needed[1]);
+        }
+        let (first, second) = (StateEntry::from_array(keys[0], first), StateEntry::from_array(keys[1], second));
         self.fit = Some(self.stateless.load_state_dict(&first?, second?)?);
         Ok(())
     }
@@ -193,10 +220,12 @@ impl Scaler {
         let [first, second] = self.stateless.state_dict(Some(fit))?.map(|values| {
             ArrayD::from_shape_vec(fit.dims, values).expect("a fit has a summary for each position in its dims")
         });
-        Ok(if self.stateless.uses_extremes() {
+        Ok(if self.stateless.uses_moments() {
+            ScalerStateDict::Moments { mean: first, mean_squared: second }
+        } else if self.stateless.stretches() {
             ScalerStateDict::Extremes { min: first, max: second }
         } else {
-            ScalerStateDict::Moments { mean: first, mean_squared: second }
+            ScalerStateDict::Robust { center: first, scale: second }
         })
     }
 
@@ -208,6 +237,6 @@ impl Scaler {
     }
 
     fn borrowed_fit(&self) -> Result<Option<FitRef<'_>>> {
-        self.fit.as_ref().map(|fit| FitRef::new(&fit.dims, fit.counted, &fit.summaries)).transpose()
+        self.fit.as_ref().map(|fit| FitRef::new(&fit.dims, fit.counted, &fit.summaries, &fit.marks)).transpose()
     }
 }

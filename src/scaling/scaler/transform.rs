@@ -1,12 +1,13 @@
 //! Scaling tensors, undoing it, and handing it to the fused pass.
 
 use super::fit::{FitRef, fitted};
-use super::options::{NormType, StatelessScaler, Statistic};
+use super::options::{StatelessScaler, Statistic};
 use crate::buffer::Output;
 use crate::error::{Result, fail};
-use crate::kernel::linear::Linear;
+use crate::kernel::linear::{Exceptions, Linear};
 use crate::kernel::moments::Summary;
 use crate::memory::Scratch;
+use crate::scaling::percentiles::Sketcher;
 use crate::scaling::statistics::{AxisSet, Precision, Reader, Rescaler, Summarizer, Traversal, Workspace};
 use crate::tensor::TensorRef;
 #[cfg(feature = "frames")]
@@ -58,29 +59,39 @@ impl StatelessScaler {
             Some(Statistic::Instance) => (self.reduced(tensor.dims)?, None),
             _ => {
                 let fit = fitted(fit)?;
-                (fit.broadcast_over(tensor, self.broadcast_axes(fit.dims)?)?, Some(fit))
+                (self.repeated_along(fit, tensor)?, Some(fit))
             }
         };
         tensor.check_float32_output(output)?;
         let traversal = Traversal::new(tensor.dims, reduced);
         let space = &mut Workspace::new(&traversal, scratch)?;
         let (mut reader, mut rescaler) = (Reader::new(tensor, self.options.nodata, space), Rescaler::new(space));
+        rescaler.exceptions = Exceptions { nodata: reader.nodata(), ..Exceptions::NONE };
+        if !inverse {
+            (rescaler.exceptions.fill, rescaler.exceptions.bounds) = (self.options.fill, self.clipped_to());
+        }
         if self.passes_through() {
             rescaler.rescale_all(&|_| Linear::IDENTITY, Precision::Fast, &mut reader, output);
             return Ok(());
         }
 
         // In float32 a min-max scaler would round twice, which could take the greatest value past 1.
-        let precision = if self.uses_extremes() { Precision::Full } else { Precision::Fast };
+        let precision = if self.stretches() { Precision::Full } else { Precision::Fast };
         let (mut summarizer, stored) = (Summarizer::new(self.measure(), space), space.per_group());
         if let (Some(fit), Some(_)) = (fit, self.options.nodata) {
             check_covered(fit, &traversal, &mut summarizer, &mut reader, stored)?;
         }
+        let mut sketcher = Sketcher::new(&traversal, traversal.blocks().next().map_or(1, |block| block.groups.len()));
         for block in traversal.blocks() {
             let stored = &mut stored[..block.groups.len()];
             let summaries = match fit {
                 Some(fit) => {
                     fit.read(block.groups.start, stored);
+                    stored
+                }
+                None if self.uses_percentiles() => {
+                    let sketches = sketcher.sketch(&block, &mut reader, &mut |_| &[])?;
+                    stored.iter_mut().zip(sketches).for_each(|(summary, sketch)| *summary = self.summary_of(&sketch));
                     stored
                 }
                 None => summarizer.summarize(&block, &mut reader),
@@ -103,12 +114,17 @@ impl StatelessScaler {
         if !self.has_state() {
             fail!(InvalidArgument, "`options.statistic` must be 'dataset' for `to_normalize`, but is 'instance'");
         }
+        if self.clipped_to().is_some() {
+            fail!(Unsupported, "`options.clip` must be false for `to_normalize`, since a normalize cannot clip");
+        }
         let (fit, channels) = (fitted(fit)?, fed_by.color.channels());
-        let summaries = fit.complete_summaries()?;
+        let (summaries, needed) = (fit.complete_summaries()?, fed_by.dims(1, Size::square(1)));
         let from_end = if fed_by.layout == Layout::Nchw { 2 } else { 0 };
-        let per_channel = summaries.len() == channels && fit.dims.iter().rev().nth(from_end) == Some(&channels);
-        if summaries.len() > 1 && !per_channel {
-            let needed = fed_by.dims(1, Size::square(1));
+        let kept = match self.options.along {
+            Some(_) => Some(self.statistics_dims(&needed)?[0]),
+            None => fit.dims.iter().rev().nth(from_end).copied(),
+        };
+        if summaries.len() > 1 && (summaries.len() != channels || kept != Some(channels)) {
             let (dims, needed) = (Dims(fit.dims), Dims(&needed));
             fail!(
                 InvalidArgument,
@@ -129,21 +145,16 @@ impl StatelessScaler {
         fuse(fed_by, &|channel| self.map(&summaries[channel % summaries.len()], false))
     }
 
-    /// The map for the values that a summary stands for. With a statistic for each element, this is an inner loop.
-    #[inline(always)]
-    fn map(&self, summary: &Summary, inverse: bool) -> Linear {
-        let Summary { count, mean_or_min: center, variance_or_max } = *summary;
-        let spread = match self.options.normtype {
-            _ if !summary.is_finite() => f64::NAN,
-            Some(NormType::MinMax) => variance_or_max - center + self.options.eps,
-            // Python's instance deviation is unbiased, and its dataset deviation is not.
-            Some(NormType::Standard) if self.options.statistic == Some(Statistic::Instance) && count > 1.0 => {
-                (variance_or_max * count / (count - 1.0)).sqrt() + self.options.eps
-            }
-            Some(NormType::Standard) => variance_or_max.sqrt() + self.options.eps,
-            _ => 1.0,
-        };
-        if inverse { Linear { center: 0.0, gain: spread, offset: center } } else { Linear::standard(center, spread) }
+    /// The axes of `tensor` that each of a fit's statistics is repeated along.
+    fn repeated_along(&self, fit: FitRef, tensor: &TensorRef) -> Result<AxisSet> {
+        if self.options.along.is_none() {
+            return fit.broadcast_over(tensor, self.broadcast_axes(fit.dims)?);
+        }
+        match self.statistics_dims(tensor.dims)? {
+            _ if fit.dims == [1] => Ok(AxisSet::ALL),
+            dims if dims == fit.dims => self.reduced(tensor.dims),
+            _ => Err(fit.disagrees_with(tensor.name, tensor.dims)),
+        }
     }
 }
 

@@ -21,5 +21,5 @@ pub use axes::AxisSet;
 pub use reader::Reader;
 pub use rescale::{Precision, Rescaler, Terms};
 pub use summarize::{Summarizer, not_finite};
-pub use traversal::Traversal;
+pub use traversal::{Block, Traversal};
 pub use workspace::Workspace;

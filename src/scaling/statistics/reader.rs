@@ -1,7 +1,6 @@
 //! Chunks in and out of working memory.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use half::f16;
 
 use super::traversal::Chunk;
 use super::workspace::Workspace;
@@ -20,12 +19,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// For `tensor`, in which `nodata` marks a gap.
     pub fn new(tensor: &'a TensorRef<'a>, nodata: Option<f64>, space: &mut Workspace<'a>) -> Self {
-        // A sentinel such as -3.4e38 was rounded when it was stored.
-        let nodata = nodata.map(|value| match tensor.dtype {
-            DType::Float16 => f16::from_f32(value as f32).to_f64(),
-            DType::Float32 => f64::from(value as f32),
-            _ => value,
-        });
+        let nodata = nodata.map(|value| tensor.dtype.as_stored(value));
         let capacity = space.traversal.capacity();
         Self { tensor, nodata, in_f32: space.take(capacity), in_f64: space.take(capacity) }
     }

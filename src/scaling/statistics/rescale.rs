@@ -6,7 +6,7 @@ use super::reader::Reader;
 use super::traversal::{Block, Traversal};
 use super::workspace::Workspace;
 use crate::buffer::Output;
-use crate::kernel::linear::{self, Linear};
+use crate::kernel::linear::{self, Exceptions, Linear};
 use crate::normalize::ChannelNormalize;
 use crate::tensor::DType;
 
@@ -49,9 +49,9 @@ impl Terms<'_, f64> {
         self.set(bytemuck::cast_slice(maps));
     }
 
-    /// Maps the chunk that a [`Reader`] has lent. Values that equal `nodata` stay as they are.
-    pub fn apply(&self, values: &mut [f64], nodata: Option<f64>) {
-        linear::map_f64(values, self.traversal.run_len(), self.columns(), nodata);
+    /// Maps the chunk that a [`Reader`] has lent.
+    pub fn apply(&self, values: &mut [f64], exceptions: Exceptions) {
+        linear::map_f64(values, self.traversal.run_len(), self.columns(), exceptions);
     }
 }
 
@@ -71,13 +71,16 @@ pub struct Rescaler<'a> {
     narrowed: &'a mut [[f32; 3]],
     in_f32: Terms<'a, f32>,
     in_f64: Terms<'a, f64>,
+    /// There are none until the caller sets them.
+    pub exceptions: Exceptions,
 }
 
 impl<'a> Rescaler<'a> {
     /// Takes its buffers from `space`.
     pub fn new(space: &mut Workspace<'a>) -> Self {
         let (maps, narrowed) = (space.per_group(), space.per_group());
-        Self { traversal: space.traversal, maps, narrowed, in_f32: Terms::new(space), in_f64: Terms::new(space) }
+        let (in_f32, in_f64) = (Terms::new(space), Terms::new(space));
+        Self { traversal: space.traversal, maps, narrowed, in_f32, in_f64, exceptions: Exceptions::NONE }
     }
 
     /// The map of each group of `block`, to be filled in before [`Self::rescale`].
@@ -85,17 +88,17 @@ impl<'a> Rescaler<'a> {
         &mut self.maps[..block.groups.len()]
     }
 
-    /// Maps each group of a block. Nodata passes through.
+    /// Maps each group of a block.
     pub fn rescale(&mut self, block: &Block, precision: Precision, reader: &mut Reader, output: &mut dyn Output) {
-        let (maps, nodata) = (&self.maps[..block.groups.len()], reader.nodata());
-        let may_narrow = precision == Precision::Fast && reader.dtype() == DType::Float32 && nodata.is_none();
+        let (maps, is_plain) = (&self.maps[..block.groups.len()], self.exceptions == Exceptions::NONE);
+        let may_narrow = precision == Precision::Fast && reader.dtype() == DType::Float32 && is_plain;
         let narrow = |(slot, map): (&mut [f32; 3], &Linear)| map.narrow().map(|terms| *slot = terms).is_some();
         if may_narrow && self.narrowed.iter_mut().zip(maps).all(narrow) {
             return self.rescale_in_f32(block, linear::map_f32, reader, output);
         }
         self.in_f64.load(maps);
         for chunk in self.traversal.chunks(block) {
-            self.in_f64.apply(reader.read_f64(chunk), nodata);
+            self.in_f64.apply(reader.read_f64(chunk), self.exceptions);
             reader.write_f64(chunk, output);
         }
     }

@@ -5,6 +5,7 @@ mod draw;
 mod maps;
 mod pictures;
 mod processors;
+mod samples;
 mod states;
 mod tiles;
 
@@ -45,11 +46,16 @@ scenarios! {
     maps::regions on 6000;
     processors::patches on 3000;
     processors::steps on 3000;
+    samples::sample_draws on 3000;
+    samples::sample_jobs on 3000;
     states::constants on 3000;
+    states::given_statistics on 3000;
     states::scalers on 3000;
     states::stateless_scalers on 3000;
     states::batch_norms on 3000;
     tiles::windows on 3000;
     tiles::cuts_and_pads on 3000;
     tiles::stitchers on 3000;
+    tiles::resampled_rasters on 3000;
+    tiles::boxes on 3000;
 }

@@ -42,12 +42,22 @@ fn scaler_options(draw: &mut Draw, dims: &[usize]) -> (ScalerOptions, Vec<usize>
     if draw.one_in(16) {
         axes.push(draw.axis());
     }
+    let (normtype, nodata) = (draw.variant(), draw.maybe(|draw| draw.number(9.0)));
+    // Options that the others leave no use for are refused, so they are rare.
+    let stretches = matches!(normtype, NormType::MinMax | NormType::Percentile) || draw.one_in(16);
+    let ranks = matches!(normtype, NormType::Robust | NormType::Percentile) || draw.one_in(16);
     let options = ScalerOptions {
         statistic: (!draw.one_in(16)).then(|| if draw.one_in(4) { Statistic::Instance } else { Statistic::Dataset }),
-        normtype: (!draw.one_in(16)).then(|| draw.variant()),
+        normtype: (!draw.one_in(16)).then_some(normtype),
         axes: (!draw.one_in(8)).then_some(axes),
+        along: draw.one_in(16).then(|| draw.axis()),
         eps: draw.number(1e-3),
-        nodata: draw.maybe(|draw| draw.number(9.0)),
+        constant: draw.maybe(Draw::variant),
+        range: draw.maybe(|draw| [-draw.number(9.0), draw.number(9.0)]).filter(|_| stretches),
+        clip: draw.maybe(Draw::flag).filter(|_| stretches),
+        percentiles: draw.maybe(|draw| [draw.number(50.0), 100.0 - draw.number(50.0)]).filter(|_| ranks),
+        nodata,
+        fill: nodata.and(draw.maybe(|draw| draw.number(9.0))),
     };
     (options, kept)
 }
@@ -55,7 +65,20 @@ fn scaler_options(draw: &mut Draw, dims: &[usize]) -> (ScalerOptions, Vec<usize>
 fn fit(draw: &mut Draw, kept: &[usize]) -> Fit {
     let [count, mean_or_min, variance_or_max] = [256.0, 1.0, 256.0].map(|max| draw.number(max));
     let summaries = vec![Summary { count, mean_or_min, variance_or_max }; draw.length(kept.iter().product())];
-    Fit { dims: kept.iter().map(|&len| draw.mostly(len)).collect(), counted: !draw.one_in(4), summaries }
+    let (first, gap) = (Mark { value: mean_or_min, count: 1.0, gap: 0.0 }, draw.number(9.0));
+    let sketch = [first, Mark { value: variance_or_max, count: count - 1.0, gap }];
+    let marks = draw.maybe(|draw| sketch.repeat(draw.length(summaries.len()))).unwrap_or_default();
+    Fit { dims: kept.iter().map(|&len| draw.mostly(len)).collect(), counted: !draw.one_in(4), summaries, marks }
+}
+
+pub fn given_statistics(draw: &mut Draw) -> Result<()> {
+    let (dims, [nodata, fill]) = (dims(draw), [(); 2].map(|()| draw.maybe(|draw| draw.number(9.0))));
+    let [center, scale] = [(); 2].map(|()| vec![draw.number(9.0); draw.length(3)]);
+    let mut scaler = Scaler::from_statistics(&center, &scale, StatisticsOptions { axis: draw.axis(), nodata, fill })?;
+    let tensor = draw.array(IxDyn(&dims));
+    assert!(scaler.partial_fit(&tensor).is_err());
+    _ = (scaler.inverse(&tensor), scaler.state_dict(), scaler.to_normalize(&spec(draw, 9)));
+    scaler.transform(&tensor).map(drop)
 }
 
 pub fn scalers(draw: &mut Draw) -> Result<()> {
@@ -68,12 +91,13 @@ pub fn scalers(draw: &mut Draw) -> Result<()> {
     for _ in 0..4 {
         let (batch, low, high) = (draw.array(IxDyn(&dims)), draw.array(IxDyn(&kept)), draw.array(IxDyn(&kept)) * 99.0);
         let before = scaler.clone();
-        let outcome = match draw.integer(0, 5) {
+        let outcome = match draw.integer(0, 6) {
             0 => scaler.fit([batch.view(), batch.view()]),
             1 => scaler.partial_fit(&batch),
             2 => scaler.merge(&before),
             3 => Scaler::new(scaler_options(draw, &dims).0).and_then(|other| scaler.merge(&other)),
             4 => scaler.load_state_dict(&ScalerStateDict::Moments { mean: low, mean_squared: high }),
+            5 => scaler.load_state_dict(&ScalerStateDict::Robust { center: low, scale: high }),
             _ => scaler.load_state_dict(&ScalerStateDict::Extremes { min: low, max: high }),
         };
         assert!(outcome.is_ok() || scaler.statistics() == before.statistics());
@@ -106,8 +130,8 @@ pub fn stateless_scalers(draw: &mut Draw) -> Result<()> {
     let (scaler, held, flat) = (StatelessScaler::new(options)?, fit(draw, &kept), [kept.iter().product()]);
     let (other_dims, other_bytes) = (self::dims(draw), draw.buffer(24 * 27));
     let (fit, other) = (
-        FitRef::new(&held.dims, held.counted, &held.summaries).ok(),
-        FitRef::new(&other_dims, true, &other_bytes).ok(),
+        FitRef::new(&held.dims, held.counted, &held.summaries, &held.marks).ok(),
+        FitRef::new(&other_dims, true, &other_bytes, &other_bytes).ok(),
     );
     let (dtype, given, data) = draw.tensor(&dims);
     let (tensor, scratch) = (TensorRef::new("tensor", dtype, &given, &data)?, &mut Scratch::default());

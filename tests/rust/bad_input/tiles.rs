@@ -1,4 +1,4 @@
-//! Scenarios for windows, tiles and stitching.
+//! Scenarios for windows, tiles, stitching and boxes.
 
 use tensorprep::ndarray::IxDyn;
 use tensorprep::stream::*;
@@ -38,12 +38,14 @@ pub fn cuts_and_pads(draw: &mut Draw) -> Result<()> {
     let (bands, height, width) = (draw.integer(1, 3), draw.integer(1, 9), draw.integer(1, 9));
     let (raster, [scale, image_value, mask_value]) =
         (draw.array((bands, height, width)), [(); 3].map(|()| draw.number(256.0)));
-    let (window, options) = (window(draw, Size { width, height }), TileOptions { scale, image_value, mask_value });
+    let (window, nodata) = (window(draw, Size { width, height }), draw.maybe(|draw| draw.number(9.0)));
+    let options = TileOptions { scale, nodata, image_value, mask_value };
     let (size, padding) = (draw.size(20), PadOptions { image_value, mask_value, mode: draw.variant() });
     if !is_quick(size) || !is_quick(window.size()) {
         return Ok(());
     }
-    _ = (cut_tile(&raster, window, &options), cut_mask(&raster, window, &options), pad_to(&raster, size, &padding));
+    _ = (cut_tile(&raster, window, &options), pad_to(&raster, size, &padding));
+    _ = (cut_mask::<f32, _>(&raster, window, &options), cut_mask::<i8, _>(&raster, window, &options));
     let rank = draw.integer(0, 4);
     _ = pad_sample(
         &raster,
@@ -59,7 +61,8 @@ pub fn cuts_and_pads(draw: &mut Draw) -> Result<()> {
     let placed = Window::new(&"window", window, Size { width, height })?;
     let (dtype, dims, data) = draw.tensor(&[bands, placed.inside().height, placed.inside().width]);
     let picks = draw.list(2, |draw| BandPick { band: draw.count(0, bands - 1), channel: draw.count(0, 1) });
-    let cut = Cut { window: placed, bands: draw.mostly(bands), picks: &picks, scale, fill: image_value };
+    let content = if draw.flag() { Content::Image { scale, nodata } } else { Content::Mask(draw.variant()) };
+    let cut = Cut { window: placed, bands: draw.mostly(bands), picks: &picks, content, fill: image_value };
     cut.write(
         &TensorRef::new("pixels", dtype, &dims, &data)?,
         &mut draw.buffer(8 * window.width * window.height),
@@ -81,6 +84,16 @@ pub fn stitchers(draw: &mut Draw) -> Result<()> {
         let dims = [1, options.channels, window.height.min(12), window.width.min(12)];
         let dims = &dims[draw.pick(&[0, 1, 1, 2])..];
         _ = (stitcher.add(window, &draw.array(IxDyn(dims))), stitcher.flush(draw.count(0, 9)));
+        if is_quick(window.size()) {
+            let resize = InterpolateOptions {
+                filter: draw.variant(),
+                align_corners: draw.flag(),
+                ..InterpolateOptions::default()
+            };
+            let logits = (options.channels, draw.integer(1, 20), draw.integer(1, 20));
+            _ = stitcher.add_resized(window, &draw.array(logits), &resize);
+        }
+        _ = (stitcher.flush_argmax(draw.count(0, 3)), stitcher.flush_above(draw.count(0, 3), draw.number(9.0)));
 
         let (dtype, dims, data) = draw.tensor(dims);
         let tile = TensorRef::new("tile", dtype, &dims, &data)?;
@@ -89,6 +102,42 @@ pub fn stitchers(draw: &mut Draw) -> Result<()> {
         let mut strips = draw.list(count, |draw| draw.buffer(bytes));
         let mut strips: Vec<_> = strips.iter_mut().map(|strip| strip as &mut dyn InputOutput).collect();
         _ = mosaic.blend(window, &tile, &mut strips, &mut Scratch::default());
+        if let Ok(reduction) = Reduction::new(&mosaic, draw.count(0, 3)..draw.count(0, 20), Store::Argmax) {
+            let mut labels = draw.buffer(2 * reduction.dims().iter().product::<usize>());
+            _ = reduction.write(draw.count(0, 2), &draw.buffer(bytes), &mut labels, &mut Scratch::default());
+        }
     }
     stitcher.result().map(drop)
+}
+
+pub fn resampled_rasters(draw: &mut Draw) -> Result<()> {
+    let (bands, source, size) = (draw.integer(1, 3), draw.size(20), draw.size(40));
+    let options = ResampleOptions { filter: draw.variant(), nodata: draw.maybe(|draw| draw.number(9.0)) };
+    let (resampled, window) = (ResampledRaster::new(source, size, &options)?, draw.rect(size));
+    assert!(resampled.rows_at_once(draw.count(1, 9)) > 0);
+    let needed = resampled.source_of(window)?;
+    assert!(needed.x + needed.width <= source.width && needed.y + needed.height <= source.height);
+    if !is_quick(source) || !is_quick(window.size()) {
+        return Ok(());
+    }
+    _ = resample_raster(&draw.array((bands, source.height, source.width)), size, window, &options);
+    let (dtype, dims, data) = draw.tensor(&[bands, needed.height, needed.width]);
+    let mut output = draw.buffer(bands * window.width * window.height * resampled.dtype(dtype).size());
+    let pixels = TensorRef::new("pixels", dtype, &dims, &data)?;
+    resampled.write(window, draw.mostly(bands), &pixels, &mut output, &mut Scratch::default())
+}
+
+pub fn boxes(draw: &mut Draw) -> Result<()> {
+    let options = MergeOptions { metric: draw.variant(), threshold: draw.number(1.0), merge: draw.flag() };
+    let count = draw.integer(0, 6);
+    let distinct = draw.list(count, |draw| {
+        let [x, y, width, height, score] = [(); 5].map(|()| draw.number(9.0) as f32);
+        [x, y, x + width, y + height, score, draw.integer(0, 1) as f32]
+    });
+    let mut records = distinct.as_flattened().repeat(draw.pick(&[1, 1, 40]));
+    records.truncate(draw.length(records.len()));
+    let kept = merge_boxes(&records, &options)?;
+    assert!(kept.len() <= records.len() && kept.is_empty() == records.is_empty());
+    assert!(kept.chunks(6).is_sorted_by(|first, second| first[4] >= second[4]));
+    Ok(())
 }

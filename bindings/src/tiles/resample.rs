@@ -1,0 +1,71 @@
+//! Rasters at another resolution. TypeScript keeps the settings, and reads the source.
+
+use tensorprep::stream::ResampledRaster;
+use tensorprep::{Filter, Rect, ResampleOptions, limits};
+use wasm_bindgen::prelude::*;
+
+use crate::frames::read_filter;
+use crate::js::{
+    Allocate, Borrowed, CheckedRect, CheckedSize, Field, Record, Result, Unknown, read_size, with_scratch,
+};
+
+#[wasm_bindgen(typescript_custom_section)]
+const TYPES: &str = "
+/** The arguments of `resampleRaster`, copied. */
+export interface Resampling { source: Size; size: unknown; options: unknown }
+/** The first rows of a window, and the pixels of the source that they are made from. */
+export interface ResampledPart { window: Rect; source: Rect }
+";
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(typescript_type = "Resampling")]
+    pub type Resampling;
+    #[wasm_bindgen(method, getter)]
+    fn source(this: &Resampling) -> CheckedSize;
+    #[wasm_bindgen(method, getter)]
+    fn size(this: &Resampling) -> Unknown;
+    #[wasm_bindgen(method, getter)]
+    fn options(this: &Resampling) -> Unknown;
+}
+
+impl Resampling {
+    fn read(&self) -> Result<ResampledRaster> {
+        let size = read_size(&Field::new("size", &self.size())?, limits::RESIZED_SIDE)?;
+        let options = Field::new("options", &self.options())?;
+        let [filter, nodata] = &*options.options(&["filter", "nodata"])?;
+        let options =
+            ResampleOptions { filter: read_filter(filter, Filter::Bilinear)?, nodata: nodata.optional(Field::number)? };
+        Ok(ResampledRaster::new((&self.source()).into(), size, &options)?)
+    }
+}
+
+/// Checks the arguments of `resampleRaster`.
+#[wasm_bindgen(js_name = checkResampling)]
+pub fn check_resampling(resampling: &Resampling) -> Result<()> {
+    resampling.read().map(drop)
+}
+
+/// As much of a window as one read of the source serves.
+#[wasm_bindgen(js_name = firstPart, unchecked_return_type = "ResampledPart")]
+pub fn first_part(resampling: &Resampling, window: &CheckedRect) -> Result<JsValue> {
+    let (raster, window) = (resampling.read()?, Rect::from(window));
+    let window = Rect { height: window.height.min(raster.rows_at_once(window.width)), ..window };
+    Ok(Record::new().with("window", &window).with("source", &raster.source_of(window)?).into())
+}
+
+/// Makes a part's window from the `pixels` of its source.
+#[wasm_bindgen(js_name = resamplePart)]
+pub fn resample_part(
+    resampling: &Resampling,
+    window: &CheckedRect,
+    bands: usize,
+    pixels: &Borrowed,
+    allocate: &Allocate,
+) -> Result<()> {
+    let (raster, window) = (resampling.read()?, Rect::from(window));
+    let pixels = pixels.read()?;
+    let pixels = pixels.view()?;
+    let mut output = allocate.typed_result_of(&[bands, window.height, window.width], raster.dtype(pixels.dtype()))?;
+    Ok(with_scratch(|scratch| raster.write(window, bands, &pixels, &mut output, scratch))?)
+}

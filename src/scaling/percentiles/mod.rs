@@ -1,0 +1,11 @@
+//! Percentiles of more values than memory holds.
+//!
+//! A `sketch` stands for any number of values, and two can be merged. A [`Sketcher`] gathers each group's values from a
+//! tensor, and `counting` makes a sketch of each handful.
+
+mod counting;
+mod sketch;
+mod sketcher;
+
+pub use sketch::{Mark, check_sketches, merge, next_sketch, percentile, total};
+pub use sketcher::Sketcher;

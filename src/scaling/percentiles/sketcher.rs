@@ -1,0 +1,75 @@
+//! Gathering the values of each group of a block into its sketch.
+
+use super::counting::sketch_of;
+use super::sketch::{Mark, merge, total};
+use crate::error::Result;
+use crate::kernel::moments::mark_gaps;
+use crate::memory::reserve;
+use crate::scaling::statistics::{Block, Reader, Traversal};
+
+/// How many of a block's values wait to be counted together. Fewer would not repay clearing the bins and merging.
+const WAITING: usize = 1 << 19;
+
+/// Sketches one block at a time.
+pub struct Sketcher<'a> {
+    traversal: &'a Traversal,
+    /// How many sketches the caller holds at once.
+    groups: usize,
+    /// For each group of the block, its values that are not in its sketch yet.
+    waiting: Vec<Vec<f64>>,
+}
+
+impl<'a> Sketcher<'a> {
+    /// For a caller that holds the sketches of this many `groups` at once.
+    pub fn new(traversal: &'a Traversal, groups: usize) -> Self {
+        Self { traversal, groups, waiting: Vec::new() }
+    }
+
+    /// The sketch of each group of a block, leaving out nodata. Each adds to the one that `earlier` gives for it.
+    pub fn sketch<'b>(
+        &mut self,
+        block: &Block,
+        reader: &mut Reader,
+        earlier: &mut dyn FnMut(usize) -> &'b [Mark],
+    ) -> Result<Vec<Vec<Mark>>> {
+        let mut sketches = Vec::new();
+        for group in block.groups.clone() {
+            let (marks, mut sketch) = (earlier(group), Vec::new());
+            reserve(&mut sketch, marks.len())?;
+            sketch.extend_from_slice(marks);
+            sketches.push(sketch);
+        }
+        self.waiting.resize_with(sketches.len(), Vec::new);
+        let (nodata, run_len, mut count) = (reader.nodata(), self.traversal.run_len(), 0);
+        for chunk in self.traversal.chunks(block) {
+            // A merge takes as long as its sketch is, so at least as many values should go into it.
+            if count >= WAITING && count >= sketches.iter().map(Vec::len).sum() {
+                self.count_waiting(&mut sketches)?;
+                count = 0;
+            }
+            let values = reader.read_f64(chunk);
+            mark_gaps(values.as_chunks_mut().0, nodata);
+            for (run, &group) in values[..chunk.len].chunks(run_len).zip(self.traversal.run_groups()) {
+                let waiting = &mut self.waiting[usize::from(group)];
+                // One more, for the NaN that may make the length even.
+                reserve(waiting, run.len() + 1)?;
+                match run {
+                    &[value] => waiting.push(value),
+                    _ => waiting.extend_from_slice(run),
+                }
+            }
+            count += chunk.len;
+        }
+        self.count_waiting(&mut sketches).map(|()| sketches)
+    }
+
+    fn count_waiting(&mut self, sketches: &mut [Vec<Mark>]) -> Result<()> {
+        for (sketch, waiting) in sketches.iter_mut().zip(&mut self.waiting) {
+            waiting.resize(waiting.len().next_multiple_of(2), f64::NAN);
+            *sketch = merge(sketch, &sketch_of(waiting, total(sketch))?, self.groups)?;
+            sketch.shrink_to_fit();
+            waiting.clear();
+        }
+        Ok(())
+    }
+}

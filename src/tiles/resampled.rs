@@ -1,0 +1,189 @@
+//! A raster at another resolution, made a window at a time.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use ndarray::{Array3, ArrayRef3, s};
+
+use super::converted::{AsFloat32, Levels, Missing};
+use super::shape::RasterShape;
+use crate::array::{Element, new_array, with_tensor};
+use crate::buffer::{Buffer, InputOutput, Output};
+use crate::error::{Result, fail};
+use crate::geometry::{Rect, Size};
+use crate::kernel::weights::{Axis, Convention, Filter, Table, float_tables};
+use crate::limits;
+use crate::memory::Scratch;
+use crate::tensor::{DType, TensorRef};
+use crate::tensors::{InterpolateOptions, Resampler, Store, check_room_for_tables};
+
+/// About the most pixels that are asked of the source at once, unless one row of the result needs more.
+const SOURCE_PIXELS: f64 = (1 << 22) as f64;
+
+/// How [`resample_raster`] resizes. The default is bilinear, with no `nodata`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ResampleOptions {
+    /// Nearest, nearest-exact, bilinear, bicubic or area, as in torch.
+    pub filter: Filter,
+    /// The stored value of missing pixels, which may be NaN. They are left out of each weighted sum.
+    pub nodata: Option<f64>,
+}
+
+/// A `window` of a raster of `[C, H, W]`, once that is resized to `size`.
+///
+/// It equals the same window of [`interpolate`](crate::interpolate), but nothing outside it is worked out.
+///
+/// ```
+/// use tensorprep::ndarray::array;
+/// use tensorprep::{Rect, ResampleOptions, Size, resample_raster};
+///
+/// let options = ResampleOptions { nodata: Some(65535.0), ..ResampleOptions::default() };
+/// let band = array![[[0_u16, 8, 65535]]];
+/// let finer = resample_raster(&band, Size::new(6, 1), Rect::new(1, 0, 5, 1), &options)?;
+/// assert_eq!(finer, array![[[2.0, 6.0, 8.0, 8.0, 65535.0]]]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+pub fn resample_raster<T: Element>(
+    raster: &ArrayRef3<T>,
+    size: Size,
+    window: Rect,
+    options: &ResampleOptions,
+) -> Result<Array3<f32>> {
+    let (bands, height, width) = raster.dim();
+    let resampled = ResampledRaster::new(Size { width, height }, size, options)?;
+    let source = resampled.source_of(window)?;
+    with_tensor("raster", &raster.slice(s![.., source.rows(), source.columns()]), |pixels| {
+        let mut result: Array3<f32> = new_array((bands, window.height, window.width))?;
+        let mut output = result.as_slice_mut().unwrap_or_default();
+        resampled.write_as(DType::Float32, window, pixels, &mut output, &mut Scratch::default())?;
+        Ok(result)
+    })
+}
+
+/// [`resample_raster`] for a raster that is read in windows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ResampledRaster {
+    source: Size,
+    size: Size,
+    convention: Convention,
+    nodata: Option<f64>,
+}
+
+impl ResampledRaster {
+    /// Takes a raster from the size `source` to `size`.
+    pub fn new(source: Size, size: Size, &ResampleOptions { filter, nodata }: &ResampleOptions) -> Result<Self> {
+        source.check(&"raster", limits::RESIZED_SIDE)?;
+        size.check(&"size", limits::RESIZED_SIDE)?;
+        let convention = InterpolateOptions { filter, ..InterpolateOptions::default() }.convention()?;
+        Ok(Self { source, size, convention, nodata })
+    }
+
+    /// The result's element type for a source of `dtype`. The nearest filters keep it, and the others give float32.
+    pub fn dtype(&self, dtype: DType) -> DType {
+        if self.convention.filter.is_nearest() { dtype } else { DType::Float32 }
+    }
+
+    /// How many rows of a window this `width` to make at once, so that a strong reduction reads in small parts.
+    pub fn rows_at_once(&self, width: usize) -> usize {
+        let source_pixels_each = self.source.area() as f64 / self.size.area() as f64;
+        ((SOURCE_PIXELS / source_pixels_each / width as f64) as usize).clamp(1, limits::SIDE)
+    }
+
+    /// The pixels of the source that a window of the result is made from.
+    pub fn source_of(&self, window: Rect) -> Result<Rect> {
+        self.tables(window).map(|(_, source)| source)
+    }
+
+    /// Writes a window, from the `pixels` of [its source](Self::source_of) in this many `bands`.
+    pub fn write(
+        &self,
+        window: Rect,
+        bands: usize,
+        pixels: &TensorRef,
+        output: &mut dyn InputOutput,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        RasterShape::of(pixels)?.check_is(pixels.name, RasterShape { bands, size: self.source_of(window)?.size() })?;
+        self.write_as(self.dtype(pixels.dtype), window, pixels, output, scratch)
+    }
+
+    /// Only the nearest filters may write another `dtype` than float32.
+    fn write_as(
+        &self,
+        dtype: DType,
+        window: Rect,
+        pixels: &TensorRef,
+        output: &mut dyn InputOutput,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let (tables, _) = self.tables(window)?;
+        let filter = self.convention.filter;
+        let mut resample = |tensor: &TensorRef, output: &mut dyn Output| {
+            Resampler::by_tables(tensor, tables.clone(), filter, Store::Values(dtype))?.write(output, scratch)
+        };
+        let Some(nodata) = self.nodata.filter(|_| !filter.is_nearest()) else { return resample(pixels, output) };
+
+        // The weight that falls on real pixels goes into the output first. Their weighted sum is then divided by it.
+        let missing = Some(Missing { nodata, fill: 0.0 });
+        let is_real = AsFloat32::new(pixels, Levels::Ones, missing)?;
+        resample(&TensorRef { dtype, data: &is_real, ..*pixels }, output)?;
+        let values = AsFloat32::new(pixels, Levels::Scaled(1.0), missing)?;
+        // Bicubic weights can be negative, and a small total of them would blow the sum up.
+        let least_weight = if filter == Filter::Bicubic { 0.5 } else { f32::MIN_POSITIVE };
+        let mut means = Means { output, least_weight, nodata: pixels.dtype.as_stored(nodata) as f32 };
+        resample(&TensorRef { dtype, data: &values, ..*pixels }, &mut means)
+    }
+
+    /// The weights for a window, and the part of the source that they count from.
+    fn tables(&self, window: Rect) -> Result<([Table; 2], Rect)> {
+        window.check_inside(&"window", self.size, "raster")?;
+        window.size().check(&"window", limits::SIDE)?;
+        let needed = Size {
+            width: (window.width as u64 * self.source.width as u64 / self.size.width as u64) as usize,
+            height: (window.height as u64 * self.source.height as u64 / self.size.height as u64) as usize,
+        };
+        if !Size::square(limits::SIDE).holds(needed) {
+            fail!(TooLarge, "`window` is made from {needed} pixels, past the limit of {} a side", limits::SIDE);
+        }
+        check_room_for_tables(needed, window.size())?;
+        let mut tables = float_tables(self.convention, &Axis::of(self.source, self.size, window));
+        let [columns, rows] = tables.each_mut().map(|table| {
+            let reach = table.reach();
+            table.move_by(-reach.start);
+            reach.start as usize..reach.end as usize
+        });
+        Ok((tables, Rect::spanning(columns, rows)))
+    }
+}
+
+/// An output that holds weights. Each weighted sum that is written to it is stored divided by the weight in its place.
+struct Means<'a> {
+    output: &'a mut dyn InputOutput,
+    /// Below this, a pixel is missing.
+    least_weight: f32,
+    nodata: f32,
+}
+
+impl Buffer for Means<'_> {
+    fn byte_len(&self) -> usize {
+        self.output.byte_len()
+    }
+}
+
+impl Output for Means<'_> {
+    fn write(&mut self, offset: usize, from: &[u8]) {
+        let mut piece = [0.0_f32; 1024];
+        for (index, sums) in cast_slice::<_, f32>(from).chunks(piece.len()).enumerate() {
+            let offset = offset + index * size_of_val(&piece);
+            let weights = &mut piece[..sums.len()];
+            self.output.read(offset, cast_slice_mut(weights));
+            for (slot, &sum) in weights.iter_mut().zip(sums) {
+                *slot = match *slot {
+                    // Away from missing pixels the weights add up to 1 but for rounding, and the sum must stand.
+                    weight if (weight - 1.0).abs() < 1e-6 => sum,
+                    weight if weight < self.least_weight => self.nodata,
+                    weight => sum / weight,
+                };
+            }
+            self.output.write(offset, cast_slice(weights));
+        }
+    }
+}
