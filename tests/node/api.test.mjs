@@ -7,6 +7,7 @@ import * as main from 'tensorprep';
 import * as slim from 'tensorprep/slim';
 import { root } from '../../scripts/shell.mjs';
 import { report } from '../support/api-report.mjs';
+import { detections } from '../support/box-cases.mjs';
 import { noisePixels, uniform } from '../support/seeded.mjs';
 
 await main.init();
@@ -24,9 +25,11 @@ const pixels = noisePixels(1, 23, 41, 4);
 const yuv = { data: pixels.data.subarray(0, 96), width: 8, height: 8, format: 'i420' };
 const tensor = { data: uniform(1, 60), dims: [3, 4, 5] };
 const bytes = { data: pixels.data.subarray(0, 60), dims: [3, 4, 5] };
+const mask = main.rasterFromTensor({ data: bytes.data.subarray(0, 20), dims: [4, 5] });
 const size = { width: 12, height: 12 };
 const run = (spec, source = pixels) => new Preprocessor(spec).runSync(source);
 const cropped = () => run({ resize: { width: 5, height: 2 }, crop: { width: 3, height: 4 } });
+const scaled = (options) => new Scaler(options).partialFit(tensor).transform(bytes);
 const numbers = { length: 70, get: (i) => ({ i }) };
 const first = async (loader) => [loader.length, (await loader[Symbol.asyncIterator]().next()).value];
 
@@ -74,7 +77,14 @@ const DEFAULTS = {
   denormalize: [(o) => main.denormalize(tensor, o), { scale: 1 / 255, mean: 0, std: 1 }],
   Scaler: [
     (o) => [new Scaler(o).partialFit(tensor).transform(tensor), new Scaler(o).toJSON().options.eps],
-    { statistic: 'dataset', normtype: 'standard', axes: [1, 2], eps: 1e-8 },
+    { statistic: 'dataset', normtype: 'standard', axes: [1, 2], eps: 1e-8, constant: 'eps' },
+  ],
+  minmax: [(o) => scaled({ normtype: 'minmax', ...o }), { range: [0, 1], clip: false, constant: 'eps' }],
+  percentile: [(o) => scaled({ normtype: 'percentile', ...o }), { percentiles: [2, 98], range: [0, 1], clip: true }],
+  robust: [(o) => scaled({ normtype: 'robust', ...o }), { percentiles: [25, 75], constant: 'unit' }],
+  fromStatistics: [
+    (o) => Scaler.fromStatistics({ center: [1, 2, 3, 4, 5], scale: [5, 4, 3, 2, 1] }, o).transform(tensor),
+    { axis: -1 },
   ],
   BatchNorm2d: [(o) => new BatchNorm2d(3, o).toJSON(), { eps: 1e-5, momentum: 0.1 }],
   forward: [(o) => new BatchNorm2d(3).forward(tensor, o), { training: false }],
@@ -96,6 +106,14 @@ const DEFAULTS = {
     (o) => new VideoTransform({ seed: 10, randAugment: o }).sample(size),
     { ops: 4, magnitude: 7, magnitudeStd: 0.5 },
   ],
+  SampleTransform: [
+    (o) => new main.SampleTransform({ seed: 1, ...o }).run({ image: bytes }),
+    { rotate90: false, colorJitter: {} },
+  ],
+  'the crop of SampleTransform': [
+    (o) => new main.SampleTransform({ seed: 1, crop: { ...size, scale: [0.1, 1], ...o } }).sample(pixels),
+    { ratio: [3 / 4, 4 / 3] },
+  ],
   ClipBuffer: [
     async (o) => {
       const buffer = new ClipBuffer({}, { frames: 2, ...o });
@@ -109,9 +127,14 @@ const DEFAULTS = {
     { side: 512, imageValue: 0, maskValue: 0, mode: 'constant' },
   ],
   gridWindows: [(o) => main.gridWindows(size, { size: 5, ...o }), { stride: 5, edge: 'shift' }],
+  resampleRaster: [
+    (o) => main.resampleRaster(main.rasterFromTensor(bytes), size, o).read({ x: 0, y: 0, ...size }),
+    { filter: 'bilinear' },
+  ],
+  mergeBoxes: [(o) => main.mergeBoxes(detections(1, 99), o), { metric: 'iou', threshold: 0.5, merge: false }],
   TileDataset: [
-    (o) => new TileDataset([{ image: main.rasterFromTensor(bytes) }], [{ x: 0, y: 0, ...size }], o).get(0),
-    { bands: [0, 1, 2], scale: 1, imageValue: 0, checkGeoreferencing: false },
+    (o) => new TileDataset([{ image: main.rasterFromTensor(bytes), mask }], [{ x: 0, y: 0, ...size }], o).get(0),
+    { bands: [0, 1, 2], scale: 1, imageValue: 0, maskValue: 0, maskType: 'float32', checkGeoreferencing: false },
   ],
   Stitcher: [
     (o) => {

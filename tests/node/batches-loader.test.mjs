@@ -164,3 +164,21 @@ test('bad options are refused', async () => {
   await fails(() => new DataLoader(counting(1e9), { batchSize: 1e9 }), 'too-large', /past the limit of 65536/);
   await fails(() => collect(new DataLoader(counting(1e9), { shuffle: true })), 'too-large', /^dataset\.length is/);
 });
+
+test('get is told the epoch of its own loop, through a subset too', async () => {
+  const loader = new DataLoader(subset({ length: 3, get: (_, { epoch }) => epoch }, 3), { batchSize: 3 });
+  loader.epoch = 7;
+  const loops = [loader[Symbol.asyncIterator](), loader[Symbol.asyncIterator]()];
+  assert.deepEqual((await loops[1].next()).value, [8, 8, 8]);
+  assert.deepEqual((await loops[0].next()).value, [7, 7, 7]);
+});
+
+test('collate batches what stack refuses, may be async, and its error reaches the loop', async () => {
+  const dataset = { length: 3, get: (index) => ({ boxes: { data: new Float32Array(4 * index), dims: [index, 4] } }) };
+  const first = (options) => new DataLoader(dataset, { batchSize: 3, ...options })[Symbol.asyncIterator]().next();
+  await fails(first, 'invalid-argument', /options\.collate/);
+  const counts = async (samples) => samples.map(({ boxes }) => boxes.dims[0]);
+  assert.deepEqual((await first({ collate: counts })).value, [0, 1, 2]);
+  await assert.rejects(first({ collate: () => JSON.parse('{') }), SyntaxError);
+  await fails(() => first({ collate: true }), 'invalid-argument', /options\.collate must be a function/);
+});

@@ -121,3 +121,21 @@ test('checkGeoreferencing refuses a scene whose files lie apart', async () => {
     assert.equal(new TileDataset([{ image: [here, other] }], [whole(here)]).length, 1);
   }
 });
+
+test("a dataset asks geotiff.js for its bands alone, and gets the whole read's values", async (t) => {
+  const several = cases.filter((item) => !item.refusal && item.dims[0] >= 3);
+  assert.ok(several.length >= 20 && several.some(({ name }) => name.includes('sparse')));
+  for (const library of [geotiff2, geotiff3]) {
+    for (const item of several.filter(({ name }) => library === geotiff3 || !/^zstd|sparse/.test(name))) {
+      const image = await open(item, library);
+      const raster = rasterFromGeoTiff(image, item.options);
+      const all = rasterFromTensor(await raster.read(whole(raster)));
+      const reads = t.mock.method(image, 'readRasters');
+      const tileOf = (source) => new TileDataset([{ image: source }], [whole(raster)], { bands: [2, 0, 2] }).get(0);
+      equal((await tileOf(raster)).image.data, (await tileOf(all)).image.data, item.name);
+      // Red, green and blue are each made of all three stored bands.
+      if (/jpeg/.test(item.name)) continue;
+      for (const call of reads.mock.calls) assert.deepEqual(call.arguments[0].samples.toSorted(), [0, 2], item.name);
+    }
+  }
+});

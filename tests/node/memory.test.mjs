@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { mock, test } from 'node:test';
 import * as api from 'tensorprep';
+import { segmentNoise } from '../support/endless-scene.mjs';
 import { draws, noise } from '../support/seeded.mjs';
 import { calls, invoke, subjects } from '../support/valid-calls.mjs';
 
@@ -69,4 +70,13 @@ test('a picture at the limits passes through without entering wasm memory', () =
   const { data } = new Preprocessor({ ...presets.imagenet, normalize: undefined }).runSync(pixels);
   assert.ok(data.every((level) => level === 77));
   assert.equal(memoryBytes(), before);
+});
+
+test('a scene of ten times the area takes no more wasm memory, and its fit is no larger than its bound', async () => {
+  await segmentNoise(api, 1000);
+  const before = memoryBytes();
+  const { scaler, labelled } = await segmentNoise(api, 3164);
+  assert.equal(memoryBytes(), before);
+  assert.equal(labelled, 3164 ** 2);
+  assert.ok(scaler.toJSON().state.marks.value.length <= 2 * 65_536);
 });

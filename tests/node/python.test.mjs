@@ -1,12 +1,23 @@
 import { test } from 'node:test';
 import { init } from 'tensorprep';
+import { checkBoxCase } from '../support/box-cases.mjs';
 import { fixture } from '../support/check.mjs';
 import { checkMapCase, checkRegionCase } from '../support/map-cases.mjs';
 import { checkCase } from '../support/python-cases.mjs';
+import { checkRasterCase } from '../support/raster-cases.mjs';
+import { checkSampleCase } from '../support/sample-cases.mjs';
 
 await init();
 
-const checks = { resize: checkCase, pipelines: checkCase, maps: checkMapCase, regions: checkRegionCase };
+const checks = {
+  resize: checkCase,
+  pipelines: checkCase,
+  maps: checkMapCase,
+  regions: checkRegionCase,
+  rasters: checkRasterCase,
+  boxes: checkBoxCase,
+  samples: checkSampleCase,
+};
 for (const [name, check] of Object.entries(checks)) {
   const cases = await fixture(name);
   test(`the ${cases.length} cases of ${name}.json equal Python`, async () => {

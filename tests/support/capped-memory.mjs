@@ -22,9 +22,14 @@ const PAST = {
     () => run({ resize: square(32_769) }, gray(1, 1)),
     () => api.interpolate(bytes(1, 32_769), square(1)),
     () => api.interpolate(bytes(1, 1), square(32_769)),
+    () => new api.SampleTransform().run({ image: bytes(1, 1, 32_769) }),
+    () => api.resampleRaster(raster(1), square(32_769)).read({ ...dot, width: 32_769 }),
   ],
   PIXELS: [() => run({}, gray(16_385, 16_384))],
-  RESIZED_SIDE: [() => run({ resize: { shortestEdge: 129 }, crop: square(1) }, gray(32_768, 1))],
+  RESIZED_SIDE: [
+    () => run({ resize: { shortestEdge: 129 }, crop: square(1) }, gray(32_768, 1)),
+    () => api.resampleRaster(raster(1), square(2 ** 22 + 1)),
+  ],
   BYTES: [
     () => run({ resize: square(13_378) }, gray(1, 1)),
     () => api.normalize(bytes(2 ** 29)),
@@ -65,6 +70,7 @@ const PAST = {
       new api.Stitcher(square(2 ** 20), { channels: 1 }).add(window, tile);
     },
   ],
+  BOXES: [() => api.mergeBoxes(new Uint8Array(6 * (2 ** 20 + 1)))],
   OBJECTS: [
     () => api.gridWindows({ width: 2049, height: 2048 }, { size: 1 }),
     () => api.randomWindows([square(1)], { size: 1, count: 2 ** 22 + 1 }),
@@ -87,6 +93,15 @@ const GROWING = {
   'Scaler.toJSON': (n) => api.Scaler.fromJSON(perSample(n).toJSON()),
   'Scaler.loadStateDict': (n) =>
     new api.Scaler({ axes: [0] }).loadStateDict({ mean: bytes(1, n), mean_squared: bytes(1, n) }),
+  'a percentile fit': (n) =>
+    api.Scaler.fromJSON(new api.Scaler({ normtype: 'robust', axes: [0] }).partialFit(bytes(2, n)).toJSON()),
+  'Scaler.fromStatistics': (n) => api.Scaler.fromStatistics({ center: bytes(n), scale: new Uint8Array(n).fill(1) }),
+  mergeBoxes: (n) => api.mergeBoxes(new Uint8Array(6 * n), { merge: true }),
+  SampleTransform: (n) =>
+    new api.SampleTransform().apply(
+      { image: api.normalize(bytes(1, 64, Math.ceil(n / 32))), points: new Uint8Array(2 * n) },
+      { quarterTurns: 1 },
+    ),
   'BatchNorm2d.forward': (n) => new api.BatchNorm2d(n).forward(bytes(n, 1, 2), { training: true }),
   'BatchNorm2d.backward': (n) => new api.BatchNorm2d(n).backward(bytes(n, 1, 2), bytes(n, 1, 2), { training: true }),
   mapToSource: (n) => api.mapToSource(mapping(), bytes(Math.ceil(n / 16), 1, 1), { reduce: 'argmax' }),

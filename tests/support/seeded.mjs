@@ -24,6 +24,23 @@ export function smooth(seed, height, width, channels) {
   });
 }
 
+const SKEWED = {
+  uint8: [Uint8Array, 2 ** 8 - 1],
+  uint16: [Uint16Array, 2 ** 16 - 1],
+  int16: [Int16Array, 2 ** 15 - 1],
+  int32: [Int32Array, 2 ** 31 - 1],
+  float32: [Float32Array, 100],
+  float64: [Float64Array, 100],
+};
+
+/** A tensor of mostly small values with a long tail. */
+export function skewed(seed, type, ...dims) {
+  const [Type, most] = SKEWED[type];
+  const count = dims.reduce((a, b) => a * b);
+  const data = Type.from(uniform(seed, count), (x) => (type.startsWith('u') ? Math.abs(x * x * x) : x * x * x) * most);
+  return { type, data, dims };
+}
+
 /** `Pixels` of noise, in a format with 1, 3 or 4 channels. */
 export function noisePixels(seed, width, height, channels = 3) {
   return { data: noise(seed, width * height * channels), width, height, channels };

@@ -75,10 +75,41 @@ const clipParams = () => ({
   erase: [rect()],
   noiseSeed: 3,
 });
+const sampleOptions = () => ({
+  crop: { ...size(3, 2), scale: [0.5, 1], ratio: [0.5, 2] },
+  flip: 'both',
+  rotate90: true,
+  colorJitter: { brightness: 0.5, contrast: [0.5, 2], saturation: 0.5, hue: 0.1 },
+  seed: 1,
+});
+const sampleParams = () => ({
+  crop: rect(),
+  size: size(2, 5),
+  horizontalFlip: true,
+  verticalFlip: false,
+  quarterTurns: 1,
+  colorSteps: [{ op: 'contrast', factor: 0.5 }],
+});
+const labelled = () => ({
+  image: { type: 'uint8', data: noise(1, 72), dims: [3, 4, 6] },
+  mask: floats(4, 6),
+  boxes: [1, 1, 3, 2],
+  points: floats(2, 3),
+});
+const stretch = () => new api.Scaler({ normtype: 'percentile', axes: [0, 2, 3] }).partialFit(floats(1, 3, 1, 2));
 const tileArguments = () => [
   [{ image: [raster(2), raster(1)], mask: raster(1) }],
   [{ ...rect(), raster: 0 }],
-  { bands: [2, 0], scale: 2, imageValue: 1, maskValue: 2, transform: (sample) => sample, checkGeoreferencing: true },
+  {
+    bands: [2, 0],
+    scale: 2,
+    nodata: 9,
+    imageValue: 1,
+    maskValue: 2,
+    maskType: 'float64',
+    transform: (sample) => sample,
+    checkGeoreferencing: true,
+  },
 ];
 const geoTiff = () => ({
   getWidth: () => 6,
@@ -148,6 +179,10 @@ export const subjects = {
     make: () => new api.VideoTransform(clipOptions()),
     probe: (clips) => clips.run([pixels(), nv12()]),
   },
+  SampleTransform: {
+    make: () => new api.SampleTransform(sampleOptions()),
+    probe: (samples) => samples.run(labelled()),
+  },
   ClipBuffer: {
     make: async () => {
       const buffer = new api.ClipBuffer(small(), { frames: 2 });
@@ -166,6 +201,8 @@ export const subjects = {
   'subset()': { make: () => api.subset(dataset(), 3), probe: firstSample },
   'imageFolder()': { make: () => api.imageFolder(photos(), () => floats(1, 1, 2, 2)), probe: firstSample },
   'rasterFromTensor()': { make: () => api.rasterFromTensor(floats(2, 4, 6)), probe: firstWindow },
+  'resampleRaster()': { make: () => api.resampleRaster(raster(2), size(9, 3)), probe: firstWindow },
+  'rasterFromSource()': { make: () => api.rasterFromSource(pixels()), probe: firstWindow },
   'rasterFromGeoTiff()': { make: () => api.rasterFromGeoTiff(geoTiff()), probe: firstWindow },
 };
 
@@ -270,6 +307,31 @@ export const calls = [
     () => [{ statistic: 'dataset', normtype: 'minmax', axes: [0, 2, 3], eps: 1e-3, nodata: 7 }],
     (scaler) => subjects.Scaler.probe(scaler.partialFit(floats(2, 3, 2, 2))),
   ],
+  [
+    'Scaler',
+    () => [
+      {
+        normtype: 'percentile',
+        axes: [0, 2, 3],
+        percentiles: [5, 95],
+        range: [-1, 1],
+        clip: true,
+        constant: 'unit',
+        nodata: 7,
+        fill: 0,
+      },
+    ],
+    (scaler) => subjects.Scaler.probe(scaler.partialFit(floats(2, 3, 2, 2))),
+  ],
+  [
+    'Scaler.fromStatistics',
+    () => [
+      { center: [1, 2, 3], scale: floats(3) },
+      { axis: 1, nodata: 7, fill: 0 },
+    ],
+    subjects.Scaler.probe,
+  ],
+  ['Scaler.fromJSON', () => [stretch().toJSON()], (scaler) => subjects.Scaler.probe(scaler.merge(stretch()))],
   ['Scaler.fromJSON', () => [subjects.Scaler.make().toJSON()], subjects.Scaler.probe],
   [
     'Scaler#fit',
@@ -299,6 +361,10 @@ export const calls = [
   ['VideoTransform#sample', () => [size()]],
   ['VideoTransform#apply', () => [[pixels()], clipParams(), out(144)]],
   ['VideoTransform#run', () => [{ type: 'uint8', data: noise(1, 72), dims: [2, 3, 4, 3] }, out(144)]],
+  ['SampleTransform', () => [sampleOptions()], subjects.SampleTransform.probe],
+  ['SampleTransform#sample', () => [size(), { epoch: 1, index: 2 }]],
+  ['SampleTransform#apply', () => [labelled(), sampleParams()]],
+  ['SampleTransform#run', () => [labelled(), { index: 2 }]],
   ['ClipBuffer', () => [small(), { frames: 2, layout: 'ntchw' }], subjects.ClipBuffer.probe],
   ['ClipBuffer#push', () => [pixels()]],
   ['ClipBuffer#tensor', () => [out(24)]],
@@ -320,13 +386,20 @@ export const calls = [
   ['rasterFromTensor()#read', () => [rect()]],
   ['rasterFromGeoTiff', () => [geoTiff(), { assumeNoNaN: true }], firstWindow],
   ['rasterFromGeoTiff()#read', () => [rect()]],
+  ['rasterFromSource', () => [nv12()], firstWindow],
+  ['rasterFromSource()#read', () => [rect()]],
+  ['resampleRaster', () => [raster(2), size(9, 3), { filter: 'bicubic', nodata: 7 }], firstWindow],
+  ['resampleRaster()#read', () => [rect()]],
+  ['mergeBoxes', () => [[0, 0, 4, 4, 0.5, 1, 1, 1, 4, 5, 0.75, 1], { metric: 'ios', threshold: 0.25, merge: true }]],
   ['TileDataset', tileArguments, firstSample],
   ['TileDataset#get', () => [0]],
   ['TileDataset#length', none],
   ['Stitcher', () => [size(), { channels: 2, blend: 'average' }], subjects.Stitcher.probe],
   ['Stitcher#add', () => [rect(), floats(1, 2, 2, 3)]],
+  ['Stitcher#add', () => [rect(), floats(2, 1, 5), { filter: 'bilinear', alignCorners: true }]],
   ['Stitcher#flush', () => [1]],
-  ['Stitcher#result', none],
+  ['Stitcher#flush', () => [1, { reduce: { above: 0 } }]],
+  ['Stitcher#result', () => [{ reduce: 'argmax' }]],
 
   ['stack', () => [[0, 1].map((label) => ({ image: floats(2), label }))]],
   ['unstack', () => [floats(2, 3)]],
@@ -339,7 +412,16 @@ export const calls = [
     'DataLoader',
     () => [
       dataset(),
-      { batchSize: 2, shuffle: true, dropLast: false, seed: 1, prefetch: 1, shard: { index: 1, count: 2 }, signal },
+      {
+        batchSize: 2,
+        shuffle: true,
+        dropLast: false,
+        seed: 1,
+        prefetch: 1,
+        shard: { index: 1, count: 2 },
+        collate: api.stack,
+        signal,
+      },
     ],
     firstBatches,
   ],

@@ -1,7 +1,10 @@
 import { init } from 'tensorprep';
+import { checkBoxCase } from '../../support/box-cases.mjs';
 import { fixture } from '../../support/check.mjs';
 import { checkMapCase, checkRegionCase } from '../../support/map-cases.mjs';
 import { checkCase } from '../../support/python-cases.mjs';
+import { checkRasterCase } from '../../support/raster-cases.mjs';
+import { checkSampleCase } from '../../support/sample-cases.mjs';
 
 await init();
 
@@ -13,5 +16,11 @@ export const tests = {
   async 'maps and regions equal Python'() {
     for (const [index, item] of (await fixture('maps')).entries()) await checkMapCase(item, index);
     for (const [index, item] of (await fixture('regions')).entries()) await checkRegionCase(item, index);
+  },
+
+  async 'resampled rasters, merged boxes and augmented samples equal Python'() {
+    for (const item of await fixture('rasters')) await checkRasterCase(item);
+    for (const item of await fixture('boxes')) await checkBoxCase(item);
+    for (const item of await fixture('samples')) await checkSampleCase(item);
   },
 };

@@ -1,0 +1,173 @@
+// The scalers that follow scikit-learn and NumPy, against `make_scalers.py`.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { safetensors } from '@jax-js/loaders';
+import { Scaler, init, unstack } from 'tensorprep';
+import { close, equal, fails, fixture, fixtureBytes, ok, unpack } from '../support/check.mjs';
+import { skewed } from '../support/seeded.mjs';
+
+await init();
+
+const cases = await fixture('scalers');
+
+function casesOf(kind) {
+  const found = cases.filter((item) => item.kind === kind);
+  assert.ok(found.length > 0);
+  return found;
+}
+
+/** Equal to the last bit or so of a float32. */
+function closeInFloat32(actual, expected, what) {
+  assert.equal(actual.length, expected.length);
+  expected.forEach((value, i) => close([actual[i]], [value], 2e-7 * Math.max(1, Math.abs(value)), `${what}, at ${i}`));
+}
+
+/** `table` of `make_scalers.py`. */
+function table({ seed, rows, hasGaps }) {
+  const { data, dims } = skewed(seed, 'float64', rows, 5);
+  for (let row = 0; row < rows; row++) {
+    data[5 * row + 1] = 0.1;
+    if (row % 16 > 0) data[5 * row + 3] = 7;
+  }
+  return { data: data.map((value, i) => (hasGaps && i % 7 === 0 ? NaN : value)), dims };
+}
+
+/** Batches of up to `size` samples. */
+function batchesOf({ data, dims: [length, ...rest] }, size) {
+  const step = data.length / length;
+  return Array.from({ length: Math.ceil(length / size) }, (_, batch) => {
+    const part = data.subarray(batch * size * step, (batch + 1) * size * step);
+    return { data: part, dims: [part.length / step, ...rest] };
+  });
+}
+
+const sent = (scaler) => Scaler.fromJSON(JSON.parse(JSON.stringify(scaler)));
+
+/** One fit at once, one in batches, and one that is merged from the JSON of each batch's own. */
+async function fits(options, tensor) {
+  const batches = batchesOf(tensor, Math.ceil(tensor.dims[0] / 6));
+  const parts = batches.map((batch) => sent(new Scaler(options).partialFit(batch)));
+  return [
+    new Scaler(options).partialFit(tensor),
+    await new Scaler(options).fit(batches),
+    parts.reduce((all, part) => all.merge(part), new Scaler(options)),
+  ];
+}
+
+test('StandardScaler, MinMaxScaler and RobustScaler, with constant features and NaN', async () => {
+  for (const item of casesOf('sklearn')) {
+    const what = JSON.stringify({ ...item, y: undefined, inverse: undefined });
+    const x = skewed(item.seed + 100, 'float64', 6, 5);
+    x.data = x.data.map((value) => 2 * value);
+    const scalers = await fits({ ...item.options, axes: [0], nodata: NaN }, table(item));
+    if (item.statistics) scalers.push(Scaler.fromStatistics(item.statistics));
+    for (const scaler of [...scalers, ...scalers.map(sent)]) {
+      closeInFloat32(scaler.transform(x).data, unpack(item.y), what);
+      closeInFloat32(scaler.inverse(x).data, unpack(item.inverse), `the inverse of ${what}`);
+    }
+  }
+});
+
+test("percentiles are NumPy's to the last bit, for integers of 16 bits and for few other values", async () => {
+  for (const { seed, type, dims, options, min, max } of casesOf('percentile')) {
+    const x = skewed(seed, type, ...dims);
+    if (options.nodata) x.data = x.data.map((value, i) => (i % 5 ? value : options.nodata));
+    for (const scaler of await fits({ normtype: 'percentile', ...options }, x)) {
+      const state = scaler.stateDict();
+      equal([state.min, state.max].flat(Infinity), [...min, ...max], JSON.stringify({ type, dims, options }));
+    }
+  }
+});
+
+test('other percentiles are within 0.1% in rank, in any order of the values', async () => {
+  for (const { seed, type, dims, below, above } of casesOf('bounds')) {
+    const options = { normtype: 'percentile', axes: [0, 2, 3] };
+    const x = skewed(seed, type, ...dims);
+    const scalers = await fits(options, x);
+    unstack(x)
+      .flatMap(unstack)
+      .forEach((plane) => plane.data.sort());
+    for (const scaler of [...scalers, ...(await fits(options, x))]) {
+      const { min, max } = scaler.stateDict();
+      [min, max].flat(Infinity).forEach((value, i) => {
+        ok(value >= below[i] && value <= above[i], `${type}: ${value} is not from ${below[i]} to ${above[i]}`);
+      });
+    }
+  }
+});
+
+test('a percentile stretch of a dataset, and of each instance', () => {
+  for (const { dims, options, y } of casesOf('stretch')) {
+    const x = skewed(1, 'uint16', ...dims);
+    const scaler = new Scaler({ normtype: 'percentile', ...options }).partialFit(x);
+    closeInFloat32(scaler.transform(x).data, unpack(y), JSON.stringify(options));
+  }
+});
+
+test('statistics from a safetensors file', async () => {
+  const { mean, std } = safetensors.parse(await fixtureBytes('scaler.safetensors')).tensors;
+  const scaler = Scaler.fromStatistics({ center: mean.data, scale: std.data });
+  closeInFloat32(scaler.transform(skewed(2, 'float64', 6, 5)).data, unpack(casesOf('safetensors')[0].y), 'the result');
+});
+
+const list = (...values) => ({ data: Float64Array.from(values), dims: [values.length] });
+const saved = async (name) => JSON.parse(new TextDecoder().decode(await fixtureBytes(`saved/${name}.json`)));
+
+test('JSON of version 2 opens, and is what we write', async () => {
+  const json = await saved('scaler-percentile-v2');
+  const scaler = Scaler.fromJSON(json);
+  equal(scaler.transform(list(0, 15, 255, 30, 90)).data, [-1, -0.5, 0, 1, 1]);
+  assert.deepEqual(new Scaler(json.options).partialFit(list(90, 10, 255, 0, 10, 30)).toJSON(), json);
+  assert.deepEqual(scaler.partialFit(list(90, 90, 90, 90)).stateDict(), { min: [10], max: [90] });
+
+  const given = await saved('scaler-statistics-v2');
+  equal(Scaler.fromJSON(given).transform({ ...list(14, 2), dims: [1, 1, 2] }).data, [2, 0.5]);
+  assert.deepEqual(Scaler.fromStatistics({ center: [10, 0], scale: [2, 4] }).toJSON(), given);
+});
+
+test('a scaler that needs nothing of version 2 writes version 1', () => {
+  const versions = [{ normtype: 'minmax' }, { normtype: 'minmax', range: [-1, 1] }, { constant: 'unit' }];
+  equal(
+    versions.map((options) => new Scaler(options).toJSON().version),
+    [1, 2, 2],
+  );
+});
+
+test("a constant feature is divided by eps unless it is 'unit', and DESED's range is -1 to 1", () => {
+  const scaled = (options) => new Scaler({ axes: [0], ...options }).partialFit(list(5, 5)).transform(list(6)).data;
+  equal([...scaled({}), ...scaled({ constant: 'unit' })], [1e8, 1]);
+  const desed = new Scaler({ statistic: 'instance', normtype: 'minmax', range: [-1, 1], axes: [0] });
+  close(desed.transform(list(2, 4, 10)).data, [-1, -0.5, 1], 1e-7);
+});
+
+test('options that are wrong, or would have no effect, are refused by name', async () => {
+  for (const [options, pattern] of [
+    [{ range: [-1, 1] }, /options\.range needs a normtype of 'minmax'/],
+    [{ clip: true }, /options\.clip needs/],
+    [{ percentiles: [1, 99] }, /options\.percentiles needs/],
+    [{ fill: 0 }, /options\.fill needs a nodata/],
+    [{ constant: 1 }, /options\.constant must be.*'unit'/],
+    [{ normtype: 'minmax', range: [1, 0] }, /options\.range/],
+    [{ normtype: 'percentile', percentiles: [2, 101] }, /options\.percentiles.*from 0 to 100/],
+  ]) {
+    await fails(() => new Scaler(options), 'invalid-argument', pattern);
+  }
+});
+
+test('statistics that cannot scale are refused, and so is a tensor that they do not fit', async () => {
+  const of = (center, scale) => Scaler.fromStatistics({ center, scale });
+  await fails(() => of([1, 2], [1]), 'invalid-argument', /scale/);
+  await fails(() => of([1, 2], [1, 0]), 'invalid-argument', /scale\[1\]/);
+  await fails(() => of([NaN], [1]), 'invalid-argument', /center\[0\]/);
+  await fails(() => of([1, 2], [1, 1]).transform(list(1, 2, 3)), 'invalid-argument', /\[3\]/);
+});
+
+test('a percentile fit refuses what is not finite or is damaged, and stays as it was', async () => {
+  const scaler = new Scaler({ normtype: 'percentile', axes: [0] }).partialFit(list(1, 2, 3));
+  const json = scaler.toJSON();
+  for (const value of [NaN, Infinity])
+    await fails(() => scaler.partialFit(list(1, value)), 'invalid-argument', /finite/);
+  assert.deepEqual(scaler.toJSON(), json);
+  json.state.marks.count[0]++;
+  await fails(() => Scaler.fromJSON(json), 'invalid-argument', /json\.state\.marks/);
+});

@@ -1,0 +1,113 @@
+// Scenes as they really come: with nodata, at several resolutions, or as a photo.
+import assert from 'node:assert/strict';
+import { mock, test } from 'node:test';
+import { DataLoader, Scaler, Stitcher, TileDataset, gridWindows, init, interpolate } from 'tensorprep';
+import { mergeBoxes, rasterFromSource, rasterFromTensor, resampleRaster } from 'tensorprep';
+import { close, equal, fails } from '../support/check.mjs';
+import { draws, noisePixels, skewed } from '../support/seeded.mjs';
+
+await init();
+
+const whole = ({ width, height }) => ({ x: 0, y: 0, width, height });
+const row = (data) => rasterFromTensor({ data, dims: [1, data.length] });
+
+test('clipped windows hold each pixel once, so a fit over them is that of the raster', async () => {
+  const tensor = skewed(1, 'uint16', 1, 23, 31);
+  const image = rasterFromTensor(tensor);
+  for (const size of [1, 8, 23, 40]) {
+    const windows = gridWindows(image, { size, edge: 'clip' });
+    const scaler = await new Scaler({ axes: [0, 2, 3] }).fit(new DataLoader(new TileDataset([{ image }], windows)));
+    const { count, mean } = scaler.toJSON().state;
+    close([...count, ...mean], [23 * 31, tensor.data.reduce((a, b) => a + b) / (23 * 31)], 1e-8);
+  }
+  const spans = gridWindows({ width: 10, height: 1 }, { size: 4, stride: 3, edge: 'clip' });
+  assert.deepEqual(
+    spans.map(({ x, width }) => [x, width]),
+    [
+      [0, 4],
+      [3, 4],
+      [6, 4],
+    ],
+  );
+});
+
+test('nodata is matched as stored, before the scale, and never in the mask', async () => {
+  for (const [Type, nodata] of [
+    [Uint16Array, 65535],
+    [Float32Array, NaN],
+    [Float32Array, -3.4028235e38],
+    [Float64Array, -9999.1],
+  ]) {
+    const scene = { image: row(Type.of(4, nodata)), mask: row(Type.of(1, nodata)) };
+    const options = { scale: 0.5, nodata, imageValue: -1 };
+    const { image, mask } = await new TileDataset([scene], [whole({ width: 3, height: 1 })], options).get(0);
+    equal(image.data, [2, -1, -1]);
+    equal(mask.data, Float32Array.of(1, nodata, 0));
+  }
+});
+
+test('a mask takes the type that is asked for, unless that would change a label', async () => {
+  const scene = { image: row(Uint8Array.of(0, 0)), mask: row(Int32Array.of(3, 2 ** 24 + 1)) };
+  const get = (options) => new TileDataset([scene], [whole({ width: 3, height: 1 })], options).get(0);
+  const { mask } = await get({ maskType: 'int64', maskValue: -100 });
+  assert.deepEqual([mask.type, mask.data], ['int64', BigInt64Array.of(3n, 16777217n, -100n)]);
+  await fails(() => get({ maskType: 'uint8' }), 'invalid-argument', /16777217/);
+  await fails(() => get({ maskType: 'uint8', maskValue: -100 }), 'invalid-argument', /maskValue/);
+});
+
+test("a resampled raster's reads are windows of interpolate, to the bit", async () => {
+  const { integer, pick } = draws(1);
+  for (let seed = 0; seed < 200; seed++) {
+    const tensor = skewed(seed, pick(['uint8', 'int16', 'float32']), 2, integer(1, 40), integer(1, 40));
+    const size = { width: integer(1, 60), height: integer(1, 60) };
+    const options = { filter: pick(['bilinear', 'bicubic', 'nearest', 'nearest-exact']) };
+    const [x, y] = [integer(0, size.width - 1), integer(0, size.height - 1)];
+    const window = { x, y, width: integer(1, size.width - x), height: integer(1, size.height - y) };
+    const read = await resampleRaster(rasterFromTensor(tensor), size, options).read(window);
+    const expected = await rasterFromTensor(interpolate(tensor, size, options)).read(window);
+    equal(read.data, expected.data, JSON.stringify({ seed, options }));
+  }
+});
+
+test('it reads only what a window needs, and only when asked', async () => {
+  const read = mock.fn(async ({ width, height }) => ({
+    data: new Uint8Array(width * height),
+    dims: [1, height, width],
+  }));
+  const coarse = { width: 1e6, height: 1e6, bands: 1, read, georeference: { transform: [20, 0, 5, 0, -20, 7] } };
+  const fine = resampleRaster(coarse, { width: 2e6, height: 2e6 });
+  assert.equal(read.mock.callCount(), 0);
+  equal(fine.georeference.transform, [10, 0, 5, 0, -10, 7]);
+  await fine.read({ x: 1000, y: 1000, width: 8, height: 8 });
+  assert.ok(read.mock.calls.every(({ arguments: [{ width, height }] }) => width <= 8 && height <= 8));
+  await fails(() => fine.read({ x: 2e6 - 1, y: 0, width: 2, height: 1 }), 'invalid-argument', /window/);
+  await fails(() => resampleRaster(coarse, fine, { filter: 'cubic' }), 'invalid-argument', /options\.filter/);
+});
+
+test("a photo's raster has its red, green and blue", async () => {
+  const pixels = noisePixels(1, 5, 4, 4);
+  const photo = await rasterFromSource(pixels);
+  const { type, dims, data } = await photo.read(whole(photo));
+  assert.deepEqual([type, dims], ['uint8', [3, 4, 5]]);
+  equal(
+    data,
+    data.map((_, i) => pixels.data[4 * (i % 20) + Math.floor(i / 20)]),
+  );
+});
+
+test('logits that are too small are pointed to the filter, and a refused flush loses no rows', async () => {
+  const stitcher = new Stitcher({ width: 4, height: 1 }, { channels: 1 });
+  const [window, logits] = [whole({ width: 4, height: 1 }), { data: Float32Array.of(0, 8), dims: [1, 1, 2] }];
+  await fails(() => stitcher.add(window, logits), 'invalid-argument', /filter/);
+  stitcher.add(window, logits, { filter: 'bilinear' });
+  await fails(() => stitcher.result({ reduce: 'max' }), 'invalid-argument', /reduce/);
+  equal(stitcher.result({ reduce: { above: 2 } }).data, [0, 0, 1, 1]);
+});
+
+test('mergeBoxes takes no boxes, and refuses records that are not boxes', async () => {
+  equal(mergeBoxes([]), []);
+  await fails(() => mergeBoxes([0, 0, 1, 1, 0.5]), 'invalid-argument', /x0, y0, x1, y1, score and class/);
+  await fails(() => mergeBoxes([0, 0, 1, 1, NaN, 0]), 'invalid-argument', /records\[4\]/);
+  await fails(() => mergeBoxes([5, 5, 1, 1, 0.5, 0]), 'invalid-argument', /box 0 .* in order/);
+  await fails(() => mergeBoxes([], { threshold: 50 }), 'invalid-argument', /options\.threshold/);
+});
