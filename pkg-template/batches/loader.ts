@@ -19,7 +19,7 @@ import { stack, type Batch } from './stack.js';
  * }
  * ```
  */
-export interface LoaderOptions<T = never, B = never> {
+export interface LoaderOptions {
   /** The samples in a batch. Default 1. */
   batchSize?: number;
   /** Whether epoch `e` is in the order of `randperm(n, (seed + e) >>> 0)`. Default false. */
@@ -34,10 +34,14 @@ export interface LoaderOptions<T = never, B = never> {
    * Reads one of `count` parts: positions `index`, `index + count` and so on, wrapping so that all are equally long.
    */
   shard?: { index: number; count: number };
-  /** Makes a batch of the samples, in place of `stack`. Use it where tensors differ in size. */
-  collate?: (samples: T[]) => B | Promise<B>;
   /** Stops the reading. The loop then throws the signal's reason. */
   signal?: AbortSignal;
+}
+
+/** The options of a loader that makes batches of type `B` from samples of type `T`. */
+interface CollatingOptions<T, B> extends LoaderOptions {
+  /** Makes a batch of the samples, in place of `stack`. Use it where tensors differ in size. */
+  collate?: (samples: T[]) => B | Promise<B>;
 }
 
 const MAX_PREFETCH = 1024;
@@ -57,14 +61,14 @@ export class DataLoader<T, B = Batch<T>> implements AsyncIterable<B> {
   /** The seed of epoch 0. */
   readonly seed: number;
   readonly #dataset: Dataset<T>;
-  readonly #options: Required<Omit<LoaderOptions<T, B>, 'seed' | 'signal'>> & Pick<LoaderOptions, 'signal'>;
+  readonly #options: Required<Omit<CollatingOptions<T, B>, 'seed' | 'signal'>> & Pick<LoaderOptions, 'signal'>;
   readonly #pace = new Pace();
   #epoch = 0;
 
   /** Takes any `Dataset`, and one whose `get` needs the epoch. */
   constructor(
     dataset: { readonly length: number; get(index: number, context: { epoch: number }): T | Promise<T> },
-    options?: LoaderOptions<T, B>,
+    options?: CollatingOptions<T, B>,
   ) {
     checkDataset('dataset', dataset);
     const known = checkOptions(options, [

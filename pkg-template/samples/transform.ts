@@ -4,10 +4,10 @@ import { mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import { copySettings } from '../runtime/settings.js';
-import { Destination, borrow, borrowNumbers, type DType, type TensorLike } from '../runtime/tensor.js';
+import { Destination, borrow, borrowNumbers, type Borrowed, type DType, type TensorLike } from '../runtime/tensor.js';
 import type { LabelledImage, SampleKey, SampleOptions, SampleParams, Transformed } from './types.js';
 
-const PARTS = ['image', 'mask', 'boxes', 'points'] as const;
+const LABELS = ['mask', 'boxes', 'points'] as const;
 const MAX_KEY = 2 ** 32 - 1;
 
 /**
@@ -62,7 +62,7 @@ export class SampleTransform extends Resource {
    */
   apply<S extends LabelledImage>(sample: S, params: SampleParams): Transformed<S> {
     this.checkLive();
-    return replay(sample, sizeOf(sample), copySettings(params));
+    return replay<S>(open(sample), copySettings(params));
   }
 
   /**
@@ -78,8 +78,8 @@ export class SampleTransform extends Resource {
    */
   run<S extends LabelledImage>(sample: S, key?: SampleKey): Transformed<S> & { params: SampleParams } {
     this.checkLive();
-    const size = sizeOf(sample);
-    return this.#withDraw(size, key, (params) => ({ ...replay(sample, size, params), params }));
+    const opened = open(sample);
+    return this.#withDraw(opened.size, key, (params) => ({ ...replay<S>(opened, params), params }));
   }
 
   /** The draw counts as made only if `use` succeeds. */
@@ -97,22 +97,34 @@ function checkKey(key: SampleKey): Required<SampleKey> {
   return { epoch: checkInteger('key.epoch', epoch, 0, MAX_KEY), index: checkInteger('key.index', index, 0, MAX_KEY) };
 }
 
-function sizeOf(sample: LabelledImage): Size {
-  if (!isObject(sample as unknown)) throw mustBe('sample', 'an object with an image', sample);
-  const image = borrow('image', sample.image);
-  return call((core) => core.imageSize(image));
+/** A sample whose fields have each been read once. */
+interface OpenSample {
+  fields: Record<string, unknown>;
+  image: Borrowed;
+  size: Size;
 }
 
-function replay<S extends LabelledImage>(sample: S, size: Size, params: SampleParams): Transformed<S> {
-  const result = fieldsOf(sample) as Record<string, unknown>;
-  for (const part of PARTS) {
-    const given = result[part];
-    if (given === undefined) continue;
-    const isList = (part === 'boxes' || part === 'points') && !isObject(given);
-    const tensor = isList ? borrowNumbers(part, given as ArrayLike<number>) : borrow(part, given as TensorLike);
+function open(sample: LabelledImage): OpenSample {
+  if (!isObject(sample as unknown)) throw mustBe('sample', 'an object with an image', sample);
+  const fields = { ...fieldsOf(sample) };
+  const image = borrow('image', fields.image);
+  return { fields, image, size: call((core) => core.imageSize(image)) };
+}
+
+function replay<S>({ fields, image, size }: OpenSample, params: SampleParams): Transformed<S> {
+  const move = (part: string, tensor: Borrowed) => {
     const moved = new Destination<DType>(tensor.type);
     call((core) => core.transformPart(params, size, part, tensor, moved.allocate));
-    result[part] = isList ? moved.result.data : moved.result;
+    return moved.result;
+  };
+  const result: Record<string, unknown> = { ...fields, image: move('image', image) };
+  for (const part of LABELS) {
+    const given = fields[part];
+    if (given === undefined) continue;
+    result[part] =
+      part === 'mask' || isObject(given)
+        ? move(part, borrow(part, given as TensorLike))
+        : move(part, borrowNumbers(part, given as ArrayLike<number>)).data;
   }
   return result as Transformed<S>;
 }

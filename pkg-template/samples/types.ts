@@ -92,8 +92,14 @@ export interface LabelledImage {
   points?: ArrayLike<number> | TensorLike;
 }
 
-type Pixels<T> = T extends TensorLike ? TensorOf<T> : T;
-type Coordinates<T> = T extends TensorLike ? TensorResult : T extends ArrayLike<number> ? ResultArray<'float32'> : T;
+/** What an image or a mask becomes. */
+type MovedPixels<T> = T extends TensorLike ? TensorOf<T> : T;
+/** What boxes or points become. */
+type MovedCoordinates<T> = T extends TensorLike
+  ? TensorResult
+  : T extends ArrayLike<number>
+    ? ResultArray<'float32'>
+    : T;
 
 /**
  * What a `SampleTransform` makes of a sample. The image and the mask keep their element types. Boxes and points become
@@ -108,8 +114,8 @@ type Coordinates<T> = T extends TensorLike ? TensorResult : T extends ArrayLike<
  */
 export type Transformed<S> = {
   [Key in keyof S]: Key extends 'image' | 'mask'
-    ? Pixels<S[Key]>
+    ? MovedPixels<S[Key]>
     : Key extends 'boxes' | 'points'
-      ? Coordinates<S[Key]>
+      ? MovedCoordinates<S[Key]>
       : S[Key];
 };

@@ -22,14 +22,11 @@ export interface Georeference {
   crs?: string;
 }
 
-/** @internal Where a raster lies once it is resized. One that is not valid is left for `checkSameGround` to refuse. */
-export function resizedGeoreference(
-  georeference: Georeference | undefined,
-  from: Size,
-  to: Size,
-): Georeference | undefined {
-  if (georeference?.transform?.length !== 6) return georeference;
-  const [a, b, c, d, e, f] = Array.from(georeference.transform);
+/** @internal Where a raster lies once it is resized, if it has a valid place. */
+export function resizedGeoreference(given: Georeference | undefined, from: Size, to: Size): Georeference | undefined {
+  const georeference = validCopy(given);
+  if (!georeference) return undefined;
+  const [a, b, c, d, e, f] = georeference.transform;
   const across = (term: number) => (term * from.width) / to.width;
   const down = (term: number) => (term * from.height) / to.height;
   return { ...georeference, transform: [across(a), down(b), c, across(d), down(e), f] };
@@ -58,10 +55,15 @@ export function checkSameGround(
 }
 
 function read(path: string, georeference?: Georeference): Georeference {
+  const copy = validCopy(georeference);
+  if (copy) return copy;
+  throw mustBe(`${path}.georeference`, 'a transform of 6 numbers, for options.checkGeoreferencing', georeference);
+}
+
+function validCopy(georeference?: Georeference): Georeference | undefined {
   const { transform, crs } = georeference ?? {};
   const terms = transform?.length === 6 ? Array.from({ length: 6 }, (_, index) => transform[index]) : [NaN];
-  if (terms.every(Number.isFinite)) return { transform: terms, crs };
-  throw mustBe(`${path}.georeference`, 'a transform of 6 numbers, for options.checkGeoreferencing', georeference);
+  return terms.every(Number.isFinite) ? { transform: terms, ...(crs !== undefined && { crs }) } : undefined;
 }
 
 /** How far apart two transforms put a corner of the raster, at most. */

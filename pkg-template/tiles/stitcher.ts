@@ -1,6 +1,6 @@
 import type { TensorFilter } from '../frames/maps.js';
 import type { Mosaic } from '../generated/core.js';
-import { checkInteger, checkOptions } from '../runtime/arguments.js';
+import { checkInteger, checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
@@ -113,8 +113,9 @@ export class Stitcher extends Resource {
     const given = borrow('tile', tile);
     const resize = checkOptions(options, ['filter', 'alignCorners']);
     const isResized = resize.filter !== undefined || resize.alignCorners !== undefined;
-    const fitted = isResized ? this.#resize(window, given, resize) : given;
-    call((core) => core.stitch(this.#mosaic, this.#strips, window, fitted));
+    const place = isResized && isObject(window) ? fieldsOf(window) : window;
+    const fitted = isResized ? this.#resize(place, given, resize) : given;
+    call((core) => core.stitch(this.#mosaic, this.#strips, place, fitted));
   }
 
   #resize(window: Rect, tile: Borrowed, options: AddOptions): Borrowed {

@@ -90,7 +90,7 @@ test('bad options, parameters and samples are refused by name', async () => {
   const brighter = { colorSteps: [{ op: 'brightness', factor: 2 }] };
   for (const [action, pattern] of [
     [() => new SampleTransform({ flip: true }), /options\.flip/],
-    [() => new SampleTransform({ crop: { ...size, ratio: [1, 2] } }), /ratio.*scale/],
+    [() => new SampleTransform({ crop: { ...size, ratio: [1, 2] } }), /scale must be given with a ratio/],
     [() => new SampleTransform({ colorJitter: { hue: 0.6 } }), /options\.colorJitter\.hue/],
     [() => new SampleTransform({ crop: { width: 41, height: 1 } }).run({ image }), /image is only.*pad it/],
     [() => apply({ image }, { crop: { x: 39, y: 0, width: 2, height: 1 } }), /params\.crop/],

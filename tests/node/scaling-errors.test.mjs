@@ -117,7 +117,7 @@ test('a scaler refuses bad state', async () => {
     [load([[1, 2]], [[2, 3]]), /mean_squared\[1\] must not give a negative variance, but gives -1/],
     [load(cyclic), /nested past the limit/, 'too-large'],
     [() => new Scaler({ normtype: 'minmax' }).loadStateDict({ min: [2], max: [1] }), /max\[0\] must be at least/],
-    [open({ version: 2 }), /json.version is 2/, 'unsupported'],
+    [open({ version: 3 }), /json.version is 3/, 'unsupported'],
     [open({ version: undefined }), /json.version must be/],
     [open({}, { variance: [1, -1] }), /json.state.variance\[1\] must not be negative/],
     [open({}, { mean: [1] }), /json.state.mean must have dims \[2\]/],

@@ -1,9 +1,9 @@
 //! Finding the boxes near a place, so that those of a large scene are not all compared with each other.
 //!
 //! The boxes are sorted into upright strips, and those of a strip from top to bottom into groups. A search passes over
-//! each strip and each group whose bounds it does not touch.
+//! each strip and each group whose bounds it does not overlap.
 
-use super::overlap::{Corners, joined, touch};
+use super::overlap::{Corners, joined, share_area};
 use crate::error::Result;
 use crate::kernel::sort::sort_indices;
 use crate::memory::zeroed;
@@ -41,12 +41,12 @@ impl BoxIndex {
         Ok(Self { ids: sorted, group_bounds, strip_bounds, groups_in_strip })
     }
 
-    /// Visits every box that touches `place`, and some more that lie near it.
+    /// Visits every box that shares area with `place`, and some more that lie near it.
     pub fn for_each_near(&self, place: Corners, visit: &mut dyn FnMut(u32)) {
-        for (strip, _) in self.strip_bounds.iter().enumerate().filter(|&(_, &bounds)| touch(bounds, place)) {
+        for (strip, _) in self.strip_bounds.iter().enumerate().filter(|&(_, &bounds)| share_area(bounds, place)) {
             let first = strip * self.groups_in_strip;
             for group in first..self.group_bounds.len().min(first + self.groups_in_strip) {
-                if touch(self.group_bounds[group], place) {
+                if share_area(self.group_bounds[group], place) {
                     self.ids[group * GROUP..].iter().take(GROUP).for_each(|&id| visit(id));
                 }
             }

@@ -143,7 +143,6 @@ fn merge_class(
     options: &MergeOptions,
     spare: &mut [u64],
 ) -> Result<()> {
-    const EVERYWHERE: Corners = [f32::MIN, f32::MIN, f32::MAX, f32::MAX];
     let index = BoxIndex::new(ranks, &|rank| boxes[rank as usize].corners, spare)?;
     let mut matched = Vec::new();
     reserve(&mut matched, ranks.len())?;
@@ -152,15 +151,19 @@ fn merge_class(
             continue;
         }
         let best = boxes[rank as usize].corners;
-        // SAHI's threshold of 0 also matches boxes that do not touch.
-        let reach = if options.threshold as f32 == 0.0 && !options.is_torchvision() { EVERYWHERE } else { best };
         matched.clear();
-        index.for_each_near(reach, &mut |other| {
+        let mut take_if_matched = |other: u32| {
             if other > rank && !is_taken[other as usize] && options.matches(best, boxes[other as usize].corners) {
                 is_taken[other as usize] = true;
                 matched.push(other);
             }
-        });
+        };
+        // SAHI's threshold of 0 also matches boxes that lie apart.
+        if options.threshold as f32 == 0.0 && !options.is_torchvision() {
+            ranks.iter().copied().for_each(take_if_matched);
+        } else {
+            index.for_each_near(best, &mut take_if_matched);
+        }
         if options.merge {
             sort_indices(&mut matched, &|rank| rank as f32, spare);
             // SAHI checks each again, against the box as it has grown so far. One that fails now is still dropped.

@@ -54,7 +54,8 @@ pub fn joined(a: Corners, b: Corners) -> Corners {
     [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]
 }
 
-/// Whether they share any point.
-pub fn touch(a: Corners, b: Corners) -> bool {
-    a[0] <= b[2] && b[0] <= a[2] && a[1] <= b[3] && b[1] <= a[3]
+/// Whether they share any area. The rows of zeros that pad a model's output share none, even with each other.
+pub fn share_area(a: Corners, b: Corners) -> bool {
+    let [x0, y0, x1, y1] = common(a, b);
+    x0 < x1 && y0 < y1
 }
