@@ -61,7 +61,11 @@ function optimise(from, to) {
   const inline = ['--always-inline-max-function-size=3'];
   // Inlining every function that has one caller makes the file smaller, but its gzip larger.
   inline.push('--one-caller-inline-max-function-size=20');
-  run('wasm-opt', [from, '-Oz', '--converge', ...inline, ...enable, ...names, '-o', to]);
+  // Memory starts out zeroed, and its first kilobyte is the far end of the stack.
+  const facts = ['--zero-filled-memory', '--low-memory-unused'];
+  // Rebuilding the control flow from a flat form takes fewer blocks than LLVM's.
+  const passes = ['-Oz', '--flatten', '--rereloop', '-Oz', '--gufa', '-Oz', '--converge'];
+  run('wasm-opt', [from, ...passes, ...facts, ...inline, ...enable, ...names, '-o', to]);
 }
 
 /**

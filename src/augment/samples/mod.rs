@@ -12,6 +12,7 @@ mod options;
 mod params;
 mod planes;
 mod transform;
+mod turn;
 
 pub use draw::{SampleKey, draw_sample};
 pub use job::{Part, SampleJob};

@@ -1,15 +1,16 @@
 //! Cropping, resizing, flipping and turning, one plane at a time.
 //!
-//! Bytes go through the pass that frames take, which has torch's fixed-point resize and turns whole tiles at once.
-//! Other types are resized as tensors are.
+//! Bytes go through the pass that frames take, which has torch's fixed-point resize. Other types are resized as
+//! tensors are.
 
 use bytemuck::cast_slice_mut;
 
+use super::turn::{SLACK, turn_bytes, turn_elements};
 use crate::buffer::{Buffer, Input, Output};
 use crate::error::Result;
 use crate::frames::{Color, OutputType, Plan, Request, Resize, Sizing, Spec};
 use crate::geometry::{Orientation, Rect, Size};
-use crate::kernel::planes::gather;
+use crate::kernel::BLOCK;
 use crate::kernel::weights::{Axis, Convention, Filter, Library, float_tables};
 use crate::memory::{Scratch, zeroed};
 use crate::pixels::{Picture, PixelFormat};
@@ -43,13 +44,13 @@ pub fn move_planes(
 ) -> Result<()> {
     let &Geometry { image, crop, resized, turn } = geometry;
     let (dtype, area) = (tensor.dtype, resized.area() as usize);
-    let filter = if resized == crop.size() { Filter::Nearest } else { filter };
+    let is_resized = resized != crop.size();
     let is_bytes = dtype == DType::Uint8 || (dtype.size() == 1 && filter.is_nearest());
-    let resize = is_bytes.then(|| byte_resize(geometry, filter)).transpose()?;
+    let resize = (is_resized && is_bytes).then(|| byte_resize(geometry, filter)).transpose()?;
     let is_turned = turn != Orientation::default();
-    let byte_turn = (is_turned && dtype.size() == 1).then(|| byte_turn(geometry)).transpose()?;
     // A plane that is still to be turned. Its words align it for every type.
-    let mut words = zeroed::<u64>(if is_turned { (area * dtype.size()).div_ceil(size_of::<u64>()) } else { 0 })?;
+    let upright_bytes = if is_turned { area * dtype.size() + SLACK } else { 0 };
+    let mut words = zeroed::<u64>(upright_bytes.div_ceil(size_of::<u64>()))?;
     let mut upright: &mut [u8] = cast_slice_mut(&mut words);
 
     let plane_bytes = image.area() as usize * dtype.size();
@@ -59,36 +60,45 @@ pub fn move_planes(
         let target: &mut dyn Output = if is_turned { &mut upright } else { &mut result };
         match &resize {
             Some(plan) => plan.run(&plane, target, 0, scratch)?,
-            None => {
+            None if is_resized => {
                 let plane = TensorRef { dims: &[image.height, image.width], data: &plane, ..*tensor };
                 resize_tensor(geometry, &plane, filter, target, scratch)?;
             }
+            None => copy_crop(geometry, &plane, dtype.size(), target, scratch)?,
         }
-        match &byte_turn {
-            Some(plan) => plan.run(&upright, &mut result, 0, scratch)?,
-            None if is_turned => turn_elements(geometry, upright, dtype.size(), &mut result, scratch)?,
-            None => {}
+        match dtype.size() {
+            _ if !is_turned => {}
+            1 => turn_bytes(upright, resized, turn, &mut result, scratch)?,
+            size => turn_elements(upright, size, resized, turn, &mut result, scratch)?,
         }
     }
     Ok(())
 }
 
-fn gray_picture(size: Size) -> Result<Picture> {
-    Picture::new(size, PixelFormat::GRAY)?.stored_in(size.area() as usize, None)
-}
-
-fn gray_plan(resize: Option<Resize>, request: &Request) -> Result<Plan> {
-    Plan::new(&Spec { color: Color::Gray, resize, ..Spec::default() }, OutputType::Uint8, request)
+/// For a plane whose elements have `size` bytes each.
+fn copy_crop(
+    &Geometry { image, crop, .. }: &Geometry,
+    plane: &dyn Input,
+    size: usize,
+    output: &mut dyn Output,
+    scratch: &mut Scratch,
+) -> Result<()> {
+    // Whole rows follow each other, so several can be copied at once.
+    let step = if crop.width == image.width { BLOCK } else { 1 };
+    let [band] = scratch.split([step * crop.width * size])?;
+    for y in (0..crop.height).step_by(step) {
+        let rows = &mut band[..step.min(crop.height - y) * crop.width * size];
+        plane.read(((crop.y + y) * image.width + crop.x) * size, rows);
+        output.write(y * crop.width * size, rows);
+    }
+    Ok(())
 }
 
 fn byte_resize(&Geometry { image, crop, resized, .. }: &Geometry, filter: Filter) -> Result<Plan> {
     let resize = Resize { like: Library::TorchU8, filter, ..Resize::new(Sizing::Stretch(resized)) };
-    let request = Request { roi: crop, ..Request::whole(gray_picture(image)?) };
-    gray_plan((resized != crop.size()).then_some(resize), &request)
-}
-
-fn byte_turn(geometry: &Geometry) -> Result<Plan> {
-    gray_plan(None, &Request::whole(gray_picture(geometry.resized)?.oriented(geometry.turn)))
+    let spec = Spec { color: Color::Gray, resize: Some(resize), ..Spec::default() };
+    let picture = Picture::new(image, PixelFormat::GRAY)?.stored_in(image.area() as usize, None)?;
+    Plan::new(&spec, OutputType::Uint8, &Request { roi: crop, ..Request::whole(picture) })
 }
 
 fn resize_tensor(
@@ -105,30 +115,6 @@ fn resize_tensor(
     across.move_by(crop.x as i32);
     down.move_by(crop.y as i32);
     Resampler::by_tables(plane, [across, down], filter, Store::Values(plane.dtype))?.write(output, scratch)
-}
-
-/// Turns a plane whose elements have `size` bytes each, a row of the result at a time.
-fn turn_elements(
-    geometry: &Geometry,
-    plane: &[u8],
-    size: usize,
-    output: &mut dyn Output,
-    scratch: &mut Scratch,
-) -> Result<()> {
-    let (result, turn) = (geometry.result(), geometry.turn);
-    let stride = geometry.resized.width;
-    let (step_x, step_y) = if turn.transpose { (stride, 1) } else { (1, stride) };
-    let [indices, row] = scratch.split([result.width * size_of::<i32>(), result.width * size])?;
-    let indices: &mut [i32] = cast_slice_mut(indices);
-    for (x, index) in indices.iter_mut().enumerate() {
-        *index = (step_x * if turn.reverse_x { result.width - 1 - x } else { x }) as i32;
-    }
-    for y in 0..result.height {
-        let first = step_y * if turn.reverse_y { result.height - 1 - y } else { y };
-        gather(size, &plane[first * size..], indices, row);
-        output.write(y * row.len(), row);
-    }
-    Ok(())
 }
 
 /// The bytes of one plane among those of a `whole` tensor.
