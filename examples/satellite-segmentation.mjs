@@ -3,7 +3,8 @@ import { writeArrayBuffer } from 'geotiff';
 import { DataLoader, Scaler, Stitcher, TileDataset } from 'tensorprep';
 import { gridWindows, interpolate, rasterFromGeoTiff, resampleRaster } from 'tensorprep';
 
-/** @import { GeoTiffImage, Raster, Tensor, TensorLike } from 'tensorprep' */
+/** @import { GeoTIFFImage } from 'geotiff' */
+/** @import { Raster, Tensor, TensorLike } from 'tensorprep' */
 
 /**
  * @typedef {object} Model
@@ -14,10 +15,11 @@ import { gridWindows, interpolate, rasterFromGeoTiff, resampleRaster } from 'ten
 
 /**
  * Gives the bytes of a GeoTIFF. Call `init()` first.
- * @param {{ fine: GeoTiffImage, coarse: GeoTiffImage }} images each as `await (await fromBlob(file)).getImage()` gives
+ * @param {{ fine: GeoTIFFImage, coarse: GeoTIFFImage }} images each as `await (await fromBlob(file)).getImage()` gives
  * @param {Model} model
  */
-export async function segmentScene(images, model, { nodata = 65535, size = 256, stride = 192 } = {}) {
+export async function segmentScene(images, model, { size = 256, stride = 192 } = {}) {
+  const nodata = images.fine.getGDALNoData() ?? NaN;
   const fine = rasterFromGeoTiff(images.fine);
   const coarse = resampleRaster(rasterFromGeoTiff(images.coarse), fine, { nodata });
   // Missing pixels become NaN, which no band can hold by chance.
@@ -47,7 +49,7 @@ export async function segmentScene(images, model, { nodata = 65535, size = 256, 
 
 /** @param {Uint8Array} labels @param {Raster} like a raster on a projected grid, such as UTM */
 function toGeoTiff(labels, { width, height, georeference }) {
-  if (!georeference?.crs) throw new Error('the scene has no coordinate system');
+  if (!georeference?.crs?.startsWith('EPSG:')) throw new Error("the scene's coordinate system has no EPSG code");
   const [a, b, c, d, e, f] = georeference.transform;
   return writeArrayBuffer(labels, {
     width,

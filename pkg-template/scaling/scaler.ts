@@ -1,26 +1,17 @@
 import type { Normalize, Spec } from '../frames/spec.js';
-import type { HeldFit, HeldScaler } from '../generated/core.js';
+import type { HeldScaler } from '../generated/core.js';
 import { unlessAborted } from '../runtime/abort.js';
 import { checkOptions, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
-import { borrow, type Borrowed, type TensorResult, type TensorLike } from '../runtime/tensor.js';
+import { borrow, type TensorResult, type TensorLike } from '../runtime/tensor.js';
 import { walker, type FitOptions } from './fitting.js';
+import { RunningFit, extended, merged } from './running-fit.js';
 import { scaleInto, type OutOptions } from './result.js';
 import type { ScalerOptions, Statistics, StatisticsOptions } from './scaler-options.js';
 import { findEntries, nest, toEntry, type StateDict, type StateDictOptions } from './state.js';
-
-/** Rust gives `null` where the fit stays as it is. */
-function updated(held: HeldScaler, fit: HeldFit | null): HeldScaler {
-  return fit ? { ...held, fit } : held;
-}
-
-function extended(held: HeldScaler, batch: Borrowed): HeldScaler {
-  const fit = call((core) => core.scalerExtend(held, batch));
-  return updated(held, fit);
-}
 
 function hasState({ stateDictKeys }: HeldScaler): boolean {
   return stateDictKeys.length > 0;
@@ -96,7 +87,9 @@ export class Scaler extends Resource {
     let held: HeldScaler = { ...this.#live(), fit: null };
     const { walk, signal } = walker(batches, options);
     const task = async () => {
-      const count = await walk((tensor) => (held = extended(held, borrow('batch', tensor))));
+      const running = new RunningFit(held);
+      const count = await walk((tensor) => running.add(borrow('batch', tensor)));
+      held = running.total();
       if (!count || (hasState(held) && !held.fit)) {
         const found = count ? 'is empty or all nodata' : 'is empty';
         throw new TensorprepError('invalid-argument', `batches must hold at least one value to fit, but ${found}`);
@@ -148,9 +141,7 @@ export class Scaler extends Resource {
   merge(other: Scaler): this {
     const held = this.#changeable();
     if (!isObject(other) || !(#held in other)) throw mustBe('other', 'a Scaler', other);
-    const theirs = other.#live();
-    const fit = call((core) => core.scalerMerge(held, theirs));
-    this.#held = updated(held, fit);
+    this.#held = merged(held, other.#live());
     return this;
   }
 

@@ -66,7 +66,7 @@ export function checkScene(
     checkFunction(`${path}.read`, source.read);
     size ??= { width, height };
     if (width !== size.width || height !== size.height) {
-      const message = `${path} must be ${size.width}x${size.height} like its image, but is ${width}x${height}`;
+      const message = `${path} must be ${size.width}x${size.height} like its image, but is ${width}x${height}; see resampleRaster`;
       throw new TensorprepError('invalid-argument', message);
     }
     return { path, source, bands, picks: [] };

@@ -69,6 +69,9 @@ export interface FlushOptions {
   reduce?: 'argmax' | { above: number };
 }
 
+/** The element type that a `reduce` gives. */
+type Reduced<Reduce> = Reduce extends 'argmax' ? 'uint16' : Reduce extends { above: number } ? 'uint8' : 'float32';
+
 /** Rows of a stitcher. `y` is the first of them. */
 type Rows<T extends DType> = TensorResult<T> & { y: number };
 
@@ -142,10 +145,10 @@ export class Stitcher extends Resource {
    * console.log(y, data); // 2, 9
    * ```
    */
-  flush(y: number, options?: { reduce?: undefined }): Rows<'float32'>;
-  flush(y: number, options: { reduce: 'argmax' }): Rows<'uint16'>;
-  flush(y: number, options: { reduce: { above: number } }): Rows<'uint8'>;
-  flush(y: number, options?: FlushOptions): Rows<DType>;
+  flush<Reduce extends FlushOptions['reduce'] = undefined>(
+    y: number,
+    options: { reduce?: Reduce } | undefined,
+  ): Rows<Reduced<Reduce>>;
   flush(y: number): Rows<'float32'>;
   flush(y: number, options?: FlushOptions): Rows<DType> {
     this.checkLive();
@@ -165,10 +168,9 @@ export class Stitcher extends Resource {
    * console.log(stitcher.result().data); // 7, NaN
    * ```
    */
-  result(options?: { reduce?: undefined }): Rows<'float32'>;
-  result(options: { reduce: 'argmax' }): Rows<'uint16'>;
-  result(options: { reduce: { above: number } }): Rows<'uint8'>;
-  result(options?: FlushOptions): Rows<DType>;
+  result<Reduce extends FlushOptions['reduce'] = undefined>(
+    options: { reduce?: Reduce } | undefined,
+  ): Rows<Reduced<Reduce>>;
   result(): Rows<'float32'>;
   result(options?: FlushOptions): Rows<DType> {
     return this.flush(this.#mosaic.height, options);

@@ -22,6 +22,8 @@ const LEAD: usize = 32;
 pub enum Store {
     /// Its value in each plane, as this type.
     Values(DType),
+    /// The same with its fraction cut off, and not rounded.
+    Truncated(DType),
     /// Which plane of the third axis from the end is largest, as uint16.
     Argmax,
     /// Whether its value in each plane is above this, as uint8.
@@ -32,7 +34,7 @@ impl Store {
     /// The result's element type.
     pub fn dtype(self) -> DType {
         match self {
-            Self::Values(dtype) => dtype,
+            Self::Values(dtype) | Self::Truncated(dtype) => dtype,
             Self::Argmax => DType::Uint16,
             Self::Above(_) => DType::Uint8,
         }
@@ -50,6 +52,11 @@ impl Store {
     pub(crate) fn finish(self, row: &[Floats], classes: usize, into: &mut [u8]) {
         match self {
             Self::Values(dtype) => DType::Float32.convert(cast_slice(row), dtype, into),
+            Self::Truncated(dtype) => {
+                for (block, into) in row.iter().zip(into.chunks_mut(BLOCK * dtype.size())) {
+                    DType::Float32.convert(cast_slice(&block.map(f32::trunc)), dtype, into);
+                }
+            }
             Self::Argmax => planes::argmax(row, classes, cast_slice_mut(into)),
             Self::Above(threshold) => planes::above(row, threshold as f32, cast_slice_mut(into)),
         }

@@ -171,3 +171,11 @@ test('a percentile fit refuses what is not finite or is damaged, and stays as it
   json.state.marks.count[0]++;
   await fails(() => Scaler.fromJSON(json), 'invalid-argument', /json\.state\.marks/);
 });
+
+test('a fit in many small batches equals one in a single batch, and refuses an odd one among them', async () => {
+  const [options, x] = [{ normtype: 'robust', axes: [0] }, skewed(1, 'float32', 1001, 7)];
+  const whole = new Scaler(options).partialFit(x).toJSON();
+  assert.deepEqual((await new Scaler(options).fit(batchesOf(x, 3))).toJSON(), whole);
+  const odd = [...batchesOf(x, 3), skewed(1, 'float32', 1, 6)];
+  await fails(() => new Scaler(options).fit(odd), 'invalid-argument', /batch has dims \[1, 6\]/);
+});

@@ -111,3 +111,11 @@ test('mergeBoxes takes no boxes, and refuses records that are not boxes', async 
   await fails(() => mergeBoxes([5, 5, 1, 1, 0.5, 0]), 'invalid-argument', /box 0 .* in order/);
   await fails(() => mergeBoxes([], { threshold: 50 }), 'invalid-argument', /options\.threshold/);
 });
+
+test('a resampled raster can be trimmed to the odd width of a finer one', async () => {
+  const at = (metres, data) => ({ ...row(data), georeference: { transform: [metres, 0, 0, 0, -10, 0] } });
+  const [fine, coarse] = [at(10, Uint8Array.of(1, 2, 3)), at(20, Uint8Array.of(0, 8))];
+  const image = [fine, { ...resampleRaster(coarse, { width: 4, height: 1 }), width: 3 }];
+  const tiles = new TileDataset([{ image }], [whole(fine)], { checkGeoreferencing: true });
+  equal((await tiles.get(0)).image.data, [1, 2, 3, 0, 2, 6]);
+});

@@ -50,8 +50,8 @@ fn grids_reach_the_largest_raster_without_overflow() {
     let side = 1_usize << 30;
     let (size, stride) = (Size::square(1 << 20), Size::square(side - 1));
     let grid = |edge| Grid::new(Size::square(side), &GridOptions { size, stride, edge }).unwrap();
-    assert_eq!(grid(Edge::Shift).columns, [0, side - (1 << 20)]);
-    assert_eq!(grid(Edge::Pad).rows, [0, side - 1]);
+    assert_eq!(grid(Edge::Shift).columns, [[0, 1 << 20], [side - (1 << 20), 1 << 20]]);
+    assert_eq!(grid(Edge::Pad).rows, [[0, 1 << 20], [side - 1, 1 << 20]]);
 }
 
 #[test]

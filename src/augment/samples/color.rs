@@ -19,7 +19,8 @@ const PIECE: usize = 4096;
 /// Refuses an image of `[..., C, H, W]` whose colours `steps` cannot change.
 pub fn check(steps: &[ColorStep], image: &TensorRef) -> Result<()> {
     let (name, dtype, channels) = (image.name, image.dtype, image.dims[image.dims.len() - 3]);
-    if !steps.is_empty() && !(matches!(dtype, DType::Uint8 | DType::Float32) && matches!(channels, 1 | 3)) {
+    let has_colours = matches!(dtype, DType::Uint8 | DType::Float32) && matches!(channels, 1 | 3);
+    if !steps.is_empty() && !has_colours {
         let rule = "1 or 3 channels of uint8, or of float32 from 0 to 1, for its colours to change";
         fail!(InvalidArgument, "{name} must have {rule}, but has {channels} of {dtype}");
     }

@@ -114,7 +114,10 @@ fn resize_tensor(
     let [mut across, mut down] = float_tables(convention, &Axis::of(crop.size(), resized, resized.rect()));
     across.move_by(crop.x as i32);
     down.move_by(crop.y as i32);
-    Resampler::by_tables(plane, [across, down], filter, Store::Values(plane.dtype))?.write(output, scratch)
+    // torchvision rounds every whole type but these.
+    let truncates = antialias && matches!(plane.dtype, DType::Uint16 | DType::Uint32 | DType::Uint64);
+    let store = if truncates { Store::Truncated(plane.dtype) } else { Store::Values(plane.dtype) };
+    Resampler::by_tables(plane, [across, down], filter, store)?.write(output, scratch)
 }
 
 /// The bytes of one plane among those of a `whole` tensor.

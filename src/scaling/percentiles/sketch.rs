@@ -38,8 +38,10 @@ pub fn total(marks: &[Mark]) -> f64 {
     marks.iter().map(|mark| mark.count).sum()
 }
 
-/// The widest gap in a sketch of `total` values. Its share of them grows to 0.1% at 2^53, since a merge adds gaps up:
-/// at a fixed share, no mark of two merged sketches could be dropped.
+/// The most values that may lie between two marks, in a sketch of `total` values.
+///
+/// A merge adds the gaps of its sketches up. If the allowance only added up too, no mark could then be dropped, and
+/// sketches would grow without bound. So the allowed share starts at 0.03%, and creeps up to 0.1% at 2^53 values.
 pub(super) fn widest_gap(total: f64) -> f64 {
     let doublings = f64::from((total as u64 | 1).ilog2()).min(53.0);
     total * (0.0003 + 0.0007 * doublings / 53.0)
@@ -60,7 +62,8 @@ pub(super) fn interleave(mut first: &[Mark], mut second: &[Mark]) -> Result<Vec<
     let mut marks = Vec::new();
     reserve(&mut marks, first.len() + second.len())?;
     while let (Some(a), Some(b)) = (first.first(), second.first()) {
-        let (takes_a, takes_b) = (a.value <= b.value, b.value <= a.value);
+        let takes_a = a.value <= b.value;
+        let takes_b = !takes_a || a.value == b.value;
         let count = if takes_a { a.count } else { 0.0 } + if takes_b { b.count } else { 0.0 };
         marks.push(Mark { value: if takes_a { a.value } else { b.value }, count, gap: a.gap + b.gap });
         (first, second) = (&first[usize::from(takes_a)..], &second[usize::from(takes_b)..]);

@@ -90,7 +90,11 @@ pub fn not_finite(block: &Block, traversal: &Traversal, reader: &mut Reader) -> 
     for chunk in traversal.chunks(block) {
         for (index, &x) in (chunk.start..).zip(&reader.read_f64(chunk)[..chunk.len]) {
             if !x.is_finite() && !nodata.is_some_and(|nodata| x == nodata || (x.is_nan() && nodata.is_nan())) {
-                fail!(InvalidArgument, "{name}.data[{index}] must be finite, but is {}", Number(x));
+                fail!(
+                    InvalidArgument,
+                    "{name}.data[{index}] must be finite, but is {}; see `options.nodata`",
+                    Number(x)
+                );
             }
         }
     }
