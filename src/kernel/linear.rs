@@ -129,6 +129,20 @@ pub fn narrow(from: &[f64], into: &mut [f32]) {
     }
 }
 
+/// Converts uint16 to f64, eight at a time. Any left over are not converted.
+pub fn widen_words(from: &[u16], into: &mut [f64]) {
+    // A number that is written into the lowest bits of this float is added to it.
+    let base = F64x2::splat((1_u64 << 52) as f64);
+    let convert = |words: I32x4| {
+        let [low, high] = words.zip(I32x4::splat(cast::<_, [i32; 4]>(base)[1]));
+        [cast::<_, F64x2>(low) - base, cast::<_, F64x2>(high) - base]
+    };
+    for (into, &words) in into.as_chunks_mut::<8>().0.iter_mut().zip(from.as_chunks::<8>().0) {
+        let [low, high]: [I32x4; 2] = cast(cast::<_, I16x8>(words).zip(I16x8::splat(0)));
+        *into = cast([convert(low), convert(high)]);
+    }
+}
+
 /// Converts bytes to float32, sixteen at a time. Any left over are not converted.
 pub fn widen_levels(from: &[u8], into: &mut [f32]) {
     let convert = |levels: I16x8| {

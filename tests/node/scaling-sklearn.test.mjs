@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { safetensors } from '@jax-js/loaders';
 import { Scaler, init, unstack } from 'tensorprep';
 import { close, equal, fails, fixture, fixtureBytes, ok, unpack } from '../support/check.mjs';
-import { skewed } from '../support/seeded.mjs';
+import { skewed, uniform } from '../support/seeded.mjs';
 
 await init();
 
@@ -92,6 +92,35 @@ test('other percentiles are within 0.1% in rank, in any order of the values', as
       [min, max].flat(Infinity).forEach((value, i) => {
         ok(value >= below[i] && value <= above[i], `${type}: ${value} is not from ${below[i]} to ${above[i]}`);
       });
+    }
+  }
+});
+
+test('and however the values are spread, with exact ends', async () => {
+  const spreads = {
+    'few levels': (x) => Math.round(50 * x) * 1e-4,
+    'half zeros of both signs': (x, i) => (i % 2 ? x : 0 * x),
+    'one far outlier': (x, i) => (i === 77 ? -1e300 : 1000 + x),
+    'closer than float32 can tell': (x) => 1e9 + x,
+    'every magnitude': (x) => 10 ** (200 * x),
+    'gaps in a pattern': (x, i) => (i % 4 === 1 ? NaN : x),
+  };
+  for (const [name, spread] of Object.entries(spreads)) {
+    const data = Float64Array.from(uniform(1, 500_003), spread);
+    const sorted = data.filter((value) => !Number.isNaN(value)).sort();
+    const at = (percent) => sorted[Math.round(((sorted.length - 1) * percent) / 100)];
+    for (const percentiles of [
+      [0, 100],
+      [0.5, 24],
+      [50, 98],
+    ]) {
+      const options = { normtype: 'percentile', axes: [0], nodata: NaN, percentiles };
+      for (const scaler of await fits(options, { data, dims: [data.length] })) {
+        Object.values(scaler.stateDict()).forEach(([value], end) => {
+          const [percent, slack] = [percentiles[end], percentiles[0] === 0 ? 0 : 0.1];
+          ok(value >= at(percent - slack) && value <= at(percent + slack), `${name}: ${value} at ${percent}%`);
+        });
+      }
     }
   }
 });

@@ -1,5 +1,7 @@
 //! The sketch of a handful of values. Sorting them would do, but counting them into bins is several times as fast.
 
+use bytemuck::{Pod, Zeroable, cast};
+
 use super::bins::Bins;
 use super::sketch::{EXACT_MARKS, Mark, interleave, widest_gap};
 use crate::error::Result;
@@ -7,12 +9,14 @@ use crate::kernel::sort::sort_numbers;
 use crate::memory::{reserve, zeroed};
 use crate::simd::F64x2;
 
+/// How many values the loops take in one step.
+pub const STEP: usize = 8;
 /// Bins are used only for this many values or more. With fewer, clearing and reading the bins would take longer.
 const LEAST_FOR_BINS: usize = EXACT_MARKS / 8;
 /// A float of this magnitude has no fraction bits, so adding it rounds, and leaves the whole number in the lowest bits.
 const ROUNDER: f64 = (3_u64 << 51) as f64;
 
-/// Sketches `values` and may overwrite them. Their length is even, and a NaN is skipped. `seen` values came before them.
+/// Sketches `values` and may overwrite them. They are whole [`STEP`]s, and a NaN is skipped. `seen` came before them.
 ///
 /// If one is infinite, the sketch ends in infinity.
 pub fn sketch_of(values: &mut [f64], seen: f64) -> Result<Vec<Mark>> {
@@ -32,6 +36,11 @@ pub fn sketch_of(values: &mut [f64], seen: f64) -> Result<Vec<Mark>> {
     }
 }
 
+#[inline(always)]
+fn steps_of(values: &[f64]) -> impl Iterator<Item = [F64x2; STEP / 2]> {
+    values.as_chunks::<STEP>().0.iter().map(|&step| cast(step))
+}
+
 struct Survey {
     least: f64,
     greatest: f64,
@@ -41,12 +50,13 @@ struct Survey {
 impl Survey {
     fn of(values: &[f64]) -> Self {
         let [mut least, mut greatest, mut off] = [f64::INFINITY, f64::NEG_INFINITY, 0.0].map(F64x2::splat);
-        for &pair in values.as_chunks().0 {
-            let x = F64x2::new(pair);
-            let rounded = x + F64x2::splat(ROUNDER) - F64x2::splat(ROUNDER);
-            least = least.min(x);
-            greatest = greatest.max(x);
-            off = off.max((x - rounded).max(rounded - x));
+        for step in steps_of(values) {
+            for x in step {
+                let rounded = x + F64x2::splat(ROUNDER) - F64x2::splat(ROUNDER);
+                least = least.min(x);
+                greatest = greatest.max(x);
+                off = off.max((x - rounded).max(rounded - x));
+            }
         }
         let [least, greatest] = [least.lanes(), greatest.lanes()];
         Self {
@@ -61,11 +71,13 @@ impl Survey {
 fn count_whole(values: &[f64], least: f64, len: usize) -> Result<Vec<Mark>> {
     // A NaN goes to one more bin, after the last.
     let (mut counts, mut marks) = (zeroed::<u32>(len + 1)?, Vec::new());
-    for &pair in values.as_chunks().0 {
-        let position = F64x2::splat(len as f64).min(F64x2::new(pair) - F64x2::splat(least));
-        let [first, second]: [u64; 2] = bytemuck::cast(position + F64x2::splat(ROUNDER));
-        counts[first as u32 as usize] += 1;
-        counts[second as u32 as usize] += 1;
+    for step in steps_of(values) {
+        for x in step {
+            let position = F64x2::splat(len as f64).min(x - F64x2::splat(least));
+            let [first, _, second, _]: [u32; 4] = cast(position + F64x2::splat(ROUNDER));
+            counts[first as usize] += 1;
+            counts[second as usize] += 1;
+        }
     }
     reserve(&mut marks, len)?;
     for (bin, &count) in counts[..len].iter().enumerate().filter(|(_, count)| **count > 0) {
@@ -74,22 +86,33 @@ fn count_whole(values: &[f64], least: f64, len: usize) -> Result<Vec<Mark>> {
     Ok(marks)
 }
 
+/// What has fallen into a bin.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Tally {
+    /// The least value and the greatest. That is negated, so that one minimum finds both.
+    ends: [f64; 2],
+    count: u64,
+}
+
 /// Each bin gives a mark for its greatest value. If too many others lie before that, its values are sorted instead.
 fn count_in_bins(values: &mut [f64], bins: &Bins) -> Result<Vec<Mark>> {
-    // The greatest value is held negated, so that one minimum finds both ends.
-    let (mut counts, mut ends) = (zeroed::<u32>(bins.len())?, zeroed::<[f64; 2]>(bins.len())?);
-    ends.fill([f64::INFINITY; 2]);
-    for &value in values.iter().filter(|value| !value.is_nan()) {
-        let bin = bins.index_of(value);
-        counts[bin] += 1;
-        ends[bin] = F64x2::new(ends[bin]).min(F64x2::splat(value) * F64x2::new([1.0, -1.0])).lanes();
+    let mut tallies = zeroed::<Tally>(bins.len())?;
+    tallies.iter_mut().for_each(|tally| tally.ends = [f64::INFINITY; 2]);
+    for &four in values.as_chunks().0 {
+        let indices = bins.indices_of(four);
+        for lane in 0..4 {
+            let (Tally { ends, count }, value) = (&mut tallies[indices[lane]], four[lane]);
+            *count += u64::from(!value.is_nan());
+            *ends = F64x2::new(*ends).min(F64x2::splat(value) * F64x2::new([1.0, -1.0])).lanes();
+        }
     }
     // Most of what is allowed, which leaves room to drop marks later.
-    let widest = 0.75 * widest_gap(counts.iter().sum::<u32>().into());
+    let widest = 0.75 * widest_gap(tallies.iter().map(|tally| tally.count).sum::<u64>() as f64);
     let (mut marks, mut has_crowded) = (Vec::new(), false);
     reserve(&mut marks, bins.len() + 1)?;
-    for (slot, &[least, negated]) in counts.iter_mut().zip(&ends).filter(|(count, _)| **count > 0) {
-        let mut count = f64::from(*slot);
+    for tally in tallies.iter_mut().filter(|tally| tally.count > 0) {
+        let ([least, negated], mut count) = (tally.ends, tally.count as f64);
         if least == -negated {
             marks.push(Mark::exact(least, count));
         } else if count - 1.0 <= widest {
@@ -103,32 +126,29 @@ fn count_in_bins(values: &mut [f64], bins: &Bins) -> Result<Vec<Mark>> {
             has_crowded = true;
             continue;
         }
-        *slot = 0;
+        tally.count = 0;
     }
     if !has_crowded {
         return Ok(marks);
     }
     // Only the crowded bins still have a count.
-    let crowded = keep(values, |value| counts[bins.index_of(value)] > 0);
-    interleave(&marks, &count_sorted(crowded)?)
-}
-
-/// Moves to the front the values that are not NaN and that are `wanted`, and gives them.
-#[inline(always)]
-fn keep(values: &mut [f64], wanted: impl Fn(f64) -> bool) -> &mut [f64] {
-    let mut len = 0;
-    for index in 0..values.len() {
-        let value = values[index];
-        if !value.is_nan() && wanted(value) {
-            values[len] = value;
-            len += 1;
+    for four in values.as_chunks_mut().0 {
+        for (index, value) in bins.indices_of(*four).into_iter().zip(four) {
+            if tallies[index].count == 0 {
+                *value = f64::NAN;
+            }
         }
     }
-    &mut values[..len]
+    interleave(&marks, &count_sorted(values)?)
 }
 
 fn count_sorted(values: &mut [f64]) -> Result<Vec<Mark>> {
-    let (values, mut marks) = (keep(values, |_| true), Vec::new());
+    let (mut len, mut marks) = (0, Vec::new());
+    for index in 0..values.len() {
+        values[len] = values[index];
+        len += usize::from(!values[index].is_nan());
+    }
+    let values = &mut values[..len];
     sort_numbers(values);
     for equal in values.chunk_by(|a, b| a == b) {
         reserve(&mut marks, 1)?;

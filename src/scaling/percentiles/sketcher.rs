@@ -1,6 +1,6 @@
 //! Gathering the values of each group of a block into its sketch.
 
-use super::counting::sketch_of;
+use super::counting::{STEP, sketch_of};
 use super::sketch::{Mark, merge, total};
 use crate::error::Result;
 use crate::kernel::moments::mark_gaps;
@@ -51,8 +51,8 @@ impl<'a> Sketcher<'a> {
             mark_gaps(values.as_chunks_mut().0, nodata);
             for (run, &group) in values[..chunk.len].chunks(run_len).zip(self.traversal.run_groups()) {
                 let waiting = &mut self.waiting[usize::from(group)];
-                // One more, for the NaN that may make the length even.
-                reserve(waiting, run.len() + 1)?;
+                // With room for the NaNs that fill the last step.
+                reserve(waiting, run.len() + STEP)?;
                 match run {
                     &[value] => waiting.push(value),
                     _ => waiting.extend_from_slice(run),
@@ -65,7 +65,7 @@ impl<'a> Sketcher<'a> {
 
     fn count_waiting(&mut self, sketches: &mut [Vec<Mark>]) -> Result<()> {
         for (sketch, waiting) in sketches.iter_mut().zip(&mut self.waiting) {
-            waiting.resize(waiting.len().next_multiple_of(2), f64::NAN);
+            waiting.resize(waiting.len().next_multiple_of(STEP), f64::NAN);
             *sketch = merge(sketch, &sketch_of(waiting, total(sketch))?, self.groups)?;
             sketch.shrink_to_fit();
             waiting.clear();

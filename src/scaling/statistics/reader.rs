@@ -53,6 +53,10 @@ impl<'a> Reader<'a> {
         if matches!(self.tensor.dtype, DType::Float32 | DType::Uint8) {
             self.read_f32(chunk);
             linear::widen(&self.in_f32[..len], self.in_f64);
+        } else if self.tensor.dtype == DType::Uint16 {
+            let words: &mut [u16] = cast_slice_mut(self.in_f32);
+            self.tensor.data.read(chunk.start * size_of::<u16>(), cast_slice_mut(&mut words[..chunk.len]));
+            linear::widen_words(&words[..len], self.in_f64);
         } else {
             self.tensor.read(chunk.start, &mut self.in_f64[..chunk.len]);
         }
