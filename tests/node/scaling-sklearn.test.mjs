@@ -99,7 +99,7 @@ test('other percentiles are within 0.1% in rank, in any order of the values', as
 test('and however the values are spread, with exact ends', async () => {
   const spreads = {
     'few levels': (x) => Math.round(50 * x) * 1e-4,
-    'half zeros of both signs': (x, i) => (i % 2 ? x : 0 * x),
+    'half zeros of both signs': (x, i) => (i % 2 ? x : Math.trunc(x / 2)),
     'one far outlier': (x, i) => (i === 77 ? -1e300 : 1000 + x),
     'closer than float32 can tell': (x) => 1e9 + x,
     'every magnitude': (x) => 10 ** (200 * x),
