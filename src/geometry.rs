@@ -200,6 +200,12 @@ impl Orientation {
     }
 }
 
+/// Where `index` lands on an axis of `len` that may run in `reverse`.
+#[inline]
+pub(crate) fn flipped(index: usize, len: usize, reverse: bool) -> usize {
+    if reverse { len - 1 - index } else { index }
+}
+
 /// Where `index` lands on an axis of `len` that is mirrored at both ends, with or without repeating the edge.
 pub(crate) fn reflect(index: i32, len: usize, repeats_edge: bool) -> usize {
     let period = 2 * (len as i32 - i32::from(!repeats_edge));

@@ -29,6 +29,12 @@ named_enum! {
     }
 }
 
+/// Whether a value is the one that marks a gap, which may be NaN.
+#[inline(always)]
+pub(crate) fn is_nodata(value: f64, nodata: f64) -> bool {
+    value == nodata || (nodata.is_nan() && value.is_nan())
+}
+
 impl DType {
     /// Bytes an element.
     pub fn size(self) -> usize {

@@ -10,18 +10,14 @@ function updated(held: HeldScaler, fit: HeldFit | null): HeldScaler {
 
 /** @internal */
 export function extended(held: HeldScaler, batch: Borrowed): HeldScaler {
-  return updated(
-    held,
-    call((core) => core.scalerExtend(held, batch)),
-  );
+  const fit = call((core) => core.scalerExtend(held, batch));
+  return updated(held, fit);
 }
 
 /** @internal */
 export function merged(held: HeldScaler, other: HeldScaler): HeldScaler {
-  return updated(
-    held,
-    call((core) => core.scalerMerge(held, other)),
-  );
+  const fit = call((core) => core.scalerMerge(held, other));
+  return updated(held, fit);
 }
 
 /** A sketch that has more bytes than this for each byte of a batch takes longer to copy than the batch to count. */

@@ -8,7 +8,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use super::pad_rows::PadElement;
 use crate::buffer::{Buffer, Input};
 use crate::error::Result;
-use crate::tensor::{DType, TensorRef, element_count};
+use crate::tensor::{DType, TensorRef, element_count, is_nodata};
 
 /// How many elements are converted at a time.
 const PIECE: usize = 4096;
@@ -61,7 +61,7 @@ impl<'a> AsFloat32<'a> {
         }
         if let Some(Missing { nodata, fill }) = self.missing {
             for (slot, &value) in into.iter_mut().zip(values) {
-                if value == nodata || (nodata.is_nan() && value.is_nan()) {
+                if is_nodata(value, nodata) {
                     *slot = fill;
                 }
             }

@@ -49,11 +49,11 @@ pub fn resample_raster<T: Element>(
 ) -> Result<Array3<f32>> {
     let (bands, height, width) = raster.dim();
     let resampled = ResampledRaster::new(Size { width, height }, size, options)?;
-    let source = resampled.source_of(window)?;
+    let (tables, source) = resampled.tables(window)?;
     with_tensor("raster", &raster.slice(s![.., source.rows(), source.columns()]), |pixels| {
         let mut result: Array3<f32> = new_array((bands, window.height, window.width))?;
         let mut output = result.as_slice_mut().unwrap_or_default();
-        resampled.write_as(DType::Float32, window, pixels, &mut output, &mut Scratch::default())?;
+        resampled.write_as(DType::Float32, &tables, pixels, &mut output, &mut Scratch::default())?;
         Ok(result)
     })
 }
@@ -101,20 +101,21 @@ impl ResampledRaster {
         output: &mut dyn InputOutput,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        RasterShape::of(pixels)?.check_is(pixels.name, RasterShape { bands, size: self.source_of(window)?.size() })?;
-        self.write_as(self.dtype(pixels.dtype), window, pixels, output, scratch)
+        let given = RasterShape::of(pixels)?;
+        let (tables, source) = self.tables(window)?;
+        given.check_is(pixels.name, RasterShape { bands, size: source.size() })?;
+        self.write_as(self.dtype(pixels.dtype), &tables, pixels, output, scratch)
     }
 
     /// Only the nearest filters may write another `dtype` than float32.
     fn write_as(
         &self,
         dtype: DType,
-        window: Rect,
+        tables: &[Table; 2],
         pixels: &TensorRef,
         output: &mut dyn InputOutput,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let (tables, _) = self.tables(window)?;
         let filter = self.convention.filter;
         let mut resample = |tensor: &TensorRef, output: &mut dyn Output| {
             Resampler::by_tables(tensor, tables.clone(), filter, Store::Values(dtype))?.write(output, scratch)

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { segmentNoise } from '../support/endless-scene.mjs';
+import { memoryNote } from './memory.mjs';
 
 const SIDES = [4000, 12_650];
 const file = fileURLToPath(import.meta.url);
@@ -16,12 +17,11 @@ async function measure(api, side) {
   await api.init();
   const start = performance.now();
   await segmentNoise(api, side);
-  const megabytes = (bytes) => `${Math.round(bytes / 1e6)} MB`;
   return {
     workload: 'one megapixel of a scene: resampled, fitted, stretched and stitched',
     name: `${side} x ${side}`,
     ms: (performance.now() - start) / (side ** 2 / 1e6),
-    note: `wasm ${megabytes(api.memoryBytes())}, process peak ${megabytes(process.resourceUsage().maxRSS * 1024)}`,
+    note: memoryNote(api),
   };
 }
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { SampleTransform, init } from 'tensorprep';
-import { close, equal, fails, fixtureBytes } from '../support/check.mjs';
+import { close, equal, fails, fixtureJson } from '../support/check.mjs';
 import { noise } from '../support/seeded.mjs';
 
 await init();
@@ -77,7 +77,7 @@ test('a seed repeats its draws, a key needs no order, and a failed call uses non
 });
 
 test('saved parameters replay, other keys are kept, and the input stays as it is', async () => {
-  const params = JSON.parse(new TextDecoder().decode(await fixtureBytes('saved/sample-params.json')));
+  const params = await fixtureJson('saved/sample-params');
   const sample = { image: { data: Uint8Array.of(1, 2, 3, 4, 5, 6), dims: [1, 2, 3] }, boxes: [], labels: [7] };
   const result = new SampleTransform().apply(sample, params);
   equal(result.image.data, [4, 10, 6, 12]);

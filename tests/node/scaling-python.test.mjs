@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { BatchNorm2d, Scaler, denormalize, init, normalize } from 'tensorprep';
-import { close, digest, equal, fixture, fixtureBytes, same, unpack } from '../support/check.mjs';
+import { close, digest, equal, fixture, fixtureJson, same, unpack } from '../support/check.mjs';
 import { noise, uniform } from '../support/seeded.mjs';
 
 await init();
@@ -117,7 +117,7 @@ test('normalize equals torchvision, from uint8 bit for bit, and denormalize undo
 });
 
 test('JSON of version 1 opens, and is what we write', async () => {
-  const saved = async (name) => JSON.parse(new TextDecoder().decode(await fixtureBytes(`saved/${name}-v1.json`)));
+  const saved = (name) => fixtureJson(`saved/${name}-v1`);
   const names = ['scaler', 'scaler-minmax', 'batch-norm'];
   const [standard, minmax, batchNorm] = await Promise.all(names.map(saved));
   const row = (...values) => ({ data: Float32Array.from(values), dims: [values.length / 2, 2] });
@@ -137,7 +137,7 @@ test('JSON of version 1 opens, and is what we write', async () => {
 });
 
 test('JSON of version 2, which a layer with no momentum writes, opens', async () => {
-  const saved = JSON.parse(new TextDecoder().decode(await fixtureBytes('saved/batch-norm-v2.json')));
+  const saved = await fixtureJson('saved/batch-norm-v2');
   const layer = BatchNorm2d.fromJSON(saved);
   assert.deepEqual(layer.toJSON(), saved);
   // The fourth batch has a mean of 6 and a variance of 8, and takes a quarter.

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { safetensors } from '@jax-js/loaders';
 import { Scaler, init, unstack } from 'tensorprep';
-import { close, equal, fails, fixture, fixtureBytes, ok, unpack } from '../support/check.mjs';
+import { close, equal, fails, fixture, fixtureBytes, fixtureJson, ok, unpack } from '../support/check.mjs';
 import { skewed, uniform } from '../support/seeded.mjs';
 
 await init();
@@ -140,7 +140,7 @@ test('statistics from a safetensors file', async () => {
 });
 
 const list = (...values) => ({ data: Float64Array.from(values), dims: [values.length] });
-const saved = async (name) => JSON.parse(new TextDecoder().decode(await fixtureBytes(`saved/${name}.json`)));
+const saved = (name) => fixtureJson(`saved/${name}`);
 
 test('JSON of version 2 opens, and is what we write', async () => {
   const json = await saved('scaler-percentile-v2');

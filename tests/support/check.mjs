@@ -69,7 +69,12 @@ export async function fixtureBytes(name) {
   return new Uint8Array(await process.getBuiltinModule('node:fs/promises').readFile(url));
 }
 
+/** What a JSON file under `tests/fixtures` holds. */
+export async function fixtureJson(name) {
+  return JSON.parse(new TextDecoder().decode(await fixtureBytes(`${name}.json`)));
+}
+
 /** The cases of a JSON fixture. */
 export async function fixture(name) {
-  return JSON.parse(new TextDecoder().decode(await fixtureBytes(`${name}.json`))).cases;
+  return (await fixtureJson(name)).cases;
 }

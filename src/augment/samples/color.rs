@@ -9,6 +9,7 @@ use super::hue::turn_hue;
 use super::params::{ColorOperation, ColorStep};
 use crate::buffer::InputOutput;
 use crate::error::{Result, fail};
+use crate::kernel::linear::widen_levels;
 use crate::memory::Scratch;
 use crate::simd::{F32x4, F64x2, U8x16};
 use crate::tensor::{DType, TensorRef};
@@ -76,9 +77,7 @@ fn stored<'a>(dtype: DType, plane: &'a mut [F32x4], bytes: &'a mut [u8], count: 
 
 fn widen(dtype: DType, bytes: &[u8], plane: &mut [F32x4]) {
     if dtype == DType::Uint8 {
-        for (floats, levels) in plane.as_chunks_mut().0.iter_mut().zip(cast_slice::<_, U8x16>(bytes)) {
-            *floats = levels.to_f32();
-        }
+        widen_levels(bytes, cast_slice_mut(plane));
     }
 }
 

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::frames::{Color, OutputType, Plan, Request, Resize, Sizing, Spec};
 use crate::geometry::{Orientation, Rect, Size};
 use crate::kernel::BLOCK;
-use crate::kernel::weights::{Axis, Convention, Filter, Library, float_tables};
+use crate::kernel::weights::{Axis, Convention, Filter, Library, Table, float_tables};
 use crate::memory::{Scratch, zeroed};
 use crate::pixels::{Picture, PixelFormat};
 use crate::tensor::{DType, TensorRef};
@@ -34,6 +34,28 @@ impl Geometry {
     }
 }
 
+/// How a plane is cropped and resized. It is worked out once for all planes.
+enum Method {
+    Copy,
+    Bytes(Box<Plan>),
+    Floats([Table; 2], Store),
+}
+
+impl Method {
+    fn new(geometry: &Geometry, dtype: DType, filter: Filter) -> Result<Self> {
+        if geometry.resized == geometry.crop.size() {
+            return Ok(Self::Copy);
+        }
+        if dtype == DType::Uint8 || (dtype.size() == 1 && filter.is_nearest()) {
+            return Ok(Self::Bytes(Box::new(byte_resize(geometry, filter)?)));
+        }
+        // torchvision rounds every whole type but these.
+        let truncates = !filter.is_nearest() && matches!(dtype, DType::Uint16 | DType::Uint32 | DType::Uint64);
+        let store = if truncates { Store::Truncated(dtype) } else { Store::Values(dtype) };
+        Ok(Self::Floats(float_resize(geometry, filter)?, store))
+    }
+}
+
 /// Moves each plane of a tensor whose dims have been checked. `filter` is bilinear or nearest.
 pub fn move_planes(
     geometry: &Geometry,
@@ -42,11 +64,9 @@ pub fn move_planes(
     output: &mut dyn Output,
     scratch: &mut Scratch,
 ) -> Result<()> {
-    let &Geometry { image, crop, resized, turn } = geometry;
+    let &Geometry { image, resized, turn, .. } = geometry;
     let (dtype, area) = (tensor.dtype, resized.area() as usize);
-    let is_resized = resized != crop.size();
-    let is_bytes = dtype == DType::Uint8 || (dtype.size() == 1 && filter.is_nearest());
-    let resize = (is_resized && is_bytes).then(|| byte_resize(geometry, filter)).transpose()?;
+    let method = Method::new(geometry, dtype, filter)?;
     let is_turned = turn != Orientation::default();
     // A plane that is still to be turned. Its words align it for every type.
     let upright_bytes = if is_turned { area * dtype.size() + SLACK } else { 0 };
@@ -58,13 +78,13 @@ pub fn move_planes(
         let plane = PlaneOf { whole: tensor.data, start: index * plane_bytes, len: plane_bytes };
         let mut result = PlaneOf { whole: &mut *output, start: index * area * dtype.size(), len: area * dtype.size() };
         let target: &mut dyn Output = if is_turned { &mut upright } else { &mut result };
-        match &resize {
-            Some(plan) => plan.run(&plane, target, 0, scratch)?,
-            None if is_resized => {
+        match &method {
+            Method::Copy => copy_crop(geometry, &plane, dtype.size(), target, scratch)?,
+            Method::Bytes(plan) => plan.run(&plane, target, 0, scratch)?,
+            Method::Floats(tables, store) => {
                 let plane = TensorRef { dims: &[image.height, image.width], data: &plane, ..*tensor };
-                resize_tensor(geometry, &plane, filter, target, scratch)?;
+                Resampler::by_tables(&plane, tables.clone(), filter, *store)?.write(target, scratch)?;
             }
-            None => copy_crop(geometry, &plane, dtype.size(), target, scratch)?,
         }
         match dtype.size() {
             _ if !is_turned => {}
@@ -101,23 +121,14 @@ fn byte_resize(&Geometry { image, crop, resized, .. }: &Geometry, filter: Filter
     Plan::new(&spec, OutputType::Uint8, &Request { roi: crop, ..Request::whole(picture) })
 }
 
-fn resize_tensor(
-    &Geometry { crop, resized, .. }: &Geometry,
-    plane: &TensorRef,
-    filter: Filter,
-    output: &mut dyn Output,
-    scratch: &mut Scratch,
-) -> Result<()> {
+fn float_resize(&Geometry { crop, resized, .. }: &Geometry, filter: Filter) -> Result<[Table; 2]> {
     let antialias = !filter.is_nearest();
     let convention = Convention { library: Library::TorchF32, filter, antialias, align_corners: false };
     check_room_for_tables(crop.size(), resized)?;
     let [mut across, mut down] = float_tables(convention, &Axis::of(crop.size(), resized, resized.rect()));
     across.move_by(crop.x as i32);
     down.move_by(crop.y as i32);
-    // torchvision rounds every whole type but these.
-    let truncates = antialias && matches!(plane.dtype, DType::Uint16 | DType::Uint32 | DType::Uint64);
-    let store = if truncates { Store::Truncated(plane.dtype) } else { Store::Values(plane.dtype) };
-    Resampler::by_tables(plane, [across, down], filter, store)?.write(output, scratch)
+    Ok([across, down])
 }
 
 /// The bytes of one plane among those of a `whole` tensor.

@@ -6,7 +6,7 @@ use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
 use crate::buffer::Output;
 use crate::error::Result;
-use crate::geometry::{Orientation, Size};
+use crate::geometry::{Orientation, Size, flipped};
 use crate::kernel::BLOCK;
 use crate::kernel::planes::gather;
 use crate::kernel::transpose::{Tile, mirror};
@@ -43,7 +43,7 @@ pub fn turn_bytes(
             if turn.reverse_x {
                 mirror(row, width);
             }
-            let place = if turn.reverse_y { count - 1 - i } else { i };
+            let place = flipped(i, count, turn.reverse_y);
             finished[place * width..][..width].copy_from_slice(&cast_slice(row)[..width]);
         }
         let first = if turn.reverse_y { height - top - count } else { top };
@@ -66,10 +66,10 @@ pub fn turn_elements(
     let [indices, row] = scratch.split([result.width * size_of::<i32>(), result.width * size])?;
     let indices: &mut [i32] = cast_slice_mut(indices);
     for (x, index) in indices.iter_mut().enumerate() {
-        *index = (step_x * if turn.reverse_x { result.width - 1 - x } else { x }) as i32;
+        *index = (step_x * flipped(x, result.width, turn.reverse_x)) as i32;
     }
     for y in 0..result.height {
-        let first = step_y * if turn.reverse_y { result.height - 1 - y } else { y };
+        let first = step_y * flipped(y, result.height, turn.reverse_y);
         gather(size, &plane[first * size..], indices, row);
         output.write(y * row.len(), row);
     }

@@ -10,7 +10,7 @@ use super::decoder::{Decoder, Decoding};
 use super::rows::{Rows, Shape};
 use crate::buffer::Input;
 use crate::frames::spec::{Color, Spec};
-use crate::geometry::Rect;
+use crate::geometry::{Rect, flipped};
 use crate::kernel::BLOCK;
 use crate::kernel::transpose::{Tile, mirror};
 use crate::pixels::{Arrangement, Picture};
@@ -208,8 +208,4 @@ impl<'a> Reader<'a> {
             }
         }
     }
-}
-
-fn flipped(index: usize, len: usize, reverse: bool) -> usize {
-    if reverse { len - 1 - index } else { index }
 }

@@ -6,7 +6,7 @@ use super::workspace::Workspace;
 use crate::error::{Number, Result, fail};
 use crate::kernel::moments::{self, Measure, Summary, Tally};
 use crate::simd::F64x2;
-use crate::tensor::DType;
+use crate::tensor::{DType, is_nodata};
 
 /// Summarises one block at a time.
 pub struct Summarizer<'a> {
@@ -89,7 +89,7 @@ pub fn not_finite(block: &Block, traversal: &Traversal, reader: &mut Reader) -> 
     let (name, nodata) = (reader.tensor.name, reader.nodata());
     for chunk in traversal.chunks(block) {
         for (index, &x) in (chunk.start..).zip(&reader.read_f64(chunk)[..chunk.len]) {
-            if !x.is_finite() && !nodata.is_some_and(|nodata| x == nodata || (x.is_nan() && nodata.is_nan())) {
+            if !x.is_finite() && !nodata.is_some_and(|nodata| is_nodata(x, nodata)) {
                 fail!(
                     InvalidArgument,
                     "{name}.data[{index}] must be finite, but is {}; see `options.nodata`",

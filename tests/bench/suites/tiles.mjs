@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { noise } from '../../support/seeded.mjs';
+import { memoryNote } from '../memory.mjs';
 
 const [LARGE, SMALL, BANDS, TILE, STRIDE] = [20_000, 6325, 3, 512, 448];
 const PERIOD = 1009;
@@ -49,8 +50,7 @@ async function measure(api) {
   const runs = [];
   for (const side of [SMALL, SMALL, SMALL, LARGE, SMALL, SMALL, SMALL])
     runs.push({ side, ...(await segment(api, side)) });
-  const megabytes = (bytes) => `${Math.round(bytes / 1e6)} MB`;
-  const memory = `wasm ${megabytes(api.memoryBytes())}, process peak ${megabytes(process.resourceUsage().maxRSS * 1024)}`;
+  const memory = memoryNote(api);
   return [LARGE, SMALL].map((side) => {
     const own = runs.filter((item) => item.side === side);
     return {
