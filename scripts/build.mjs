@@ -5,12 +5,13 @@ import { progress, root, run } from './shell.mjs';
 import { needPackages, needRust } from './toolchain.mjs';
 import { buildWasm, generated } from './wasm.mjs';
 
-/** Each wasm's features of `bindings/` besides frames, and whether it is gzipped for `runtime/inlined.ts`. */
+/** Each wasm's features of `bindings/`, and whether it is gzipped for `runtime/inlined.ts`. */
 const BUILDS = {
-  core: { features: ['scaling', 'augment', 'tiles', 'batches'], gzip: false },
-  frames: { features: [], gzip: true },
+  core: { features: ['frames', 'scaling', 'augment', 'tiles', 'batches'], gzip: false },
+  frames: { features: ['frames'], gzip: true },
+  media: { features: ['media'], gzip: false },
 };
-const ENTRIES = ['index', 'slim', 'frames', 'webgpu/index', 'transformers/index'];
+const ENTRIES = ['index', 'slim', 'frames', 'webgpu/index', 'transformers/index', 'media/index'];
 
 needPackages();
 needRust();
@@ -35,7 +36,7 @@ const oneSharedChunk = {
   setup({ onLoad }) {
     const shared = ['runtime/index', 'frames/index', 'configs/index', 'sources/clip'];
     const imports = shared.map((file) => `import ${JSON.stringify(join(root, `pkg-template/${file}.ts`))};`).join('');
-    onLoad({ filter: /pkg-template.(frames|(webgpu|transformers).index)\.ts$/ }, ({ path }) => ({
+    onLoad({ filter: /pkg-template.(frames|(webgpu|transformers|media).index)\.ts$/ }, ({ path }) => ({
       loader: 'ts',
       contents: readFileSync(path, 'utf8') + imports,
     }));
@@ -50,6 +51,7 @@ await build({
   bundle: true,
   splitting: true,
   format: 'esm',
+  external: ['mediabunny'],
   target: 'es2022',
   // Comments and indentation are a quarter of the JavaScript. Names stay, for stack traces.
   minifyWhitespace: true,

@@ -4,6 +4,7 @@ import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
+import { nameByLikeness } from './function-order.mjs';
 import { stripPanics } from './panics.mjs';
 import { progress, root, run, stop } from './shell.mjs';
 import { TARGET } from './toolchain.mjs';
@@ -53,10 +54,6 @@ function optimise(from, to) {
   // Named one by one, so that nothing newer than Safari 16.4 slips in.
   const features = 'simd bulk-memory sign-ext nontrapping-float-to-int reference-types multivalue mutable-globals';
   const enable = features.split(' ').map((feature) => `--enable-${feature}`);
-  // Function names make profiles readable: PROFILE=1 npm run build.
-  const names = process.env.PROFILE
-    ? ['--debuginfo']
-    : ['--strip-debug', '--strip-producers', '--strip-target-features'];
   // Large enough for the one-instruction functions that `src/simd/wasm.rs` leaves to be inlined here.
   const inline = ['--always-inline-max-function-size=3'];
   // Inlining every function that has one caller makes the file smaller, but its gzip larger.
@@ -65,7 +62,13 @@ function optimise(from, to) {
   const facts = ['--zero-filled-memory', '--low-memory-unused'];
   // Rebuilding the control flow from a flat form takes fewer blocks than LLVM's.
   const passes = ['-Oz', '--flatten', '--rereloop', '-Oz', '--gufa', '-Oz', '--converge'];
-  run('wasm-opt', [from, ...passes, ...facts, ...inline, ...enable, ...names, '-o', to]);
+  const optimising = [from, ...passes, ...facts, ...inline, ...enable, '-o', to];
+  // Function names make profiles readable: PROFILE=1 npm run build.
+  if (process.env.PROFILE) return void run('wasm-opt', [...optimising, '--debuginfo']);
+  run('wasm-opt', [...optimising, '--strip-debug']);
+  nameByLikeness(to);
+  const strip = ['--strip-debug', '--strip-producers', '--strip-target-features'];
+  run('wasm-opt', [to, '--reorder-functions-by-name', ...strip, ...enable, '-o', to]);
 }
 
 /**

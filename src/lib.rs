@@ -31,6 +31,8 @@ mod frames;
 
 #[cfg(feature = "augment")]
 mod augment;
+#[cfg(feature = "media")]
+mod media;
 #[cfg(feature = "scaling")]
 mod scaling;
 #[cfg(feature = "tiles")]
@@ -88,6 +90,9 @@ pub use augment::{
     SampleCrop, SampleJob, SampleKey, SampleOptions, SampleParams, SampleTransform, VideoTransform,
     VideoTransformOptions,
 };
+
+#[cfg(feature = "media")]
+pub use media::{ChromaSiting, yuv_to_rgb};
 
 #[cfg(feature = "tiles")]
 pub use tiles::{

@@ -54,6 +54,9 @@ pub use crate::scaling::{
 #[cfg(feature = "augment")]
 pub use crate::augment::{ClipJob, Part, draw_clip, draw_sample};
 
+#[cfg(feature = "media")]
+pub use crate::media::yuv_to_rgb_into;
+
 #[cfg(feature = "tiles")]
 pub use crate::tiles::{
     BandPick, Content, Cut, Grid, Mosaic, Padding, RasterShape, Reduction, ResampledRaster, Window, merge_records,

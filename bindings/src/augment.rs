@@ -6,9 +6,10 @@ use tensorprep::stream::{self, Scratch};
 use tensorprep::{ClipParams, ClipStep, Named, RandAugment, Rect, VideoTransformOptions, limits};
 use wasm_bindgen::prelude::*;
 
-use crate::frames::{read_normalize, read_picture, read_picture_size};
+use crate::frames::read_normalize;
 use crate::js::{
-    Bytes, CheckedSize, Field, Kind, Record, Result, ToJs, Unknown, check_attached, read_rect, with_scratch,
+    Bytes, CheckedSize, Field, Kind, Record, Result, ToJs, Unknown, check_attached, read_picture, read_picture_size,
+    read_rect, with_scratch,
 };
 
 #[wasm_bindgen(typescript_custom_section)]

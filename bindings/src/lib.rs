@@ -13,12 +13,15 @@ compile_error!("tensorprep needs `-C target-feature=+simd128`; a RUSTFLAGS varia
 // Each group imports only the groups listed before it.
 mod js;
 
+#[cfg(feature = "frames")]
 mod frames;
 
 #[cfg(feature = "augment")]
 mod augment;
 #[cfg(feature = "batches")]
 mod batches;
+#[cfg(feature = "media")]
+mod media;
 #[cfg(feature = "augment")]
 mod samples;
 #[cfg(feature = "scaling")]

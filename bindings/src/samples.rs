@@ -5,8 +5,7 @@ use tensorprep::{ColorJitter, ColorOperation, ColorStep, Named, limits};
 use tensorprep::{SampleCrop, SampleJob, SampleKey, SampleOptions, SampleParams};
 use wasm_bindgen::prelude::*;
 
-use crate::frames::read_picture_size;
-use crate::js::{Allocate, Borrowed, CheckedSize, Field, Kind, Record, Result, ToJs, Unknown};
+use crate::js::{Allocate, Borrowed, CheckedSize, Field, Kind, Record, Result, ToJs, Unknown, read_picture_size};
 use crate::js::{read_rect, read_sides, with_scratch};
 
 #[wasm_bindgen(typescript_custom_section)]

@@ -21,6 +21,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let scenario = draw.pick(&[
         pictures::plans,
         pictures::preprocessors,
+        pictures::whole_frames,
         pictures::mappings,
         pictures::clip_jobs,
         pictures::video_transforms,

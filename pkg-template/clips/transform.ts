@@ -1,3 +1,4 @@
+import type { ClipJob } from '../generated/core.js';
 import { checkSeed } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import type { Size } from '../runtime/geometry.js';
@@ -5,8 +6,9 @@ import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
 import { copySettings } from '../runtime/settings.js';
 import { allocate, bytesOf, checkApart, type TensorResult } from '../runtime/tensor.js';
-import { checkPictureOptions, withCaptures, type Capture } from '../sources/capture.js';
-import { framesOf, type Clip } from '../sources/clip.js';
+import { checkPictureOptions } from '../sources/capture.js';
+import { framesOf, withFrames, type Clip, type Frames } from '../sources/clip.js';
+import type { LazyClip } from '../sources/lazy-clip.js';
 import { Staging } from '../sources/picture.js';
 import type { Source } from '../sources/types.js';
 import type { ClipOptions, ClipParams, VideoTransformOptions } from './types.js';
@@ -72,7 +74,7 @@ export class VideoTransform extends Resource {
     this.checkLive();
     const checked = checkPictureOptions(options, ['out']);
     const kept = copySettings(params);
-    return (await this.#transform(framesOf(clip), () => kept, checked)).tensor;
+    return (await this.#transform(framesOf('clip', clip), () => kept, checked)).tensor;
   }
 
   /**
@@ -90,7 +92,7 @@ export class VideoTransform extends Resource {
   async run(clip: Clip, options?: ClipOptions): Promise<TensorResult & { params: ClipParams }> {
     this.checkLive();
     const checked = checkPictureOptions(options, ['out']);
-    const [frames, stream] = [framesOf(clip), this.#streams++];
+    const [frames, stream] = [framesOf('clip', clip), this.#streams++];
     try {
       const { tensor, params } = await this.#transform(frames, (size) => this.#draw(size, stream), checked);
       return { ...tensor, params };
@@ -106,30 +108,33 @@ export class VideoTransform extends Resource {
     return call((core) => core.drawClip(this.#options, size, this.seed, stream)) as ClipParams;
   }
 
-  #transform(clip: readonly Source[], choose: (size: Size) => ClipParams, options: ClipOptions) {
-    return withCaptures('clip', clip, (frames) => this.#queue.add(() => this.#replay(frames, choose, options)));
+  #transform(clip: readonly Source[] | LazyClip, choose: (size: Size) => ClipParams, options: ClipOptions) {
+    return withFrames('clip', clip, (frames) => this.#queue.add(() => this.#replay(frames, choose, options)));
   }
 
-  async #replay(frames: Capture[], choose: (size: Size) => ClipParams, { out, ...yuv }: ClipOptions) {
-    const first = await frames[0].picture(yuv);
-    const size = call((core) => core.displaySize(first.name, first.description));
-    const params = choose(size);
-    const job = call((core) => new core.ClipJob(this.#options, params, size, frames.length));
+  async #replay(frames: Frames, choose: (size: Size) => ClipParams, { out, ...yuv }: ClipOptions) {
+    // The first frame that comes gives the size, and so all of these.
+    let params: ClipParams | undefined;
+    let job: ClipJob | undefined;
+    let tensor: TensorResult | undefined;
     try {
-      const tensor = allocate('float32', job.dims(), out);
-      for (const [index, frame] of frames.entries()) {
-        const picture = index === 0 ? first : await frame.picture(yuv);
-        const copy = call(() => job.prepare(index, picture.name, picture.description));
-        if (copy) {
-          const input = await this.#staging.read(picture, copy);
-          checkApart(picture.name, input, tensor.data);
-          call(() => job.run(input, bytesOf(tensor.data)));
+      await frames.forEach(async (frame, position) => {
+        const picture = await frame.picture(yuv);
+        if (!job) {
+          const size = call((core) => core.displaySize(picture.name, picture.description));
+          params = choose(size);
+          job = call((core) => new core.ClipJob(this.#options, params, size, frames.length));
+          tensor = allocate('float32', job.dims(), out);
         }
-        frame.close();
-      }
-      return { tensor, params };
+        const copy = call(() => job!.prepare(position, picture.name, picture.description));
+        if (!copy) return;
+        const input = await this.#staging.read(picture, copy);
+        checkApart(picture.name, input, tensor!.data);
+        call(() => job!.run(input, bytesOf(tensor!.data)));
+      });
+      return { tensor: tensor!, params: params! };
     } finally {
-      job.free();
+      job?.free();
     }
   }
 }

@@ -1,6 +1,6 @@
 // A plan is one spec compiled for one shape of picture. Plans live in wasm memory. They belong to one small cache and
 // not to the caller's objects, which is why those need no freeing.
-import type { Patching, PlanInfo } from '../generated/frames.js';
+import type { Patching, PlanInfo, Regions } from '../generated/frames.js';
 import { callFrames, type FramesCore } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Queue } from '../runtime/queue.js';
@@ -39,7 +39,7 @@ export class Planner<T extends OutputType> {
   readonly spec: string;
   /** All async work goes through this, which also keeps it from sharing the staging buffer. */
   readonly queue = new Queue();
-  readonly #staging = new Staging();
+  readonly staging = new Staging();
 
   constructor(spec: Spec<T>) {
     const copy = copySettings(spec);
@@ -59,7 +59,7 @@ export class Planner<T extends OutputType> {
 
   /** Gets a picture's bytes, and writes it. */
   async fill(picture: Picture, framing: Framing, tensor: Tensor<T>, index = 0): Promise<void> {
-    this.write(picture, framing, await this.#staging.read(picture, this.outline(picture, framing).copy), tensor, index);
+    this.write(picture, framing, await this.staging.read(picture, this.outline(picture, framing).copy), tensor, index);
   }
 
   /** Writes a picture whose bytes are `input`, as picture `index` of `tensor`. */
@@ -82,25 +82,36 @@ export class Planner<T extends OutputType> {
     callFrames(() => plan.store(input, bytesOf(tensor.data), start, patching));
   }
 
-  /** Makes a batch of regions. They differ from frame to frame, so their plan is not kept, and displaces no other. */
-  async regions(
+  /** Reads a call's regions for `use`. They differ from frame to frame, so their plan is not kept, and displaces no other. */
+  async withRegions<R>(
+    regions: readonly Region[],
+    { border, value }: Pick<RegionOptions, 'border' | 'value'>,
+    use: (job: Regions) => Promise<R>,
+  ): Promise<R> {
+    const job = callFrames((core) => new core.Regions(JSON.parse(this.spec) as unknown, regions, { border, value }));
+    try {
+      return await use(job);
+    } finally {
+      job.free();
+    }
+  }
+
+  /** Makes a batch of regions. */
+  regions(
     source: Source,
     regions: readonly Region[],
     { out, border, value, ...yuv }: RegionOptions<T>,
   ): Promise<TensorResult<T> & { mappings: Mapping[] }> {
-    const job = callFrames((core) => new core.Regions(JSON.parse(this.spec) as unknown, regions, { border, value }));
-    try {
-      return await this.withPicture(source, yuv, async (picture) => {
+    return this.withRegions(regions, { border, value }, (job) =>
+      this.withPicture(source, yuv, async (picture) => {
         const { dims, mappings, copy } = callFrames(() => job.plan(picture.name, picture.description));
         const tensor = allocate(this.type, dims, out);
-        const input = await this.#staging.read(picture, copy);
+        const input = await this.staging.read(picture, copy);
         checkApart(picture.name, input, tensor.data);
         callFrames(() => job.run(input, bytesOf(tensor.data)));
         return { ...tensor, mappings };
-      });
-    } finally {
-      job.free();
-    }
+      }),
+    );
   }
 
   #entry({ name, description }: Picture, framing: Framing): Entry {

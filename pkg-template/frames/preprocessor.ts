@@ -1,11 +1,12 @@
 import { checkOptions } from '../runtime/arguments.js';
-import { TensorprepError } from '../runtime/error.js';
-import { copyRect, type Rect, type Size } from '../runtime/geometry.js';
+import { copyRect, type Rect } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import { allocate, type OutArray, type TensorResult } from '../runtime/tensor.js';
-import { checkPictureOptions, withCaptures, type Capture } from '../sources/capture.js';
+import { checkPictureOptions } from '../sources/capture.js';
+import { framesOf, withFrames, type Clip, type Frames } from '../sources/clip.js';
 import { fromPixels } from '../sources/picture.js';
 import type { Pixels, Source, YuvOptions } from '../sources/types.js';
+import { BatchMappings, framingOf } from './batch.js';
 import { copyMapping, type Mapping } from './mapping.js';
 import { Planner } from './planner.js';
 import type { Region, RegionOptions } from './regions.js';
@@ -93,7 +94,7 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   }
 
   /**
-   * Makes one batch of several pictures, whose sizes must agree once padded.
+   * Makes one batch of several pictures or of a clip's frames, whose sizes must agree once padded.
    *
    * @example
    * ```ts
@@ -104,13 +105,13 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
    * ```
    */
   async runBatch(
-    sources: readonly Source[],
+    sources: readonly Source[] | Clip,
     options?: Omit<RunOptions<T>, 'roi'>,
   ): Promise<TensorResult<T> & { mappings: Mapping[] }> {
     this.checkLive();
     const { out, ...yuv } = checkPictureOptions(options, ['out']);
-    return withCaptures('sources', sources, (captures) =>
-      this.#planner.queue.add(() => this.#batch(captures, out, yuv)),
+    return withFrames('sources', framesOf('sources', sources), (frames) =>
+      this.#planner.queue.add(() => this.#batch(frames, out, yuv)),
     );
   }
 
@@ -135,42 +136,20 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   }
 
   async #batch(
-    captures: Capture[],
+    frames: Frames,
     out: OutArray<T> | undefined,
     yuv: YuvOptions,
   ): Promise<TensorResult<T> & { mappings: Mapping[] }> {
-    const framing = { batch: this.#planner.padsToBatch ? await this.#largest(captures, yuv) : undefined };
-    const mappings: Mapping[] = [];
+    const framing = await framingOf(this.#planner, frames, yuv);
+    const mappings = new BatchMappings();
     let tensor: TensorResult<T> | undefined;
-    for (const capture of captures) {
-      const picture = await capture.picture(yuv);
+    await frames.forEach(async (frame, position) => {
+      const picture = await frame.picture(yuv);
       const { dims, mapping } = this.#planner.outline(picture, framing);
-      const [size, first] = [mapping, mappings[0] ?? mapping].map((m) => `${m.size.width}x${m.size.height}`);
-      if (size !== first) {
-        const message = `${picture.name} becomes ${size}, but sources[0] becomes ${first}; crop or pad them to one size`;
-        throw new TensorprepError('invalid-argument', message);
-      }
-      tensor ??= allocate(this.#planner.type, [captures.length, ...dims.slice(1)], out);
-      await this.#planner.fill(picture, framing, tensor, mappings.length);
-      mappings.push(copyMapping(mapping));
-      capture.close();
-    }
-    return { ...tensor!, mappings };
-  }
-
-  /**
-   * The largest unpadded width and height in a batch. Each file is released once it is measured, because holding all of
-   * them decoded would take far more memory than the tensor.
-   */
-  async #largest(captures: Capture[], yuv: YuvOptions): Promise<Size> {
-    const largest = { width: 0, height: 0 };
-    // Backwards, so that the one that stays decoded is the first that the batch needs.
-    for (const capture of [...captures].reverse()) {
-      const { width, height } = this.#planner.outline(await capture.picture(yuv), {}).unpadded;
-      largest.width = Math.max(largest.width, width);
-      largest.height = Math.max(largest.height, height);
-      if (capture !== captures[0]) capture.release();
-    }
-    return largest;
+      mappings.add(picture.name, position, mapping);
+      tensor ??= allocate(this.#planner.type, [frames.length, ...dims.slice(1)], out);
+      await this.#planner.fill(picture, framing, tensor, position);
+    });
+    return { ...tensor!, mappings: mappings.list };
   }
 }

@@ -26,7 +26,8 @@ export function settledOrAborted(signal: AbortSignal | undefined, promise: Promi
 /** One listener serves all who wait on a signal, because Node warns of a leak past ten. */
 const listeners = new WeakMap<AbortSignal, EventListenerObject & { callbacks: Set<() => void> }>();
 
-function onAbort(signal: AbortSignal, callback: () => void): () => void {
+/** Calls back on an abort, until the function that it gives is called. */
+export function onAbort(signal: AbortSignal, callback: () => void): () => void {
   const callbacks = listeners.get(signal)?.callbacks ?? new Set();
   const listener = listeners.get(signal) ?? { callbacks, handleEvent: () => callbacks.forEach((each) => each()) };
   listeners.set(signal, listener);

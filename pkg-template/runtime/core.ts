@@ -1,5 +1,5 @@
-// Loading the wasm and calling into it. There are two builds of `bindings/`: the full one, and one with only frames. An
-// entry hands its own to this runtime, which all entries share.
+// Loading the wasm and calling into it. `init` loads one of two builds of `bindings/`: the full one, or one with only
+// frames. An entry hands its own to this runtime, which all entries share.
 import type * as FullGlue from '../generated/core.js';
 import type * as FramesGlue from '../generated/frames.js';
 import { TensorprepError, causedBy, classOf, mustBe } from './error.js';
@@ -25,6 +25,9 @@ export type FramesCore = typeof FramesGlue;
 
 type Source = () => WasmSource | Promise<WasmSource> | undefined;
 
+/** What the glue of every build has. */
+type AnyGlue = Pick<FramesCore, 'default' | 'BUILD' | 'reserveMemory'>;
+
 /** One build of the wasm, before and after it is loaded. */
 interface Build<Glue> {
   loading?: Promise<void>;
@@ -44,14 +47,23 @@ export async function loadFrames(glue: FramesCore, inlined: string): Promise<voi
   if (!full.loaded) await load(frames, glue, () => gunzip(fromBase64(inlined)));
 }
 
+/** @internal Gives a way to call into a build that one entry keeps to itself, and that is loaded on first use. */
+export function onDemand<Glue extends AnyGlue>(glue: Glue, inlined: string) {
+  const build: Build<Glue> = {};
+  return async <T>(action: (core: Glue) => T): Promise<T> => {
+    if (!build.loaded) await load(build, glue, () => fromBase64(inlined));
+    return callInto(glue, action);
+  };
+}
+
 /** Loads a build once. After a failure, the next call tries again with its own source. */
-function load<Glue extends FramesCore>(build: Build<Glue>, glue: Glue, source: Source): Promise<void> {
+function load<Glue extends AnyGlue>(build: Build<Glue>, glue: Glue, source: Source): Promise<void> {
   const attempt = async () => void (build.loaded = { glue, memory: await instantiate(glue, source) });
   build.loading = build.loading ? build.loading.catch(attempt) : attempt();
   return build.loading;
 }
 
-async function instantiate(glue: FramesCore, source: Source): Promise<WebAssembly.Memory> {
+async function instantiate(glue: AnyGlue, source: Source): Promise<WebAssembly.Memory> {
   const wasm = source();
   if (!wasm) throw mustBe("init's argument", "the URL, bytes or module of 'tensorprep/core.wasm'", wasm);
   try {

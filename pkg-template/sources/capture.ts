@@ -16,9 +16,18 @@ const SURFACE = /^(HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/;
 /** How much of a file is searched for its size. A JPEG's comes after its metadata. */
 const HEADER_BYTES = 1 << 20;
 
-/** A source, held until `close`. It closes only the copies that it made, never the caller's object. */
-export class Capture {
+/** A picture whose pixels can be asked for. */
+export interface Held {
   /** What errors call it. */
+  readonly name: string;
+  /** What is held, in the form that is cheapest to get. */
+  image?(): Promise<Picture | VideoFrame | ImageBitmap>;
+  /** The picture, with what `yuv` gives in place of its own tags. */
+  picture(yuv: YuvOptions): Promise<Picture>;
+}
+
+/** A source, held until `close`. It closes only the copies that it made, never the caller's object. */
+export class Capture implements Held {
   readonly name: string;
   #pixels?: Picture;
   #file?: Blob;
@@ -38,7 +47,7 @@ export class Capture {
     else throw mustBe(name, 'pixels, a VideoFrame, a video, an image, a canvas, an ImageBitmap or a Blob', source);
   }
 
-  /** What is held, in the form that is cheapest to get. A file is decoded only now, so a batch needs one at a time. */
+  /** A file is decoded only now, so a batch needs one at a time. */
   async image(): Promise<Picture | VideoFrame | ImageBitmap> {
     try {
       return this.#pixels ?? (await (this.#image ??= decode(this.name, this.#file!)));
@@ -47,7 +56,6 @@ export class Capture {
     }
   }
 
-  /** The picture, with what `yuv` gives in place of its own tags. */
   async picture(yuv: YuvOptions): Promise<Picture> {
     const image = await this.image();
     if ('description' in image) {

@@ -2,10 +2,12 @@ import { checkInteger, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { MAX_BATCH, checkLength } from '../runtime/lists.js';
 import { borrow, elementCount, type TensorLike } from '../runtime/tensor.js';
+import { withCaptures, type Capture } from './capture.js';
+import { LazyClip, type Visit } from './lazy-clip.js';
 import type { Source } from './types.js';
 
 /**
- * Frames of one size, or a uint8 tensor of `[T, H, W, 3]`.
+ * Frames of one size, a uint8 tensor of `[T, H, W, 3]`, or the `clip` of a video file.
  *
  * @example
  * ```ts
@@ -17,20 +19,52 @@ import type { Source } from './types.js';
  * console.log((await transform.run(asTensor)).dims); // [3, 2, 32, 32]
  * ```
  */
-export type Clip = readonly Source[] | TensorLike;
+export type Clip = readonly Source[] | TensorLike | LazyClip;
 
-export function framesOf(clip: Clip): readonly Source[] {
-  if (Array.isArray(clip)) return clip;
-  if (!isObject(clip) || !('dims' in clip)) throw mustBe('clip', 'an array of frames or a tensor', clip);
-  const { type, dims, bytes } = borrow('clip', clip as TensorLike);
-  if (type !== 'uint8') throw mustBe('clip.type', "'uint8'", type);
-  if (!Array.isArray(dims) || dims.length !== 4) throw mustBe('clip.dims', '[T, H, W, 3]', dims);
-  for (const [axis, length] of dims.entries()) checkInteger(`clip.dims[${axis}]`, length, 1, Number.MAX_SAFE_INTEGER);
+/** The frames of a clip or the pictures of a batch, during one call. */
+export interface Frames {
+  length: number;
+  /** All of them, unless they are decoded one after another. */
+  captures?: Capture[];
+  /** Visits each once, and then closes it. The frames of a file come in the file's order. */
+  forEach(visit: Visit): Promise<void>;
+}
+
+/** Takes hold of the frames that `framesOf` gave, passes them to `use`, and closes them. */
+export async function withFrames<T>(
+  name: string,
+  frames: readonly Source[] | LazyClip,
+  use: (frames: Frames) => Promise<T>,
+): Promise<T> {
+  if (frames instanceof LazyClip) {
+    checkLength(name, frames.length, MAX_BATCH);
+    const positions = Array.from({ length: frames.length }, (_, position) => position);
+    return frames.open((read) => use({ length: frames.length, forEach: (visit) => read(name, positions, visit) }));
+  }
+  return withCaptures(name, frames, (captures) => {
+    const forEach = async (visit: Visit) => {
+      for (const [position, capture] of captures.entries()) {
+        await visit(capture, position);
+        capture.close();
+      }
+    };
+    return use({ length: captures.length, captures, forEach });
+  });
+}
+
+/** Cuts a tensor into its frames. Any other clip stays as it is. */
+export function framesOf(name: string, clip: Clip): readonly Source[] | LazyClip {
+  if (Array.isArray(clip) || clip instanceof LazyClip) return clip;
+  if (!isObject(clip) || !('dims' in clip)) throw mustBe(name, "an array of frames, a tensor or a video's clip()", clip);
+  const { type, dims, bytes } = borrow(name, clip as TensorLike);
+  if (type !== 'uint8') throw mustBe(`${name}.type`, "'uint8'", type);
+  if (!Array.isArray(dims) || dims.length !== 4) throw mustBe(`${name}.dims`, '[T, H, W, 3]', dims);
+  for (const [axis, length] of dims.entries()) checkInteger(`${name}.dims[${axis}]`, length, 1, Number.MAX_SAFE_INTEGER);
   const [count, height, width, channels] = dims;
-  if (channels !== 3) throw mustBe('clip.dims[3]', '3', channels);
-  checkLength('clip', count, MAX_BATCH);
+  if (channels !== 3) throw mustBe(`${name}.dims[3]`, '3', channels);
+  checkLength(name, count, MAX_BATCH);
   if (bytes.length !== elementCount(dims)) {
-    const message = `clip.data has ${bytes.length} elements, but dims [${dims.join(', ')}] need ${elementCount(dims)}`;
+    const message = `${name}.data has ${bytes.length} elements, but dims [${dims.join(', ')}] need ${elementCount(dims)}`;
     throw new TensorprepError('invalid-argument', message);
   }
   const step = bytes.length / count;

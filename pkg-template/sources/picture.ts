@@ -46,15 +46,20 @@ const MATRICES: Record<string, Matrix> = {
 };
 const READABLE = /^(I4(20|22|44)A?(P1[02])?|NV12|(RGB|BGR)[AX])$/;
 
-/** Describes a frame's own planes. Only a frame whose planes cannot be had, or are not YUV after all, is drawn. */
-export function fromFrame(name: string, frame: VideoFrame, { matrix, fullRange }: YuvOptions): Picture {
-  const {
-    format,
-    colorSpace,
-    visibleRect,
-    rotation = 0,
-    flip,
-  } = frame as VideoFrame & { rotation?: number; flip?: boolean };
+/** All that is known of a frame's colours. */
+export type ColorTags = Pick<VideoColorSpace, 'matrix' | 'transfer' | 'fullRange'>;
+
+/**
+ * Describes a frame's own planes. Only a frame whose planes cannot be had, or are not YUV after all, is drawn.
+ * `colorSpace` is for a frame whose file is at hand, since the frame's own may be a guess.
+ */
+export function fromFrame(
+  name: string,
+  frame: VideoFrame,
+  { matrix, fullRange }: YuvOptions,
+  colorSpace: ColorTags = frame.colorSpace,
+): Picture {
+  const { format, visibleRect, rotation = 0, flip } = frame as VideoFrame & { rotation?: number; flip?: boolean };
   if (!format || !READABLE.test(format)) {
     if (matrix === undefined && fullRange === undefined) return fromPixels(name, draw(name, frame));
     const option = matrix ? 'matrix' : 'fullRange';
@@ -81,7 +86,7 @@ export function fromFrame(name: string, frame: VideoFrame, { matrix, fullRange }
  * from untagged YUV only in that other tags are set. The browser draws both correctly, so a doubtful frame is drawn,
  * unless the caller settles the doubt by naming a matrix.
  */
-function mayBePlanarRgb({ matrix, transfer, fullRange }: VideoColorSpace, override?: Matrix): boolean {
+function mayBePlanarRgb({ matrix, transfer, fullRange }: ColorTags, override?: Matrix): boolean {
   if (matrix !== null) return matrix === 'rgb';
   return transfer === 'iec61966-2-1' || (!override && Boolean(transfer || fullRange));
 }

@@ -6,7 +6,7 @@ import type { Patching } from '../generated/frames.js';
 import { callFrames } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { allocate, type Tensor } from '../runtime/tensor.js';
-import type { Capture } from '../sources/capture.js';
+import type { Held } from '../sources/capture.js';
 import type { Picture, Staging } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 
@@ -19,9 +19,17 @@ export function isSame(a: Size, b: Size): boolean {
   return a.width === b.width && a.height === b.height;
 }
 
+/** Where an image's pixels come from. */
+export interface Origin extends Held {
+  /** Frees what can be made again. */
+  release?(): void;
+  /** For pixels that come later: keeps `task`, and runs it then. */
+  defer?(task: () => Promise<void>): Promise<void>;
+}
+
 /** Holds the decoded file and the intermediate pictures of one source at a time, so that a batch needs no more. */
 export class Workbench {
-  #current?: Capture;
+  #current?: Origin;
   readonly #made = new Map<Load, Picture>();
 
   constructor(
@@ -30,22 +38,26 @@ export class Workbench {
     readonly staging: Staging,
   ) {}
 
-  async open(capture: Capture): Promise<Image> {
-    const load = () => capture.picture(this.yuv);
-    const { name, description } = await this.picture(capture, load);
-    const size = callFrames((core) => core.shownSize(name, description));
-    return new Image(this, capture, load, size, mappingOf({}, size));
+  /** Decodes `origin` for its size, unless that is known. */
+  async open(origin: Origin, knownSize?: Size): Promise<Image> {
+    const load = () => origin.picture(this.yuv);
+    const size = knownSize ?? sizeOf(await this.picture(origin, load));
+    return new Image(this, origin, load, size, mappingOf({}, size));
   }
 
-  async picture(capture: Capture, load: Load): Promise<Picture> {
-    if (capture !== this.#current) {
-      this.#current?.release();
+  async picture(origin: Origin, load: Load): Promise<Picture> {
+    if (origin !== this.#current) {
+      this.#current?.release?.();
       this.#made.clear();
-      this.#current = capture;
+      this.#current = origin;
     }
     if (!this.#made.has(load)) this.#made.set(load, await load());
     return this.#made.get(load)!;
   }
+}
+
+export function sizeOf({ name, description }: Picture): Size {
+  return callFrames((core) => core.shownSize(name, description));
 }
 
 type Load = () => Promise<Picture>;
@@ -54,7 +66,7 @@ type Load = () => Promise<Picture>;
 export class Image {
   constructor(
     private readonly bench: Workbench,
-    private readonly capture: Capture,
+    private readonly origin: Origin,
     private readonly load: Load,
     readonly size: Size,
     /** From the source to here. A picture that was turned has none. */
@@ -64,7 +76,7 @@ export class Image {
 
   /** What errors call the source. */
   get name(): string {
-    return this.capture.name;
+    return this.origin.name;
   }
 
   /** The result of `spec`, rounded to bytes as it is between the steps of a processor. */
@@ -87,23 +99,23 @@ export class Image {
     const size = { width: Math.min(width, this.size.width - x), height: Math.min(height, this.size.height - y) };
     const roi = { x: x + (this.roi?.x ?? 0), y: y + (this.roi?.y ?? 0), ...size };
     const shift = { ...mappingOf({}, size), offsetX: -x, offsetY: -y };
-    return new Image(this.bench, this.capture, this.load, size, this.mapping && joined(this.mapping, shift), roi);
+    return new Image(this.bench, this.origin, this.load, size, this.mapping && joined(this.mapping, shift), roi);
   }
 
   /** A quarter turn clockwise. With `flip` after it, rows become columns. */
   turned(flip = false): Image {
     const size = { width: this.size.height, height: this.size.width };
     const load = async () => pictureOf(this.name, await this.rgb(), { ...this.size, turns: 1, flip });
-    return new Image(this.bench, this.capture, load, size);
+    return new Image(this.bench, this.origin, load, size);
   }
 
   /** A picture of RGB or grey bytes that `make` derives from this one. */
   made(size: Size, mapping: Mapping | undefined, make: () => Promise<Uint8Array>): Image {
-    return new Image(this.bench, this.capture, async () => pictureOf(this.name, await make(), size), size, mapping);
+    return new Image(this.bench, this.origin, async () => pictureOf(this.name, await make(), size), size, mapping);
   }
 
   async rgb(): Promise<Uint8Array> {
-    const { description, content } = await this.bench.picture(this.capture, this.load);
+    const { description, content } = await this.bench.picture(this.origin, this.load);
     const isPlain =
       !this.roi && description.channels === 3 && !description.format && !description.planes && !description.turns;
     return isPlain ? (content as Uint8Array) : this.through({}).rgb();
@@ -114,13 +126,16 @@ export class Image {
     return this.mapping && joined(this.mapping, mappingOf(spec, this.size));
   }
 
-  /** Writes the result of `spec` from element `start` of `tensor`. */
+  /** Writes the result of `spec` from element `start` of `tensor`. A frame of a video file is written only once it comes. */
   async store(spec: Spec, tensor: Tensor<OutputType>, start: number, patching?: Patching): Promise<void> {
-    const planner = new Planner({ rounding: 'transformers', ...this.bench.alpha, ...spec, dtype: tensor.type });
-    const picture = await this.bench.picture(this.capture, this.load);
-    const framing = { roi: this.roi };
-    const input = await this.bench.staging.read(picture, planner.outline(picture, framing).copy);
-    planner.store(picture, framing, input, tensor, start, patching);
+    const write = async () => {
+      const planner = new Planner({ rounding: 'transformers', ...this.bench.alpha, ...spec, dtype: tensor.type });
+      const picture = await this.bench.picture(this.origin, this.load);
+      const framing = { roi: this.roi };
+      const input = await this.bench.staging.read(picture, planner.outline(picture, framing).copy);
+      planner.store(picture, framing, input, tensor, start, patching);
+    };
+    return this.origin.defer?.(write) ?? write();
   }
 }
 

@@ -5,18 +5,20 @@ import type { Mapping } from '../frames/mapping.js';
 import type { Spec } from '../frames/spec.js';
 import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
-import { MAX_BATCH, checkList } from '../runtime/lists.js';
+import { MAX_BATCH, checkLength, checkList } from '../runtime/lists.js';
 import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
 import type { DType, TensorResult } from '../runtime/tensor.js';
 import { checkPictureOptions, withCaptures, type Capture } from '../sources/capture.js';
 import { framesOf, type Clip } from '../sources/clip.js';
+import { LazyClip } from '../sources/lazy-clip.js';
 import { Staging } from '../sources/picture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
 import { copyBoxes, copyConfig, flattened } from './arguments.js';
 import type { Job } from './families/family.js';
 import { readFamily } from './families/index.js';
 import { ofSpec } from './families/one-spec.js';
+import { processFile } from './file-frames.js';
 import { Workbench, type Image } from './image.js';
 import { pickFrames } from './sampling.js';
 import { checkSameSize } from './tensors.js';
@@ -51,7 +53,7 @@ export interface ProcessorOptions extends YuvOptions {
  * ```
  */
 export interface VideoOptions extends YuvOptions {
-  /** The clip's own frames a second, for a config that picks frames by time. */
+  /** The clip's own frames a second, for a config that picks frames by time. The clip of a file knows its own. */
   fps?: number;
 }
 
@@ -175,16 +177,26 @@ export class HuggingFaceProcessor extends Resource {
       const reason = 'that class has no video processor that can be reproduced; to treat frames as pictures, call run';
       throw reading?.refuseClass(reason) ?? new TensorprepError('unsupported', `config is of timm, and ${reason}`);
     }
-    const all = framesOf(clip);
-    checkList('clip', all, 1, MAX_BATCH);
-    const frames = pickFrames(reading.settings, reading.row.sampler, all.length, fps);
-    const process = async (captures: Capture[]) => {
-      const images = await openAll(captures, new Workbench(alpha, yuv, this.#staging));
+    const all = framesOf('clip', clip);
+    const bench = new Workbench(alpha, yuv, this.#staging);
+    const pick = (rate?: number) => pickFrames(reading.settings, reading.row.sampler, all.length, rate);
+    const process = async (images: Image[], frames: number[]) => {
       for (const image of images) checkSameSize(image, image.size, images[0], images[0].size);
       return { ...(await run({ images, samples: [images], isNested: false })), frames };
     };
+    if (all instanceof LazyClip) {
+      const positions = pick(fps ?? all.fps);
+      // A longer clip is fine if few enough of its frames are picked.
+      if (positions.length > MAX_BATCH) checkLength('clip', all.length, MAX_BATCH);
+      return all.open((read) =>
+        this.#queue.add(() => processFile({ read, size: all.size, positions }, bench, (images) => process(images, positions))),
+      );
+    }
+    checkList('clip', all, 1, MAX_BATCH);
+    const frames = pick(fps);
     const picked = frames.map((index) => all[index]);
-    return withCaptures('clip', picked, (captures) => this.#queue.add(() => process(captures)), frames);
+    const inTurn = (captures: Capture[]) => this.#queue.add(async () => process(await openAll(captures, bench), frames));
+    return withCaptures('clip', picked, inTurn, frames);
   }
 
   #read(wants?: 'video'): Ready {

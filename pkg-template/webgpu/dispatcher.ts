@@ -1,21 +1,29 @@
-// One frame's GPU work: bring the picture in, run the two passes, submit once.
+// One picture's GPU work: bring it in, and submit the two passes for each part of the tensor that it fills.
 import type { GpuProgram } from '../generated/frames.js';
 import { TensorprepError, classOf } from '../runtime/error.js';
 import { unreadable } from '../sources/capture.js';
-import type { Picture } from '../sources/picture.js';
 import { claim } from './contents.js';
 import { COPY_DST, COPY_SRC, STORAGE, type Gpu } from './device.js';
 import { Reusable } from './reusable.js';
 import { FIRST_GROUP, SECOND_GROUP, type Shader } from './shaders.js';
 
-/** One frame to turn into a tensor of `bytes`, in `out` or else in a buffer of ours. */
+/** A picture, and its place in a tensor of `bytes`, which goes to `out` or else to a buffer of ours. */
 export interface Job {
   id: symbol;
-  image: Picture | VideoFrame | ImageBitmap;
-  program: GpuProgram;
+  /** What errors call the picture. */
+  name: string;
+  image: Uint8Array | VideoFrame | ImageBitmap;
+  /** It fills `count` items of the batch from `first` on, and `program` gives the work for each. */
+  first: number;
+  count: number;
+  program(index: number): GpuProgram;
+  itemBytes: number;
   bytes: number;
   out?: GPUBuffer;
 }
+
+/** The pipeline for the first pass, and what it reads. */
+type Input = [Shader, GPUBindingResource];
 
 /** `copyExternalImageToTexture` renders into its target. */
 const TEXTURE_USAGE = 0x2 | 0x4 | 0x10; // COPY_DST | TEXTURE_BINDING | RENDER_ATTACHMENT
@@ -67,7 +75,7 @@ export class Dispatcher {
       return buffer;
     } finally {
       if (!accepted) unclaim();
-      this.#uploaded = accepted ? job.program : undefined;
+      if (!accepted) this.#uploaded = undefined;
       for (const reusable of this.#all()) reusable.settle(accepted);
     }
   }
@@ -80,16 +88,27 @@ export class Dispatcher {
     return [...Object.values(this.#buffers), this.#texture, this.#output];
   }
 
-  #submit({ image, program, bytes, out }: Job, reuseOutput: boolean): GPUBuffer {
+  #submit(job: Job, reuseOutput: boolean): GPUBuffer {
+    const size = roundUp(job.bytes, 16);
+    this.#gpu.checkBinding('the tensor', size);
+    const input = this.#bringIn(job);
+    const create = () => this.#gpu.device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST });
+    const buffer = job.out ?? this.#output.get((kept) => reuseOutput && kept.size === size, create);
+    const tensor = { buffer, size: roundUp(job.bytes, 4) };
+    for (let index = 0; index < job.count; index++) {
+      this.#submitItem(job.program(index), input, tensor, job.first + index, job.itemBytes);
+    }
+    return buffer;
+  }
+
+  /** Writes and submits take effect in order, so each item can use the same buffers as the one before. */
+  #submitItem(program: GpuProgram, [kind, source]: Input, tensor: GPUBufferBinding, index: number, bytes: number): void {
     const { device } = this.#gpu;
-    this.#gpu.checkBinding('the tensor', roundUp(bytes, 16));
     const between = this.#atLeast(this.#buffers.between, 'the half-resized picture', program.intermediateBytes);
     const words = this.#atLeast(this.#buffers.program, 'the plan', program.words.byteLength);
-    const [kind, source] = this.#bringIn(image);
     if (program !== this.#uploaded) device.queue.writeBuffer(words, 0, program.words);
-    const size = roundUp(bytes, 16);
-    const create = () => device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST });
-    const buffer = out ?? this.#output.get((kept) => reuseOutput && kept.size === size, create);
+    this.#uploaded = program;
+    device.queue.writeBuffer(words, 0, Uint32Array.of(index));
 
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass();
@@ -100,16 +119,11 @@ export class Dispatcher {
       pass.dispatchWorkgroups(Math.ceil(x), Math.ceil(y));
     };
     dispatch(this.#pipelines[kind], source, program.grid[0] / FIRST_GROUP, program.grid[1] / FIRST_GROUP);
-    const groups = Math.ceil(bytes / 4 / SECOND_GROUP);
-    dispatch(
-      this.#pipelines.second,
-      { buffer, size: roundUp(bytes, 4) },
-      Math.min(groups, MAX_GROUPS),
-      groups / MAX_GROUPS,
-    );
+    // An item may start in the middle of a word, and so reach one more.
+    const groups = Math.ceil((bytes / 4 + 1) / SECOND_GROUP);
+    dispatch(this.#pipelines.second, tensor, Math.min(groups, MAX_GROUPS), groups / MAX_GROUPS);
     pass.end();
     device.queue.submit([encoder.finish()]);
-    return buffer;
   }
 
   #atLeast(reusable: Reusable<GPUBuffer>, what: string, bytes: number): GPUBuffer {
@@ -121,13 +135,10 @@ export class Dispatcher {
     );
   }
 
-  #bringIn(image: Picture | VideoFrame | ImageBitmap): [Shader, GPUBindingResource] {
+  #bringIn({ name, image }: Job): Input {
     const { device } = this.#gpu;
-    if ('content' in image) {
-      const pixels = image.content as Uint8Array<ArrayBuffer>;
-      if (pixels.length !== image.description.byteLength) {
-        throw new TensorprepError('invalid-argument', 'source.data was detached or shrunk while the call was pending');
-      }
+    if (ArrayBuffer.isView(image)) {
+      const pixels = image as Uint8Array<ArrayBuffer>;
       // WebGPU takes no view of a buffer whose length can change.
       const { resizable, growable } = pixels.buffer as { resizable?: boolean; growable?: boolean };
       const bytes = resizable || growable ? pixels.slice() : pixels;
@@ -144,7 +155,7 @@ export class Dispatcher {
     if (Math.max(width, height) > limit) {
       throw new TensorprepError(
         'unsupported',
-        `source is ${width}x${height}, past the device's limit of ${limit} a side`,
+        `${name} is ${width}x${height}, past the device's limit of ${limit} a side`,
       );
     }
     if (classOf(image) === 'VideoFrame')
@@ -154,7 +165,7 @@ export class Dispatcher {
     try {
       device.queue.copyExternalImageToTexture({ source: image }, { texture }, [width, height]);
     } catch (cause) {
-      throw unreadable('source', cause, 'could not be copied to the GPU; pass its file as a Blob, or raw pixels');
+      throw unreadable(name, cause, 'could not be copied to the GPU; pass its file as a Blob, or raw pixels');
     }
     return ['texture', texture.createView()];
   }

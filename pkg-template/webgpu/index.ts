@@ -1,1 +1,1 @@
-export { GpuPreprocessor, type GpuResult } from './preprocessor.js';
+export { GpuPreprocessor, type GpuBatch, type GpuResult } from './preprocessor.js';

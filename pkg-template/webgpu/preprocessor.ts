@@ -1,19 +1,22 @@
+import { BatchMappings, framingOf } from '../frames/batch.js';
 import { copyMapping, type Mapping } from '../frames/mapping.js';
 import { Planner, same, type Framing } from '../frames/planner.js';
+import type { Region, RegionOptions } from '../frames/regions.js';
 import type { OutputType, Spec } from '../frames/spec.js';
 import type { GpuProgram } from '../generated/frames.js';
-import { checkOptions } from '../runtime/arguments.js';
+import { checkFlag, checkOptions } from '../runtime/arguments.js';
 import { callFrames } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { copyRect, type Rect } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import { allocate, byteCount, bytesOf, type TensorResult } from '../runtime/tensor.js';
-import { withCapture, type Capture } from '../sources/capture.js';
-import type { Description } from '../sources/picture.js';
-import type { Source } from '../sources/types.js';
+import { checkPictureOptions, withCapture, type Held } from '../sources/capture.js';
+import { framesOf, withFrames, type Clip, type Frames } from '../sources/clip.js';
+import type { Source, YuvOptions } from '../sources/types.js';
 import { forget, holds } from './contents.js';
 import { COPY_DST, COPY_SRC, Gpu, MAP_READ, STORAGE } from './device.js';
-import { Dispatcher, roundUp, sizeOf } from './dispatcher.js';
+import { Dispatcher, roundUp, type Job } from './dispatcher.js';
+import { inputOf, type GpuInput } from './input.js';
 
 /** A WebGPU class's type if the program has WebGPU's types, else `Otherwise`. `dom` lacks them before TypeScript 6. */
 type WebGpu<Name extends string, Otherwise> =
@@ -48,6 +51,27 @@ export interface GpuResult<T extends OutputType = 'float32'> {
 }
 
 /**
+ * A batch on the GPU.
+ *
+ * @example
+ * ```ts browser
+ * const prep = await GpuPreprocessor.create(presets.imagenet, { device });
+ * const batch: GpuBatch = await prep.runBatch([video, new ImageData(320, 240)]);
+ * console.log(batch.dims, batch.mappings.length); // [2, 3, 224, 224], 2
+ * ```
+ */
+export interface GpuBatch<T extends OutputType = 'float32'> extends Omit<GpuResult<T>, 'mapping'> {
+  /** Where the source lies in each item of the batch. */
+  mappings: Mapping[];
+}
+
+/** The options of every run on the GPU. */
+interface GpuOptions extends YuvOptions {
+  /** A buffer of yours, to be filled in place of the preprocessor's own. It must be `STORAGE | COPY_SRC` at least. */
+  out?: Buffer;
+}
+
+/**
  * A `Preprocessor` whose tensors stay on the GPU. It never falls back to the CPU.
  *
  * @example
@@ -62,11 +86,13 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   readonly #planner: Planner<T>;
   readonly #gpu: Gpu;
   readonly #dispatcher: Dispatcher;
+  readonly #zeroCopy: boolean;
   #own?: GPUBuffer;
   #planned?: { key: unknown; program: GpuProgram };
 
   /**
    * Makes a preprocessor. Call it after `init()`, with the device that the model runs on, which it never destroys.
+   * With `zeroCopy`, video frames are imported as textures, and have the browser's colours in place of Python's.
    *
    * @example
    * ```ts browser
@@ -77,16 +103,18 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
    */
   static async create<T extends OutputType = 'float32'>(
     spec: Spec<T>,
-    options: { device: Device },
+    options: { device: Device; zeroCopy?: boolean },
   ): Promise<GpuPreprocessor<T>> {
-    const [planner, { device }] = [new Planner(spec), checkOptions(options, ['device'])];
+    const planner = new Planner(spec);
+    const { device, zeroCopy = false } = checkOptions(options, ['device', 'zeroCopy']);
+    checkFlag('options.zeroCopy', zeroCopy);
     if (typeof device?.createComputePipelineAsync !== 'function') throw mustBe('options.device', 'a GPUDevice', device);
     const gpu = Gpu.of(device);
-    return new GpuPreprocessor(planner, gpu, new Dispatcher(gpu, await gpu.pipelines()));
+    return new GpuPreprocessor(planner, gpu, new Dispatcher(gpu, await gpu.pipelines()), zeroCopy);
   }
 
   /** @internal */
-  private constructor(planner: Planner<T>, gpu: Gpu, dispatcher: Dispatcher) {
+  private constructor(planner: Planner<T>, gpu: Gpu, dispatcher: Dispatcher, zeroCopy: boolean) {
     super('GpuPreprocessor');
     if (!(planner instanceof Planner)) {
       throw new TensorprepError('invalid-argument', 'use `await GpuPreprocessor.create(spec, { device })`, not `new`');
@@ -94,6 +122,7 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     this.#planner = planner;
     this.#gpu = gpu;
     this.#dispatcher = dispatcher;
+    this.#zeroCopy = zeroCopy;
   }
 
   /**
@@ -108,11 +137,60 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
    * console.log(second.buffer === first.buffer); // true
    * ```
    */
-  async run(source: Source, options?: { out?: Buffer; roi?: Rect }): Promise<GpuResult<T>> {
+  async run(source: Source, options?: GpuOptions & { roi?: Rect }): Promise<GpuResult<T>> {
     this.checkLive();
-    const { out, roi } = checkOptions(options, ['out', 'roi']);
+    const { out, roi, ...yuv } = checkPictureOptions(options, ['out', 'roi']);
     const framing = { roi: copyRect(roi) };
-    return withCapture(source, (capture) => this.#planner.queue.add(() => this.#run(capture, framing, out)));
+    return this.#withInput(source, yuv, async (input) => {
+      const program = this.#plan(input, framing);
+      const items = { id: Symbol('run'), first: 0, count: 1, program: () => program, out };
+      return { ...(await this.#fill(input, program, items)), mapping: copyMapping(program.mapping) };
+    });
+  }
+
+  /**
+   * Makes one batch of several pictures or of a clip's frames, as `Preprocessor.runBatch` does.
+   *
+   * @example
+   * ```ts browser
+   * const prep = await GpuPreprocessor.create(presets.vjepa2, { device });
+   * const { dims } = await prep.runBatch((await openVideo('video.mp4')).clip({ count: 2 }));
+   * console.log(dims); // [2, 3, 256, 256]
+   * ```
+   */
+  async runBatch(sources: readonly Source[] | Clip, options?: GpuOptions): Promise<GpuBatch<T>> {
+    this.checkLive();
+    const { out, ...yuv } = checkPictureOptions(options, ['out']);
+    return withFrames('sources', framesOf('sources', sources), (frames) =>
+      this.#planner.queue.add(() => this.#batch(frames, out, yuv)),
+    );
+  }
+
+  /**
+   * Makes one batch of regions of a picture, as `Preprocessor.runRegions` does. The picture is uploaded once.
+   *
+   * @example
+   * ```ts browser
+   * const prep = await GpuPreprocessor.create({ resize: { width: 112, height: 112 }, normalize: {} }, { device });
+   * const { dims } = await prep.runRegions(video, [{ box: [10.5, 8, 40, 36] }, { quad: [5, 0, 50, 4, 46, 40, 0, 36] }]);
+   * console.log(dims); // [2, 3, 112, 112]
+   * ```
+   */
+  async runRegions(
+    source: Source,
+    regions: readonly Region[],
+    options?: GpuOptions & Pick<RegionOptions, 'border' | 'value'>,
+  ): Promise<GpuBatch<T>> {
+    this.checkLive();
+    const { out, border, value, ...yuv } = checkPictureOptions(options, ['border', 'value', 'out']);
+    return this.#planner.withRegions(regions, { border, value }, (job) =>
+      this.#withInput(source, yuv, async (input) => {
+        const { mappings, ...planned } = callFrames(() => job.plan(input.name, input.description));
+        const program = (index: number) => callFrames(() => job.gpuProgram(index));
+        const items = { id: Symbol('run'), first: 0, count: mappings.length, program, out };
+        return { ...(await this.#fill(input, planned, items)), mappings };
+      }),
+    );
   }
 
   /**
@@ -132,32 +210,55 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     void this.#planner.queue.add(() => this.#dispatcher.destroy());
   }
 
-  async #run(capture: Capture, framing: Framing, out?: GPUBuffer): Promise<GpuResult<T>> {
-    const image = await capture.image();
-    const program = this.#plan('description' in image ? image.description : sizeOf(image), framing);
-    const { type } = this.#planner;
-    const bytes = byteCount(type, program.dims);
-    if (out !== undefined) checkOut(out, bytes);
+  /** Captures `source` now, and hands it to `task` in turn. */
+  #withInput<R>(source: Source, yuv: YuvOptions, task: (input: GpuInput) => Promise<R>): Promise<R> {
+    return withCapture(source, (held) => this.#planner.queue.add(async () => task(await this.#inputOf(held, yuv))));
+  }
+
+  #inputOf(held: Held, yuv: YuvOptions): Promise<GpuInput> {
+    return inputOf(held, yuv, this.#zeroCopy, this.#planner.staging);
+  }
+
+  async #batch(frames: Frames, out: GPUBuffer | undefined, yuv: YuvOptions): Promise<GpuBatch<T>> {
+    const framing = await framingOf(this.#planner, frames, yuv);
+    const mappings = new BatchMappings();
     const id = Symbol('run');
-    const buffer = await this.#dispatcher.run({ id, image, program, bytes, out });
-    if (!out) {
+    let result: Omit<GpuResult<T>, 'mapping'> | undefined;
+    await frames.forEach(async (frame, position) => {
+      const input = await this.#inputOf(frame, yuv);
+      const program = this.#plan(input, framing);
+      mappings.add(input.name, position, program.mapping);
+      const dims = [frames.length, ...program.dims.slice(1)];
+      const items = { id, first: position, count: 1, program: () => program, out: result?.buffer ?? out };
+      result = await this.#fill(input, { dims, copy: program.copy }, items);
+    });
+    return { ...result!, mappings: mappings.list };
+  }
+
+  /** Fills some `items` of a tensor of `dims` from one picture. */
+  async #fill(
+    input: GpuInput,
+    { dims, copy }: Pick<GpuProgram, 'dims' | 'copy'>,
+    items: Pick<Job, 'id' | 'first' | 'count' | 'program' | 'out'>,
+  ): Promise<Omit<GpuResult<T>, 'mapping'>> {
+    const { type } = this.#planner;
+    const sizes = { bytes: byteCount(type, dims), itemBytes: byteCount(type, dims.slice(1)) };
+    if (items.out !== undefined) checkOut(items.out, sizes.bytes);
+    const buffer = await this.#dispatcher.run({ ...items, ...sizes, name: input.name, image: await input.read(copy) });
+    if (!items.out) {
       // Replacing our own buffer counts as a run into it.
       if (this.#own && this.#own !== buffer) forget(this.#own);
       this.#own = buffer;
     }
-    const read = () => this.#read(buffer, program.dims, id);
-    return { buffer, type, dims: [...program.dims], mapping: copyMapping(program.mapping), read };
+    return { buffer, type, dims: [...dims], read: () => this.#read(buffer, dims, items.id) };
   }
 
-  #plan(description: Description, framing: Framing): GpuProgram {
+  #plan({ name, description }: GpuInput, framing: Framing): GpuProgram {
     const key = [description, framing];
     if (!this.#planned || !same(this.#planned.key, key)) {
-      this.#planned = {
-        key,
-        program: callFrames((core) =>
-          core.gpuProgram(JSON.parse(this.#planner.spec) as unknown, description, framing.roi),
-        ),
-      };
+      const spec: unknown = JSON.parse(this.#planner.spec);
+      const program = callFrames((core) => core.gpuProgram(spec, name, description, framing.roi, framing.batch));
+      this.#planned = { key, program };
     }
     return this.#planned.program;
   }

@@ -5,7 +5,10 @@ export class Reusable<T extends GPUBuffer | GPUTexture> {
 
   /** The one at hand if it `fits`, else a new one. */
   get(fits: (kept: T) => boolean, create: () => T): T {
-    return this.#kept && fits(this.#kept) ? this.#kept : (this.#candidate = create());
+    const latest = this.#candidate ?? this.#kept;
+    if (latest && fits(latest)) return latest;
+    this.#candidate?.destroy();
+    return (this.#candidate = create());
   }
 
   /** Destroys the old one if the work was accepted, and the new one if not. Work already submitted is unharmed. */

@@ -1,4 +1,4 @@
-// The two passes. They apply the tables of `src/frames/gpu.rs`, and work out no geometry or weight themselves.
+// The two passes. They apply the tables of `src/frames/gpu`, and work out no geometry or weight themselves.
 import { callFrames } from '../runtime/core.js';
 
 /** It follows Rust's declarations of `Program`, its parts, and the kinds of arithmetic. */
@@ -12,10 +12,18 @@ fn window_at(table: i32, output: i32) -> Window {
   return Window(program.tables[at], program.tables[at + 1], program.tables[at + 2]);
 }
 
-// A product that is rounded before it is added, as on the CPU. The compiler cannot know that zero is 0, so it cannot
-// fuse the two.
+// A result that is rounded before it is used, as on the CPU. The compiler cannot know that zero is 0, so it can neither
+// fuse nor reorder the operations on either side.
+fn rounded(value: vec3f) -> vec3f {
+  return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3(program.zero));
+}
+
 fn times(value: f32, weight: i32) -> f32 {
-  return bitcast<f32>(bitcast<u32>(value * bitcast<f32>(weight)) ^ program.zero);
+  return rounded(vec3(value * bitcast<f32>(weight))).x;
+}
+
+fn holds(rect: Area, at: vec2i) -> bool {
+  return all(at >= vec2(rect.x, rect.y)) && all(at < vec2(rect.x + rect.width, rect.y + rect.height));
 }
 
 fn to_level(sum: i32, shift: u32) -> i32 {
@@ -23,9 +31,17 @@ fn to_level(sum: i32, shift: u32) -> i32 {
 }
 `;
 
-const FIRST = /* wgsl */ `
+/** The colour of an upright pixel, which may lie outside the picture. It follows a `fetch` of those inside. */
+const PIXEL = /* wgsl */ `
+fn nearest_in(rect: Area, at: vec2i) -> vec2i {
+  return clamp(at, vec2(0), vec2(rect.width, rect.height) - 1);
+}
+
 fn pixel(at: vec2i) -> vec3i {
-  let rgba = fetch(vec2(program.roi.x, program.roi.y) + clamp(at, vec2(0), vec2(program.roi.width, program.roi.height) - 1));
+  if program.border[0] >= 0 && !holds(program.picture, at) {
+    return vec3(program.border[0], program.border[1], program.border[2]);
+  }
+  let rgba = fetch(nearest_in(program.picture, at));
   var rgb = rgba.rgb;
   if program.composite != 0 {
     let background = vec3(program.background[0], program.background[1], program.background[2]);
@@ -36,18 +52,69 @@ fn pixel(at: vec2i) -> vec3i {
   }
   return rgb;
 }
+`;
+
+/** `Warp::sample` of the Rust kernel, in its order of operations. */
+const WARP = /* wgsl */ `
+fn blend(first: vec3f, second: vec3f, fraction: f32) -> vec3f {
+  return rounded(rounded(first * rounded(vec3(1 - fraction))) + rounded(second * fraction));
+}
+
+fn near_weight(x: vec3f) -> vec3f {
+  return rounded(rounded(rounded(rounded(rounded(1.25 * x) - 2.25) * x) * x) + 1);
+}
+
+fn cubic_weights(fraction: f32) -> vec4f {
+  let t = vec3(fraction);
+  let rest = rounded(1 - t);
+  let far = rounded(rounded(-0.75 * t) * rest);
+  return vec4(rounded(far * rest).x, near_weight(t).x, near_weight(rest).x, rounded(far * t).x);
+}
+
+fn warped(output: i32) -> vec3i {
+  let word = program.positions + POSITION_WORDS * output;
+  let at = vec2(program.tables[word], program.tables[word + 1]);
+  if program.warp == NEAREST { return pixel(at); }
+  let fraction = bitcast<vec2f>(vec2(program.tables[word + 2], program.tables[word + 3]));
+  if program.warp == BILINEAR {
+    let upper = blend(vec3f(pixel(at)), vec3f(pixel(at + vec2(1, 0))), fraction.x);
+    let lower = blend(vec3f(pixel(at + vec2(0, 1))), vec3f(pixel(at + 1)), fraction.x);
+    return vec3i(round(blend(upper, lower, fraction.y)));
+  }
+  let across = cubic_weights(fraction.x);
+  let down = cubic_weights(fraction.y);
+  var sum = vec3(0.0);
+  for (var y = 0; y < 4; y++) {
+    var row = vec3(0.0);
+    for (var x = 0; x < 4; x++) { row = rounded(row + rounded(vec3f(pixel(at + vec2(x, y) - 1)) * across[x])); }
+    sum = rounded(sum + rounded(row * down[y]));
+  }
+  return vec3i(round(sum));
+}
+`;
+
+const FIRST = /* wgsl */ `
+fn packed(sums: vec3i, shift: u32) -> u32 {
+  return u32(to_level(sums.r, shift) | (to_level(sums.g, shift) << 8) | (to_level(sums.b, shift) << 16));
+}
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   let output = i32(id.x);
   let line = i32(id.y);
   if output >= program.outputs || line >= program.lines { return; }
+  let index = line * program.outputs + output;
+  if program.warp != 0 {
+    between[index] = packed(warped(index), 0);
+    return;
+  }
   let window = window_at(0, output);
   var sums = vec3(0);
   var floats = vec3(0.0);
   for (var tap = 0; tap < window.taps; tap++) {
     let at = vec2(window.start + tap, program.first_line + line);
-    let rgb = pixel(select(at, at.yx, program.vertical_first != 0));
+    let in_roi = nearest_in(program.roi, select(at, at.yx, program.vertical_first != 0));
+    let rgb = pixel(vec2(program.roi.x, program.roi.y) + in_roi);
     let weight = program.tables[window.weights + tap];
     if program.arithmetic >= ROUNDED_FLOAT {
       floats += vec3(times(f32(rgb.r), weight), times(f32(rgb.g), weight), times(f32(rgb.b), weight));
@@ -55,10 +122,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
       sums += rgb * weight;
     }
   }
-  let index = line * program.outputs + output;
   if program.arithmetic == BYTES {
-    let shift = program.first_shift;
-    between[index] = u32(to_level(sums.r, shift) | (to_level(sums.g, shift) << 8) | (to_level(sums.b, shift) << 16));
+    between[index] = packed(sums, program.first_shift);
     return;
   }
   let words = select(bitcast<vec3u>(sums), bitcast<vec3u>(floats), program.arithmetic >= ROUNDED_FLOAT);
@@ -69,15 +134,28 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 const UPLOAD = /* wgsl */ `
 @group(0) @binding(2) var<storage> bytes: array<u32>;
 
-fn component(index: i32, at: vec2i) -> i32 {
-  let c = program.components[index];
-  let byte = u32(c.offset + (at.y >> c.shift_y) * c.stride + (at.x >> c.shift_x) * c.step);
-  return i32(extractBits(bytes[byte / 4], 8 * (byte % 4), 8));
+fn byte_at(offset: i32) -> i32 {
+  return i32(extractBits(bytes[offset / 4], 8 * u32(offset % 4), 8));
 }
 
-fn fetch(at: vec2i) -> vec4i {
+fn component(index: i32, at: vec2i) -> i32 {
+  let c = program.components[index];
+  let offset = c.offset + (at.y >> c.shift_y) * c.stride + (at.x >> c.shift_x) * c.step;
+  if program.yuv_bits <= 8 { return byte_at(offset); }
+  return to_level(byte_at(offset) | (byte_at(offset + 1) << 8), program.yuv_bits - 8);
+}
+
+// Where an upright pixel lies among those that were uploaded.
+fn stored(upright: vec2i) -> vec2i {
+  let reversed = vec2(program.picture.width, program.picture.height) - 1 - upright;
+  let at = select(upright, reversed, vec2(program.reverse_x, program.reverse_y) != vec2(0));
+  return select(at, at.yx, program.transpose != 0) - vec2(program.stored.x, program.stored.y);
+}
+
+fn fetch(upright: vec2i) -> vec4i {
+  let at = stored(upright);
   var rgb = vec3(component(0, at), component(1, at), component(2, at));
-  if program.is_yuv != 0 {
+  if program.yuv_bits != 0 {
     let y = ((rgb.x - program.black) * program.luma) >> 13;
     let u = rgb.y - 128;
     let v = rgb.z - 128;
@@ -100,10 +178,6 @@ fn fetch(at: vec2i) -> vec4i {
 
 const SECOND = /* wgsl */ `
 @group(0) @binding(2) var<storage, read_write> tensor: array<u32>;
-
-fn holds(rect: Area, at: vec2i) -> bool {
-  return all(at >= vec2(rect.x, rect.y)) && all(at < vec2(rect.x + rect.width, rect.y + rect.height));
-}
 
 // pack2x16float promises neither a rounding nor what overflow gives. This is to_float16 of the Rust kernel.
 fn to_float16(value: f32) -> u32 {
@@ -151,7 +225,6 @@ fn resample(at: vec2i, channel: u32) -> u32 {
 fn element(index: u32) -> u32 {
   let area = program.width * program.height;
   let count = program.channel_count;
-  if index >= area * count { return 0; }
   let channel = select(index / area, index % count, program.interleaved != 0);
   let position = select(index % area, index / count, program.interleaved != 0);
   let at = vec2i(vec2(position % program.width, position / program.width));
@@ -159,14 +232,21 @@ fn element(index: u32) -> u32 {
   return select(program.channels[channel].pad, program.channels[channel].fill, holds(program.frame, at));
 }
 
-// One thread for each word, since narrow elements share one.
+// One thread for each word, since narrow elements share one. So may two pictures of a batch, and each keeps the other's.
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
-  let index = id.y * groups.x * 64 + id.x;
-  if index >= arrayLength(&tensor) { return; }
+  let count = program.width * program.height * program.channel_count;
+  let start = program.index * count;
+  let per_word = 4 / program.element_bytes;
+  let index = start / per_word + id.y * groups.x * 64 + id.x;
+  if index * per_word >= start + count { return; }
   let bits = 8 * program.element_bytes;
-  var word = 0u;
-  for (var i = 0u; i < 32 / bits; i++) { word = insertBits(word, element(index * (32 / bits) + i), i * bits, bits); }
+  var word = tensor[index];
+  for (var i = 0u; i < per_word; i++) {
+    // An element of an earlier picture wraps around to a large number.
+    let own = index * per_word + i - start;
+    if own < count { word = insertBits(word, element(own), i * bits, bits); }
+  }
   tensor[index] = word;
 }
 `;
@@ -177,10 +257,11 @@ export type Shader = 'upload' | 'texture' | 'video' | 'second';
 /** The WGSL source of each pass. */
 export function shaders(): Record<Shader, string> {
   const common = callFrames((core) => core.gpuDeclarations()) + COMMON;
+  const first = PIXEL + WARP + FIRST;
   return {
-    upload: common + UPLOAD + FIRST,
-    texture: common + texture('texture_2d<f32>', ', 0') + FIRST,
-    video: common + texture('texture_external', '') + FIRST,
+    upload: common + UPLOAD + first,
+    texture: common + texture('texture_2d<f32>', ', 0') + first,
+    video: common + texture('texture_external', '') + first,
     second: common + SECOND,
   };
 }

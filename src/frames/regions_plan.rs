@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 
+use super::gpu::GpuProgram;
 use super::outline::Outline;
 use super::pass::{Source, Stages, Target, WarpPass, Workspace};
 use super::placement::Placement;
@@ -129,27 +130,45 @@ impl RegionsPlan {
     pub fn run(&self, input: &dyn Input, output: &mut dyn Output, scratch: &mut Scratch) -> Result<()> {
         check_holds("input", input, self.storage.bytes)?;
         check_holds("output", output, self.output_bytes())?;
-        let (spec, upright) = (&self.spec, self.source.picture.upright_size());
+        let spec = &self.spec;
         for (index, &(cut, placement)) in self.cuts.iter().enumerate() {
             let target = Target { start: index * self.dims[1..].iter().product::<usize>(), ..Target::default() };
-            let Placement { resized, kept, .. } = placement;
-            let outline = match cut {
-                Cut::Whole { corner, size } => Outline::of_pixels(spec, corner, size, placement)?,
-                Cut::Box(edges, convention) => {
-                    Outline::check_room(upright, kept)?;
-                    let resampling = Resampling::of_box(convention, upright, edges, resized, kept);
-                    Outline { placement, resampling, corner: [0; 2], input: upright }
-                }
-                Cut::Warp(warp) => {
-                    WarpPass::new(spec, self.output, &self.source, warp, placement)
-                        .run(input, output, target, scratch)?;
-                    continue;
-                }
-            };
-            let stages = Stages::new(spec, self.output, &self.source, &outline);
-            stages.run(&Workspace::new(&stages)?, input, output, target, scratch)?;
+            if let Cut::Warp(warp) = cut {
+                WarpPass::new(spec, self.output, &self.source, warp, placement).run(input, output, target, scratch)?;
+            } else {
+                let stages = Stages::new(spec, self.output, &self.source, &self.outline(cut, placement)?);
+                stages.run(&Workspace::new(&stages)?, input, output, target, scratch)?;
+            }
         }
         Ok(())
+    }
+
+    /// The work of one region, for compute shaders. All regions read the same [`Self::storage`].
+    pub fn gpu_program(&self, index: usize) -> Result<GpuProgram> {
+        let Some(&(cut, placement)) = self.cuts.get(index) else {
+            fail!(InvalidArgument, "there is no region {index}");
+        };
+        let warp = if let Cut::Warp(warp) = cut { Some(warp) } else { None };
+        let outline = self.outline(cut, placement)?;
+        GpuProgram::of_outline(&self.spec, self.output, &self.source, &outline, warp, self.mappings[index])
+    }
+
+    /// The tables of a region. Those of a warp only copy what it makes.
+    fn outline(&self, cut: Cut, placement: Placement) -> Result<Outline> {
+        let (upright, Placement { resized, kept, .. }) = (self.source.picture.upright_size(), placement);
+        match cut {
+            Cut::Whole { corner, size } => Outline::of_pixels(&self.spec, corner, size, placement),
+            Cut::Box(edges, convention) => {
+                Outline::check_room(upright, kept)?;
+                let resampling = Resampling::of_box(convention, upright, edges, resized, kept);
+                Ok(Outline { placement, resampling, corner: [0; 2], input: upright })
+            }
+            Cut::Warp(_) => {
+                Outline::check_room(kept.size(), kept)?;
+                let resampling = Resampling::new(Convention::DEFAULT, resized, resized, kept);
+                Ok(Outline { placement, resampling, corner: [0; 2], input: resized })
+            }
+        }
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable, cast};
+use bytemuck::{Pod, Zeroable, cast, cast_ref};
 
 use super::BLOCK;
 use super::planes::Floats;
@@ -50,6 +50,14 @@ pub struct Positions {
     pub indices: [i32; BLOCK],
     across: [F32x4; 4],
     down: [F32x4; 4],
+}
+
+impl Positions {
+    /// The index of one output's sample, and how far across and down from it the output lies.
+    pub fn get(&self, output: usize) -> (i32, [f32; 2]) {
+        let lane = |fractions: &[F32x4; 4]| cast_ref::<_, [f32; BLOCK]>(fractions)[output];
+        (self.indices[output], [lane(&self.across), lane(&self.down)])
+    }
 }
 
 impl Warp {

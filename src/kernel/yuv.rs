@@ -30,15 +30,20 @@ impl Factor {
     }
 }
 
-/// The black level, the luma factor, then `vr`, `ub`, `ug` and `vg`.
-pub fn coefficients(matrix: Matrix, full_range: bool) -> [i32; 6] {
-    // The standards' values for limited range, with 16 fraction bits.
-    let chroma = match matrix {
+/// `vr`, `ub`, `ug` and `vg`, with 16 fraction bits.
+pub fn chroma_factors(matrix: Matrix, full_range: bool) -> [i32; 4] {
+    // The standards' values for limited range.
+    let limited = match matrix {
         Matrix::Bt601 => [104_597, 132_201, -25_675, -53_279],
         Matrix::Bt709 => [117_489, 138_438, -13_975, -34_925],
         Matrix::Bt2020 => [110_013, 140_363, -12_277, -42_626],
     };
-    let [vr, ub, ug, vg] = chroma.map(|c| (if full_range { c * 224 / 255 } else { c } + 4) >> 3);
+    limited.map(|factor| if full_range { factor * 224 / 255 } else { factor })
+}
+
+/// The black level, the luma factor, then `vr`, `ub`, `ug` and `vg`. The factors have 13 fraction bits.
+pub fn coefficients(matrix: Matrix, full_range: bool) -> [i32; 6] {
+    let [vr, ub, ug, vg] = chroma_factors(matrix, full_range).map(|factor| (factor + 4) >> 3);
     let (black, luma) = if full_range { (0, 8192) } else { (16, 9539) };
     [black, luma, vr, ub, ug, vg]
 }

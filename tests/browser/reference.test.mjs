@@ -17,6 +17,8 @@ async function runExample(url) {
     file: await photo('progressive.jpg'),
     device: await (await navigator.gpu.requestAdapter()).requestDevice(),
   });
+  // Where the examples find 'video.mp4' and 'sound.wav'.
+  document.head.append(Object.assign(document.createElement('base'), { href: '/tests/fixtures/media/' }));
   return (await import(url)).checks;
 }
 

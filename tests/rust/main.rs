@@ -11,6 +11,7 @@ mod allocation;
 mod bad_input;
 mod clips;
 mod frames;
+mod media;
 mod processors;
 mod regions;
 mod scaling;

@@ -17,6 +17,17 @@ export async function agree(device, spec, source, options, cpuSource = source) {
   else close(data, expected.data, type === 'float16' ? 1 : spec.normalize ? 2e-6 : 1e-4, what);
 }
 
+/** `method` of both preprocessors gives the same batch, to the bit. */
+export async function agreeOnBatch(device, spec, method, ...args) {
+  const what = JSON.stringify([method, spec, args.slice(1)]);
+  const gpu = await GpuPreprocessor.create(spec, { device });
+  const [ours, expected] = [await gpu[method](...args), await new Preprocessor(spec)[method](...args)];
+  const { data, dims } = await ours.read();
+  gpu.dispose();
+  same([ours.dims, dims, ours.mappings], [expected.dims, expected.dims, expected.mappings], what);
+  equal(data, expected.data, what);
+}
+
 /** Every `step`th case of the fixtures, whose specs cover all conventions, stages and formats. Gives their number. */
 export async function agreeOnFixtures(device, step) {
   const all = [...(await fixture('resize')), ...(await fixture('pipelines'))];

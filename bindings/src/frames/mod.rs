@@ -10,5 +10,4 @@ mod spec;
 mod steps;
 
 pub use maps::{read_filter, read_reduce};
-pub use picture::{read_picture, read_picture_size};
 pub use spec::{read_normalize, read_per_channel, read_spec};

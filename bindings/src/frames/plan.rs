@@ -7,9 +7,10 @@ use tensorprep::stream::{self, GpuProgram, Request};
 use tensorprep::{Patches, limits};
 use wasm_bindgen::prelude::*;
 
-use super::picture::read_picture;
 use super::spec::read_spec;
-use crate::js::{Bytes, Field, Record, Result, ToJs, Unknown, check_attached, read_rect, read_size, with_scratch};
+use crate::js::{
+    Bytes, Field, Record, Result, ToJs, Unknown, check_attached, read_picture, read_rect, read_size, with_scratch,
+};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -18,7 +19,8 @@ export interface PlanInfo { dims: number[]; mapping: Mapping; unpadded: Size; co
 /** How a picture is cut into patches. It is the frames of each `from` one up `to` another, by default all. */
 export interface Patching { size: Size; merge?: number; frames?: number; from?: number; to?: number }
 export interface GpuProgram {
-  dims: number[]; mapping: Mapping; words: Int32Array<ArrayBuffer>; grid: [number, number]; intermediateBytes: number;
+  dims: number[]; mapping: Mapping; copy: CopyPlan;
+  words: Int32Array<ArrayBuffer>; grid: [number, number]; intermediateBytes: number;
 }
 ";
 
@@ -84,13 +86,22 @@ impl Plan {
 
 /// A plan as data for the shaders.
 #[wasm_bindgen(js_name = gpuProgram, unchecked_return_type = "GpuProgram")]
-pub fn gpu_program(spec: &Unknown, source: &Unknown, roi: &Unknown) -> Result<JsValue> {
-    let request = read_request("source", source, roi, JsValue::UNDEFINED.unchecked_ref())?;
-    let (spec, output) = read_spec("spec", spec)?;
-    let GpuProgram { dims, mapping, words, grid, intermediate_bytes, .. } = GpuProgram::new(&spec, output, &request)?;
-    let result = Record::new().with("dims", &&dims[..]).with("mapping", &mapping).with("grid", &&grid[..]);
-    let words = JsValue::from(Int32Array::from(&words[..]));
-    Ok(result.with("words", &words).with("intermediateBytes", &(intermediate_bytes as f64)).into())
+pub fn gpu_program(spec: &Unknown, name: &str, source: &Unknown, roi: &Unknown, batch: &Unknown) -> Result<JsValue> {
+    let (request, (spec, output)) = (read_request(name, source, roi, batch)?, read_spec("spec", spec)?);
+    Ok(GpuProgram::new(&spec, output, &request)?.to_js())
+}
+
+impl ToJs for GpuProgram {
+    fn to_js(&self) -> JsValue {
+        Record::new()
+            .with("dims", &&self.dims[..])
+            .with("mapping", &self.mapping)
+            .with("copy", &self.storage)
+            .with("words", &JsValue::from(Int32Array::from(&self.words[..])))
+            .with("grid", &&self.grid[..])
+            .with("intermediateBytes", &(self.intermediate_bytes as f64))
+            .into()
+    }
 }
 
 /// The WGSL that declares the layout of a program's `words`.

@@ -5,9 +5,10 @@ use tensorprep::{Border, OutputType, Region, Spec, limits};
 use wasm_bindgen::prelude::*;
 
 use super::mapping::read_transform;
-use super::picture::read_picture;
 use super::spec::{read_per_channel, read_spec};
-use crate::js::{Bytes, Field, Kind, Record, Result, Unknown, check_attached, read_sides, refuse, with_scratch};
+use crate::js::{
+    Bytes, Field, Kind, Record, Result, ToJs, Unknown, check_attached, read_picture, read_sides, refuse, with_scratch,
+};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -47,9 +48,20 @@ impl Regions {
 
     /// Writes the batch that was planned.
     pub fn run(&self, input: &Bytes, mut output: Bytes) -> Result<()> {
-        let Some(plan) = &self.plan else { refuse!(InvalidArgument, "the regions have not been planned") };
+        let plan = self.planned()?;
         check_attached(input, plan.storage().bytes, &output, plan.output_bytes())?;
         Ok(with_scratch(|scratch| plan.run(input, &mut output, scratch))?)
+    }
+
+    /// One of the regions that were planned, as data for the shaders.
+    #[wasm_bindgen(js_name = gpuProgram, unchecked_return_type = "GpuProgram")]
+    pub fn gpu_program(&self, index: usize) -> Result<JsValue> {
+        Ok(self.planned()?.gpu_program(index)?.to_js())
+    }
+
+    fn planned(&self) -> Result<&RegionsPlan> {
+        let Some(plan) = &self.plan else { refuse!(InvalidArgument, "the regions have not been planned") };
+        Ok(plan)
     }
 }
 

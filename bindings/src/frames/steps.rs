@@ -4,8 +4,7 @@ use tensorprep::PoseCrop;
 use tensorprep::stream::{self, Rgb};
 use wasm_bindgen::prelude::*;
 
-use super::picture::read_picture_size;
-use crate::js::{Bytes, Field, Result, ToJs, Unknown};
+use crate::js::{Bytes, Field, Result, ToJs, Unknown, read_picture_size};
 
 fn read_rgb<'a>(bytes: &'a Bytes, size: &Unknown) -> Result<Rgb<'a>> {
     Ok(Rgb::new(bytes, read_picture_size(&Field::new("picture", size)?)?)?)

@@ -17,5 +17,5 @@ pub use encoding::Encoding;
 pub use reader::Source;
 pub use run::Workspace;
 pub use stages::Stages;
-pub use warp::WarpPass;
+pub use warp::{WarpPass, strips};
 pub use writer::Target;

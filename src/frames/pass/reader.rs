@@ -27,7 +27,7 @@ pub struct Source {
     pub planes: usize,
     background: Option<[u8; 3]>,
     /// The level of each plane outside the picture. Without it, the edge repeats.
-    border: Option<[u8; 3]>,
+    pub border: Option<[u8; 3]>,
 }
 
 impl Source {

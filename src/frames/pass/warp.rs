@@ -19,6 +19,16 @@ use crate::simd::{F32x4, U8x16};
 /// The pixels in a strip. Taller strips read less of a turned picture twice.
 const STRIP_PIXELS: usize = 1 << 17;
 
+fn strip_rows(kept: Rect) -> usize {
+    (STRIP_PIXELS / kept.width).min(kept.height)
+}
+
+/// The strips in which the outputs of `kept` are made.
+pub fn strips(kept: Rect) -> impl Iterator<Item = Rect> {
+    let (rows, end) = (strip_rows(kept), kept.rows().end);
+    kept.rows().step_by(rows).map(move |top| Rect::spanning(kept.columns(), top..end.min(top + rows)))
+}
+
 pub struct WarpPass<'a> {
     source: &'a Source,
     warp: Warp,
@@ -35,11 +45,9 @@ impl<'a> WarpPass<'a> {
     pub fn run(&self, input: &dyn Input, output: &mut dyn Output, target: Target, scratch: &mut Scratch) -> Result<()> {
         let (kept, planes) = (self.placement.kept, self.source.planes);
         // A block more than a row, since a tile may start anywhere and ends on a whole block.
-        let levels = Shape::new(planes, (STRIP_PIXELS / kept.width).min(kept.height), kept.width + BLOCK);
-        let strips = kept.rows().step_by(levels.depth);
-        let strips = strips.map(|top| Rect::spanning(kept.columns(), top..kept.rows().end.min(top + levels.depth)));
+        let levels = Shape::new(planes, strip_rows(kept), kept.width + BLOCK);
         let (mut reader_bytes, mut patch_bytes) = (0, 0);
-        for strip in strips.clone() {
+        for strip in strips(kept) {
             self.warp.for_each_tile(strip, usize::MAX, &mut |_, patch| {
                 let (reading, shape) = self.reading(patch);
                 (reader_bytes, patch_bytes) =
@@ -56,7 +64,7 @@ impl<'a> WarpPass<'a> {
         let (positions, mut levels) = (cast_slice_mut::<_, Positions>(positions), levels.over::<U8x16>(strip_levels));
         let mut writer = Writer::begin(&self.encoding, &self.placement, output, target, elements);
 
-        for strip in strips {
+        for strip in strips(kept) {
             self.warp.for_each_tile(strip, usize::MAX, &mut |tile, patch| {
                 let (reading, shape) = self.reading(patch);
                 let mut samples = shape.over::<U8x16>(&mut samples[..shape.bytes::<U8x16>()]);

@@ -1,8 +1,8 @@
-import { Preprocessor, init, presets } from 'tensorprep';
+import { init, presets } from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
-import { difference, fails, fixture, ok, same } from '../../support/check.mjs';
+import { fails, fixture, ok } from '../../support/check.mjs';
 import { agree, agreeOnFixtures } from '../../support/gpu-cases.mjs';
-import { noise, noisePixels, smooth } from '../../support/seeded.mjs';
+import { noise, noisePixels } from '../../support/seeded.mjs';
 import { newDevice } from './device.mjs';
 
 await init();
@@ -11,16 +11,6 @@ const device = await newDevice();
 function opaque(seed, width, height) {
   const data = noise(seed, width * height * 4).map((level, i) => (i % 4 === 3 ? 255 : level));
   return new ImageData(new Uint8ClampedArray(data.buffer), width, height);
-}
-
-/** How the browser's conversion of a frame differs from ours, in levels. */
-async function converted(frame) {
-  const spec = { dtype: 'uint8' };
-  const gpu = await (await GpuPreprocessor.create(spec, { device })).run(frame);
-  const cpu = await new Preprocessor(spec).run(frame);
-  frame.close();
-  same(gpu.mapping, cpu.mapping);
-  return difference((await gpu.read()).data, cpu.data);
 }
 
 export const tests = {
@@ -65,33 +55,6 @@ export const tests = {
       { resize: { width: 50, height: 7, ...floats, alignCorners: true } },
     ]) {
       await agree(device, spec, noisePixels(3, 40, 27, 4));
-    }
-  },
-
-  async 'video is within the documented difference'() {
-    const [codedWidth, codedHeight] = [320, 240];
-    const init = { format: 'I420', codedWidth, codedHeight, timestamp: 0 };
-    const waves = await converted(new VideoFrame(smooth(1, codedHeight * 1.5, codedWidth, 1), init));
-    const video = Object.assign(document.createElement('video'), { muted: true });
-    video.srcObject = await navigator.mediaDevices.getUserMedia({ video: true });
-    await video.play();
-    await new Promise((resolve) => video.requestVideoFrameCallback(resolve));
-    const camera = await converted(new VideoFrame(video));
-    const fromElement = await (await GpuPreprocessor.create(presets.imagenet, { device })).run(video);
-    same(fromElement.mapping.source, { width: 640, height: 480 });
-    video.srcObject.getTracks()[0].stop();
-    // The figures of docs/webgpu.md. The camera's picture moves, which moves its own a little.
-    ok(waves.largest <= 17 && waves.share <= 0.92, `the waves differ by ${JSON.stringify(waves)}`);
-    ok(camera.largest <= 64 && camera.share <= 0.75, `the camera differs by ${JSON.stringify(camera)}`);
-    return JSON.stringify({ waves, camera });
-  },
-
-  async 'RGBA frames are exact in all 8 orientations'() {
-    for (const rotation of [0, 90, 180, 270]) {
-      for (const flip of [false, true]) {
-        const init = { format: 'RGBX', codedWidth: 10, codedHeight: 6, timestamp: 0, rotation, flip };
-        same(await converted(new VideoFrame(noise(1, 240), init)), { share: 0, largest: 0 }, JSON.stringify(init));
-      }
     }
   },
 

@@ -71,6 +71,9 @@ pub fn regions(draw: &mut Draw) -> Result<()> {
     if plan.storage().bytes.max(plan.output_bytes()) > MAX_BYTES {
         return Ok(());
     }
+    if draw.one_in(4) {
+        return plan.gpu_program(draw.count(0, 2)).map(drop);
+    }
     let input = draw.buffer(plan.storage().bytes);
     writes_all(plan.output_bytes(), &|output, scratch| plan.run(&input, output, scratch))
 }

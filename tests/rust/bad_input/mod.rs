@@ -39,6 +39,7 @@ macro_rules! scenarios {
 scenarios! {
     pictures::plans on 6000;
     pictures::preprocessors on 3000;
+    pictures::whole_frames on 3000;
     pictures::mappings on 3000;
     pictures::clip_jobs on 3000;
     pictures::video_transforms on 2000;

@@ -101,6 +101,13 @@ pub fn picture(draw: &mut Draw) -> Result<Picture> {
     picture.stored_in(draw.mostly(stride.saturating_mul(stored.height).saturating_add(3)), Some(&planes))
 }
 
+pub fn whole_frames(draw: &mut Draw) -> Result<()> {
+    let (picture, siting) = (picture(draw)?, draw.variant());
+    let Size { width, height } = picture.display_size();
+    let (input, mut output) = (draw.buffer(9 * width.min(99) * height.min(99)), Strict(vec![0; 3 * 99 * 99]));
+    stream::yuv_to_rgb_into(&picture, siting, &input, &mut output)
+}
+
 pub fn plans(draw: &mut Draw) -> Result<()> {
     let (picture, spec, output) = (picture(draw)?, spec(draw, limits::SIDE), draw.variant());
     let roi = draw.maybe(|draw| draw.rect(picture.display_size())).unwrap_or(picture.display_size().rect());

@@ -1,0 +1,90 @@
+// The length and the edit lists of an MP4 or a MOV.
+import { EncodedPacketSink, type InputTrack } from 'mediabunny';
+import { TensorprepError } from '../../runtime/error.js';
+import type { FileBytes } from '../bytes.js';
+import type { Headers, Span } from './types.js';
+
+/** A box's contents, without its header. */
+interface Box {
+  type: string;
+  start: number;
+  end: number;
+}
+
+const typeAt = (view: DataView, at: number) => new TextDecoder().decode(view.buffer.slice(at, at + 4) as ArrayBuffer);
+
+export async function readMp4(file: FileBytes): Promise<Headers> {
+  let movie: Box | undefined;
+  let declaredSize = 0;
+  for await (const box of children(file, { start: 0, end: file.size })) {
+    if (box.type === 'moov') movie ??= box;
+    // Some cameras append data that is no box, and whose first bytes mean nothing as a size.
+    if (['moov', 'moof', 'mdat'].includes(box.type)) declaredSize = box.end;
+  }
+  if (!movie && declaredSize <= file.size) {
+    throw new TensorprepError('decode', "file is cut off, or was never finished: it has no index (the 'moov' box)");
+  }
+  return { declaredSize, span: (track) => readSpan(file, movie!, track) };
+}
+
+async function* children(file: FileBytes, parent: Omit<Box, 'type'>): AsyncGenerator<Box> {
+  for (let at = parent.start; at + 8 <= parent.end;) {
+    const header = await file.read(at, 16);
+    const isLarge = header.getUint32(0) === 1 && header.byteLength === 16;
+    // A size of 0 means all that is left.
+    const size = isLarge ? Number(header.getBigUint64(8)) : header.getUint32(0) || parent.end - at;
+    if (size < 8) return;
+    yield { type: typeAt(header, 4), start: at + (isLarge ? 16 : 8), end: at + size };
+    at += size;
+  }
+}
+
+async function find(file: FileBytes, parent: Box, [type, ...below]: string[]): Promise<Box | undefined> {
+  for await (const box of children(file, parent)) {
+    if (box.type === type) return below.length ? find(file, box, below) : box;
+  }
+}
+
+async function findTrack(file: FileBytes, movie: Box, track: InputTrack): Promise<Box | undefined> {
+  let count = 0;
+  for await (const box of children(file, movie)) {
+    const handler = box.type === 'trak' && (await find(file, box, ['mdia', 'hdlr']));
+    const kind = handler && typeAt(await file.read(handler.start, 12), 8);
+    if (kind === (track.isVideoTrack() ? 'vide' : 'soun') && ++count === track.number) return box;
+  }
+}
+
+/** mediabunny shifts timestamps by the edit list, but keeps the frames that it trims from either end. */
+async function readSpan(file: FileBytes, movie: Box, track: InputTrack): Promise<Span | undefined> {
+  const header = await find(file, movie, ['mvhd']);
+  const trackBox = await findTrack(file, movie, track);
+  const list = trackBox && (await find(file, trackBox, ['edts', 'elst']));
+  if (!header || !list) return undefined;
+  const times = await file.read(header.start, 24);
+  const timescale = times.getUint32(times.getUint8(0) === 1 ? 20 : 12);
+
+  // A delay and one edit are all that can be followed, so a third entry need only be noticed.
+  const edits = await file.read(list.start, 8 + 3 * 20);
+  const width = edits.getUint8(0) === 1 ? 8 : 4;
+  const number = (at: number) => (width === 8 ? Number(edits.getBigInt64(at)) : edits.getInt32(at));
+  let start = 0;
+  for (let index = 0, count = edits.getUint32(4); index < Math.min(count, 3); index++) {
+    const at = 8 + index * (2 * width + 4);
+    const seconds = (width === 8 ? number(at) : edits.getUint32(at)) / timescale;
+    if (number(at + width) === -1) start += seconds;
+    // A fragmented file does not know its length yet, and writes 0.
+    else if (index === count - 1) return { start, end: seconds ? await endOf(track, start + seconds) : Infinity };
+    else {
+      const advice = 'export it again as one piece, or encode it anew with ffmpeg';
+      throw new TensorprepError('unsupported', `file is pieced together by an edit list of ${count} entries; ${advice}`);
+    }
+  }
+}
+
+/** FFmpeg keeps the whole of the packet of sound in which an edit ends. */
+async function endOf(track: InputTrack, editEnd: number): Promise<number> {
+  if (track.isVideoTrack()) return editEnd;
+  const [packets, options] = [new EncodedPacketSink(track), { metadataOnly: true }];
+  const last = await packets.getPacket(editEnd - 0.5 / (await track.getTimeResolution()), options);
+  return (last && (await packets.getNextPacket(last, options)))?.timestamp ?? Infinity;
+}

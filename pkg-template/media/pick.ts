@@ -1,0 +1,73 @@
+// From what `clip` is given to the indices of frames.
+import { checkInteger, checkOptions, isObject } from '../runtime/arguments.js';
+import { TensorprepError, mustBe } from '../runtime/error.js';
+import { MAX_BATCH, checkList } from '../runtime/lists.js';
+
+/**
+ * Which frames of a video to take, counted in the order in which they are shown. A list may repeat indices, and have them
+ * in any order. A `count` alone is spread evenly, as by transformers' `num_frames`. With a `start` (by default 0) or a
+ * `step` (by default 1), it is that many frames from there on.
+ *
+ * @example
+ * ```ts browser
+ * const movie = await openVideo('video.mp4');
+ * const picks: FramePick[] = [[7, 0, 0], { count: 8 }, { count: 4, start: 10, step: 2 }];
+ * console.log(picks.map((pick) => movie.clip(pick).length)); // [3, 8, 4]
+ * ```
+ */
+export type FramePick = readonly number[] | { count: number; step?: number; start?: number };
+
+/**
+ * Options for each call that decodes a clip.
+ *
+ * @example
+ * ```ts browser
+ * const progress: number[] = [];
+ * const options: DecodeOptions = { signal: AbortSignal.timeout(60_000), onProgress: (done) => progress.push(done) };
+ * await new Preprocessor(presets.vjepa2).runBatch((await openVideo('video.mp4')).clip({ count: 3 }, options));
+ * console.log(progress); // [1, 2, 3]
+ * ```
+ */
+export interface DecodeOptions {
+  /** Makes the call close its frames, and reject with the signal's reason. */
+  signal?: AbortSignal;
+  /** Is told of each frame that the call has finished with. The call waits for a promise that it returns. */
+  onProgress?: (done: number, total: number) => unknown;
+}
+
+/** @internal Frames of a video, with no list of them unless one was given. */
+export interface Picked {
+  length: number;
+  indexAt(position: number): number;
+  /** The frames of the video from one to the next, if that is the same throughout. */
+  step?: number;
+}
+
+/** @internal Checks a pick from `total` frames. Without one, all are taken. */
+export function readPick(pick: FramePick | undefined, total: number): Picked {
+  if (pick === undefined) return { length: total, indexAt: (position) => position, step: 1 };
+  if (Array.isArray(pick)) return readList(pick, total);
+  if (!isObject(pick)) throw mustBe('pick', 'an array of indices, or { count }', pick);
+  const given = checkOptions(pick as Exclude<FramePick, readonly number[]>, ['count', 'step', 'start'], 'pick');
+  const length = checkInteger('pick.count', given.count, 1, Number.MAX_SAFE_INTEGER);
+  const { start = 0, step = 1 } = given;
+  checkInteger('pick.start', start, 0, total - 1);
+  checkInteger('pick.step', step, 1, Number.MAX_SAFE_INTEGER);
+  const needed = start + (length - 1) * step + 1;
+  if (needed > total) {
+    const advice = 'to repeat frames, pass a list of indices';
+    throw new TensorprepError('invalid-argument', `pick needs ${needed} frames, but the video has ${total}; ${advice}`);
+  }
+  if (given.start === undefined && given.step === undefined) {
+    return { length, indexAt: (position) => Math.floor((position * total) / length), step: total / length };
+  }
+  return { length, indexAt: (position) => start + position * step, step };
+}
+
+function readList(list: readonly number[], total: number): Picked {
+  checkList('pick', list, 1, MAX_BATCH);
+  const indices = Array.from(list, (index, position) => checkInteger(`pick[${position}]`, index, 0, total - 1));
+  const step = indices.length > 1 ? indices[1] - indices[0] : 1;
+  const isEven = step > 0 && indices.every((index, position) => index === indices[0] + position * step);
+  return { length: indices.length, indexAt: (position) => indices[position], step: isEven ? step : undefined };
+}

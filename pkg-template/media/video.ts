@@ -1,0 +1,125 @@
+import type { InputVideoTrack } from 'mediabunny';
+import { checkSignal } from '../runtime/abort.js';
+import { checkFunction, checkOptions } from '../runtime/arguments.js';
+import type { Size } from '../runtime/geometry.js';
+import { Resource } from '../runtime/resource.js';
+import type { LazyClip } from '../sources/lazy-clip.js';
+import { FileClip, type Footage } from './clip.js';
+import { checkTrack, openFile, unreadableFile } from './file.js';
+import { readLook, type Look } from './frame.js';
+import { readPick, type DecodeOptions, type FramePick } from './pick.js';
+import { readTimeline } from './timeline.js';
+
+/**
+ * An open video file. It holds no frame and no decoder between calls.
+ *
+ * @example
+ * ```ts browser
+ * const movie: Video = await openVideo('video.mp4');
+ * console.log(movie.width, movie.height, movie.frameCount, movie.fps); // 64, 48, 24, 10
+ * ```
+ */
+export class Video extends Resource implements Size {
+  /** The width of an upright frame, in the pixels that are stored. */
+  readonly width: number;
+  /** Its height. */
+  readonly height: number;
+  /** How many frames are shown. */
+  readonly frameCount: number;
+  /** The seconds from the start of the first frame to the end of the last. */
+  readonly duration: number;
+  /** Frames a second. It is their average if the rate varies. */
+  readonly fps: number;
+  /** When each frame is shown, in seconds. */
+  readonly timestamps: Float64Array;
+  readonly #footage: Footage;
+  /** The calls that are reading the file, and this object until it is disposed. */
+  readonly #users = new Set<object>([this]);
+
+  /** @internal */
+  constructor(footage: Omit<Footage, 'keepOpen'>) {
+    super('Video');
+    this.width = footage.size.width;
+    this.height = footage.size.height;
+    this.frameCount = footage.timestamps.length;
+    this.duration = footage.duration;
+    this.fps = footage.fps;
+    this.timestamps = footage.timestamps;
+    this.#footage = { ...footage, keepOpen: (task) => this.#keepOpen(task) };
+  }
+
+  /**
+   * Picks frames, by default all, for `runBatch`, `VideoTransform` or `runVideo`. Nothing is decoded until then.
+   *
+   * @example
+   * ```ts browser
+   * const movie = await openVideo('video.mp4');
+   * const { dims } = await new Preprocessor(presets.vjepa2).runBatch(movie.clip({ count: 16 }));
+   * console.log(dims); // [16, 3, 256, 256]
+   * ```
+   */
+  clip(pick?: FramePick, options?: DecodeOptions): LazyClip {
+    this.checkLive();
+    const { signal, onProgress } = checkOptions(options, ['signal', 'onProgress']);
+    checkSignal(signal);
+    if (onProgress !== undefined) checkFunction('options.onProgress', onProgress);
+    return new FileClip(this.#footage, readPick(pick, this.#footage.packetTimes.length), { signal, onProgress });
+  }
+
+  /**
+   * Closes the file once pending calls have finished. Its clips then fail as `'disposed'`.
+   *
+   * @example
+   * ```ts browser
+   * const movie = await openVideo('video.mp4');
+   * const pending = new Preprocessor({}).runBatch(movie.clip([0]));
+   * movie.dispose();
+   * console.log((await pending).dims); // [1, 3, 48, 64]
+   * ```
+   */
+  override dispose(): void {
+    super.dispose();
+    this.#leave(this);
+  }
+
+  async #keepOpen<T>(task: () => Promise<T>): Promise<T> {
+    this.checkLive();
+    this.#users.add(task);
+    try {
+      return await task();
+    } finally {
+      this.#leave(task);
+    }
+  }
+
+  #leave(user: object): void {
+    if (this.#users.delete(user) && this.#users.size === 0) this.#footage.track.input.dispose();
+  }
+}
+
+/**
+ * Opens a video file, and lists its frames. A URL is read in ranges, if its server allows that.
+ *
+ * @example
+ * ```ts browser
+ * const movie = await openVideo('video.mp4');
+ * console.log(movie.duration, movie.timestamps[5]); // 2.4, 0.5
+ * ```
+ */
+export async function openVideo(file: Blob | string | URL): Promise<Video> {
+  const { input, headers } = await openFile(file);
+  try {
+    const track = await checkTrack('video', await input.getPrimaryVideoTrack());
+    const timeline = await readTimeline(track, await headers.span?.(track));
+    const look = await readLook(track, headers);
+    return new Video({ ...timeline, track, look, size: await uprightSize(track, look) });
+  } catch (cause) {
+    input.dispose();
+    throw unreadableFile(cause);
+  }
+}
+
+async function uprightSize(track: InputVideoTrack, { turns }: Look): Promise<Size> {
+  const [width, height] = [await track.getCodedWidth(), await track.getCodedHeight()];
+  return turns % 2 ? { width: height, height: width } : { width, height };
+}

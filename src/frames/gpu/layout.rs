@@ -1,0 +1,172 @@
+//! How a program lies in its buffer, declared once for Rust and for WGSL.
+
+use std::array::from_fn;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::frames::pass::Encoding;
+use crate::geometry::Rect;
+use crate::pixels::{Arrangement, PixelFormat, Storage};
+use crate::tensor::DType;
+
+macro_rules! wgsl_type {
+    ([$element:ident; $len:literal]) => {
+        concat!("array<", stringify!($element), ", ", $len, ">")
+    };
+    ($name:ident) => {
+        stringify!($name)
+    };
+}
+
+/// Declares constants and structs in Rust, and the same in WGSL as the text `DECLARATIONS`. Every field is made of
+/// 32-bit words, so both languages lay them out alike. What follows a struct in brackets is only in WGSL.
+macro_rules! shared_with_wgsl {
+    (
+        $(const $constant:ident = $value:literal;)*
+        $($(#[$about:meta])* struct $name:ident { $($(#[$doc:meta])* $field:ident: $type:tt,)* } $([$tail:literal])?)*
+    ) => {
+        $(pub const $constant: i32 = $value;)*
+
+        $($(#[$about])*
+        #[derive(Clone, Copy, Pod, Zeroable)]
+        #[repr(C)]
+        pub struct $name {
+            $($(#[$doc])* pub $field: $type,)*
+        })*
+
+        pub const DECLARATIONS: &str = concat!(
+            $("const ", stringify!($constant), " = ", $value, ";\n",)*
+            $("struct ", stringify!($name), " { ", $(stringify!($field), ": ", wgsl_type!($type), ", ",)* $($tail,)? "}\n",)*
+        );
+    };
+}
+
+shared_with_wgsl! {
+    // The kinds of `Arithmetic`.
+    const BYTES = 0;
+    const LINEAR = 1;
+    const EXACT = 2;
+    const MEAN = 3;
+    const ROUNDED_FLOAT = 4;
+    const FLOAT = 5;
+
+    // The filters of a warp, after 0 for none.
+    const NEAREST = 1;
+    const BILINEAR = 2;
+    const BICUBIC = 3;
+
+    // The lengths of a `Window` and a `Position` in `Program.tables`.
+    const WINDOW_WORDS = 3;
+    const POSITION_WORDS = 4;
+
+    /// One output of a pass: its first input, where in `Program.tables` its weights start, and their count.
+    struct Window { start: i32, weights: i32, taps: i32, }
+
+    /// Where a warp samples for one output: the pixel above and to the left of that, and how far past it.
+    struct Position { x: i32, y: i32, across: f32, down: f32, }
+
+    struct Area { x: i32, y: i32, width: i32, height: i32, }
+
+    /// Where the samples of red, green, blue or alpha (or Y, U, V or alpha) lie in an uploaded buffer, in bytes.
+    struct Component { offset: i32, stride: i32, step: i32, shift_x: u32, shift_y: u32, }
+
+    /// How one channel of the output is made. `pad`, `fill` and `elements` are the bits of finished elements.
+    struct Channel { plane: i32, pad: u32, fill: u32, divisor: f32, mean: f32, deviation: f32, elements: [u32; 256], }
+
+    struct Program {
+        /// Which picture of its batch this is. It is left at 0, for the host to overwrite.
+        index: u32,
+        /// Always 0. Shaders XOR with it to stop a multiplication and an addition from being fused.
+        zero: u32,
+        arithmetic: i32,
+        /// For `MEAN`.
+        scale: f32,
+        vertical_first: i32,
+        first_shift: u32,
+        second_shift: u32,
+        /// The first pass makes this many outputs along each of the lines that the second pass reads.
+        outputs: i32,
+        first_line: i32,
+        lines: i32,
+        /// Where the second pass's table starts in `tables`.
+        second_table: i32,
+        /// A warp takes the place of the first pass, with a `Position` for each output from `positions` in `tables` on.
+        warp: i32,
+        positions: i32,
+        width: u32,
+        height: u32,
+        /// The upright picture, and the part of it that the windows count from, which may overhang.
+        picture: Area,
+        roi: Area,
+        content: Area,
+        frame: Area,
+        gray: i32,
+        composite: i32,
+        background: [i32; 3],
+        /// The levels outside the picture. Where they are negative, the edge repeats.
+        border: [i32; 3],
+        /// The stored pixels that were uploaded, and the `Orientation` that makes them upright.
+        stored: Area,
+        transpose: i32,
+        reverse_x: i32,
+        reverse_y: i32,
+        /// The bits of a YUV sample, or 0 for other formats.
+        yuv_bits: u32,
+        black: i32,
+        luma: i32,
+        vr: i32,
+        ub: i32,
+        ug: i32,
+        vg: i32,
+        components: [Component; 4],
+        channel_count: u32,
+        interleaved: i32,
+        element_bytes: u32,
+        channels: [Channel; 3],
+    } ["tables: array<i32> "]
+}
+
+impl From<Rect> for Area {
+    fn from(Rect { x, y, width, height }: Rect) -> Self {
+        Self { x: x as i32, y: y as i32, width: width as i32, height: height as i32 }
+    }
+}
+
+impl Component {
+    pub fn new(component: usize, format: PixelFormat, storage: &Storage) -> Self {
+        let (plane, byte) = match format.arrangement {
+            Arrangement::Gray => (0, 0),
+            Arrangement::Packed { bgr: true, .. } if component < 3 => (0, 2 - component),
+            Arrangement::Packed { .. } => (0, component),
+            Arrangement::Yuv { interleaved: true, .. } if component == 2 => (1, 1),
+            _ => (component, 0),
+        };
+        let (place, sampling) = (storage.planes[plane], format.sampling(plane));
+        Self {
+            offset: (place.offset + byte) as i32,
+            stride: place.stride as i32,
+            step: sampling.bytes as i32,
+            shift_x: sampling.shift_x.into(),
+            shift_y: sampling.shift_y.into(),
+        }
+    }
+}
+
+impl Channel {
+    pub fn new(channel: usize, encoding: &Encoding) -> Self {
+        let normalize = encoding.normalize[channel];
+        Self {
+            plane: encoding.planes[channel] as i32,
+            pad: u32::from_le_bytes(encoding.pad[channel]),
+            fill: u32::from_le_bytes(encoding.fill[channel]),
+            divisor: normalize.divisor,
+            mean: normalize.mean,
+            deviation: normalize.std,
+            elements: from_fn(|level| match encoding.dtype {
+                DType::Float32 => encoding.table::<u32>(channel)[level],
+                DType::Float16 => encoding.table::<u16>(channel)[level].into(),
+                _ => level as u32,
+            }),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! From an outline to the words that the shaders read.
+
+use std::array::from_fn;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::layout::{self, Area, Channel, Component, POSITION_WORDS, Position, Program, WINDOW_WORDS, Window};
+use crate::error::Result;
+use crate::frames::outline::{Outline, Request};
+use crate::frames::pass::{Encoding, Source, strips};
+use crate::frames::spec::{Color, OutputType, Spec};
+use crate::geometry::Rect;
+use crate::kernel::warp::{Positions, Warp};
+use crate::kernel::weights::{Arithmetic, Filter, Resampling, Table};
+use crate::kernel::{BLOCK, yuv};
+use crate::memory::{reserve, zeroed};
+use crate::pixels::{Arrangement, Storage};
+use crate::tensors::Mapping;
+
+/// A spec compiled for one shape of input, for two compute passes that apply the tables which the CPU would.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GpuProgram {
+    /// The dims of a batch of one.
+    pub dims: [usize; 4],
+    /// Where the picture lies in the tensor.
+    pub mapping: Mapping,
+    /// Where the shaders expect the input's bytes.
+    pub storage: Storage,
+    /// The contents of a storage buffer of the type `Program` in [`Self::WGSL`]. The first word is 0: replace it with the
+    /// picture's index in its batch.
+    pub words: Vec<i32>,
+    /// The first pass makes this many outputs along each of this many lines.
+    pub grid: [usize; 2],
+    /// The size of the first pass's results.
+    pub intermediate_bytes: u64,
+}
+
+impl GpuProgram {
+    /// The declarations that a shader needs to read [`Self::words`].
+    pub const WGSL: &str = layout::DECLARATIONS;
+
+    /// Works out the tables, and refuses what is past the limits.
+    pub fn new(spec: &Spec, output: OutputType, request: &Request) -> Result<Self> {
+        let (outline, _, mapping) = Outline::new(spec, output, request)?;
+        Self::of_outline(spec, output, &Source::new(spec, request.picture, None), &outline, None, mapping)
+    }
+
+    /// With a `warp`, the outline's tables must copy what it makes.
+    pub(crate) fn of_outline(
+        spec: &Spec,
+        output: OutputType,
+        source: &Source,
+        outline: &Outline,
+        warp: Option<Warp>,
+        mapping: Mapping,
+    ) -> Result<Self> {
+        let Outline { placement, corner: [x, y], input, .. } = *outline;
+        let Resampling { ref horizontal, ref vertical, arithmetic, vertical_first } = outline.resampling;
+        let (first, second) = if vertical_first { (vertical, horizontal) } else { (horizontal, vertical) };
+        let (outputs, lines) = (first.windows.len(), second.reach());
+
+        let picture = source.picture;
+        let read = input.nearest_part(horizontal.reach(), vertical.reach());
+        let (left, top) = (x + read.x as i32, y + read.y as i32);
+        let read = picture.upright_size().nearest_part(left..left + read.width as i32, top..top + read.height as i32);
+        let storage = picture.storage_for(picture.stored_region(read));
+
+        let mut tables = Vec::new();
+        push_table(&mut tables, first);
+        let second_table = tables.len() as i32;
+        push_table(&mut tables, second);
+
+        let encoding = Encoding::new(spec, output, 3);
+        let background = spec.background.filter(|_| picture.format.alpha);
+        let [black, luma, vr, ub, ug, vg] = yuv::coefficients(picture.matrix, picture.full_range);
+        let (kind, scale) = match arithmetic {
+            Arithmetic::Bytes => (layout::BYTES, 0.0),
+            Arithmetic::Linear => (layout::LINEAR, 0.0),
+            Arithmetic::Exact => (layout::EXACT, 0.0),
+            Arithmetic::Mean { scale } => (layout::MEAN, scale),
+            Arithmetic::Float { round } => (if round { layout::ROUNDED_FLOAT } else { layout::FLOAT }, 0.0),
+        };
+        let program = Program {
+            index: 0,
+            zero: 0,
+            arithmetic: kind,
+            scale,
+            vertical_first: vertical_first.into(),
+            first_shift: first.shift,
+            second_shift: second.shift,
+            outputs: outputs as i32,
+            first_line: lines.start,
+            lines: lines.len() as i32,
+            second_table,
+            warp: warp.map_or(0, |warp| match warp.filter {
+                Filter::Nearest => layout::NEAREST,
+                Filter::Bilinear => layout::BILINEAR,
+                _ => layout::BICUBIC,
+            }),
+            positions: tables.len() as i32,
+            width: placement.size.width as u32,
+            height: placement.size.height as u32,
+            picture: picture.upright_size().rect().into(),
+            roi: Area { x, y, ..input.rect().into() },
+            content: placement.content.into(),
+            frame: placement.frame.into(),
+            gray: (spec.color == Color::Gray).into(),
+            composite: background.is_some().into(),
+            background: background.unwrap_or_default().map(i32::from),
+            border: source.border.map_or([-1; 3], |levels| levels.map(i32::from)),
+            stored: storage.rect.into(),
+            transpose: picture.orientation.transpose.into(),
+            reverse_x: picture.orientation.reverse_x.into(),
+            reverse_y: picture.orientation.reverse_y.into(),
+            yuv_bits: if let Arrangement::Yuv { bits, .. } = picture.format.arrangement { bits.into() } else { 0 },
+            black,
+            luma,
+            vr,
+            ub,
+            ug,
+            vg,
+            components: from_fn(|component| Component::new(component, picture.format, &storage)),
+            channel_count: encoding.channels as u32,
+            interleaved: encoding.interleaved.into(),
+            element_bytes: encoding.dtype.size() as u32,
+            channels: from_fn(|channel| Channel::new(channel, &encoding)),
+        };
+
+        let mut words = cast_slice(bytemuck::bytes_of(&program)).to_vec();
+        words.extend_from_slice(&tables);
+        if let Some(warp) = warp {
+            push_positions(&mut words, &warp, placement.kept)?;
+        }
+        let bytes_each = if arithmetic == Arithmetic::Bytes { 4 } else { 12 };
+        let intermediate_bytes = outputs as u64 * lines.len() as u64 * bytes_each;
+        let (dims, grid) = (spec.dims(1, placement.size), [outputs, lines.len()]);
+        Ok(Self { dims, mapping, storage, words, grid, intermediate_bytes })
+    }
+}
+
+/// Adds a table's windows, and then its weights.
+fn push_table(tables: &mut Vec<i32>, table: &Table) {
+    let weights = tables.len() + WINDOW_WORDS as usize * table.windows.len();
+    for window in &table.windows {
+        let (first_weight, taps) = ((weights + window.weights.start) as i32, window.weights.len() as i32);
+        tables.extend_from_slice(cast_slice(&[Window { start: window.start, weights: first_weight, taps }]));
+    }
+    tables.extend_from_slice(&table.weights);
+}
+
+/// Adds the position of each output in `kept`. Their last bits depend on the tile, so the tiles are those of the CPU.
+fn push_positions(words: &mut Vec<i32>, warp: &Warp, kept: Rect) -> Result<()> {
+    let (start, count) = (words.len(), POSITION_WORDS as usize * kept.width * kept.height);
+    reserve(words, count)?;
+    words.resize(start + count, 0);
+    let positions: &mut [Position] = cast_slice_mut(&mut words[start..]);
+    let mut blocks: Vec<Positions> = zeroed(kept.width.div_ceil(BLOCK))?;
+    for strip in strips(kept) {
+        warp.for_each_tile(strip, usize::MAX, &mut |tile, patch| {
+            let stride = patch.columns.len() as i32;
+            for y in tile.rows() {
+                warp.locate((tile.x, y), patch, stride as usize, &mut blocks[..tile.width.div_ceil(BLOCK)]);
+                let row = &mut positions[(y - kept.y) * kept.width + tile.x - kept.x..][..tile.width];
+                for (column, position) in row.iter_mut().enumerate() {
+                    let (index, [across, down]) = blocks[column / BLOCK].get(column % BLOCK);
+                    let (x, y) = (patch.columns.start + index % stride, patch.rows.start + index / stride);
+                    *position = Position { x, y, across, down };
+                }
+            }
+        });
+    }
+    Ok(())
+}

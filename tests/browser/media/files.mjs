@@ -1,0 +1,65 @@
+// Files from a server, and files that cannot be read.
+import { init } from 'tensorprep';
+import { openVideo, readAudio } from 'tensorprep/media';
+import { fails, same } from '../../support/check.mjs';
+import { digestsOf, mediaFile, rgbFrames, videos } from '../../support/media-cases.mjs';
+
+await init();
+const FOLDER = '/tests/fixtures/media';
+
+export const tests = {
+  async 'a URL gives the same, whether or not its server takes ranges'() {
+    for (const name of ['video.mp4', 'noisy.mp4', 'noisy.mkv']) {
+      const { frames } = videos.find(({ file }) => file === name);
+      for (const url of [`${FOLDER}/${name}`, new URL(`${FOLDER}/${name}?ranges`, location.href)]) {
+        same(await digestsOf(await rgbFrames((await openVideo(url)).clip())), frames, String(url));
+      }
+    }
+    const blobUrl = URL.createObjectURL(await mediaFile('noisy.mp4'));
+    same((await openVideo(blobUrl)).frameCount, 24);
+  },
+
+  async 'a URL that cannot be fetched says why'(_, foreign) {
+    await fails(() => openVideo('/no-such.mp4'), 'decode', /fetched from '\/no-such.mp4'.*status 404/);
+    await fails(() => openVideo(`${foreign}${FOLDER}/video.mp4`), 'decode', /could not be fetched/);
+    await fails(() => readAudio('/blank'), 'decode', /not of a format that can be read/);
+  },
+
+  async 'a video that is cut off anywhere says so'() {
+    for (const name of ['video.mp4', 'video.mov', 'fast-start.mp4', 'fragments.mp4', 'vp8.webm', 'video.mkv']) {
+      const file = await mediaFile(name);
+      for (const share of [0.03, 0.2, 0.5, 0.77, 0.93]) {
+        await fails(() => openVideo(file.slice(0, Math.floor(share * file.size))), 'decode', /cut off/);
+      }
+    }
+  },
+
+  async 'a missing track and a missing codec say which'() {
+    await fails(async () => openVideo(await mediaFile('sound.m4a')), 'decode', /no video track/);
+    await fails(async () => readAudio(await mediaFile('video.mp4')), 'decode', /no audio track/);
+    await fails(async () => openVideo(await mediaFile('mpeg4.mp4')), 'unsupported', /codec 'mp4v'.*this browser/);
+    await fails(async () => openVideo(await mediaFile('prores.mov')), 'unsupported', /codec 'apc.'.*this browser/);
+    await fails(async () => readAudio(await mediaFile('ac3.mp4')), 'unsupported', /codec 'ac-3'.*this browser/);
+    await fails(async () => openVideo(await mediaFile('mpeg4.avi')), 'decode', /not of a format.*MP4, MOV, WebM/);
+  },
+
+  async 'a frame that cannot be decoded is named'() {
+    const bytes = new Uint8Array(await (await mediaFile('video.mp4')).arrayBuffer());
+    const damaged = await openVideo(new Blob([bytes.fill(255, 2000, 3000)]));
+    await fails(() => rgbFrames(damaged.clip()), 'decode', /frame \d+ could not be decoded/);
+    const cut = await openVideo(await mediaFile('cut-in-open-group.mp4'));
+    await fails(() => rgbFrames(cut.clip([0])), 'unsupported', /frame 0 has no key frame before it/);
+  },
+
+  async 'an edit list of several pieces is refused'() {
+    const bytes = await (await mediaFile('delayed.mp4')).arrayBuffer();
+    // Its first entry is a delay, whose media time of -1 becomes 0.
+    new DataView(bytes).setInt32(new TextDecoder('latin1').decode(bytes).indexOf('elst') + 16, 0);
+    await fails(() => openVideo(new Blob([bytes])), 'unsupported', /edit list of 2 entries/);
+  },
+
+  async 'bytes that a camera appends change nothing'() {
+    const video = await openVideo(new Blob([await mediaFile('video.mp4'), 'some trailer of a camera']));
+    same(await digestsOf(await rgbFrames(video.clip())), videos[0].frames);
+  },
+};
