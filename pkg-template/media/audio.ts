@@ -4,6 +4,7 @@ import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { allocate, checkBytes } from '../runtime/tensor.js';
 import { checkTrack, openFile, unreadableFile } from './file.js';
+import { checkWhole } from './headers/index.js';
 import type { Span } from './headers/types.js';
 
 /**
@@ -69,7 +70,10 @@ export async function readAudio(
     const played = await headers.span?.(track);
     const span = { start: Math.max(start, played?.start ?? 0), end: Math.min(end, played?.end ?? Infinity) };
     await checkSize(track, span);
-    return await decode(track, span);
+    const { data, sampleRate } = await decode(track, span);
+    const [first, last] = [span.start, Math.min(span.end, headers.declaredSeconds ?? 0)].map((time) => Math.round(time * sampleRate));
+    checkWhole(first + data[0].length, last, 'samples');
+    return { data, sampleRate };
   } catch (cause) {
     signal?.throwIfAborted();
     throw unreadableFile(cause, "file's sound could not be decoded");

@@ -11,6 +11,9 @@ import { pictureOf, type Look } from './frame.js';
 import type { DecodeOptions, Picked } from './pick.js';
 import type { Timeline } from './timeline.js';
 
+/** How far a decoder's rounding may move a frame's time. */
+const SLACK_MICROSECONDS = 100;
+
 /** A video track, as its clips see it. */
 export interface Footage extends Timeline {
   track: InputVideoTrack;
@@ -62,6 +65,7 @@ export class FileClip extends LazyClip {
         try {
           signal?.throwIfAborted();
           if (!frame) throw withoutKeyFrame(index);
+          if (Math.abs(frame.timestamp - 1e6 * packetTimes[index]) > SLACK_MICROSECONDS) throw skipped(index);
           let picture: Promise<Picture> | undefined;
           for (const position of itsPositions) {
             const itsName = `${name}[${position}]`;
@@ -95,4 +99,9 @@ export class FileClip extends LazyClip {
 function withoutKeyFrame(index: number): TensorprepError {
   const message = `frame ${index} has no key frame before it that this browser can start from; encode the file anew`;
   return new TensorprepError('unsupported', message);
+}
+
+/** mediabunny answers with a neighbour, which would pass unnoticed. */
+function skipped(index: number): TensorprepError {
+  return new TensorprepError('decode', `frame ${index} could not be decoded: this browser's decoder left it out`);
 }

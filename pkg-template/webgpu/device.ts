@@ -1,11 +1,9 @@
 // What all preprocessors on one device share, and turning WebGPU's silent failures into errors.
 import { TensorprepError, causedBy } from '../runtime/error.js';
-import { shaders, type Shader } from './shaders.js';
+import { sourceOf, type Shader } from './shaders.js';
 
 // Spelt out, because the `GPUBufferUsage` global is missing where a device comes from a native binding.
 export const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [0x1, 0x4, 0x8, 0x80];
-
-type Pipelines = Record<Shader, GPUComputePipeline>;
 
 const known = new WeakMap<GPUDevice, Gpu>();
 
@@ -13,7 +11,8 @@ const known = new WeakMap<GPUDevice, Gpu>();
 export class Gpu {
   readonly device: GPUDevice;
   #lost?: GPUDeviceLostInfo;
-  #pipelines?: Promise<Pipelines>;
+  readonly #compiling = new Map<Shader, Promise<unknown>>();
+  readonly #pipelines = new Map<Shader, GPUComputePipeline>();
 
   static of(device: GPUDevice): Gpu {
     if (!known.has(device)) known.set(device, new Gpu(device));
@@ -25,15 +24,21 @@ export class Gpu {
     void device.lost.then((info) => (this.#lost = info));
   }
 
-  /** The shaders know nothing of a spec, so they are compiled once. */
-  pipelines(): Promise<Pipelines> {
-    const compile = async ([name, code]: [string, string]) => {
-      const compute = { module: this.device.createShaderModule({ code }), entryPoint: 'main' };
-      return [name, await this.device.createComputePipelineAsync({ layout: 'auto', compute })];
+  /** The shaders know nothing of a spec, so each is compiled once. */
+  async compile(shaders: Shader[]): Promise<void> {
+    const compile = async (shader: Shader) => {
+      const compute = { module: this.device.createShaderModule({ code: sourceOf(shader) }), entryPoint: 'main' };
+      this.#pipelines.set(shader, await this.device.createComputePipelineAsync({ layout: 'auto', compute }));
     };
-    return this.checked(
-      () => (this.#pipelines ??= Promise.all(Object.entries(shaders()).map(compile)).then(Object.fromEntries)),
-    );
+    await this.checked(() => {
+      for (const shader of shaders) if (!this.#compiling.has(shader)) this.#compiling.set(shader, compile(shader));
+      return Promise.all(shaders.map((shader) => this.#compiling.get(shader)));
+    });
+  }
+
+  /** One that has been compiled. */
+  pipeline(shader: Shader): GPUComputePipeline {
+    return this.#pipelines.get(shader)!;
   }
 
   /** Runs `action`, and fails if the device refused anything that it did before its first await. */

@@ -5,7 +5,7 @@ import { unreadable } from '../sources/capture.js';
 import { claim } from './contents.js';
 import { COPY_DST, COPY_SRC, STORAGE, type Gpu } from './device.js';
 import { Reusable } from './reusable.js';
-import { FIRST_GROUP, SECOND_GROUP, type Shader } from './shaders.js';
+import { FIRST_GROUP, SECOND_GROUP, type Route, type Shader } from './shaders.js';
 
 /** A picture, and its place in a tensor of `bytes`, which goes to `out` or else to a buffer of ours. */
 export interface Job {
@@ -17,13 +17,12 @@ export interface Job {
   first: number;
   count: number;
   program(index: number): GpuProgram;
+  /** Whether any of them is a warp. */
+  hasWarps?: boolean;
   itemBytes: number;
   bytes: number;
   out?: GPUBuffer;
 }
-
-/** The pipeline for the first pass, and what it reads. */
-type Input = [Shader, GPUBindingResource];
 
 /** `copyExternalImageToTexture` renders into its target. */
 const TEXTURE_USAGE = 0x2 | 0x4 | 0x10; // COPY_DST | TEXTURE_BINDING | RENDER_ATTACHMENT
@@ -37,7 +36,6 @@ export function roundUp(bytes: number, multiple: number): number {
 /** The buffers of one preprocessor, and the work that it submits. */
 export class Dispatcher {
   readonly #gpu: Gpu;
-  readonly #pipelines: Record<Shader, GPUComputePipeline>;
   readonly #buffers = {
     program: new Reusable<GPUBuffer>(),
     upload: new Reusable<GPUBuffer>(),
@@ -47,13 +45,14 @@ export class Dispatcher {
   readonly #output = new Reusable<GPUBuffer>();
   #uploaded?: GpuProgram;
 
-  constructor(gpu: Gpu, pipelines: Record<Shader, GPUComputePipeline>) {
+  constructor(gpu: Gpu) {
     this.#gpu = gpu;
-    this.#pipelines = pipelines;
   }
 
   /** Submits the work, and gives the buffer that the tensor of `job.bytes` will be in. */
   async run(job: Job): Promise<GPUBuffer> {
+    // Few programs warp, and those shaders are the slowest to compile.
+    if (job.hasWarps) await this.#gpu.compile([`${routeOf(job.image)} warp`]);
     try {
       return await this.#attempt(job, true);
     } catch (error) {
@@ -91,37 +90,40 @@ export class Dispatcher {
   #submit(job: Job, reuseOutput: boolean): GPUBuffer {
     const size = roundUp(job.bytes, 16);
     this.#gpu.checkBinding('the tensor', size);
-    const input = this.#bringIn(job);
+    const source = this.#bringIn(job);
     const create = () => this.#gpu.device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST });
     const buffer = job.out ?? this.#output.get((kept) => reuseOutput && kept.size === size, create);
     const tensor = { buffer, size: roundUp(job.bytes, 4) };
     for (let index = 0; index < job.count; index++) {
-      this.#submitItem(job.program(index), input, tensor, job.first + index, job.itemBytes);
+      this.#submitItem(job, index, source, tensor);
     }
     return buffer;
   }
 
   /** Writes and submits take effect in order, so each item can use the same buffers as the one before. */
-  #submitItem(program: GpuProgram, [kind, source]: Input, tensor: GPUBufferBinding, index: number, bytes: number): void {
+  #submitItem(job: Job, index: number, source: GPUBindingResource, tensor: GPUBufferBinding): void {
     const { device } = this.#gpu;
+    const program = job.program(index);
     const between = this.#atLeast(this.#buffers.between, 'the half-resized picture', program.intermediateBytes);
     const words = this.#atLeast(this.#buffers.program, 'the plan', program.words.byteLength);
     if (program !== this.#uploaded) device.queue.writeBuffer(words, 0, program.words);
     this.#uploaded = program;
-    device.queue.writeBuffer(words, 0, Uint32Array.of(index));
+    device.queue.writeBuffer(words, 0, Uint32Array.of(job.first + index));
 
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass();
-    const dispatch = (pipeline: GPUComputePipeline, own: GPUBindingResource, x: number, y: number) => {
+    const dispatch = (shader: Shader, own: GPUBindingResource, x: number, y: number) => {
+      const pipeline = this.#gpu.pipeline(shader);
       const entries = [{ buffer: words }, { buffer: between }, own].map((resource, binding) => ({ binding, resource }));
       pass.setPipeline(pipeline);
       pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
       pass.dispatchWorkgroups(Math.ceil(x), Math.ceil(y));
     };
-    dispatch(this.#pipelines[kind], source, program.grid[0] / FIRST_GROUP, program.grid[1] / FIRST_GROUP);
+    const route = routeOf(job.image);
+    dispatch(program.mapping.transform ? `${route} warp` : route, source, program.grid[0] / FIRST_GROUP, program.grid[1] / FIRST_GROUP);
     // An item may start in the middle of a word, and so reach one more.
-    const groups = Math.ceil((bytes / 4 + 1) / SECOND_GROUP);
-    dispatch(this.#pipelines.second, tensor, Math.min(groups, MAX_GROUPS), groups / MAX_GROUPS);
+    const groups = Math.ceil((job.itemBytes / 4 + 1) / SECOND_GROUP);
+    dispatch('second', tensor, Math.min(groups, MAX_GROUPS), groups / MAX_GROUPS);
     pass.end();
     device.queue.submit([encoder.finish()]);
   }
@@ -135,7 +137,7 @@ export class Dispatcher {
     );
   }
 
-  #bringIn({ name, image }: Job): Input {
+  #bringIn({ name, image }: Job): GPUBindingResource {
     const { device } = this.#gpu;
     if (ArrayBuffer.isView(image)) {
       const pixels = image as Uint8Array<ArrayBuffer>;
@@ -148,7 +150,7 @@ export class Dispatcher {
       device.queue.writeBuffer(buffer, 0, bytes, 0, whole);
       if (whole < bytes.length)
         device.queue.writeBuffer(buffer, whole, Uint8Array.of(...bytes.subarray(whole), 0, 0, 0), 0, 4);
-      return ['upload', { buffer }];
+      return { buffer };
     }
     const { width, height } = sizeOf(image);
     const limit = device.limits.maxTextureDimension2D;
@@ -158,8 +160,7 @@ export class Dispatcher {
         `${name} is ${width}x${height}, past the device's limit of ${limit} a side`,
       );
     }
-    if (classOf(image) === 'VideoFrame')
-      return ['video', device.importExternalTexture({ source: image as VideoFrame })];
+    if (routeOf(image) === 'video') return device.importExternalTexture({ source: image as VideoFrame });
     const create = () => device.createTexture({ size: [width, height], format: 'rgba8unorm', usage: TEXTURE_USAGE });
     const texture = this.#texture.get((kept) => kept.width === width && kept.height === height, create);
     try {
@@ -167,8 +168,12 @@ export class Dispatcher {
     } catch (cause) {
       throw unreadable(name, cause, 'could not be copied to the GPU; pass its file as a Blob, or raw pixels');
     }
-    return ['texture', texture.createView()];
+    return texture.createView();
   }
+}
+
+function routeOf(image: Job['image']): Route {
+  return ArrayBuffer.isView(image) ? 'upload' : classOf(image) === 'VideoFrame' ? 'video' : 'texture';
 }
 
 /** WebGPU sees a frame upright and at its display size. */

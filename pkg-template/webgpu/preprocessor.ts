@@ -110,18 +110,19 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     checkFlag('options.zeroCopy', zeroCopy);
     if (typeof device?.createComputePipelineAsync !== 'function') throw mustBe('options.device', 'a GPUDevice', device);
     const gpu = Gpu.of(device);
-    return new GpuPreprocessor(planner, gpu, new Dispatcher(gpu, await gpu.pipelines()), zeroCopy);
+    await gpu.compile(['upload', 'texture', 'second', ...(zeroCopy ? (['video'] as const) : [])]);
+    return new GpuPreprocessor(planner, gpu, zeroCopy);
   }
 
   /** @internal */
-  private constructor(planner: Planner<T>, gpu: Gpu, dispatcher: Dispatcher, zeroCopy: boolean) {
+  private constructor(planner: Planner<T>, gpu: Gpu, zeroCopy: boolean) {
     super('GpuPreprocessor');
     if (!(planner instanceof Planner)) {
       throw new TensorprepError('invalid-argument', 'use `await GpuPreprocessor.create(spec, { device })`, not `new`');
     }
     this.#planner = planner;
     this.#gpu = gpu;
-    this.#dispatcher = dispatcher;
+    this.#dispatcher = new Dispatcher(gpu);
     this.#zeroCopy = zeroCopy;
   }
 
@@ -187,7 +188,8 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
       this.#withInput(source, yuv, async (input) => {
         const { mappings, ...planned } = callFrames(() => job.plan(input.name, input.description));
         const program = (index: number) => callFrames(() => job.gpuProgram(index));
-        const items = { id: Symbol('run'), first: 0, count: mappings.length, program, out };
+        const hasWarps = mappings.some(({ transform }) => transform);
+        const items = { id: Symbol('run'), first: 0, count: mappings.length, program, hasWarps, out };
         return { ...(await this.#fill(input, planned, items)), mappings };
       }),
     );
@@ -239,7 +241,7 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   async #fill(
     input: GpuInput,
     { dims, copy }: Pick<GpuProgram, 'dims' | 'copy'>,
-    items: Pick<Job, 'id' | 'first' | 'count' | 'program' | 'out'>,
+    items: Omit<Job, 'name' | 'image' | 'itemBytes' | 'bytes'>,
   ): Promise<Omit<GpuResult<T>, 'mapping'>> {
     const { type } = this.#planner;
     const sizes = { bytes: byteCount(type, dims), itemBytes: byteCount(type, dims.slice(1)) };

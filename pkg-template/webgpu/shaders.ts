@@ -29,6 +29,10 @@ fn holds(rect: Area, at: vec2i) -> bool {
 fn to_level(sum: i32, shift: u32) -> i32 {
   return clamp((sum + ((1 << shift) >> 1)) >> shift, 0, 255);
 }
+
+fn packed(sums: vec3i, shift: u32) -> u32 {
+  return u32(to_level(sums.r, shift) | (to_level(sums.g, shift) << 8) | (to_level(sums.b, shift) << 16));
+}
 `;
 
 /** The colour of an upright pixel, which may lie outside the picture. It follows a `fetch` of those inside. */
@@ -54,7 +58,7 @@ fn pixel(at: vec2i) -> vec3i {
 }
 `;
 
-/** `Warp::sample` of the Rust kernel, in its order of operations. */
+/** Takes the place of the first pass. It is `Warp::sample` of the Rust kernel, in its order of operations. */
 const WARP = /* wgsl */ `
 fn blend(first: vec3f, second: vec3f, fraction: f32) -> vec3f {
   return rounded(rounded(first * rounded(vec3(1 - fraction))) + rounded(second * fraction));
@@ -91,23 +95,22 @@ fn warped(output: i32) -> vec3i {
   }
   return vec3i(round(sum));
 }
+
+@compute @workgroup_size(8, 8)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  if i32(id.x) >= program.outputs || i32(id.y) >= program.lines { return; }
+  let index = i32(id.y) * program.outputs + i32(id.x);
+  between[index] = packed(warped(index), 0);
+}
 `;
 
 const FIRST = /* wgsl */ `
-fn packed(sums: vec3i, shift: u32) -> u32 {
-  return u32(to_level(sums.r, shift) | (to_level(sums.g, shift) << 8) | (to_level(sums.b, shift) << 16));
-}
-
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   let output = i32(id.x);
   let line = i32(id.y);
   if output >= program.outputs || line >= program.lines { return; }
   let index = line * program.outputs + output;
-  if program.warp != 0 {
-    between[index] = packed(warped(index), 0);
-    return;
-  }
   let window = window_at(0, output);
   var sums = vec3(0);
   var floats = vec3(0.0);
@@ -251,19 +254,23 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) group
 }
 `;
 
-/** The first pass for each way that a picture comes in, and the second pass. */
-export type Shader = 'upload' | 'texture' | 'video' | 'second';
+const FETCHES = {
+  upload: UPLOAD,
+  texture: texture('texture_2d<f32>', ', 0'),
+  video: texture('texture_external', ''),
+};
 
-/** The WGSL source of each pass. */
-export function shaders(): Record<Shader, string> {
+/** The ways that a picture comes in. */
+export type Route = keyof typeof FETCHES;
+/** The first pass or the warp for a route, or the second pass. */
+export type Shader = Route | `${Route} warp` | 'second';
+
+/** The WGSL source of a pass. */
+export function sourceOf(shader: Shader): string {
   const common = callFrames((core) => core.gpuDeclarations()) + COMMON;
-  const first = PIXEL + WARP + FIRST;
-  return {
-    upload: common + UPLOAD + first,
-    texture: common + texture('texture_2d<f32>', ', 0') + first,
-    video: common + texture('texture_external', '') + first,
-    second: common + SECOND,
-  };
+  if (shader === 'second') return common + SECOND;
+  const [route, warps] = shader.split(' ');
+  return common + FETCHES[route as Route] + PIXEL + (warps ? WARP : FIRST);
 }
 
 /** The side of a workgroup in the first pass, and the length of one in the second. */

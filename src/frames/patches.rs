@@ -102,7 +102,7 @@ impl Output for PatchWriter<'_> {
         let (plane, y) = (index / self.size.height, index % self.size.height);
         let (band_start, y) = (self.start + y / self.band_rows() * self.band_bytes(), y % self.band_rows());
         let is_gathered = !self.band.is_empty();
-        if is_gathered && (plane, y) == (0, 0) && self.frames.start > 0 {
+        if is_gathered && (plane, y) == (0, 0) && self.frames.len() < frames {
             self.output.read(band_start, &mut self.band);
         }
 

@@ -88,7 +88,7 @@ impl Plan {
         self.run_at(input, output, Target { start, ..Target::default() }, scratch)
     }
 
-    /// The same as `patches`, of which the picture is these `frames`. The frames of a patch must be written in order.
+    /// The same as `patches`, of which the picture is these `frames`. The other frames of each patch are left as they are.
     pub fn run_patches(
         &self,
         input: &dyn Input,

@@ -17,11 +17,11 @@ async function readAll() {
   const { mediaFile, rgbFrames, videos } = await import(`${location.origin}/tests/support/media-cases.mjs`);
   await init();
   const results = {};
-  for (const { file, width } of videos.filter((video) => video.width < 100 && video.frames.length <= 24)) {
+  for (const { file } of videos.filter((video) => video.width < 100 && video.frames.length <= 24)) {
     try {
       const video = await openVideo(await mediaFile(file));
       const frames = await rgbFrames(video.clip([...video.timestamps.keys()].reverse()));
-      results[file] = video.width === width && frames.map((rgb) => btoa(String.fromCharCode(...rgb)));
+      results[file] = frames.map((rgb) => btoa(String.fromCharCode(...rgb)));
     } catch (error) {
       results[file] = error.code ?? String(error);
     }
@@ -46,6 +46,7 @@ const distance = (a, b) => a.reduce((sum, level, index) => sum + Math.abs(level 
 /** A cell of the manual's table. */
 function cellOf(frames, expected) {
   if (typeof frames === 'string') return `\`'${frames}'\``;
+  if (frames[0].length !== expected[0].length) return 'rescaled';
   const { share, largest } = difference(Buffer.concat(frames), Buffer.concat(expected));
   return share ? `${Math.round(100 * share)}% / ${largest}` : 'exact';
 }
@@ -64,8 +65,9 @@ test('media in other engines', async (t) => {
     const results = await framesIn(engine, server.url);
     await t.test(`${engine} gives the frames that were asked for`, () => {
       for (const [file, frames] of Object.entries(results)) {
-        if (typeof frames === 'string') {
-          assert.ok(rows.some(([name]) => name === file), `${file} fails as ${frames}, and the manual does not say so`);
+        if (frames[0].length !== expected[file][0].length) {
+          const cell = cellOf(frames, expected[file]);
+          assert.ok(rows.some(([, cells]) => cells[column] === cell), `${file} is ${cell}, which the manual never shows`);
           continue;
         }
         const nearest = frames.map((frame) => {
@@ -76,7 +78,6 @@ test('media in other engines', async (t) => {
       }
     });
     await t.test(`${engine} differs in its colours as the manual says`, () => {
-      if (process.env.ALL) for (const file in results) console.log(engine, file, cellOf(results[file], expected[file]));
       assert.ok(rows.length >= 8);
       assert.deepEqual(
         rows.map(([file]) => [file, cellOf(results[file], expected[file])]),

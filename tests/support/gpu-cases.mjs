@@ -3,6 +3,7 @@ import { Preprocessor } from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
 import { close, equal, fixture, same } from './check.mjs';
 import { sourceOf } from './python-cases.mjs';
+import { noisePixels } from './seeded.mjs';
 
 /** Everything is the CPU's to the bit, but for unrounded `torch-f32`, whose division the GPU may round otherwise. */
 export async function agree(device, spec, source, options, cpuSource = source) {
@@ -33,5 +34,14 @@ export async function agreeOnFixtures(device, step) {
   const all = [...(await fixture('resize')), ...(await fixture('pipelines'))];
   const cases = all.filter((_, index) => index % step === 0);
   for (const item of cases) await agree(device, item.spec, sourceOf(item), { roi: item.roi });
+  return cases.length;
+}
+
+/** The fixture's regions, but for unrounded floats. Gives the number of cases. */
+export async function agreeOnRegions(device) {
+  const cases = (await fixture('regions')).filter(({ regions, spec }) => regions && spec.resize?.like !== 'torch-f32');
+  for (const [seed, { source, spec, regions, options }] of cases.entries()) {
+    await agreeOnBatch(device, spec, 'runRegions', noisePixels(seed, source.width, source.height), regions, options);
+  }
   return cases.length;
 }

@@ -21,16 +21,13 @@ const READERS = new Map<InputFormat, (file: FileBytes) => Promise<Headers>>([
 /** Refuses a file that is shorter than it says. */
 export async function readHeaders(file: FileBytes, input: Input): Promise<Headers> {
   const format = await input.getFormat();
+  if (format === FLAC) return { declaredSize: 0, declaredSeconds: (await input.getDurationFromMetadata()) ?? 0 };
   const headers = (await READERS.get(format)?.(file)) ?? { declaredSize: 0 };
   checkWhole(file.size, headers.declaredSize, 'bytes');
-  if (format === FLAC) {
-    const rounded = (seconds: number | null) => Math.round((seconds ?? 0) * 1e6) / 1e6;
-    checkWhole(rounded(await input.computeDuration()), rounded(await input.getDurationFromMetadata()), 'seconds');
-  }
   return headers;
 }
 
-function checkWhole(has: number, declared: number, unit: string): void {
+export function checkWhole(has: number, declared: number, unit: string): void {
   if (has >= declared) return;
   throw new TensorprepError('decode', `file is cut off: it has ${has} ${unit}, but should have at least ${declared}`);
 }

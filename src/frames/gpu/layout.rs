@@ -90,7 +90,7 @@ shared_with_wgsl! {
         lines: i32,
         /// Where the second pass's table starts in `tables`.
         second_table: i32,
-        /// A warp takes the place of the first pass, with a `Position` for each output from `positions` in `tables` on.
+        /// The filter of a warp, which takes the place of the first pass, and where in `tables` its `Position`s start.
         warp: i32,
         positions: i32,
         width: u32,

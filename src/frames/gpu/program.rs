@@ -23,7 +23,7 @@ use crate::tensors::Mapping;
 pub struct GpuProgram {
     /// The dims of a batch of one.
     pub dims: [usize; 4],
-    /// Where the picture lies in the tensor.
+    /// Where the picture lies in the tensor. If it has a transform, a warp takes the place of the first pass.
     pub mapping: Mapping,
     /// Where the shaders expect the input's bytes.
     pub storage: Storage,

@@ -64,5 +64,29 @@ export async function run(wanted) {
     const workload = `${height}p ${bitmap ? 'bitmap' : 'RGBA'}, ${name}`;
     rows.push(...(await race(workload, contenders, { rounds: software ? 5 : 101, note: () => adapter })));
   }
+  return [...rows, ...(await timeVideo(device, finished, { rounds: software ? 5 : 101, note: () => adapter }))];
+}
+
+/** Dawn has no `VideoFrame`, so there the planes are raw pixels, and nothing can be imported. */
+async function timeVideo(device, finished, options) {
+  const planes = { data: scene(1620, 1920, 1), width: 1920, height: 1080, format: 'i420' };
+  const init = { format: 'I420', codedWidth: 1920, codedHeight: 1080, timestamp: 0 };
+  const frame = globalThis.VideoFrame && new VideoFrame(planes.data, init);
+  const [exact, imported] = await Promise.all(
+    [false, true].map((zeroCopy) => GpuPreprocessor.create(presets.imagenet, { device, zeroCopy })),
+  );
+  const frames = {
+    'tensorprep/webgpu': finished(() => exact.run(frame ?? planes)),
+    ...(frame && { 'with zeroCopy': finished(() => imported.run(frame)) }),
+  };
+  const spec = { resize: { width: 112, height: 112 }, normalize: {} };
+  const [gpu, cpu] = [await GpuPreprocessor.create(spec, { device }), new Preprocessor(spec)];
+  const regions = Array.from({ length: 16 }, (_, i) => ({ transform: [0.5, 0.1, -50 * i, -0.1, 0.5, -10 * i] }));
+  const warps = {
+    'tensorprep/webgpu': finished(() => gpu.runRegions(frame ?? planes, regions)),
+    'tensorprep, on the CPU': () => cpu.runRegions(frame ?? planes, regions),
+  };
+  const rows = [...(await race('1080p I420, imagenet', frames, options)), ...(await race('16 warps to 112', warps, options))];
+  frame?.close();
   return rows;
 }

@@ -1,8 +1,8 @@
 // Batches and regions on the GPU, against the CPU's.
 import { Preprocessor, init, presets } from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
-import { equal, fails, fixture, ok, same } from '../../support/check.mjs';
-import { agreeOnBatch } from '../../support/gpu-cases.mjs';
+import { equal, fails, ok, same } from '../../support/check.mjs';
+import { agreeOnBatch, agreeOnRegions } from '../../support/gpu-cases.mjs';
 import { noise, noisePixels } from '../../support/seeded.mjs';
 import { newDevice } from './device.mjs';
 
@@ -39,12 +39,8 @@ export const tests = {
   },
 
   async 'the regions of the fixtures agree'() {
-    const cases = (await fixture('regions')).filter(({ regions, spec }) => regions && spec.resize?.like !== 'torch-f32');
-    ok(cases.length > 60, `only ${cases.length} cases`);
-    for (const [seed, { source, spec, regions, options }] of cases.entries()) {
-      await agreeOnBatch(device, spec, 'runRegions', noisePixels(seed, source.width, source.height), regions, options);
-    }
-    return `${cases.length} cases`;
+    const count = await agreeOnRegions(device);
+    ok(count > 50, `only ${count} cases`);
   },
 
   async 'every kind of region agrees, with each filter, border and kind of source'() {
@@ -58,6 +54,14 @@ export const tests = {
       }
     }
     for (const frame of frames) frame.close();
+  },
+
+  async 'regions of an imported frame agree where its colours do'() {
+    const frame = new VideoFrame(noise(8, 14_400), { format: 'RGBX', codedWidth: 60, codedHeight: 60, timestamp: 0 });
+    const spec = { resize: { width: 21, height: 19 } };
+    const ours = await (await GpuPreprocessor.create(spec, { device, zeroCopy: true })).runRegions(frame, REGIONS);
+    equal((await ours.read()).data, (await new Preprocessor(spec).runRegions(frame, REGIONS)).data);
+    frame.close();
   },
 
   async 'a warp of many strips and tiles agrees'() {

@@ -65,7 +65,9 @@ export const tests = {
 
   async "the fake camera gives the CPU's tensor to the bit"() {
     await withCamera(async (video) => {
-      same(new VideoFrame(video).format, 'I420');
+      const frame = new VideoFrame(video);
+      ok(['I420', 'NV12'].includes(frame.format), `the camera gives ${frame.format}`);
+      frame.close();
       for (const spec of [BYTES, presets.imagenet, presets.yolo]) {
         const [gpu, cpu] = [await GpuPreprocessor.create(spec, { device }), new Preprocessor(spec)];
         // Both take hold of the frame before they return, and a paused video keeps it.

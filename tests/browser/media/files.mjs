@@ -34,6 +34,11 @@ export const tests = {
     }
   },
 
+  async 'so does FLAC, which shows it only when it is decoded'() {
+    const file = await mediaFile('sound.flac');
+    for (const end of [-500, -3000, 12_000]) await fails(() => readAudio(file.slice(0, end)), 'decode', /cut off/);
+  },
+
   async 'a missing track and a missing codec say which'() {
     await fails(async () => openVideo(await mediaFile('sound.m4a')), 'decode', /no video track/);
     await fails(async () => readAudio(await mediaFile('video.mp4')), 'decode', /no audio track/);
