@@ -19,6 +19,7 @@ const AREAS = Object.entries({
   'Hugging Face processors': ['transformers'],
   'Scalers and batch norm': ['scaling'],
   'Video clips': ['clips'],
+  'Video and sound files': ['media'],
   Tiles: ['tiles'],
   'Images with labels': ['samples'],
   Batches: ['batches'],
@@ -35,7 +36,7 @@ by \`npm run reference\` from the comments in \`pkg-template/\`, so make changes
 The examples leave out imports from this package, and \`await init()\`. The tests type-check and run each one, and check
 the result that follows each \`console.log\`. A typed array is shown as its elements, "about" means rounded to four
 places, and "first" is a loop's first turn. Those for a browser may use a \`video\` element that has loaded, a
-\`canvas\`, a \`file\` that holds a photo, and a WebGPU \`device\`.`;
+\`canvas\`, a \`file\` that holds a photo, and a WebGPU \`device\`. \`video.mp4\` has 24 frames of 64x48 at 10 a second, and \`sound.wav\` is stereo at 8 kHz.`;
 
 /** @param {string} text */
 const code = (text) => `\`${text}\``;

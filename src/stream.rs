@@ -55,7 +55,7 @@ pub use crate::scaling::{
 pub use crate::augment::{ClipJob, Part, draw_clip, draw_sample};
 
 #[cfg(feature = "media")]
-pub use crate::media::yuv_to_rgb_into;
+pub use crate::media::yuv_to_rgba_into;
 
 #[cfg(feature = "tiles")]
 pub use crate::tiles::{

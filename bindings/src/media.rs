@@ -1,13 +1,13 @@
 //! The frames of video files.
 
-use tensorprep::stream::yuv_to_rgb_into;
+use tensorprep::stream::yuv_to_rgba_into;
 use wasm_bindgen::prelude::*;
 
 use crate::js::{Bytes, Field, Result, Unknown, read_picture};
 
 /// Converts the whole of the frame that `source` describes and that errors call `name`.
-#[wasm_bindgen(js_name = yuvToRgb)]
-pub fn yuv_to_rgb(name: &str, source: &Unknown, siting: &Unknown, input: &Bytes, mut output: Bytes) -> Result<()> {
+#[wasm_bindgen(js_name = yuvToRgba)]
+pub fn yuv_to_rgba(name: &str, source: &Unknown, siting: &Unknown, input: &Bytes, mut output: Bytes) -> Result<()> {
     let (picture, siting) = (read_picture(&Field::new(name, source)?)?, Field::new("siting", siting)?);
-    Ok(yuv_to_rgb_into(&picture, siting.choice_or_default()?, input, &mut output)?)
+    Ok(yuv_to_rgba_into(&picture, siting.choice_or_default()?, input, &mut output)?)
 }

@@ -71,7 +71,9 @@ export async function readAudio(
     const span = { start: Math.max(start, played?.start ?? 0), end: Math.min(end, played?.end ?? Infinity) };
     await checkSize(track, span);
     const { data, sampleRate } = await decode(track, span);
-    const [first, last] = [span.start, Math.min(span.end, headers.declaredSeconds ?? 0)].map((time) => Math.round(time * sampleRate));
+    const [first, last] = [span.start, Math.min(span.end, headers.declaredSeconds ?? 0)].map((time) =>
+      Math.round(time * sampleRate),
+    );
     checkWhole(first + data[0].length, last, 'samples');
     return { data, sampleRate };
   } catch (cause) {

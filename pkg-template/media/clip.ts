@@ -7,7 +7,7 @@ import { LazyClip, type ReadFrames, type Visit } from '../sources/lazy-clip.js';
 import type { Picture } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 import { unreadableFile } from './file.js';
-import { pictureOf, type Look } from './frame.js';
+import { FrameReader, type Look } from './frame.js';
 import type { DecodeOptions, Picked } from './pick.js';
 import type { Timeline } from './timeline.js';
 
@@ -55,6 +55,7 @@ export class FileClip extends LazyClip {
     const samples = new VideoSampleSink(track).samplesAtTimestamps(wanted.map(([index]) => packetTimes[index]));
     // Ending the iterator closes those frames and the decoder, and wakes a pending `next`.
     const stopListening = signal && onAbort(signal, () => void samples.return());
+    const reader = new FrameReader(look);
     let done = 0;
     try {
       for (const [index, itsPositions] of wanted) {
@@ -69,7 +70,7 @@ export class FileClip extends LazyClip {
           let picture: Promise<Picture> | undefined;
           for (const position of itsPositions) {
             const itsName = `${name}[${position}]`;
-            const load = (yuv: YuvOptions) => (picture ??= pictureOf(itsName, frame, look, yuv).catch(failed));
+            const load = (yuv: YuvOptions) => (picture ??= reader.picture(itsName, frame, yuv).catch(failed));
             await visit({ name: itsName, picture: load }, position);
             await onProgress?.(++done, positions.length);
             signal?.throwIfAborted();

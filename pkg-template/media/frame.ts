@@ -38,24 +38,36 @@ async function readSiting(track: InputVideoTrack, headers: Headers): Promise<Sit
   return (await headers.siting?.(track)) ?? 'center';
 }
 
-export async function pictureOf(name: string, frame: VideoFrame, look: Look, yuv: YuvOptions): Promise<Picture> {
-  const stored = fromFrame(name, frame, yuv, look.tags);
-  const { description, content } = interpolatesChroma(stored) ? await toRgb(stored, look.siting) : stored;
-  return { name, content, description: { ...description, turns: look.turns, flip: look.flip, display: undefined } };
+/** Reads the frames of one call. Each picture is valid until the next is asked for. */
+export class FrameReader {
+  #planes = new Uint8Array();
+  #rgba = new Uint8Array();
+
+  constructor(private readonly look: Look) {}
+
+  async picture(name: string, frame: VideoFrame, yuv: YuvOptions): Promise<Picture> {
+    const { tags, turns, flip } = this.look;
+    const stored = fromFrame(name, frame, yuv, tags);
+    const { description, content } = interpolatesChroma(stored) ? await this.#convert(stored, frame) : stored;
+    return { name, content, description: { ...description, turns, flip, display: undefined } };
+  }
+
+  async #convert({ name, description }: Picture, frame: VideoFrame): Promise<Picture> {
+    const { width, height } = description;
+    callFrames((core) => core.checkPictureSize(name, width, height));
+    const input = (this.#planes = ofLength(this.#planes, frame.allocationSize()));
+    const data = (this.#rgba = ofLength(this.#rgba, 4 * width * height));
+    const source = { ...description, planes: await frame.copyTo(input), byteLength: input.length };
+    await callMedia((core) => core.yuvToRgba(name, source, this.look.siting, input, data));
+    return fromPixels(name, { data, width, height });
+  }
+}
+
+function ofLength(earlier: Uint8Array<ArrayBuffer>, length: number): Uint8Array<ArrayBuffer> {
+  return earlier.length === length ? earlier : allocate('uint8', [length]).data;
 }
 
 /** Whether PyAV converts it in another way than the frame pass does. A GPU's NV12 stands for I420. */
 function interpolatesChroma({ description: { format = '', height } }: Picture): boolean {
   return /^(i42.a?|nv12)$/.test(format) ? height % 2 === 1 : format.startsWith('i4');
-}
-
-async function toRgb({ name, description, content }: Picture, siting: Siting): Promise<Picture> {
-  const { width, height } = description;
-  callFrames((core) => core.checkPictureSize(name, width, height));
-  const frame = content as VideoFrame;
-  const bytes = allocate('uint8', [frame.allocationSize()]).data;
-  const planes = await frame.copyTo(bytes);
-  const { data } = allocate('uint8', [height, width, 3]);
-  await callMedia((core) => core.yuvToRgb(name, { ...description, planes, byteLength: bytes.length }, siting, bytes, data));
-  return fromPixels(name, { data, width, height, channels: 3 });
 }

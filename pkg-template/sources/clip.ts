@@ -55,11 +55,13 @@ export async function withFrames<T>(
 /** Cuts a tensor into its frames. Any other clip stays as it is. */
 export function framesOf(name: string, clip: Clip): readonly Source[] | LazyClip {
   if (Array.isArray(clip) || clip instanceof LazyClip) return clip;
-  if (!isObject(clip) || !('dims' in clip)) throw mustBe(name, "an array of frames, a tensor or a video's clip()", clip);
+  if (!isObject(clip) || !('dims' in clip))
+    throw mustBe(name, "an array of frames, a tensor or a video's clip()", clip);
   const { type, dims, bytes } = borrow(name, clip as TensorLike);
   if (type !== 'uint8') throw mustBe(`${name}.type`, "'uint8'", type);
   if (!Array.isArray(dims) || dims.length !== 4) throw mustBe(`${name}.dims`, '[T, H, W, 3]', dims);
-  for (const [axis, length] of dims.entries()) checkInteger(`${name}.dims[${axis}]`, length, 1, Number.MAX_SAFE_INTEGER);
+  for (const [axis, length] of dims.entries())
+    checkInteger(`${name}.dims[${axis}]`, length, 1, Number.MAX_SAFE_INTEGER);
   const [count, height, width, channels] = dims;
   if (channels !== 3) throw mustBe(`${name}.dims[3]`, '3', channels);
   checkLength(name, count, MAX_BATCH);

@@ -45,7 +45,9 @@ export async function processFile<T>(
   process: (images: Image[]) => Promise<T>,
 ): Promise<T> {
   const standIns = new Map(positions.map((position) => [position, new StandIn(`clip[${position}]`, size)]));
-  const result = await process(await Promise.all(positions.map((position) => bench.open(standIns.get(position)!, size))));
+  const result = await process(
+    await Promise.all(positions.map((position) => bench.open(standIns.get(position)!, size))),
+  );
   await read('clip', [...standIns.keys()], (frame, position) => standIns.get(position)!.arrive(frame));
   return result;
 }

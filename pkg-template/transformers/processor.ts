@@ -189,13 +189,16 @@ export class HuggingFaceProcessor extends Resource {
       // A longer clip is fine if few enough of its frames are picked.
       if (positions.length > MAX_BATCH) checkLength('clip', all.length, MAX_BATCH);
       return all.open((read) =>
-        this.#queue.add(() => processFile({ read, size: all.size, positions }, bench, (images) => process(images, positions))),
+        this.#queue.add(() =>
+          processFile({ read, size: all.size, positions }, bench, (images) => process(images, positions)),
+        ),
       );
     }
     checkList('clip', all, 1, MAX_BATCH);
     const frames = pick(fps);
     const picked = frames.map((index) => all[index]);
-    const inTurn = (captures: Capture[]) => this.#queue.add(async () => process(await openAll(captures, bench), frames));
+    const inTurn = (captures: Capture[]) =>
+      this.#queue.add(async () => process(await openAll(captures, bench), frames));
     return withCaptures('clip', picked, inTurn, frames);
   }
 

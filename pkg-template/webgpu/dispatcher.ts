@@ -120,7 +120,12 @@ export class Dispatcher {
       pass.dispatchWorkgroups(Math.ceil(x), Math.ceil(y));
     };
     const route = routeOf(job.image);
-    dispatch(program.mapping.transform ? `${route} warp` : route, source, program.grid[0] / FIRST_GROUP, program.grid[1] / FIRST_GROUP);
+    dispatch(
+      program.mapping.transform ? `${route} warp` : route,
+      source,
+      program.grid[0] / FIRST_GROUP,
+      program.grid[1] / FIRST_GROUP,
+    );
     // An item may start in the middle of a word, and so reach one more.
     const groups = Math.ceil((job.itemBytes / 4 + 1) / SECOND_GROUP);
     dispatch('second', tensor, Math.min(groups, MAX_GROUPS), groups / MAX_GROUPS);

@@ -34,5 +34,8 @@ export async function inputOf(held: Held, yuv: YuvOptions, zeroCopy: boolean, st
 function refuseOverrides(name: string, { matrix, fullRange }: YuvOptions): void {
   if (matrix === undefined && fullRange === undefined) return;
   const message = `options.${matrix ? 'matrix' : 'fullRange'} cannot be applied to ${name}`;
-  throw new TensorprepError('unsupported', `${message}, whose colours the browser converts under zeroCopy; leave one out`);
+  throw new TensorprepError(
+    'unsupported',
+    `${message}, whose colours the browser converts under zeroCopy; leave one out`,
+  );
 }

@@ -16,12 +16,19 @@ named_enum! {
     }
 }
 
-/// A mix of two neighbouring samples.
-#[derive(Clone, Copy)]
+/// A mix of two neighbouring samples. One that lies past an edge stands for the sample on it.
+#[derive(Clone, Copy, Default)]
 pub struct Blend {
-    pub samples: [usize; 2],
-    /// The share of the second sample.
-    pub weight: i32,
+    /// The index of the second sample, which is 0 if the first lies before the edge.
+    pub second: usize,
+    pub weights: [i16; 2],
+}
+
+impl Blend {
+    /// One sample alone, with a weight of `bits` bits.
+    pub fn of_one(sample: usize, bits: u32) -> Self {
+        Self { second: sample + 1, weights: [1 << bits, 0] }
+    }
 }
 
 /// Positions have this many bits of fraction.
@@ -33,22 +40,14 @@ const NEGLIGIBLE: i64 = ONE / 500;
 /// The blends that make `outputs` samples from `inputs`, with weights of `bits` bits. Inputs that are `cosited` lie on the
 /// first of their two pixels, and not between them.
 pub fn blends(inputs: usize, outputs: usize, cosited: bool, bits: u32) -> impl Iterator<Item = Blend> {
-    let (last, count) = (inputs as i64 - 1, outputs as i64);
+    let count = outputs as i64;
     let half_step = (((inputs as i64) << 16) + count / 2) / count;
     let start = half_step - if cosited { ONE / 4 } else { ONE / 2 };
     (0..count).map(move |output| {
         let position = start + 2 * half_step * output;
-        let (before, first_share) = (position >> FRACTION_BITS, ONE - (position & (ONE - 1)));
+        let first_share = ONE - (position & (ONE - 1));
         let first_weight = if first_share <= NEGLIGIBLE { 0 } else { ((first_share << bits) + ONE / 2) / ONE };
-        let samples = [before, before + 1].map(|sample| sample.clamp(0, last) as usize);
-        Blend { samples, weight: (1 << bits) - first_weight as i32 }
+        let second = (((position >> FRACTION_BITS) + 1) as usize).min(inputs);
+        Blend { second, weights: [first_weight as i16, (1 << bits) - first_weight as i16] }
     })
-}
-
-impl Blend {
-    /// The weighted sum, which has `bits` more bits than the samples.
-    #[inline(always)]
-    pub fn mix(self, [first, second]: [i32; 2], bits: u32) -> i32 {
-        (first << bits) + (second - first) * self.weight
-    }
 }

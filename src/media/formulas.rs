@@ -1,49 +1,122 @@
-//! swscale's three ways from one pixel's Y, U and V to RGB. Luma comes with 15 bits, and chroma with 27.
+//! swscale's three ways from Y, U and V to RGB. In each, a level is the sum of a part from luma and a part from chroma.
 
 use crate::kernel::yuv::{chroma_factors, coefficients};
 use crate::pixels::Matrix;
+use crate::simd::I32x4;
 
+/// The bits that luma comes with, and those of chroma after its two filters.
 pub const LUMA_BITS: u32 = 15;
 pub const CHROMA_BITS: u32 = 27;
 
-fn clamped(level: i32) -> u8 {
-    level.clamp(0, 255) as u8
+pub trait Formula {
+    /// The bits of fraction in both parts.
+    const FRACTION_BITS: u32;
+
+    fn luma(&self, y: I32x4) -> I32x4;
+
+    /// What chroma adds to red, green and blue.
+    fn chroma(&self, u: I32x4, v: I32x4) -> [I32x4; 3];
 }
 
 /// The formula of `kernel/yuv.rs`, for samples of 8 bits that nothing has filtered.
-pub fn direct(matrix: Matrix, full_range: bool) -> impl Fn(i32, i32, i32) -> [u8; 3] {
-    let [black, luma, vr, ub, ug, vg] = coefficients(matrix, full_range);
-    move |y, u, v| {
-        let y = (((y >> (LUMA_BITS - 8)) - black) * luma) >> 13;
-        let (u, v) = ((u >> (CHROMA_BITS - 8)) - 128, (v >> (CHROMA_BITS - 8)) - 128);
-        [clamped(y + ((v * vr) >> 13)), clamped(y + ((u * ug) >> 13) + ((v * vg) >> 13)), clamped(y + ((u * ub) >> 13))]
+pub struct Direct([I32x4; 6]);
+
+impl Direct {
+    pub fn new(matrix: Matrix, full_range: bool) -> Self {
+        Self(coefficients(matrix, full_range).map(I32x4::splat))
     }
 }
 
-/// For chroma that every pixel has of its own. The same factors are applied to 17 bits, and the sum is rounded once.
-pub fn precise(matrix: Matrix, full_range: bool) -> impl Fn(i32, i32, i32) -> [u8; 3] {
-    let [black, luma, vr, ub, ug, vg] = coefficients(matrix, full_range);
-    move |y, u, v| {
-        let y = ((y << (17 - LUMA_BITS)) - (black << 9)) * luma + (1 << 21);
-        let (u, v) = ((u >> (CHROMA_BITS - 17)) - (128 << 9), (v >> (CHROMA_BITS - 17)) - (128 << 9));
-        // Far outside the gamut, blue overflows in swscale too, and comes out as 0.
-        let level = |chroma: i32| clamped(y.wrapping_add(chroma) >> 22);
-        [level(v * vr), level(u * ug + v * vg), level(u * ub)]
+impl Formula for Direct {
+    const FRACTION_BITS: u32 = 0;
+
+    #[inline(always)]
+    fn luma(&self, y: I32x4) -> I32x4 {
+        let [black, luma, ..] = self.0;
+        (((y >> (LUMA_BITS - 8)) - black) * luma) >> 13
+    }
+
+    #[inline(always)]
+    fn chroma(&self, u: I32x4, v: I32x4) -> [I32x4; 3] {
+        let [_, _, vr, ub, ug, vg] = self.0;
+        let (u, v) = (centred(u, 8), centred(v, 8));
+        [(v * vr) >> 13, ((u * ug) >> 13) + ((v * vg) >> 13), (u * ub) >> 13]
+    }
+}
+
+/// For chroma that every pixel has of its own. The same factors are applied to 17 bits, and the sum is rounded once. Far
+/// outside the gamut that sum overflows, as it does in swscale, and blue comes out as 0.
+pub struct Precise([I32x4; 6]);
+
+impl Precise {
+    pub fn new(matrix: Matrix, full_range: bool) -> Self {
+        Self(coefficients(matrix, full_range).map(I32x4::splat))
+    }
+}
+
+impl Formula for Precise {
+    const FRACTION_BITS: u32 = 22;
+
+    #[inline(always)]
+    fn luma(&self, y: I32x4) -> I32x4 {
+        let [black, luma, ..] = self.0;
+        ((y << (17 - LUMA_BITS)) - (black << 9)) * luma + I32x4::splat(1 << 21)
+    }
+
+    #[inline(always)]
+    fn chroma(&self, u: I32x4, v: I32x4) -> [I32x4; 3] {
+        let [_, _, vr, ub, ug, vg] = self.0;
+        let (u, v) = (centred(u, 17), centred(v, 17));
+        [v * vr, u * ug + v * vg, u * ub]
     }
 }
 
 /// For chroma that two pixels share. All is rounded to bytes, and chroma moves luma along a ramp in whole steps.
-pub fn stepped(matrix: Matrix, full_range: bool) -> impl Fn(i32, i32, i32) -> [u8; 3] {
-    // With 16 bits of fraction. In limited range, swscale's ramp starts 1.4 levels below true black.
-    let slope = if full_range { 1 << 16 } else { (255 << 16) / 219 };
-    let start = if full_range { 0 } else { 326 * slope - (400 << 16) };
-    let in_steps = |factor: i32| (((i64::from(factor) << 16) + 0x8000) / i64::from(slope)) as i32;
-    let [vr, ub, ug, vg] = chroma_factors(matrix, full_range).map(in_steps);
-    move |y, u, v| {
-        let rounded = |sample: i32, bits: u32| (sample + (1 << (bits - 9))) >> (bits - 8);
-        let (y, u, v) = (rounded(y, LUMA_BITS), rounded(u, CHROMA_BITS).min(255), rounded(v, CHROMA_BITS).min(255));
-        let steps = |chroma: i32, factor: i32| ((chroma * factor) >> 16) - (factor >> 9);
-        let level = |steps: i32| clamped((start + (y + steps) * slope + 0x8000) >> 16);
-        [level(steps(v, vr)), level(steps(u, ug) + steps(v, vg)), level(steps(u, ub))]
+pub struct Stepped {
+    start: I32x4,
+    slope: I32x4,
+    /// `vr`, `ub`, `ug` and `vg`, in steps.
+    factors: [I32x4; 4],
+}
+
+impl Stepped {
+    pub fn new(matrix: Matrix, full_range: bool) -> Self {
+        let slope = if full_range { 1 << 16 } else { (255 << 16) / 219 };
+        // In limited range, swscale's ramp runs about 1.8 levels below the true one.
+        let start = if full_range { 0 } else { 326 * slope - (400 << 16) };
+        let in_steps = |factor: i32| I32x4::splat((((i64::from(factor) << 16) + 0x8000) / i64::from(slope)) as i32);
+        let factors = chroma_factors(matrix, full_range).map(in_steps);
+        Self { start: I32x4::splat(start + 0x8000), slope: I32x4::splat(slope), factors }
     }
+}
+
+impl Formula for Stepped {
+    const FRACTION_BITS: u32 = 16;
+
+    #[inline(always)]
+    fn luma(&self, y: I32x4) -> I32x4 {
+        self.start + to_byte(y, LUMA_BITS) * self.slope
+    }
+
+    #[inline(always)]
+    fn chroma(&self, u: I32x4, v: I32x4) -> [I32x4; 3] {
+        let [vr, ub, ug, vg] = self.factors;
+        let (u, v) = (to_byte(u, CHROMA_BITS), to_byte(v, CHROMA_BITS));
+        // Rounding can give 256, which is taken for 255.
+        let (u, v) = (u - (u >> 8), v - (v >> 8));
+        let steps = |chroma: I32x4, factor: I32x4| ((chroma * factor) >> 16) - (factor >> 9);
+        [steps(v, vr) * self.slope, (steps(u, ug) + steps(v, vg)) * self.slope, steps(u, ub) * self.slope]
+    }
+}
+
+/// The top `bits` of chroma, with neutral at 0.
+#[inline(always)]
+fn centred(chroma: I32x4, bits: u32) -> I32x4 {
+    (chroma >> (CHROMA_BITS - bits)) - I32x4::splat(1 << (bits - 1))
+}
+
+/// Rounds a sample of `bits` bits to 8.
+#[inline(always)]
+fn to_byte(sample: I32x4, bits: u32) -> I32x4 {
+    (sample + I32x4::splat(1 << (bits - 9))) >> (bits - 8)
 }

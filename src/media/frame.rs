@@ -1,18 +1,21 @@
 //! A whole frame through swscale's conversion, a row at a time.
 
-use ndarray::Array3;
+use bytemuck::{Zeroable, cast, cast_slice};
+use ndarray::{Array3, s};
 
 use super::chroma::{Blend, ChromaSiting, blends};
-use super::formulas::{self, CHROMA_BITS, LUMA_BITS};
-use crate::array::written_array;
+use super::formulas::{CHROMA_BITS, Direct, Formula, LUMA_BITS, Precise, Stepped};
+use super::rows::{ACROSS_BITS, Block, ChromaRows, Planes};
+use crate::array::{in_row_major_order, written_array};
 use crate::buffer::{Input, Output, check_holds};
 use crate::error::{Result, fail};
 use crate::geometry::Size;
+use crate::kernel::BLOCK;
 use crate::memory::check_room;
 use crate::pixels::{Arrangement, Picture, Pixels, Storage};
+use crate::simd::{I16x8, I32x4, U8x16, Zip, riffle};
 
-/// The bits in the weights of the filter along a row, and of the one down a column.
-const ACROSS_BITS: u32 = 14;
+/// The bits in the weights of the filter down a column.
 const DOWN_BITS: u32 = CHROMA_BITS - LUMA_BITS;
 /// More than all the rows and tables take for each column.
 const COLUMN_BYTES: usize = 64;
@@ -36,11 +39,12 @@ const COLUMN_BYTES: usize = 64;
 /// ```
 pub fn yuv_to_rgb(frame: &Pixels, siting: ChromaSiting) -> Result<Array3<u8>> {
     let Size { width, height } = frame.picture.size;
-    written_array([height, width, 3], |output| yuv_to_rgb_into(&frame.picture, siting, &&*frame.data, output))
+    let write = |output: &mut dyn Output| yuv_to_rgba_into(&frame.picture, siting, &&*frame.data, output);
+    in_row_major_order(&written_array([height, width, 4], write)?.slice(s![.., .., ..3]))
 }
 
-/// [`yuv_to_rgb`] in pieces. Unless the picture says where its planes are, they are tightly packed.
-pub fn yuv_to_rgb_into(
+/// [`yuv_to_rgb`] in pieces, with a fourth byte of 255. Unless the picture says where its planes are, they are tightly packed.
+pub fn yuv_to_rgba_into(
     picture: &Picture,
     siting: ChromaSiting,
     input: &dyn Input,
@@ -52,96 +56,99 @@ pub fn yuv_to_rgb_into(
     };
     let storage = picture.storage.unwrap_or_else(|| Storage::tight(format, size.rect()));
     check_holds("input", input, storage.bytes)?;
-    check_holds("output", output, 3 * size.width * size.height)?;
+    check_holds("output", output, 4 * size.width * size.height)?;
     check_room((COLUMN_BYTES * size.width) as u64)?;
 
-    let planes = Planes { input, storage, interleaved, bits, bytes: Vec::new() };
+    let planes = Planes { input, storage, interleaved, bits };
     let chroma = Size::new(size.width.div_ceil(1 << shift_x), size.height.div_ceil(1 << shift_y));
+    let frame = Frame { planes, width: size.width, chroma_height: chroma.height };
     if bits == 8 && shift_x == 1 && size.height % 2 == 0 {
-        let nearest = |sample: usize| Blend { samples: [sample; 2], weight: 0 };
-        let across = (0..size.width).map(|x| nearest(x / 2)).collect();
-        let down = (0..size.height).map(|y| nearest(y >> shift_y));
-        planes.convert(chroma.width, across, down, formulas::direct(matrix, full_range), output);
+        let rows = ChromaRows::new(chroma.width, (0..chroma.width).map(|x| Blend::of_one(x, ACROSS_BITS)));
+        let down = (0..size.height).map(|y| Blend::of_one(y >> shift_y, DOWN_BITS));
+        frame.convert::<_, true>(rows, down, &Direct::new(matrix, full_range), output);
         return Ok(());
     }
     let on_left = shift_x == 1 && siting != ChromaSiting::Center;
+    let across = |outputs| ChromaRows::new(chroma.width, blends(chroma.width, outputs, on_left, ACROSS_BITS));
     let down = blends(chroma.height, size.height, shift_y == 1 && siting == ChromaSiting::TopLeft, DOWN_BITS);
     if shift_x == 1 && size.width % 2 == 0 {
-        let across = blends(chroma.width, chroma.width, on_left, ACROSS_BITS).flat_map(|blend| [blend; 2]).collect();
-        planes.convert(chroma.width, across, down, formulas::stepped(matrix, full_range), output);
+        frame.convert::<_, true>(across(chroma.width), down, &Stepped::new(matrix, full_range), output);
     } else {
-        let across = blends(chroma.width, size.width, on_left, ACROSS_BITS).collect();
-        planes.convert(chroma.width, across, down, formulas::precise(matrix, full_range), output);
+        frame.convert::<_, false>(across(size.width), down, &Precise::new(matrix, full_range), output);
     }
     Ok(())
 }
 
-struct Planes<'a> {
-    input: &'a dyn Input,
-    storage: Storage,
-    interleaved: bool,
-    bits: u8,
-    /// The row that was read last.
-    bytes: Vec<u8>,
+struct Frame<'a> {
+    planes: Planes<'a>,
+    width: usize,
+    chroma_height: usize,
 }
 
-/// One row of chroma, with U and V for every pixel.
-#[derive(Clone)]
-struct ChromaRow {
-    y: Option<usize>,
-    components: [Vec<i32>; 2],
-}
-
-impl Planes<'_> {
-    /// `across` has the chroma of each column, and `down` that of each row.
-    fn convert(
-        mut self,
-        chroma_width: usize,
-        across: Vec<Blend>,
+impl Frame<'_> {
+    /// `down` has the chroma of each row. If that is `SHARED`, each of its samples serves two pixels.
+    fn convert<F: Formula, const SHARED: bool>(
+        &self,
+        mut chroma: ChromaRows,
         down: impl Iterator<Item = Blend>,
-        formula: impl Fn(i32, i32, i32) -> [u8; 3],
+        formula: &F,
         output: &mut dyn Output,
     ) {
-        let width = across.len();
-        let (mut samples, mut rgb) = (vec![0; width], vec![[0; 3]; width]);
-        // A blend's two rows are neighbours, so even rows and odd ones each need one place.
-        let mut rows = vec![ChromaRow { y: None, components: [vec![0; width], vec![0; width]] }; 2];
-        for (y, blend) in down.enumerate() {
-            for chroma_y in blend.samples {
-                let row = &mut rows[chroma_y % 2];
-                if row.y.replace(chroma_y) == Some(chroma_y) {
-                    continue;
-                }
-                for (component, filtered) in (1..).zip(&mut row.components) {
-                    self.read(component, chroma_y, &mut samples[..chroma_width]);
-                    for (value, blend) in filtered.iter_mut().zip(&across) {
-                        *value = blend.mix(blend.samples.map(|x| samples[x]), ACROSS_BITS) >> ACROSS_BITS;
-                    }
-                }
+        let blocks = self.width.div_ceil(BLOCK);
+        let (mut luma, mut rgba) = (vec![Block::zeroed(); blocks], vec![[U8x16::zeroed(); 4]; blocks]);
+        for (y, Blend { second, weights }) in down.enumerate() {
+            self.planes.read(0, y, self.width, &mut luma);
+            let [upper, lower] = chroma.get(&self.planes, [second.max(1) - 1, second.min(self.chroma_height - 1)]);
+            let weights: I16x8 = cast([weights; 4]);
+            for (block, (pixels, luma)) in rgba.iter_mut().zip(&luma).enumerate() {
+                let parts = if SHARED {
+                    let [low, high] = chroma_parts(formula, [upper, lower], weights, block);
+                    let ([a, b], [c, d]) = (doubled(low), doubled(high));
+                    [a, b, c, d]
+                } else {
+                    let [a, b] = chroma_parts(formula, [upper, lower], weights, 2 * block);
+                    let [c, d] = chroma_parts(formula, [upper, lower], weights, 2 * block + 1);
+                    [a, b, c, d]
+                };
+                *pixels = join(formula, *luma, parts);
             }
-            self.read(0, y, &mut samples);
-            let [[upper_u, upper_v], [lower_u, lower_v]] = blend.samples.map(|y| &rows[y % 2].components);
-            for (x, pixel) in rgb.iter_mut().enumerate() {
-                let u = blend.mix([upper_u[x], lower_u[x]], DOWN_BITS);
-                let v = blend.mix([upper_v[x], lower_v[x]], DOWN_BITS);
-                *pixel = formula(samples[x], u, v);
-            }
-            output.write(3 * y * width, rgb.as_flattened());
+            output.write(4 * y * self.width, &cast_slice(&rgba)[..4 * self.width]);
         }
     }
+}
 
-    /// Reads row `y` of Y, U or V, and widens its samples to 15 bits.
-    fn read(&mut self, component: usize, y: usize, samples: &mut [i32]) {
-        let shares_plane = self.interleaved && component > 0;
-        let (plane, first) = if shares_plane { (1, component - 1) } else { (component, 0) };
-        let step = if shares_plane || self.bits > 8 { 2 } else { 1 };
-        let place = self.storage.planes[plane];
-        self.bytes.resize(samples.len() * step, 0);
-        self.input.read(place.offset + y * place.stride, &mut self.bytes);
-        let (largest, shift) = ((1 << self.bits) - 1, LUMA_BITS - u32::from(self.bits));
-        for (sample, bytes) in samples.iter_mut().zip(self.bytes.chunks_exact(step)) {
-            let value = if self.bits > 8 { u16::from_le_bytes([bytes[0], bytes[1]]) } else { bytes[first].into() };
-            *sample = i32::from(value).min(largest) << shift;
-        }
-    }
+/// What chroma adds to the red, green and blue of four pixels.
+type ChromaPart = [I32x4; 3];
+
+/// Blends the vector `index` of two rows, and gives the parts of its eight samples.
+#[inline(always)]
+fn chroma_parts(
+    formula: &impl Formula,
+    [upper, lower]: [&[Vec<I16x8>; 2]; 2],
+    weights: I16x8,
+    index: usize,
+) -> [ChromaPart; 2] {
+    let (u, v) = (upper[0][index].zip(lower[0][index]), upper[1][index].zip(lower[1][index]));
+    [formula.chroma(u[0].dot(weights), v[0].dot(weights)), formula.chroma(u[1].dot(weights), v[1].dot(weights))]
+}
+
+#[inline(always)]
+fn doubled([red, green, blue]: ChromaPart) -> [ChromaPart; 2] {
+    let (red, green, blue) = (red.zip(red), green.zip(green), blue.zip(blue));
+    [[red[0], green[0], blue[0]], [red[1], green[1], blue[1]]]
+}
+
+/// Adds luma to chroma, and interleaves a block of pixels.
+#[inline(always)]
+fn join<F: Formula>(formula: &F, [low, high]: Block, chroma: [ChromaPart; 4]) -> [U8x16; 4] {
+    let [a, b, c, d]: [I32x4; 4] = cast([low.zip(I16x8::zeroed()), high.zip(I16x8::zeroed())]);
+    let luma = [formula.luma(a), formula.luma(b), formula.luma(c), formula.luma(d)];
+    let (red, green, blue) = (levels::<F>(luma, chroma, 0), levels::<F>(luma, chroma, 1), levels::<F>(luma, chroma, 2));
+    riffle::<_, 4, 2>([red, green, blue, U8x16::splat(255)])
+}
+
+#[inline(always)]
+fn levels<F: Formula>(luma: [I32x4; 4], chroma: [ChromaPart; 4], channel: usize) -> U8x16 {
+    let level = |quarter: usize| (luma[quarter] + chroma[quarter][channel]) >> F::FRACTION_BITS;
+    U8x16::narrow_i32([level(0), level(1), level(2), level(3)])
 }

@@ -6,6 +6,7 @@
 mod chroma;
 mod formulas;
 mod frame;
+mod rows;
 
 pub use chroma::ChromaSiting;
-pub use frame::{yuv_to_rgb, yuv_to_rgb_into};
+pub use frame::{yuv_to_rgb, yuv_to_rgba_into};

@@ -24,7 +24,11 @@ const versions = new Set([`Node ${process.versions.node}`]);
 /** Bundles a page with its peers, for the package in the folder `pkg`, and gives its URL. */
 async function bundle(page, pkg) {
   const file = `/test-output/bench/${pkg === 'pkg' ? '' : 'earlier-'}${page}`;
-  const entries = { tensorprep: 'index.js', 'tensorprep/webgpu': 'webgpu/index.js', 'tensorprep/media': 'media/index.js' };
+  const entries = {
+    tensorprep: 'index.js',
+    'tensorprep/webgpu': 'webgpu/index.js',
+    'tensorprep/media': 'media/index.js',
+  };
   const resolve = ({ path }) => ({ path: pkg === 'pkg' ? path : `/${pkg}/${entries[path]}`, external: true });
   await build({
     entryPoints: [join(root, 'tests/bench/pages', page)],

@@ -99,7 +99,7 @@ test('with permission denied and no GPU, it says so and plays a moving picture',
 test('the WebGPU switch draws the tensor from the GPU', async (t) => {
   const demo = await open(t, 'live', SOFTWARE_WEBGPU);
   await (await demo.page.waitForSelector('[value=gpu]:enabled')).click();
-  await demo.shows('difference', /Largest difference from the CPU: 0\.0/);
+  await demo.shows('difference', /Largest difference from the CPU: 0\.000/);
   // The built-in picture has a blue sky above green hills.
   const rgba = await demo.levels('tensor');
   const [sky, hill] = [rgba.slice(0, 3), rgba.slice(-4, -1)];

@@ -67,7 +67,10 @@ test('media in other engines', async (t) => {
       for (const [file, frames] of Object.entries(results)) {
         if (frames[0].length !== expected[file][0].length) {
           const cell = cellOf(frames, expected[file]);
-          assert.ok(rows.some(([, cells]) => cells[column] === cell), `${file} is ${cell}, which the manual never shows`);
+          assert.ok(
+            rows.some(([, cells]) => cells[column] === cell),
+            `${file} is ${cell}, which the manual never shows`,
+          );
           continue;
         }
         const nearest = frames.map((frame) => {

@@ -62,6 +62,16 @@ const CHECKS = {
        env.backends.onnx.wasm.wasmPaths = '/transformers-ort/';`,
     ],
   ],
+  'docs/media.md': [
+    [
+      `await checkTensor(inputs.pixel_values_videos, processed[0].tensors.pixel_values_videos).then(() => 'equal', String)`,
+      // Firefox converts the frames of a file itself.
+      (engine, actual) => (engine === 'firefox' ? actual : 'equal'),
+      `import { fixture } from '/tests/support/check.mjs';
+       import { checkTensor } from '../support/processor-cases.mjs';
+       const processed = (await fixture('media')).filter((item) => item.processed);`,
+    ],
+  ],
   'docs/sources.md': [
     ['[dims, await digest(data)]', () => [SHAPE, tensorOf(PHOTO)]],
     // Firefox converts the frames of a file itself.
@@ -82,6 +92,7 @@ function furnishSite() {
   mkdirSync(join(site, 'models/qwen'));
   writeFileSync(join(site, 'models/qwen/preprocessor_config.json'), '{"image_processor_type":"Qwen2VLImageProcessor"}');
   cpSync(join(root, 'tests/fixtures/photos', PHOTO), join(site, 'photo.jpg'));
+  cpSync(join(root, 'tests/fixtures/media/video.mp4'), join(site, 'video.mp4'));
   symlinkSync(join(root, 'tests'), join(site, 'tests'));
   const runtimeOf = (folder) => dirname(createRequire(join(peers, folder, 'index.js')).resolve('onnxruntime-web'));
   symlinkSync(runtimeOf('.'), join(site, 'ort'));
@@ -100,6 +111,7 @@ async function bundleSnippets() {
         stdin: { contents: given + blocks[index][1] + probe, resolveDir: dirname(peers) },
         alias: {
           'tensorprep/transformers': join(root, 'pkg/transformers/index.js'),
+          'tensorprep/media': join(root, 'pkg/media/index.js'),
           tensorprep: join(root, 'pkg/index.js'),
           'tensorprep/frames': join(root, 'pkg/frames.js'),
         },

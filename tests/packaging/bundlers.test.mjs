@@ -6,6 +6,7 @@ import { after, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { root } from '../../scripts/shell.mjs';
+import { fixture } from '../support/check.mjs';
 import { chromium } from '../support/engines.mjs';
 import { serve } from '../support/server.mjs';
 import { EXPECTED, install, pack, peers, sh, start } from './install.mjs';
@@ -15,10 +16,10 @@ const app = install('app', 'app', tarball);
 const browser = await chromium([]);
 after(() => browser.close());
 
-async function works(url) {
+async function works(url, expected = EXPECTED) {
   await browser.goto(url);
   await browser.page.waitForSelector('output:not(:empty)');
-  assert.equal(await browser.page.$eval('output', (output) => output.textContent), EXPECTED);
+  assert.equal(await browser.page.$eval('output', (output) => output.textContent), expected);
 }
 
 async function worksFrom(t, folder, path = '', headers) {
@@ -122,6 +123,28 @@ test('frames in Node, Vite and webpack, with its own wasm and not the full one',
   for (const folder of ['dist', 'webpack'].map((name) => join(framesApp, name))) {
     await worksFrom(t, folder);
     assert.deepEqual([copies(folder, FRAMES), copies(folder, FULL)], [[1, 1], []]);
+  }
+});
+
+test('media is the one entry that needs mediabunny, and works in Vite and webpack once that is installed', async (t) => {
+  assert.ok(!existsSync(join(app, 'node_modules/mediabunny')));
+  const contents = ['', '/slim', '/frames', '/webgpu', '/transformers'].map(
+    (entry, index) => `export * as entry${index} from 'tensorprep${entry}';`,
+  );
+  await build({ stdin: { contents: contents.join(''), resolveDir: app }, bundle: true, format: 'esm', write: false });
+
+  const mediaApp = install('media', 'app', tarball);
+  sh(mediaApp, 'npm', 'install', 'mediabunny');
+  cpSync(join(mediaApp, 'media.js'), join(mediaApp, 'main.js'));
+  sh(mediaApp, join(peers, '.bin/vite'), 'build');
+  await withWebpack(mediaApp);
+  // Its odd height needs the entry's own wasm.
+  const { file, frames } = (await fixture('media')).find((item) => item.file === 'odd-65x49.webm');
+  for (const folder of ['dist', 'webpack'].map((name) => join(mediaApp, name))) {
+    cpSync(join(root, 'tests/fixtures/media', file), join(folder, 'video.webm'));
+    const server = await serve(folder, { 'content-security-policy': "default-src 'self' 'wasm-unsafe-eval'" });
+    t.after(() => server.close());
+    await works(`${server.url}/`, frames[9]);
   }
 });
 

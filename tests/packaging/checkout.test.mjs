@@ -39,13 +39,15 @@ test('the build fails without SIMD', () => {
   );
 });
 
-test('the wasm is at most 175 kB gzipped, and there are no runtime dependencies', (t) => {
+test('the wasm is at most 175 kB gzipped, and the one runtime dependency is an optional peer', (t) => {
   const size = gzipSync(readFileSync(join(root, 'pkg/core.wasm')), { level: 9 }).length;
   t.diagnostic(`${size} bytes`);
   assert.ok(size <= 175_000);
   const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
   assert.deepEqual(
     Object.keys(manifest).filter((key) => /dependencies$/i.test(key)),
-    ['devDependencies'],
+    ['peerDependencies', 'devDependencies'],
   );
+  assert.deepEqual(Object.keys(manifest.peerDependencies), ['mediabunny']);
+  assert.equal(manifest.peerDependenciesMeta.mediabunny.optional, true);
 });

@@ -17,7 +17,9 @@ fn frames_equal_pyav_byte_for_byte() {
             ["seed", "count", "bits", "width", "height"].map(|key| json::count(&case[key]));
         let [format, matrix, siting] = ["format", "matrix", "siting"].map(|key| case[key].as_str().unwrap());
         let bytes: Vec<u8> = (0..count as u32)
-            .flat_map(|index| (word(seed as u32, index) >> (32 - bits)).to_le_bytes().into_iter().take(bits.div_ceil(8)))
+            .flat_map(|index| {
+                (word(seed as u32, index) >> (32 - bits)).to_le_bytes().into_iter().take(bits.div_ceil(8))
+            })
             .collect();
         let frame = Pixels::new(&bytes, Size::new(width, height), PixelFormat::named(format).unwrap()).unwrap();
         let frame = frame.with_yuv(Matrix::named(matrix).unwrap(), case["fullRange"] == true);

@@ -46,10 +46,9 @@ export const live: Part = {
       cell.textContent = moments[i].toFixed(3);
     times = [...times.slice(-29), ms];
     section.write('ms', times.toSorted((a, b) => a - b)[times.length >> 1].toFixed(1));
-    const why = "On the GPU the browser converts a video's colours, and it does so in its own way.";
     section.write(
       'difference',
-      difference === undefined ? '' : `Largest difference from the CPU: ${difference.toFixed(3)}. ${why}`,
+      difference === undefined ? '' : `Largest difference from the CPU: ${difference.toFixed(3)}`,
     );
   },
 };

@@ -76,7 +76,10 @@ async function readSpan(file: FileBytes, movie: Box, track: InputTrack): Promise
     else if (index === count - 1) return { start, end: seconds ? await endOf(track, start + seconds) : Infinity };
     else {
       const advice = 'export it again as one piece, or encode it anew with ffmpeg';
-      throw new TensorprepError('unsupported', `file is pieced together by an edit list of ${count} entries; ${advice}`);
+      throw new TensorprepError(
+        'unsupported',
+        `file is pieced together by an edit list of ${count} entries; ${advice}`,
+      );
     }
   }
 }

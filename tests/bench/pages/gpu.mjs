@@ -86,7 +86,10 @@ async function timeVideo(device, finished, options) {
     'tensorprep/webgpu': finished(() => gpu.runRegions(frame ?? planes, regions)),
     'tensorprep, on the CPU': () => cpu.runRegions(frame ?? planes, regions),
   };
-  const rows = [...(await race('1080p I420, imagenet', frames, options)), ...(await race('16 warps to 112', warps, options))];
+  const rows = [
+    ...(await race('1080p I420, imagenet', frames, options)),
+    ...(await race('16 warps to 112', warps, options)),
+  ];
   frame?.close();
   return rows;
 }

@@ -43,7 +43,11 @@ async function measureMemory(url, minutes) {
   const onProgress = async () => (most = Math.max(most, (await performance.measureUserAgentSpecificMemory()).bytes));
   await prep.runBatch(video.clip({ count: 16 }, { onProgress }), { out });
   const note = () => `the page holds at most ${(most / 1e6).toFixed(1)} MB`;
-  return race(`720p H.264 of ${minutes} minutes`, { tensorprep: () => toTensor(video) }, { rounds: 1, warmUpMs: 0, note });
+  return race(
+    `720p H.264 of ${minutes} minutes`,
+    { tensorprep: () => toTensor(video) },
+    { rounds: 1, warmUpMs: 0, note },
+  );
 }
 
 /** `decodeAudioData` is told the file's rate, so that it does not resample. */

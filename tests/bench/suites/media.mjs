@@ -9,8 +9,16 @@ const KINDS = {
   '720p H.264, groups of 250': ['720p-250.mp4', '1280x720', '-c:v libx264 -preset veryfast -g 250'],
   '1080p H.264, groups of 30': ['1080p-30.mp4', '1920x1080', '-c:v libx264 -preset veryfast -crf 30 -g 30'],
   '360p H.264, groups of 30': ['360p-30.mp4', '640x360', '-c:v libx264 -preset veryfast -g 30'],
-  '1080p H.264 of 10 bits, groups of 30': ['10-bit.mp4', '1920x1080', '-c:v libx264 -preset veryfast -crf 30 -g 30 -pix_fmt yuv420p10le'],
-  '720p VP9, groups of 125': ['720p-125.webm', '1280x720', '-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -b:v 1M -g 125'],
+  '1080p H.264 of 10 bits, groups of 30': [
+    '10-bit.mp4',
+    '1920x1080',
+    '-c:v libx264 -preset veryfast -crf 30 -g 30 -pix_fmt yuv420p10le',
+  ],
+  '720p VP9, groups of 125': [
+    '720p-125.webm',
+    '1280x720',
+    '-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -b:v 1M -g 125',
+  ],
 };
 /** A file repeats a piece of this many seconds. */
 const PIECE = 25;

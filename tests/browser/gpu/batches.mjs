@@ -9,9 +9,13 @@ import { newDevice } from './device.mjs';
 await init();
 const device = await newDevice();
 
-const i420 = (more) => new VideoFrame(noise(4, 5400), { format: 'I420', codedWidth: 60, codedHeight: 60, timestamp: 0, ...more });
+const i420 = (more) =>
+  new VideoFrame(noise(4, 5400), { format: 'I420', codedWidth: 60, codedHeight: 60, timestamp: 0, ...more });
 const opaque = (width, height) =>
-  new ImageData(Uint8ClampedArray.from(noise(5, 4 * width * height), (level, i) => (i % 4 === 3 ? 255 : level)), width);
+  new ImageData(
+    Uint8ClampedArray.from(noise(5, 4 * width * height), (level, i) => (i % 4 === 3 ? 255 : level)),
+    width,
+  );
 const REGIONS = [
   { x: -7, y: 31, width: 30, height: 41 },
   { x: 900, y: -900, width: 5, height: 5 },
@@ -23,7 +27,13 @@ const REGIONS = [
 export const tests = {
   async 'a batch of mixed sources agrees, also where pictures share a word'() {
     const frame = i420();
-    const sources = [noisePixels(1, 20, 31), frame, await createImageBitmap(opaque(17, 9)), noisePixels(2, 5, 5, 1), frame];
+    const sources = [
+      noisePixels(1, 20, 31),
+      frame,
+      await createImageBitmap(opaque(17, 9)),
+      noisePixels(2, 5, 5, 1),
+      frame,
+    ];
     for (const dtype of ['float32', 'float16', 'uint8']) {
       for (const spec of [
         { resize: { width: 3, height: 3 } },
@@ -48,7 +58,9 @@ export const tests = {
     for (const source of [...frames, await createImageBitmap(opaque(50, 44)), noisePixels(6, 64, 40, 4)]) {
       for (const filter of ['nearest', 'bilinear', 'bicubic']) {
         const resize = { width: 21, height: 19, filter };
-        await agreeOnBatch(device, { resize, dtype: 'uint8', color: 'bgr' }, 'runRegions', source, REGIONS, { value: [1, 99, 250] });
+        await agreeOnBatch(device, { resize, dtype: 'uint8', color: 'bgr' }, 'runRegions', source, REGIONS, {
+          value: [1, 99, 250],
+        });
         const spec = { resize, crop: { width: 25, height: 13 }, normalize: {}, alpha: { over: [9, 8, 7] } };
         await agreeOnBatch(device, spec, 'runRegions', source, REGIONS, { border: 'edge' });
       }
@@ -66,7 +78,9 @@ export const tests = {
 
   async 'a warp of many strips and tiles agrees'() {
     const spec = { resize: { width: 520, height: 400, filter: 'bicubic' }, dtype: 'uint8' };
-    await agreeOnBatch(device, spec, 'runRegions', noisePixels(7, 1400, 1100), [{ quad: [90, -20, 1380, 200, 1250, 1120, 10, 800] }]);
+    await agreeOnBatch(device, spec, 'runRegions', noisePixels(7, 1400, 1100), [
+      { quad: [90, -20, 1380, 200, 1250, 1120, 10, 800] },
+    ]);
   },
 
   async 'no regions give a batch of 0'() {
@@ -81,7 +95,11 @@ export const tests = {
     ok(batch.buffer === out, 'out was not used');
     equal((await batch.read()).data, (await new Preprocessor(spec).runBatch([pixels, pixels])).data);
     await fails(() => gpu.runBatch([pixels, pixels, pixels], { out }), 'invalid-argument', /at least 144/);
-    await fails(() => gpu.runBatch([noisePixels(2, 4, 4), { ...pixels, width: 8 }], { out }), 'invalid-argument', /sources\[1\]/);
+    await fails(
+      () => gpu.runBatch([noisePixels(2, 4, 4), { ...pixels, width: 8 }], { out }),
+      'invalid-argument',
+      /sources\[1\]/,
+    );
     await fails(() => batch.read(), 'invalid-argument', /later run/);
     const unsized = await GpuPreprocessor.create({}, { device });
     await fails(() => unsized.runBatch([pixels, noisePixels(2, 4, 4)]), 'invalid-argument', /sources\[1\] becomes 4x4/);

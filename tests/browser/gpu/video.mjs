@@ -90,7 +90,11 @@ export const tests = {
   async 'so do turned, cropped and stretched frames, and parts of them'() {
     const specs = [BYTES, { resize: { shortestEdge: 15, like: 'opencv' }, crop: { width: 7, height: 9 } }];
     for (const orientation of ORIENTATIONS) {
-      for (const shape of [{}, { visibleRect: { x: 4, y: 2, width: 41, height: 27 } }, { displayWidth: 80, displayHeight: 36 }]) {
+      for (const shape of [
+        {},
+        { visibleRect: { x: 4, y: 2, width: 41, height: 27 } },
+        { displayWidth: 80, displayHeight: 36 },
+      ]) {
         for (const roi of [undefined, { x: 5, y: 3, width: 13, height: 18 }]) {
           await agreeAndClose(noiseFrame('I420', 48, 36, { ...orientation, ...shape }), specs, { roi });
         }
@@ -126,7 +130,11 @@ export const tests = {
 
   async 'zeroCopy copies no planes, and is exact for RGBX in all 8 orientations'() {
     for (const orientation of ORIENTATIONS) {
-      same(await imported(noiseFrame('RGBX', 10, 6, orientation)), { share: 0, largest: 0 }, JSON.stringify(orientation));
+      same(
+        await imported(noiseFrame('RGBX', 10, 6, orientation)),
+        { share: 0, largest: 0 },
+        JSON.stringify(orientation),
+      );
     }
     const [gpu, frame] = [await GpuPreprocessor.create({}, { device, zeroCopy: true }), noiseFrame('I420', 8, 8)];
     const { copyTo } = VideoFrame.prototype;

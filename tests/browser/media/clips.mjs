@@ -81,7 +81,14 @@ export const tests = {
     for (const name of ['turned-90.mp4', 'odd-65x49.webm']) {
       const video = await open(name);
       for (const padFrameCount of [undefined, 4, 25]) {
-        const options = { cropSize: 20, randAugment: true, motionShift: true, eraseProbability: 1, padFrameCount, seed: 3 };
+        const options = {
+          cropSize: 20,
+          randAugment: true,
+          motionShift: true,
+          eraseProbability: 1,
+          padFrameCount,
+          seed: 3,
+        };
         const ours = await new VideoTransform(options).run(video.clip(SHUFFLED));
         const expected = await new VideoTransform(options).run(await asPixels(video, SHUFFLED));
         same([ours.dims, ours.params], [expected.dims, expected.params]);
@@ -91,14 +98,20 @@ export const tests = {
   },
 
   async 'every video processor gives what it gives for the same frames as pixels'() {
-    const classes = new Map((await fixture('processors')).filter((item) => item.frames && !item.error).map((item) => [item.name, item]));
+    const classes = new Map(
+      (await fixture('processors')).filter((item) => item.frames && !item.error).map((item) => [item.name, item]),
+    );
     ok(classes.size >= 25, `only ${classes.size} classes`);
     const video = await open('turned-270.mp4');
     const pixels = await asPixels(video, SHUFFLED);
     for (const [name, item] of classes) {
       const processor = new HuggingFaceProcessor(configOf(item), { backend: item.backend });
-      const run = (clip) => processor.runVideo(clip, { fps: 4 }).catch((error) => ({ inputs: {}, error: error.message }));
-      const [{ inputs, ...ours }, { inputs: tensors, ...expected }] = [await run(video.clip(SHUFFLED)), await run(pixels)];
+      const run = (clip) =>
+        processor.runVideo(clip, { fps: 4 }).catch((error) => ({ inputs: {}, error: error.message }));
+      const [{ inputs, ...ours }, { inputs: tensors, ...expected }] = [
+        await run(video.clip(SHUFFLED)),
+        await run(pixels),
+      ];
       same([ours, Object.keys(inputs)], [expected, Object.keys(tensors)], name);
       for (const key in tensors) equal(inputs[key].data, tensors[key].data, `${key} of ${name}`);
     }
@@ -129,7 +142,11 @@ export const tests = {
     for (const consume of CONSUMERS) {
       const calls = [];
       await consume(video.clip([4, 1, 4], { onProgress: (...args) => calls.push(args) }));
-      same(calls, [[1, 3], [2, 3], [3, 3]]);
+      same(calls, [
+        [1, 3],
+        [2, 3],
+        [3, 3],
+      ]);
     }
   },
 
@@ -165,7 +182,10 @@ export const tests = {
     await fails(() => prep.runBatch(clip, { out: new Float32Array(1) }), 'invalid-argument', /out/);
     await checkAllClosed();
     const [one, other] = await Promise.all([rgbFrames(clip), rgbFrames(clip)]);
-    same([await digestsOf(one), await digestsOf(other)], [1, 2].map(() => expectedOf('video.mp4', SHUFFLED)));
+    same(
+      [await digestsOf(one), await digestsOf(other)],
+      [1, 2].map(() => expectedOf('video.mp4', SHUFFLED)),
+    );
   },
 
   async 'dispose lets pending calls finish, and fails later ones'() {

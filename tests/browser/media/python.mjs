@@ -35,7 +35,8 @@ export const tests = {
       const video = await openVideo(await mediaFile(file));
       const { inputs } = await new HuggingFaceProcessor(config).runVideo(video.clip(count && { count }));
       same(Object.keys(inputs), Object.keys(tensors));
-      for (const key in tensors) await checkTensor(inputs[key], tensors[key], `${key} of ${config.video_processor_type}`);
+      for (const key in tensors)
+        await checkTensor(inputs[key], tensors[key], `${key} of ${config.video_processor_type}`);
     }
   },
 

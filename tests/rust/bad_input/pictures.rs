@@ -104,8 +104,8 @@ pub fn picture(draw: &mut Draw) -> Result<Picture> {
 pub fn whole_frames(draw: &mut Draw) -> Result<()> {
     let (picture, siting) = (picture(draw)?, draw.variant());
     let Size { width, height } = picture.display_size();
-    let (input, mut output) = (draw.buffer(9 * width.min(99) * height.min(99)), Strict(vec![0; 3 * 99 * 99]));
-    stream::yuv_to_rgb_into(&picture, siting, &input, &mut output)
+    let (input, mut output) = (draw.buffer(9 * width.min(99) * height.min(99)), Strict(vec![0; 4 * 99 * 99]));
+    stream::yuv_to_rgba_into(&picture, siting, &input, &mut output)
 }
 
 pub fn plans(draw: &mut Draw) -> Result<()> {

@@ -7,10 +7,12 @@ import {
   presets,
   rasterFromGeoTiff,
   stack,
+  type Clip,
   type GeoTiffImage,
   type Tensor,
 } from 'tensorprep';
 import * as frames from 'tensorprep/frames';
+import { openVideo, readAudio } from 'tensorprep/media';
 import { HuggingFaceProcessor } from 'tensorprep/transformers';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
 
@@ -25,6 +27,10 @@ postMessage(result, { transfer: [result.data.buffer] });
 
 const { inputs } = await new HuggingFaceProcessor({}).run([video, video]);
 export const patches = new Blob([inputs.pixel_values.data]);
+
+const clip: Clip = (await openVideo(saved)).clip({ count: 16 });
+export const batch = await new Preprocessor(presets.vjepa2).runBatch(clip);
+export const sound = new Blob((await readAudio(saved)).data);
 
 declare const images: GeoTiffImage[];
 export const rasters = [...images.map(rasterFromGeoTiff), rasterFromGeoTiff(images[0], { assumeNoNaN: true })];
