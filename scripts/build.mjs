@@ -34,7 +34,7 @@ run('tsc', ['--project', '.']);
 const oneSharedChunk = {
   name: 'one shared chunk',
   setup({ onLoad }) {
-    const shared = ['runtime/index', 'frames/index', 'configs/index', 'sources/clip'];
+    const shared = ['runtime/index', 'frames/index', 'configs/index'];
     const imports = shared.map((file) => `import ${JSON.stringify(join(root, `pkg-template/${file}.ts`))};`).join('');
     onLoad({ filter: /pkg-template.(frames|(webgpu|transformers|media).index)\.ts$/ }, ({ path }) => ({
       loader: 'ts',

@@ -1,7 +1,7 @@
 // What a batch needs, whether the CPU or a GPU makes it.
 import { TensorprepError } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
-import type { Frames } from '../sources/clip.js';
+import type { Frames } from '../sources/frames.js';
 import type { YuvOptions } from '../sources/types.js';
 import { copyMapping, type Mapping } from './mapping.js';
 import type { Framing, Planner } from './planner.js';

@@ -1,3 +1,5 @@
+export type { Clip } from '../sources/clip.js';
+export type { LazyClip } from '../sources/lazy-clip.js';
 export type { Matrix, Pixels, Source, YuvOptions } from '../sources/types.js';
 export { fromSource, pixelMask, toSource, type Mapping, type ToSourceOptions } from './mapping.js';
 export {

@@ -2,8 +2,7 @@ import { checkInteger, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { MAX_BATCH, checkLength } from '../runtime/lists.js';
 import { borrow, elementCount, type TensorLike } from '../runtime/tensor.js';
-import { withCaptures, type Capture } from './capture.js';
-import { LazyClip, type Visit } from './lazy-clip.js';
+import { LazyClip } from './lazy-clip.js';
 import type { Source } from './types.js';
 
 /**
@@ -20,37 +19,6 @@ import type { Source } from './types.js';
  * ```
  */
 export type Clip = readonly Source[] | TensorLike | LazyClip;
-
-/** The frames of a clip or the pictures of a batch, during one call. */
-export interface Frames {
-  length: number;
-  /** All of them, unless they are decoded one after another. */
-  captures?: Capture[];
-  /** Visits each once, and then closes it. The frames of a file come in the file's order. */
-  forEach(visit: Visit): Promise<void>;
-}
-
-/** Takes hold of the frames that `framesOf` gave, passes them to `use`, and closes them. */
-export async function withFrames<T>(
-  name: string,
-  frames: readonly Source[] | LazyClip,
-  use: (frames: Frames) => Promise<T>,
-): Promise<T> {
-  if (frames instanceof LazyClip) {
-    checkLength(name, frames.length, MAX_BATCH);
-    const positions = Array.from({ length: frames.length }, (_, position) => position);
-    return frames.open((read) => use({ length: frames.length, forEach: (visit) => read(name, positions, visit) }));
-  }
-  return withCaptures(name, frames, (captures) => {
-    const forEach = async (visit: Visit) => {
-      for (const [position, capture] of captures.entries()) {
-        await visit(capture, position);
-        capture.close();
-      }
-    };
-    return use({ length: captures.length, captures, forEach });
-  });
-}
 
 /** Cuts a tensor into its frames. Any other clip stays as it is. */
 export function framesOf(name: string, clip: Clip): readonly Source[] | LazyClip {
