@@ -8,8 +8,8 @@ import type { Framing, Planner } from './planner.js';
 import type { OutputType } from './spec.js';
 
 /**
- * Finds the largest unpadded width and height, if the spec pads to them. The frames of a video file have one size, so they
- * need none. Each file is released once it is measured, because holding all of them decoded would take far more memory
+ * Finds the largest unpadded width and height, if the spec pads to them. The frames of a video file are not
+ * decoded twice for it, and so must have one size. Each file is released once it is measured, because holding all of them decoded would take far more memory
  * than the tensor.
  */
 export async function framingOf(planner: Planner<OutputType>, { captures }: Frames, yuv: YuvOptions): Promise<Framing> {

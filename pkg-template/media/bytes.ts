@@ -1,5 +1,6 @@
 // A file's bytes, from a Blob or from a server: for mediabunny, and for the few headers that we read ourselves.
 import { BlobSource, UrlSource, type Source } from 'mediabunny';
+import { unlessAborted } from '../runtime/abort.js';
 import { causedBy, classOf, mustBe } from '../runtime/error.js';
 
 /** Headers lie close together, so they are read in blocks. */
@@ -24,22 +25,36 @@ export class FileBytes {
     if (kind !== 'String' && kind !== 'URL') throw mustBe('file', 'a Blob, a File or a URL', file);
     const url = String(file);
     try {
-      const first = await fetchRange(url, 0, BLOCK_BYTES, signal);
-      // A server that takes no ranges has sent it all.
-      if (first.status !== 206) return FileBytes.ofBlob(await first.blob());
-      const head = await first.blob();
-      if (head.size < BLOCK_BYTES) return FileBytes.ofBlob(head);
-      const source = new UrlSource(url, {
-        maxCacheSize: CACHE_BYTES,
-        getRetryDelay: (failures) => RETRY_DELAYS[failures - 1] ?? null,
-        handleUnhandledError: ignore,
-      });
-      const slice = async (start: number, end: number) =>
-        end <= head.size ? head.slice(start, end) : (await fetchRange(url, start, end, signal)).blob();
-      return new FileBytes(source, await source.getSize(), slice);
+      return await FileBytes.ofUrl(url, signal);
     } catch (cause) {
       signal?.throwIfAborted();
-      throw causedBy(cause, 'decode', `file could not be fetched from '${url.slice(0, 200)}'`);
+      const hint = cause instanceof TypeError ? ' (a server on another origin must allow that by CORS)' : '';
+      throw causedBy(cause, 'decode', `file could not be fetched from '${url.slice(0, 200)}'${hint}`);
+    }
+  }
+
+  private static async ofUrl(url: string, signal?: AbortSignal): Promise<FileBytes> {
+    const first = await fetchRange(url, 0, BLOCK_BYTES, signal);
+    const head = await first.blob();
+    // A server that takes no ranges has sent it all.
+    if (first.status !== 206) return FileBytes.ofBlob(head);
+
+    const slice = async (start: number, end: number): Promise<Blob> => {
+      const part = end <= head.size ? head.slice(start, end) : await (await fetchRange(url, start, end, signal)).blob();
+      // A server may send less than it was asked for.
+      return part.size && part.size < end - start ? new Blob([part, await slice(start + part.size, end)]) : part;
+    };
+    const source = new UrlSource(url, {
+      maxCacheSize: CACHE_BYTES,
+      getRetryDelay: (failures) => RETRY_DELAYS[failures - 1] ?? null,
+      handleUnhandledError: ignore,
+    });
+    try {
+      return new FileBytes(source, await unlessAborted(signal, () => source.getSize()), slice);
+    } catch (error) {
+      // Freeing its only reference ends its requests.
+      source.ref().free();
+      throw error;
     }
   }
 
@@ -51,6 +66,7 @@ export class FileBytes {
   /** A few bytes from `start`, or fewer at the end of the file. */
   async read(start: number, length: number): Promise<DataView> {
     const end = Math.min(start + length, this.size);
+    if (end <= start) return new DataView(new ArrayBuffer(0));
     if (start < this.#block.start || end > this.#block.start + this.#block.bytes.byteLength) {
       const blob = await this.slice(start, Math.min(start + BLOCK_BYTES, this.size));
       this.#block = { start, bytes: await blob.arrayBuffer() };

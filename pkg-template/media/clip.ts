@@ -1,6 +1,6 @@
 // Decoding the frames of a clip.
-import { VideoSampleSink, type InputVideoTrack } from 'mediabunny';
-import { onAbort } from '../runtime/abort.js';
+import { VideoSampleSink, type InputVideoTrack, type VideoSample } from 'mediabunny';
+import { onAbort, unlessAborted } from '../runtime/abort.js';
 import { TensorprepError } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import { LazyClip, type ReadFrames, type Visit } from '../sources/lazy-clip.js';
@@ -41,9 +41,22 @@ export class FileClip extends LazyClip {
     this.#options = options;
   }
 
-  async open<T>(use: (read: ReadFrames) => Promise<T>): Promise<T> {
-    this.#options.signal?.throwIfAborted();
-    return this.#footage.keepOpen(() => use((name, positions, visit) => this.#read(name, positions, visit)));
+  open<T>(use: (read: ReadFrames) => Promise<T>): Promise<T> {
+    const { signal } = this.#options;
+    let isReading = false;
+    const read: ReadFrames = (name, positions, visit) => {
+      isReading = true;
+      return this.#read(name, positions, visit);
+    };
+    return new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
+      // A call that waits for its turn can end at once. One that is reading first closes its frames.
+      const stopListening = signal && onAbort(signal, () => isReading || reject(signal.reason));
+      this.#footage
+        .keepOpen(() => use(read))
+        .finally(stopListening)
+        .then(resolve, reject);
+    });
   }
 
   async #read(name: string, positions: readonly number[], visit: Visit): Promise<void> {
@@ -51,6 +64,8 @@ export class FileClip extends LazyClip {
     const { track, packetTimes, look } = this.#footage;
     signal?.throwIfAborted();
     const wanted = this.#inFileOrder(positions);
+    for (const [index] of wanted) if (packetTimes[index] === packetTimes[index + 1]) throw sharesTime(index);
+
     // Given rising times, mediabunny decodes each group of pictures once, and keeps at most four frames waiting.
     const samples = new VideoSampleSink(track).samplesAtTimestamps(wanted.map(([index]) => packetTimes[index]));
     // Ending the iterator closes those frames and the decoder, and wakes a pending `next`.
@@ -60,9 +75,7 @@ export class FileClip extends LazyClip {
     try {
       for (const [index, itsPositions] of wanted) {
         const failed = (cause: unknown) => Promise.reject(unreadableFile(cause, `frame ${index} could not be decoded`));
-        const { value: sample } = await samples.next().catch(failed);
-        const frame = sample?.toVideoFrame();
-        sample?.close();
+        const frame = await nextFrame(samples).catch(failed);
         try {
           signal?.throwIfAborted();
           if (!frame) throw withoutKeyFrame(index);
@@ -72,8 +85,7 @@ export class FileClip extends LazyClip {
             const itsName = `${name}[${position}]`;
             const load = (yuv: YuvOptions) => (picture ??= reader.picture(itsName, frame, yuv).catch(failed));
             await visit({ name: itsName, picture: load }, position);
-            await onProgress?.(++done, positions.length);
-            signal?.throwIfAborted();
+            await unlessAborted(signal, async () => onProgress?.(++done, positions.length));
           }
         } finally {
           frame?.close();
@@ -95,6 +107,21 @@ export class FileClip extends LazyClip {
     }
     return [...byIndex].sort(([a], [b]) => a - b);
   }
+}
+
+async function nextFrame(samples: AsyncIterator<VideoSample | null, void>): Promise<VideoFrame | undefined> {
+  const { value: sample } = await samples.next();
+  try {
+    return sample ? sample.toVideoFrame() : undefined;
+  } finally {
+    if (sample) sample.close();
+  }
+}
+
+/** mediabunny finds frames by their time, and would give the later one. */
+function sharesTime(index: number): TensorprepError {
+  const message = `frame ${index} has the same time as the next, so it cannot be picked; leave it out, or encode the file anew`;
+  return new TensorprepError('unsupported', message);
 }
 
 function withoutKeyFrame(index: number): TensorprepError {

@@ -14,6 +14,7 @@ import {
   WEBM,
   type InputTrack,
 } from 'mediabunny';
+import { onAbort } from '../runtime/abort.js';
 import { TensorprepError, causedBy } from '../runtime/error.js';
 import { FileBytes } from './bytes.js';
 import { readHeaders } from './headers/index.js';
@@ -22,22 +23,29 @@ import type { Headers } from './headers/types.js';
 /** All of mediabunny's but HLS, whose playlists would have us fetch other files. */
 const FORMATS = [MP4, QTFF, MATROSKA, WEBM, WAVE, OGG, FLAC, MP3, ADTS, MPEG_TS];
 
-export interface MediaFile {
-  /** It is the caller's to dispose. */
-  input: Input;
-  headers: Headers;
-}
-
-export async function openFile(file: Blob | string | URL, signal?: AbortSignal): Promise<MediaFile> {
+/** Opens a file for `use`. If that succeeds, the input is the caller's to dispose. */
+export async function openFile<T>(
+  file: Blob | string | URL,
+  signal: AbortSignal | undefined,
+  use: (input: Input, headers: Headers) => Promise<T>,
+): Promise<T> {
+  signal?.throwIfAborted();
   const bytes = await FileBytes.of(file, signal);
   const input = new Input({ source: bytes.source, formats: FORMATS });
+  // That ends requests, closes decoders and their samples, and makes whatever is pending fail.
+  const stopListening = signal && onAbort(signal, () => input.dispose());
   try {
+    signal?.throwIfAborted();
     if (bytes.size === 0) throw new TensorprepError('decode', 'file is empty');
-    return { input, headers: await readHeaders(bytes, input) };
+    const result = await use(input, await readHeaders(bytes, input));
+    signal?.throwIfAborted();
+    return result;
   } catch (cause) {
     input.dispose();
     signal?.throwIfAborted();
     throw unreadableFile(cause);
+  } finally {
+    stopListening?.();
   }
 }
 
@@ -49,9 +57,18 @@ export function unreadableFile(cause: unknown, failure = 'file could not be read
   return new TensorprepError('decode', `file is not of a format that can be read, which are ${formats}`, { cause });
 }
 
-/** Requires a track, in a codec that can be decoded here. */
-export async function checkTrack<T extends InputTrack>(kind: 'video' | 'audio', track: T | null): Promise<T> {
-  if (!track) throw new TensorprepError('decode', `file has no ${kind} track`);
+/** The first of some tracks, as Python's readers take it. It must be in a codec that can be decoded here. */
+export async function firstTrack<T extends InputTrack>(
+  input: Input,
+  kind: 'video' | 'audio',
+  [track]: T[],
+): Promise<T> {
+  if (!track) {
+    const format = await input.getFormat();
+    // Of these two formats, mediabunny lists only the tracks whose codec it knows.
+    const unless = format === OGG || format === MPEG_TS ? ', or has it in a codec that cannot be read' : '';
+    throw new TensorprepError('decode', `file has no ${kind} track${unless}`);
+  }
   if (await track.canDecode()) return track;
   const codec = (await track.getCodecParameterString()) ?? (await track.getInternalCodecId());
   const [decoder, advice] = kind === 'video' ? ['VideoDecoder', 'H.264 or VP9'] : ['AudioDecoder', 'WAV'];

@@ -19,7 +19,8 @@ export interface Look {
 }
 
 export async function readLook(track: InputVideoTrack, headers: Headers): Promise<Look> {
-  const { matrix, fullRange } = await track.getColorSpace();
+  // VP8 has only BT.601 in limited range, and FFmpeg ignores a container that says otherwise.
+  const { matrix, fullRange } = (await track.getCodec()) === 'vp8' ? {} : await track.getColorSpace();
   return {
     tags: { matrix: matrix ?? 'smpte170m', fullRange: fullRange ?? false, transfer: null },
     siting: await readSiting(track, headers),

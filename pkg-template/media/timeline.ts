@@ -13,36 +13,57 @@ export interface Timeline {
   fps: number;
 }
 
-/** Reads no picture, and of an MP4 that is not fragmented only the index. */
+/** The bit of a VP8 packet's first byte that is 0 for a frame which only serves to predict others. */
+const VP8_IS_SHOWN = 0x10;
+/** The most frames that a decoder holds back. A file that was cut among them has gaps that far from its end. */
+const REORDERED_FRAMES = 16;
+
+/** Decodes no picture, and of an MP4 that is not fragmented reads only the index. */
 export async function readTimeline(track: InputVideoTrack, span?: Span): Promise<Timeline> {
   const ticksPerSecond = await track.getTimeResolution();
   const ticks = (seconds: number) => Math.round(seconds * ticksPerSecond);
   const packets = new EncodedPacketSink(track);
-  const options = { metadataOnly: true };
+  const isVp8 = (await track.getCodec()) === 'vp8';
+  const options = { metadataOnly: !isVp8 };
 
   let packet = await packets.getFirstKeyPacket(options);
   // What is shown before the first key frame depends on frames that the file lacks.
   const first = ticks(Math.max(packet?.timestamp ?? 0, span?.start ?? -Infinity));
   const limit = ticks(span?.end ?? Infinity);
   const times: number[] = [];
+  let lastKeyTime = -Infinity;
   let end = -Infinity;
   for (; packet; packet = await packets.getNextPacket(packet, options)) {
-    if (ticks(packet.timestamp) < first || ticks(packet.timestamp) >= limit) continue;
-    checkLength("file's video track", times.push(packet.timestamp), MAX_NUMBERS);
-    end = Math.max(end, ticks(packet.timestamp + packet.duration));
+    const { timestamp, duration, type, data } = packet;
+    if (type === 'key' && timestamp < lastKeyTime) throw restarts(lastKeyTime, timestamp);
+    if (type === 'key') lastKeyTime = timestamp;
+    if (ticks(timestamp) < first || ticks(timestamp) >= limit || (isVp8 && !(data[0] & VP8_IS_SHOWN))) continue;
+    checkLength("file's video track", times.push(timestamp), MAX_NUMBERS);
+    end = Math.max(end, ticks(timestamp + duration));
   }
   if (times.length === 0) throw new TensorprepError('decode', 'file has a video track with no frames');
 
   const packetTimes = Float64Array.from(times).sort();
   const shift = span ? ticks(packetTimes[0]) - ticks(span.start) : 0;
   const length = Math.max(1, end - ticks(packetTimes[0]));
-  // WebM rounds times to milliseconds, which would make 30 frames a second 30.003.
-  const { underlyingFrameRate: rate } = await track.computeFrameRateMetrics();
-  const isSteady = rate && Math.abs((times.length * ticksPerSecond) / rate - length) <= 2;
   return {
     packetTimes,
     timestamps: packetTimes.map((time) => (ticks(time) - shift) / ticksPerSecond),
     duration: length / ticksPerSecond,
-    fps: isSteady ? rate : (times.length * ticksPerSecond) / length,
+    fps: (await steadyRate(track, packetTimes, 1 / ticksPerSecond)) ?? (times.length * ticksPerSecond) / length,
   };
+}
+
+/** The rate, if it does not vary. An average would not do: WebM rounds times to milliseconds, and so 30 to 30.003. */
+async function steadyRate(track: InputVideoTrack, times: Float64Array, tick: number): Promise<number | undefined> {
+  const { underlyingFrameRate: rate } = await track.computeFrameRateMetrics();
+  const index = times.length - 1 - Math.min(REORDERED_FRAMES, times.length >> 2);
+  return rate && Math.abs(times[index] - times[0] - index / rate) <= Math.min(1.5 * tick, 0.5 / rate)
+    ? rate
+    : undefined;
+}
+
+function restarts(from: number, to: number): TensorprepError {
+  const message = `file's times go back from ${from} to ${to} seconds, as in files that were joined byte by byte`;
+  return new TensorprepError('unsupported', `${message}; join them with ffmpeg`);
 }

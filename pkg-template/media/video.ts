@@ -5,7 +5,7 @@ import type { Size } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import type { LazyClip } from '../sources/lazy-clip.js';
 import { FileClip, type Footage } from './clip.js';
-import { checkTrack, openFile, unreadableFile } from './file.js';
+import { firstTrack, openFile } from './file.js';
 import { readLook, type Look } from './frame.js';
 import { readPick, type DecodeOptions, type FramePick } from './pick.js';
 import { readTimeline } from './timeline.js';
@@ -98,7 +98,7 @@ export class Video extends Resource implements Size {
 }
 
 /**
- * Opens a video file, and lists its frames. A URL is read in ranges, if its server allows that.
+ * Opens a video file, and lists its frames. A URL is read in ranges, if its server allows that. The `signal` is for the opening alone.
  *
  * @example
  * ```ts browser
@@ -106,17 +106,15 @@ export class Video extends Resource implements Size {
  * console.log(movie.duration, movie.timestamps[5]); // 2.4, 0.5
  * ```
  */
-export async function openVideo(file: Blob | string | URL): Promise<Video> {
-  const { input, headers } = await openFile(file);
-  try {
-    const track = await checkTrack('video', await input.getPrimaryVideoTrack());
+export async function openVideo(file: Blob | string | URL, options?: { signal?: AbortSignal }): Promise<Video> {
+  const { signal } = checkOptions(options, ['signal']);
+  checkSignal(signal);
+  return openFile(file, signal, async (input, headers) => {
+    const track = await firstTrack(input, 'video', await input.getVideoTracks());
     const timeline = await readTimeline(track, await headers.span?.(track));
     const look = await readLook(track, headers);
     return new Video({ ...timeline, track, look, size: await uprightSize(track, look) });
-  } catch (cause) {
-    input.dispose();
-    throw unreadableFile(cause);
-  }
+  });
 }
 
 async function uprightSize(track: InputVideoTrack, { turns }: Look): Promise<Size> {

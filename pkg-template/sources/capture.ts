@@ -3,7 +3,8 @@ import { checkFlag, checkOptions, isObject } from '../runtime/arguments.js';
 import { callFrames } from '../runtime/core.js';
 import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
 import { MAX_BATCH, checkList } from '../runtime/lists.js';
-import { fromFrame, fromPixels, type Picture } from './picture.js';
+import { LazyClip } from './lazy-clip.js';
+import { fromFrame, fromPixels, type Held, type Picture } from './picture.js';
 import type { Pixels, Source, YuvOptions } from './types.js';
 import { currentFrame } from './video.js';
 
@@ -15,16 +16,6 @@ const SURFACE = /^(HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/;
 
 /** How much of a file is searched for its size. A JPEG's comes after its metadata. */
 const HEADER_BYTES = 1 << 20;
-
-/** A picture whose pixels can be asked for. */
-export interface Held {
-  /** What errors call it. */
-  readonly name: string;
-  /** What is held, in the form that is cheapest to get. */
-  image?(): Promise<Picture | VideoFrame | ImageBitmap>;
-  /** The picture, with what `yuv` gives in place of its own tags. */
-  picture(yuv: YuvOptions): Promise<Picture>;
-}
 
 /** A source, held until `close`. It closes only the copies that it made, never the caller's object. */
 export class Capture implements Held {
@@ -44,6 +35,11 @@ export class Capture implements Held {
       // A failure surfaces in `image`, if the call gets that far.
       this.#image.catch(() => {});
     } else if (isObject(source) && 'data' in source) this.#pixels = fromPixels(name, source as Pixels);
+    else if (source instanceof LazyClip)
+      throw new TensorprepError(
+        'invalid-argument',
+        `${name} must be one picture, but is a video's clip; pass that to runBatch`,
+      );
     else throw mustBe(name, 'pixels, a VideoFrame, a video, an image, a canvas, an ImageBitmap or a Blob', source);
   }
 

@@ -1,5 +1,5 @@
 import type { Size } from '../runtime/geometry.js';
-import type { Held } from './capture.js';
+import type { Held } from './picture.js';
 
 /** @internal Is given a frame and its position in the clip. The frame is held until the promise settles. */
 export type Visit = (frame: Held, position: number) => Promise<void>;

@@ -25,6 +25,16 @@ export interface Picture {
   content: Uint8Array | VideoFrame;
 }
 
+/** A picture whose pixels can be asked for. */
+export interface Held {
+  /** What errors call it. */
+  readonly name: string;
+  /** What is held, in the form that is cheapest to get. */
+  image?(): Promise<Picture | VideoFrame | ImageBitmap>;
+  /** The picture, with what `yuv` gives in place of its own tags. */
+  picture(yuv: YuvOptions): Promise<Picture>;
+}
+
 /** Borrows the caller's pixels. */
 export function fromPixels(name: string, pixels: Pixels): Picture & { content: Uint8Array } {
   if (!isObject(pixels) || !('data' in pixels)) throw mustBe(name, 'raw pixels with data, width and height', pixels);

@@ -2,9 +2,8 @@
 // stand-ins, which keep each store until their frame comes.
 import { TensorprepError } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
-import type { Held } from '../sources/capture.js';
 import type { ReadFrames } from '../sources/lazy-clip.js';
-import type { Picture } from '../sources/picture.js';
+import type { Held, Picture } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 import { isSame, sizeOf, type Image, type Origin, type Workbench } from './image.js';
 

@@ -6,8 +6,7 @@ import type { Patching } from '../generated/frames.js';
 import { callFrames } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { allocate, type Tensor } from '../runtime/tensor.js';
-import type { Held } from '../sources/capture.js';
-import type { Picture, Staging } from '../sources/picture.js';
+import type { Held, Picture, Staging } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 
 /** Where a spec puts a picture of this size. */

@@ -51,6 +51,7 @@ export class Dispatcher {
 
   /** Submits the work, and gives the buffer that the tensor of `job.bytes` will be in. */
   async run(job: Job): Promise<GPUBuffer> {
+    this.#gpu.checkBinding('the tensor', roundUp(job.bytes, 16));
     // Few programs warp, and those shaders are the slowest to compile.
     if (job.hasWarps) await this.#gpu.compile([`${routeOf(job.image)} warp`]);
     try {
@@ -66,14 +67,17 @@ export class Dispatcher {
     let [accepted, unclaim] = [false, () => {}];
     try {
       const buffer = await this.#gpu.checked(() => {
-        const written = this.#submit(job, reuseOutput);
-        unclaim = claim(written, job.id);
-        return written;
+        const source = this.#bringIn(job);
+        const target = job.out ?? this.#ownOutput(job.bytes, reuseOutput);
+        unclaim = claim(target, job.id);
+        for (let index = 0; index < job.count; index++) this.#submitItem(job, index, source, target);
+        return target;
       });
       accepted = true;
       return buffer;
     } finally {
-      if (!accepted) unclaim();
+      // Of several items, the first ones may have been written, and then the earlier tensor is gone.
+      if (!accepted && job.count <= 1) unclaim();
       if (!accepted) this.#uploaded = undefined;
       for (const reusable of this.#all()) reusable.settle(accepted);
     }
@@ -87,21 +91,14 @@ export class Dispatcher {
     return [...Object.values(this.#buffers), this.#texture, this.#output];
   }
 
-  #submit(job: Job, reuseOutput: boolean): GPUBuffer {
-    const size = roundUp(job.bytes, 16);
-    this.#gpu.checkBinding('the tensor', size);
-    const source = this.#bringIn(job);
+  #ownOutput(bytes: number, reuse: boolean): GPUBuffer {
+    const size = roundUp(bytes, 16);
     const create = () => this.#gpu.device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST });
-    const buffer = job.out ?? this.#output.get((kept) => reuseOutput && kept.size === size, create);
-    const tensor = { buffer, size: roundUp(job.bytes, 4) };
-    for (let index = 0; index < job.count; index++) {
-      this.#submitItem(job, index, source, tensor);
-    }
-    return buffer;
+    return this.#output.get((kept) => reuse && kept.size === size, create);
   }
 
   /** Writes and submits take effect in order, so each item can use the same buffers as the one before. */
-  #submitItem(job: Job, index: number, source: GPUBindingResource, tensor: GPUBufferBinding): void {
+  #submitItem(job: Job, index: number, source: GPUBindingResource, target: GPUBuffer): void {
     const { device } = this.#gpu;
     const program = job.program(index);
     const between = this.#atLeast(this.#buffers.between, 'the half-resized picture', program.intermediateBytes);
@@ -128,6 +125,7 @@ export class Dispatcher {
     );
     // An item may start in the middle of a word, and so reach one more.
     const groups = Math.ceil((job.itemBytes / 4 + 1) / SECOND_GROUP);
+    const tensor = { buffer: target, size: roundUp(job.bytes, 4) };
     dispatch('second', tensor, Math.min(groups, MAX_GROUPS), groups / MAX_GROUPS);
     pass.end();
     device.queue.submit([encoder.finish()]);
@@ -157,7 +155,7 @@ export class Dispatcher {
         device.queue.writeBuffer(buffer, whole, Uint8Array.of(...bytes.subarray(whole), 0, 0, 0), 0, 4);
       return { buffer };
     }
-    const { width, height } = sizeOf(image);
+    const { width, height } = textureSize(image);
     const limit = device.limits.maxTextureDimension2D;
     if (Math.max(width, height) > limit) {
       throw new TensorprepError(
@@ -177,12 +175,12 @@ export class Dispatcher {
   }
 }
 
-function routeOf(image: Job['image']): Route {
+export function routeOf(image: Job['image']): Route {
   return ArrayBuffer.isView(image) ? 'upload' : classOf(image) === 'VideoFrame' ? 'video' : 'texture';
 }
 
 /** WebGPU sees a frame upright and at its display size. */
-export function sizeOf(image: VideoFrame | ImageBitmap): { width: number; height: number } {
+export function textureSize(image: VideoFrame | ImageBitmap): { width: number; height: number } {
   return 'displayWidth' in image
     ? { width: image.displayWidth, height: image.displayHeight }
     : { width: image.width, height: image.height };

@@ -1,10 +1,9 @@
 // Which way a source takes to the GPU: as its own bytes, or as a texture that the browser fills.
 import type { CopyPlan } from '../generated/frames.js';
 import { TensorprepError } from '../runtime/error.js';
-import type { Held } from '../sources/capture.js';
-import type { Description, Staging } from '../sources/picture.js';
+import type { Description, Held, Staging } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
-import { sizeOf, type Job } from './dispatcher.js';
+import { routeOf, textureSize, type Job } from './dispatcher.js';
 
 export interface GpuInput {
   /** What errors call it. */
@@ -18,9 +17,10 @@ export interface GpuInput {
 export async function inputOf(held: Held, yuv: YuvOptions, zeroCopy: boolean, staging: Staging): Promise<GpuInput> {
   const { name } = held;
   const image = await held.image?.();
-  if (image && !('description' in image) && (zeroCopy || !('displayWidth' in image))) {
-    if ('displayWidth' in image) refuseOverrides(name, yuv);
-    return { name, description: sizeOf(image), read: async () => image };
+  if (image && !('description' in image)) {
+    const isFrame = routeOf(image) === 'video';
+    if (isFrame && zeroCopy) refuseOverrides(name, yuv);
+    if (!isFrame || zeroCopy) return { name, description: textureSize(image), read: async () => image };
   }
   const picture = await held.picture(yuv);
   const read = async (copy: CopyPlan) => {

@@ -1,4 +1,6 @@
 // What needs no browser: WAV files, and the errors that come before any decoding.
+import assert from 'node:assert/strict';
+import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { openVideo, readAudio } from 'tensorprep/media';
 import { equal, fails, same } from '../support/check.mjs';
@@ -29,11 +31,37 @@ test('a WAV that was written to a pipe, with no sizes, is read whole', async () 
 });
 
 test('sound that is cut off says so', async () => {
-  for (const name of ['sound.wav', 'sound.mp3', 'sound.m4a', 'sound.ogg', 'sound.opus', 'sound.webm']) {
+  for (const name of ['sound.wav', 'rf64.wav', 'sound.mp3', 'sound.m4a', 'sound.ogg', 'sound.opus', 'sound.webm']) {
     const file = await mediaFile(name);
     for (const share of [0.6, 0.9]) {
       await fails(() => readAudio(file.slice(0, Math.floor(share * file.size))), 'decode', /cut off/);
     }
+  }
+});
+
+/** Serves the WAV in ranges of at most 1,000 bytes, and answers only the first `count` requests. */
+async function stingyServer(t, count, onStall) {
+  const bytes = Buffer.from(await wav.arrayBuffer());
+  const server = createServer((request, response) => {
+    if (count-- <= 0) return onStall();
+    const first = Number(/\d+/.exec(request.headers.range)[0]);
+    const part = bytes.subarray(first, first + 1000);
+    response.writeHead(206, { 'content-range': `bytes ${first}-${first + part.length - 1}/${bytes.length}` }).end(part);
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  t.after(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}/`;
+}
+
+test('a server may send less than it is asked for', async (t) => {
+  equal((await readAudio(await stingyServer(t, Infinity))).data[1], whole.data[1]);
+});
+
+test('an abort ends the wait for a server, at any request', async (t) => {
+  for (const [read, answered] of [0, 1, 2, 5].flatMap((count) => [openVideo, readAudio].map((each) => [each, count]))) {
+    const [controller, reason] = [new AbortController(), new Error('enough')];
+    const url = await stingyServer(t, answered, () => controller.abort(reason));
+    await assert.rejects(read(url, { signal: controller.signal }), (error) => error === reason);
   }
 });
 

@@ -1,6 +1,6 @@
 // mediabunny reads whatever part of a file is there, and plays all of a track. To tell a file that is cut off, and to give
 // the frames, samples and colours that FFmpeg does, a few fields are read from the headers here.
-import { FLAC, MATROSKA, MP3, MP4, OGG, QTFF, WAVE, WEBM, type Input, type InputFormat } from 'mediabunny';
+import { MATROSKA, MP3, MP4, OGG, QTFF, WAVE, WEBM, type Input, type InputFormat } from 'mediabunny';
 import { TensorprepError } from '../../runtime/error.js';
 import type { FileBytes } from '../bytes.js';
 import { readMatroska } from './matroska.js';
@@ -20,9 +20,7 @@ const READERS = new Map<InputFormat, (file: FileBytes) => Promise<Headers>>([
 
 /** Refuses a file that is shorter than it says. */
 export async function readHeaders(file: FileBytes, input: Input): Promise<Headers> {
-  const format = await input.getFormat();
-  if (format === FLAC) return { declaredSize: 0, declaredSeconds: (await input.getDurationFromMetadata()) ?? 0 };
-  const headers = (await READERS.get(format)?.(file)) ?? { declaredSize: 0 };
+  const headers = (await READERS.get(await input.getFormat())?.(file)) ?? { declaredSize: 0 };
   checkWhole(file.size, headers.declaredSize, 'bytes');
   return headers;
 }

@@ -16,14 +16,24 @@ const typeAt = (view: DataView, at: number) => new TextDecoder().decode(view.buf
 export async function readMp4(file: FileBytes): Promise<Headers> {
   let movie: Box | undefined;
   let declaredSize = 0;
+  let awaitsData = true;
   for await (const box of children(file, { start: 0, end: file.size })) {
-    if (box.type === 'moov') movie ??= box;
     // Some cameras append data that is no box, and whose first bytes mean nothing as a size.
-    if (['moov', 'moof', 'mdat'].includes(box.type)) declaredSize = box.end;
+    if (!['moov', 'moof', 'mdat'].includes(box.type)) continue;
+    if (box.type === 'moov') movie ??= box;
+    else awaitsData = box.type === 'moof';
+    const isFirstFragment = box.type === 'moof' && declaredSize === movie?.end;
+    declaredSize = box.end;
+    // A fragmented file that ends in the index of its fragments is whole, which spares a read for each.
+    if (isFirstFragment && typeAt(await file.read(file.size - 12, 4), 0) === 'mfro') {
+      awaitsData = false;
+      break;
+    }
   }
   if (!movie && declaredSize <= file.size) {
     throw new TensorprepError('decode', "file is cut off, or was never finished: it has no index (the 'moov' box)");
   }
+  if (awaitsData) declaredSize = Math.max(declaredSize, file.size + 1);
   return { declaredSize, span: (track) => readSpan(file, movie!, track) };
 }
 

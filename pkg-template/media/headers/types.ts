@@ -13,8 +13,6 @@ export interface Span {
 export interface Headers {
   /** The bytes that the file should have at least. */
   declaredSize: number;
-  /** For FLAC, which tells its exact length but not its bytes. */
-  declaredSeconds?: number;
   span?(track: InputTrack): Promise<Span | undefined>;
   siting?(track: InputTrack): Promise<Siting | undefined>;
 }

@@ -83,6 +83,18 @@ export const tests = {
     ]);
   },
 
+  async 'regions that fail part of the way leave no earlier result to be read'() {
+    const gpu = await GpuPreprocessor.create(
+      { resize: { width: 2900, height: 2900, filter: 'nearest' }, color: 'gray', dtype: 'uint8' },
+      { device },
+    );
+    const [pixels, box] = [noisePixels(1, 9, 9), { box: [0, 0, 9, 9] }];
+    const earlier = await gpu.runRegions(pixels, [box, box]);
+    // The positions of so large a warp are past the device's limit.
+    await fails(() => gpu.runRegions(pixels, [box, REGIONS[4]]), 'unsupported', /the plan needs/);
+    await fails(() => earlier.read(), 'invalid-argument', /later run/);
+  },
+
   async 'no regions give a batch of 0'() {
     await agreeOnBatch(device, presets.imagenet, 'runRegions', noisePixels(1, 8, 8), []);
   },

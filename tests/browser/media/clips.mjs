@@ -176,6 +176,23 @@ export const tests = {
     ok((await pending.catch((error) => error)) === reason, 'readAudio gave something else');
   },
 
+  async 'an abort ends a call that waits, on its progress or behind another'() {
+    const [video, prep, reason] = [await open(), new Preprocessor({}), new Error('enough')];
+    const [first, second] = [new AbortController(), new AbortController()];
+    resetWatch();
+    let stuck;
+    await new Promise((reached) => {
+      const onProgress = () => new Promise(() => reached());
+      stuck = prep.runBatch(video.clip([0, 9], { signal: first.signal, onProgress })).catch((error) => error);
+    });
+    const queued = prep.runBatch(video.clip([1], { signal: second.signal })).catch((error) => error);
+    second.abort(reason);
+    ok((await queued) === reason, 'the queued call gave something else');
+    first.abort(reason);
+    ok((await stuck) === reason, 'the waiting call gave something else');
+    await checkAllClosed();
+  },
+
   async 'a failure of the caller closes every frame too, and the clip works again'() {
     const [clip, prep] = [(await open()).clip(SHUFFLED), new Preprocessor({})];
     resetWatch();
@@ -218,6 +235,7 @@ export const tests = {
     await fails(() => video.clip(Array(65_537).fill(0)), 'too-large', /65537 items/);
     await fails(() => video.clip([0], { signal: {} }), 'invalid-argument', /options.signal/);
     await fails(() => video.clip([0], { onProgress: 1 }), 'invalid-argument', /options.onProgress/);
+    await fails(() => new Preprocessor({}).run(video.clip([0])), 'invalid-argument', /pass that to runBatch/);
     for (const consume of CONSUMERS) await fails(() => consume(video), 'invalid-argument', /a video's clip\(\)/);
   },
 };

@@ -21,7 +21,7 @@ export const tests = {
 
   async 'a URL that cannot be fetched says why'(_, foreign) {
     await fails(() => openVideo('/no-such.mp4'), 'decode', /fetched from '\/no-such.mp4'.*status 404/);
-    await fails(() => openVideo(`${foreign}${FOLDER}/video.mp4`), 'decode', /could not be fetched/);
+    await fails(() => openVideo(`${foreign}${FOLDER}/video.mp4`), 'decode', /CORS/);
     await fails(() => readAudio('/blank'), 'decode', /not of a format that can be read/);
   },
 
@@ -34,9 +34,32 @@ export const tests = {
     }
   },
 
+  async 'so does an MP4 that ends where its data should start'() {
+    for (const name of ['fast-start.mp4', 'fragments.mp4']) {
+      const file = await mediaFile(name);
+      const end = new TextDecoder('latin1').decode(await file.arrayBuffer()).lastIndexOf('mdat') - 4;
+      await fails(() => openVideo(file.slice(0, end)), 'decode', /cut off/);
+    }
+  },
+
   async 'so does FLAC, which shows it only when it is decoded'() {
     const file = await mediaFile('sound.flac');
     for (const end of [-500, -3000, 12_000]) await fails(() => readAudio(file.slice(0, end)), 'decode', /cut off/);
+  },
+
+  async 'what would come out wrong is refused'() {
+    const [stream, ogg] = [await mediaFile('h264.m2t'), await mediaFile('sound.ogg')];
+    await fails(() => openVideo(new Blob([stream, stream])), 'unsupported', /times go back/);
+    await fails(async () => readAudio(await mediaFile('surround.ogg')), 'unsupported', /Vorbis in 4 channels/);
+    // A second stream needs a number of its own, on each page.
+    const second = new Uint8Array(await ogg.arrayBuffer());
+    for (const { index } of new TextDecoder('latin1').decode(second).matchAll(/OggS/g)) second[index + 14] ^= 1;
+    await fails(() => readAudio(new Blob([ogg, second])), 'unsupported', /several Ogg files/);
+
+    const video = await openVideo(await mediaFile('same-time.webm'));
+    await fails(() => rgbFrames(video.clip([3])), 'unsupported', /frame 3 has the same time as the next/);
+    const { frames } = videos.find(({ file }) => file === 'vp8.webm');
+    same(await digestsOf(await rgbFrames(video.clip([2, 4, 5]))), [frames[2], frames[4], frames[5]]);
   },
 
   async 'a missing track and a missing codec say which'() {

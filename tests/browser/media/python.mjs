@@ -9,7 +9,7 @@ import { checkTensor } from '../../support/processor-cases.mjs';
 await init();
 
 /** Where frames are unevenly spaced, FFmpeg reports the rate of the container, and we the average of the frames. */
-const UNEVEN = ['uneven.mp4', 'uneven.webm', 'edit-list.mp4'];
+const UNEVEN = ['uneven.mp4', 'uneven.webm'];
 
 export const tests = {
   ...Object.fromEntries(
@@ -53,7 +53,7 @@ export const tests = {
   },
 
   async 'a part of the sound is that part of the whole'() {
-    for (const name of ['sound.flac', 'sound.mp3', 'sound.ogg', 'sound.m4a', 'fast-start.mp4']) {
+    for (const name of ['sound.flac', 'sound.mp3', 'sound.ogg', 'sound.m4a', 'fast-start.mp4', 'late-sound.m2t']) {
       const file = await mediaFile(name);
       const [whole, part] = [await readAudio(file), await readAudio(file, { start: 0.16, end: 0.18 })];
       const expected = whole.data[0].subarray(...[0.16, 0.18].map((time) => Math.round(time * whole.sampleRate)));
