@@ -1,11 +1,10 @@
-import { FLAC, type InputAudioTrack } from 'mediabunny';
+import type { InputAudioTrack } from 'mediabunny';
 import { checkSignal } from '../runtime/abort.js';
 import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { checkBytes } from '../runtime/tensor.js';
 import { decodeSound } from './decode-sound.js';
 import { firstTrack, openFile } from './file.js';
-import { checkWhole } from './headers/index.js';
 
 /**
  * Sound.
@@ -78,11 +77,6 @@ export async function readAudio(
       start: origin + start,
       end: Math.min(origin + end, played?.end ?? Infinity),
     });
-    if ((await input.getFormat()) === FLAC) {
-      // FLAC does not record its size. A cut shows as a last block that the decoder drops.
-      const samplesUntil = (seconds: number) => Math.round(seconds * sound.sampleRate);
-      checkWhole(samplesUntil(start) + sound.data[0].length, samplesUntil(Math.min(end, duration)), 'samples');
-    }
     input.dispose();
     return sound;
   });

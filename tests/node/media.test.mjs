@@ -31,7 +31,16 @@ test('a WAV that was written to a pipe, with no sizes, is read whole', async () 
 });
 
 test('sound that is cut off says so', async () => {
-  for (const name of ['sound.wav', 'rf64.wav', 'sound.mp3', 'sound.m4a', 'sound.ogg', 'sound.opus', 'sound.webm']) {
+  for (const name of [
+    'sound.wav',
+    'rf64.wav',
+    'sound.flac',
+    'sound.mp3',
+    'sound.m4a',
+    'sound.ogg',
+    'sound.opus',
+    'sound.webm',
+  ]) {
     const file = await mediaFile(name);
     for (const share of [0.6, 0.9]) {
       await fails(() => readAudio(file.slice(0, Math.floor(share * file.size))), 'decode', /cut off/);

@@ -1,11 +1,14 @@
-// The length of a WAV, an MP3 or an Ogg file, and where the padding that its encoder added begins.
-import type { InputTrack } from 'mediabunny';
+// The length of a WAV, a FLAC, an MP3 or an Ogg file, and where the padding that its encoder added begins.
+import { EncodedPacketSink, type Input, type InputTrack } from 'mediabunny';
 import { TensorprepError } from '../../runtime/error.js';
 import type { FileBytes } from '../bytes.js';
 import type { Headers } from './types.js';
 
 /** Programs that write a WAV to a pipe cannot know its size, and declare one of about 2 or 4 GiB. */
 const UNKNOWN_WAV_SIZE = 0x7f000000;
+
+/** The polynomial of the checksum that ends each block of FLAC. */
+const FLAC_CRC = 0x18005;
 
 /** An MP3 decoder's output lags by this many samples, which takes them from the padding. */
 const MP3_DECODER_DELAY = 529;
@@ -29,6 +32,20 @@ export async function readWav(file: FileBytes): Promise<Headers> {
   // The size should leave out the first 8 bytes, but some programs count them.
   const size = header.getUint32(4, !textOf(header).startsWith('RIFX'));
   return { declaredSize: size < UNKNOWN_WAV_SIZE ? size : 0 };
+}
+
+/** FLAC records no size, and a trimmed copy keeps its old count of samples. So a cut shows only in the last block. */
+export async function readFlac(file: FileBytes, input: Input): Promise<Headers> {
+  const [track] = await input.getAudioTracks();
+  const last = await new EncodedPacketSink(track).getPacket(Infinity);
+  // A tag of ID3v1 or APE would pass for part of that block.
+  const endsInTag = /^TAG|APETAGEX/.test(textOf(await file.read(Math.max(0, file.size - 128), 128)));
+  let remainder = 0;
+  for (const byte of last?.data ?? []) {
+    remainder ^= byte << 8;
+    for (let bit = 0; bit < 8; bit++) remainder = (remainder << 1) ^ (remainder & 0x8000 ? FLAC_CRC : 0);
+  }
+  return { declaredSize: last && (remainder === 0 || endsInTag) ? 0 : file.size + 1 };
 }
 
 /** Reads the first frame that LAME and FFmpeg write, which follows any ID3 tag. */

@@ -1,7 +1,7 @@
 // Files from a server, and files that cannot be read.
 import { init } from 'tensorprep';
 import { openVideo, readAudio } from 'tensorprep/media';
-import { fails, same } from '../../support/check.mjs';
+import { equal, fails, same } from '../../support/check.mjs';
 import { digestsOf, mediaFile, rgbFrames, videos } from '../../support/media-cases.mjs';
 
 await init();
@@ -40,11 +40,6 @@ export const tests = {
       const end = new TextDecoder('latin1').decode(await file.arrayBuffer()).lastIndexOf('mdat') - 4;
       await fails(() => openVideo(file.slice(0, end)), 'decode', /cut off/);
     }
-  },
-
-  async 'so does FLAC, which shows it only when it is decoded'() {
-    const file = await mediaFile('sound.flac');
-    for (const end of [-500, -3000, 12_000]) await fails(() => readAudio(file.slice(0, end)), 'decode', /cut off/);
   },
 
   async 'what would come out wrong is refused'() {
@@ -86,8 +81,11 @@ export const tests = {
     await fails(() => openVideo(new Blob([bytes])), 'unsupported', /edit list of 2 entries/);
   },
 
-  async 'bytes that a camera appends change nothing'() {
+  async 'bytes that a camera or a tagger appends change nothing'() {
     const video = await openVideo(new Blob([await mediaFile('video.mp4'), 'some trailer of a camera']));
     same(await digestsOf(await rgbFrames(video.clip())), videos[0].frames);
+    const flac = await mediaFile('sound.flac');
+    const [tagged, plain] = [await readAudio(new Blob([flac, 'TAG'.padEnd(128)])), await readAudio(flac)];
+    equal(tagged.data[0], plain.data[0]);
   },
 };
