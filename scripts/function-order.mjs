@@ -47,7 +47,10 @@ function chain(runs) {
   /** @type {Map<number, number[]>} */
   const holders = new Map();
   for (const [index, own] of runs.entries()) {
-    for (const run of own) holders.set(run, [...(holders.get(run) ?? []), index]);
+    for (const run of own) {
+      if (!holders.has(run)) holders.set(run, []);
+      holders.get(run)?.push(index);
+    }
   }
   const order = [0];
   let shared = new Float64Array(runs.length);

@@ -102,12 +102,6 @@ pub fn check_clip_options(options: &Unknown) -> Result<()> {
     read_options(options).map(drop)
 }
 
-/// The size at which a described picture is shown.
-#[wasm_bindgen(js_name = displaySize, unchecked_return_type = "Size")]
-pub fn display_size(name: &str, source: &Unknown) -> Result<JsValue> {
-    Ok(read_picture(&Field::new(name, source)?)?.display_size().to_js())
-}
-
 /// Draw number `index` of a seed.
 #[wasm_bindgen(js_name = drawClip, unchecked_return_type = "DrawnParams")]
 pub fn draw_clip(options: &Unknown, size: &Unknown, seed: u32, index: u32) -> Result<JsValue> {

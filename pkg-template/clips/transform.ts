@@ -10,7 +10,7 @@ import { checkPictureOptions } from '../sources/capture.js';
 import { framesOf, type Clip } from '../sources/clip.js';
 import { withFrames, type Frames } from '../sources/frames.js';
 import type { LazyClip } from '../sources/lazy-clip.js';
-import { Staging } from '../sources/picture.js';
+import { Staging, sizeOf } from '../sources/picture.js';
 import type { Source } from '../sources/types.js';
 import type { ClipOptions, ClipParams, VideoTransformOptions } from './types.js';
 
@@ -122,7 +122,7 @@ export class VideoTransform extends Resource {
       await frames.forEach(async (frame, position) => {
         const picture = await frame.picture(yuv);
         if (!job) {
-          const size = call((core) => core.displaySize(picture.name, picture.description));
+          const size = sizeOf(picture);
           params = choose(size);
           job = call((core) => new core.ClipJob(this.#options, params, size, frames.length));
           tensor = allocate('float32', job.dims(), out);

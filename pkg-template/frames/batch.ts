@@ -1,18 +1,34 @@
 // What a batch needs, whether the CPU or a GPU makes it.
 import { TensorprepError } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
-import type { Frames } from '../sources/frames.js';
+import { framesOf, type Clip } from '../sources/clip.js';
+import { withFrames, type Frames } from '../sources/frames.js';
 import type { YuvOptions } from '../sources/types.js';
 import { copyMapping, type Mapping } from './mapping.js';
 import type { Framing, Planner } from './planner.js';
 import type { OutputType } from './spec.js';
 
+/** Takes hold of `sources` now, and has `fill` make their tensor in the planner's turn. */
+export function withBatch<R>(
+  planner: Planner<OutputType>,
+  sources: Clip,
+  yuv: YuvOptions,
+  fill: (batch: Batch) => Promise<R>,
+): Promise<R & { mappings: Mapping[] }> {
+  return withFrames('sources', framesOf('sources', sources), (frames) =>
+    planner.queue.add(async () => {
+      const batch = new Batch(frames, await framingOf(planner, frames, yuv));
+      return { ...(await fill(batch)), mappings: batch.mappings };
+    }),
+  );
+}
+
 /**
- * Finds the largest unpadded width and height, if the spec pads to them. The frames of a video file are not
- * decoded twice for it, and so must have one size. Each file is released once it is measured, because holding all of them decoded would take far more memory
- * than the tensor.
+ * Finds the largest unpadded width and height, if the spec pads to them. Each image file is released once it is
+ * measured, because holding all of them decoded would take far more memory than the tensor. The frames of a video file
+ * are not decoded twice for it, and so must have one size.
  */
-export async function framingOf(planner: Planner<OutputType>, { captures }: Frames, yuv: YuvOptions): Promise<Framing> {
+async function framingOf(planner: Planner<OutputType>, { captures }: Frames, yuv: YuvOptions): Promise<Framing> {
   if (!planner.padsToBatch || !captures) return {};
   const largest: Size = { width: 0, height: 0 };
   // Backwards, so that the one that stays decoded is the first that the batch needs.
@@ -25,18 +41,25 @@ export async function framingOf(planner: Planner<OutputType>, { captures }: Fram
   return { batch: largest };
 }
 
-/** The mappings of a batch, whose pictures may come in any order, but must all become one size. */
-export class BatchMappings {
-  readonly list: Mapping[] = [];
+/** The pictures of a batch, which may come in any order, but must all become one size. */
+export class Batch {
+  readonly mappings: Mapping[] = [];
   #first?: { name: string; size: string };
 
-  add(name: string, position: number, mapping: Mapping): void {
+  constructor(
+    readonly frames: Frames,
+    readonly framing: Framing,
+  ) {}
+
+  /** Records what the picture at `position` becomes, and gives the dims of the whole batch. */
+  add(name: string, position: number, { dims, mapping }: { dims: number[]; mapping: Mapping }): number[] {
     const size = `${mapping.size.width}x${mapping.size.height}`;
     const first = (this.#first ??= { name, size });
     if (size !== first.size) {
       const message = `${name} becomes ${size}, but ${first.name} becomes ${first.size}; crop or pad them to one size`;
       throw new TensorprepError('invalid-argument', message);
     }
-    this.list[position] = copyMapping(mapping);
+    this.mappings[position] = copyMapping(mapping);
+    return [this.frames.length, ...dims.slice(1)];
   }
 }

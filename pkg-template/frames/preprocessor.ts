@@ -3,11 +3,10 @@ import { copyRect, type Rect } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import { allocate, type OutArray, type TensorResult } from '../runtime/tensor.js';
 import { checkPictureOptions } from '../sources/capture.js';
-import { framesOf, type Clip } from '../sources/clip.js';
-import { withFrames, type Frames } from '../sources/frames.js';
+import type { Clip } from '../sources/clip.js';
 import { fromPixels } from '../sources/picture.js';
 import type { Pixels, Source, YuvOptions } from '../sources/types.js';
-import { BatchMappings, framingOf } from './batch.js';
+import { withBatch, type Batch } from './batch.js';
 import { copyMapping, type Mapping } from './mapping.js';
 import { Planner } from './planner.js';
 import type { Region, RegionOptions } from './regions.js';
@@ -111,9 +110,7 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   ): Promise<TensorResult<T> & { mappings: Mapping[] }> {
     this.checkLive();
     const { out, ...yuv } = checkPictureOptions(options, ['out']);
-    return withFrames('sources', framesOf('sources', sources), (frames) =>
-      this.#planner.queue.add(() => this.#batch(frames, out, yuv)),
-    );
+    return withBatch(this.#planner, sources, yuv, (batch) => this.#batch(batch, out, yuv));
   }
 
   /**
@@ -136,21 +133,14 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
     return this.#planner.regions(source, regions, checkPictureOptions(options, ['border', 'value', 'out']));
   }
 
-  async #batch(
-    frames: Frames,
-    out: OutArray<T> | undefined,
-    yuv: YuvOptions,
-  ): Promise<TensorResult<T> & { mappings: Mapping[] }> {
-    const framing = await framingOf(this.#planner, frames, yuv);
-    const mappings = new BatchMappings();
+  async #batch(batch: Batch, out: OutArray<T> | undefined, yuv: YuvOptions): Promise<TensorResult<T>> {
     let tensor: TensorResult<T> | undefined;
-    await frames.forEach(async (frame, position) => {
+    await batch.frames.forEach(async (frame, position) => {
       const picture = await frame.picture(yuv);
-      const { dims, mapping } = this.#planner.outline(picture, framing);
-      mappings.add(picture.name, position, mapping);
-      tensor ??= allocate(this.#planner.type, [frames.length, ...dims.slice(1)], out);
-      await this.#planner.fill(picture, framing, tensor, position);
+      const dims = batch.add(picture.name, position, this.#planner.outline(picture, batch.framing));
+      tensor ??= allocate(this.#planner.type, dims, out);
+      await this.#planner.fill(picture, batch.framing, tensor, position);
     });
-    return { ...tensor!, mappings: mappings.list };
+    return tensor!;
   }
 }

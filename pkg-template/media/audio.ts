@@ -61,10 +61,10 @@ export async function readAudio(
 
   return openFile(file, signal, async (input, headers) => {
     const track = await firstTrack(input, 'audio', await input.getAudioTracks());
-    const played = await headers.span?.(track);
     // What lies before the time 0 only primes the decoder.
-    const origin = Math.max(played?.start ?? 0, await track.getFirstTimestamp());
-    const duration = Math.min(played?.end ?? Infinity, await track.computeDuration()) - origin;
+    const played = (await headers.span?.(track)) ?? { start: 0, end: Infinity };
+    const origin = Math.max(played.start, await track.getFirstTimestamp());
+    const duration = Math.min(played.end, await track.computeDuration()) - origin;
     if (start > 0 && start >= duration) {
       throw new TensorprepError(
         'invalid-argument',
@@ -73,10 +73,7 @@ export async function readAudio(
     }
     await checkReadable(track, Math.min(end, duration) - start);
 
-    const sound = await decodeSound(track, {
-      start: origin + start,
-      end: Math.min(origin + end, played?.end ?? Infinity),
-    });
+    const sound = await decodeSound(track, { start: origin + start, end: Math.min(origin + end, played.end) });
     input.dispose();
     return sound;
   });

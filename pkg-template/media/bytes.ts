@@ -75,6 +75,11 @@ export class FileBytes {
   }
 }
 
+/** One character for each byte, so that a position in the text is one in the bytes. */
+export function textOf(view: DataView): string {
+  return new TextDecoder('latin1').decode(view);
+}
+
 async function fetchRange(url: string, start: number, end: number, signal?: AbortSignal): Promise<Response> {
   const response = await fetch(url, { headers: { Range: `bytes=${start}-${end - 1}` }, signal });
   if (!response.ok) throw new Error(`the server answered with status ${response.status}`);

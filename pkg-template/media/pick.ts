@@ -31,7 +31,10 @@ export type FramePick = readonly number[] | { count: number; step?: number; star
 export interface DecodeOptions {
   /** Makes the call close its frames, and reject with the signal's reason. */
   signal?: AbortSignal;
-  /** Is told of each frame that the call has finished with. The call waits for a promise that it returns, so that must not wait for a later call on the same object. */
+  /**
+   * Is told of each frame that the call has finished with. The call waits for a promise that it returns, so that must
+   * not wait for a later call on the same object.
+   */
   onProgress?: (done: number, total: number) => unknown;
 }
 

@@ -98,7 +98,8 @@ export class Video extends Resource implements Size {
 }
 
 /**
- * Opens a video file, and lists its frames. A URL is read in ranges, if its server allows that. The `signal` is for the opening alone.
+ * Opens a video file, and lists its frames. A URL is read in ranges, if its server allows that. The `signal` is for
+ * the opening alone.
  *
  * @example
  * ```ts browser

@@ -1,6 +1,7 @@
 // Pixels and video frames in one form: a description for Rust, and a way to get the bytes.
 import type { CopyPlan } from '../generated/frames.js';
 import { isObject } from '../runtime/arguments.js';
+import { callFrames } from '../runtime/core.js';
 import { TensorprepError, causedBy, mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import { allocate, bytesOf, typeOf } from '../runtime/tensor.js';
@@ -33,6 +34,11 @@ export interface Held {
   image?(): Promise<Picture | VideoFrame | ImageBitmap>;
   /** The picture, with what `yuv` gives in place of its own tags. */
   picture(yuv: YuvOptions): Promise<Picture>;
+}
+
+/** The upright size at which a picture is shown. */
+export function sizeOf({ name, description }: Picture): Size {
+  return callFrames((core) => core.shownSize(name, description));
 }
 
 /** Borrows the caller's pixels. */

@@ -1,11 +1,11 @@
-// A family stores frames in the clip's order, but a file gives them in its own, one at a time. So the family first runs on
-// stand-ins, which keep each store until their frame comes.
+// A family stores frames in the clip's order, but a file gives them in its own, one at a time. So the family first runs
+// on stand-ins, which keep each store until their frame comes.
 import { TensorprepError } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import type { ReadFrames } from '../sources/lazy-clip.js';
-import type { Held, Picture } from '../sources/picture.js';
+import { sizeOf, type Held, type Picture } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
-import { isSame, sizeOf, type Image, type Origin, type Workbench } from './image.js';
+import { isSame, type Image, type Origin, type Workbench } from './image.js';
 
 class StandIn implements Origin {
   readonly #tasks: (() => Promise<void>)[] = [];

@@ -6,7 +6,7 @@ import type { Patching } from '../generated/frames.js';
 import { callFrames } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { allocate, type Tensor } from '../runtime/tensor.js';
-import type { Held, Picture, Staging } from '../sources/picture.js';
+import { sizeOf, type Held, type Picture, type Staging } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 
 /** Where a spec puts a picture of this size. */
@@ -53,10 +53,6 @@ export class Workbench {
     if (!this.#made.has(load)) this.#made.set(load, await load());
     return this.#made.get(load)!;
   }
-}
-
-export function sizeOf({ name, description }: Picture): Size {
-  return callFrames((core) => core.shownSize(name, description));
 }
 
 type Load = () => Promise<Picture>;
@@ -125,7 +121,7 @@ export class Image {
     return this.mapping && joined(this.mapping, mappingOf(spec, this.size));
   }
 
-  /** Writes the result of `spec` from element `start` of `tensor`. A frame of a video file is written only once it comes. */
+  /** Writes the result of `spec` from element `start` of `tensor`. A file's frame is written once it comes. */
   async store(spec: Spec, tensor: Tensor<OutputType>, start: number, patching?: Patching): Promise<void> {
     const write = async () => {
       const planner = new Planner({ rounding: 'transformers', ...this.bench.alpha, ...spec, dtype: tensor.type });

@@ -36,6 +36,10 @@ export class Gpu {
     });
   }
 
+  hasCompiled(shader: Shader): boolean {
+    return this.#pipelines.has(shader);
+  }
+
   /** One that has been compiled. */
   pipeline(shader: Shader): GPUComputePipeline {
     return this.#pipelines.get(shader)!;

@@ -53,7 +53,8 @@ export class Dispatcher {
   async run(job: Job): Promise<GPUBuffer> {
     this.#gpu.checkBinding('the tensor', roundUp(job.bytes, 16));
     // Few programs warp, and those shaders are the slowest to compile.
-    if (job.hasWarps) await this.#gpu.compile([`${routeOf(job.image)} warp`]);
+    const warp: Shader = `${routeOf(job.image)} warp`;
+    if (job.hasWarps && !this.#gpu.hasCompiled(warp)) await this.#gpu.compile([warp]);
     try {
       return await this.#attempt(job, true);
     } catch (error) {

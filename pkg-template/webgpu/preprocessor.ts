@@ -1,4 +1,4 @@
-import { BatchMappings, framingOf } from '../frames/batch.js';
+import { withBatch, type Batch } from '../frames/batch.js';
 import { copyMapping, type Mapping } from '../frames/mapping.js';
 import { Planner, same, type Framing } from '../frames/planner.js';
 import type { Region, RegionOptions } from '../frames/regions.js';
@@ -11,8 +11,7 @@ import { copyRect, type Rect } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import { allocate, byteCount, bytesOf, type TensorResult } from '../runtime/tensor.js';
 import { checkPictureOptions, withCapture } from '../sources/capture.js';
-import { framesOf, type Clip } from '../sources/clip.js';
-import { withFrames, type Frames } from '../sources/frames.js';
+import type { Clip } from '../sources/clip.js';
 import type { Held } from '../sources/picture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
 import { forget, holds } from './contents.js';
@@ -164,9 +163,7 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   async runBatch(sources: readonly Source[] | Clip, options?: GpuOptions): Promise<GpuBatch<T>> {
     this.checkLive();
     const { out, ...yuv } = checkPictureOptions(options, ['out']);
-    return withFrames('sources', framesOf('sources', sources), (frames) =>
-      this.#planner.queue.add(() => this.#batch(frames, out, yuv)),
-    );
+    return withBatch(this.#planner, sources, yuv, (batch) => this.#batch(batch, out, yuv));
   }
 
   /**
@@ -223,20 +220,17 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     return inputOf(held, yuv, this.#zeroCopy, this.#planner.staging);
   }
 
-  async #batch(frames: Frames, out: GPUBuffer | undefined, yuv: YuvOptions): Promise<GpuBatch<T>> {
-    const framing = await framingOf(this.#planner, frames, yuv);
-    const mappings = new BatchMappings();
+  async #batch(batch: Batch, out: GPUBuffer | undefined, yuv: YuvOptions): Promise<Omit<GpuResult<T>, 'mapping'>> {
     const id = Symbol('run');
     let result: Omit<GpuResult<T>, 'mapping'> | undefined;
-    await frames.forEach(async (frame, position) => {
+    await batch.frames.forEach(async (frame, position) => {
       const input = await this.#inputOf(frame, yuv);
-      const program = this.#plan(input, framing);
-      mappings.add(input.name, position, program.mapping);
-      const dims = [frames.length, ...program.dims.slice(1)];
+      const program = this.#plan(input, batch.framing);
+      const dims = batch.add(input.name, position, program);
       const items = { id, first: position, count: 1, program: () => program, out: result?.buffer ?? out };
       result = await this.#fill(input, { dims, copy: program.copy }, items);
     });
-    return { ...result!, mappings: mappings.list };
+    return result!;
   }
 
   /** Fills some `items` of a tensor of `dims` from one picture. */

@@ -1,4 +1,4 @@
-// The two passes. They apply the tables of `src/frames/gpu`, and work out no geometry or weight themselves.
+// The two passes, and the warp. They apply the tables of `src/frames/gpu`, and work out no geometry themselves.
 import { callFrames } from '../runtime/core.js';
 
 /** It follows Rust's declarations of `Program`, its parts, and the kinds of arithmetic. */

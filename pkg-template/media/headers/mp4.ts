@@ -1,7 +1,7 @@
 // The length and the edit lists of an MP4 or a MOV.
 import { EncodedPacketSink, type InputTrack } from 'mediabunny';
 import { TensorprepError } from '../../runtime/error.js';
-import type { FileBytes } from '../bytes.js';
+import { textOf, type FileBytes } from '../bytes.js';
 import type { Headers, Span } from './types.js';
 
 /** A box's contents, without its header. */
@@ -10,8 +10,6 @@ interface Box {
   start: number;
   end: number;
 }
-
-const typeAt = (view: DataView, at: number) => new TextDecoder().decode(view.buffer.slice(at, at + 4) as ArrayBuffer);
 
 export async function readMp4(file: FileBytes): Promise<Headers> {
   let movie: Box | undefined;
@@ -25,7 +23,7 @@ export async function readMp4(file: FileBytes): Promise<Headers> {
     const isFirstFragment = box.type === 'moof' && declaredSize === movie?.end;
     declaredSize = box.end;
     // A fragmented file that ends in the index of its fragments is whole, which spares a read for each.
-    if (isFirstFragment && typeAt(await file.read(file.size - 12, 4), 0) === 'mfro') {
+    if (isFirstFragment && textOf(await file.read(file.size - 12, 4)) === 'mfro') {
       awaitsData = false;
       break;
     }
@@ -44,7 +42,7 @@ async function* children(file: FileBytes, parent: Omit<Box, 'type'>): AsyncGener
     // A size of 0 means all that is left.
     const size = isLarge ? Number(header.getBigUint64(8)) : header.getUint32(0) || parent.end - at;
     if (size < 8) return;
-    yield { type: typeAt(header, 4), start: at + (isLarge ? 16 : 8), end: at + size };
+    yield { type: textOf(header).slice(4, 8), start: at + (isLarge ? 16 : 8), end: at + size };
     at += size;
   }
 }
@@ -59,7 +57,7 @@ async function findTrack(file: FileBytes, movie: Box, track: InputTrack): Promis
   let count = 0;
   for await (const box of children(file, movie)) {
     const handler = box.type === 'trak' && (await find(file, box, ['mdia', 'hdlr']));
-    const kind = handler && typeAt(await file.read(handler.start, 12), 8);
+    const kind = handler && textOf(await file.read(handler.start + 8, 4));
     if (kind === (track.isVideoTrack() ? 'vide' : 'soun') && ++count === track.number) return box;
   }
 }

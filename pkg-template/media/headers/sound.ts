@@ -1,7 +1,7 @@
 // The length of a WAV, a FLAC, an MP3 or an Ogg file, and where the padding that its encoder added begins.
 import { EncodedPacketSink, type Input, type InputTrack } from 'mediabunny';
 import { TensorprepError } from '../../runtime/error.js';
-import type { FileBytes } from '../bytes.js';
+import { textOf, type FileBytes } from '../bytes.js';
 import type { Headers } from './types.js';
 
 /** Programs that write a WAV to a pipe cannot know its size, and declare one of about 2 or 4 GiB. */
@@ -22,9 +22,6 @@ const OGG_PAGE_BYTES = 65_307;
 /** Where the fields of an Ogg page lie. The length of each segment follows their number. */
 const OGG = { flags: 5, samples: 6, stream: 14, segments: 26 };
 const STARTS_STREAM = 2;
-
-/** One character for each byte, so that a position in the text is one in the bytes. */
-const textOf = (view: DataView) => new TextDecoder('latin1').decode(view);
 
 export async function readWav(file: FileBytes): Promise<Headers> {
   const header = await file.read(0, 28);
