@@ -12,20 +12,21 @@ use crate::simd::{I16x8, U8x16, Zip};
 
 /// A 13-bit coefficient, split so that its products stay within 16 bits.
 #[derive(Clone, Copy)]
-struct Factor {
+pub struct Factor {
     high: I16x8,
     low: I16x8,
 }
 
 impl Factor {
-    fn new(factor: i32) -> Self {
+    /// Splits `factor`.
+    pub fn new(factor: i32) -> Self {
         let high = (factor + 128) >> 8;
         Self { high: I16x8::splat(high as i16), low: I16x8::splat((factor - (high << 8)) as i16) }
     }
 
     /// `x * factor >> 13`, exactly.
     #[inline(always)]
-    fn times(self, x: I16x8) -> I16x8 {
+    pub fn times(self, x: I16x8) -> I16x8 {
         (x * self.high + ((x * self.low) >> 8)) >> 5
     }
 }
@@ -99,9 +100,15 @@ impl Converter {
         }
     }
 
+    /// The level of `luma` where chroma is neutral.
+    #[inline(always)]
+    pub fn gray(&self, luma: I16x8) -> I16x8 {
+        self.factors[0].times(luma - self.black)
+    }
+
     /// What chroma adds to red, green and blue.
     #[inline(always)]
-    fn offsets(&self, u: I16x8, v: I16x8) -> [I16x8; 3] {
+    pub fn offsets(&self, u: I16x8, v: I16x8) -> [I16x8; 3] {
         let [_, vr, ub, ug, vg] = self.factors;
         let (u, v) = (u - I16x8::splat(128), v - I16x8::splat(128));
         [vr.times(v), ug.times(u) + vg.times(v), ub.times(u)]
@@ -110,7 +117,7 @@ impl Converter {
     #[inline(always)]
     fn add_luma(&self, luma: &[u8], offsets: impl Iterator<Item = [[I16x8; 2]; 3]>, [r, g, b]: [&mut [U8x16]; 3]) {
         for ((((&luma, offsets), r), g), b) in luma.as_chunks().0.iter().zip(offsets).zip(r).zip(g).zip(b) {
-            let y = U8x16::new(luma).widen().map(|y| self.factors[0].times(y - self.black));
+            let y = U8x16::new(luma).widen().map(|y| self.gray(y));
             [*r, *g, *b] = offsets.map(|[low, high]| U8x16::narrow([y[0] + low, y[1] + high]));
         }
     }

@@ -1,46 +1,25 @@
-//! swscale's three ways from Y, U and V to RGB. In each, a level is the sum of a part from luma and a part from chroma.
+//! swscale's three ways from Y, U and V to RGB. The first is that of `kernel/yuv.rs`.
 
-use crate::kernel::yuv::{chroma_factors, coefficients};
+use bytemuck::{Zeroable, cast};
+
+use super::rows::{BlendedRow, Block, CHROMA_BITS, LUMA_BITS};
+use crate::kernel::yuv::{Converter, Factor, chroma_factors, coefficients};
 use crate::pixels::Matrix;
-use crate::simd::I32x4;
-
-/// The bits that luma comes with, and those of chroma after its two filters.
-pub const LUMA_BITS: u32 = 15;
-pub const CHROMA_BITS: u32 = 27;
+use crate::simd::{I16x8, I32x4, U8x16, Zip};
 
 pub trait Formula {
-    /// The bits of fraction in both parts.
-    const FRACTION_BITS: u32;
-
-    fn luma(&self, y: I32x4) -> I32x4;
-
-    /// What chroma adds to red, green and blue.
-    fn chroma(&self, u: I32x4, v: I32x4) -> [I32x4; 3];
+    /// The red, green and blue of the block `index` of a row.
+    fn levels(&self, luma: Block, chroma: &BlendedRow, index: usize) -> [U8x16; 3];
 }
 
-/// The formula of `kernel/yuv.rs`, for samples of 8 bits that nothing has filtered.
-pub struct Direct([I32x4; 6]);
-
-impl Direct {
-    pub fn new(matrix: Matrix, full_range: bool) -> Self {
-        Self(coefficients(matrix, full_range).map(I32x4::splat))
-    }
-}
-
-impl Formula for Direct {
-    const FRACTION_BITS: u32 = 0;
-
+/// For samples of 8 bits that nothing has filtered, with chroma that two pixels share.
+impl Formula for Converter {
     #[inline(always)]
-    fn luma(&self, y: I32x4) -> I32x4 {
-        let [black, luma, ..] = self.0;
-        (((y >> (LUMA_BITS - 8)) - black) * luma) >> 13
-    }
-
-    #[inline(always)]
-    fn chroma(&self, u: I32x4, v: I32x4) -> [I32x4; 3] {
-        let [_, _, vr, ub, ug, vg] = self.0;
-        let (u, v) = (centred(u, 8), centred(v, 8));
-        [(v * vr) >> 13, ((u * ug) >> 13) + ((v * vg) >> 13), (u * ub) >> 13]
+    fn levels(&self, [low, high]: Block, chroma: &BlendedRow, index: usize) -> [U8x16; 3] {
+        let byte = |[low, high]: [I32x4; 2]| I16x8::narrow([low >> (CHROMA_BITS - 8), high >> (CHROMA_BITS - 8)]);
+        let gray = [self.gray(low >> (LUMA_BITS - 8)), self.gray(high >> (LUMA_BITS - 8))];
+        let [u, v] = chroma.eight(index);
+        self.offsets(byte(u), byte(v)).map(|offsets| U8x16::narrow(add_shared(gray, offsets)))
     }
 }
 
@@ -49,74 +28,96 @@ impl Formula for Direct {
 pub struct Precise([I32x4; 6]);
 
 impl Precise {
+    const BITS: u32 = 17;
+    const FRACTION_BITS: u32 = 22;
+
     pub fn new(matrix: Matrix, full_range: bool) -> Self {
         Self(coefficients(matrix, full_range).map(I32x4::splat))
+    }
+
+    /// The red, green and blue of four pixels.
+    #[inline(always)]
+    fn four(&self, y: I32x4, u: I32x4, v: I32x4) -> [I32x4; 3] {
+        let [black, luma, vr, ub, ug, vg] = self.0;
+        let centred = |chroma: I32x4| (chroma >> (CHROMA_BITS - Self::BITS)) - I32x4::splat(1 << (Self::BITS - 1));
+        let (y, u, v) = ((y << (Self::BITS - LUMA_BITS)) - (black << (Self::BITS - 8)), centred(u), centred(v));
+        let gray = y * luma + I32x4::splat(1 << (Self::FRACTION_BITS - 1));
+        let level = |offset: I32x4| (gray + offset) >> Self::FRACTION_BITS;
+        [level(v * vr), level(u * ug + v * vg), level(u * ub)]
+    }
+
+    #[inline(always)]
+    fn eight(&self, luma: I16x8, [u, v]: [[I32x4; 2]; 2]) -> [I16x8; 3] {
+        let y: [I32x4; 2] = cast(luma.zip(I16x8::zeroed()));
+        let (low, high) = (self.four(y[0], u[0], v[0]), self.four(y[1], u[1], v[1]));
+        let channel = |index: usize| I16x8::narrow([low[index], high[index]]);
+        [channel(0), channel(1), channel(2)]
     }
 }
 
 impl Formula for Precise {
-    const FRACTION_BITS: u32 = 22;
-
     #[inline(always)]
-    fn luma(&self, y: I32x4) -> I32x4 {
-        let [black, luma, ..] = self.0;
-        ((y << (17 - LUMA_BITS)) - (black << 9)) * luma + I32x4::splat(1 << 21)
-    }
-
-    #[inline(always)]
-    fn chroma(&self, u: I32x4, v: I32x4) -> [I32x4; 3] {
-        let [_, _, vr, ub, ug, vg] = self.0;
-        let (u, v) = (centred(u, 17), centred(v, 17));
-        [v * vr, u * ug + v * vg, u * ub]
+    fn levels(&self, [low, high]: Block, chroma: &BlendedRow, index: usize) -> [U8x16; 3] {
+        let (low, high) = (self.eight(low, chroma.eight(2 * index)), self.eight(high, chroma.eight(2 * index + 1)));
+        let channel = |index: usize| U8x16::narrow([low[index], high[index]]);
+        [channel(0), channel(1), channel(2)]
     }
 }
 
 /// For chroma that two pixels share. All is rounded to bytes, and chroma moves luma along a ramp in whole steps.
 pub struct Stepped {
-    start: I32x4,
-    slope: I32x4,
-    /// `vr`, `ub`, `ug` and `vg`, in steps.
+    /// A luma at which the ramp has a whole level, and that level.
+    anchor: [I16x8; 2],
+    slope: Factor,
+    /// `vr`, `ub`, `ug` and `vg`, in steps, with 16 fraction bits.
     factors: [I32x4; 4],
 }
 
 impl Stepped {
     pub fn new(matrix: Matrix, full_range: bool) -> Self {
-        let slope = if full_range { 1 << 16 } else { (255 << 16) / 219 };
-        // In limited range, swscale's ramp runs about 1.8 levels below the true one.
-        let start = if full_range { 0 } else { 326 * slope - (400 << 16) };
-        let in_steps = |factor: i32| I32x4::splat((((i64::from(factor) << 16) + 0x8000) / i64::from(slope)) as i32);
-        let factors = chroma_factors(matrix, full_range).map(in_steps);
-        Self { start: I32x4::splat(start + 0x8000), slope: I32x4::splat(slope), factors }
+        // In limited range, swscale's ramp runs over a level below the true one. From this anchor, 13 bits of the slope
+        // give each of the levels that its 16 bits give.
+        let (anchor, slope): (_, i64) = if full_range { ([0, 0], 1 << 16) } else { ([36, 22], (255 << 16) / 219) };
+        let in_steps = |factor: i32| I32x4::splat((((i64::from(factor) << 16) + 0x8000) / slope) as i32);
+        Self {
+            anchor: anchor.map(I16x8::splat),
+            slope: Factor::new(coefficients(matrix, full_range)[1]),
+            factors: chroma_factors(matrix, full_range).map(in_steps),
+        }
+    }
+
+    /// By how many steps four samples of chroma move red, green and blue.
+    #[inline(always)]
+    fn steps(&self, u: I32x4, v: I32x4) -> [I32x4; 3] {
+        let [vr, ub, ug, vg] = self.factors;
+        let rounded = |chroma: I32x4| (chroma + I32x4::splat(1 << (CHROMA_BITS - 9))) >> (CHROMA_BITS - 8);
+        let (u, v) = (rounded(u), rounded(v));
+        // Rounding can give 256, which is taken for 255.
+        let (u, v) = (u - (u >> 8), v - (v >> 8));
+        let steps = |chroma: I32x4, factor: I32x4| ((chroma * factor) >> 16) - (factor >> 9);
+        [steps(v, vr), steps(u, ug) + steps(v, vg), steps(u, ub)]
     }
 }
 
 impl Formula for Stepped {
-    const FRACTION_BITS: u32 = 16;
-
     #[inline(always)]
-    fn luma(&self, y: I32x4) -> I32x4 {
-        self.start + to_byte(y, LUMA_BITS) * self.slope
-    }
-
-    #[inline(always)]
-    fn chroma(&self, u: I32x4, v: I32x4) -> [I32x4; 3] {
-        let [vr, ub, ug, vg] = self.factors;
-        let (u, v) = (to_byte(u, CHROMA_BITS), to_byte(v, CHROMA_BITS));
-        // Rounding can give 256, which is taken for 255.
-        let (u, v) = (u - (u >> 8), v - (v >> 8));
-        let steps = |chroma: I32x4, factor: I32x4| ((chroma * factor) >> 16) - (factor >> 9);
-        [steps(v, vr) * self.slope, (steps(u, ug) + steps(v, vg)) * self.slope, steps(u, ub) * self.slope]
+    fn levels(&self, [low, high]: Block, chroma: &BlendedRow, index: usize) -> [U8x16; 3] {
+        let [anchor_luma, anchor_level] = self.anchor;
+        let rounded = |luma: I16x8| (luma + I16x8::splat(1 << (LUMA_BITS - 9))).shr_unsigned(LUMA_BITS - 8);
+        let luma = [rounded(low) - anchor_luma, rounded(high) - anchor_luma];
+        let [u, v] = chroma.eight(index);
+        let steps = [self.steps(u[0], v[0]), self.steps(u[1], v[1])];
+        let channel = |index: usize| {
+            let [low, high] = add_shared(luma, I16x8::narrow([steps[0][index], steps[1][index]]));
+            U8x16::narrow([self.slope.times(low) + anchor_level, self.slope.times(high) + anchor_level])
+        };
+        [channel(0), channel(1), channel(2)]
     }
 }
 
-/// The top `bits` of chroma, with neutral at 0.
+/// Adds each lane of `shared` to two neighbours.
 #[inline(always)]
-fn centred(chroma: I32x4, bits: u32) -> I32x4 {
-    (chroma >> (CHROMA_BITS - bits)) - I32x4::splat(1 << (bits - 1))
-}
-
-/// Rounds a sample of `bits` bits to 8.
-#[inline(always)]
-fn to_byte(sample: I32x4, bits: u32) -> I32x4 {
-    (sample + I32x4::splat(1 << (bits - 9))) >> (bits - 8)
+fn add_shared([low, high]: Block, shared: I16x8) -> Block {
+    let doubled = shared.zip(shared);
+    [low + doubled[0], high + doubled[1]]
 }

@@ -1,22 +1,21 @@
 //! A whole frame through swscale's conversion, a row at a time.
 
-use bytemuck::{Zeroable, cast, cast_slice};
+use bytemuck::{Zeroable, cast_slice};
 use ndarray::{Array3, s};
 
 use super::chroma::{Blend, ChromaSiting, blends};
-use super::formulas::{CHROMA_BITS, Direct, Formula, LUMA_BITS, Precise, Stepped};
-use super::rows::{ACROSS_BITS, Block, ChromaRows, Planes};
+use super::formulas::{Formula, Precise, Stepped};
+use super::rows::{ACROSS_BITS, BlendedRow, Block, ChromaRows, DOWN_BITS, Planes};
 use crate::array::{in_row_major_order, written_array};
 use crate::buffer::{Input, Output, check_holds};
 use crate::error::{Result, fail};
 use crate::geometry::Size;
 use crate::kernel::BLOCK;
+use crate::kernel::yuv::Converter;
 use crate::memory::check_room;
 use crate::pixels::{Arrangement, Picture, Pixels, Storage};
-use crate::simd::{I16x8, I32x4, U8x16, Zip, riffle};
+use crate::simd::{U8x16, riffle};
 
-/// The bits in the weights of the filter down a column.
-const DOWN_BITS: u32 = CHROMA_BITS - LUMA_BITS;
 /// More than all the rows and tables take for each column.
 const COLUMN_BYTES: usize = 64;
 
@@ -61,20 +60,20 @@ pub fn yuv_to_rgba_into(
 
     let planes = Planes { input, storage, interleaved, bits };
     let chroma = Size::new(size.width.div_ceil(1 << shift_x), size.height.div_ceil(1 << shift_y));
-    let frame = Frame { planes, width: size.width, chroma_height: chroma.height };
+    let frame = Frame { planes, width: size.width };
     if bits == 8 && shift_x == 1 && size.height % 2 == 0 {
-        let rows = ChromaRows::new(chroma.width, (0..chroma.width).map(|x| Blend::of_one(x, ACROSS_BITS)));
+        let rows = ChromaRows::new(chroma, (0..chroma.width).map(|x| Blend::of_one(x, ACROSS_BITS)));
         let down = (0..size.height).map(|y| Blend::of_one(y >> shift_y, DOWN_BITS));
-        frame.convert::<_, true>(rows, down, &Direct::new(matrix, full_range), output);
+        frame.convert(rows, down, &Converter::new(matrix, full_range), output);
         return Ok(());
     }
     let on_left = shift_x == 1 && siting != ChromaSiting::Center;
-    let across = |outputs| ChromaRows::new(chroma.width, blends(chroma.width, outputs, on_left, ACROSS_BITS));
+    let across = |outputs| ChromaRows::new(chroma, blends(chroma.width, outputs, on_left, ACROSS_BITS));
     let down = blends(chroma.height, size.height, shift_y == 1 && siting == ChromaSiting::TopLeft, DOWN_BITS);
     if shift_x == 1 && size.width % 2 == 0 {
-        frame.convert::<_, true>(across(chroma.width), down, &Stepped::new(matrix, full_range), output);
+        frame.convert(across(chroma.width), down, &Stepped::new(matrix, full_range), output);
     } else {
-        frame.convert::<_, false>(across(size.width), down, &Precise::new(matrix, full_range), output);
+        frame.convert(across(size.width), down, &Precise::new(matrix, full_range), output);
     }
     Ok(())
 }
@@ -82,73 +81,32 @@ pub fn yuv_to_rgba_into(
 struct Frame<'a> {
     planes: Planes<'a>,
     width: usize,
-    chroma_height: usize,
 }
 
 impl Frame<'_> {
-    /// `down` has the chroma of each row. If that is `SHARED`, each of its samples serves two pixels.
-    fn convert<F: Formula, const SHARED: bool>(
+    /// `down` has the chroma of each row.
+    fn convert(
         &self,
         mut chroma: ChromaRows,
         down: impl Iterator<Item = Blend>,
-        formula: &F,
+        formula: &impl Formula,
         output: &mut dyn Output,
     ) {
         let blocks = self.width.div_ceil(BLOCK);
         let (mut luma, mut rgba) = (vec![Block::zeroed(); blocks], vec![[U8x16::zeroed(); 4]; blocks]);
-        for (y, Blend { second, weights }) in down.enumerate() {
+        for (y, blend) in down.enumerate() {
             self.planes.read(0, y, self.width, &mut luma);
-            let [upper, lower] = chroma.get(&self.planes, [second.max(1) - 1, second.min(self.chroma_height - 1)]);
-            let weights: I16x8 = cast([weights; 4]);
-            for (block, (pixels, luma)) in rgba.iter_mut().zip(&luma).enumerate() {
-                let parts = if SHARED {
-                    let [low, high] = chroma_parts(formula, [upper, lower], weights, block);
-                    let ([a, b], [c, d]) = (doubled(low), doubled(high));
-                    [a, b, c, d]
-                } else {
-                    let [a, b] = chroma_parts(formula, [upper, lower], weights, 2 * block);
-                    let [c, d] = chroma_parts(formula, [upper, lower], weights, 2 * block + 1);
-                    [a, b, c, d]
-                };
-                *pixels = join(formula, *luma, parts);
-            }
+            convert_row(formula, &luma, &chroma.blend(&self.planes, blend), &mut rgba);
             output.write(4 * y * self.width, &cast_slice(&rgba)[..4 * self.width]);
         }
     }
 }
 
-/// What chroma adds to the red, green and blue of four pixels.
-type ChromaPart = [I32x4; 3];
-
-/// Blends the vector `index` of two rows, and gives the parts of its eight samples.
-#[inline(always)]
-fn chroma_parts(
-    formula: &impl Formula,
-    [upper, lower]: [&[Vec<I16x8>; 2]; 2],
-    weights: I16x8,
-    index: usize,
-) -> [ChromaPart; 2] {
-    let (u, v) = (upper[0][index].zip(lower[0][index]), upper[1][index].zip(lower[1][index]));
-    [formula.chroma(u[0].dot(weights), v[0].dot(weights)), formula.chroma(u[1].dot(weights), v[1].dot(weights))]
-}
-
-#[inline(always)]
-fn doubled([red, green, blue]: ChromaPart) -> [ChromaPart; 2] {
-    let (red, green, blue) = (red.zip(red), green.zip(green), blue.zip(blue));
-    [[red[0], green[0], blue[0]], [red[1], green[1], blue[1]]]
-}
-
-/// Adds luma to chroma, and interleaves a block of pixels.
-#[inline(always)]
-fn join<F: Formula>(formula: &F, [low, high]: Block, chroma: [ChromaPart; 4]) -> [U8x16; 4] {
-    let [a, b, c, d]: [I32x4; 4] = cast([low.zip(I16x8::zeroed()), high.zip(I16x8::zeroed())]);
-    let luma = [formula.luma(a), formula.luma(b), formula.luma(c), formula.luma(d)];
-    let (red, green, blue) = (levels::<F>(luma, chroma, 0), levels::<F>(luma, chroma, 1), levels::<F>(luma, chroma, 2));
-    riffle::<_, 4, 2>([red, green, blue, U8x16::splat(255)])
-}
-
-#[inline(always)]
-fn levels<F: Formula>(luma: [I32x4; 4], chroma: [ChromaPart; 4], channel: usize) -> U8x16 {
-    let level = |quarter: usize| (luma[quarter] + chroma[quarter][channel]) >> F::FRACTION_BITS;
-    U8x16::narrow_i32([level(0), level(1), level(2), level(3)])
+/// Out of line, so that engines keep what it needs in registers.
+#[inline(never)]
+fn convert_row(formula: &impl Formula, luma: &[Block], chroma: &BlendedRow, rgba: &mut [[U8x16; 4]]) {
+    for (index, (pixels, luma)) in rgba.iter_mut().zip(luma).enumerate() {
+        let [red, green, blue] = formula.levels(*luma, chroma, index);
+        *pixels = riffle::<_, 4, 2>([red, green, blue, U8x16::splat(255)]);
+    }
 }

@@ -1,16 +1,20 @@
-//! The rows of a frame's planes, widened to 15 bits, and for chroma filtered along the row.
+//! The rows of a frame's planes, widened to 15 bits, and for chroma filtered along and between the rows.
 
 use bytemuck::{Zeroable, cast, cast_slice, cast_slice_mut};
 
 use super::chroma::Blend;
-use super::formulas::LUMA_BITS;
 use crate::buffer::Input;
+use crate::geometry::Size;
 use crate::kernel::BLOCK;
 use crate::pixels::Storage;
-use crate::simd::{I16x8, I32x4, U8x16};
+use crate::simd::{I16x8, I32x4, U8x16, Zip};
 
-/// The bits in the weights of the filter along a row.
+/// The bits that luma comes with, and those of chroma after its two filters.
+pub const LUMA_BITS: u32 = 15;
+pub const CHROMA_BITS: u32 = 27;
+/// The bits in the weights of the filter along a row, and of the one down a column.
 pub const ACROSS_BITS: u32 = 14;
+pub const DOWN_BITS: u32 = CHROMA_BITS - LUMA_BITS;
 
 /// The samples of one block.
 pub type Block = [I16x8; 2];
@@ -47,51 +51,84 @@ impl Planes<'_> {
 
 /// The two rows of chroma that were needed last.
 pub struct ChromaRows {
-    /// The samples in a stored row.
-    width: usize,
-    /// For four outputs at a time: where their pairs start in `stored`, and their weights.
-    blends: Vec<([usize; 4], I16x8)>,
+    /// The samples in a stored plane.
+    size: Size,
+    /// The filter along a row.
+    taps: Vec<Taps>,
     /// A stored row from the second block on, with a copy of each edge sample beside it.
     stored: Vec<Block>,
     /// Even rows and odd ones each have a place: the row's index, and its U and V.
-    rows: [(Option<usize>, [Vec<I16x8>; 2]); 2],
+    rows: [(Option<usize>, Vec<[I16x8; 2]>); 2],
 }
 
 impl ChromaRows {
-    pub fn new(width: usize, across: impl Iterator<Item = Blend>) -> Self {
+    pub fn new(size: Size, across: impl Iterator<Item = Blend>) -> Self {
         let mut across: Vec<_> = across.collect();
-        across.resize(across.len().next_multiple_of(BLOCK), Blend::default());
-        let blends = across.as_chunks::<4>().0.iter();
-        let blends = blends.map(|four| (four.map(|b| BLOCK + b.second - 1), cast(four.map(|b| b.weights)))).collect();
-        let row = || (None, [(); 2].map(|()| vec![I16x8::zeroed(); across.len() / 8]));
-        Self { width, blends, stored: vec![Block::zeroed(); width / BLOCK + 2], rows: [row(), row()] }
+        across.resize(across.len().next_multiple_of(BLOCK), across.last().copied().unwrap_or_default());
+        let taps = across.as_chunks().0.iter().map(Taps::new).collect();
+        let row = || (None, vec![Zeroable::zeroed(); across.len() / 8]);
+        Self { size, taps, stored: vec![Block::zeroed(); size.width / BLOCK + 3], rows: [row(), row()] }
     }
 
-    /// The U and V of two rows that are the same or neighbours.
-    pub fn get(&mut self, planes: &Planes, ys: [usize; 2]) -> [&[Vec<I16x8>; 2]; 2] {
+    /// The chroma of one row of pixels.
+    pub fn blend(&mut self, planes: &Planes, Blend { second, weights }: Blend) -> BlendedRow<'_> {
+        let ys = [second.max(1) - 1, second.min(self.size.height - 1)];
         ys.into_iter().for_each(|y| self.load(planes, y));
-        ys.map(|y| &self.rows[y % 2].1)
+        BlendedRow { rows: ys.map(|y| &self.rows[y % 2].1[..]), weights: cast([weights; 4]) }
     }
 
     fn load(&mut self, planes: &Planes, y: usize) {
-        let (loaded, components) = &mut self.rows[y % 2];
+        let (loaded, row) = &mut self.rows[y % 2];
         if loaded.replace(y) == Some(y) {
             return;
         }
-        for (component, filtered) in (1..).zip(components) {
-            planes.read(component, y, self.width, &mut self.stored[1..]);
+        for component in 0..2 {
+            planes.read(1 + component, y, self.size.width, &mut self.stored[1..]);
             let samples: &mut [i16] = cast_slice_mut(&mut self.stored);
             samples[BLOCK - 1] = samples[BLOCK];
-            samples[BLOCK + self.width] = samples[BLOCK + self.width - 1];
-            for (eight, [low, high]) in filtered.iter_mut().zip(self.blends.as_chunks().0) {
-                *eight = I16x8::narrow([filter(samples, low), filter(samples, high)]);
+            samples[BLOCK + self.size.width] = samples[BLOCK + self.size.width - 1];
+            for (eight, [low, high]) in row.iter_mut().zip(self.taps.as_chunks().0) {
+                eight[component] = I16x8::narrow([low.apply(samples), high.apply(samples)]);
             }
         }
     }
 }
 
-#[inline(always)]
-fn filter(samples: &[i16], &([a, b, c, d], weights): &([usize; 4], I16x8)) -> I32x4 {
-    let pair = |at: usize| cast::<[i16; 2], i32>(samples[at..at + 2].as_chunks().0[0]);
-    cast::<_, I16x8>(I32x4::new([pair(a), pair(b), pair(c), pair(d)])).dot(weights) >> ACROSS_BITS
+/// Four outputs of the filter along a row. Chroma is never shrunk, so their inputs lie within eight samples.
+struct Taps {
+    /// Where those eight start in a stored row.
+    start: usize,
+    /// The bytes of each output's pair among them.
+    pairs: U8x16,
+    weights: I16x8,
+}
+
+impl Taps {
+    fn new(blends: &[Blend; 4]) -> Self {
+        let first = blends[0].second;
+        let pairs = blends.map(|blend| [0, 1, 2, 3].map(|byte| 2 * (blend.second - first) as u8 + byte));
+        Self { start: BLOCK + first - 1, pairs: cast(pairs), weights: cast(blends.map(|blend| blend.weights)) }
+    }
+
+    #[inline(always)]
+    fn apply(&self, samples: &[i16]) -> I32x4 {
+        let eight: U8x16 = cast(I16x8::new(samples[self.start..][..8].as_chunks().0[0]));
+        cast::<_, I16x8>(eight.pick(self.pairs)).dot(self.weights) >> ACROSS_BITS
+    }
+}
+
+/// The mix of two rows of chroma.
+pub struct BlendedRow<'a> {
+    rows: [&'a [[I16x8; 2]]; 2],
+    weights: I16x8,
+}
+
+impl BlendedRow<'_> {
+    /// The U and V of the eight samples from `8 * index` on.
+    #[inline(always)]
+    pub fn eight(&self, index: usize) -> [[I32x4; 2]; 2] {
+        let (upper, lower) = (self.rows[0][index], self.rows[1][index]);
+        let (u, v) = (upper[0].zip(lower[0]), upper[1].zip(lower[1]));
+        [[u[0].dot(self.weights), u[1].dot(self.weights)], [v[0].dot(self.weights), v[1].dot(self.weights)]]
+    }
 }

@@ -153,6 +153,12 @@ impl U8x16 {
         Self(arch::reverse8(self.0))
     }
 
+    /// The lanes that `indices` name, or 0 for an index past the last.
+    #[inline(always)]
+    pub fn pick(self, indices: Self) -> Self {
+        Self(arch::u8x16_swizzle(self.0, indices.0))
+    }
+
     /// The sum of each pair of neighbours.
     #[inline(always)]
     pub fn add_pairs(self) -> I16x8 {

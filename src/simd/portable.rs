@@ -39,6 +39,7 @@ instructions! {
     u8x16_avgr(a: [u8; 16], b: [u8; 16]) -> [u8; 16] = |i| (u16::from(a[i]) + u16::from(b[i])).div_ceil(2) as u8;
     u8x16_splat(; value: u8) -> [u8; 16] = |_| value;
     reverse8(a: [u8; 16]) -> [u8; 16] = |i| a[15 - i];
+    u8x16_swizzle(a: [u8; 16], b: [u8; 16]) -> [u8; 16] = |i| a.get(usize::from(b[i])).copied().unwrap_or(0);
     u8x16_narrow_i16x8(a: [i16; 8], b: [i16; 8]) -> [u8; 16] = |i| [a, b][i / 8][i % 8].clamp(0, 255) as u8;
 
     i16x8_splat(; value: i16) -> [i16; 8] = |_| value;

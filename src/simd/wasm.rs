@@ -6,7 +6,8 @@ pub use core::arch::wasm32::{
     f64x2_splat, f64x2_sub, i16x8_add, i16x8_extadd_pairwise_u8x16, i16x8_extend_high_u8x16, i16x8_extend_low_u8x16,
     i16x8_mul, i16x8_shr, i16x8_splat, i16x8_sub, i32x4_add, i32x4_dot_i16x8, i32x4_extend_high_u16x8,
     i32x4_extend_low_u16x8, i32x4_gt, i32x4_mul, i32x4_shl, i32x4_shr, i32x4_splat, i32x4_sub, u8x16_avgr,
-    u8x16_narrow_i16x8, u8x16_splat, u8x16_sub, u16x8_shr, v128, v128_and, v128_bitselect, v128_or, v128_xor,
+    u8x16_narrow_i16x8, u8x16_splat, u8x16_sub, u8x16_swizzle, u16x8_shr, v128, v128_and, v128_bitselect, v128_or,
+    v128_xor,
 };
 pub use core::arch::wasm32::{
     f32x4_demote_f64x2_zero, f32x4_gt, f32x4_pmax, f32x4_pmin, f64x2_eq, f64x2_pmax, f64x2_pmin,
