@@ -2,7 +2,10 @@
 //!
 //! The crate re-exports [`ndarray`], so that a program need not match its version.
 // The shared modules serve every feature, so with only some features parts of them go unused.
-#![cfg_attr(not(all(feature = "scaling", feature = "augment", feature = "tiles")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "scaling", feature = "augment", feature = "tiles", feature = "media")),
+    allow(dead_code, unused_imports)
+)]
 
 // Each group imports only the groups listed before it. `docs/architecture.md` has the map.
 mod array;

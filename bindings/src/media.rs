@@ -1,13 +1,22 @@
 //! The frames of video files.
 
+use tensorprep::limits;
 use tensorprep::stream::yuv_to_rgba_into;
 use wasm_bindgen::prelude::*;
 
-use crate::js::{Bytes, Field, Result, Unknown, read_picture};
+use crate::js::{Bytes, Field, Result, Unknown, read_picture, read_rect};
 
-/// Converts the whole of the frame that `source` describes and that errors call `name`.
+/// Converts `rect` of the frame that `source` describes and that errors call `name`.
 #[wasm_bindgen(js_name = yuvToRgba)]
-pub fn yuv_to_rgba(name: &str, source: &Unknown, siting: &Unknown, input: &Bytes, mut output: Bytes) -> Result<()> {
+pub fn yuv_to_rgba(
+    name: &str,
+    source: &Unknown,
+    siting: &Unknown,
+    rect: &Unknown,
+    input: &Bytes,
+    mut output: Bytes,
+) -> Result<()> {
     let (picture, siting) = (read_picture(&Field::new(name, source)?)?, Field::new("siting", siting)?);
-    Ok(yuv_to_rgba_into(&picture, siting.choice_or_default()?, input, &mut output)?)
+    let rect = read_rect(&Field::new("rect", rect)?, limits::SIDE)?;
+    Ok(yuv_to_rgba_into(&picture, siting.choice_or_default()?, rect, input, &mut output)?)
 }

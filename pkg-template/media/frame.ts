@@ -4,7 +4,7 @@ import inlined from '../generated/media-inlined.js';
 import * as glue from '../generated/media.js';
 import { callFrames, onDemand } from '../runtime/core.js';
 import { allocate } from '../runtime/tensor.js';
-import { fromFrame, fromPixels, type ColorTags, type Picture } from '../sources/picture.js';
+import { fromFrame, type ColorTags, type Picture, type WriteRect } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 import type { Headers, Siting } from './headers/types.js';
 
@@ -42,30 +42,28 @@ async function readSiting(track: InputVideoTrack, headers: Headers): Promise<Sit
 /** Reads the frames of one call. Each picture is valid until the next is asked for. */
 export class FrameReader {
   #planes = new Uint8Array();
-  #rgba = new Uint8Array();
 
   constructor(private readonly look: Look) {}
 
   async picture(name: string, frame: VideoFrame, yuv: YuvOptions): Promise<Picture> {
     const { tags, turns, flip } = this.look;
     const stored = fromFrame(name, frame, yuv, tags);
-    const { description, content } = interpolatesChroma(stored) ? await this.#convert(stored, frame) : stored;
+    const { description, content } = interpolatesChroma(stored) ? await this.#asRgba(stored, frame) : stored;
     return { name, content, description: { ...description, turns, flip, display: undefined } };
   }
 
-  async #convert({ name, description }: Picture, frame: VideoFrame): Promise<Picture> {
+  /** Copies the planes. Only the part of them that a plan asks for is converted. */
+  async #asRgba({ name, description }: Picture, frame: VideoFrame): Promise<Picture> {
     const { width, height } = description;
     callFrames((core) => core.checkPictureSize(name, width, height));
-    const input = (this.#planes = ofLength(this.#planes, frame.allocationSize()));
-    const data = (this.#rgba = ofLength(this.#rgba, 4 * width * height));
-    const source = { ...description, planes: await frame.copyTo(input), byteLength: input.length };
-    await callMedia((core) => core.yuvToRgba(name, source, this.look.siting, input, data));
-    return fromPixels(name, { data, width, height });
+    const byteLength = frame.allocationSize();
+    if (this.#planes.length !== byteLength) this.#planes = allocate('uint8', [byteLength]).data;
+    const input = this.#planes;
+    const source = { ...description, planes: await frame.copyTo(input), byteLength };
+    const content: WriteRect = (rect, into) =>
+      callMedia((core) => core.yuvToRgba(name, source, this.look.siting, rect, input, into));
+    return { name, content, description: { width, height, format: 'rgba' } };
   }
-}
-
-function ofLength(earlier: Uint8Array<ArrayBuffer>, length: number): Uint8Array<ArrayBuffer> {
-  return earlier.length === length ? earlier : allocate('uint8', [length]).data;
 }
 
 /** Whether PyAV converts it in another way than the frame pass does. A GPU's NV12 stands for I420. */

@@ -3,7 +3,7 @@ import type { CopyPlan } from '../generated/frames.js';
 import { isObject } from '../runtime/arguments.js';
 import { callFrames } from '../runtime/core.js';
 import { TensorprepError, causedBy, mustBe } from '../runtime/error.js';
-import type { Size } from '../runtime/geometry.js';
+import type { Rect, Size } from '../runtime/geometry.js';
 import { allocate, bytesOf, typeOf } from '../runtime/tensor.js';
 import { draw } from './draw.js';
 import type { Matrix, Pixels, YuvOptions } from './types.js';
@@ -22,9 +22,12 @@ export interface Picture {
   /** What errors call it. */
   name: string;
   description: Description;
-  /** The bytes, or the frame to copy them from. */
-  content: Uint8Array | VideoFrame;
+  /** The bytes, the frame to copy them from, or a way to make those that are needed. */
+  content: Uint8Array | VideoFrame | WriteRect;
 }
+
+/** Writes the pixels of `rect`, tightly packed. */
+export type WriteRect = (rect: Rect, into: Uint8Array) => Promise<void>;
 
 /** A picture whose pixels can be asked for. */
 export interface Held {
@@ -117,6 +120,10 @@ export class Staging {
     if (content instanceof Uint8Array) return content;
     let buffer = this.#last?.deref();
     if (!buffer || buffer.length < bytes) this.#last = new WeakRef((buffer = allocate('uint8', [bytes]).data));
+    if (typeof content === 'function') {
+      await content(rect, buffer);
+      return buffer;
+    }
     const { visibleRect, codedWidth, codedHeight } = content;
     const [x, y] = [visibleRect!.x + rect.x, visibleRect!.y + rect.y];
     // A plan asks for whole chroma samples, which a frame with an odd side does not have.

@@ -1,4 +1,6 @@
-//! A whole frame through swscale's conversion, a row at a time.
+//! A frame, or a rectangle of it, through swscale's conversion, a row at a time.
+
+use std::ops::Range;
 
 use bytemuck::{Zeroable, cast_slice};
 use ndarray::{Array3, s};
@@ -9,7 +11,7 @@ use super::rows::{ACROSS_BITS, BlendedRow, Block, ChromaRows, DOWN_BITS, Planes}
 use crate::array::{in_row_major_order, written_array};
 use crate::buffer::{Input, Output, check_holds};
 use crate::error::{Result, fail};
-use crate::geometry::Size;
+use crate::geometry::{Rect, Size};
 use crate::kernel::BLOCK;
 use crate::kernel::yuv::Converter;
 use crate::memory::check_room;
@@ -37,15 +39,18 @@ const COLUMN_BYTES: usize = 64;
 /// # Ok::<(), tensorprep::Error>(())
 /// ```
 pub fn yuv_to_rgb(frame: &Pixels, siting: ChromaSiting) -> Result<Array3<u8>> {
-    let Size { width, height } = frame.picture.size;
-    let write = |output: &mut dyn Output| yuv_to_rgba_into(&frame.picture, siting, &&*frame.data, output);
-    in_row_major_order(&written_array([height, width, 4], write)?.slice(s![.., .., ..3]))
+    let all = frame.picture.size.rect();
+    let write = |output: &mut dyn Output| yuv_to_rgba_into(&frame.picture, siting, all, &&*frame.data, output);
+    in_row_major_order(&written_array([all.height, all.width, 4], write)?.slice(s![.., .., ..3]))
 }
 
-/// [`yuv_to_rgb`] in pieces, with a fourth byte of 255. Unless the picture says where its planes are, they are tightly packed.
+/// The pixels of [`yuv_to_rgb`] that lie in `rect`, with a fourth byte of 255.
+///
+/// `input` is the whole frame. Unless the picture says where its planes are, they are tightly packed.
 pub fn yuv_to_rgba_into(
     picture: &Picture,
     siting: ChromaSiting,
+    rect: Rect,
     input: &dyn Input,
     output: &mut dyn Output,
 ) -> Result<()> {
@@ -53,38 +58,46 @@ pub fn yuv_to_rgba_into(
     let Arrangement::Yuv { shift_x, shift_y, interleaved, bits } = format.arrangement else {
         fail!(InvalidArgument, "`frame` must be YUV, but is {format}");
     };
+    rect.check_inside(&"rect", size, "frame")?;
     let storage = picture.storage.unwrap_or_else(|| Storage::tight(format, size.rect()));
     check_holds("input", input, storage.bytes)?;
-    check_holds("output", output, 4 * size.width * size.height)?;
+    check_holds("output", output, 4 * rect.width * rect.height)?;
     check_room((COLUMN_BYTES * size.width) as u64)?;
 
     let planes = Planes { input, storage, interleaved, bits };
     let chroma = Size::new(size.width.div_ceil(1 << shift_x), size.height.div_ceil(1 << shift_y));
-    let frame = Frame { planes, width: size.width };
+    // The columns start on a pair of pixels, since those may share their chroma.
+    let columns = rect.x / 2 * 2..rect.x + rect.width;
+    let pairs = columns.start / 2..columns.end.div_ceil(2);
+    let frame = Frame { planes, rect, columns: columns.clone() };
     if bits == 8 && shift_x == 1 && size.height % 2 == 0 {
-        let rows = ChromaRows::new(chroma, (0..chroma.width).map(|x| Blend::of_one(x, ACROSS_BITS)));
+        let rows = ChromaRows::new(chroma, pairs.map(|x| Blend::of_one(x, ACROSS_BITS)));
         let down = (0..size.height).map(|y| Blend::of_one(y >> shift_y, DOWN_BITS));
         frame.convert(rows, down, &Converter::new(matrix, full_range), output);
         return Ok(());
     }
     let on_left = shift_x == 1 && siting != ChromaSiting::Center;
-    let across = |outputs| ChromaRows::new(chroma, blends(chroma.width, outputs, on_left, ACROSS_BITS));
+    let across = |outputs, needed: Range<usize>| {
+        ChromaRows::new(chroma, blends(chroma.width, outputs, on_left, ACROSS_BITS).take(needed.end).skip(needed.start))
+    };
     let down = blends(chroma.height, size.height, shift_y == 1 && siting == ChromaSiting::TopLeft, DOWN_BITS);
     if shift_x == 1 && size.width % 2 == 0 {
-        frame.convert(across(chroma.width), down, &Stepped::new(matrix, full_range), output);
+        frame.convert(across(chroma.width, pairs), down, &Stepped::new(matrix, full_range), output);
     } else {
-        frame.convert(across(size.width), down, &Precise::new(matrix, full_range), output);
+        frame.convert(across(size.width, columns), down, &Precise::new(matrix, full_range), output);
     }
     Ok(())
 }
 
 struct Frame<'a> {
     planes: Planes<'a>,
-    width: usize,
+    /// The part that is written, and the columns that are converted for it.
+    rect: Rect,
+    columns: Range<usize>,
 }
 
 impl Frame<'_> {
-    /// `down` has the chroma of each row.
+    /// `down` has the chroma of each row of the whole frame.
     fn convert(
         &self,
         mut chroma: ChromaRows,
@@ -92,17 +105,18 @@ impl Frame<'_> {
         formula: &impl Formula,
         output: &mut dyn Output,
     ) {
-        let blocks = self.width.div_ceil(BLOCK);
+        let Rect { x, y: top, width, height } = self.rect;
+        let blocks = self.columns.len().div_ceil(BLOCK);
         let (mut luma, mut rgba) = (vec![Block::zeroed(); blocks], vec![[U8x16::zeroed(); 4]; blocks]);
-        for (y, blend) in down.enumerate() {
-            self.planes.read(0, y, self.width, &mut luma);
+        for (y, blend) in down.enumerate().skip(top).take(height) {
+            self.planes.read(0, y, self.columns.clone(), &mut luma);
             convert_row(formula, &luma, &chroma.blend(&self.planes, blend), &mut rgba);
-            output.write(4 * y * self.width, &cast_slice(&rgba)[..4 * self.width]);
+            output.write(4 * (y - top) * width, &cast_slice(&rgba)[4 * (x - self.columns.start)..][..4 * width]);
         }
     }
 }
 
-/// Out of line, so that engines keep what it needs in registers.
+/// Engines compile this loop better when it has a function to itself.
 #[inline(never)]
 fn convert_row(formula: &impl Formula, luma: &[Block], chroma: &BlendedRow, rgba: &mut [[U8x16; 4]]) {
     for (index, (pixels, luma)) in rgba.iter_mut().zip(luma).enumerate() {

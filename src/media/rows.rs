@@ -1,5 +1,7 @@
 //! The rows of a frame's planes, widened to 15 bits, and for chroma filtered along and between the rows.
 
+use std::ops::Range;
+
 use bytemuck::{Zeroable, cast, cast_slice, cast_slice_mut};
 
 use super::chroma::Blend;
@@ -27,19 +29,20 @@ pub struct Planes<'a> {
 }
 
 impl Planes<'_> {
-    /// Reads the first `width` samples of row `y` of Y, U or V.
-    pub fn read(&self, component: usize, y: usize, width: usize, row: &mut [Block]) {
+    /// Reads some `columns` of row `y` of Y, U or V.
+    pub fn read(&self, component: usize, y: usize, columns: Range<usize>, row: &mut [Block]) {
         let shares_plane = self.interleaved && component > 0;
         let place = self.storage.planes[if shares_plane { 1 } else { component }];
+        let width = columns.len();
         let (offset, row) = (place.offset + y * place.stride, &mut row[..width.div_ceil(BLOCK)]);
         let scale = I16x8::splat(1 << (LUMA_BITS - u32::from(self.bits)));
         if shares_plane || self.bits > 8 {
-            self.input.read(offset, &mut cast_slice_mut(row)[..2 * width]);
+            self.input.read(offset + 2 * columns.start, &mut cast_slice_mut(row)[..2 * width]);
             let shift = if shares_plane && component == 2 { 8 } else { 0 };
             let mask = I16x8::splat((1 << self.bits) - 1);
             row.as_flattened_mut().iter_mut().for_each(|words| *words = (words.shr_unsigned(shift) & mask) * scale);
         } else {
-            self.input.read(offset, &mut cast_slice_mut(row)[..width]);
+            self.input.read(offset + columns.start, &mut cast_slice_mut(row)[..width]);
             // Backwards, so that no bytes are overwritten before they are widened.
             for block in (0..row.len()).rev() {
                 let [low, high] = cast_slice::<_, U8x16>(row)[block].widen();
@@ -51,28 +54,33 @@ impl Planes<'_> {
 
 /// The two rows of chroma that were needed last.
 pub struct ChromaRows {
-    /// The samples in a stored plane.
-    size: Size,
+    /// The columns of a stored plane that are needed, and how many rows it has.
+    columns: Range<usize>,
+    height: usize,
     /// The filter along a row.
     taps: Vec<Taps>,
-    /// A stored row from the second block on, with a copy of each edge sample beside it.
+    /// Those columns of a row from the second block on, with a copy of each edge sample beside it.
     stored: Vec<Block>,
     /// Even rows and odd ones each have a place: the row's index, and its U and V.
     rows: [(Option<usize>, Vec<[I16x8; 2]>); 2],
 }
 
 impl ChromaRows {
+    /// `across` has the chroma of each output, in a plane of `size`.
     pub fn new(size: Size, across: impl Iterator<Item = Blend>) -> Self {
         let mut across: Vec<_> = across.collect();
-        across.resize(across.len().next_multiple_of(BLOCK), across.last().copied().unwrap_or_default());
-        let taps = across.as_chunks().0.iter().map(Taps::new).collect();
+        let [first, last] = [across.first(), across.last()].map(|end| end.copied().unwrap_or_default());
+        let columns = first.second.max(1) - 1..size.width.min(last.second + 1);
+        across.resize(across.len().next_multiple_of(BLOCK), last);
+        let taps = across.as_chunks().0.iter().map(|four| Taps::new(four, columns.start)).collect();
+        let stored = vec![Block::zeroed(); columns.len() / BLOCK + 3];
         let row = || (None, vec![Zeroable::zeroed(); across.len() / 8]);
-        Self { size, taps, stored: vec![Block::zeroed(); size.width / BLOCK + 3], rows: [row(), row()] }
+        Self { columns, height: size.height, taps, stored, rows: [row(), row()] }
     }
 
     /// The chroma of one row of pixels.
     pub fn blend(&mut self, planes: &Planes, Blend { second, weights }: Blend) -> BlendedRow<'_> {
-        let ys = [second.max(1) - 1, second.min(self.size.height - 1)];
+        let ys = [second.max(1) - 1, second.min(self.height - 1)];
         ys.into_iter().for_each(|y| self.load(planes, y));
         BlendedRow { rows: ys.map(|y| &self.rows[y % 2].1[..]), weights: cast([weights; 4]) }
     }
@@ -83,10 +91,10 @@ impl ChromaRows {
             return;
         }
         for component in 0..2 {
-            planes.read(1 + component, y, self.size.width, &mut self.stored[1..]);
+            planes.read(1 + component, y, self.columns.clone(), &mut self.stored[1..]);
             let samples: &mut [i16] = cast_slice_mut(&mut self.stored);
             samples[BLOCK - 1] = samples[BLOCK];
-            samples[BLOCK + self.size.width] = samples[BLOCK + self.size.width - 1];
+            samples[BLOCK + self.columns.len()] = samples[BLOCK + self.columns.len() - 1];
             for (eight, [low, high]) in row.iter_mut().zip(self.taps.as_chunks().0) {
                 eight[component] = I16x8::narrow([low.apply(samples), high.apply(samples)]);
             }
@@ -104,10 +112,11 @@ struct Taps {
 }
 
 impl Taps {
-    fn new(blends: &[Blend; 4]) -> Self {
+    /// A stored row begins with the column `left`.
+    fn new(blends: &[Blend; 4], left: usize) -> Self {
         let first = blends[0].second;
         let pairs = blends.map(|blend| [0, 1, 2, 3].map(|byte| 2 * (blend.second - first) as u8 + byte));
-        Self { start: BLOCK + first - 1, pairs: cast(pairs), weights: cast(blends.map(|blend| blend.weights)) }
+        Self { start: BLOCK + first - 1 - left, pairs: cast(pairs), weights: cast(blends.map(|blend| blend.weights)) }
     }
 
     #[inline(always)]

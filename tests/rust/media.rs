@@ -36,3 +36,23 @@ fn nv12_gives_what_its_planes_give_apart() {
     let together = convert([&luma[..], &interleaved].concat(), PixelFormat::NV12).unwrap();
     assert_eq!(together, convert([luma, u, v].concat(), PixelFormat::I420).unwrap());
 }
+
+#[test]
+fn a_rectangle_has_the_pixels_that_the_whole_frame_has_there() {
+    // Bytes for each of swscale's three formulas, for 16-bit samples and for interleaved ones.
+    let frames = [("i420", 70, 22, 2310), ("i420p10", 70, 22, 4620), ("nv12", 70, 21, 2240), ("i444p12", 69, 21, 8694)];
+    for (format, width, height, length) in frames {
+        let (bytes, size, format) = (noise(7, length), Size::new(width, height), PixelFormat::named(format).unwrap());
+        let whole = yuv_to_rgb(&Pixels::new(&bytes, size, format).unwrap(), ChromaSiting::Left).unwrap();
+        let picture = stream::Picture::new(size, format).unwrap();
+        for (x, right) in (0..width).flat_map(|x| (x + 1..=width).map(move |right| (x, right))) {
+            let (y, width) = (x % height, right - x);
+            let height = 1 + right % (height - y);
+            let (rect, mut part) = (Rect::new(x, y, width, height), vec![0u8; 4 * width * height]);
+            stream::yuv_to_rgba_into(&picture, ChromaSiting::Left, rect, &bytes, &mut part).unwrap();
+            let pixel = |x, y| [whole[[y, x, 0]], whole[[y, x, 1]], whole[[y, x, 2]], 255];
+            let expected = (y..y + height).flat_map(|y| (x..x + width).flat_map(move |x| pixel(x, y)));
+            assert_eq!(part, expected.collect::<Vec<_>>(), "{format}, {rect}");
+        }
+    }
+}

@@ -4,7 +4,7 @@ import { openVideo } from 'tensorprep/media';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
 import { difference, digest, equal, fails, ok, same } from '../../support/check.mjs';
 import { agree } from '../../support/gpu-cases.mjs';
-import { mediaFile, videos } from '../../support/media-cases.mjs';
+import { mediaFile, rgbFrames, videos } from '../../support/media-cases.mjs';
 import { noise, smooth } from '../../support/seeded.mjs';
 import { newDevice } from './device.mjs';
 
@@ -111,6 +111,18 @@ export const tests = {
         const frame = data.subarray((position * data.length) / 3, ((position + 1) * data.length) / 3);
         same((await digest(frame)).slice(0, 12), frames[index], `frame ${index} of ${name}`);
       }
+    }
+  },
+
+  async 'a crop of a frame whose chroma is interpolated is that part of the whole'() {
+    const spec = { ...BYTES, crop: { width: 22, height: 13 } };
+    const [gpu, cpu] = [await GpuPreprocessor.create(spec, { device }), new Preprocessor(spec)];
+    for (const name of ['odd-65x49.webm', '10-bit.mp4']) {
+      const video = await openVideo(await mediaFile(name));
+      const [data] = await rgbFrames(video.clip([3]));
+      const expected = await cpu.run({ data, width: video.width, height: video.height, channels: 3 });
+      equal((await cpu.runBatch(video.clip([3]))).data, expected.data, `${name} on the CPU`);
+      equal((await (await gpu.runBatch(video.clip([3]))).read()).data, expected.data, `${name} on the GPU`);
     }
   },
 

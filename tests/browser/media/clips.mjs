@@ -78,7 +78,7 @@ export const tests = {
   },
 
   async 'VideoTransform gives what it gives for the same frames as pixels'() {
-    for (const name of ['turned-90.mp4', 'odd-65x49.webm']) {
+    for (const name of ['turned-90.mp4', 'odd-65x49.webm', '10-bit.mp4']) {
       const video = await open(name);
       for (const padFrameCount of [undefined, 4, 25]) {
         const options = {
@@ -102,18 +102,19 @@ export const tests = {
       (await fixture('processors')).filter((item) => item.frames && !item.error).map((item) => [item.name, item]),
     );
     ok(classes.size >= 25, `only ${classes.size} classes`);
-    const video = await open('turned-270.mp4');
-    const pixels = await asPixels(video, SHUFFLED);
-    for (const [name, item] of classes) {
-      const processor = new HuggingFaceProcessor(configOf(item), { backend: item.backend });
-      const run = (clip) =>
-        processor.runVideo(clip, { fps: 4 }).catch((error) => ({ inputs: {}, error: error.message }));
-      const [{ inputs, ...ours }, { inputs: tensors, ...expected }] = [
-        await run(video.clip(SHUFFLED)),
-        await run(pixels),
-      ];
-      same([ours, Object.keys(inputs)], [expected, Object.keys(tensors)], name);
-      for (const key in tensors) equal(inputs[key].data, tensors[key].data, `${key} of ${name}`);
+    for (const video of [await open('turned-270.mp4'), await open('10-bit.mp4')]) {
+      const pixels = await asPixels(video, SHUFFLED);
+      for (const [name, item] of classes) {
+        const processor = new HuggingFaceProcessor(configOf(item), { backend: item.backend });
+        const run = (clip) =>
+          processor.runVideo(clip, { fps: 4 }).catch((error) => ({ inputs: {}, error: error.message }));
+        const [{ inputs, ...ours }, { inputs: tensors, ...expected }] = [
+          await run(video.clip(SHUFFLED)),
+          await run(pixels),
+        ];
+        same([ours, Object.keys(inputs)], [expected, Object.keys(tensors)], name);
+        for (const key in tensors) equal(inputs[key].data, tensors[key].data, `${key} of ${name}`);
+      }
     }
   },
 
