@@ -103,9 +103,8 @@ pub fn picture(draw: &mut Draw) -> Result<Picture> {
 
 pub fn whole_frames(draw: &mut Draw) -> Result<()> {
     let (picture, siting) = (picture(draw)?, draw.variant());
-    let Size { width, height } = picture.display_size();
-    let (input, mut output) = (draw.buffer(9 * width.min(99) * height.min(99)), Strict(vec![0; 4 * 99 * 99]));
     let size = picture.display_size();
+    let (input, mut output) = (draw.buffer(9 * size.width.min(99) * size.height.min(99)), Strict(vec![0; 4 * 99 * 99]));
     let rect = draw.maybe(|draw| draw.rect(size)).unwrap_or(size.rect());
     stream::yuv_to_rgba_into(&picture, siting, rect, &input, &mut output)
 }
