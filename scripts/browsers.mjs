@@ -1,4 +1,4 @@
-// Finds the browsers that the tests drive, and installs missing ones where that is safe.
+// Finds the browsers that the tests drive and the voice that speaks to Whisper, and installs missing ones where that is safe.
 import { existsSync } from 'node:fs';
 import { progress, run, stop, which } from './shell.mjs';
 
@@ -13,6 +13,7 @@ const PROGRAMS = {
     ),
   },
   xvfb: { names: ['xvfb-run'], debian: ['xvfb', 'xauth'] },
+  espeak: { names: ['espeak-ng'], debian: ['espeak-ng'] },
 };
 
 /** @typedef {keyof typeof PROGRAMS} Program */

@@ -10,8 +10,9 @@ const BUILDS = {
   core: { features: ['frames', 'scaling', 'augment', 'tiles', 'batches'], gzip: false },
   frames: { features: ['frames'], gzip: true },
   media: { features: ['media'], gzip: false },
+  audio: { features: ['audio'], gzip: false },
 };
-const ENTRIES = ['index', 'slim', 'frames', 'webgpu/index', 'transformers/index', 'media/index'];
+const ENTRIES = ['index', 'slim', 'frames', 'webgpu/index', 'transformers/index', 'media/index', 'audio/index'];
 
 needPackages();
 needRust();
@@ -36,7 +37,7 @@ const oneSharedChunk = {
   setup({ onLoad }) {
     const shared = ['runtime/index', 'frames/index', 'configs/index'];
     const imports = shared.map((file) => `import ${JSON.stringify(join(root, `pkg-template/${file}.ts`))};`).join('');
-    onLoad({ filter: /pkg-template.(frames|(webgpu|transformers|media).index)\.ts$/ }, ({ path }) => ({
+    onLoad({ filter: /pkg-template.(frames|(webgpu|transformers|media|audio).index)\.ts$/ }, ({ path }) => ({
       loader: 'ts',
       contents: readFileSync(path, 'utf8') + imports,
     }));

@@ -20,6 +20,7 @@ const AREAS = Object.entries({
   'Scalers and batch norm': ['scaling'],
   'Video clips': ['clips'],
   'Video and sound files': ['media'],
+  Sound: ['audio'],
   Tiles: ['tiles'],
   'Images with labels': ['samples'],
   Batches: ['batches'],

@@ -1,13 +1,15 @@
-// Runs examples/classify on the real ResNet-18 in Chromium, against Python. It needs the network, to fetch the model.
+// Runs the real ResNet-18 and Whisper's encoder in Chromium, against Python. It needs the network, to fetch the models.
 import { needBrowsers } from './browsers.mjs';
 import { progress, run } from './shell.mjs';
 import { needPeers, needPython, python } from './toolchain.mjs';
 
 needPeers();
 needPython();
-needBrowsers('chromium');
+needBrowsers('chromium', 'espeak');
 run('node', ['scripts/build.mjs']);
 
-progress('Exporting the model to ONNX');
+progress('Exporting the models to ONNX');
 run(python, ['examples/classify/export.py']);
-run('node', ['--test', '--test-reporter=spec', 'tests/model/classify.test.mjs'], { stdio: ['ignore', 1, 2] });
+run(python, ['tests/model/whisper.py']);
+const files = ['classify', 'whisper'].map((name) => `tests/model/${name}.test.mjs`);
+run('node', ['--test', '--test-reporter=spec', '--test-concurrency=1', ...files], { stdio: ['ignore', 1, 2] });

@@ -15,6 +15,8 @@ impl Rule {
     /// Finite once it is rounded to float32.
     pub const FINITE: Self = Self::new("be a finite number", |value| (value as f32).is_finite());
     pub const POSITIVE: Self = Self::new("be a positive number", |value| value > 0.0 && value.is_finite());
+    pub const POSITIVE_FLOAT32: Self =
+        Self::new("be a positive number, even in float32", |value| value > 0.0 && (value as f32).is_normal());
     pub const NOT_NEGATIVE: Self =
         Self::new("be a finite number of at least 0", |value| value >= 0.0 && value.is_finite());
     pub const DIVISOR: Self = Self::new("not be 0 or infinite, even in float32", |value| (value as f32).is_normal());

@@ -1,9 +1,9 @@
-#![cfg_attr(all(feature = "augment", feature = "scaling", feature = "tiles"), doc = include_str!("../docs/rust.md"))]
+#![cfg_attr(all(feature = "audio", feature = "augment", feature = "scaling", feature = "tiles"), doc = include_str!("../docs/rust.md"))]
 //!
 //! The crate re-exports [`ndarray`], so that a program need not match its version.
 // The shared modules serve every feature, so with only some features parts of them go unused.
 #![cfg_attr(
-    not(all(feature = "scaling", feature = "augment", feature = "tiles", feature = "media")),
+    not(all(feature = "scaling", feature = "augment", feature = "tiles", feature = "media", feature = "audio")),
     allow(dead_code, unused_imports)
 )]
 
@@ -32,6 +32,8 @@ mod tensors;
 #[cfg(feature = "frames")]
 mod frames;
 
+#[cfg(feature = "audio")]
+mod audio;
 #[cfg(feature = "augment")]
 mod augment;
 #[cfg(feature = "media")]
@@ -92,6 +94,13 @@ pub use augment::{
     ClipBuffer, ClipLayout, ClipParams, ClipStep, ColorJitter, ColorOperation, ColorStep, Flip, Operation, RandAugment,
     SampleCrop, SampleJob, SampleKey, SampleOptions, SampleParams, SampleTransform, VideoTransform,
     VideoTransformOptions,
+};
+
+#[cfg(feature = "audio")]
+pub use audio::{
+    AudioLayout, AudioPreprocessor, AudioSpec, AudioStream, BandNormalize, Decibels, FbankLibrary, FbankOptions,
+    FbankWindow, Features, MelLibrary, MelNorm, MelOptions, MelPadding, MelScale, MelWindow, PadSteps, Reference,
+    Standardize,
 };
 
 #[cfg(feature = "media")]

@@ -36,3 +36,13 @@ pub const BOXES: usize = 1 << 20;
 pub const OBJECTS: usize = 1 << 22;
 /// The most bytes that a stitcher holds at once. It is enough to stitch the largest tensor without a flush.
 pub const STITCHED_BYTES: u64 = 1 << 32;
+/// The most samples a second, in or out.
+pub const SAMPLE_RATE: usize = 768_000;
+/// The most samples of one channel in one call, before or after resampling: three hours at 48 kHz.
+pub const SAMPLES: usize = BYTES / 4;
+/// The most samples in a frame of a spectrogram, or from one frame to the next.
+pub const FRAME_SAMPLES: usize = 65_536;
+/// The most mel bands, and the most frames that are stacked into one step.
+pub const MELS: usize = 2048;
+/// The most channels in a sound.
+pub const SOUND_CHANNELS: usize = 64;

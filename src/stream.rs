@@ -1,8 +1,8 @@
 //! The same work on data that is not in an array, such as a mapped file or another runtime's memory.
 //!
 //! Each call here pulls pieces from an [`Input`] and pushes pieces to an [`Output`], through a [`Scratch`] that the
-//! caller keeps. Only RandAugment holds whole pictures, and only saved state is read whole.
-//! The rest of the crate is a thin layer over this.
+//! caller keeps. Only RandAugment holds whole pictures, only saved state is read whole, and features of sound are held
+//! whole only for a stage that needs them all. The rest of the crate is a thin layer over this.
 //!
 //! ```
 //! # #[cfg(feature = "scaling")] {
@@ -53,6 +53,9 @@ pub use crate::scaling::{
 
 #[cfg(feature = "augment")]
 pub use crate::augment::{ClipJob, Part, draw_clip, draw_sample};
+
+#[cfg(feature = "audio")]
+pub use crate::audio::{AudioPlan, Live, Piece, Sound};
 
 #[cfg(feature = "media")]
 pub use crate::media::yuv_to_rgba_into;

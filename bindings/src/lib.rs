@@ -16,6 +16,8 @@ mod js;
 #[cfg(feature = "frames")]
 mod frames;
 
+#[cfg(feature = "audio")]
+mod audio;
 #[cfg(feature = "augment")]
 mod augment;
 #[cfg(feature = "batches")]

@@ -1,4 +1,4 @@
-//! The scenarios of `tests/rust/bad_input`, on a fuzzer's bytes. The first of those choose the scenario.
+//! The scenarios of `tests/rust/bad_input` but those of sound, on a fuzzer's bytes. The first of those choose the scenario.
 #![no_main]
 
 #[path = "../../tests/rust/bad_input/draw.rs"]

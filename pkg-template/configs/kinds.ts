@@ -25,7 +25,7 @@ const NOT_A_PROCESSOR: Kind[] = [
     'architectures model_type vision_config hidden_size image_size',
     "a model's config.json: pass its preprocessor_config.json",
   ],
-  ['sampling_rate feature_size', 'a processor of sound, not of pictures'],
+  ['sampling_rate feature_size', "a processor of sound: use the fromHuggingFace of 'tensorprep/audio'"],
   ['tokenizer_class', "a tokenizer's config: pass preprocessor_config.json"],
   ['mean std interpolation', 'the configs of timm and open_clip, which transformers does not read'],
 ];

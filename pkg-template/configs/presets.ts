@@ -1,4 +1,5 @@
 import type { Spec } from '../frames/spec.js';
+import { freeze } from '../runtime/settings.js';
 
 /** @internal */
 export const IMAGENET = { mean: [0.485, 0.456, 0.406], std: [0.229, 0.224, 0.225] };
@@ -37,8 +38,3 @@ export const presets: {
   },
   vjepa2: { resize: { shortestEdge: 292, like: 'opencv' }, crop: { width: 256, height: 256 }, normalize: IMAGENET },
 });
-
-function freeze<T>(value: T): T {
-  if (typeof value === 'object' && value !== null) Object.values(value).forEach(freeze);
-  return Object.freeze(value);
-}

@@ -111,6 +111,12 @@ export class Settings {
     throw this.refuse(key, `it must be a whole number from ${min} to ${max}`);
   }
 
+  number(key: string): number {
+    const value = this.get(key);
+    if (isNumber(value)) return value;
+    throw this.refuse(key, 'it must be a number');
+  }
+
   /** A number that is not negative. */
   amount(key: string): number {
     const value = this.get(key);

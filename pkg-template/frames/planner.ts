@@ -4,6 +4,7 @@ import type { Patching, PlanInfo, Regions } from '../generated/frames.js';
 import { callFrames, type FramesCore } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Queue } from '../runtime/queue.js';
+import { Recent } from '../runtime/recent.js';
 import { copySettings } from '../runtime/settings.js';
 import { allocate, bytesOf, checkApart, type Tensor, type TensorResult } from '../runtime/tensor.js';
 import { withCapture } from '../sources/capture.js';
@@ -26,9 +27,7 @@ interface Entry {
   outline: PlanInfo;
 }
 
-const MAX_PLANS = 8;
-/** The most recently used first. */
-const plans: Entry[] = [];
+const plans = /* @__PURE__ */ new Recent<Entry>();
 
 /** Finds or makes the plans of one spec, and runs them. */
 export class Planner<T extends OutputType> {
@@ -116,16 +115,12 @@ export class Planner<T extends OutputType> {
 
   #entry({ name, description }: Picture, framing: Framing): Entry {
     const key = [this.spec, description, framing];
-    const index = plans.findIndex((entry) => same(entry.key, key));
-    if (index >= 0) {
-      plans.unshift(...plans.splice(index, 1));
-    } else {
-      const plan = callFrames(
-        (core) => new core.Plan(JSON.parse(this.spec) as unknown, name, description, framing.roi, framing.batch),
-      );
-      if (plans.unshift({ key, plan, outline: plan.outline() }) > MAX_PLANS) plans.pop()!.plan.free();
-    }
-    return plans[0];
+    const known = plans.find((entry) => same(entry.key, key));
+    if (known) return known;
+    const plan = callFrames(
+      (core) => new core.Plan(JSON.parse(this.spec) as unknown, name, description, framing.roi, framing.batch),
+    );
+    return plans.add({ key, plan, outline: plan.outline() });
   }
 }
 

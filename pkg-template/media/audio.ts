@@ -3,24 +3,9 @@ import { checkSignal } from '../runtime/abort.js';
 import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { checkBytes } from '../runtime/tensor.js';
+import type { Samples } from '../sources/sound.js';
 import { decodeSound } from './decode-sound.js';
 import { firstTrack, openFile } from './file.js';
-
-/**
- * Sound.
- *
- * @example
- * ```ts
- * const silence: Samples = { data: new Float32Array(8000), sampleRate: 16_000 };
- * console.log(silence.data.length / silence.sampleRate); // 0.5
- * ```
- */
-export interface Samples {
-  /** One channel, or a list of channels. */
-  data: Float32Array | Int16Array | Float32Array[];
-  /** Samples a second. */
-  sampleRate: number;
-}
 
 /**
  * Which part of a file's sound to read.

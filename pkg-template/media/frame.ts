@@ -2,13 +2,13 @@
 import type { InputVideoTrack } from 'mediabunny';
 import inlined from '../generated/media-inlined.js';
 import * as glue from '../generated/media.js';
-import { callFrames, onDemand } from '../runtime/core.js';
+import { OwnBuild, callFrames } from '../runtime/core.js';
 import { allocate } from '../runtime/tensor.js';
 import { fromFrame, type ColorTags, type Picture, type WriteRect } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 import type { Headers, Siting } from './headers/types.js';
 
-const callMedia = onDemand(glue, inlined);
+const wasm = new OwnBuild(glue, inlined);
 
 /** How a track's frames are to be read. */
 export interface Look {
@@ -60,8 +60,10 @@ export class FrameReader {
     if (this.#planes.length !== byteLength) this.#planes = allocate('uint8', [byteLength]).data;
     const input = this.#planes;
     const source = { ...description, planes: await frame.copyTo(input), byteLength };
-    const content: WriteRect = (rect, into) =>
-      callMedia((core) => core.yuvToRgba(name, source, this.look.siting, rect, input, into));
+    const content: WriteRect = async (rect, into) => {
+      await wasm.load();
+      wasm.call((core) => core.yuvToRgba(name, source, this.look.siting, rect, input, into));
+    };
     return { name, content, description: { width, height, format: 'rgba' } };
   }
 }

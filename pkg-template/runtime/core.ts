@@ -31,11 +31,13 @@ type AnyGlue = Pick<FramesCore, 'default' | 'BUILD' | 'reserveMemory'>;
 /** One build of the wasm, before and after it is loaded. */
 interface Build<Glue> {
   loading?: Promise<void>;
-  loaded?: { glue: Glue; memory: WebAssembly.Memory };
+  loaded?: Glue;
 }
 
 const full: Build<Core> = {};
 const frames: Build<FramesCore> = {};
+/** One for each build that is loaded. */
+const memories: WebAssembly.Memory[] = [];
 
 /** @internal Loads `wasm`, or without one what the entry has `inlined`. */
 export function loadFull(glue: Core, wasm: WasmSource | undefined, inlined?: string): Promise<void> {
@@ -47,18 +49,30 @@ export async function loadFrames(glue: FramesCore, inlined: string): Promise<voi
   if (!full.loaded) await load(frames, glue, () => gunzip(fromBase64(inlined)));
 }
 
-/** @internal Gives a way to call into a build that one entry keeps to itself, and that is loaded on first use. */
-export function onDemand<Glue extends AnyGlue>(glue: Glue, inlined: string) {
-  const build: Build<Glue> = {};
-  return async <T>(action: (core: Glue) => T): Promise<T> => {
-    if (!build.loaded) await load(build, glue, () => fromBase64(inlined));
-    return callInto(glue, action);
-  };
+/** @internal A build that one entry keeps to itself, and loads when it first needs it. */
+export class OwnBuild<Glue extends AnyGlue> {
+  readonly #build: Build<Glue> = {};
+
+  constructor(
+    private readonly glue: Glue,
+    private readonly inlined: string,
+  ) {}
+
+  load(): Promise<void> {
+    return load(this.#build, this.glue, () => fromBase64(this.inlined));
+  }
+
+  call<T>(action: (core: Glue) => T): T {
+    return callInto(this.#build.loaded, action);
+  }
 }
 
 /** Loads a build once. After a failure, the next call tries again with its own source. */
 function load<Glue extends AnyGlue>(build: Build<Glue>, glue: Glue, source: Source): Promise<void> {
-  const attempt = async () => void (build.loaded = { glue, memory: await instantiate(glue, source) });
+  const attempt = async () => {
+    memories.push(await instantiate(glue, source));
+    build.loaded = glue;
+  };
   build.loading = build.loading ? build.loading.catch(attempt) : attempt();
   return build.loading;
 }
@@ -93,22 +107,17 @@ async function compile(wasm: WasmSource): Promise<WebAssembly.Module> {
 
 /** @internal Calls into the full wasm. */
 export function call<T>(action: (core: Core) => T): T {
-  return callInto(full.loaded?.glue, action);
+  return callInto(full.loaded, action);
 }
 
 /** @internal Calls into whichever wasm is loaded. */
 export function callFrames<T>(action: (core: FramesCore) => T): T {
-  return callInto<FramesCore, T>((full.loaded ?? frames.loaded)?.glue, action);
+  return callInto<FramesCore, T>(full.loaded ?? frames.loaded, action);
 }
 
 /** Turns the wasm's refusals into our errors. What a getter or a callback throws passes through. */
 function callInto<Glue, T>(glue: Glue | undefined, action: (core: Glue) => T): T {
-  if (!glue) {
-    const message = frames.loaded
-      ? "this call needs the init of 'tensorprep'; the init of 'tensorprep/frames' loads only the frame functions"
-      : 'call `await init()` before using tensorprep';
-    throw new TensorprepError('not-initialized', message);
-  }
+  if (!glue) throw notInitialized();
   try {
     return action(glue);
   } catch (thrown) {
@@ -118,8 +127,15 @@ function callInto<Glue, T>(glue: Glue | undefined, action: (core: Glue) => T): T
   }
 }
 
+function notInitialized(): TensorprepError {
+  const message = frames.loaded
+    ? "this call needs the init of 'tensorprep'; the init of 'tensorprep/frames' loads only the frame functions"
+    : 'call `await init()` before using tensorprep';
+  return new TensorprepError('not-initialized', message);
+}
+
 /**
- * The size of the WebAssembly memory in bytes.
+ * The size in bytes of the WebAssembly memory, over all entries that have loaded theirs.
  *
  * @example
  * ```ts
@@ -128,6 +144,6 @@ function callInto<Glue, T>(glue: Glue | undefined, action: (core: Glue) => T): T
  * ```
  */
 export function memoryBytes(): number {
-  const size = ({ loaded }: Build<unknown>) => loaded?.memory.buffer.byteLength ?? 0;
-  return callFrames(() => size(full) + size(frames));
+  if (memories.length === 0) throw notInitialized();
+  return memories.reduce((total, { buffer }) => total + buffer.byteLength, 0);
 }

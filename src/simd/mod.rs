@@ -11,7 +11,7 @@ pub(crate) mod arch;
 #[allow(dead_code, reason = "sse2.rs replaces some of its instructions")]
 pub(crate) mod portable;
 
-use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Shl, Shr, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Shl, Shr, Sub};
 
 use bytemuck::{Pod, Zeroable, cast};
 
@@ -59,7 +59,7 @@ vector!(I16x8, i16, 8, i16x8_splat; Add add i16x8_add, Sub sub i16x8_sub, Mul mu
 vector!(I32x4, i32, 4, i32x4_splat;
     Add add i32x4_add, Sub sub i32x4_sub, Mul mul i32x4_mul, BitAnd bitand v128_and, BitOr bitor v128_or);
 vector!(F32x4, f32, 4, f32x4_splat; Add add f32x4_add, Sub sub f32x4_sub, Mul mul f32x4_mul, Div div f32x4_div);
-vector!(F64x2, f64, 2, f64x2_splat; Add add f64x2_add, Sub sub f64x2_sub, Mul mul f64x2_mul);
+vector!(F64x2, f64, 2, f64x2_splat; Add add f64x2_add, Sub sub f64x2_sub, Mul mul f64x2_mul, Div div f64x2_div);
 
 macro_rules! shift {
     ($($name:ident $op:ident $method:ident $instruction:ident),*) => {
@@ -218,6 +218,14 @@ impl I32x4 {
     }
 }
 
+impl Neg for F64x2 {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(arch::f64x2_neg(self.0))
+    }
+}
+
 impl F64x2 {
     /// The same two values.
     #[inline(always)]
@@ -229,6 +237,12 @@ impl F64x2 {
     #[inline(always)]
     pub fn narrow(self) -> [f32; 2] {
         cast(cast::<_, [u64; 2]>(arch::f32x4_demote_f64x2_zero(self.0))[0])
+    }
+
+    /// The square root of each lane.
+    #[inline(always)]
+    pub fn sqrt(self) -> Self {
+        Self(arch::f64x2_sqrt(self.0))
     }
 
     /// `then` in the lanes that equal those of `other`, and `otherwise` in the rest. NaN equals nothing.

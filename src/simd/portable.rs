@@ -80,6 +80,9 @@ instructions! {
     f64x2_add(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| a[i] + b[i];
     f64x2_sub(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| a[i] - b[i];
     f64x2_mul(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| a[i] * b[i];
+    f64x2_div(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| a[i] / b[i];
+    f64x2_neg(a: [f64; 2]) -> [f64; 2] = |i| -a[i];
+    f64x2_sqrt(a: [f64; 2]) -> [f64; 2] = |i| a[i].sqrt();
     f64x2_eq(a: [f64; 2], b: [f64; 2]) -> [i64; 2] = |i| -i64::from(a[i] == b[i]);
     f64x2_pmin(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| if b[i] < a[i] { b[i] } else { a[i] };
     f64x2_pmax(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| if a[i] < b[i] { b[i] } else { a[i] };

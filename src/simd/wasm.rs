@@ -10,8 +10,8 @@ pub use core::arch::wasm32::{
     v128_xor,
 };
 pub use core::arch::wasm32::{
-    f32x4_demote_f64x2_zero, f32x4_gt, f32x4_pmax, f32x4_pmin, f64x2_eq, f64x2_pmax, f64x2_pmin,
-    f64x2_promote_low_f32x4,
+    f32x4_demote_f64x2_zero, f32x4_gt, f32x4_pmax, f32x4_pmin, f64x2_div, f64x2_eq, f64x2_neg, f64x2_pmax, f64x2_pmin,
+    f64x2_promote_low_f32x4, f64x2_sqrt,
 };
 
 /// Instructions that LLVM should not look into. It would rewrite a chain of them into clamps and irregular shuffles,

@@ -28,6 +28,7 @@ async function bundle(page, pkg) {
     tensorprep: 'index.js',
     'tensorprep/webgpu': 'webgpu/index.js',
     'tensorprep/media': 'media/index.js',
+    'tensorprep/audio': 'audio/index.js',
   };
   const resolve = ({ path }) => ({ path: pkg === 'pkg' ? path : `/${pkg}/${entries[path]}`, external: true });
   await build({

@@ -72,6 +72,17 @@ const CHECKS = {
        const processed = (await fixture('media')).filter((item) => item.processed);`,
     ],
   ],
+  'docs/audio.md': [
+    // The file is half a second long.
+    ['[type, dims, validLength, data.length]', () => ['float32', [1, 80, 3000], 50, 240_000]],
+    [
+      'await heard',
+      () => [1, 128, 1],
+      // The fake microphone beeps twice a second, and is silent between.
+      `let onFrames;
+       const heard = new Promise((resolve) => (onFrames = ({ data, dims }) => data.some((level) => level > 0) && resolve(dims)));`,
+    ],
+  ],
   'docs/sources.md': [
     ['[dims, await digest(data)]', () => [SHAPE, tensorOf(PHOTO)]],
     // Firefox converts the frames of a file itself.
@@ -91,6 +102,12 @@ function furnishSite() {
   writeFileSync(join(model, 'preprocessor_config.json'), '{"image_processor_type":"ViTImageProcessor","size":224}');
   mkdirSync(join(site, 'models/qwen'));
   writeFileSync(join(site, 'models/qwen/preprocessor_config.json'), '{"image_processor_type":"Qwen2VLImageProcessor"}');
+  mkdirSync(join(site, 'models/whisper'));
+  writeFileSync(
+    join(site, 'models/whisper/preprocessor_config.json'),
+    '{"feature_extractor_type":"WhisperFeatureExtractor"}',
+  );
+  cpSync(join(root, 'tests/fixtures/event.wav'), join(site, 'speech.wav'));
   cpSync(join(root, 'tests/fixtures/photos', PHOTO), join(site, 'photo.jpg'));
   cpSync(join(root, 'tests/fixtures/media/video.mp4'), join(site, 'video.mp4'));
   symlinkSync(join(root, 'tests'), join(site, 'tests'));
@@ -112,6 +129,7 @@ async function bundleSnippets() {
         alias: {
           'tensorprep/transformers': join(root, 'pkg/transformers/index.js'),
           'tensorprep/media': join(root, 'pkg/media/index.js'),
+          'tensorprep/audio': join(root, 'pkg/audio/index.js'),
           tensorprep: join(root, 'pkg/index.js'),
           'tensorprep/frames': join(root, 'pkg/frames.js'),
         },

@@ -6,9 +6,10 @@ import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { Preprocessor, VideoTransform, init, presets } from 'tensorprep';
+import { AudioPreprocessor } from 'tensorprep/audio';
 import { root } from '../../scripts/shell.mjs';
 import { DIFFERENCES } from '../support/decoder-differences.mjs';
-import { noisePixels } from '../support/seeded.mjs';
+import { noisePixels, uniform } from '../support/seeded.mjs';
 import { withChecks } from '../support/snippets.mjs';
 
 const pages = [
@@ -39,6 +40,16 @@ test('every spec and option object in the guide from Python is accepted', async 
     const { data } = await (value instanceof VideoTransform
       ? value.run([pixels])
       : new Preprocessor(value).run(pixels));
+    assert.ok(data.length > 0 && data.every(Number.isFinite), code);
+  }
+});
+
+test('every spec in the table of sound is accepted', async () => {
+  const cells = [...read('docs/audio.md').matchAll(/\| `(\{ sampleRate.*? \})` +\|$/gm)];
+  assert.ok(cells.length >= 4);
+  for (const [, code] of cells) {
+    const prep = await AudioPreprocessor.create(new Function(`return ${code}`)());
+    const { data } = await prep.run({ data: uniform(1, 8000), sampleRate: 48_000 });
     assert.ok(data.length > 0 && data.every(Number.isFinite), code);
   }
 });

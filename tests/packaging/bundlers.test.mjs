@@ -128,7 +128,7 @@ test('frames in Node, Vite and webpack, with its own wasm and not the full one',
 
 test('media is the one entry that needs mediabunny, and works in Vite and webpack once that is installed', async (t) => {
   assert.ok(!existsSync(join(app, 'node_modules/mediabunny')));
-  const contents = ['', '/slim', '/frames', '/webgpu', '/transformers'].map(
+  const contents = ['', '/slim', '/frames', '/webgpu', '/transformers', '/audio'].map(
     (entry, index) => `export * as entry${index} from 'tensorprep${entry}';`,
   );
   await build({ stdin: { contents: contents.join(''), resolveDir: app }, bundle: true, format: 'esm', write: false });
@@ -159,6 +159,27 @@ test("the README's example is at most 110 kB gzipped from frames", async (t) => 
   }
   t.diagnostic(JSON.stringify(sizes));
   assert.ok(sizes['tensorprep/frames'] <= 110_000);
+});
+
+test('audio works in Node, Vite and webpack, and a bundle of all of it is at most 120 kB gzipped', async (t) => {
+  const audioApp = install('audio', 'app', tarball);
+  cpSync(join(audioApp, 'audio.js'), join(audioApp, 'main.js'));
+  // Silence is at Whisper's floor: (log10(1e-10) + 4) / 4.
+  const expected = '1,80,3000: -1.5';
+  assert.equal(sh(audioApp, 'node', 'main.js'), expected);
+  sh(audioApp, join(peers, '.bin/vite'), 'build');
+  await withWebpack(audioApp);
+  for (const folder of ['dist', 'webpack'].map((name) => join(audioApp, name))) {
+    const server = await serve(folder, { 'content-security-policy': "default-src 'self' 'wasm-unsafe-eval'" });
+    t.after(() => server.close());
+    await works(`${server.url}/`, expected);
+    assert.deepEqual([copies(folder, FRAMES), copies(folder, FULL)], [[], []]);
+  }
+  const stdin = { contents: "export * from 'tensorprep/audio';", resolveDir: audioApp };
+  const { outputFiles } = await build({ stdin, bundle: true, minify: true, format: 'esm', write: false });
+  const size = gzipSync(outputFiles[0].contents).length;
+  t.diagnostic(`${size} bytes`);
+  assert.ok(size <= 120_000);
 });
 
 test('Next.js, on the server and in the client', async (t) => {

@@ -8,6 +8,7 @@ mod json;
 mod seeded;
 
 mod allocation;
+mod audio;
 mod bad_input;
 mod clips;
 mod frames;

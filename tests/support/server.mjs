@@ -14,6 +14,7 @@ const imports = {
   'tensorprep/webgpu': '/pkg/webgpu/index.js',
   'tensorprep/transformers': '/pkg/transformers/index.js',
   'tensorprep/media': '/pkg/media/index.js',
+  'tensorprep/audio': '/pkg/audio/index.js',
   mediabunny: '/node_modules/mediabunny/dist/bundles/mediabunny.min.mjs',
   'onnxruntime-web/webgpu': '/tests/peers/node_modules/onnxruntime-web/dist/ort.webgpu.min.mjs',
 };

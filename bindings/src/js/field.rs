@@ -96,6 +96,12 @@ impl<'a> Field<'a> {
         if self.is_given() { read(self).map(Some) } else { Ok(None) }
     }
 
+    /// The same, where `null` also stands for none, as Python's `None` does.
+    #[cfg(feature = "audio")]
+    pub fn nullable<T>(&self, read: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
+        if self.0.kind == Kind::Null { Ok(None) } else { self.optional(read) }
+    }
+
     /// The error for a value that is not what `rule` describes.
     pub fn must_be(&self, rule: &dyn Display) -> Thrown {
         Thrown::new(ErrorKind::InvalidArgument, format_args!("{self} must be {rule}, but is {}", self.described()))

@@ -1,6 +1,7 @@
 //! No public function panics, whatever it is given. Each scenario runs on thousands of seeds, with overflow checks on.
 //! `fuzz/` runs the same scenarios on a fuzzer's bytes.
 
+mod audio;
 mod draw;
 mod maps;
 mod pictures;
@@ -37,6 +38,8 @@ macro_rules! scenarios {
 }
 
 scenarios! {
+    audio::sounds on 3000;
+    audio::live_rings on 3000;
     pictures::plans on 6000;
     pictures::preprocessors on 3000;
     pictures::whole_frames on 3000;

@@ -11,6 +11,7 @@ import {
   type GeoTiffImage,
   type Tensor,
 } from 'tensorprep';
+import * as audio from 'tensorprep/audio';
 import * as frames from 'tensorprep/frames';
 import { openVideo, readAudio } from 'tensorprep/media';
 import { HuggingFaceProcessor } from 'tensorprep/transformers';
@@ -31,6 +32,11 @@ export const patches = new Blob([inputs.pixel_values.data]);
 const clip: Clip = (await openVideo(saved)).clip({ count: 16 });
 export const batch = await new Preprocessor(presets.vjepa2).runBatch(clip);
 export const sound = new Blob((await readAudio(saved)).data);
+
+const listener = await audio.AudioPreprocessor.create({ ...audio.presets.desed, length: 160_000 });
+declare const recorded: AudioBuffer | AudioData;
+export const heard = [await listener.run(await readAudio(saved)), await listener.run(recorded)];
+export const scaledMels = new Scaler().transform(listener.stream(48_000).push([new Float32Array(128)]));
 
 declare const images: GeoTiffImage[];
 export const rasters = [...images.map(rasterFromGeoTiff), rasterFromGeoTiff(images[0], { assumeNoNaN: true })];

@@ -1,0 +1,5 @@
+//! Sound to features.
+
+mod plan;
+mod spec;
+mod spectrum;

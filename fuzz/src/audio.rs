@@ -1,0 +1,14 @@
+//! The scenarios of sound in `tests/rust/bad_input`, on a fuzzer's bytes. The first of those choose the scenario.
+#![no_main]
+
+#[path = "../../tests/rust/bad_input/audio.rs"]
+mod audio;
+#[path = "../../tests/rust/bad_input/draw.rs"]
+#[expect(dead_code, reason = "the rest draws pictures")]
+mod draw;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let draw = &mut draw::Draw::new(bytes);
+    let scenario = draw.pick(&[audio::sounds, audio::live_rings]);
+    _ = scenario(draw);
+});

@@ -1,0 +1,201 @@
+// The feature extractors of transformers that an `AudioSpec` can express, as they run with torch and torchaudio.
+import type { Settings } from '../configs/settings.js';
+import type { AudioSpec, FbankOptions, MelOptions } from './spec.js';
+
+type Stages = Omit<AudioSpec, 'sampleRate'>;
+
+interface Extractor {
+  defaults: Record<string, unknown>;
+  read(config: Settings, sampleRate: number): Stages;
+}
+
+/** As in `src/limits.rs`. */
+const [MAX_FRAME, MAX_MELS, MAX_SAMPLES] = [65_536, 2048, 2 ** 29 - 1];
+
+/** Kaldi expects 16-bit levels. */
+const KALDI_GAIN = 32_768;
+/** Decibels in one unit of the natural logarithm. */
+const DECIBELS_PER_LN = 10 / Math.LN10;
+/** No float32 is this loud. */
+const NO_CEILING = 400;
+
+/** By the name of the class, without `FeatureExtractor`. */
+export const EXTRACTORS: Record<string, Extractor> = {
+  AST: {
+    defaults: { num_mel_bins: 128, max_length: 1024, do_normalize: true, mean: -4.2677393, std: 4.5689974 },
+    read: (config) => ({
+      fbank: { nMels: bands(config, 'num_mel_bins'), windowType: 'hanning' },
+      pad: { length: config.count('max_length', 1, MAX_SAMPLES) },
+      ...(config.flag('do_normalize') && {
+        normalize: { mean: config.number('mean'), std: 2 * config.divisor('std') },
+      }),
+    }),
+  },
+  Clvp: {
+    defaults: { feature_size: 80, sampling_rate: 22_050, default_audio_length: 6, hop_length: 256, n_fft: 1024 },
+    read(config, sampleRate) {
+      const nMels = bands(config, 'feature_size');
+      const norms = config.has('mel_norms') ? config.deviations('mel_norms', nMels) : [1];
+      return {
+        length: paddedLength(config, 'default_audio_length', sampleRate),
+        mel: { ...melsTo8kHz(config, sampleRate), melScale: 'htk' },
+        decibels: { amin: 1e-5 },
+        normalize: { std: norms.map((norm) => norm * DECIBELS_PER_LN) },
+      };
+    },
+  },
+  Dac: { defaults: { feature_size: 1, hop_length: 512 }, read: inWholeHops },
+  Dia: { defaults: { feature_size: 1, hop_length: 512 }, read: inWholeHops },
+  Encodec: {
+    defaults: { feature_size: 1, sampling_rate: 24_000 },
+    read(config) {
+      if (config.has('chunk_length_s') && config.has('overlap')) {
+        throw config.refuse('chunk_length_s', 'overlapping chunks cannot be reproduced');
+      }
+      return oneChannel(config);
+    },
+  },
+  GraniteSpeech: {
+    defaults: { n_fft: 512, win_length: 400, hop_length: 160, n_mels: 80 },
+    read(config) {
+      const [nFft, winLength, hopLength] = ['n_fft', 'win_length', 'hop_length'].map((key) => samples(config, key));
+      const mel = { nFft, winLength, hopLength, nMels: bands(config, 'n_mels') };
+      return { mel, ...whisperScale({ topDb: 80 }), stack: 2, layout: 'ntc' };
+    },
+  },
+  Lasr: {
+    defaults: { feature_size: 128, hop_length: 160, n_fft: 512, win_length: 400 },
+    read(config, sampleRate) {
+      const [length, nFft] = [samples(config, 'win_length'), samples(config, 'n_fft')];
+      if (nFft !== 2 ** Math.ceil(Math.log2(length)))
+        throw config.refuse('n_fft', 'it must round win_length up to a power of 2');
+      const fbank: FbankOptions = {
+        like: 'transformers',
+        nMels: bands(config, 'feature_size'),
+        ...inMilliseconds(length, samples(config, 'hop_length'), sampleRate),
+        removeDcOffset: false,
+        preemphasisCoefficient: 0,
+        windowType: 'hanning',
+        lowFreq: 125,
+        highFreq: 7500,
+        useLogFbank: false,
+      };
+      return { fbank, decibels: { amin: 1e-5 }, normalize: { std: DECIBELS_PER_LN } };
+    },
+  },
+  MuseSpark: {
+    defaults: { sampling_rate: 24_000, samples_per_token: 1920 },
+    read: (config) => ({ pad: padding(config, samples(config, 'samples_per_token')) }),
+  },
+  OmniASR: {
+    defaults: { feature_size: 1, do_normalize: true },
+    read: (config) => ({ ...standardized(config, 1e-5), ...oneChannel(config) }),
+  },
+  SeamlessM4T: {
+    defaults: { num_mel_bins: 80, stride: 2 },
+    read: (config, sampleRate) => ({
+      gain: KALDI_GAIN,
+      fbank: {
+        like: 'transformers',
+        nMels: bands(config, 'num_mel_bins'),
+        ...inMilliseconds(400, 160, sampleRate),
+        highFreq: Math.floor(sampleRate / 2),
+      },
+      standardize: { unbiased: true, eps: 1e-7 },
+      pad: padding(config, 2),
+      stack: config.count('stride', 1, MAX_MELS),
+    }),
+  },
+  Speech2Text: {
+    defaults: { num_mel_bins: 80, do_ceptral_normalize: true, normalize_means: true, normalize_vars: true },
+    read(config) {
+      checkNoDither(config);
+      const standardize = { center: config.flag('normalize_means'), scale: config.flag('normalize_vars') };
+      const fbank = { nMels: bands(config, 'num_mel_bins') };
+      return { gain: KALDI_GAIN, fbank, ...(config.flag('do_ceptral_normalize') && { standardize }) };
+    },
+  },
+  SpeechT5: { defaults: { do_normalize: false }, read: (config) => standardized(config, 1e-7) },
+  VoxtralRealtime: {
+    defaults: { feature_size: 128, hop_length: 160, n_fft: 400, global_log_mel_max: 1.5 },
+    read(config, sampleRate) {
+      const floor = config.has('global_log_mel_max') ? 10 * config.number('global_log_mel_max') - 80 : undefined;
+      const mel = { ...melsTo8kHz(config, sampleRate), dropLast: true };
+      return { mel, ...whisperScale(floor === undefined ? { topDb: 80 } : { clamp: [floor, NO_CEILING] }) };
+    },
+  },
+  Wav2Vec2: { defaults: { do_normalize: true }, read: (config) => standardized(config, 1e-7) },
+  WavTokenizer: {
+    defaults: { feature_size: 1, sampling_rate: 24_000 },
+    read(config) {
+      if (config.flag('normalize_audio')) throw config.refuse('normalize_audio', 'no stage scales by the peak');
+      return oneChannel(config);
+    },
+  },
+  Whisper: {
+    defaults: { feature_size: 80, hop_length: 160, chunk_length: 30, n_fft: 400 },
+    read(config, sampleRate) {
+      checkNoDither(config);
+      const length = paddedLength(config, 'chunk_length', sampleRate);
+      return { length, mel: { ...melsTo8kHz(config, sampleRate), dropLast: true }, ...whisperScale({ topDb: 80 }) };
+    },
+  },
+};
+
+function bands(config: Settings, key: string): number {
+  return config.count(key, 1, MAX_MELS);
+}
+
+function samples(config: Settings, key: string): number {
+  return config.count(key, 1, MAX_FRAME);
+}
+
+/** transformers' own mel spectrogram, which is librosa's as long as the last bin is at a whole frequency. */
+function melsTo8kHz(config: Settings, sampleRate: number): MelOptions {
+  const [nFft, hopLength] = [samples(config, 'n_fft'), samples(config, 'hop_length')];
+  if (nFft % 2 || sampleRate % 2) throw config.refuse(nFft % 2 ? 'n_fft' : 'sampling_rate', 'it must be even');
+  return { like: 'librosa', nFft, hopLength, padMode: 'reflect', nMels: bands(config, 'feature_size'), fMax: 8000 };
+}
+
+/** `(log10(x) + 4) / 4`. */
+function whisperScale(decibels: AudioSpec['decibels']): Stages {
+  return { decibels, normalize: { mean: -40, std: 40 } };
+}
+
+/** Kaldi's lengths for frames that are given in samples. It rounds down, so each lies just above its whole number. */
+function inMilliseconds(length: number, shift: number, sampleRate: number): FbankOptions {
+  const [frameLength, frameShift] = [length, shift].map((count) => {
+    const exact = (count * 1000) / sampleRate;
+    return Math.floor(sampleRate * exact * 0.001) === count ? exact : exact * (1 + 1e-12);
+  });
+  return { frameLength, frameShift };
+}
+
+/** The samples in the seconds under `key`. */
+function paddedLength(config: Settings, key: string, sampleRate: number): number {
+  if (padding(config, 1).value !== 0) throw config.refuse('padding_value', 'sound can only be padded with 0');
+  return config.count(key, 1, Math.floor(MAX_SAMPLES / sampleRate)) * sampleRate;
+}
+
+function padding(config: Settings, multiple: number): { multiple: number; value: number } {
+  config.choice('padding_side', ['right']);
+  return { multiple, value: config.number('padding_value') };
+}
+
+function standardized(config: Settings, eps: number): Stages {
+  return config.flag('do_normalize') ? { standardize: { eps } } : {};
+}
+
+/** `[1, 1, samples]`, as codecs take it. */
+function oneChannel(config: Settings): Stages {
+  if (config.get('feature_size') !== 1) throw config.refuse('feature_size', 'channels are always averaged into 1');
+  return { layout: 'nct' };
+}
+
+function inWholeHops(config: Settings): Stages {
+  return { pad: padding(config, samples(config, 'hop_length')), ...oneChannel(config) };
+}
+
+function checkNoDither(config: Settings): void {
+  if (config.get('dither')) throw config.refuse('dither', 'random noise cannot be reproduced; set it to 0');
+}

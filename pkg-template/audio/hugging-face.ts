@@ -1,0 +1,54 @@
+import { Settings } from '../configs/settings.js';
+import { checkOptions } from '../runtime/arguments.js';
+import { TensorprepError, describe, mustBe } from '../runtime/error.js';
+import { EXTRACTORS } from './extractors.js';
+import type { AudioSpec } from './spec.js';
+
+const CLASS_KEY = 'feature_extractor_type';
+
+/** All that a config of Wav2Vec2 held before configs named their class. */
+const EARLY_WAV2VEC2 =
+  /^(do_normalize|feature_size|padding_side|padding_value|processor_class|return_attention_mask|sampling_rate)$/;
+
+/**
+ * The spec for a feature extractor's `preprocessor_config.json`, or for a `processor_config.json` that holds one. It
+ * gives the `input_features` or `input_values` of Python's `extractor(audio)`. Throws `'unsupported'`, naming the key,
+ * for a class or a setting that cannot be reproduced. `processor` names the class where the config does not.
+ *
+ * @example
+ * ```ts
+ * import { AudioPreprocessor, fromHuggingFace } from 'tensorprep/audio';
+ *
+ * const prep = await AudioPreprocessor.create(fromHuggingFace({ feature_extractor_type: 'ASTFeatureExtractor' }));
+ * console.log((await prep.run({ data: new Float32Array(16_000), sampleRate: 16_000 })).dims); // [1, 1024, 128]
+ * ```
+ */
+export function fromHuggingFace(preprocessorConfig: object, options?: { processor?: string }): AudioSpec {
+  const file = new Settings('config', preprocessorConfig);
+  const { processor } = checkOptions(options, ['processor']);
+  if (processor !== undefined && typeof processor !== 'string') {
+    throw mustBe('options.processor', 'the name of a class', processor);
+  }
+  const config = file.nested('feature_extractor') ?? file.nested('audio_processor') ?? file;
+  const name = processor ?? config.get(CLASS_KEY) ?? earlyClass(config);
+  const stem = typeof name === 'string' && /^(.+)FeatureExtractor$/.exec(name)?.[1];
+  if (!stem || !Object.hasOwn(EXTRACTORS, stem)) {
+    const reason = `that class cannot be reproduced; the feature extractors that can are ${Object.keys(EXTRACTORS).join(', ')}`;
+    throw processor === undefined
+      ? config.refuse(CLASS_KEY, reason)
+      : new TensorprepError('unsupported', `options.processor is ${describe(processor)}, but ${reason}`);
+  }
+  const { defaults, read } = EXTRACTORS[stem];
+  const settings = config.withDefaults({ sampling_rate: 16_000, padding_side: 'right', padding_value: 0, ...defaults });
+  const sampleRate = settings.count('sampling_rate', 1, 768_000);
+  return { sampleRate, ...read(settings, sampleRate) };
+}
+
+/** Only two classes are older than the key that names them. */
+function earlyClass(config: Settings): string {
+  if (config.has('do_ceptral_normalize')) return 'Speech2TextFeatureExtractor';
+  const isWav2Vec2 = config.get('feature_size') === 1 && config.keys().every((key) => EARLY_WAV2VEC2.test(key));
+  if (isWav2Vec2 && config.has('do_normalize')) return 'Wav2Vec2FeatureExtractor';
+  const advice = "pass a model of sound's preprocessor_config.json, or { processor: 'WhisperFeatureExtractor' }, say";
+  throw config.refuse(CLASS_KEY, `the class cannot be told without it: ${advice}`);
+}

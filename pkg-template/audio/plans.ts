@@ -1,0 +1,34 @@
+// A plan is one spec compiled for one sample rate. Plans live in wasm memory. They belong to one small cache and not to
+// the caller's objects, which is why those need no freeing.
+import inlined from '../generated/audio-inlined.js';
+import * as glue from '../generated/audio.js';
+import { OwnBuild } from '../runtime/core.js';
+import { Recent } from '../runtime/recent.js';
+import { copySettings } from '../runtime/settings.js';
+import type { AudioSpec } from './spec.js';
+
+/** The most mels of `src/limits.rs`, and Kaldi's energy. */
+const MAX_BANDS = 2049;
+
+const wasm = /* @__PURE__ */ new OwnBuild(glue, inlined);
+const plans = /* @__PURE__ */ new Recent<{ spec: string; rate: unknown; plan: glue.AudioPlan }>();
+
+/** Loads the wasm, checks a spec, and gives it as JSON. */
+export async function checkSpec(spec: AudioSpec): Promise<string> {
+  const copy = copySettings(spec, MAX_BANDS);
+  await wasm.load();
+  const plan = wasm.call((core) => new core.AudioPlan(copy, 'spec.sampleRate', copy?.sampleRate));
+  const json = JSON.stringify(copy);
+  plans.add({ spec: json, rate: copy.sampleRate, plan });
+  return json;
+}
+
+/** Calls `action` with the plan of a checked `spec`, for a rate that errors call `name`. */
+export function withPlan<T>(spec: string, name: string, rate: unknown, action: (plan: glue.AudioPlan) => T): T {
+  return wasm.call((core) => {
+    const { plan } =
+      plans.find((entry) => entry.rate === rate && entry.spec === spec) ??
+      plans.add({ spec, rate, plan: new core.AudioPlan(JSON.parse(spec) as unknown, name, rate) });
+    return action(plan);
+  });
+}

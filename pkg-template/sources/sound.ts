@@ -1,0 +1,91 @@
+// What holds sound, as channels that Rust can read.
+import { isObject } from '../runtime/arguments.js';
+import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
+import { checkLength } from '../runtime/lists.js';
+import { allocate, borrow, type Borrowed } from '../runtime/tensor.js';
+
+/**
+ * Sound.
+ *
+ * @example
+ * ```ts
+ * const silence: Samples = { data: new Float32Array(8000), sampleRate: 16_000 };
+ * console.log(silence.data.length / silence.sampleRate); // 0.5
+ * ```
+ */
+export interface Samples {
+  /** One channel, or a list of channels. Floats run from -1 to 1, and an `Int16Array` is divided by 32,768. */
+  data: Float32Array | Int16Array | Float32Array[];
+  /** Samples a second. */
+  sampleRate: number;
+}
+
+/**
+ * Anything that holds sound. The last form is WebCodecs' `AudioData`, which older TypeScript has no name for.
+ *
+ * @example
+ * ```ts browser
+ * import { AudioPreprocessor, type SoundSource } from 'tensorprep/audio';
+ *
+ * const sound: SoundSource = new AudioBuffer({ length: 48_000, numberOfChannels: 2, sampleRate: 48_000 });
+ * const prep = await AudioPreprocessor.create({ sampleRate: 16_000 });
+ * console.log((await prep.run(sound)).dims); // [1, 16000]
+ * ```
+ */
+export type SoundSource =
+  | Samples
+  | AudioBuffer
+  | { readonly sampleRate: number; readonly numberOfFrames: number; readonly format: string | null; close(): void };
+
+/** The most channels, as in `src/limits.rs`. */
+const MAX_CHANNELS = 64;
+
+/** The element type of each of WebCodecs' sample formats. */
+const SAMPLE_TYPES = { u8: 'uint8', s16: 'int16', s32: 'int32', f32: 'float32' } as const;
+
+/** @internal The channels of a source, which errors call `audio`, and its rate, which Rust checks. */
+export function borrowSound(audio: SoundSource): { channels: Borrowed[]; sampleRate: unknown } {
+  const kind = classOf(audio);
+  if (!isObject(audio) || /^(Blob|File|ArrayBuffer|URL|Promise)$/.test(kind)) {
+    const rule =
+      "{ data, sampleRate }, an AudioBuffer or an AudioData (for a file, await readAudio of 'tensorprep/media')";
+    throw mustBe('audio', rule, audio);
+  }
+  const { sampleRate } = audio;
+  if (kind === 'AudioData') return { sampleRate, channels: copyChannels(audio as unknown as AudioData) };
+  if (kind !== 'AudioBuffer')
+    return { sampleRate, channels: borrowChannels('audio.data', (audio as unknown as Samples).data) };
+  const buffer = audio as unknown as AudioBuffer;
+  const data = Array.from({ length: buffer.numberOfChannels }, (_, channel) => buffer.getChannelData(channel));
+  return { sampleRate, channels: borrowChannels('audio', data) };
+}
+
+/** @internal */
+export function borrowChannels(name: string, data: Samples['data']): Borrowed[] {
+  const isList = Array.isArray(data) && typeof data[0] === 'object';
+  if (!isList) return [borrowChannel(name, data, 'a Float32Array, an Int16Array or a list of channels')];
+  checkLength(name, data.length, MAX_CHANNELS);
+  return Array.from(data, (channel, index) => borrowChannel(`${name}[${index}]`, channel, 'a Float32Array'));
+}
+
+function borrowChannel(name: string, channel: unknown, rule: string): Borrowed {
+  if (!ArrayBuffer.isView(channel) || !/^(Float32|Int16)Array$/.test(classOf(channel)))
+    throw mustBe(name, rule, channel);
+  const data = channel as Float32Array | Int16Array;
+  return borrow(name, { data, dims: [data.byteLength / data.BYTES_PER_ELEMENT] });
+}
+
+/** In their own type. Browsers would divide positive 16-bit samples by 32,767, where Python divides all by 32,768. */
+function copyChannels(audio: AudioData): Borrowed[] {
+  if (!audio.format) throw new TensorprepError('invalid-argument', 'audio is an AudioData that has been closed');
+  const samples = audio.format.replace('-planar', '') as keyof typeof SAMPLE_TYPES;
+  return Array.from({ length: audio.numberOfChannels }, (_, planeIndex) => {
+    const channel = allocate(SAMPLE_TYPES[samples], [audio.numberOfFrames]);
+    try {
+      audio.copyTo(channel.data, { planeIndex, format: `${samples}-planar` });
+    } catch (cause) {
+      throw causedBy(cause, 'unsupported', `this browser cannot copy the channels of '${audio.format}' audio`);
+    }
+    return borrow(`audio[${planeIndex}]`, channel);
+  });
+}

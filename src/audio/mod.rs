@@ -1,0 +1,22 @@
+//! Sound to a model's input: resampling, mel spectrograms, Kaldi's filter banks and decibels.
+//!
+//! Each step of a result is worked out from its position in the sound, and no stage carries anything from one step to
+//! the next. So a stream only has to remember its latest samples, and its pieces equal the whole to the bit.
+
+mod finish;
+mod live;
+mod plan;
+mod preprocessor;
+mod signal;
+mod spec;
+mod spectrum;
+mod standardize;
+
+pub use live::Live;
+pub use plan::{AudioPlan, Piece};
+pub use preprocessor::{AudioPreprocessor, AudioStream, Features};
+pub use signal::Sound;
+pub use spec::{AudioLayout, AudioSpec, BandNormalize, Decibels, PadSteps, Reference, Standardize};
+pub use spectrum::{
+    FbankLibrary, FbankOptions, FbankWindow, MelLibrary, MelNorm, MelOptions, MelPadding, MelScale, MelWindow,
+};

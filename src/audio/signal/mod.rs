@@ -1,0 +1,48 @@
+//! From a caller's channels to one channel at the spec's rate, which can be read at any position.
+
+mod recording;
+mod resampler;
+mod sound;
+
+use std::ops::Range;
+
+pub use recording::{History, Recording};
+pub use resampler::Resampler;
+pub use sound::Sound;
+
+use crate::error::Result;
+
+/// The samples that frames are cut from: resampled, padded or cut to their length, and amplified.
+pub struct Signal<'a> {
+    pub recording: Recording<'a>,
+    pub resampler: Option<&'a Resampler>,
+    /// How many samples come from the recording. Zeros follow.
+    pub heard: u64,
+    pub gain: f32,
+    /// Room for [`Resampler::input_len`] samples.
+    pub input: &'a mut [f32],
+}
+
+impl Signal<'_> {
+    pub fn read(&mut self, start: u64, into: &mut [f32]) -> Result<()> {
+        let [_, heard, padding] = split_around(into, start as i64, 0..self.heard);
+        padding.fill(0.0);
+        match self.resampler {
+            Some(resampler) => resampler.read(&self.recording, start, heard, self.input)?,
+            None => self.recording.read(start as i64, heard)?,
+        }
+        if self.gain != 1.0 {
+            heard.iter_mut().for_each(|sample| *sample *= self.gain);
+        }
+        Ok(())
+    }
+}
+
+/// Splits samples, of which the first is at `start`, into those before `range`, those in it and those after it.
+pub fn split_around(samples: &mut [f32], start: i64, range: Range<u64>) -> [&mut [f32]; 3] {
+    let len = samples.len() as i64;
+    let [from, to] = [range.start, range.end].map(|position| (position as i64 - start).clamp(0, len) as usize);
+    let (rest, after) = samples.split_at_mut(to);
+    let (before, inside) = rest.split_at_mut(from);
+    [before, inside, after]
+}

@@ -1,0 +1,284 @@
+//! Kaldi's filter banks, as `torchaudio.compliance.kaldi.fbank` makes them.
+
+use super::analyser::Analyser;
+use super::fft::PowerSpectrum;
+use super::filters::Filters;
+use super::framing::{Extension, Framing};
+use super::precision::Precision;
+use super::window::Window;
+use crate::checks::{Rule, check_count};
+use crate::error::{Number, Result, fail};
+use crate::limits;
+use crate::names::named_enum;
+use crate::simd::F64x2;
+
+named_enum! {
+    /// Whose filter banks to follow, where equal options leave them apart.
+    pub enum FbankLibrary {
+        /// It places its filters in float32.
+        Torchaudio = "torchaudio",
+        /// Its own code, as for SeamlessM4T, places them in float64.
+        Transformers = "transformers",
+    }
+}
+
+named_enum! {
+    /// The curve that tapers a frame, by Kaldi's name.
+    #[expect(missing_docs, reason = "the names say it all")]
+    pub enum FbankWindow {
+        Povey = "povey",
+        Hanning = "hanning",
+        Hamming = "hamming",
+        Blackman = "blackman",
+        Rectangular = "rectangular",
+    }
+}
+
+/// The arguments of `torchaudio.compliance.kaldi.fbank`, with its defaults. There is no dither, which is random.
+///
+/// ```
+/// use tensorprep::{AudioSpec, FbankOptions};
+///
+/// let fbank = FbankOptions { n_mels: 80, ..FbankOptions::default() };
+/// let spec = AudioSpec { gain: 32_768.0, fbank: Some(fbank), ..AudioSpec::at(16_000) };
+/// assert_eq!(fbank.frame_shift, 10.0);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct FbankOptions {
+    /// The library.
+    pub like: FbankLibrary,
+    /// The number of filters, at least 4.
+    pub n_mels: usize,
+    /// The one channel to use. By default all are averaged.
+    pub channel: Option<usize>,
+    /// A sound of fewer seconds is refused.
+    pub min_duration: f64,
+    /// In milliseconds.
+    pub frame_length: f64,
+    /// In milliseconds.
+    pub frame_shift: f64,
+    /// Whether all frames lie within the signal. Otherwise it is mirrored at its ends.
+    pub snip_edges: bool,
+    /// Whether each frame's mean is subtracted.
+    pub remove_dc_offset: bool,
+    /// How much of the sample before is taken from each, from 0 to 1.
+    pub preemphasis_coefficient: f64,
+    /// The curve of the window.
+    pub window_type: FbankWindow,
+    /// The constant term of Blackman's.
+    pub blackman_coeff: f64,
+    /// Whether a frame is padded to a power of two.
+    pub round_to_power_of_two: bool,
+    /// Whether magnitudes are squared.
+    pub use_power: bool,
+    /// Where the lowest filter starts, in Hz.
+    pub low_freq: f64,
+    /// Where the highest one ends. From 0 down, it is counted from half the sample rate.
+    pub high_freq: f64,
+    /// The factor of vocal tract length normalisation, which moves the filters.
+    pub vtln_warp: f64,
+    /// Below this frequency the warp tapers off.
+    pub vtln_low: f64,
+    /// And above this one. Below 0, it is counted from half the sample rate.
+    pub vtln_high: f64,
+    /// Whether to take the natural logarithm.
+    pub use_log_fbank: bool,
+    /// Whether the logarithm of a frame's energy is one more band, the first.
+    pub use_energy: bool,
+    /// Whether that energy is measured before pre-emphasis and the window.
+    pub raw_energy: bool,
+    /// The least energy.
+    pub energy_floor: f64,
+    /// Whether the energy is the last band instead.
+    pub htk_compat: bool,
+    /// Whether each band's mean over time is subtracted.
+    pub subtract_mean: bool,
+}
+
+impl Default for FbankOptions {
+    fn default() -> Self {
+        Self {
+            like: FbankLibrary::Torchaudio,
+            n_mels: 23,
+            channel: None,
+            min_duration: 0.0,
+            frame_length: 25.0,
+            frame_shift: 10.0,
+            snip_edges: true,
+            remove_dc_offset: true,
+            preemphasis_coefficient: 0.97,
+            window_type: FbankWindow::Povey,
+            blackman_coeff: 0.42,
+            round_to_power_of_two: true,
+            use_power: true,
+            low_freq: 20.0,
+            high_freq: 0.0,
+            vtln_warp: 1.0,
+            vtln_low: 100.0,
+            vtln_high: -500.0,
+            use_log_fbank: true,
+            use_energy: false,
+            raw_energy: true,
+            energy_floor: 1.0,
+            htk_compat: false,
+            subtract_mean: false,
+        }
+    }
+}
+
+impl FbankOptions {
+    pub(crate) fn analyser(&self, sample_rate: usize) -> Result<Analyser> {
+        let framing = self.framing(sample_rate as f64)?;
+        let n_fft = if self.round_to_power_of_two { framing.len.next_power_of_two() } else { framing.len };
+        if n_fft % 2 == 1 {
+            fail!(
+                InvalidArgument,
+                "`frame_length` is {n_fft} samples, an odd number, which needs `round_to_power_of_two`"
+            );
+        }
+        Rule::FRACTION.check(&"preemphasis_coefficient", self.preemphasis_coefficient)?;
+        Rule::FINITE.check(&"blackman_coeff", self.blackman_coeff)?;
+        Rule::NOT_NEGATIVE.check(&"energy_floor", self.energy_floor)?;
+        let curve = match self.window_type {
+            FbankWindow::Povey => Window::Povey,
+            FbankWindow::Hanning => Window::Hann,
+            FbankWindow::Hamming => Window::Hamming,
+            FbankWindow::Blackman => Window::Blackman(self.blackman_coeff),
+            FbankWindow::Rectangular => Window::Rectangular,
+        };
+        Ok(Analyser {
+            filters: self.filters(sample_rate as f64, n_fft)?,
+            spectrum: PowerSpectrum::new(n_fft)?,
+            window: curve.weights(framing.len, false),
+            framing,
+            power: if self.use_power { 2.0 } else { 1.0 },
+            kaldi: Some(KaldiSteps(*self)),
+        })
+    }
+
+    fn framing(&self, rate: f64) -> Result<Framing> {
+        let samples = |name: &str, milliseconds: f64, least: usize| {
+            Rule::POSITIVE.check(&name, milliseconds)?;
+            let (count, limit) = ((rate * milliseconds * 0.001) as usize, limits::FRAME_SAMPLES);
+            if count < least {
+                fail!(InvalidArgument, "`{name}` is {} ms or {count} samples, but needs {least}", Number(milliseconds));
+            }
+            if count > limit {
+                fail!(TooLarge, "`{name}` is {} ms, past the limit of {limit} samples", Number(milliseconds));
+            }
+            Ok(count)
+        };
+        let (len, hop) = (samples("frame_length", self.frame_length, 2)?, samples("frame_shift", self.frame_shift, 1)?);
+        Rule::NOT_NEGATIVE.check(&"min_duration", self.min_duration)?;
+        let shortest = (len as u64).max(((self.min_duration * rate).ceil() as u32).into());
+        // Without snipping there is a frame for each hop, and one for a last half of a hop.
+        let (lead, trail) = if self.snip_edges {
+            (0, 0)
+        } else {
+            ((len / 2) as i64 - (hop / 2) as i64, len.div_ceil(2) as i64 - (hop % 2) as i64)
+        };
+        Ok(Framing { len, hop, lead, trail, extension: Extension::Symmetric, shortest, is_centered: false })
+    }
+
+    /// The triangles are straight in mels rather than in Hz.
+    fn filters(&self, rate: f64, n_fft: usize) -> Result<Filters> {
+        check_count(&"n_mels", self.n_mels, 4, limits::MELS)?;
+        let (nyquist, low) = (rate / 2.0, self.low_freq);
+        let high = if self.high_freq <= 0.0 { self.high_freq + nyquist } else { self.high_freq };
+        if !(0.0 <= low && low < high && high <= nyquist) {
+            let [low, high, nyquist] = [low, high, nyquist].map(Number);
+            fail!(
+                InvalidArgument,
+                "`low_freq` and `high_freq` must rise within 0 to {nyquist} Hz, but are {low} and {high}"
+            );
+        }
+        let warp = (self.vtln_warp != 1.0).then(|| self.warp([low, high], nyquist)).transpose()?;
+        let precision = if self.like == FbankLibrary::Torchaudio { Precision::Single } else { Precision::Double };
+        let round = |value| precision.round(value);
+        let [first, last] = [low, high].map(|hertz| mels(hertz, Precision::Double));
+        let spacing = round((last - first) / (self.n_mels + 1) as f64);
+        let corner = |index| {
+            let corner = round(round(first) + round(index as f64 * spacing));
+            warp.as_ref().map_or(corner, |warp| mels(warp(hertz(corner as f32)).into(), precision))
+        };
+        let corners: Vec<_> = (0..self.n_mels + 2).map(corner).collect();
+        // The highest bin is in no filter.
+        let bin_width = round(rate / n_fft as f64);
+        let bins: Vec<_> = (0..n_fft / 2).map(|bin| mels(round(bin_width * bin as f64), precision)).collect();
+        Filters::new(&corners, &bins, false)
+    }
+
+    /// Divides frequencies by the factor between two knees, and runs straight from those to the ends, which stay.
+    fn warp(&self, [low, high]: [f64; 2], nyquist: f64) -> Result<impl Fn(f32) -> f32> {
+        Rule::POSITIVE.check(&"vtln_warp", self.vtln_warp)?;
+        let vtln_high = if self.vtln_high < 0.0 { self.vtln_high + nyquist } else { self.vtln_high };
+        let (left, right) = (self.vtln_low * self.vtln_warp.max(1.0), vtln_high * self.vtln_warp.min(1.0));
+        if !(low < self.vtln_low && left < right && vtln_high < high) {
+            let [low, high] = [low, high].map(Number);
+            fail!(InvalidArgument, "`vtln_low` and `vtln_high` must rise between {low} and {high} Hz, warped or not");
+        }
+        let scale = 1.0 / self.vtln_warp;
+        let slopes = [(scale * left - low) / (left - low), scale, (high - scale * right) / (high - right)];
+        let ([low, left, right, high], slopes) = ([low, left, right, high].map(|x| x as f32), slopes.map(|x| x as f32));
+        Ok(move |frequency: f32| match frequency {
+            _ if frequency < low || frequency > high => frequency,
+            _ if frequency < left => low + slopes[0] * (frequency - low),
+            _ if frequency < right => slopes[1] * frequency,
+            _ => high + slopes[2] * (frequency - high),
+        })
+    }
+}
+
+fn mels(hertz: f64, precision: Precision) -> f64 {
+    let round = |value| precision.round(value);
+    round(1127.0 * round(libm::log(round(1.0 + round(hertz / 700.0)))))
+}
+
+fn hertz(mels: f32) -> f32 {
+    700.0 * (libm::exp(f64::from(mels / 1127.0)) as f32 - 1.0)
+}
+
+/// What Kaldi does to a frame before its spectrum, and to its bands afterwards.
+pub struct KaldiSteps(FbankOptions);
+
+impl KaldiSteps {
+    pub fn has_energy(&self) -> bool {
+        self.0.use_energy
+    }
+
+    /// Takes raw samples to windowed ones, and writes their `energy` if that is wanted.
+    pub fn prepare(&self, frame: &mut [F64x2], window: &[f64], mut energy: Option<&mut F64x2>) {
+        let zero = F64x2::splat(0.0);
+        let sum_of_squares = |frame: &[F64x2]| frame.iter().fold(zero, |sum, &sample| sum + sample * sample);
+        if self.0.remove_dc_offset {
+            let mean = frame.iter().fold(zero, |sum, &sample| sum + sample) / F64x2::splat(frame.len() as f64);
+            frame.iter_mut().for_each(|sample| *sample = *sample - mean);
+        }
+        if let Some(energy) = energy.take_if(|_| self.0.raw_energy) {
+            *energy = sum_of_squares(frame);
+        }
+        let (mut previous, coefficient) = (frame[0], F64x2::splat(self.0.preemphasis_coefficient));
+        for (sample, &weight) in frame.iter_mut().zip(window) {
+            (*sample, previous) = ((*sample - coefficient * previous) * F64x2::splat(weight), *sample);
+        }
+        if let Some(energy) = energy {
+            *energy = sum_of_squares(frame);
+        }
+    }
+
+    /// Takes the logarithms of a frame's bands and of the energy after them, and puts that in its place.
+    pub fn finish(&self, row: &mut [f32]) {
+        let (bands, energy) = row.split_at_mut(self.0.n_mels);
+        if self.0.use_log_fbank {
+            bands.iter_mut().for_each(|band| *band = libm::logf(band.max(f32::EPSILON)));
+        }
+        if let [energy] = energy {
+            *energy = libm::logf(energy.max(f32::EPSILON).max(self.0.energy_floor as f32));
+            if !self.0.htk_compat {
+                let energy = *energy;
+                row.copy_within(..self.0.n_mels, 1);
+                row[0] = energy;
+            }
+        }
+    }
+}

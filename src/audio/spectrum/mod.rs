@@ -1,0 +1,19 @@
+//! From samples to frames of mel bands. `mel.rs` and `kaldi.rs` each turn a library's options into one [`Analyser`].
+//!
+//! Two frames are worked on at a time, one in each lane of a vector of float64. librosa and transformers use float64
+//! too, and in float32 the faint bands beside a loud tone would be rounding noise.
+
+mod analyser;
+mod fft;
+mod filters;
+mod framing;
+mod kaldi;
+mod lanes;
+mod mel;
+mod precision;
+mod window;
+
+pub use analyser::Analyser;
+pub use framing::Framing;
+pub use kaldi::{FbankLibrary, FbankOptions, FbankWindow};
+pub use mel::{MelLibrary, MelNorm, MelOptions, MelPadding, MelScale, MelWindow};

@@ -1,0 +1,57 @@
+//! Scaling each band by its own mean and deviation.
+
+use super::spec::Standardize;
+use crate::error::{Result, fail};
+
+impl Standardize {
+    /// Kaldi's `subtract_mean`.
+    pub(super) const CENTER: Self = Self { center: true, scale: false, unbiased: false, eps: 0.0 };
+
+    /// `rows` are the steps that hold sound, each of `bands` numbers.
+    pub(super) fn apply(&self, rows: &mut [f32], bands: usize) -> Result<()> {
+        let steps = rows.len() / bands;
+        if steps == 0 {
+            return Ok(());
+        }
+        for band in 0..bands {
+            let series = &mut rows[band..];
+            let mean = pairwise_sum(series, bands, steps) / steps as f32;
+            let deviation = if self.scale { self.deviation(series.iter().step_by(bands), mean, band)? } else { 1.0 };
+            let center = if self.center { mean } else { 0.0 };
+            series.iter_mut().step_by(bands).for_each(|value| *value = (*value - center) / deviation);
+        }
+        Ok(())
+    }
+
+    /// Refuses where Python would divide by 0.
+    fn deviation<'a>(
+        &self,
+        series: impl ExactSizeIterator<Item = &'a f32> + Clone,
+        mean: f32,
+        band: usize,
+    ) -> Result<f32> {
+        let divisor = series.len() - usize::from(self.unbiased);
+        if divisor == 0 {
+            fail!(InvalidArgument, "the sound is too short: it gives 1 step, and `spec.standardize` needs 2");
+        }
+        if self.eps == 0.0 && series.clone().is_sorted_by(|a, b| a == b) {
+            fail!(InvalidArgument, "band {band} never changes, as in silence, so `spec.standardize` would divide by 0");
+        }
+        let squares: f64 = series.map(|value| f64::from(value - mean).powi(2)).sum();
+        Ok((squares / divisor as f64 + self.eps).sqrt() as f32)
+    }
+}
+
+/// Adds `count` values that lie `stride` apart, in float32 and in NumPy's order.
+///
+/// For a silent band, the rounding of this sum is all that the result is made of: SeamlessM4T gives 0.003, not 0.
+fn pairwise_sum(values: &[f32], stride: usize, count: usize) -> f32 {
+    if count > 128 {
+        let half = count / 16 * 8;
+        return pairwise_sum(values, stride, half) + pairwise_sum(&values[half * stride..], stride, count - half);
+    }
+    let (mut sums, grouped) = ([0.0_f32; 8], count / 8 * 8);
+    (0..grouped).for_each(|index| sums[index % 8] += values[index * stride]);
+    let [a, b, c, d, e, f, g, h] = sums;
+    (grouped..count).fold(((a + b) + (c + d)) + ((e + f) + (g + h)), |sum, index| sum + values[index * stride])
+}

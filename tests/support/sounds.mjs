@@ -1,0 +1,50 @@
+// The sounds of `tests/fixtures/generate/sounds.py`. For Node and browsers.
+import { uniform } from './seeded.mjs';
+
+function voice(seed, time, hiss) {
+  const phase = 2 * Math.PI * (110 + 30 * seed + 40 * time) * time;
+  let harmonics = 0;
+  for (let k = 1; k < 13; k++) harmonics += Math.sin(k * phase) / k ** 2;
+  return harmonics * Math.sin(13 * time) ** 2 * 0.5 + 0.003 * hiss + 0.01;
+}
+
+const KINDS = {
+  voice,
+  clipped: (...args) => Math.max(-1, Math.min(1, 8 * voice(...args))),
+  noise: (_seed, _time, hiss) => hiss,
+  tone: (_, time) => 0.9 * Math.sin(2 * Math.PI * 997 * time),
+  silence: () => 0,
+};
+
+/** `Samples`, with a list of channels if there are several. */
+export function soundOf({ kind, rate, length, channels = 1, int16 }) {
+  const data = Array.from({ length: channels }, (_, seed) =>
+    (int16 ? Int16Array : Float32Array).from(
+      uniform(seed, length),
+      (hiss, index) => KINDS[kind](seed, index / rate, hiss) * (int16 ? 32_767 : 1),
+    ),
+  );
+  return { data: channels === 1 ? data[0] : data, sampleRate: rate };
+}
+
+/** Samples from `start` up to `end` of each channel. */
+export function slice(data, start, end) {
+  return Array.isArray(data) ? data.map((channel) => channel.subarray(start, end)) : data.subarray(start, end);
+}
+
+/** Joins a stream's pieces along their `axis` of time. */
+export function joinPieces(pieces, axis) {
+  const steps = pieces.reduce((total, { dims }) => total + dims[axis], 0);
+  const dims = pieces[0].dims.with(axis, steps);
+  const data = new Float32Array(dims.reduce((a, b) => a * b));
+  const rows = axis === 2 ? dims[1] : 1;
+  let offset = 0;
+  for (let row = 0; row < rows; row++) {
+    for (const piece of pieces) {
+      const length = piece.data.length / rows;
+      data.set(piece.data.subarray(row * length, (row + 1) * length), offset);
+      offset += length;
+    }
+  }
+  return { data, dims };
+}
