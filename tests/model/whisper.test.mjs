@@ -44,7 +44,7 @@ test("openai/whisper-tiny's encoder, on our features of generated speech", async
     await t.test(
       `from ${name} Hz, the features are within 1e-3 of Python's and the states within 1e-2`,
       async (subtest) => {
-        assert.match(text, /quick brown fox/i, 'Python hears speech in it');
+        assert.match(text, /the quick .* dog/i, 'Python hears speech in it');
         const result = await page.evaluate(listen, FOLDER, name);
         // The differences cross as text, since NaN would become null.
         const [features, states, runtime] = [result.features, result.states, result.runtime].map(Number);
