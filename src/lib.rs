@@ -99,7 +99,7 @@ pub use augment::{
 #[cfg(feature = "audio")]
 pub use audio::{
     AudioLayout, AudioPreprocessor, AudioSpec, AudioStream, BandNormalize, Decibels, FbankLibrary, FbankOptions,
-    FbankWindow, Features, MelLibrary, MelNorm, MelOptions, MelPadding, MelScale, MelWindow, PadSteps, Reference,
+    FbankWindow, Features, Log, MelLibrary, MelNorm, MelOptions, MelPadding, MelScale, MelWindow, PadSteps, Reference,
     Standardize,
 };
 

@@ -14,8 +14,6 @@ const [MAX_FRAME, MAX_MELS, MAX_SAMPLES] = [65_536, 2048, 2 ** 29 - 1];
 
 /** Kaldi expects 16-bit levels. */
 const KALDI_GAIN = 32_768;
-/** Decibels in one unit of the natural logarithm. */
-const DECIBELS_PER_LN = 10 / Math.LN10;
 /** No float32 is this loud. */
 const NO_CEILING = 400;
 
@@ -34,18 +32,20 @@ export const EXTRACTORS: Record<string, Extractor> = {
   Clvp: {
     defaults: { feature_size: 80, sampling_rate: 22_050, default_audio_length: 6, hop_length: 256, n_fft: 1024 },
     read(config, sampleRate) {
-      const nMels = bands(config, 'feature_size');
-      const norms = config.has('mel_norms') ? config.deviations('mel_norms', nMels) : [1];
+      const std = config.has('mel_norms') && config.deviations('mel_norms', bands(config, 'feature_size'));
       return {
         length: paddedLength(config, 'default_audio_length', sampleRate),
         mel: { ...melsTo8kHz(config, sampleRate), melScale: 'htk' },
-        decibels: { amin: 1e-5 },
-        normalize: { std: norms.map((norm) => norm * DECIBELS_PER_LN) },
+        log: { min: 1e-5 },
+        ...(std && { normalize: { std } }),
       };
     },
   },
-  Dac: { defaults: { feature_size: 1, hop_length: 512 }, read: inWholeHops },
-  Dia: { defaults: { feature_size: 1, hop_length: 512 }, read: inWholeHops },
+  Dac: {
+    defaults: { feature_size: 1, hop_length: 512 },
+    read: (config) => ({ ...inMultiples(config, 'hop_length'), ...oneChannel(config) }),
+  },
+  Dia: { defaults: { hop_length: 512 }, read: (config) => ({ ...inMultiples(config, 'hop_length'), layout: 'nct' }) },
   Encodec: {
     defaults: { feature_size: 1, sampling_rate: 24_000 },
     read(config) {
@@ -53,6 +53,13 @@ export const EXTRACTORS: Record<string, Extractor> = {
         throw config.refuse('chunk_length_s', 'overlapping chunks cannot be reproduced');
       }
       return oneChannel(config);
+    },
+  },
+  Gemma4UnifiedAudio: {
+    defaults: { audio_samples_per_token: 640 },
+    read(config) {
+      const stack = config.count('audio_samples_per_token', 1, MAX_MELS);
+      return { pad: { multiple: stack }, stack, layout: 'ntc' };
     },
   },
   GraniteSpeech: {
@@ -66,30 +73,45 @@ export const EXTRACTORS: Record<string, Extractor> = {
   Lasr: {
     defaults: { feature_size: 128, hop_length: 160, n_fft: 512, win_length: 400 },
     read(config, sampleRate) {
-      const [length, nFft] = [samples(config, 'win_length'), samples(config, 'n_fft')];
-      if (nFft !== 2 ** Math.ceil(Math.log2(length)))
-        throw config.refuse('n_fft', 'it must round win_length up to a power of 2');
-      const fbank: FbankOptions = {
-        like: 'transformers',
-        nMels: bands(config, 'feature_size'),
-        ...inMilliseconds(length, samples(config, 'hop_length'), sampleRate),
-        removeDcOffset: false,
-        preemphasisCoefficient: 0,
-        windowType: 'hanning',
-        lowFreq: 125,
-        highFreq: 7500,
-        useLogFbank: false,
-      };
-      return { fbank, decibels: { amin: 1e-5 }, normalize: { std: DECIBELS_PER_LN } };
+      const fbank = ownFilterBanks(config, sampleRate, 125, 7500);
+      return { fbank: { ...fbank, preemphasisCoefficient: 0, windowType: 'hanning' }, log: { min: 1e-5 } };
     },
   },
   MuseSpark: {
     defaults: { sampling_rate: 24_000, samples_per_token: 1920 },
-    read: (config) => ({ pad: padding(config, samples(config, 'samples_per_token')) }),
+    read: (config) => inMultiples(config, 'samples_per_token'),
   },
   OmniASR: {
     defaults: { feature_size: 1, do_normalize: true },
     read: (config) => ({ ...standardized(config, 1e-5), ...oneChannel(config) }),
+  },
+  Phi4Multimodal: {
+    defaults: {
+      feature_size: 80,
+      hop_length: 160,
+      n_fft: 512,
+      win_length: 400,
+      preemphasis: 0.97,
+      mel_min_frequency: 0,
+      mel_max_frequency: 7690,
+    },
+    read(config, sampleRate) {
+      const fbank = ownFilterBanks(
+        config,
+        sampleRate,
+        config.amount('mel_min_frequency'),
+        config.amount('mel_max_frequency'),
+      );
+      const preemphasisCoefficient = config.amount('preemphasis');
+      return { gain: KALDI_GAIN, fbank: { ...fbank, preemphasisCoefficient, windowType: 'hamming' }, log: { min: 1 } };
+    },
+  },
+  PocketTTS: {
+    defaults: { sampling_rate: 24_000, pad_to_multiple_of: 1920, end_on_pause: true },
+    read(config) {
+      if (config.flag('end_on_pause')) throw config.refuse('end_on_pause', 'no stage trims silence');
+      return { ...inMultiples(config, 'pad_to_multiple_of'), layout: 'nct' };
+    },
   },
   SeamlessM4T: {
     defaults: { num_mel_bins: 80, stride: 2 },
@@ -116,6 +138,13 @@ export const EXTRACTORS: Record<string, Extractor> = {
     },
   },
   SpeechT5: { defaults: { do_normalize: false }, read: (config) => standardized(config, 1e-7) },
+  VibeVoiceAcousticTokenizer: {
+    defaults: { sampling_rate: 24_000, pad_to_multiple_of: 3200, normalize_audio: true },
+    read(config) {
+      checkKeepsLoudness(config);
+      return { ...inMultiples(config, 'pad_to_multiple_of'), layout: 'nct' };
+    },
+  },
   VoxtralRealtime: {
     defaults: { feature_size: 128, hop_length: 160, n_fft: 400, global_log_mel_max: 1.5 },
     read(config, sampleRate) {
@@ -128,7 +157,7 @@ export const EXTRACTORS: Record<string, Extractor> = {
   WavTokenizer: {
     defaults: { feature_size: 1, sampling_rate: 24_000 },
     read(config) {
-      if (config.flag('normalize_audio')) throw config.refuse('normalize_audio', 'no stage scales by the peak');
+      checkKeepsLoudness(config);
       return oneChannel(config);
     },
   },
@@ -155,6 +184,18 @@ function melsTo8kHz(config: Settings, sampleRate: number): MelOptions {
   const [nFft, hopLength] = [samples(config, 'n_fft'), samples(config, 'hop_length')];
   if (nFft % 2 || sampleRate % 2) throw config.refuse(nFft % 2 ? 'n_fft' : 'sampling_rate', 'it must be even');
   return { like: 'librosa', nFft, hopLength, padMode: 'reflect', nMels: bands(config, 'feature_size'), fMax: 8000 };
+}
+
+/** Kaldi's filters as some classes write them out for themselves, with no removal of the mean and no logarithm. */
+function ownFilterBanks(config: Settings, sampleRate: number, lowFreq: number, highFreq: number): FbankOptions {
+  const length = samples(config, 'win_length');
+  if (samples(config, 'n_fft') !== 2 ** Math.ceil(Math.log2(length))) {
+    throw config.refuse('n_fft', 'it must be win_length rounded up to a power of 2');
+  }
+  if (sampleRate < 2 * highFreq) throw config.refuse('sampling_rate', `the filters go up to ${highFreq} Hz`);
+  const frames = inMilliseconds(length, samples(config, 'hop_length'), sampleRate);
+  const nMels = bands(config, 'feature_size');
+  return { like: 'transformers', nMels, ...frames, lowFreq, highFreq, removeDcOffset: false, useLogFbank: false };
 }
 
 /** `(log10(x) + 4) / 4`. */
@@ -192,8 +233,13 @@ function oneChannel(config: Settings): Stages {
   return { layout: 'nct' };
 }
 
-function inWholeHops(config: Settings): Stages {
-  return { pad: padding(config, samples(config, 'hop_length')), ...oneChannel(config) };
+/** Pads to a multiple of the samples under `key`. */
+function inMultiples(config: Settings, key: string): Stages {
+  return { pad: padding(config, samples(config, key)) };
+}
+
+function checkKeepsLoudness(config: Settings): void {
+  if (config.flag('normalize_audio')) throw config.refuse('normalize_audio', 'no stage scales sound to a loudness');
 }
 
 function checkNoDither(config: Settings): void {

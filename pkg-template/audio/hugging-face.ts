@@ -31,7 +31,7 @@ export function fromHuggingFace(preprocessorConfig: object, options?: { processo
   }
   const config = file.nested('feature_extractor') ?? file.nested('audio_processor') ?? file;
   const name = processor ?? config.get(CLASS_KEY) ?? earlyClass(config);
-  const stem = typeof name === 'string' && /^(.+)FeatureExtractor$/.exec(name)?.[1];
+  const stem = typeof name === 'string' && name.replace(/FeatureExtractor$/, '');
   if (!stem || !Object.hasOwn(EXTRACTORS, stem)) {
     const reason = `that class cannot be reproduced; the feature extractors that can are ${Object.keys(EXTRACTORS).join(', ')}`;
     throw processor === undefined
@@ -49,6 +49,6 @@ function earlyClass(config: Settings): string {
   if (config.has('do_ceptral_normalize')) return 'Speech2TextFeatureExtractor';
   const isWav2Vec2 = config.get('feature_size') === 1 && config.keys().every((key) => EARLY_WAV2VEC2.test(key));
   if (isWav2Vec2 && config.has('do_normalize')) return 'Wav2Vec2FeatureExtractor';
-  const advice = "pass a model of sound's preprocessor_config.json, or { processor: 'WhisperFeatureExtractor' }, say";
+  const advice = "pass preprocessor_config.json, or name the class, as in { processor: 'WhisperFeatureExtractor' }";
   throw config.refuse(CLASS_KEY, `the class cannot be told without it: ${advice}`);
 }

@@ -1,7 +1,7 @@
 import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError } from '../runtime/error.js';
 import { Destination, allocate, overlap, type Borrowed, type TensorResult } from '../runtime/tensor.js';
-import { borrowChannels, borrowSound, type Samples, type SoundSource } from '../sources/sound.js';
+import { borrowPiece, borrowSound, type Samples, type SoundSource } from '../sources/sound.js';
 import { checkSpec, withPlan } from './plans.js';
 import type { AudioSpec } from './spec.js';
 
@@ -38,8 +38,8 @@ export interface AudioFeatures extends TensorResult {
  */
 export interface AudioStream {
   /** Gives the steps that these samples complete, which may be none. After an error the stream is as it was. */
-  push(data: Samples['data']): TensorResult;
-  /** Ends the sound and gives its last steps. The next `push` starts another. */
+  push(data: Samples['data'] | SoundSource): TensorResult;
+  /** Ends the sound and gives its last steps. The next `push` starts another, even if this one is refused as too short. */
   flush(): TensorResult;
 }
 
@@ -101,8 +101,8 @@ export class AudioPreprocessor {
    * ```
    */
   async run(audio: SoundSource, options?: { out?: Float32Array }): Promise<AudioFeatures> {
-    const { out } = checkOptions(options, ['out']);
     const { channels, sampleRate } = borrowSound(audio);
+    const { out } = checkOptions(options, ['out']);
     const shared = ArrayBuffer.isView(out) && channels.find(({ bytes }) => overlap(bytes, out));
     if (shared) throw new TensorprepError('invalid-argument', `out must not overlap ${shared.name}`);
     const into = new Destination('float32', out);
@@ -135,6 +135,15 @@ export class AudioPreprocessor {
       );
       return into.result;
     };
-    return { push: (data) => advance(borrowChannels('data', data)), flush: () => advance([]) };
+    return {
+      push: (sound) => advance(borrowPiece(sound, sampleRate)),
+      flush() {
+        try {
+          return advance([]);
+        } finally {
+          received = 0;
+        }
+      },
+    };
   }
 }

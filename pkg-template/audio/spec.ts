@@ -26,6 +26,8 @@ export interface AudioSpec {
   fbank?: FbankOptions;
   /** Takes the result of either to decibels. */
   decibels?: DecibelOptions;
+  /** Takes `ln(max(x, min) + offset)`, in place of `decibels`. One of the two must be above 0. */
+  log?: { min?: number; offset?: number };
   /**
    * `(x - mean) / sqrt(variance + eps)` for each band, over the steps that hold sound. The other steps become 0. By
    * default it both centres and scales, the variance is not `unbiased`, and `eps` is 0.
@@ -35,7 +37,7 @@ export interface AudioSpec {
   pad?: { length?: number; multiple?: number; value?: number };
   /** `(x - mean) / std`, padding included, with one number for all bands or one for each. */
   normalize?: { mean?: number | readonly number[]; std?: number | readonly number[] };
-  /** Joins this many frames end to end into one step, and drops those left over. It needs the layout `'ntc'`. */
+  /** Joins this many steps end to end into one, and drops those left over. It needs the layout `'ntc'`. */
   stack?: number;
   /**
    * `'nct'` is `[1, bands, steps]`, the default for `mel`. `'ntc'` is `[1, steps, bands]`, the default for `fbank`.
@@ -63,7 +65,7 @@ export interface MelOptions {
   /** Samples in a frame. It need not be a power of two. Default 400, or 2048. */
   nFft?: number;
   /** Samples in the window, which lies in the middle of the frame. Default `nFft`. */
-  winLength?: number;
+  winLength?: number | null;
   /** Samples from one frame to the next. Default half of `winLength`, or 512. */
   hopLength?: number;
   /** Default `'hann'`. */
@@ -76,7 +78,7 @@ export interface MelOptions {
   power?: number;
   /** Whether half a frame of padding goes on both ends. Default true. */
   center?: boolean;
-  /** What that padding holds, by torch's name or by NumPy's. Default `'reflect'`, or `'constant'`. */
+  /** What that padding holds. `'edge'` is NumPy's name for `'replicate'`. Default `'reflect'`, or `'constant'`. */
   padMode?: 'reflect' | 'constant' | 'replicate' | 'edge' | 'symmetric' | 'circular';
   /** The number of bands. Default 128. */
   nMels?: number;
@@ -178,6 +180,8 @@ export interface DecibelOptions {
   ref?: number | 'max';
   /** Smaller values are raised to this first. Default 1e-10. */
   amin?: number;
+  /** Replaces the 10 or the 20. torchaudio's `AmplitudeToDB()` takes 10 whatever it is given. */
+  multiplier?: number;
   /** Nothing is left more than this below the largest result. By default there is no such floor; librosa's is 80. */
   topDb?: number | null;
   /** The lowest and the highest result. */

@@ -10,6 +10,8 @@ const TORCHVISION: Kind = ['resize_size', "torchvision's preset: write its Spec 
 
 const TRANSFORMERS = 'transformers, not of timm: use fromHuggingFace';
 
+export const OF_SOUND = "a processor of sound: use the fromHuggingFace of 'tensorprep/audio'";
+
 const NOT_TIMM: Kind[] = [
   OPEN_CLIP,
   TORCHVISION,
@@ -25,7 +27,7 @@ const NOT_A_PROCESSOR: Kind[] = [
     'architectures model_type vision_config hidden_size image_size',
     "a model's config.json: pass its preprocessor_config.json",
   ],
-  ['sampling_rate feature_size', "a processor of sound: use the fromHuggingFace of 'tensorprep/audio'"],
+  ['sampling_rate feature_size', OF_SOUND],
   ['tokenizer_class', "a tokenizer's config: pass preprocessor_config.json"],
   ['mean std interpolation', 'the configs of timm and open_clip, which transformers does not read'],
 ];

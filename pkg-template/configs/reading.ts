@@ -2,7 +2,7 @@
 import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
 import { classes } from './classes.js';
-import { checkIsProcessor, checkWasRead } from './kinds.js';
+import { OF_SOUND, checkIsProcessor, checkWasRead } from './kinds.js';
 import { BASE, type Row } from './row.js';
 import { Settings } from './settings.js';
 import { standIn } from './stand-ins.js';
@@ -127,6 +127,7 @@ export function readConfig(
     (wants === 'video' && videoNames(naming.name, current, whole).find((each) => Object.hasOwn(known, each))) ||
     current;
   if (!Object.hasOwn(known, name)) {
+    if (config.has('sampling_rate')) throw naming.refuse(`that is ${OF_SOUND}`);
     throw naming.refuse(
       "that class cannot be reproduced; if it equals a known one, such as 'ViTImageProcessor', pass that as `processor`",
     );

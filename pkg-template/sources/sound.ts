@@ -21,7 +21,7 @@ export interface Samples {
 }
 
 /**
- * Anything that holds sound. The last form is WebCodecs' `AudioData`, which older TypeScript has no name for.
+ * Anything that holds sound. The last two forms are `AudioBuffer` and `AudioData`, which not every set of types has.
  *
  * @example
  * ```ts browser
@@ -34,7 +34,7 @@ export interface Samples {
  */
 export type SoundSource =
   | Samples
-  | AudioBuffer
+  | { readonly sampleRate: number; readonly numberOfChannels: number; getChannelData(channel: number): Float32Array }
   | { readonly sampleRate: number; readonly numberOfFrames: number; readonly format: string | null; close(): void };
 
 /** The most channels, as in `src/limits.rs`. */
@@ -44,24 +44,35 @@ const MAX_CHANNELS = 64;
 const SAMPLE_TYPES = { u8: 'uint8', s16: 'int16', s32: 'int32', f32: 'float32' } as const;
 
 /** @internal The channels of a source, which errors call `audio`, and its rate, which Rust checks. */
-export function borrowSound(audio: SoundSource): { channels: Borrowed[]; sampleRate: unknown } {
+export function borrowSound(audio: unknown): { channels: Borrowed[]; sampleRate: unknown } {
   const kind = classOf(audio);
-  if (!isObject(audio) || /^(Blob|File|ArrayBuffer|URL|Promise)$/.test(kind)) {
-    const rule =
-      "{ data, sampleRate }, an AudioBuffer or an AudioData (for a file, await readAudio of 'tensorprep/media')";
-    throw mustBe('audio', rule, audio);
+  if (kind === 'AudioData')
+    return { sampleRate: (audio as AudioData).sampleRate, channels: copyChannels(audio as AudioData) };
+  if (kind === 'AudioBuffer') {
+    const buffer = audio as AudioBuffer;
+    const data = Array.from({ length: buffer.numberOfChannels }, (_, channel) => buffer.getChannelData(channel));
+    return { sampleRate: buffer.sampleRate, channels: borrowChannels('audio', data) };
   }
-  const { sampleRate } = audio;
-  if (kind === 'AudioData') return { sampleRate, channels: copyChannels(audio as unknown as AudioData) };
-  if (kind !== 'AudioBuffer')
-    return { sampleRate, channels: borrowChannels('audio.data', (audio as unknown as Samples).data) };
-  const buffer = audio as unknown as AudioBuffer;
-  const data = Array.from({ length: buffer.numberOfChannels }, (_, channel) => buffer.getChannelData(channel));
-  return { sampleRate, channels: borrowChannels('audio', data) };
+  if (kind !== 'Object' || !isObject(audio)) {
+    const others = "a file goes through readAudio of 'tensorprep/media', and a microphone through stream";
+    throw mustBe('audio', `{ data, sampleRate }, an AudioBuffer or an AudioData (${others})`, audio);
+  }
+  const { data, sampleRate, numberOfChannels = audio.channels } = audio;
+  if (ArrayBuffer.isView(data) && typeof numberOfChannels === 'number' && numberOfChannels > 1) {
+    throw mustBe('audio.data', `a list of its ${numberOfChannels} channels, not interleaved`, data);
+  }
+  return { sampleRate, channels: borrowChannels('audio.data', data) };
 }
 
-/** @internal */
-export function borrowChannels(name: string, data: Samples['data']): Borrowed[] {
+/** @internal The channels of a piece of a stream: bare samples, or a source at the stream's `rate`. */
+export function borrowPiece(piece: unknown, rate: number): Borrowed[] {
+  if (!isObject(piece)) return borrowChannels('data', piece);
+  const { channels, sampleRate } = borrowSound(piece);
+  if (sampleRate !== rate) throw mustBe('audio.sampleRate', `the stream's, ${rate}`, sampleRate);
+  return channels;
+}
+
+function borrowChannels(name: string, data: unknown): Borrowed[] {
   const isList = Array.isArray(data) && typeof data[0] === 'object';
   if (!isList) return [borrowChannel(name, data, 'a Float32Array, an Int16Array or a list of channels')];
   checkLength(name, data.length, MAX_CHANNELS);

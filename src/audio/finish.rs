@@ -1,15 +1,27 @@
-//! The stages that work on finished steps: decibels, scaling and padding.
+//! The stages that work on finished steps: logarithms, scaling and padding.
 
-use super::spec::{AudioSpec, BandNormalize, Decibels, PadSteps, Reference, Standardize};
+use super::spec::{AudioSpec, BandNormalize, Decibels, Log, PadSteps, Reference, Standardize};
 use crate::checks::{Rule, check_count};
 use crate::error::{Result, fail};
 use crate::limits;
 
+/// How many steps of a batch, from its first, are of each kind.
+#[derive(Clone, Copy)]
+pub struct StepCounts {
+    /// They come from the signal.
+    pub measured: usize,
+    /// They hold sound.
+    pub valid: usize,
+    /// They are measured and kept. Padding replaces the rest, which only count towards statistics.
+    pub uncut: usize,
+}
+
 pub struct Finish {
     bands: usize,
     subtracts_mean: bool,
-    /// With the decibels in a factor of ten.
+    /// With its multiplier.
     decibels: Option<(Decibels, f32)>,
+    log: Option<Log>,
     standardize: Option<Standardize>,
     pub pad: PadSteps,
     /// A mean and a deviation for each band, or none.
@@ -19,12 +31,20 @@ pub struct Finish {
 impl Finish {
     /// `power` is the exponent of the magnitudes, if the steps are frames.
     pub fn new(spec: &AudioSpec, bands: usize, power: Option<f64>) -> Result<Self> {
-        if let Some(decibels) = &spec.decibels {
-            if power.is_none() || spec.fbank.is_some_and(|fbank| fbank.use_log_fbank || fbank.use_energy) {
-                fail!(InvalidArgument, "`decibels` needs `mel`, or an `fbank` with no `use_log_fbank` or `use_energy`");
-            }
-            decibels.check()?;
+        let is_linear = power.is_some() && !spec.fbank.is_some_and(|fbank| fbank.use_log_fbank || fbank.use_energy);
+        let logarithm = match (&spec.decibels, &spec.log) {
+            (Some(_), Some(_)) => fail!(InvalidArgument, "`decibels` and `log` cannot both be given"),
+            (Some(decibels), _) => Some(decibels.check().map(|()| "decibels")?),
+            (_, Some(log)) => Some(log.check().map(|()| "log")?),
+            _ => None,
+        };
+        if let Some(name) = logarithm.filter(|_| !is_linear) {
+            fail!(
+                InvalidArgument,
+                "`{name}` needs `mel`, or an `fbank` whose `use_log_fbank` and `use_energy` are false"
+            );
         }
+        let usual_multiplier = if power == Some(1.0) { 20.0 } else { 10.0 };
         Rule::NOT_NEGATIVE.check(&"standardize.eps", spec.standardize.unwrap_or_default().eps)?;
         let pad = spec.pad.unwrap_or_default();
         check_count(&"pad.length", pad.length.unwrap_or(1), 1, limits::SAMPLES)?;
@@ -33,7 +53,8 @@ impl Finish {
         Ok(Self {
             bands,
             subtracts_mean: spec.fbank.is_some_and(|fbank| fbank.subtract_mean),
-            decibels: spec.decibels.map(|decibels| (decibels, if power == Some(1.0) { 20.0 } else { 10.0 })),
+            decibels: spec.decibels.map(|decibels| (decibels, decibels.multiplier.unwrap_or(usual_multiplier) as f32)),
+            log: spec.log,
             standardize: spec.standardize,
             pad,
             constants: spec.normalize.as_ref().map_or(Ok(Vec::new()), |normalize| normalize.for_each_of(bands))?,
@@ -50,22 +71,24 @@ impl Finish {
         }
     }
 
-    /// Finishes `rows`. The first `measured` steps come from the signal and the rest are padding. Of the former, the
-    /// first `valid` hold sound. Steps from `kept` on only count towards statistics.
-    pub fn apply(&self, rows: &mut [f32], [valid, measured, kept]: [usize; 3]) -> Result<()> {
+    /// Finishes a batch of steps, each a row of bands.
+    pub fn apply(&self, rows: &mut [f32], StepCounts { measured, valid, uncut }: StepCounts) -> Result<()> {
         let steps = &mut rows[..measured * self.bands];
         if self.subtracts_mean {
             Standardize::CENTER.apply(steps, self.bands)?;
         }
-        if let Some((decibels, per_decade)) = &self.decibels {
-            decibels.apply(steps, *per_decade);
+        if let Some((decibels, multiplier)) = &self.decibels {
+            decibels.apply(steps, *multiplier);
+        }
+        if let Some(log) = &self.log {
+            steps.iter_mut().for_each(|value| *value = libm::logf(value.max(log.min as f32) + log.offset as f32));
         }
         if let Some(standardize) = &self.standardize {
             let (sound, silence) = steps.split_at_mut(valid * self.bands);
             standardize.apply(sound, self.bands)?;
             silence.fill(0.0);
         }
-        rows[kept * self.bands..].fill(self.pad.value as f32);
+        rows[uncut * self.bands..].fill(self.pad.value as f32);
         for (value, [mean, deviation]) in rows.iter_mut().zip(self.constants.iter().cycle()) {
             *value = (*value - mean) / deviation;
         }
@@ -79,13 +102,14 @@ impl Decibels {
         if let Reference::Value(value) = self.reference {
             Rule::POSITIVE_FLOAT32.check(&"decibels.ref", value)?;
         }
+        Rule::POSITIVE_FLOAT32.check(&"decibels.multiplier", self.multiplier.unwrap_or(1.0))?;
         Rule::NOT_NEGATIVE.check(&"decibels.top_db", self.top_db.unwrap_or(0.0))?;
         self.clamp.map_or(Ok(()), |range| Rule::FINITE.check_range(&"decibels.clamp", range))
     }
 
-    fn apply(&self, values: &mut [f32], per_decade: f32) {
+    fn apply(&self, values: &mut [f32], multiplier: f32) {
         let amin = self.amin as f32;
-        let level = |value: f32| per_decade * libm::log10f(if value < amin { amin } else { value });
+        let level = |value: f32| multiplier * libm::log10f(if value < amin { amin } else { value });
         let mut peak = f32::MIN;
         for value in &mut *values {
             *value = level(*value);
@@ -98,6 +122,17 @@ impl Decibels {
         let [low, high] = self.clamp.map_or([f32::NEG_INFINITY, f32::INFINITY], |range| range.map(|end| end as f32));
         let low = self.top_db.map_or(low, |top_db| (peak - zero - top_db as f32).max(low).min(high));
         values.iter_mut().for_each(|value| *value = (*value - zero).clamp(low, high));
+    }
+}
+
+impl Log {
+    fn check(&self) -> Result<()> {
+        Rule::NOT_NEGATIVE.check(&"log.min", self.min)?;
+        Rule::NOT_NEGATIVE.check(&"log.offset", self.offset)?;
+        if !((self.min + self.offset) as f32).is_normal() {
+            fail!(InvalidArgument, "`log` needs a `min` or an `offset` above 0, or silence would give -Infinity");
+        }
+        Ok(())
     }
 }
 

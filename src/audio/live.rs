@@ -2,7 +2,8 @@
 
 use bytemuck::cast_slice_mut;
 
-use super::plan::{AudioPlan, Piece};
+use super::extent::Piece;
+use super::plan::AudioPlan;
 use super::signal::{History, Recording, Sound};
 use crate::buffer::{InputOutput, Output, check_holds};
 use crate::error::{Result, fail};
@@ -29,9 +30,8 @@ impl<'a> Live<'a> {
             fail!(TooLarge, "the stream has had {received} samples, past the limit of {}", 1_u64 << 42);
         }
         // A step may wait for its last sample, for the rest of its stack, and for the frame that `drop_last` drops.
-        let waiting = plan.framing().map_or(1, |framing| {
-            framing.shortest + (framing.len + 1) as u64 + framing.hop as u64 * (plan.stack as u64 + 1)
-        });
+        let frame = plan.framing().map_or(0, |framing| framing.shortest + framing.len as u64 + 1);
+        let waiting = frame + plan.hop() as u64 * (plan.stack as u64 + 1);
         let len = plan.resampler.as_ref().map_or(waiting, |resampler| resampler.history_len(waiting));
         check_working_memory(len * size_of::<f32>() as u64)?;
         Ok(Self { plan, history: History { len: len as usize }, received })
@@ -46,13 +46,14 @@ impl<'a> Live<'a> {
     pub fn next(&self, sound: Option<Sound>) -> Result<Piece> {
         let extent = match sound {
             Some(sound) => self.plan.settled_extent(self.received + sound.len() as u64)?,
+            // Stopping a stream that has had nothing is no error.
+            None if self.received == 0 => self.plan.final_extent(0).or_else(|_| self.plan.settled_extent(0))?,
             None => self.plan.final_extent(self.received)?,
         };
         self.plan.piece(self.plan.settled_extent(self.received)?.steps, extent)
     }
 
-    /// Writes what [`Self::next`] planned, and gives `received` for the next call: 0 once the stream has ended. After an
-    /// error the ring is as it was.
+    /// Writes what [`Self::next`] planned, and gives the new `received`. After an error the ring is as it was.
     pub fn advance(
         &self,
         sound: Option<Sound>,
@@ -70,6 +71,6 @@ impl<'a> Live<'a> {
         let received = self.received + new.len() as u64;
         new.read(new.len() - kept, latest)?;
         self.history.write(ring, received - kept as u64, latest);
-        Ok(if sound.is_some() { received } else { 0 })
+        Ok(received)
     }
 }

@@ -3,6 +3,7 @@
 //! Each step of a result is worked out from its position in the sound, and no stage carries anything from one step to
 //! the next. So a stream only has to remember its latest samples, and its pieces equal the whole to the bit.
 
+mod extent;
 mod finish;
 mod live;
 mod plan;
@@ -11,12 +12,14 @@ mod signal;
 mod spec;
 mod spectrum;
 mod standardize;
+mod write;
 
+pub use extent::Piece;
 pub use live::Live;
-pub use plan::{AudioPlan, Piece};
+pub use plan::AudioPlan;
 pub use preprocessor::{AudioPreprocessor, AudioStream, Features};
 pub use signal::Sound;
-pub use spec::{AudioLayout, AudioSpec, BandNormalize, Decibels, PadSteps, Reference, Standardize};
+pub use spec::{AudioLayout, AudioSpec, BandNormalize, Decibels, Log, PadSteps, Reference, Standardize};
 pub use spectrum::{
     FbankLibrary, FbankOptions, FbankWindow, MelLibrary, MelNorm, MelOptions, MelPadding, MelScale, MelWindow,
 };

@@ -99,9 +99,11 @@ impl AudioStream {
         with_sound(samples, |sound| self.advance(Some(sound)))
     }
 
-    /// Ends the sound and gives its last steps. The next push starts another.
+    /// Ends the sound and gives its last steps. The next push starts another, even if this one is refused as too short.
     pub fn flush(&mut self) -> Result<ArrayD<f32>> {
-        self.advance(None)
+        let rest = self.advance(None);
+        self.received = 0;
+        rest
     }
 
     fn advance(&mut self, sound: Option<Sound>) -> Result<ArrayD<f32>> {

@@ -33,13 +33,15 @@ pub struct AudioSpec {
     pub fbank: Option<FbankOptions>,
     /// Takes the result of either to decibels.
     pub decibels: Option<Decibels>,
+    /// Takes its natural logarithm, in place of `decibels`.
+    pub log: Option<Log>,
     /// Scales each band by its own statistics.
     pub standardize: Option<Standardize>,
     /// Adds or cuts steps.
     pub pad: Option<PadSteps>,
     /// Scales by constants, padding included.
     pub normalize: Option<BandNormalize>,
-    /// How many frames are joined end to end into one step. Those left over are dropped. It needs [`AudioLayout::Ntc`].
+    /// How many steps are joined end to end into one. Those left over are dropped. It needs [`AudioLayout::Ntc`].
     pub stack: usize,
     /// By default `mel` gives `[1, bands, steps]`, `fbank` gives `[1, steps, bands]`, and samples are `[1, steps]`.
     pub layout: Option<AudioLayout>,
@@ -55,6 +57,7 @@ impl AudioSpec {
             mel: None,
             fbank: None,
             decibels: None,
+            log: None,
             standardize: None,
             pad: None,
             normalize: None,
@@ -114,6 +117,8 @@ pub struct Decibels {
     pub reference: Reference,
     /// Smaller values are raised to this first. Default 1e-10.
     pub amin: f64,
+    /// Replaces the 10 or the 20. torchaudio's `AmplitudeToDB()` takes 10 whatever it is given.
+    pub multiplier: Option<f64>,
     /// Nothing is left more than this below the largest result.
     pub top_db: Option<f64>,
     /// The lowest and the highest result.
@@ -122,7 +127,7 @@ pub struct Decibels {
 
 impl Default for Decibels {
     fn default() -> Self {
-        Self { reference: Reference::Value(1.0), amin: 1e-10, top_db: None, clamp: None }
+        Self { reference: Reference::Value(1.0), amin: 1e-10, multiplier: None, top_db: None, clamp: None }
     }
 }
 
@@ -133,6 +138,22 @@ pub enum Reference {
     Value(f64),
     /// The largest in the spectrogram.
     Max,
+}
+
+/// `ln(max(x, min) + offset)`. One of the two must be above 0.
+///
+/// ```
+/// use tensorprep::Log;
+///
+/// // torch.log(mels + 1e-6)
+/// assert_eq!(Log { offset: 1e-6, ..Log::default() }.min, 0.0);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Log {
+    /// Smaller values are raised to this first.
+    pub min: f64,
+    /// Then this is added.
+    pub offset: f64,
 }
 
 /// `(x - mean) / sqrt(variance + eps)` for each band, over the steps that hold sound. The other steps become 0.

@@ -34,8 +34,10 @@ impl Standardize {
         if divisor == 0 {
             fail!(InvalidArgument, "the sound is too short: it gives 1 step, and `spec.standardize` needs 2");
         }
-        if self.eps == 0.0 && series.clone().is_sorted_by(|a, b| a == b) {
-            fail!(InvalidArgument, "band {band} never changes, as in silence, so `spec.standardize` would divide by 0");
+        let is_constant = series.clone().is_sorted_by(|a, b| a == b);
+        if is_constant && self.eps as f32 == 0.0 {
+            let causes = "the sound is silent, or `n_mels` is so high that its filter is empty";
+            fail!(InvalidArgument, "band {band} never changes, so `spec.standardize` needs an `eps` above 0: {causes}");
         }
         let squares: f64 = series.map(|value| f64::from(value - mean).powi(2)).sum();
         Ok((squares / divisor as f64 + self.eps).sqrt() as f32)

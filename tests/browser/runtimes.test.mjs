@@ -77,10 +77,13 @@ const CHECKS = {
     ['[type, dims, validLength, data.length]', () => ['float32', [1, 80, 3000], 50, 240_000]],
     [
       'await heard',
-      () => [1, 128, 1],
-      // The fake microphone beeps twice a second, and is silent between.
-      `let onFrames;
-       const heard = new Promise((resolve) => (onFrames = ({ data, dims }) => data.some((level) => level > 0) && resolve(dims)));`,
+      () => true,
+      // The fake microphone beeps now and then. A beep enters at the end of each band, and then moves along it.
+      `let onFrames, before;
+       const heard = new Promise((resolve) => (onFrames = (recent) => {
+         if (before) resolve(before.every((level, index) => index % 626 === 0 || level === recent[index - 1]));
+         if (recent.some((level, index) => index % 626 === 600 && level > 0)) before = recent.slice();
+       }));`,
     ],
   ],
   'docs/sources.md': [

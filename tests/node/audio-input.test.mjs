@@ -22,7 +22,7 @@ test('a sound that Python cannot use, or makes NaN of, is refused with the cause
     [{ fbank: { snipEdges: false } }, uniform(1, 399), /need 400$/],
     [{ fbank: { minDuration: 0.5 } }, uniform(1, 7999), /need 8000$/],
     [fromHuggingFace(config('SeamlessM4T')), uniform(1, 559), /it gives 1 step, and spec.standardize needs 2/],
-    [fromHuggingFace(config('Speech2Text')), new Int16Array(2000), /^band 0 never changes, as in silence/],
+    [fromHuggingFace(config('Speech2Text')), new Int16Array(2000), /^band 0 never changes, .* the sound is silent/],
     [presets.whisper, spoilt(NaN), /^audio.data\[1234\] must be a finite number, but is NaN$/],
     [{}, [uniform(1, 2000), spoilt(-Infinity)], /^audio.data\[1\]\[1234\] must be a finite number, but is -Infinity$/],
     [{}, [uniform(1, 5), uniform(1, 4)], /^audio.data\[1\] has 4 samples, but audio.data\[0\] has 5$/],
@@ -38,6 +38,9 @@ test('a sound that Python cannot use, or makes NaN of, is refused with the cause
   const prep = await create(presets.whisper);
   await fails(() => prep.run(new Blob([])), 'invalid-argument', /readAudio/);
   await fails(() => prep.run({ data: uniform(1, 9), sampleRate: 0.5 }), 'invalid-argument', /^audio.sampleRate must/);
+  await fails(() => prep.run(uniform(1, 9), 16_000), 'invalid-argument', /^audio must be \{ data, sampleRate \}/);
+  const interleaved = { data: uniform(1, 8), sampleRate: 16_000, numberOfChannels: 2 };
+  await fails(() => prep.run(interleaved), 'invalid-argument', /not interleaved/);
   await fails(() => new AudioPreprocessor(presets.whisper), 'invalid-argument', /AudioPreprocessor.create/);
 });
 
@@ -81,12 +84,14 @@ test('a bad spec is refused by its field', async () => {
     [{ mel: { fMin: 9000 } }, /^spec.mel.fMin must be below fMax, 8000, but is 9000$/],
     [{ mel: { power: 0 } }, /^spec.mel.power must be a positive number/],
     [{ mel: {}, length: 200 }, /^spec.length is 200, but the frames need at least 201 samples$/],
-    [{ mel: {}, stack: 2 }, /^spec.stack needs fbank, or mel with the layout 'ntc'$/],
+    [{ mel: {}, stack: 2 }, /^spec.stack needs the layout 'ntc'$/],
     [{ mel: {}, normalize: { std: [1, 2] } }, /^spec.normalize.std must hold 1 number or 128, but holds 2$/],
     [{ mel: {}, decibels: { amin: 0 } }, /^spec.decibels.amin must be a positive number/],
     [{ mel: {}, decibels: { clamp: [80, -50] } }, /^spec.decibels.clamp must not be reversed/],
     [{ decibels: {} }, /^spec.decibels needs mel/],
-    [{ fbank: {}, decibels: {} }, /^spec.decibels needs mel, or an fbank with no useLogFbank/],
+    [{ fbank: {}, decibels: {} }, /^spec.decibels needs mel, or an fbank whose useLogFbank and useEnergy are false$/],
+    [{ mel: {}, log: {} }, /^spec.log needs a min or an offset above 0/],
+    [{ mel: {}, log: { min: 1 }, decibels: {} }, /^spec.decibels and log cannot both/],
     [{ fbank: { dither: 1 } }, /^spec.fbank.dither adds random noise/, 'unsupported'],
     [{ fbank: { sampleFrequency: 8000 } }, /^spec.fbank.sampleFrequency must be the same as spec.sampleRate/],
     [{ fbank: { frameLength: 0.025 } }, /^spec.fbank.frameLength is 0.025 ms or 0 samples, but needs 2$/],
@@ -113,7 +118,9 @@ test('every other extractor is refused by name, and so is a setting that cannot 
     ['Encodec', { feature_size: 2 }],
     ['Encodec', { chunk_length_s: 1, overlap: 0.01 }],
     ['WavTokenizer', { normalize_audio: true }],
+    ['PocketTTS', { end_on_pause: true }],
     ['Lasr', { n_fft: 1024 }],
+    ['Lasr', { sampling_rate: 8000 }],
     ['AST', { std: 0 }],
   ]) {
     await fails(
@@ -141,6 +148,7 @@ test('the class is found where published configs have it', async () => {
     await fails(() => fromHuggingFace(other), 'unsupported', /^config.feature_extractor_type is missing/);
   }
   const ofPictures = () => main.fromHuggingFace(early, { processor: 'ViTImageProcessor' });
+  await fails(() => main.fromHuggingFace(config('Whisper', early)), 'unsupported', /tensorprep\/audio/);
   await fails(ofPictures, 'unsupported', /tensorprep\/audio/);
 });
 

@@ -56,6 +56,8 @@ const STREAMED = [
   [{ sampleRate: 16_000, mel: { nFft: 255, hopLength: 600, nMels: 9 }, layout: 'ntc', stack: 3 }, 1],
   [{ sampleRate: 16_000, fbank: { snipEdges: false, useEnergy: true } }, 1],
   [extractor('AST'), 1],
+  [extractor('Gemma4UnifiedAudio'), 1],
+  [{ sampleRate: 16_000, fbank: {}, pad: { length: 5, multiple: 2 }, stack: 2 }, 1],
   [extractor('VoxtralRealtime'), 2],
 ];
 
@@ -103,17 +105,26 @@ test('streams are apart, even when there are more than the cache has plans', asy
   }
 });
 
-test('a push or a flush that is refused leaves the stream as it was', async () => {
+test('a push that is refused leaves the stream as it was', async () => {
   const [prep, { data }] = [await create(presets.desed), soundOf({ kind: 'noise', length: 30_000 })];
   const stream = prep.stream(48_000);
   const pieces = [stream.push(data.subarray(0, 1000))];
-  await fails(() => stream.flush(), 'invalid-argument', /too short/);
+  await fails(() => stream.push({ data, sampleRate: 44_100 }), 'invalid-argument', /must be the stream's, 48000/);
   for (const length of [128, 20_000]) {
     const spoilt = new Float32Array(length).fill(NaN, -1);
     await fails(() => stream.push(spoilt), 'invalid-argument', new RegExp(`^data\\[${length - 1}\\] must be a finite`));
   }
-  pieces.push(stream.push(data.subarray(1000)), stream.flush());
+  pieces.push(stream.push({ data: data.subarray(1000), sampleRate: 48_000 }), stream.flush());
   equal(joinPieces(pieces, 2).data, (await prep.run({ data, sampleRate: 48_000 })).data);
+});
+
+test('flush ends a sound even if it is too short, and may come with no sound at all', async () => {
+  const [prep, sound] = [await create(presets.desed), soundOf({ kind: 'noise', rate: 16_000, length: 4000 })];
+  const stream = prep.stream(16_000);
+  same(stream.flush().dims, [1, 128, 0]);
+  stream.push(sound.data.subarray(0, 800));
+  await fails(() => stream.flush(), 'invalid-argument', /too short: it has 800 samples/);
+  equal(joinPieces([stream.push(sound), stream.flush()], 2).data, (await prep.run(sound)).data);
 });
 
 test('a spec that needs the whole sound is refused as a stream, by the setting that does', async () => {

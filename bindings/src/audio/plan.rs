@@ -36,7 +36,7 @@ impl AudioPlan {
         Ok(Live::new(&self.0, 0)?.ring_bytes())
     }
 
-    /// Takes a stream on by `channels`, or without any ends it. Gives `received` for the next call.
+    /// Takes a stream on by `channels`, or without any ends it. Gives the new `received`.
     pub fn advance(&self, received: f64, mut ring: Bytes, channels: Vec<Borrowed>, allocate: &Allocate) -> Result<f64> {
         let live = Live::new(&self.0, received as u64)?;
         let mut advance = |sound: Option<Sound>| {

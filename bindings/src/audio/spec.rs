@@ -1,6 +1,6 @@
 //! Reads an `AudioSpec`.
 
-use tensorprep::{AudioSpec, BandNormalize, Decibels, PadSteps, PerChannel, Reference, Standardize, limits};
+use tensorprep::{AudioSpec, BandNormalize, Decibels, Log, PadSteps, PerChannel, Reference, Standardize, limits};
 
 use super::spectrum::{read_fbank, read_mel};
 use crate::js::{Field, Kind, Result};
@@ -13,13 +13,14 @@ pub fn read_spec(spec: &Field) -> Result<AudioSpec> {
         "mel",
         "fbank",
         "decibels",
+        "log",
         "standardize",
         "pad",
         "normalize",
         "stack",
         "layout",
     ])?;
-    let [sample_rate, length, gain, mel, fbank, decibels, standardize, pad, normalize, stack, layout] = &*members;
+    let [sample_rate, length, gain, mel, fbank, decibels, log, standardize, pad, normalize, stack, layout] = &*members;
     let sample_rate = sample_rate.count(1, limits::SAMPLE_RATE)?;
     Ok(AudioSpec {
         sample_rate,
@@ -28,6 +29,7 @@ pub fn read_spec(spec: &Field) -> Result<AudioSpec> {
         mel: mel.optional(read_mel)?,
         fbank: fbank.optional(|fbank| read_fbank(fbank, sample_rate))?,
         decibels: decibels.optional(read_decibels)?,
+        log: log.optional(read_log)?,
         standardize: standardize.optional(read_standardize)?,
         pad: pad.optional(read_pad)?,
         normalize: normalize.optional(read_normalize)?,
@@ -41,7 +43,8 @@ fn read_length(length: &Field) -> Result<usize> {
 }
 
 fn read_decibels(decibels: &Field) -> Result<Decibels> {
-    let [reference, amin, top_db, clamp] = &*decibels.options(&["ref", "amin", "topDb", "clamp"])?;
+    let [reference, amin, multiplier, top_db, clamp] =
+        &*decibels.options(&["ref", "amin", "multiplier", "topDb", "clamp"])?;
     let defaults = Decibels::default();
     Ok(Decibels {
         reference: match reference.kind() {
@@ -51,9 +54,15 @@ fn read_decibels(decibels: &Field) -> Result<Decibels> {
             _ => return Err(reference.must_be(&"a number or 'max'")),
         },
         amin: amin.number_or(defaults.amin)?,
+        multiplier: multiplier.optional(Field::number)?,
         top_db: top_db.nullable(Field::number)?,
         clamp: clamp.optional(Field::array)?,
     })
+}
+
+fn read_log(log: &Field) -> Result<Log> {
+    let [min, offset] = &*log.options(&["min", "offset"])?;
+    Ok(Log { min: min.number_or(0.0)?, offset: offset.number_or(0.0)? })
 }
 
 fn read_standardize(standardize: &Field) -> Result<Standardize> {

@@ -21,7 +21,7 @@ pub fn read_mel(mel: &Field) -> Result<MelOptions> {
     Ok(MelOptions {
         like: defaults.like,
         n_fft: n_fft.count_or(defaults.n_fft, 2, limits::FRAME_SAMPLES)?,
-        win_length: win_length.optional(samples)?,
+        win_length: win_length.nullable(samples)?,
         hop_length: hop_length.optional(samples)?.or(defaults.hop_length),
         window: window.choice_or(defaults.window)?,
         periodic: periodic.flag_or(defaults.periodic)?,

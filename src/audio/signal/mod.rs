@@ -18,6 +18,8 @@ pub struct Signal<'a> {
     pub resampler: Option<&'a Resampler>,
     /// How many samples come from the recording. Zeros follow.
     pub heard: u64,
+    /// With those zeros.
+    pub len: u64,
     pub gain: f32,
     /// Room for [`Resampler::input_len`] samples.
     pub input: &'a mut [f32],

@@ -12,7 +12,7 @@ const CROSSINGS: f32 = 6.0;
 /// The cutoff, as a share of the lower rate's highest frequency.
 const ROLLOFF: f64 = 0.99;
 /// About how many samples are read at a time.
-const PIECE: usize = 8192;
+const READ_LEN: usize = 8192;
 
 /// Makes `to` samples of every `from`. Each of those `to` *phases* has weights of its own.
 pub struct Resampler {
@@ -71,12 +71,12 @@ impl Resampler {
 
     /// The most input samples that `read` holds at a time.
     pub fn input_len(&self) -> usize {
-        PIECE + self.taps
+        READ_LEN + self.taps
     }
 
     /// Makes the samples from `start` on.
     pub fn read(&self, recording: &Recording, start: u64, into: &mut [f32], input: &mut [f32]) -> Result<()> {
-        let at_a_time = (PIECE as u64 * self.to / self.from).clamp(1, PIECE as u64);
+        let at_a_time = (READ_LEN as u64 * self.to / self.from).clamp(1, READ_LEN as u64);
         for (into, start) in into.chunks_mut(at_a_time as usize).zip((start..).step_by(at_a_time as usize)) {
             let (first, last) = (self.first_input(start), self.first_input(start + into.len() as u64 - 1));
             let input = &mut input[..(last - first) as usize + self.taps];

@@ -54,11 +54,11 @@ impl<'a> Sound<'a> {
         if others.is_empty() {
             return Ok(());
         }
-        const PIECE: usize = 2048;
-        let (mut staging, count) = ([0.0; PIECE], self.0.len() as f32);
-        for (index, sums) in into.chunks_mut(PIECE).enumerate() {
+        const READ_LEN: usize = 2048;
+        let (mut staging, count) = ([0.0; READ_LEN], self.0.len() as f32);
+        for (index, sums) in into.chunks_mut(READ_LEN).enumerate() {
             for channel in others {
-                read_channel(channel, start + index * PIECE, &mut staging[..sums.len()])?;
+                read_channel(channel, start + index * READ_LEN, &mut staging[..sums.len()])?;
                 sums.iter_mut().zip(&staging).for_each(|(sum, sample)| *sum += sample);
             }
             sums.iter_mut().for_each(|sum| *sum /= count);

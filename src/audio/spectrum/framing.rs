@@ -64,9 +64,9 @@ impl Framing {
         u64::try_from(position + self.lead - self.len as i64).map_or(0, |room| room / self.hop as u64 + 1)
     }
 
-    /// Reads from the start of `frame`, in a signal of `len` samples. `spare` is as long as `into`.
-    pub fn read(&self, signal: &mut Signal, len: u64, frame: u64, into: &mut [f32], spare: &mut [f32]) -> Result<()> {
-        let start = (frame * self.hop as u64) as i64 - self.lead;
+    /// Reads from the start of `frame`. `spare` is as long as `into`.
+    pub fn read(&self, signal: &mut Signal, frame: u64, into: &mut [f32], spare: &mut [f32]) -> Result<()> {
+        let (start, len) = ((frame * self.hop as u64) as i64 - self.lead, signal.len);
         let [before, inside, after] = split_around(into, start, 0..len);
         signal.read(start.max(0) as u64, inside)?;
         for (start, outside) in [(start, before), (start.max(len as i64), after)] {

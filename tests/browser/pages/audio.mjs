@@ -28,6 +28,7 @@ export const tests = {
   async 'an AudioBuffer gives what its channels give'() {
     const prep = await AudioPreprocessor.create(presets.desed);
     equal((await prep.run(audioBuffer(stereo))).data, (await prep.run(stereo)).data);
+    equal(prep.stream(48_000).push(audioBuffer(stereo)).data, prep.stream(48_000).push(stereo.data).data);
   },
 
   async 'an AudioData of any format is read as Python reads PCM, and may be closed at once'() {

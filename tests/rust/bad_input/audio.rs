@@ -77,9 +77,11 @@ fn spec(draw: &mut Draw) -> AudioSpec {
         decibels: draw.one_in(if kind < 2 { 2 } else { 12 }).then(|| Decibels {
             reference: if draw.one_in(6) { Reference::Max } else { Reference::Value(draw.number(2.0)) },
             amin: seldom(draw, 1e-10, 1.0),
+            multiplier: draw.maybe(|draw| draw.number(20.0)),
             top_db: draw.one_in(6).then(|| draw.number(80.0)),
             clamp: draw.maybe(|draw| [-draw.number(50.0), draw.number(50.0)]),
         }),
+        log: draw.one_in(12).then(|| Log { min: seldom(draw, 0.0, 1.0), offset: draw.number(1.0) }),
         standardize: draw.one_in(5).then(|| Standardize {
             center: draw.flag(),
             scale: draw.flag(),
@@ -94,7 +96,7 @@ fn spec(draw: &mut Draw) -> AudioSpec {
         normalize: draw
             .one_in(3)
             .then(|| BandNormalize { mean: draw.number(2.0).into(), std: draw.number(2.0).into() }),
-        stack: if kind != 2 && draw.one_in(3) { draw.count(1, 4) } else { 1 },
+        stack: if draw.one_in(3) { draw.count(1, 4) } else { 1 },
         layout: draw.maybe(Draw::variant),
         ..AudioSpec::at(rate(draw))
     }
