@@ -6,8 +6,13 @@ import { race } from '../race.mjs';
 const RATES = [48_000, 44_100, 8000];
 
 const SOURCE = `
-import sounds, torch, torchaudio
+import ctypes, platform, sounds, torch, torchaudio
 from torchaudio import transforms
+
+# Has glibc keep what is freed. Otherwise torch spends much of its time faulting in fresh pages.
+if platform.libc_ver()[0] == "glibc":
+    M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+    ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2**30), ctypes.CDLL(None).mallopt(M_MMAP_MAX, 0)
 
 signals = {rate: torch.from_numpy(sounds.samples({"kind": "voice", "rate": rate, "length": 30 * rate})) for rate in [16000, ${RATES}]}
 # These keep their tables from call to call, as we do.
