@@ -73,8 +73,8 @@ const CHECKS = {
     ],
   ],
   'docs/audio.md': [
-    // The file is half a second long.
-    ['[type, dims, validLength, data.length]', () => ['float32', [1, 80, 3000], 50, 240_000]],
+    // The file is a sample longer than half a second.
+    ['[type, dims, validLength, data.length]', () => ['float32', [1, 80, 3000], 51, 240_000]],
     [
       'await heard',
       () => true,

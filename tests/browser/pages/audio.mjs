@@ -31,7 +31,11 @@ export const tests = {
     equal(prep.stream(48_000).push(audioBuffer(stereo)).data, prep.stream(48_000).push(stereo.data).data);
   },
 
-  async 'an AudioData of any format is read as Python reads PCM, and may be closed at once'() {
+  async 'an AudioData of any format is read as Python reads PCM, and may be closed at once'(engine) {
+    // With none of our code, WebKitGTK 2.50 crashes on an AudioData until its media have started, and on any `copyTo`
+    // that converts nothing.
+    document.createElement('audio').canPlayType('audio/wav');
+    const layouts = engine === 'webkit' ? [''] : ['', '-planar'];
     const prep = await AudioPreprocessor.create({ sampleRate: 8000 });
     const bytes = noise(1, 800);
     for (const [type, data, toFloat] of [
@@ -40,7 +44,7 @@ export const tests = {
       ['s32', new Int32Array(bytes.buffer), (level) => Math.fround(level) / 2 ** 31],
       ['f32', stereo.data[0].subarray(5000, 5200), (level) => level],
     ]) {
-      for (const format of [type, `${type}-planar`]) {
+      for (const format of layouts.map((layout) => type + layout)) {
         const audio = new AudioData({
           format,
           data,
