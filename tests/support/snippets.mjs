@@ -31,7 +31,8 @@ export function examplesOf(items) {
     [item, ...item.members].flatMap((part) =>
       part.examples.map(({ code, needsBrowser }) => {
         const loads = code.includes('await init(');
-        const body = loads ? code : `await init();\n${code}`;
+        // The entry for sound has no `init`.
+        const body = loads || code.includes("'tensorprep/audio'") ? code : `await init();\n${code}`;
         const imports = /^import .* from 'tensorprep/m.test(code) ? [] : importsFor(body, exported);
         const name = part === item ? item.name : `${item.name}.${part.name}`;
         const title = item.folder ? name : `${name} of ${item.entries[0]}`;

@@ -3,7 +3,7 @@
 use super::fft::PowerSpectrum;
 use super::filters::Filters;
 use super::framing::Framing;
-use super::kaldi::KaldiSteps;
+use super::kaldi_steps::KaldiSteps;
 use crate::simd::F64x2;
 
 pub struct Analyser {
@@ -21,7 +21,7 @@ pub struct Analyser {
 impl Analyser {
     /// Numbers in a frame's result.
     pub fn bands(&self) -> usize {
-        self.filters.len() + usize::from(self.kaldi.as_ref().is_some_and(KaldiSteps::has_energy))
+        self.filters.len() + usize::from(self.kaldi.as_ref().is_some_and(|kaldi| kaldi.energy.is_some()))
     }
 
     /// How many vectors `run` works in.

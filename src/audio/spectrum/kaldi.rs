@@ -4,13 +4,13 @@ use super::analyser::Analyser;
 use super::fft::PowerSpectrum;
 use super::filters::Filters;
 use super::framing::{Extension, Framing};
+use super::kaldi_steps::{Energy, KaldiSteps};
 use super::precision::Precision;
 use super::window::Window;
 use crate::checks::{Rule, check_count};
 use crate::error::{Number, Result, fail};
 use crate::limits;
 use crate::names::named_enum;
-use crate::simd::F64x2;
 
 named_enum! {
     /// Whose filter banks to follow, where equal options leave them apart.
@@ -152,7 +152,16 @@ impl FbankOptions {
             window: curve.weights(framing.len, false),
             framing,
             power: if self.use_power { 2.0 } else { 1.0 },
-            kaldi: Some(KaldiSteps(*self)),
+            kaldi: Some(KaldiSteps {
+                removes_mean: self.remove_dc_offset,
+                preemphasis: self.preemphasis_coefficient,
+                takes_log: self.use_log_fbank,
+                energy: self.use_energy.then_some(Energy {
+                    is_raw: self.raw_energy,
+                    floor: self.energy_floor as f32,
+                    is_last: self.htk_compat,
+                }),
+            }),
         })
     }
 
@@ -236,49 +245,4 @@ fn mels(hertz: f64, precision: Precision) -> f64 {
 
 fn hertz(mels: f32) -> f32 {
     700.0 * (libm::exp(f64::from(mels / 1127.0)) as f32 - 1.0)
-}
-
-/// What Kaldi does to a frame before its spectrum, and to its bands afterwards.
-pub struct KaldiSteps(FbankOptions);
-
-impl KaldiSteps {
-    pub fn has_energy(&self) -> bool {
-        self.0.use_energy
-    }
-
-    /// Takes raw samples to windowed ones, and writes their `energy` if that is wanted.
-    pub fn prepare(&self, frame: &mut [F64x2], window: &[f64], mut energy: Option<&mut F64x2>) {
-        let zero = F64x2::splat(0.0);
-        let sum_of_squares = |frame: &[F64x2]| frame.iter().fold(zero, |sum, &sample| sum + sample * sample);
-        if self.0.remove_dc_offset {
-            let mean = frame.iter().fold(zero, |sum, &sample| sum + sample) / F64x2::splat(frame.len() as f64);
-            frame.iter_mut().for_each(|sample| *sample = *sample - mean);
-        }
-        if let Some(energy) = energy.take_if(|_| self.0.raw_energy) {
-            *energy = sum_of_squares(frame);
-        }
-        let (mut previous, coefficient) = (frame[0], F64x2::splat(self.0.preemphasis_coefficient));
-        for (sample, &weight) in frame.iter_mut().zip(window) {
-            (*sample, previous) = ((*sample - coefficient * previous) * F64x2::splat(weight), *sample);
-        }
-        if let Some(energy) = energy {
-            *energy = sum_of_squares(frame);
-        }
-    }
-
-    /// Takes the logarithms of a frame's bands and of the energy after them, and puts that in its place.
-    pub fn finish(&self, row: &mut [f32]) {
-        let (bands, energy) = row.split_at_mut(self.0.n_mels);
-        if self.0.use_log_fbank {
-            bands.iter_mut().for_each(|band| *band = libm::logf(band.max(f32::EPSILON)));
-        }
-        if let [energy] = energy {
-            *energy = libm::logf(energy.max(f32::EPSILON).max(self.0.energy_floor as f32));
-            if !self.0.htk_compat {
-                let energy = *energy;
-                row.copy_within(..self.0.n_mels, 1);
-                row[0] = energy;
-            }
-        }
-    }
 }

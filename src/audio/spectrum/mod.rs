@@ -8,6 +8,7 @@ mod fft;
 mod filters;
 mod framing;
 mod kaldi;
+mod kaldi_steps;
 mod lanes;
 mod mel;
 mod precision;
