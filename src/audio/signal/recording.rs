@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::{Sound, split_around};
+use super::sound::Sound;
+use super::split::split_around;
 use crate::buffer::{Input, Output};
 use crate::error::Result;
 

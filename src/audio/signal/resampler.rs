@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use super::Recording;
+use super::recording::Recording;
 use crate::error::Result;
 use crate::memory::zeroed;
 use crate::simd::F32x4;
