@@ -13,13 +13,16 @@ const MAX_BANDS = 2049;
 const wasm = /* @__PURE__ */ new OwnBuild(glue, inlined);
 const plans = /* @__PURE__ */ new Recent<{ spec: string; rate: unknown; plan: glue.AudioPlan }>();
 
+const cached = (spec: string, rate: unknown) => plans.find((entry) => entry.rate === rate && entry.spec === spec);
+
 /** Loads the wasm, checks a spec, and gives it as JSON. */
 export async function checkSpec(spec: AudioSpec): Promise<string> {
   const copy = copySettings(spec, MAX_BANDS);
   await wasm.load();
   const plan = wasm.call((core) => new core.AudioPlan(copy, 'spec.sampleRate', copy?.sampleRate));
   const json = JSON.stringify(copy);
-  plans.add({ spec: json, rate: copy.sampleRate, plan });
+  if (cached(json, copy.sampleRate)) plan.free();
+  else plans.add({ spec: json, rate: copy.sampleRate, plan });
   return json;
 }
 
@@ -27,7 +30,7 @@ export async function checkSpec(spec: AudioSpec): Promise<string> {
 export function withPlan<T>(spec: string, name: string, rate: unknown, action: (plan: glue.AudioPlan) => T): T {
   return wasm.call((core) => {
     const { plan } =
-      plans.find((entry) => entry.rate === rate && entry.spec === spec) ??
+      cached(spec, rate) ??
       plans.add({ spec, rate, plan: new core.AudioPlan(JSON.parse(spec) as unknown, name, rate) });
     return action(plan);
   });
