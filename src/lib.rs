@@ -22,6 +22,7 @@ mod rng;
 mod tensor;
 mod transform;
 
+mod probe;
 mod simd;
 
 mod kernel;
@@ -58,6 +59,7 @@ pub use geometry::{Orientation, Rect, Size};
 pub use names::Named;
 pub use normalize::{Normalize, PerChannel};
 pub use pixels::{Matrix, PixelFormat, Pixels, Plane};
+pub use probe::{Probe, Tolerance, probe_noise};
 pub use rng::randperm;
 pub use transform::Transform;
 
@@ -73,9 +75,9 @@ pub use {
 #[cfg(feature = "frames")]
 pub use {
     frames::{
-        Align, Batch, Border, Color, Crop, Frame, Halves, Layout, Luma, Mirror, OddPixel, OutputElement, OutputType,
-        Pad, PadTo, Patches, PoseCrop, Preprocessor, Region, Resize, Rounding, Sizing, Snap, Spec, Units, byte_gray,
-        float_gray, ink_bounds, pose_crop, to_rgba,
+        Align, Batch, Border, Color, Crop, Frame, Gray, Halves, Layout, Luma, Mirror, OddPixel, OutputElement,
+        OutputType, Pad, PadTo, Patches, PoseCrop, Preprocessor, Region, Resize, Rounding, Sizing, Snap, Spec, Units,
+        byte_gray, float_gray, ink_bounds, pose_crop, to_rgba,
     },
     kernel::weights::Blur,
 };

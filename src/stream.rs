@@ -34,6 +34,7 @@
 pub use crate::buffer::{Buffer, Input, InputOutput, Output};
 pub use crate::memory::{Scratch, check_room, zeroed};
 pub use crate::pixels::{Picture, Storage};
+pub use crate::probe::probe_noise_into;
 pub use crate::tensor::{DType, TensorRef};
 
 #[cfg(feature = "tensors")]

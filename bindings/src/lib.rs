@@ -15,6 +15,8 @@ mod js;
 
 #[cfg(feature = "frames")]
 mod frames;
+#[cfg(any(feature = "frames", feature = "audio"))]
+mod probe;
 
 #[cfg(feature = "audio")]
 mod audio;

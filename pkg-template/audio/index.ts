@@ -5,4 +5,5 @@ export type { Samples, SoundSource } from '../sources/sound.js';
 export { fromHuggingFace } from './hugging-face.js';
 export { AudioPreprocessor, type AudioFeatures, type AudioStream } from './preprocessor.js';
 export { presets } from './presets.js';
+export { fromExport, verify } from './python-export.js';
 export type { AudioSpec, DecibelOptions, FbankOptions, MelOptions } from './spec.js';

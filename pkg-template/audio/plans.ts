@@ -10,7 +10,7 @@ import type { AudioSpec } from './spec.js';
 /** The most mels of `src/limits.rs`, and Kaldi's energy. */
 const MAX_BANDS = 2049;
 
-const wasm = /* @__PURE__ */ new OwnBuild(glue, inlined);
+export const wasm = /* @__PURE__ */ new OwnBuild(glue, inlined);
 const plans = /* @__PURE__ */ new Recent<{ spec: string; rate: unknown; plan: glue.AudioPlan }>();
 
 const cached = (spec: string, rate: unknown) => plans.find((entry) => entry.rate === rate && entry.spec === spec);

@@ -14,4 +14,4 @@ export {
 export { Preprocessor, type RunOptions } from './preprocessor.js';
 export { toImageData } from './preview.js';
 export { similarityTransform, type Region, type RegionOptions } from './regions.js';
-export type { Convention, Crop, Normalize, OutputType, Pad, Sizing, Snap, Spec } from './spec.js';
+export type { Convention, Crop, Gray, Normalize, OutputType, Pad, Sizing, Snap, Spec } from './spec.js';

@@ -33,8 +33,8 @@ export type Sizing =
   | { shortestEdge: number; maxLongestEdge?: number; multipleOf?: number }
   /** The same, but round both to the nearest, as ViLT does. */
   | { shortestEdge: number; maxLongestEdge?: number; halves: 'up' | 'even' }
-  /** Give the longer side a length, rounding halves up, as SAM does. */
-  | { longestEdge: number }
+  /** Give the longer side a length, rounding halves up, as SAM does. `truncate` rounds down, as torchvision does. */
+  | { longestEdge: number; truncate?: boolean }
   /** The largest size inside `fit`. `upscale` defaults to true. */
   | { fit: Size; upscale?: boolean }
   /** Pixtral's rule: divide a larger picture by the ratio that makes it fit `shrink`, and truncate. */
@@ -91,6 +91,28 @@ export interface Convention {
   alignCorners?: boolean;
   /** Whose Gaussian blur comes first, as in OWLv2. It is for bilinear `'torch-f32'` without antialias. */
   blur?: 'torchvision' | 'scipy';
+  /** For `'torch-f32'`: round to whole levels, as torchvision's v1 `Resize` does on a uint8 tensor. */
+  round?: boolean;
+  /** For `'opencv'`: use `'area'` in place of `filter` when a side shrinks. */
+  areaToShrink?: boolean;
+}
+
+/**
+ * Makes the picture grey. Unless the spec's `color` is `'gray'` too, it has three equal channels.
+ *
+ * @example
+ * ```ts
+ * // Resize((1, 1)) and then Grayscale(3) of torchvision, on a PIL image.
+ * const gray: Gray = { afterResize: true };
+ * const green = { data: Uint8Array.of(0, 255, 0, 255), width: 1, height: 1 };
+ * console.log(new Preprocessor({ resize: { width: 1, height: 1 }, gray }).runSync(green).data); // 150, 150, 150
+ * ```
+ */
+export interface Gray {
+  /** Whose weights and rounding: Pillow's `L` (the default), OpenCV's `cvtColor`, or torchvision's on a tensor. */
+  like?: 'pillow' | 'torch-u8' | 'torch-f32' | 'opencv';
+  /** Whether the colours are resized first. Default false, but with `'torch-f32'` they always are. */
+  afterResize?: boolean;
 }
 
 /**
@@ -114,7 +136,7 @@ export interface Crop extends Size {
 }
 
 /**
- * Padding: to a size, to a multiple, past one, to a square, or to the largest sides in the batch.
+ * Padding: to a size, to at least one, to a multiple, past one, to a square, or to the largest sides in the batch.
  *
  * @example
  * ```ts
@@ -124,7 +146,7 @@ export interface Crop extends Size {
  * ```
  */
 export type Pad = (
-  Size | { multipleOf: number } | { pastMultipleOf: number } | { to: 'square' } | { to: 'batch'; multipleOf?: number }
+  Size | { atLeast: Size } | { multipleOf: number } | { pastMultipleOf: number } | { to: 'square' } | { to: 'batch'; multipleOf?: number }
 ) & {
   /** Where the picture goes. Default `'center'`, which puts the smaller half of the padding first. */
   align?: 'center' | 'top-left';
@@ -168,8 +190,12 @@ export interface Normalize {
 export interface Spec<T extends OutputType = OutputType> {
   /** Drop alpha (the default), or composite over an RGB colour. */
   alpha?: 'drop' | { over: readonly [number, number, number] };
-  /** The output's channels. Default `'rgb'`. `'gray'` is Pillow's `L`. */
+  /** The output's channels. Default `'rgb'`. */
   color?: 'rgb' | 'bgr' | 'gray';
+  /** Whose grey, and when. The `color` `'gray'` alone is Pillow's `L`, before the resize. */
+  gray?: Gray;
+  /** A centre crop before the resize. A smaller picture is refused. */
+  cropFirst?: Size;
   /** The size to resize to, and the library whose resize to reproduce. */
   resize?: Sizing & Snap & Convention;
   /** A centre crop of the resized picture. */
@@ -183,5 +209,5 @@ export interface Spec<T extends OutputType = OutputType> {
   /** The element type. Default `'float32'`. `'uint8'` cannot be combined with `normalize`. */
   dtype?: T;
   /** Whose rounding of sizes and crop offsets to follow. Default `'torchvision'`. */
-  rounding?: 'torchvision' | 'transformers' | 'timm';
+  rounding?: 'torchvision' | 'transformers' | 'timm' | 'albumentations';
 }

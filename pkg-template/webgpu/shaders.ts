@@ -22,6 +22,13 @@ fn times(value: f32, weight: i32) -> f32 {
   return rounded(vec3(value * bitcast<f32>(weight))).x;
 }
 
+fn to_gray(rgb: vec3f) -> f32 {
+  let terms = program.gray_terms;
+  let parts = rounded(rgb * vec3(terms[0], terms[1], terms[2]));
+  let sum = rounded(rounded(vec3(parts.r + parts.g)) + parts.b).x + terms[3];
+  return select(sum, trunc(sum), program.gray_truncates != 0);
+}
+
 fn holds(rect: Area, at: vec2i) -> bool {
   return all(at >= vec2(rect.x, rect.y)) && all(at < vec2(rect.x + rect.width, rect.y + rect.height));
 }
@@ -51,9 +58,7 @@ fn pixel(at: vec2i) -> vec3i {
     let background = vec3(program.background[0], program.background[1], program.background[2]);
     rgb = (rgb * rgba.a + background * (255 - rgba.a) + 127) / 255;
   }
-  if program.gray != 0 {
-    rgb = vec3((dot(rgb, vec3(19595, 38470, 7471)) + 32768) >> 16);
-  }
+  if program.gray == BEFORE_RESIZE { rgb = vec3(i32(to_gray(vec3f(rgb)))); }
   return rgb;
 }
 `;
@@ -194,8 +199,8 @@ fn to_float16(value: f32) -> u32 {
   return half | ((bitcast<u32>(value) >> 16) & 0x8000);
 }
 
-fn resample(at: vec2i, channel: u32) -> u32 {
-  let plane = program.channels[channel].plane;
+// A plane's level, which is whole except under FLOAT.
+fn resample(at: vec2i, plane: i32) -> f32 {
   // The first pass's output, then this one's.
   let place = select(at, at.yx, program.vertical_first != 0);
   let window = window_at(program.second_table, place.y);
@@ -217,11 +222,22 @@ fn resample(at: vec2i, channel: u32) -> u32 {
     case LINEAR: { level = to_level(sum, 2); }
     case EXACT: { level = to_level(sum, 22); }
     case MEAN: { level = i32(round(f32(sum) * program.scale)); }
+    case FLOAT: { return float; }
     default: { level = i32(round(float)); }
   }
+  return f32(clamp(level, 0, 255));
+}
+
+fn content(at: vec2i, channel: u32) -> u32 {
   let c = &program.channels[channel];
-  if program.arithmetic != FLOAT || program.element_bytes == 1 { return (*c).elements[clamp(level, 0, 255)]; }
-  let value = (float / (*c).divisor - (*c).mean) / (*c).deviation;
+  var level = resample(at, (*c).plane);
+  var is_whole = program.arithmetic != FLOAT;
+  if program.gray == AFTER_RESIZE {
+    level = to_gray(vec3(level, resample(at, 1), resample(at, 2)));
+    is_whole = program.gray_truncates != 0 && level >= 0 && level <= 255;
+  }
+  if is_whole || program.element_bytes == 1 { return (*c).elements[clamp(i32(round(level)), 0, 255)]; }
+  let value = (level / (*c).divisor - (*c).mean) / (*c).deviation;
   return select(to_float16(value), bitcast<u32>(value), program.element_bytes == 4);
 }
 
@@ -231,7 +247,7 @@ fn element(index: u32) -> u32 {
   let channel = select(index / area, index % count, program.interleaved != 0);
   let position = select(index % area, index / count, program.interleaved != 0);
   let at = vec2i(vec2(position % program.width, position / program.width));
-  if holds(program.content, at) { return resample(at - vec2(program.content.x, program.content.y), channel); }
+  if holds(program.content, at) { return content(at - vec2(program.content.x, program.content.y), channel); }
   return select(program.channels[channel].pad, program.channels[channel].fill, holds(program.frame, at));
 }
 

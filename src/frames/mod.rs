@@ -4,6 +4,7 @@
 //! through them. A [`Preprocessor`] puts the three together for arrays.
 
 mod gpu;
+mod gray;
 mod outline;
 mod pass;
 mod patches;
@@ -20,6 +21,7 @@ mod spec;
 mod steps;
 
 pub use gpu::GpuProgram;
+pub use gray::Gray;
 pub use outline::Request;
 pub(crate) use pass::Target;
 pub use patches::Patches;

@@ -2,10 +2,11 @@
 
 use super::placement::Placement;
 use super::resize::Resize;
+use super::sizing::Sizing;
 use super::spec::{Mirror, OutputType, Spec};
 use crate::error::Result;
 use crate::geometry::{Rect, Size, reflect};
-use crate::kernel::weights::{Convention, Resampling, Table};
+use crate::kernel::weights::{Resampling, Table};
 use crate::limits;
 use crate::memory::check_room;
 use crate::pixels::Picture;
@@ -55,6 +56,7 @@ impl Outline {
         request.batch.map_or(Ok(()), |batch| batch.check(&"batch", limits::SIDE))?;
 
         let placement = Placement::new(spec, roi.size(), request.batch)?;
+        let roi = Rect { x: roi.x + placement.taken.x, y: roi.y + placement.taken.y, ..placement.taken };
         let dims = spec.dims(1, placement.size);
         element_count(&dims, output.dtype())?;
         let (corner, input) = request.picture.to_stored_pixels([roi.x as i32, roi.y as i32], roi.size());
@@ -62,18 +64,14 @@ impl Outline {
         if request.mirror {
             outline.resampling.horizontal.windows.reverse();
         }
-        let mapping = placement.mapping(source, [roi.x as f64, roi.y as f64], [roi.width as f64, roi.height as f64]);
-        Ok((outline, dims, mapping))
+        Ok((outline, dims, placement.mapping_of(source, roi)))
     }
 
     /// For whole pixels that go through the spec's own resize.
     pub fn of_pixels(spec: &Spec, corner: [i32; 2], input: Size, placement: Placement) -> Result<Self> {
         Self::check_room(input, placement.kept)?;
-        let convention = spec.resize.as_ref().map_or(Convention::DEFAULT, Resize::convention);
-        let resampling = match spec.resize.and_then(|resize| resize.blur) {
-            Some(blur) => Resampling::blurred(blur, convention, input, placement.resized, placement.kept),
-            None => Resampling::new(convention, input, placement.resized, placement.kept),
-        };
+        let resize = spec.resize.unwrap_or(Resize::new(Sizing::Original));
+        let resampling = resize.resampling(input, placement.resized, placement.kept);
         let mut outline = Self { placement, resampling, corner, input };
         if let Some(mirror) = spec.mirror() {
             outline.pad_by(mirror)?;

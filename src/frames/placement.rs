@@ -12,7 +12,9 @@ use crate::tensors::Mapping;
 /// The outcome of resizing, cropping and padding. In the tensor, `content` lies in `frame`, and `frame` in `size`.
 #[derive(Clone, Copy, Debug)]
 pub struct Placement {
-    /// The whole resized picture.
+    /// The part of the picture that is resized.
+    pub taken: Rect,
+    /// All of that, resized.
     pub resized: Size,
     /// The part of it that survives the crop.
     pub kept: Rect,
@@ -27,9 +29,15 @@ pub struct Placement {
 impl Placement {
     /// Places a picture of size `source`. `batch` holds the largest frame sides of its batch.
     pub fn new(spec: &Spec, source: Size, batch: Option<Size>) -> Result<Self> {
+        let first = spec.crop_first.unwrap_or(source);
+        if !source.holds(first) {
+            fail!(InvalidArgument, "`spec.crop_first` is {first}, which is larger than the {source} picture");
+        }
+        let middle = |length, crop| center(length, crop, spec.rounding, false).0;
+        let taken = Rect::spanning(middle(source.width, first.width), middle(source.height, first.height));
         let resized = match spec.resize {
-            Some(resize) => resize.size_of(source, spec.rounding)?,
-            None => source,
+            Some(resize) => resize.size_of(first, spec.rounding)?,
+            None => first,
         };
         let cropped = spec.crop.as_ref().map_or(resized, |crop| crop.size);
         let odd_before = match spec.crop.as_ref().and_then(|crop| crop.odd_pixel) {
@@ -48,6 +56,7 @@ impl Placement {
         let size = match spec.pad.as_ref().map(|pad| pad.to) {
             None => cropped,
             Some(PadTo::Size(size)) => size,
+            Some(PadTo::AtLeast(size)) => Size::new(size.width.max(cropped.width), size.height.max(cropped.height)),
             Some(PadTo::MultipleOf(multiple)) => round_up(cropped, multiple),
             Some(PadTo::PastMultipleOf(multiple)) => {
                 round_up(Size::new(cropped.width + 1, cropped.height + 1), multiple)
@@ -65,7 +74,12 @@ impl Placement {
         if spec.pad.as_ref().is_some_and(|pad| pad.align == Align::Center) {
             (frame.x, frame.y) = ((size.width - frame.width) / 2, (size.height - frame.height) / 2);
         }
-        Ok(Self { resized, kept, content: Rect { x: frame.x + left, y: frame.y + top, ..kept }, frame, size })
+        Ok(Self { taken, resized, kept, content: Rect { x: frame.x + left, y: frame.y + top, ..kept }, frame, size })
+    }
+
+    /// The mapping, where this `part` of `source` was resized.
+    pub fn mapping_of(&self, source: Size, part: Rect) -> Mapping {
+        self.mapping(source, [part.x as f64, part.y as f64], [part.width as f64, part.height as f64])
     }
 
     /// The mapping, where the part of `source` that was resized has this `corner` and these `sides`.
@@ -90,7 +104,8 @@ impl Spec {
     pub fn mapping(&self, source: Size) -> Result<Mapping> {
         self.check_as("spec", OutputType::Float32)?;
         source.check(&"source", limits::SIDE)?;
-        Ok(Placement::new(self, source, None)?.mapping(source, [0.0; 2], [source.width as f64, source.height as f64]))
+        let placement = Placement::new(self, source, None)?;
+        Ok(placement.mapping_of(source, placement.taken))
     }
 }
 
@@ -100,7 +115,7 @@ fn center(length: usize, crop: usize, rounding: Rounding, odd_before: bool) -> (
         return (0..length, (crop - length + usize::from(odd_before)) / 2);
     };
     // Half of the surplus, rounded half to even: 1.5 and 3.5 go up, while 0.5 and 2.5 go down.
-    let half_rounds_up = rounding != Rounding::Transformers && surplus % 4 == 3;
+    let half_rounds_up = matches!(rounding, Rounding::Torchvision | Rounding::Timm) && surplus % 4 == 3;
     let start = surplus / 2 + usize::from(half_rounds_up);
     (start..start + crop, 0)
 }

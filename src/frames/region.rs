@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::spec::{Color, Spec};
+use super::spec::Spec;
 use crate::checks::Rule;
 use crate::error::{Number, Result, fail};
 use crate::geometry::{Rect, Size};
@@ -58,9 +58,8 @@ impl Border {
     /// The level for each of the pass's planes, if it is constant.
     pub(super) fn levels(&self, spec: &Spec) -> Result<Option<[u8; 3]>> {
         let Self::Constant(value) = self else { return Ok(None) };
-        value.check("options.value", spec.color.channels(), &Rule::WHOLE_LEVEL)?;
-        let level = |plane| value.get(if spec.color == Color::Gray { 0 } else { spec.color.reorder(plane) }) as u8;
-        Ok(Some(std::array::from_fn(level)))
+        value.check("options.value", if spec.graying().is_some() { 1 } else { 3 }, &Rule::WHOLE_LEVEL)?;
+        Ok(Some(std::array::from_fn(|plane| value.get(spec.color.reorder(plane)) as u8)))
     }
 }
 

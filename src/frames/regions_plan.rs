@@ -71,6 +71,9 @@ impl RegionsPlan {
         border: &Border,
     ) -> Result<Self> {
         spec.check_as("spec", output)?;
+        if spec.crop_first.is_some() {
+            fail!(Unsupported, "regions take the place of `spec.crop_first`, so leave it out");
+        }
         check_length("regions", regions.len(), 0, limits::BATCH)?;
         check_room((regions.len() * size_of::<(Cut, Placement, Mapping)>()) as u64)?;
         let (border, mut largest) = (border.levels(spec)?, Size::square(1));

@@ -3,8 +3,8 @@
 use super::sizing::{Rounding, Sizing, Snap};
 use crate::checks::check_count;
 use crate::error::{Result, fail};
-use crate::geometry::Size;
-use crate::kernel::weights::{Blur, Convention, Filter, Library};
+use crate::geometry::{Rect, Size};
+use crate::kernel::weights::{Arithmetic, Blur, Convention, Filter, Library, Resampling};
 use crate::limits;
 
 /// To what size a picture is resized, and by whose arithmetic.
@@ -33,13 +33,27 @@ pub struct Resize {
     pub align_corners: bool,
     /// A blur that comes first, for the bilinear filter of [`Library::TorchF32`] without antialias.
     pub blur: Option<Blur>,
+    /// For [`Library::TorchF32`]: whether results go back to whole levels, as in torchvision's v1 on a uint8 tensor.
+    pub round: bool,
+    /// For [`Library::OpenCv`]: whether [`Filter::Area`] takes the place of `filter` when a side shrinks.
+    pub area_to_shrink: bool,
 }
 
 impl Resize {
     /// By Pillow's bilinear filter.
     pub fn new(sizing: Sizing) -> Self {
-        let (like, filter) = (Library::default(), Filter::default());
-        Self { sizing, min_edge: 1, snap: None, like, filter, antialias: None, align_corners: false, blur: None }
+        Self {
+            sizing,
+            min_edge: 1,
+            snap: None,
+            like: Library::default(),
+            filter: Filter::default(),
+            antialias: None,
+            align_corners: false,
+            blur: None,
+            round: false,
+            area_to_shrink: false,
+        }
     }
 
     /// The size that `source` is resized to.
@@ -54,8 +68,23 @@ impl Resize {
         Convention { library: self.like, filter: self.filter, antialias, align_corners: self.align_corners }
     }
 
+    /// The tables for the part `wanted` of `input` resized to `output`.
+    pub(super) fn resampling(&self, input: Size, output: Size, wanted: Rect) -> Resampling {
+        let filter = if self.area_to_shrink && !output.holds(input) { Filter::Area } else { self.filter };
+        let convention = Convention { filter, ..self.convention() };
+        let mut resampling = match self.blur {
+            Some(blur) => Resampling::blurred(blur, convention, input, output, wanted),
+            None => Resampling::new(convention, input, output, wanted),
+        };
+        if let Arithmetic::Float { round } = &mut resampling.arithmetic {
+            *round |= self.round;
+        }
+        resampling
+    }
+
     pub(super) fn check(&self) -> Result<()> {
-        let Self { sizing, min_edge, snap, like, filter, antialias, align_corners, blur } = *self;
+        let Self { sizing, min_edge, snap, like, filter, antialias, align_corners, blur, round, area_to_shrink } =
+            *self;
         sizing.check()?;
         check_count(&"resize.min_edge", min_edge, 1, limits::SIDE)?;
         if let Some(Snap::Up(multiple) | Snap::Down(multiple)) = snap {
@@ -67,6 +96,12 @@ impl Resize {
         }
         if blur.is_some() && (!is_plain_float || filter != Filter::Bilinear || align_corners) {
             fail!(InvalidArgument, "`resize.blur` is for bilinear 'torch-f32' without antialias");
+        }
+        if round && like != Library::TorchF32 {
+            fail!(InvalidArgument, "`resize.round` is for 'torch-f32' only, not for '{like}'");
+        }
+        if area_to_shrink && like != Library::OpenCv {
+            fail!(InvalidArgument, "`resize.area_to_shrink` is for 'opencv' only, not for '{like}'");
         }
         if antialias.is_some() && !matches!(like, Library::TorchU8 | Library::TorchF32) {
             fail!(InvalidArgument, "`resize.antialias` is for 'torch-u8' and 'torch-f32' only, not for '{like}'");

@@ -18,6 +18,8 @@ named_enum! {
         Transformers = "transformers",
         /// Half to even, but dividing by a ratio where the others multiply, which differs at ties.
         Timm = "timm",
+        /// Sizes half to even, and crop offsets down.
+        Albumentations = "albumentations",
     }
 }
 
@@ -89,6 +91,8 @@ pub enum Sizing {
     },
     /// The longer side gets this length, and halves round up, as in SAM.
     LongestEdge(usize),
+    /// The longer side gets this length, and the shorter one is truncated, as by torchvision's `max_size` alone.
+    TruncatedLongestEdge(usize),
     /// The largest size inside a box.
     Fit {
         /// The box.
@@ -140,7 +144,7 @@ impl Sizing {
             Self::ShortestEdge { length, max_longest_edge, multiple_of } => {
                 [length, max_longest_edge.unwrap_or(1), multiple_of]
             }
-            Self::LongestEdge(length) => [length, 1, 1],
+            Self::LongestEdge(length) | Self::TruncatedLongestEdge(length) => [length, 1, 1],
             Self::Near { target, multiple_of, .. } => [target.width, target.height, multiple_of],
         };
         lengths.iter().try_for_each(|&length| check_count(&"resize.sizing", length, 1, limits::SIDE))
@@ -154,7 +158,7 @@ impl Sizing {
             let [x, y] = scales_to(bounds);
             let scale = if inside { x.min(y) } else { x.max(y) };
             match rounding {
-                Rounding::Torchvision => sides.map(|side| (side * scale).round_ties_even()),
+                Rounding::Torchvision | Rounding::Albumentations => sides.map(|side| (side * scale).round_ties_even()),
                 Rounding::Transformers => sides.map(|side| side * scale),
                 Rounding::Timm => {
                     let (x, y) = (sides[0] / bounds.width as f64, sides[1] / bounds.height as f64);
@@ -190,6 +194,7 @@ impl Sizing {
                 sides.map(|side| (side / multiple).floor().max(1.0) * multiple)
             }
             Self::LongestEdge(length) => sides.map(|side| side * (length as f64 / sides[0].max(sides[1])) + 0.5),
+            Self::TruncatedLongestEdge(length) => sides.map(|side| length as f64 * side / sides[0].max(sides[1])),
             Self::Near { target, keep_aspect_ratio, multiple_of } => {
                 let scales = match scales_to(target) {
                     [x, y] if keep_aspect_ratio => [if (1.0 - x).abs() < (1.0 - y).abs() { x } else { y }; 2],

@@ -1,5 +1,6 @@
 //! What to do to a picture, whatever its size.
 
+use super::gray::Gray;
 use super::resize::Resize;
 use super::sizing::Rounding;
 use crate::checks::{Rule, check_count};
@@ -31,6 +32,10 @@ pub struct Spec {
     pub background: Option<[u8; 3]>,
     /// The output's channels.
     pub color: Color,
+    /// Whose grey, and when. [`Color::Gray`] alone is Pillow's, before the resize.
+    pub gray: Option<Gray>,
+    /// A centre crop before the resize. A smaller picture is refused.
+    pub crop_first: Option<Size>,
     /// The resize.
     pub resize: Option<Resize>,
     /// The centre crop.
@@ -54,7 +59,7 @@ named_enum! {
         Rgb = "rgb",
         /// Blue, green, red.
         Bgr = "bgr",
-        /// One channel, which is Pillow's `L`.
+        /// One channel.
         Gray = "gray",
     }
 }
@@ -151,6 +156,8 @@ named_enum! {
 pub enum PadTo {
     /// This size. A larger picture is refused.
     Size(Size),
+    /// This size, but a longer side stays as it is.
+    AtLeast(Size),
     /// The next multiple of this.
     MultipleOf(usize),
     /// The same, but a side that is already a multiple grows too, as in Swin2SR.
@@ -198,12 +205,13 @@ impl Spec {
             }
             normalize.check("normalize", channels)?;
         }
+        self.crop_first.map_or(Ok(()), |size| size.check(&"crop_first", limits::SIDE))?;
         if let Some(resize) = &self.resize {
             resize.check()?;
         }
         if let Some(crop) = &self.crop {
             crop.size.check(&"crop.size", limits::SIDE)?;
-            crop.value.check("crop.value", channels, &Rule::WHOLE_LEVEL)?;
+            crop.value.check("crop.value", channels, Units::Pixel.rule(output))?;
             if self.mirror().is_some() {
                 fail!(InvalidArgument, "`pad.mirror` cannot be used with `crop`");
             }
@@ -219,6 +227,11 @@ impl Spec {
     /// Whether the padding depends on the rest of the batch.
     pub fn pads_to_batch(&self) -> bool {
         matches!(self.pad, Some(Pad { to: PadTo::Batch { .. }, .. }))
+    }
+
+    /// How the picture becomes grey, if it does.
+    pub(super) fn graying(&self) -> Option<Gray> {
+        self.gray.or((self.color == Color::Gray).then(Gray::default))
     }
 
     pub(super) fn mirror(&self) -> Option<Mirror> {
@@ -274,19 +287,25 @@ impl Pad {
     }
 
     fn check(&self, channels: usize, output: OutputType) -> Result<()> {
-        const LEVEL: Rule = Rule::new("be from 0 to 255 in pixel units", |level| (0.0..=255.0).contains(&level));
         match self.to {
-            PadTo::Size(size) => size.check(&"pad.to", limits::SIDE)?,
+            PadTo::Size(size) | PadTo::AtLeast(size) => size.check(&"pad.to", limits::SIDE)?,
             PadTo::Square => {}
             PadTo::MultipleOf(multiple) | PadTo::PastMultipleOf(multiple) | PadTo::Batch { multiple_of: multiple } => {
                 check_count(&"pad.to", multiple, 1, limits::SIDE)?;
             }
         }
-        let rule = match (output, self.units) {
+        self.value.check("pad.value", channels, self.units.rule(output))
+    }
+}
+
+impl Units {
+    /// What a value in these units must be, for elements of `output`.
+    fn rule(self, output: OutputType) -> &'static Rule {
+        const LEVEL: Rule = Rule::new("be from 0 to 255 in pixel units", |level| (0.0..=255.0).contains(&level));
+        match (output, self) {
             (OutputType::Uint8, _) => &Rule::WHOLE_LEVEL,
-            (_, Units::Pixel) => &LEVEL,
-            (_, Units::Tensor) => &Rule::FINITE,
-        };
-        self.value.check("pad.value", channels, rule)
+            (_, Self::Pixel) => &LEVEL,
+            (_, Self::Tensor) => &Rule::FINITE,
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use bytemuck::{cast, cast_slice};
 
-use crate::simd::{I16x8, I32x4, U8x16, Zip, riffle};
+use crate::simd::{F32x4, I16x8, I32x4, U8x16, Zip, riffle};
 
 /// Splits four-byte pixels into planes, leaving the fourth byte out.
 pub fn split_four(pixels: &[u8], [a, b, c]: [&mut [U8x16]; 3]) {
@@ -76,10 +76,47 @@ pub fn luma(red: U8x16, green: U8x16, blue: U8x16) -> U8x16 {
     U8x16::narrow_i32([sum(0), sum(1), sum(2), sum(3)])
 }
 
-/// Replaces `red` with grey.
-pub fn to_gray(red: &mut [U8x16], green: &[U8x16], blue: &[U8x16]) {
-    for ((red, &green), &blue) in red.iter_mut().zip(green).zip(blue) {
-        *red = luma(*red, green, blue);
+/// A library's grey, as a weighted sum in float32.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GrayWeights {
+    /// The weights of red, green and blue, and then what is added to the sum.
+    pub terms: [f32; 4],
+    /// Whether the sum is cut down to a whole level.
+    pub truncates: bool,
+}
+
+impl GrayWeights {
+    pub const PILLOW: Self = Self::fixed_point(19595, 38470, 7471);
+    pub const OPENCV: Self = Self::fixed_point(19596, 38470, 7470);
+    pub const TORCH: Self = Self { terms: [0.2989, 0.587, 0.114, 0.0], truncates: true };
+
+    /// Weights of 16 bits. With levels of 8, every sum fits the 24 bits of a float32 exactly.
+    const fn fixed_point(red: u16, green: u16, blue: u16) -> Self {
+        Self { terms: [red as f32 / 65536.0, green as f32 / 65536.0, blue as f32 / 65536.0, 0.5], truncates: true }
+    }
+
+    /// Replaces `red` with grey.
+    #[inline(never)]
+    pub fn apply(&self, red: &mut [F32x4], green: &[F32x4], blue: &[F32x4]) {
+        let [of_red, of_green, of_blue, added] = self.terms.map(F32x4::splat);
+        for ((red, &green), &blue) in red.iter_mut().zip(green).zip(blue) {
+            let sum = *red * of_red + green * of_green + blue * of_blue + added;
+            *red = if self.truncates { sum.trunc() } else { sum };
+        }
+    }
+
+    /// The same on whole levels.
+    pub fn apply_to_levels(&self, red: &mut [U8x16], green: &[U8x16], blue: &[U8x16]) {
+        let is_pillow = *self == Self::PILLOW;
+        for ((red, &green), &blue) in red.iter_mut().zip(green).zip(blue) {
+            *red = if is_pillow {
+                luma(*red, green, blue)
+            } else {
+                let mut gray = red.to_f32();
+                self.apply(&mut gray, &green.to_f32(), &blue.to_f32());
+                U8x16::narrow_i32(gray.map(F32x4::round))
+            };
+        }
     }
 }
 

@@ -74,6 +74,7 @@ pub fn spec(json: &Json) -> Spec {
         }),
         layout: named(&json["layout"]),
         rounding: named(&json["rounding"]),
+        ..Spec::default()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use tensorprep::stream::zeroed;
 use tensorprep::{
-    Color, Crop, Named, Normalize, OutputType, Pad, PadTo, PerChannel, Resize, Size, Sizing, Snap, Spec, limits,
+    Color, Crop, Gray, Named, Normalize, OutputType, Pad, PadTo, PerChannel, Resize, Size, Sizing, Snap, Spec, limits,
 };
 use wasm_bindgen::prelude::*;
 
@@ -25,12 +25,16 @@ pub fn check_spec(spec: &Unknown) -> Result<JsValue> {
 /// Reads and checks a spec that errors call `name`, and its `dtype`.
 pub fn read_spec(name: &str, spec: &Unknown) -> Result<(Spec, OutputType)> {
     let field = Field::new(name, spec)?;
-    let [alpha, color, resize, crop, pad, normalize, layout, dtype, rounding] =
-        &*field.options(&["alpha", "color", "resize", "crop", "pad", "normalize", "layout", "dtype", "rounding"])?;
+    #[rustfmt::skip]
+    let [alpha, color, gray, crop_first, resize, crop, pad, normalize, layout, dtype, rounding] = &*field.options(&[
+        "alpha", "color", "gray", "cropFirst", "resize", "crop", "pad", "normalize", "layout", "dtype", "rounding",
+    ])?;
     let (color, output): (Color, _) = (color.choice_or_default()?, dtype.choice_or_default()?);
     let spec = Spec {
         background: read_alpha(alpha)?,
         color,
+        gray: gray.optional(read_gray)?,
+        crop_first: crop_first.optional(read_box)?,
         layout: layout.choice_or_default()?,
         rounding: rounding.choice_or_default()?,
         resize: resize.optional(read_resize)?,
@@ -81,6 +85,11 @@ fn read_alpha(alpha: &Field) -> Result<Option<[u8; 3]>> {
     Ok(None)
 }
 
+fn read_gray(gray: &Field) -> Result<Gray> {
+    let [like, after_resize] = &*gray.options(&["like", "afterResize"])?;
+    Ok(Gray { like: like.choice_or_default()?, after_resize: after_resize.flag_or(false)? })
+}
+
 fn read_side(side: &Field) -> Result<usize> {
     side.count(1, limits::SIDE)
 }
@@ -93,10 +102,11 @@ fn read_box(size: &Field) -> Result<Size> {
 
 fn read_resize(resize: &Field) -> Result<Resize> {
     #[rustfmt::skip]
-    let [rules @ .., min_edge, up, down, like, filter, antialias, align_corners, blur] = &*resize.options(&[
-        "width", "height", "shortestEdge", "maxLongestEdge", "halves", "longestEdge", "fit", "upscale", "shrink", "cover",
-        "near", "keepAspectRatio", "minArea", "maxArea", "frames", "multipleOf",
-        "minEdge", "roundUpTo", "roundDownTo", "like", "filter", "antialias", "alignCorners", "blur",
+    let [rules @ .., min_edge, up, down, like, filter, antialias, align_corners, blur, round, area] = &*resize.options(&[
+        "width", "height", "shortestEdge", "maxLongestEdge", "halves", "longestEdge", "truncate", "fit", "upscale",
+        "shrink", "cover", "near", "keepAspectRatio", "minArea", "maxArea", "frames", "multipleOf",
+        "minEdge", "roundUpTo", "roundDownTo", "like", "filter", "antialias", "alignCorners", "blur", "round",
+        "areaToShrink",
     ])?;
     let snap = match up.optional(read_side)? {
         Some(_) if down.is_given() => return Err(down.must_be(&"left out beside roundUpTo")),
@@ -113,13 +123,15 @@ fn read_resize(resize: &Field) -> Result<Resize> {
         antialias: antialias.optional(|antialias| antialias.flag_or(true))?,
         align_corners: align_corners.flag_or(false)?,
         blur: blur.optional(Field::choice)?,
+        round: round.flag_or(false)?,
+        area_to_shrink: area.flag_or(false)?,
     })
 }
 
-fn read_sizing(resize: &Field, rules: &[Field; 16]) -> Result<Sizing> {
+fn read_sizing(resize: &Field, rules: &[Field; 17]) -> Result<Sizing> {
     #[rustfmt::skip]
     let [
-        width, height, shortest, max_longest, halves, longest, fit, upscale, shrink, cover,
+        width, height, shortest, max_longest, halves, longest, truncate, fit, upscale, shrink, cover,
         near, keep_ratio, min_area, max_area, frames, multiple,
     ] = rules;
     let multiple_of = multiple.count_or(1, 1, limits::SIDE)?;
@@ -134,7 +146,8 @@ fn read_sizing(resize: &Field, rules: &[Field; 16]) -> Result<Sizing> {
             }
         }
     } else if longest.is_given() {
-        (Sizing::LongestEdge(read_side(longest)?), &[longest])
+        let rule = if truncate.flag_or(false)? { Sizing::TruncatedLongestEdge } else { Sizing::LongestEdge };
+        (rule(read_side(longest)?), &[longest, truncate])
     } else if fit.is_given() {
         (Sizing::Fit { bounds: read_box(fit)?, upscale: upscale.flag_or(true)? }, &[fit, upscale])
     } else if shrink.is_given() {
@@ -168,6 +181,7 @@ fn read_pad(pad: &Field, channels: usize) -> Result<Pad> {
     let [rules @ .., align, value, units, mirror] = &*pad.options(&[
         "width",
         "height",
+        "atLeast",
         "multipleOf",
         "pastMultipleOf",
         "to",
@@ -176,7 +190,7 @@ fn read_pad(pad: &Field, channels: usize) -> Result<Pad> {
         "units",
         "mirror",
     ])?;
-    let [width, height, multiple, past, to] = rules;
+    let [width, height, at_least, multiple, past, to] = rules;
     let multiple_of = multiple.count_or(1, 1, limits::SIDE)?;
     let (to, rule): (_, &[_]) = if to.is_given() {
         match to.position_in(&["batch", "square"])? {
@@ -185,6 +199,8 @@ fn read_pad(pad: &Field, channels: usize) -> Result<Pad> {
         }
     } else if multiple.is_given() {
         (PadTo::MultipleOf(multiple_of), &[multiple])
+    } else if at_least.is_given() {
+        (PadTo::AtLeast(read_box(at_least)?), &[at_least])
     } else if past.is_given() {
         (PadTo::PastMultipleOf(read_side(past)?), &[past])
     } else {

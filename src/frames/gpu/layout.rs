@@ -55,6 +55,10 @@ shared_with_wgsl! {
     const BILINEAR = 2;
     const BICUBIC = 3;
 
+    // When colours become grey, after 0 for never.
+    const BEFORE_RESIZE = 1;
+    const AFTER_RESIZE = 2;
+
     // The lengths of a `Window` and a `Position` in `Program.tables`.
     const WINDOW_WORDS = 3;
     const POSITION_WORDS = 4;
@@ -100,7 +104,10 @@ shared_with_wgsl! {
         roi: Area,
         content: Area,
         frame: Area,
+        /// When colours become grey, and the `GrayWeights`.
         gray: i32,
+        gray_terms: [f32; 4],
+        gray_truncates: i32,
         composite: i32,
         background: [i32; 3],
         /// The levels outside the picture. Where they are negative, the edge repeats.

@@ -8,8 +8,9 @@ use super::layout::{self, Area, Channel, Component, POSITION_WORDS, Position, Pr
 use crate::error::Result;
 use crate::frames::outline::{Outline, Request};
 use crate::frames::pass::{Encoding, Source, strips};
-use crate::frames::spec::{Color, OutputType, Spec};
+use crate::frames::spec::{OutputType, Spec};
 use crate::geometry::Rect;
+use crate::kernel::color::GrayWeights;
 use crate::kernel::warp::{Positions, Warp};
 use crate::kernel::weights::{Arithmetic, Filter, Resampling, Table};
 use crate::kernel::{BLOCK, yuv};
@@ -71,7 +72,12 @@ impl GpuProgram {
         let second_table = tables.len() as i32;
         push_table(&mut tables, second);
 
-        let encoding = Encoding::new(spec, output, 3);
+        let encoding = Encoding::new(spec, output, source);
+        let (gray, weights) = match (source.early_gray, source.late_gray) {
+            (Some(weights), _) => (layout::BEFORE_RESIZE, weights),
+            (_, Some(weights)) => (layout::AFTER_RESIZE, weights),
+            _ => (0, GrayWeights::PILLOW),
+        };
         let background = spec.background.filter(|_| picture.format.alpha);
         let [black, luma, vr, ub, ug, vg] = yuv::coefficients(picture.matrix, picture.full_range);
         let (kind, scale) = match arithmetic {
@@ -105,7 +111,9 @@ impl GpuProgram {
             roi: Area { x, y, ..input.rect().into() },
             content: placement.content.into(),
             frame: placement.frame.into(),
-            gray: (spec.color == Color::Gray).into(),
+            gray,
+            gray_terms: weights.terms,
+            gray_truncates: weights.truncates.into(),
             composite: background.is_some().into(),
             background: background.unwrap_or_default().map(i32::from),
             border: source.border.map_or([-1; 3], |levels| levels.map(i32::from)),

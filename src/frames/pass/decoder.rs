@@ -7,6 +7,7 @@ use bytemuck::cast_slice_mut;
 use super::rows::{Rows, Shape};
 use crate::buffer::Input;
 use crate::geometry::Orientation;
+use crate::kernel::color::GrayWeights;
 use crate::kernel::yuv::{Chroma, Converter};
 use crate::kernel::{BLOCK, color};
 use crate::pixels::{Arrangement, MAX_PLANES, Picture, Storage};
@@ -26,6 +27,8 @@ pub struct Decoding {
     pub background: Option<[u8; 3]>,
     /// 1 for grey, or 3 for RGB.
     pub planes: usize,
+    /// How colours become the one plane of grey.
+    pub gray: Option<GrayWeights>,
 }
 
 /// Some rows of one plane, copied in.
@@ -173,8 +176,8 @@ impl<'a> Decoder<'a> {
                 color::composite(row, alpha, level);
             }
         }
-        if planes == 1 {
-            color::to_gray(red, green, blue);
+        if let Some(gray) = &self.decoding.gray {
+            gray.apply_to_levels(red, green, blue);
         }
     }
 }

@@ -4,7 +4,9 @@ use std::array::from_fn;
 
 use bytemuck::{Pod, cast, cast_ref, cast_slice, cast_slice_mut};
 
+use super::reader::Source;
 use crate::frames::spec::{Layout, OutputType, Spec, Units};
+use crate::kernel::color::GrayWeights;
 use crate::kernel::store::{self, Reciprocal};
 use crate::normalize::ChannelNormalize;
 use crate::simd::F32x4;
@@ -18,6 +20,8 @@ pub struct Encoding {
     pub interleaved: bool,
     /// The plane that feeds each channel.
     pub planes: [usize; 3],
+    /// How the three planes first become one of grey, if they do.
+    pub gray: Option<GrayWeights>,
     pub normalize: [ChannelNormalize; 3],
     /// For each channel, the finished element of each level from 0 to 255. Narrow elements fill only the start.
     tables: Box<[[F32x4; 64]; 3]>,
@@ -30,8 +34,8 @@ pub struct Encoding {
 }
 
 impl Encoding {
-    /// For rows of 1 or 3 `planes`.
-    pub fn new(spec: &Spec, output: OutputType, planes: usize) -> Self {
+    pub fn new(spec: &Spec, output: OutputType, source: &Source) -> Self {
+        let planes = if source.late_gray.is_some() { 1 } else { source.planes };
         let (dtype, channels) = (output.dtype(), spec.color.channels());
         let normalize: [ChannelNormalize; 3] = from_fn(|channel| spec.normalize_of(channel));
         let element = |value: f32, normalize: ChannelNormalize| {
@@ -57,6 +61,7 @@ impl Encoding {
             channels,
             interleaved: spec.layout == Layout::Nhwc && channels == 3,
             planes: from_fn(|channel| spec.color.reorder(channel) % planes),
+            gray: source.late_gray,
             normalize,
             tables,
             reciprocal,
@@ -70,7 +75,7 @@ impl Encoding {
         &cast_slice(&self.tables[channel]).as_chunks().0[0]
     }
 
-    /// Encodes whole levels into a row for each channel, or into one interleaved row.
+    /// Encodes whole levels into a row for each channel, or into one interleaved row. It does not make them grey.
     pub fn levels(&self, planes: [&[u8]; 3], into: [&mut [u8]; 3]) {
         let levels = self.planes.map(|plane| planes[plane]);
         match (self.dtype, &self.reciprocal) {
@@ -91,6 +96,9 @@ impl Encoding {
         let mut order = self.planes;
         if order == [0; 3] {
             let [gray, green, blue] = &mut planes;
+            if let Some(weights) = &self.gray {
+                weights.apply(gray, green, blue);
+            }
             green.copy_from_slice(gray);
             blue.copy_from_slice(gray);
             order = [0, 1, 2];

@@ -9,9 +9,11 @@ use bytemuck::cast_slice_mut;
 use super::decoder::{Decoder, Decoding};
 use super::rows::{Rows, Shape};
 use crate::buffer::Input;
-use crate::frames::spec::{Color, Spec};
+use crate::frames::gray::Gray;
+use crate::frames::spec::Spec;
 use crate::geometry::{Rect, flipped};
 use crate::kernel::BLOCK;
+use crate::kernel::color::GrayWeights;
 use crate::kernel::transpose::{Tile, mirror};
 use crate::pixels::{Arrangement, Picture};
 use crate::simd::U8x16;
@@ -25,6 +27,10 @@ pub struct Source {
     pub picture: Picture,
     /// 1 for grey, or 3 for RGB.
     pub planes: usize,
+    /// How colours become grey before the resize, if they do.
+    pub early_gray: Option<GrayWeights>,
+    /// The same for after it.
+    pub late_gray: Option<GrayWeights>,
     background: Option<[u8; 3]>,
     /// The level of each plane outside the picture. Without it, the edge repeats.
     pub border: Option<[u8; 3]>,
@@ -33,8 +39,13 @@ pub struct Source {
 impl Source {
     pub fn new(spec: &Spec, picture: Picture, border: Option<[u8; 3]>) -> Self {
         let is_gray = picture.format.arrangement == Arrangement::Gray && border.is_none_or(|rgb| rgb == [rgb[0]; 3]);
-        let planes = if spec.color == Color::Gray || is_gray { 1 } else { 3 };
-        Self { picture, planes, background: spec.background, border }
+        // Every library leaves a picture of one channel as it is.
+        let (early_gray, late_gray) = match spec.graying().filter(|_| !is_gray) {
+            Some(gray) if gray.is_late() => (None, Some(gray.weights())),
+            gray => (gray.map(Gray::weights), None),
+        };
+        let planes = if early_gray.is_some() || is_gray { 1 } else { 3 };
+        Self { picture, planes, early_gray, late_gray, background: spec.background, border }
     }
 }
 
@@ -57,12 +68,12 @@ pub struct Reading {
 impl Reading {
     /// For some upright `columns` and `rows`, which may lie outside the picture.
     pub fn new(source: &Source, columns: Range<i32>, rows: Vec<i32>) -> Self {
-        let Source { picture, planes, background, border } = *source;
+        let Source { picture, planes, early_gray: gray, background, border, .. } = *source;
         let inside = picture.upright_size().nearest_part(columns.clone(), rows[0]..rows[rows.len() - 1] + 1);
         let region = picture.stored_region(inside);
         let upright = picture.orientation.to_upright(region, picture.upright_size());
         let margins = [upright.x as i32 - columns.start, columns.end - upright.columns().end as i32].map(|n| n.max(0));
-        let decoding = Decoding { picture, storage: picture.storage_for(region), background, planes };
+        let decoding = Decoding { picture, storage: picture.storage_for(region), background, planes, gray };
         let first_column = upright.x as i32 - margins[0];
         Self { decoding, first_column, region, upright, rows, margins: margins.map(|n| n as usize), border }
     }

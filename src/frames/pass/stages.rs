@@ -49,7 +49,7 @@ impl Stages {
             if vertical_first { Horizontal::After(convolution) } else { Horizontal::Before(convolution) }
         };
         let vertical = Convolution::along_columns(vertical, arithmetic, &|start| used.partition_point(|&y| y < start));
-        let encoding = Encoding::new(spec, output, source.planes);
+        let encoding = Encoding::new(spec, output, source);
         Self { reading, horizontal, vertical, arithmetic, placement, encoding }
     }
 

@@ -38,7 +38,7 @@ pub struct WarpPass<'a> {
 
 impl<'a> WarpPass<'a> {
     pub fn new(spec: &Spec, output: OutputType, source: &'a Source, warp: Warp, placement: Placement) -> Self {
-        Self { source, warp, placement, encoding: Encoding::new(spec, output, source.planes) }
+        Self { source, warp, placement, encoding: Encoding::new(spec, output, source) }
     }
 
     /// Turns the picture in `input` into its part of the tensor in `output`.

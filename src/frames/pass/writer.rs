@@ -1,8 +1,11 @@
 //! Collects output rows into strips that stay in cache, surrounds them with padding, and hands them over.
 
+use bytemuck::cast_slice_mut;
+
 use super::encoding::Encoding;
 use crate::buffer::Output;
 use crate::frames::placement::Placement;
+use crate::kernel::BLOCK;
 use crate::memory::repeat;
 use crate::simd::F32x4;
 
@@ -27,6 +30,8 @@ pub struct Strip {
     rows: usize,
     row_bytes: usize,
     pixel_bytes: usize,
+    /// The room for one row of one plane as floats, where levels are made grey. Otherwise 0.
+    float_row_bytes: usize,
 }
 
 impl Strip {
@@ -35,11 +40,12 @@ impl Strip {
         let pixel_bytes = encoding.dtype.size() * encoding.channels / segments;
         let row_bytes = placement.size.width * pixel_bytes;
         let rows = (STRIP_BYTES / (segments * row_bytes)).min(placement.size.height).max(1);
-        Self { segments, rows, row_bytes, pixel_bytes }
+        let blocks = if encoding.gray.is_some() { placement.content.width.div_ceil(BLOCK) } else { 0 };
+        Self { segments, rows, row_bytes, pixel_bytes, float_row_bytes: blocks * size_of::<[f32; BLOCK]>() }
     }
 
     pub fn bytes(self) -> usize {
-        self.segments * self.rows * self.row_bytes
+        3 * self.float_row_bytes + self.segments * self.rows * self.row_bytes
     }
 }
 
@@ -50,6 +56,7 @@ pub struct Writer<'a> {
     target: Target,
     strip: Strip,
     memory: &'a mut [u8],
+    float_rows: &'a mut [u8],
     /// Rows of the tensor that have been handed over.
     done: usize,
     /// Rows waiting in the strip.
@@ -67,8 +74,8 @@ impl<'a> Writer<'a> {
     ) -> Self {
         let strip = Strip::new(encoding, placement);
         let strip = if target.by_row { Strip { rows: 1, ..strip } } else { strip };
-        let memory = &mut memory[..strip.bytes()];
-        let mut writer = Self { encoding, placement, output, target, strip, memory, done: 0, waiting: 0 };
+        let (float_rows, memory) = memory[..strip.bytes()].split_at_mut(3 * strip.float_row_bytes);
+        let mut writer = Self { encoding, placement, output, target, strip, memory, float_rows, done: 0, waiting: 0 };
         writer.blank_until(placement.frame.y, false);
         writer.blank_until(placement.content.y, true);
         if placement.content.width < placement.size.width {
@@ -80,7 +87,17 @@ impl<'a> Writer<'a> {
 
     /// Adds a row of content in whole levels.
     pub fn levels(&mut self, planes: [&[u8]; 3]) {
-        self.encoding.levels(planes, self.next_row());
+        if self.encoding.gray.is_none() {
+            return self.encoding.levels(planes, self.next_row());
+        }
+        let rows = std::mem::take(&mut self.float_rows);
+        for (row, levels) in rows.chunks_exact_mut(self.strip.float_row_bytes).zip(planes) {
+            cast_slice_mut(row).iter_mut().zip(levels).for_each(|(value, &level)| *value = f32::from(level));
+        }
+        let (red, rest) = rows.split_at_mut(self.strip.float_row_bytes);
+        let (green, blue) = rest.split_at_mut(self.strip.float_row_bytes);
+        self.floats([red, green, blue].map(cast_slice_mut));
+        self.float_rows = rows;
     }
 
     /// Adds a row of content in unrounded levels.

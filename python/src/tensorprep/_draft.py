@@ -1,0 +1,130 @@
+"""A spec in the making. Its stages have one order, so each step is folded into the stage that gives the same result."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from ._probes import Floats
+from ._steps import Form, Json, Refusal
+
+MAX_SIDE = 32_768
+STAGES = ("color", "gray", "cropFirst", "resize", "crop", "pad", "normalize", "layout", "dtype", "rounding")
+
+
+def size_of(width: int, height: int) -> Json:
+    if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
+        raise Refusal(f"asks for {width}x{height}, but a side must be from 1 to {MAX_SIDE}")
+    return {"width": int(width), "height": int(height)}
+
+
+@dataclass
+class Draft:
+    """What the steps so far make of a picture. A level `v` has become `(v * scale - mean) / std`."""
+
+    form: Form
+    dtype: Literal["uint8", "float32", "float16"] = "uint8"
+    channels: int = 3
+    scale: float = 1
+    mean: Floats = field(default_factory=lambda: np.zeros(1))
+    std: Floats = field(default_factory=lambda: np.ones(1))
+    stages: Json = field(default_factory=dict)
+    size: Json | None = None
+    """The size, once it is the same for every picture."""
+    smallest: Json | None = None
+    """What an input must hold, where a crop of it cannot pad."""
+
+    def resize(self, rule: Json, convention: Json) -> None:
+        if "resize" in self.stages:
+            raise Refusal("is a second resize, and a spec has only one")
+        if "pad" in self.stages:
+            raise Refusal("follows padding, and a spec pads only after it resizes")
+        self._check_not_half()
+        if self.stages.pop("crop", None):
+            self.stages["cropFirst"] = self.smallest = self.size
+        self.stages["resize"] = {**rule, **convention}
+        self.size = rule if "width" in rule else None
+
+    def crop(self, size: Json, fill: Any) -> None:
+        """A centre crop. A `fill` of None is for one that refuses a smaller picture."""
+        if "crop" in self.stages:
+            raise Refusal("is a second crop in a row, and a spec has only one")
+        value = self._level(fill) if fill is not None else 0
+        if pad := self.stages.pop("pad", None):
+            if pad.get("atLeast") != size or not pad.keys() <= {"atLeast", "value"}:
+                raise Refusal("follows padding, which a spec can do only if that is constant and to the crop's size")
+            value = pad["value"]
+        elif fill is None and "resize" not in self.stages:
+            self.smallest = size
+        if np.min(value) < 0 or np.max(value) > 255:
+            raise Refusal("would fill a smaller picture with a value that no pixel can have")
+        self.stages["crop"], self.size = {**size, "value": value}, size
+
+    def pad(self, rule: Json, fill: Any, mirror: str | None) -> None:
+        if "pad" in self.stages:
+            raise Refusal("is a second padding, and a spec has only one")
+        if mirror and "crop" in self.stages:
+            raise Refusal("mirrors a cropped picture, which a spec cannot do")
+        self.stages["pad"] = {**rule, "mirror": mirror} if mirror else {**rule, "value": self._level(fill)}
+        self.size = None
+
+    def gray(self, like: str, channels: int) -> None:
+        if channels not in (1, 3):
+            raise Refusal(f"gives {channels} channels, and a spec gives 1 or 3")
+        if self.channels == 3:
+            if "gray" in self.stages or self.mean.any() or self.std.size > 1:
+                raise Refusal("follows a normalisation or another change to grey, and a spec does it before those")
+            fills = [self.stages.get(stage, {}).get("value", 0) for stage in ("crop", "pad")]
+            # Only the weights of Pillow and OpenCV add up to 1, and so leave a grey fill as it is.
+            if any(fill != 0 and (isinstance(fill, list) or like.startswith("torch")) for fill in fills):
+                raise Refusal("would change the colour of the padding before it; put it first")
+            self._check_not_half()
+            self.stages["gray"] = {"like": like, "afterResize": "resize" in self.stages}
+        self.channels = channels
+
+    def to_floats(self, scale: float) -> None:
+        """Whole levels become floats, times `scale`. Floats stay as they are."""
+        if self.dtype == "uint8":
+            self.dtype, self.scale = "float32", scale
+
+    def normalize(self, mean: Any, std: Any) -> None:
+        self._check_not_half()
+        mean, std = _numbers(mean), _numbers(std)
+        if not {mean.size, std.size} <= {1, self.channels}:
+            raise Refusal(f"has {max(mean.size, std.size)} channels, but the picture has {self.channels}")
+        self.mean, self.std = self.mean + mean * self.std, self.std * std
+
+    def spec(self) -> Json:
+        spec = {key: dict(stage) if isinstance(stage, dict) else stage for key, stage in self.stages.items()}
+        if self.channels == 1:
+            spec["color"] = "gray"
+        if self.scale != 1 or self.mean.any() or (self.std != 1).any():
+            spec["normalize"] = {"scale": self.scale, "mean": _plain(self.mean), "std": _plain(self.std)}
+        level = np.asarray(spec.get("pad", {}).get("value", 0))
+        if (level != level.round().clip(0, 255)).any():
+            spec["pad"] |= {"value": _plain(((level * self.scale - self.mean) / self.std).round(9)), "units": "tensor"}
+        if self.form != "tensor":
+            spec["layout"] = "nhwc"
+        if self.dtype != "float32":
+            spec["dtype"] = self.dtype
+        return {key: spec[key] for key in STAGES if key in spec}
+
+    def _level(self, fill: Any) -> float | list[float]:
+        """The level that the steps so far would turn into `fill`."""
+        values = _numbers(fill)
+        if self.dtype == "uint8" and (values != values.round().clip(0, 255)).any():
+            raise Refusal(f"fills with {fill}, which is not a whole level from 0 to 255")
+        return _plain(((values * self.std + self.mean) / self.scale).round(9))
+
+    def _check_not_half(self) -> None:
+        if self.dtype == "float16":
+            raise Refusal("computes in float16; convert to that last")
+
+
+def _numbers(values: Any) -> Floats:
+    return np.array(values.tolist() if hasattr(values, "tolist") else values, dtype=np.float64).ravel()
+
+
+def _plain(values: Floats) -> float | list[float]:
+    """One number where all channels agree."""
+    return float(values[0]) if (values == values[0]).all() else [float(value) for value in values]

@@ -1,0 +1,41 @@
+"""The one public function, which hands an object to the reader of its kind."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any, get_args
+
+from ._pictures import export_pictures
+from ._sound import export_sound
+from ._statistics import STATISTICS
+from ._steps import ExportError, Form, Json, steps_of
+
+
+def export(transform: Any, path: str | PathLike[str] | None = None, input: Form | None = None) -> Json:
+    """Describes a pipeline as plain JSON, with probes of what it makes, for `fromExport` and `verify` in JavaScript.
+
+    Args:
+        transform: An evaluation pipeline of torchvision, timm, open_clip or albumentations, or torchaudio's mel
+            transforms. A fitted scikit-learn scaler or a torch batch norm gives the JSON that `fromJSON` opens.
+        path: A file to write the JSON to as well. It is left alone if the export fails.
+        input: What a pipeline of pictures is fed: a PIL image, a uint8 array of [H, W, 3] or a uint8 tensor of
+            [3, H, W]. The default is "numpy" for albumentations, and else "pil".
+
+    Raises:
+        ExportError: A step cannot be reproduced. The message names it.
+    """
+    if input is not None and input not in get_args(Form):
+        raise ExportError(f"input must be 'pil', 'numpy' or 'tensor', but is {input!r}")
+    steps = steps_of(transform)
+    if len(steps) == 1 and steps[0].key in STATISTICS:
+        file = steps[0].read(STATISTICS)
+    elif any(step.library == "torchaudio" for step in steps):
+        file = export_sound(transform, steps)
+    else:
+        file = export_pictures(transform, steps, input)
+    text = json.dumps(file, allow_nan=False)
+    if path is not None:
+        Path(path).write_text(text + "\n", encoding="utf-8")
+    # By way of the text, so that the result holds no tuple or NumPy number.
+    plain: Json = json.loads(text)
+    return plain

@@ -1,0 +1,105 @@
+"""Exporting a pipeline of pictures: its steps give the spec, and running it gives the probes."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _albumentations, _torchvision
+from ._draft import Draft
+from ._probes import Floats, export_file, noise, record, result_of
+from ._steps import ExportError, Form, Json, Step
+
+READERS = {**_torchvision.READERS, **_albumentations.READERS}
+
+# Widths and heights. The odd ones show how sizes and offsets round, the tall one which axis Pillow resizes first, and
+# the small one what is enlarged or padded.
+PROBE_SIZES = ((640, 480), (541, 1201), (1283, 719), (61, 97), (301, 299))
+
+
+def export_pictures(transform: Any, steps: list[Step], form: Form | None) -> Json:
+    is_albumentations = Step(transform, "").library == "albumentations"
+    if is_albumentations and form not in (None, "numpy"):
+        raise ExportError(f"albumentations takes NumPy arrays, but input is {form!r}")
+    form = form or ("numpy" if is_albumentations else "pil")
+    feeds_floats = form == "tensor" and _takes_only_floats(steps)
+    draft = Draft(form, "float32", scale=1 / 255) if feeds_floats else Draft(form)
+    for step in steps:
+        step.read(READERS, draft)
+
+    def run(picture: NDArray[np.uint8]) -> Any:
+        if is_albumentations:
+            return transform(image=picture.copy(), **_no_labels(transform))["image"]
+        return transform(_as_input(picture.copy(), form, feeds_floats))
+
+    spec, results = draft.spec(), _run_probes(run, draft, form)
+    probes = [record(seed, size, result) for seed, size, result in results]
+    peak = max(np.abs(result).max() for _, _, result in results)
+    return export_file("Preprocessor", steps, spec, _tolerance(draft, spec, peak), probes)
+
+
+def _takes_only_floats(steps: list[Step]) -> bool:
+    """Whether it normalises a tensor that it never converts. It must then be fed torch's floats, from 0 to 1."""
+    draft = Draft("tensor")
+    for step in steps:
+        if READERS.get(step.key) is _torchvision.normalize and draft.dtype == "uint8":
+            # A larger mean shows floats on some other scale, which only the user knows.
+            return bool(max(abs(mean) for mean in step.value.mean) <= 1)
+        step.read(READERS, draft)
+    return False
+
+
+def _as_input(picture: NDArray[np.uint8], form: Form, as_floats: bool) -> Any:
+    # Both libraries are loaded already, since torchvision imports them.
+    if form == "pil":
+        return sys.modules["PIL.Image"].fromarray(picture)
+    if form == "numpy":
+        return picture
+    tensor = sys.modules["torch"].from_numpy(picture).permute(2, 0, 1).contiguous()
+    return tensor / 255 if as_floats else tensor
+
+
+def _no_labels(transform: Any) -> dict[str, list[Any]]:
+    """The empty lists that albumentations needs where it was told to expect boxes or keypoints."""
+    processors = getattr(transform, "processors", {})
+    fields = [name for processor in processors.values() for name in processor.params.label_fields or ()]
+    return {name: [] for name in [*processors, *fields]}
+
+
+def _run_probes(run: Callable[[NDArray[np.uint8]], Any], draft: Draft, form: Form) -> list[tuple[int, Json, Floats]]:
+    """Each probe's seed, size and result. A size that the pipeline itself refuses is left out."""
+    extra = draft.smallest or {"width": 0, "height": 0}
+    results, failures = [], []
+    for seed, (width, height) in enumerate(PROBE_SIZES, start=1):
+        size = {"width": width + extra["width"], "height": height + extra["height"]}
+        picture = noise(seed, size["height"], size["width"], 3)
+        try:
+            result = result_of(run, picture)
+        except ExportError:
+            raise
+        except Exception as error:
+            failures.append(error)
+        else:
+            results.append((seed, size, np.atleast_3d(result)[np.newaxis]))
+    if not results:
+        advice = "if it is fed something else, pass input='pil', 'numpy' or 'tensor'"
+        raise ExportError(f"the pipeline failed on input={form!r} with {failures[0]!r}; {advice}") from failures[0]
+    return results
+
+
+def _tolerance(draft: Draft, spec: Json, peak: float) -> tuple[float, float]:
+    """For one value and for a mean, in the tensor's units. `docs/export.md` gives the reasons."""
+    resize, gray = spec.get("resize", {}), spec.get("gray", {})
+    has_ties = resize.get("round") or (resize.get("like"), resize.get("filter")) == ("opencv", "bicubic")
+    if has_ties or gray.get("like") == "torch-u8":
+        largest, mean = 1.01, 0.03
+    elif resize.get("like") == "torch-f32":
+        largest, mean = 0.02, 0.005
+    else:
+        largest, mean = 1e-3, 1e-4
+    # Far from 0, float32's own steps are coarser than the picture's.
+    level = max(abs(draft.scale) / np.abs(draft.std).min(), peak / 255)
+    half_step = peak / 1024 if draft.dtype == "float16" else 0
+    return largest * level + half_step, mean * level + half_step / 16

@@ -1,0 +1,83 @@
+"""Generated inputs, and a short record of what the user's pipeline makes of each.
+
+`src/probe.rs` of the crate makes the same noise and picks the same places. Files depend on both, so neither may change.
+"""
+
+import base64
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._steps import ExportError, Json, Step
+
+VERSION = 1
+VALUES, MEANS = 128, 32
+
+Floats = NDArray[np.float64]
+
+
+def noise(seed: int, *shape: int) -> NDArray[np.uint8]:
+    return (_words(seed, int(np.prod(shape))) >> 24).astype(np.uint8).reshape(shape)
+
+
+def result_of(run: Callable[[Any], Any], given: Any) -> Floats:
+    """Runs a pipeline twice, since a hook or a patched method could make it random."""
+    first, second = _to_array(run(given)), _to_array(run(given))
+    if not np.isfinite(first).all():
+        raise ExportError("the pipeline gives values that are not finite")
+    if not np.array_equal(first, second):
+        raise ExportError("the pipeline is random: it gave two results for one input")
+    return first
+
+
+def record(seed: int, about_input: Json, result: Floats) -> Json:
+    """One probe: some values of the result, and the means of runs that cover all of it."""
+    flat = result.ravel()
+    places = _words(seed ^ 0xFFFFFFFF, VALUES) % flat.size
+    runs = min(MEANS, flat.size)
+    starts = np.arange(runs + 1, dtype=np.int64) * flat.size // runs
+    means = np.add.reduceat(flat, starts[:-1]) / np.diff(starts)
+    return {"seed": seed, **about_input, "dims": result.shape, "values": _pack(flat[places]), "means": _pack(means)}
+
+
+def export_file(kind: str, steps: list[Step], spec: Json, tolerance: tuple[float, float], probes: list[Json]) -> Json:
+    largest, mean = (float(f"{bound:.3g}") for bound in tolerance)
+    return {
+        "version": VERSION,
+        "class": kind,
+        "spec": spec,
+        "libraries": _versions(steps),
+        "tolerance": {"largest": largest, "mean": mean},
+        "probes": probes,
+    }
+
+
+def _versions(steps: list[Step]) -> dict[str, str]:
+    """For the person who reads the file: the libraries of the steps, and those that do their arithmetic."""
+    names = {step.library.partition(".")[0] for step in steps}
+    names |= {"cv2"} if "albumentations" in names else {"torch"} if "torchaudio" in names else {"torch", "PIL"}
+    return {name: str(sys.modules[name].__version__) for name in sorted(names) if _has_version(name)}
+
+
+def _has_version(module: str) -> bool:
+    return hasattr(sys.modules.get(module), "__version__")
+
+
+def _words(seed: int, count: int) -> NDArray[np.uint32]:
+    """A hash of each index."""
+    x = np.arange(count, dtype=np.uint32) + np.uint32(seed * 0x9E3779B9 % 2**32)
+    x = (x ^ (x >> 16)) * np.uint32(0x7FEB352D)
+    x = (x ^ (x >> 15)) * np.uint32(0x846CA68B)
+    return np.asarray(x ^ (x >> 16), dtype=np.uint32)
+
+
+def _to_array(result: Any) -> Floats:
+    array = result.detach().cpu().numpy() if hasattr(result, "detach") else result
+    return np.asarray(array).astype(np.float64)
+
+
+def _pack(values: Floats) -> str:
+    return base64.b64encode(values.astype("<f4").tobytes()).decode()

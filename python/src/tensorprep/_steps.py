@@ -1,0 +1,109 @@
+"""A pipeline as a flat list of named steps.
+
+Steps are told by the names of their classes, so no library is ever imported. A subclass has another name, and is
+refused, since it may do anything.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any, Literal
+
+Json = dict[str, Any]
+Form = Literal["pil", "numpy", "tensor"]
+
+COMPOSITIONS = {
+    "torchvision.Compose",
+    "torchvision.v2.Compose",
+    "albumentations.Compose",
+    "albumentations.ReplayCompose",
+    "albumentations.Sequential",
+}
+
+# Random steps whose names do not say so.
+RANDOM = {
+    *("AugMix", "AutoAugment", "ColorJitter", "ElasticTransform", "GaussianNoise", "TrivialAugmentWide"),
+    *("OneOf", "OneOrOther", "SomeOf", "FrequencyMasking", "TimeMasking", "SpecAugment"),
+}
+
+
+class ExportError(ValueError):
+    """A pipeline cannot be reproduced. The message names the step and the reason."""
+
+
+class Refusal(Exception):
+    """What a reader raises. Its text follows the name of the step in an `ExportError`."""
+
+
+@dataclass(frozen=True)
+class Step:
+    value: Any
+    place: str
+    """The Python expression that reaches it, such as `transform.transforms[2]`."""
+
+    @property
+    def _definition(self) -> Any:
+        return self.value if isinstance(self.value, FunctionType) else type(self.value)
+
+    @property
+    def name(self) -> str:
+        return str(self._definition.__name__)
+
+    @property
+    def library(self) -> str:
+        module = str(self._definition.__module__)
+        return "torchvision.v2" if module.startswith("torchvision.transforms.v2") else module.partition(".")[0]
+
+    @property
+    def key(self) -> str:
+        return f"{self.library}.{self.name}"
+
+    @property
+    def chance(self) -> float:
+        """How likely albumentations is to apply it."""
+        return float(getattr(self.value, "p", 1)) if self.library == "albumentations" else 1
+
+    def read(self, readers: Mapping[str, Callable[..., Any]], *context: Any) -> Any:
+        """Calls this step's reader, and names the step in whatever goes wrong."""
+        if self.key not in readers or self.chance < 1:
+            raise self.error(self._why_unreadable())
+        try:
+            return readers[self.key](self.value, *context)
+        except Refusal as refusal:
+            raise self.error(str(refusal)) from None
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise self.error(f"has settings that tensorprep cannot read: {error!r}") from error
+
+    def error(self, reason: str) -> ExportError:
+        return ExportError(f"{self.name} (at {self.place}) {reason}")
+
+    def _why_unreadable(self) -> str:
+        if self.chance < 1:
+            return f"is random, with p={self.chance}; export the pipeline that you evaluate with"
+        if self.name.startswith("Rand") or self.name in RANDOM:
+            return "is random; export the pipeline that you evaluate with"
+        if isinstance(self.value, FunctionType) or self.name == "Lambda":
+            return "is a function, whose code tensorprep cannot read; write it with the library's own steps"
+        if self.name.endswith("_Weights") or self.key == "functools.partial":
+            return "is not a step that tensorprep can reproduce; for torchvision's weights, pass weights.transforms()"
+        return f"of {self.library} is not a step that tensorprep can reproduce here"
+
+
+def steps_of(transform: Any) -> list[Step]:
+    return list(_flatten(Step(transform, "transform")))
+
+
+def _flatten(step: Step) -> Iterator[Step]:
+    if step.chance == 0:
+        return
+    if step.key in COMPOSITIONS and step.chance == 1:
+        parts, place = step.value.transforms, f"{step.place}.transforms"
+    elif step.key == "torch.Sequential":
+        parts, place = step.value, step.place
+    elif step.key == "sklearn.Pipeline":
+        parts, place = [part for _, part in step.value.steps], step.place
+    else:
+        yield step
+        return
+    for index, part in enumerate(parts):
+        yield from _flatten(Step(part, f"{place}[{index}]"))

@@ -1,0 +1,221 @@
+"""The steps of torchvision, and those that timm and open_clip add to them."""
+
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from ._draft import MAX_SIDE, Draft, size_of
+from ._steps import Json, Refusal
+
+# torchvision also takes Pillow's numbers for them.
+PILLOW_FILTERS = ("nearest", "lanczos", "bilinear", "bicubic", "box", "hamming")
+
+
+def _convention(draft: Draft, interpolation: Any, antialias: Any, *, v2: bool) -> Json:
+    """Whose resize runs depends on what the picture is by now."""
+    name = getattr(interpolation, "value", interpolation)
+    name = PILLOW_FILTERS[name] if isinstance(name, int) else str(name)
+    if draft.form == "pil":
+        is_old = int(sys.modules["PIL"].__version__.partition(".")[0]) < 13
+        return {"like": "pillow-12" if is_old else "pillow", "filter": name.removesuffix("-exact")}
+    _check_is_picture(draft)
+    if name.startswith("nearest"):
+        return {"like": "torch-u8", "filter": name}
+    filtering = {"filter": name, "antialias": antialias is True}
+    if draft.dtype != "uint8":
+        return {"like": "torch-f32", **filtering}
+    return {"like": "torch-u8", **filtering} if v2 else {"like": "torch-f32", **filtering, "round": True}
+
+
+def _check_is_picture(draft: Draft) -> None:
+    if draft.form == "numpy":
+        raise Refusal("is given a NumPy array, which torchvision does not take for a picture")
+
+
+def _lengths(size: Any) -> list[int]:
+    return [int(length) for length in size] if isinstance(size, Sequence) else [int(size)]
+
+
+def _box(size: Any) -> Json:
+    """From torch's height and width, or one length for both."""
+    lengths = _lengths(size)
+    return size_of(lengths[-1], lengths[0])
+
+
+def _size_rule(size: Any, max_size: int | None) -> Json:
+    if size is None:
+        return {"longestEdge": _box(max_size)["width"], "truncate": True}
+    if len(_lengths(size)) == 2:
+        return _box(size)
+    longest = {} if max_size is None else {"maxLongestEdge": min(int(max_size), MAX_SIDE)}
+    return {"shortestEdge": _box(size)["width"], **longest}
+
+
+def resize(step: Any, draft: Draft, *, v2: bool) -> None:
+    draft.resize(_size_rule(step.size, step.max_size), _convention(draft, step.interpolation, step.antialias, v2=v2))
+
+
+def resize_keep_ratio(step: Any, draft: Draft) -> None:
+    if step.random_scale_prob or step.random_aspect_prob or isinstance(step.interpolation, tuple | list):
+        raise Refusal("is random; export the pipeline that you evaluate with")
+    if step.longest not in (0, 1):
+        raise Refusal(f"has longest={step.longest}, and a spec has only 0 and 1")
+    rule = {"fit" if step.longest else "cover": _box(step.size)}
+    draft.resize(rule, _convention(draft, step.interpolation, True, v2=False))
+    draft.stages["rounding"] = "timm"
+
+
+def center_crop(step: Any, draft: Draft) -> None:
+    _check_is_picture(draft)
+    if getattr(step, "padding_mode", "constant") != "constant":
+        raise Refusal(f"pads by {step.padding_mode!r}, and a spec's crop pads with a constant")
+    draft.crop(_box(step.size), getattr(step, "fill", 0))
+
+
+def pad(step: Any, draft: Draft) -> None:
+    _check_is_picture(draft)
+    margins = _lengths(step.padding)
+    left, top, right, bottom = margins * (4 // len(margins))
+    if draft.size is None:
+        raise Refusal("adds margins to a picture of unknown size; put a resize to one size, or a crop, before it")
+    rule = size_of(draft.size["width"] + left + right, draft.size["height"] + top + bottom)
+    is_centred = right - left in (0, 1) and bottom - top in (0, 1)
+    if min(margins) < 0 or not (is_centred or left == top == 0):
+        raise Refusal(f"has the margins {margins}, and a spec pads all around or below and to the right")
+    if step.padding_mode == "edge":
+        raise Refusal("repeats the edge, and a spec pads with a constant or a mirror image")
+    mirror = None if step.padding_mode == "constant" else step.padding_mode
+    draft.pad(rule if is_centred else {**rule, "align": "top-left"}, step.fill or 0, mirror)
+
+
+def grayscale(step: Any, draft: Draft) -> None:
+    _check_is_picture(draft)
+    like = "pillow" if draft.form == "pil" else "torch-u8" if draft.dtype == "uint8" else "torch-f32"
+    draft.gray(like, step.num_output_channels)
+
+
+def to_rgb(_: Any, draft: Draft) -> None:
+    draft.channels = 3
+
+
+def convert_mode(step: Any, draft: Draft) -> None:
+    if step.mode not in ("RGB", "L"):
+        raise Refusal(f"converts to {step.mode!r}, and a spec gives RGB or grey")
+    if draft.form == "pil" and step.mode == "L":
+        draft.gray("pillow", 1)
+    elif draft.form == "pil":
+        to_rgb(step, draft)
+
+
+def to_tensor(_: Any, draft: Draft) -> None:
+    """`ToTensor` and its kin, which also divide by 255."""
+    if draft.form != "tensor":
+        draft.to_floats(1 / 255)
+    draft.form = "tensor"
+
+
+def to_planes(_: Any, draft: Draft) -> None:
+    """`PILToTensor` and its kin, which keep the levels."""
+    draft.form = "tensor"
+
+
+def to_pil(step: Any, draft: Draft) -> None:
+    if draft.dtype != "uint8":
+        raise Refusal("truncates floats to levels, which a spec cannot do")
+    if step.mode not in (None, "RGB" if draft.channels == 3 else "L"):
+        raise Refusal(f"has the mode {step.mode!r}, and a spec gives RGB or grey")
+    draft.form = "pil"
+
+
+def _convert(draft: Draft, dtype: Any, scales: bool) -> None:
+    name = str(dtype).removeprefix("torch.")
+    # v2 hands on what is not a tensor.
+    if draft.form != "tensor" or dtype is None or name == draft.dtype:
+        return
+    if name not in ("float32", "float16") or draft.dtype == "float16":
+        raise Refusal(f"converts {draft.dtype} to {name}, which a spec cannot do")
+    draft.to_floats(1 / 255 if scales else 1)
+    draft.dtype = "float16" if name == "float16" else "float32"
+
+
+def to_dtype(step: Any, draft: Draft) -> None:
+    dtype = step.dtype
+    if isinstance(dtype, dict):
+        by_name = {getattr(kind, "__name__", kind): each for kind, each in dtype.items()}
+        dtype = by_name[next((kind for kind in ("Image", "Tensor") if kind in by_name), "others")]
+    _convert(draft, dtype, getattr(step, "scale", True))
+
+
+def to_unscaled_tensor(step: Any, draft: Draft) -> None:
+    to_planes(step, draft)
+    _convert(draft, step.dtype, False)
+
+
+def normalize(step: Any, draft: Draft) -> None:
+    if draft.form != "tensor":
+        raise Refusal("takes a tensor, but no step before it makes one")
+    if draft.dtype == "uint8":
+        raise Refusal("takes floats, but is given uint8; put the conversion that your code does before it")
+    draft.normalize(step.mean, step.std)
+
+
+def preset(step: Any, draft: Draft) -> None:
+    """`weights.transforms()`. That for segmentation has no crop, and that for detection only converts."""
+    if getattr(step, "resize_size", None) is not None:
+        convention = _convention(draft, step.interpolation, step.antialias, v2=False)
+        draft.resize(_size_rule(step.resize_size, None), convention)
+    if hasattr(step, "crop_size"):
+        draft.crop(_box(step.crop_size), 0)
+    draft.form = "tensor"
+    draft.to_floats(1 / 255)
+    if hasattr(step, "mean"):
+        draft.normalize(step.mean, step.std)
+
+
+def unchanged(_: Any, __: Draft) -> None:
+    """A step that leaves a picture as it is."""
+
+
+Reader = Callable[[Any, Draft], None]
+
+IN_BOTH_VERSIONS: dict[str, Reader] = {
+    "CenterCrop": center_crop,
+    "ConvertImageDtype": to_dtype,
+    "Grayscale": grayscale,
+    "Normalize": normalize,
+    "Pad": pad,
+    "PILToTensor": to_planes,
+    "ToPILImage": to_pil,
+    "ToTensor": to_tensor,
+}
+
+READERS: dict[str, Reader] = {
+    **{f"torchvision.{name}": reader for name, reader in IN_BOTH_VERSIONS.items()},
+    **{f"torchvision.v2.{name}": reader for name, reader in IN_BOTH_VERSIONS.items()},
+    "torch.Identity": unchanged,
+    "torchvision.Resize": partial(resize, v2=False),
+    "torchvision.ImageClassification": preset,
+    "torchvision.ObjectDetection": preset,
+    "torchvision.SemanticSegmentation": preset,
+    "torchvision.v2.ClampBoundingBoxes": unchanged,
+    "torchvision.v2.ConvertBoundingBoxFormat": unchanged,
+    "torchvision.v2.Identity": unchanged,
+    "torchvision.v2.Resize": partial(resize, v2=True),
+    "torchvision.v2.RGB": to_rgb,
+    "torchvision.v2.ToDtype": to_dtype,
+    "torchvision.v2.ToImage": to_planes,
+    "torchvision.v2.ToPureTensor": unchanged,
+    "timm.CenterCropOrPad": center_crop,
+    "timm.MaybePILToTensor": to_planes,
+    "timm.MaybeToTensor": to_tensor,
+    "timm.ResizeKeepRatio": resize_keep_ratio,
+    "timm.ToNumpy": to_planes,
+    "timm.ToTensor": to_unscaled_tensor,
+    "open_clip._convert_to_rgb": to_rgb,
+    "open_clip.CenterCropOrPad": center_crop,
+    "open_clip.MaybeConvertMode": convert_mode,
+    "open_clip.MaybeToTensor": to_tensor,
+    "open_clip.ResizeKeepRatio": resize_keep_ratio,
+    "clip._convert_image_to_rgb": to_rgb,
+}

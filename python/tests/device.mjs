@@ -1,0 +1,32 @@
+// The built npm package as the Python tests call it: one JSON request a line in, and one answer a line out.
+import { createInterface } from 'node:readline';
+import * as audio from 'tensorprep/audio';
+import * as tensorprep from 'tensorprep';
+
+await tensorprep.init();
+const bytesOf = (base64) => new Uint8Array(Buffer.from(base64, 'base64'));
+
+const CALLS = {
+  verify: ({ file }) => (file.class === 'AudioPreprocessor' ? audio : tensorprep).verify(file),
+  picture({ file, data, dims: [height, width, channels] }) {
+    const prep = new tensorprep.Preprocessor(tensorprep.fromExport(file));
+    return prep.runSync({ data: bytesOf(data), width, height, channels });
+  },
+  async sound({ file, data, sampleRate }) {
+    const prep = await audio.AudioPreprocessor.create(audio.fromExport(file));
+    return prep.run({ data: new Float32Array(bytesOf(data).buffer), sampleRate });
+  },
+  statistics({ file, data, dims, method }) {
+    return tensorprep[file.class].fromJSON(file)[method]({ data: new Float64Array(bytesOf(data).buffer), dims });
+  },
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const request = JSON.parse(line);
+  try {
+    const { data, ...rest } = await CALLS[request.call](request);
+    console.log(JSON.stringify({ ...rest, data: data && Buffer.from(data.buffer).toString('base64') }));
+  } catch (error) {
+    console.log(JSON.stringify({ error: `${error.code}: ${error.message}` }));
+  }
+}

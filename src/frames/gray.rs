@@ -1,0 +1,41 @@
+//! Making a picture grey: by whose weights, and when.
+
+use crate::kernel::color::GrayWeights;
+use crate::kernel::weights::Library;
+
+/// Makes the picture grey. Unless the spec's colour is [`Gray`](crate::Color::Gray) too, it has three equal channels.
+///
+/// ```
+/// use tensorprep::{Color, Gray, Resize, Sizing, Spec};
+///
+/// // Resize(64) and then Grayscale() of torchvision, on a PIL image.
+/// let spec = Spec {
+///     resize: Some(Resize::new(Sizing::shortest_edge(64))),
+///     gray: Some(Gray { after_resize: true, ..Gray::default() }),
+///     color: Color::Gray,
+///     ..Spec::default()
+/// };
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Gray {
+    /// Whose weights and rounding: Pillow's `L`, OpenCV's `cvtColor`, or torchvision's `rgb_to_grayscale`.
+    pub like: Library,
+    /// Whether the colours are resized first. With [`Library::TorchF32`] they always are.
+    pub after_resize: bool,
+}
+
+impl Gray {
+    /// Whether it follows the resize. Unrounded grey must, since the resize takes whole levels.
+    pub(super) fn is_late(self) -> bool {
+        self.after_resize || self.like == Library::TorchF32
+    }
+
+    pub(super) fn weights(self) -> GrayWeights {
+        match self.like {
+            Library::Pillow | Library::Pillow12 => GrayWeights::PILLOW,
+            Library::OpenCv => GrayWeights::OPENCV,
+            Library::TorchU8 => GrayWeights::TORCH,
+            Library::TorchF32 => GrayWeights { truncates: false, ..GrayWeights::TORCH },
+        }
+    }
+}
