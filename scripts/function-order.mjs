@@ -1,7 +1,7 @@
 // Gzip looks back only 32 kB, so a wasm compresses better if functions that are alike lie side by side.
 import { readFileSync, writeFileSync } from 'node:fs';
+import { CODE_SECTION, leb, openSection, sized, text } from './wasm-bytes.mjs';
 
-const CODE_SECTION = 10;
 /** Functions are compared by the runs of this many bytes that they share. */
 const RUN_BYTES = 6;
 /** How much less a function counts with each one that follows it. */
@@ -18,23 +18,10 @@ export function nameByLikeness(path) {
   writeFileSync(path, Buffer.concat([wasm, Buffer.from([0, ...sized([...text('name'), ...functionNames])])]));
 }
 
-/** @param {number} value @returns {number[]} */
-const leb = (value) => (value < 128 ? [value] : [128 | (value & 127), ...leb(value >> 7)]);
-const sized = (/** @type {number[]} */ bytes) => [...leb(bytes.length), ...bytes];
-const text = (/** @type {string} */ string) => sized([...Buffer.from(string)]);
-
 /** The code of each function that a wasm defines. @param {Buffer} wasm */
 function bodiesOf(wasm) {
-  let at = 8;
-  /** @returns {number} */
-  const number = () => (wasm[at++] < 128 ? wasm[at - 1] : wasm[at - 1] - 128 + 128 * number());
-  const contents = () => {
-    const length = number();
-    return wasm.subarray(at, (at += length));
-  };
-  while (wasm[at++] !== CODE_SECTION) contents();
-  number();
-  return Array.from({ length: number() }, contents);
+  const { length, contents } = openSection(wasm, CODE_SECTION);
+  return Array.from({ length }, contents);
 }
 
 /** @param {Buffer} body */

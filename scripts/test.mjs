@@ -2,9 +2,8 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { locate, needBrowsers } from './browsers.mjs';
-import { lintPython } from './ruff.mjs';
 import { progress, root, run, stop } from './shell.mjs';
-import { CRATES, TARGET, needPackages, needPeers, needRust } from './toolchain.mjs';
+import { CRATES, TARGET, needPackages, needPeers, needPython, needRust, python } from './toolchain.mjs';
 
 /** @type {import('./shell.mjs').Options} */
 const shown = { stdio: ['ignore', 1, 2] };
@@ -49,7 +48,10 @@ const stages = {
     run('oxlint', ['--deny-warnings']);
     needPeers();
     for (const project of ['scripts', 'www', 'examples']) run('tsc', ['--project', project]);
-    lintPython();
+    needPython();
+    run(python, ['-m', 'ruff', 'check']);
+    run(python, ['-m', 'ruff', 'format', '--check']);
+    run(python, ['-m', 'mypy'], { cwd: join(root, 'python') });
   },
   native() {
     run('cargo', ['test', '--locked', '--package', 'tensorprep'], shown);
@@ -71,6 +73,10 @@ const stages = {
   node() {
     needPeers();
     nodeTests('tests/node');
+  },
+  python() {
+    needPython();
+    run(python, ['-m', 'pytest', '--quiet'], { ...shown, cwd: join(root, 'python') });
   },
   browser() {
     needPeers();

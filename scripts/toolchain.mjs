@@ -74,15 +74,16 @@ function needTarget(oldestMinor) {
   prependToPath(join(folder, 'bin'));
 }
 
-/** Where the Python that makes fixtures lives, once `needPython` has run. */
+/** Where the Python with the pinned libraries lives, once `needPython` has run. */
 export const python = join(cache, 'python/bin/python');
 
-/** The pinned Python libraries. `npm test` does not need them. */
+/** The pinned Python libraries and tools. With torch they take 7 GB. */
 export function needPython() {
   const requirements = join(root, 'tests/fixtures/generate/requirements.txt');
   const [stamp, pins] = [join(cache, 'python/requirements.txt'), readFileSync(requirements, 'utf8')];
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === pins) return;
   progress(`Installing the pinned Python libraries into ${join(cache, 'python')}`);
+  if (!which('python3')) stop("tensorprep's tests need Python 3.11 or later, as python3.");
   run('python3', ['-m', 'venv', join(cache, 'python')]);
   run(python, ['-m', 'pip', 'install', '--requirement', requirements]);
   writeFileSync(stamp, pins);

@@ -7,6 +7,7 @@ import { gzipSync } from 'node:zlib';
 import { nameByLikeness } from './function-order.mjs';
 import { stripPanics } from './panics.mjs';
 import { progress, root, run, stop } from './shell.mjs';
+import { shortenNames } from './short-names.mjs';
 import { TARGET } from './toolchain.mjs';
 
 export const generated = join(root, 'pkg-template/generated');
@@ -23,7 +24,7 @@ export async function buildWasm(name, { features, gzip }) {
   run('wasm-bindgen', [compile(features), ...glue, '--out-dir', generated]);
   await stripPanics(file('_bg.wasm'));
   optimise(file('_bg.wasm'), file('.wasm'));
-  numberImports([file('.wasm'), file('.js')]);
+  if (!process.env.PROFILE) shortenNames(file('.wasm'), file('.js'));
   for (const ending of ['_bg.wasm', '_bg.wasm.d.ts']) rmSync(file(ending));
 
   // An empty custom section, named after the glue, lets `init` tell our module from any other.
@@ -69,22 +70,6 @@ function optimise(from, to) {
   nameByLikeness(to);
   const strip = ['--strip-debug', '--strip-producers', '--strip-target-features'];
   run('wasm-opt', [to, '--reorder-functions-by-name', ...strip, ...enable, '-o', to]);
-}
-
-/**
- * Each import's name ends in a hash, which does not compress. A counter of the same length tells them apart as well.
- * @param {string[]} files a wasm and its glue
- */
-function numberImports(files) {
-  /** @type {Map<string, number>} */
-  const numbers = new Map();
-  for (const file of files) {
-    const text = readFileSync(file, 'latin1').replace(/(?<=__wbg_\w+_)[0-9a-f]{16}/g, (hash) => {
-      if (!numbers.has(hash)) numbers.set(hash, numbers.size);
-      return String(numbers.get(hash)).padStart(hash.length, '0');
-    });
-    writeFileSync(file, text, 'latin1');
-  }
 }
 
 /** The glue's types without the module's raw exports, which nothing may call. @param {string} types */

@@ -22,10 +22,11 @@ mod rng;
 mod tensor;
 mod transform;
 
-mod probe;
 mod simd;
 
 mod kernel;
+
+mod probe;
 
 #[cfg(feature = "tensors")]
 mod tensors;

@@ -146,7 +146,12 @@ export interface Crop extends Size {
  * ```
  */
 export type Pad = (
-  Size | { atLeast: Size } | { multipleOf: number } | { pastMultipleOf: number } | { to: 'square' } | { to: 'batch'; multipleOf?: number }
+  | Size
+  | { atLeast: Size }
+  | { multipleOf: number }
+  | { pastMultipleOf: number }
+  | { to: 'square' }
+  | { to: 'batch'; multipleOf?: number }
 ) & {
   /** Where the picture goes. Default `'center'`, which puts the smaller half of the padding first. */
   align?: 'center' | 'top-left';

@@ -50,7 +50,10 @@ export function openExport(file: unknown, expected: keyof typeof OPENERS): Field
 }
 
 /** Runs every probe of an opened file. The first one that differs from Python's is the error. */
-export async function runProbes({ probes, tolerance }: Fields, subject: Subject): Promise<{ largestDifference: number }> {
+export async function runProbes(
+  { probes, tolerance }: Fields,
+  subject: Subject,
+): Promise<{ largestDifference: number }> {
   if (!Array.isArray(probes) || probes.length < 1 || probes.length > MAX_PROBES) {
     throw mustBe('file.probes', `an array of 1 to ${MAX_PROBES}`, probes);
   }

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { init } from 'tensorprep';
 import { root } from '../../scripts/shell.mjs';
-import { agreeOnFixtures, agreeOnRegions } from '../support/gpu-cases.mjs';
+import { agreeOnExports, agreeOnFixtures, agreeOnRegions } from '../support/gpu-cases.mjs';
 
 const { create, globals } = await import('../peers/node_modules/webgpu/index.js');
 // tfjs only sets itself up where it believes that it is in a browser.
@@ -16,7 +16,7 @@ Object.defineProperty(globalThis, 'navigator', { value: { gpu: create([]), userA
 await init();
 const adapter = await navigator.gpu.requestAdapter();
 const device = await adapter.requestDevice();
-const count = (await agreeOnFixtures(device, 1)) + (await agreeOnRegions(device));
+const count = (await agreeOnFixtures(device, 1)) + (await agreeOnRegions(device)) + (await agreeOnExports(device));
 console.log(`${count} specs agree with the CPU on ${adapter.info.device} (${adapter.info.description})`);
 
 const page = join(root, 'test-output/bench/gpu.mjs');

@@ -13,6 +13,7 @@ mod bad_input;
 mod clips;
 mod frames;
 mod media;
+mod probes;
 mod processors;
 mod regions;
 mod scaling;

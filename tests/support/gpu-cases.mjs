@@ -13,7 +13,8 @@ export async function agree(device, spec, source, options, cpuSource = source) {
   const { data, dims, type } = await ours.read();
   gpu.dispose();
   same([ours.dims, dims, type, ours.mapping], [expected.dims, expected.dims, expected.type, expected.mapping], what);
-  if (spec.resize?.like !== 'torch-f32' || type === 'uint8') equal(data, expected.data, what);
+  const isUnrounded = [spec.resize, spec.gray].some((stage) => stage?.like === 'torch-f32' && !stage.round);
+  if (!isUnrounded || type === 'uint8') equal(data, expected.data, what);
   // Float16 is compared as bits, and may be the neighbouring value.
   else close(data, expected.data, type === 'float16' ? 1 : spec.normalize ? 2e-6 : 1e-4, what);
 }
@@ -35,6 +36,14 @@ export async function agreeOnFixtures(device, step) {
   const cases = all.filter((_, index) => index % step === 0);
   for (const item of cases) await agree(device, item.spec, sourceOf(item), { roi: item.roi });
   return cases.length;
+}
+
+/** The specs of pipelines that Python exported, on a picture of colour and a grey one. Gives their number. */
+export async function agreeOnExports(device) {
+  const specs = (await fixture('exports')).flatMap(({ file }) => (file.class === 'Preprocessor' ? [file.spec] : []));
+  for (const spec of specs)
+    for (const channels of [3, 1]) await agree(device, spec, noisePixels(1, 203, 181, channels));
+  return specs.length;
 }
 
 /** The fixture's regions, but for unrounded floats. Gives the number of cases. */

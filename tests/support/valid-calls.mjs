@@ -53,6 +53,13 @@ const spec = () => ({
   dtype: 'float16',
   rounding: 'transformers',
 });
+const exported = () => ({
+  version: 1,
+  class: 'Preprocessor',
+  spec: { gray: { like: 'opencv', afterResize: true }, cropFirst: size(2, 2), pad: { atLeast: size(3, 1) } },
+  tolerance: { largest: 255, mean: 255 },
+  probes: [{ seed: 1, ...size(), dims: [1, 3, 2, 3], values: 'AAAAAA==', means: 'AAAAAA==' }],
+});
 const mapping = () => ({ scaleX: 2, scaleY: 2, offsetX: 1, offsetY: 0, source: size(), size: size(), content: rect() });
 const clipOptions = () => ({
   cropSize: 4,
@@ -292,6 +299,8 @@ export const calls = [
   ['pixelMask', () => [[mapping()]]],
   ['toImageData', () => [floats(2, 3, 2, 2), small(), { index: 1 }]],
   ['fromHuggingFace', () => [hubConfig(), { backend: 'pil', processor: undefined }], throughSpec],
+  ['fromExport', () => [exported()], throughSpec],
+  ['verify', () => [exported()]],
   ['fromTimm', () => [{ pretrained_cfg: timmConfig(), model_args: { img_size: [4, 6], in_chans: 3 } }], throughSpec],
 
   ['normalize', () => [floats(3, 2, 2), { ...normalize(), axis: 0, ...out(12) }]],

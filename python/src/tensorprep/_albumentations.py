@@ -6,7 +6,7 @@ from typing import Any
 
 from ._draft import MAX_SIDE, Draft, size_of
 from ._steps import Json, Refusal
-from ._torchvision import Reader, to_planes, to_rgb, unchanged
+from ._torchvision import Reader, to_planes, to_rgb
 
 # By the values of cv2's constants.
 FILTERS = {0: "nearest", 1: "bilinear", 2: "bicubic", 3: "area", 4: "lanczos", 6: "nearest-exact"}
@@ -97,7 +97,6 @@ def normalize(step: Any, draft: Draft) -> None:
 READERS: dict[str, Reader] = {
     "albumentations.CenterCrop": center_crop,
     "albumentations.LongestMaxSize": partial(resize_to_max_size, rule="fit"),
-    "albumentations.NoOp": unchanged,
     "albumentations.Normalize": normalize,
     "albumentations.PadIfNeeded": pad_if_needed,
     "albumentations.Resize": resize,

@@ -1,4 +1,4 @@
-"""scikit-learn's scalers and torch's batch norm, as the JSON that `fromJSON` opens. `docs/scaling.md` has its format."""
+"""scikit-learn's scalers and torch's batch norm, as the JSON that `fromJSON` opens. See `docs/scaling.md`."""
 
 from collections.abc import Callable
 from typing import Any

@@ -94,7 +94,7 @@ def steps_of(transform: Any) -> list[Step]:
 
 
 def _flatten(step: Step) -> Iterator[Step]:
-    if step.chance == 0:
+    if step.chance == 0 or step.key == "albumentations.NoOp":
         return
     if step.key in COMPOSITIONS and step.chance == 1:
         parts, place = step.value.transforms, f"{step.place}.transforms"

@@ -1,4 +1,5 @@
-import { Preprocessor, init, presets } from 'tensorprep';
+import { Preprocessor, init, presets, verify } from 'tensorprep';
+import { fixtureJson } from '../../support/check.mjs';
 import { noisePixels } from '../../support/seeded.mjs';
 import { race } from '../race.mjs';
 
@@ -23,6 +24,7 @@ export async function run() {
   await init();
   const resized = (convention) => ({ ...imagenet, resize: { shortestEdge: 256, ...convention } });
   const floats = { ...yolo, resize: { ...yolo.resize, like: 'torch-f32', antialias: false } };
+  const exported = await fixtureJson('saved/export-v1');
   const tenth = job(imagenet, 1280, 720);
   return [
     ...(await variants('1080p imagenet', job(imagenet, 1920, 1080), {
@@ -32,6 +34,10 @@ export async function run() {
       float16: job({ ...imagenet, dtype: 'float16' }, 1920, 1080),
       'torch-f32': job(resized({ like: 'torch-f32' }), 1920, 1080),
       'OpenCV area': job(resized({ like: 'opencv', filter: 'area' }), 1920, 1080),
+      'torch-f32, rounded': job(resized({ like: 'torch-f32', round: true }), 1920, 1080),
+      "OpenCV's grey first": job({ ...imagenet, gray: { like: 'opencv' } }, 1920, 1080),
+      'grey after the resize': job({ ...imagenet, gray: { afterResize: true } }, 1920, 1080),
+      'verify of its export': () => verify(exported),
     })),
     ...(await variants('720p yolo', job(yolo, 1280, 720), {
       portrait: job(yolo, 720, 1280),

@@ -1,7 +1,7 @@
 import { init, presets } from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
 import { fails, fixture, ok } from '../../support/check.mjs';
-import { agree, agreeOnFixtures } from '../../support/gpu-cases.mjs';
+import { agree, agreeOnExports, agreeOnFixtures } from '../../support/gpu-cases.mjs';
 import { noise, noisePixels } from '../../support/seeded.mjs';
 import { newDevice } from './device.mjs';
 
@@ -16,6 +16,10 @@ function opaque(seed, width, height) {
 export const tests = {
   async 'pixels give the bytes of the CPU'() {
     return `${await agreeOnFixtures(device, 5)} specs`;
+  },
+
+  async 'so do the pipelines that Python exported'() {
+    return `${await agreeOnExports(device)} specs`;
   },
 
   async 'opaque bitmaps, canvases and files give the bytes of the CPU'() {

@@ -31,6 +31,7 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
         Sizing::shortest_edge(bounds.width),
         Sizing::ShortestEdge { length: bounds.width, max_longest_edge: Some(bounds.height), multiple_of },
         Sizing::LongestEdge(bounds.width),
+        Sizing::TruncatedLongestEdge(bounds.width),
         Sizing::Fit { bounds, upscale: draw.flag() },
         Sizing::Cover(bounds),
         Sizing::Original,
@@ -52,7 +53,10 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
         resize.blur = draw.maybe(Draw::variant);
         resize.align_corners = resize.blur.is_none();
     }
+    resize.round = resize.like == Library::TorchF32 && draw.flag();
+    resize.area_to_shrink = resize.like == Library::OpenCv && draw.one_in(4);
     let to = [
+        PadTo::AtLeast(bounds),
         PadTo::Size(size(draw, most)),
         PadTo::MultipleOf(multiple_of),
         PadTo::PastMultipleOf(multiple_of),
@@ -63,6 +67,8 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
     Spec {
         background: draw.maybe(|draw| [draw.integer(0, 255) as u8, 0, 255]),
         color,
+        gray: draw.one_in(4).then(|| Gray { like: draw.variant(), after_resize: draw.flag() }),
+        crop_first: draw.one_in(8).then(|| size(draw, most)),
         resize: (!draw.one_in(8)).then_some(resize),
         crop: draw.maybe(|draw| Crop {
             size: size(draw, most),

@@ -1,0 +1,5 @@
+import { init } from 'tensorprep';
+
+await init();
+
+export { tests } from '../../support/export-cases.mjs';
