@@ -73,7 +73,8 @@ impl Probe {
         let start = |run: usize| (run as u64 * count as u64 / runs as u64) as usize;
         for (run, &expected) in self.means.iter().enumerate() {
             let found = Found::in_run(tensor, start(run)..start(run + 1), expected);
-            if found.difference > self.tolerance.mean {
+            // In a short run, a single value that is within its own bound can move the mean by more.
+            if found.difference > self.tolerance.mean + self.tolerance.largest / found.run.len() as f64 {
                 return found.refuse(&self.dims);
             }
         }

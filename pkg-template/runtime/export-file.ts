@@ -32,13 +32,13 @@ export interface Subject {
 
 /** Checks the head of a file that should be of the class `expected`, and gives its fields. */
 export function openExport(file: unknown, expected: keyof typeof OPENERS): Fields & { spec: Fields } {
-  if (!isObject(file) || file.version === undefined) {
-    throw mustBe('file', "the parsed JSON that Python's tensorprep.export wrote, which has a version", file);
-  }
+  const whole = "the parsed JSON that Python's tensorprep.export wrote";
+  if (!isObject(file)) throw mustBe('file', whole, file);
   const { version, class: given, spec, probes, tolerance } = file;
-  if (given !== expected && Object.hasOwn(OPENERS, given as string)) {
+  if (version === undefined) throw new TensorprepError('invalid-argument', `file has no version; pass all of ${whole}`);
+  if (given !== expected && typeof given === 'string' && Object.hasOwn(OPENERS, given)) {
     const advice = `open it with ${OPENERS[given as keyof typeof OPENERS]}`;
-    throw new TensorprepError('invalid-argument', `file.class is '${given as string}', so ${advice}`);
+    throw new TensorprepError('invalid-argument', `file.class is '${given}', so ${advice}`);
   }
   if (checkInteger('file.version', version, 1, Number.MAX_SAFE_INTEGER) > VERSION) {
     const message = `file.version is ${version as number}, but this release reads only up to ${VERSION}`;

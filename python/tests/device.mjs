@@ -17,7 +17,8 @@ const CALLS = {
     return prep.run({ data: new Float32Array(bytesOf(data).buffer), sampleRate });
   },
   statistics({ file, data, dims, method }) {
-    return tensorprep[file.class].fromJSON(file)[method]({ data: new Float64Array(bytesOf(data).buffer), dims });
+    const kind = file.class === 'Scaler' ? tensorprep.Scaler : tensorprep.BatchNorm2d;
+    return kind.fromJSON(file)[method]({ data: new Float64Array(bytesOf(data).buffer), dims });
   },
 };
 

@@ -46,7 +46,7 @@ PICTURES = {
     **{f"v1 {mode.value}": one(T.Resize((96, 128), mode), *TAIL) for mode in Mode},
     "v1 Pillow's number for a filter": one(T.Resize(100, 3), T.CenterCrop((96, 64)), *TAIL),
     "v1 max_size": one(T.Resize(200, max_size=333), T.ToTensor()),
-    "v1 no resize": one(T.ToTensor(), T.Normalize((0.5,), (0.5,))),
+    "v1 no resize": one(T.ToTensor(), T.Normalize(0.5, 0.5)),
     "v1 one step": (T.ToTensor(), "pil"),
     "v1 stays a PIL image": one(T.Resize(64)),
     "v1 stays a grey PIL image": one(T.Resize(64), T.Grayscale()),
@@ -75,6 +75,9 @@ PICTURES = {
     "v1 uint8 tensor": one(T.Resize(256), T.CenterCrop(224), T.ConvertImageDtype(torch.float), input="tensor"),
     "v1 uint8 tensor, bicubic": one(T.PILToTensor(), T.Resize(120, Mode.BICUBIC)),
     "v1 float tensor": one(T.Resize(128), T.CenterCrop(112), T.Normalize(MEAN, STD), input="tensor"),
+    "v1 one mean for float tensors": one(T.Resize(32), T.Normalize(0.5, 0.5), input="tensor"),
+    "v1 steps that do nothing": one(T.Resize(80), T.CenterCrop(64), T.Resize(64), T.RandomHorizontalFlip(0), *TAIL),
+    "v1 MNIST": one(T.ToTensor(), T.Normalize((0.1307,), (0.3081,))),
     "v1 nested": one(T.Compose([T.Resize(80), T.CenterCrop(64)]), T.Compose(TAIL)),
     "v1 Sequential": (nn.Sequential(T.Resize([80]), nn.Identity(), T.ConvertImageDtype(torch.float)), "tensor"),
     "v2 PIL": two(v2.Resize(256), v2.CenterCrop(224), v2.ToImage(), *V2_TAIL),
@@ -97,6 +100,8 @@ PICTURES = {
     "v2 grey last": two(v2.Resize(200), v2.Grayscale(3), *V2_TAIL, input="tensor"),
     "v2 grey and back": two(v2.Grayscale(), v2.Resize(64), v2.RGB(), v2.ToImage(), *V2_TAIL),
     "v2 padding": two(v2.Resize((50, 60)), v2.Pad(3, fill=114), FLOATS, input="tensor"),
+    "v2 fill for each type": two(v2.ToImage(), v2.Resize((50, 60)), v2.Pad(3, {tv_tensors.Image: 9, "others": 1})),
+    "v2 X-ray": two(v2.Resize(64), v2.RGB(), *V2_TAIL, input="tensor"),
     "timm": from_timm(),
     "timm bicubic": from_timm(288, crop_pct=0.95, interpolation="bicubic"),
     "timm oblong": from_timm((3, 160, 256), interpolation="bicubic"),
@@ -108,6 +113,7 @@ PICTURES = {
     "timm ToNumpy": one(T.Resize(64), timm.data.ToNumpy()),
     "timm ToTensor": one(T.Resize(64), timm.data.ToTensor()),
     "open_clip": from_open_clip(),
+    "open_clip uint8 tensor": (from_open_clip(resize_mode="longest", fill_color=127)[0], "tensor"),
     "open_clip oblong": from_open_clip((192, 256)),
     "open_clip squash": from_open_clip(256, resize_mode="squash", mean=0.5, std=0.5, interpolation="bilinear"),
     "open_clip longest": from_open_clip(resize_mode="longest", fill_color=127),
@@ -117,6 +123,9 @@ PICTURES = {
         for name in ("INTER_NEAREST", "INTER_NEAREST_EXACT", "INTER_LINEAR", "INTER_CUBIC", "INTER_AREA")
     },
     "albumentations Lanczos": albu(A.SmallestMaxSize(100, interpolation=cv2.INTER_LANCZOS4)),
+    "albumentations small and cubic": albu(A.LongestMaxSize(21, interpolation=cv2.INTER_CUBIC)),
+    "albumentations X-ray": albu(A.Resize(64, 64), A.ToRGB(p=1), *A_TAIL),
+    "albumentations from imread": albu(A.LongestMaxSize(64), A.PadIfNeeded(64, 64, fill=(1, 50, 200)), *A_TAIL),
     "albumentations one step": (A.Resize(50, 70), "numpy"),
     "albumentations letterbox": albu(A.LongestMaxSize(320), A.PadIfNeeded(320, 320, fill=114), *A_TAIL),
     "albumentations mirrored letterbox": albu(
@@ -143,6 +152,9 @@ PICTURES = {
         A.LongestMaxSize(128), *A_TAIL, bbox_params=A.BboxParams("pascal_voc", label_fields=["labels"])
     ),
 }
+
+# Those that are not fed RGB.
+COLORS = {"v1 MNIST": "gray", "v2 X-ray": "gray", "albumentations X-ray": "gray", "albumentations from imread": "bgr"}
 
 
 def presets():

@@ -2,27 +2,34 @@
 
 import json
 
+import cv2
 import numpy as np
 import pytest
 import torch
 from PIL import Image
-from pipelines import PICTURES, PRESETS, SOUNDS
+from pipelines import COLORS, PICTURES, PRESETS, SOUNDS
 
 import tensorprep
 
 EVERY = {**PICTURES, **PRESETS}
-FED_FLOATS = ("v1 float tensor", "timm float tensor")
+FED_FLOATS = ("v1 float tensor", "v1 one mean for float tensors", "timm float tensor")
 # None is the size of a probe. Between them, sizes and offsets round both ways.
 SIZES = ((500, 333), (211, 482), (403, 401), (256, 384))
 
 
 def python_result(name, picture):
     transform, input = EVERY[name]
+    if COLORS.get(name) == "bgr":
+        picture = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+    elif name in COLORS and input == "numpy":
+        picture = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    elif name in COLORS:
+        picture = np.array(Image.fromarray(picture).convert("L"))
     if name.startswith("albumentations"):
         labels = {"bboxes": [], "labels": []} if "boxes" in name else {}
         result = transform(image=picture, **labels)["image"]
     elif input == "tensor":
-        tensor = torch.from_numpy(picture).permute(2, 0, 1)
+        tensor = torch.from_numpy(np.atleast_3d(picture)).permute(2, 0, 1)
         result = transform(tensor / 255 if name in FED_FLOATS else tensor)
     else:
         result = transform(Image.fromarray(picture) if input == "pil" else picture)
@@ -32,7 +39,7 @@ def python_result(name, picture):
 @pytest.mark.parametrize("name", EVERY)
 def test_a_picture_pipeline_verifies_and_agrees_in_every_element(name, device):
     transform, input = EVERY[name]
-    file = tensorprep.export(transform, input=input)
+    file = tensorprep.export(transform, input=input, color=COLORS.get(name))
     assert len(json.dumps(file)) < 6000
     assert device.verify(file) <= file["tolerance"]["largest"]
 
@@ -44,6 +51,13 @@ def test_a_picture_pipeline_verifies_and_agrees_in_every_element(name, device):
         differences = np.abs(ours.astype(float) - expected)
         assert differences.max() <= file["tolerance"]["largest"]
         assert differences.mean() <= file["tolerance"]["mean"]
+
+
+@pytest.mark.filterwarnings("ignore:The image is already an RGB")
+@pytest.mark.parametrize("name", ["v1 MNIST", "albumentations X-ray"])
+def test_a_pipeline_that_looks_grey_asks_for_its_color(name):
+    with pytest.warns(UserWarning, match="pass color='gray' or 'rgb'"):
+        tensorprep.export(PICTURES[name][0])
 
 
 @pytest.mark.parametrize("name", SOUNDS)

@@ -56,6 +56,12 @@ REFUSED = [
     (timm.data.create_transform(224, crop_border_pixels=4), r"^TrimBorder .* is not a step"),
     (ResNet18_Weights.DEFAULT, r"pass weights\.transforms\(\)"),
     (ResNet18_Weights.DEFAULT.transforms, r"pass weights\.transforms\(\)"),
+    ([T.ToTensor()], r"^list .* wrap the steps in a Compose"),
+    (compose(T.ToTensor), r"^ToTensor .* is a class"),
+    (compose(v2.Resize(8), HALF), r"^ToDtype .* pass input='tensor'"),
+    (compose(T.Resize(8), T.Normalize(0.5, 0.5)), r"^Normalize .* pass input='tensor'"),
+    (compose(v2.PILToTensor(), v2.ToDtype({"others": None})), r"^ToDtype .* put v2.ToImage\(\) before it"),
+    (A.PadIfNeeded(8, 8, fill=(124,)), r"^PadIfNeeded .* but the picture's channels are 3"),
     (None, r"^NoneType .* is not a step"),
     (compose(T.Resize(64), T.Resize(32)), r"^Resize \(at transform\.transforms\[1\]\) is a second resize"),
     (compose(T.CenterCrop(64), T.CenterCrop(32)), r"^CenterCrop .* is a second crop"),
@@ -112,6 +118,13 @@ def test_a_step_is_named(transform, message, tmp_path):
 def test_a_wrong_input_is_explained(transform, input, message):
     with pytest.raises(tensorprep.ExportError, match=message):
         tensorprep.export(transform, input=input)
+
+
+def test_a_wrong_color_is_explained():
+    with pytest.raises(tensorprep.ExportError, match="color must be 'rgb', 'bgr' or 'gray', but is 'L'"):
+        tensorprep.export(T.ToTensor(), color="L")
+    with pytest.raises(tensorprep.ExportError, match="^ToGray .* on a BGR picture"):
+        tensorprep.export(A.ToGray(p=1), color="bgr")
 
 
 def test_a_random_hook_is_found():

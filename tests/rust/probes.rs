@@ -1,12 +1,13 @@
 //! Probes, against a file that Python exported.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::Value as Json;
 use tensorprep::ndarray::Array4;
 use tensorprep::{ErrorKind, Pixels, Preprocessor, Probe, Spec, Tolerance, probe_noise};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
-use crate::json::{Json, count};
+use crate::json::count;
 
 fn unpack(base64: &Json) -> Vec<f64> {
     let bytes = BASE64_STANDARD.decode(base64.as_str().unwrap()).unwrap();

@@ -21,7 +21,7 @@ def _convention(step: Any, draft: Draft) -> Json:
         return {"like": "opencv", "filter": name, **({"areaToShrink": True} if area_to_shrink else {})}
     if name not in ("bilinear", "bicubic") or area_to_shrink:
         raise Refusal("resizes floats with a filter that a spec has only for levels; put it before the conversion")
-    # On floats these two are torch's.
+    # On floats these two have the weights of torch's, but place them in float64.
     return {"like": "torch-f32", "filter": name, "antialias": False}
 
 
@@ -80,6 +80,11 @@ def to_gray(step: Any, draft: Draft) -> None:
         draft.gray("opencv", getattr(step, "num_output_channels", 3))
 
 
+def gray_to_rgb(step: Any, draft: Draft) -> None:
+    draft.expects_gray |= "gray" not in draft.stages
+    to_rgb(step, draft)
+
+
 def to_float(step: Any, draft: Draft) -> None:
     draft.to_floats(1 / (step.max_value or 255))
 
@@ -103,6 +108,6 @@ READERS: dict[str, Reader] = {
     "albumentations.SmallestMaxSize": partial(resize_to_max_size, rule="cover"),
     "albumentations.ToFloat": to_float,
     "albumentations.ToGray": to_gray,
-    "albumentations.ToRGB": to_rgb,
+    "albumentations.ToRGB": gray_to_rgb,
     "albumentations.ToTensorV2": to_planes,
 }

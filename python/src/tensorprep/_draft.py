@@ -33,14 +33,22 @@ class Draft:
     """The size, once it is the same for every picture."""
     smallest: Json | None = None
     """What an input must hold, where a crop of it cannot pad."""
+    is_bgr: bool = False
+    is_tv_image: bool = False
+    """Whether a tensor is wrapped as torchvision's `Image`, which some steps of v2 tell from a plain one."""
+    expects_gray: bool = False
+    """Whether a step looks as if it were written for one channel, but was given three."""
 
     def resize(self, rule: Json, convention: Json) -> None:
+        if self.size and rule in (self.size, {"shortestEdge": min(self.size.values())}):
+            return
         if "resize" in self.stages:
             raise Refusal("is a second resize, and a spec has only one")
         if "pad" in self.stages:
             raise Refusal("follows padding, and a spec pads only after it resizes")
         self._check_not_half()
         if self.stages.pop("crop", None):
+            # It becomes the crop before the resize, which refuses a smaller picture rather than fill it.
             self.stages["cropFirst"] = self.smallest = self.size
         self.stages["resize"] = {**rule, **convention}
         self.size = rule if "width" in rule else None
@@ -74,6 +82,8 @@ class Draft:
         if self.channels == 3:
             if "gray" in self.stages or self.mean.any() or self.std.size > 1:
                 raise Refusal("follows a normalisation or another change to grey, and a spec does it before those")
+            if self.is_bgr:
+                raise Refusal("would weigh blue as red on a BGR picture, which a spec cannot do")
             fills = [self.stages.get(stage, {}).get("value", 0) for stage in ("crop", "pad")]
             # Only the weights of Pillow and OpenCV add up to 1, and so leave a grey fill as it is.
             if any(fill != 0 and (isinstance(fill, list) or like.startswith("torch")) for fill in fills):
@@ -89,7 +99,8 @@ class Draft:
 
     def normalize(self, mean: Any, std: Any) -> None:
         self._check_not_half()
-        mean, std = _numbers(mean), _numbers(std)
+        self.expects_gray |= self.channels == 3 and "gray" not in self.stages and np.shape(mean) == (1,)
+        mean, std = numbers(mean), numbers(std)
         if not {mean.size, std.size} <= {1, self.channels}:
             raise Refusal(f"has {max(mean.size, std.size)} channels, but the picture has {self.channels}")
         self.mean, self.std = self.mean + mean * self.std, self.std * std
@@ -98,6 +109,8 @@ class Draft:
         spec = {key: dict(stage) if isinstance(stage, dict) else stage for key, stage in self.stages.items()}
         if self.channels == 1:
             spec["color"] = "gray"
+        elif self.is_bgr:
+            spec["color"] = "bgr"
         if self.scale != 1 or self.mean.any() or (self.std != 1).any():
             spec["normalize"] = {"scale": self.scale, "mean": _plain(self.mean), "std": _plain(self.std)}
         level = np.asarray(spec.get("pad", {}).get("value", 0))
@@ -111,7 +124,9 @@ class Draft:
 
     def _level(self, fill: Any) -> float | list[float]:
         """The level that the steps so far would turn into `fill`."""
-        values = _numbers(fill)
+        values = numbers(fill)
+        if np.ndim(fill) and values.size != self.channels:
+            raise Refusal(f"fills with {fill}, but the picture's channels are {self.channels}")
         if self.dtype == "uint8" and (values != values.round().clip(0, 255)).any():
             raise Refusal(f"fills with {fill}, which is not a whole level from 0 to 255")
         return _plain(((values * self.std + self.mean) / self.scale).round(9))
@@ -121,7 +136,7 @@ class Draft:
             raise Refusal("computes in float16; convert to that last")
 
 
-def _numbers(values: Any) -> Floats:
+def numbers(values: Any) -> Floats:
     return np.array(values.tolist() if hasattr(values, "tolist") else values, dtype=np.float64).ravel()
 
 

@@ -1,6 +1,7 @@
 """Exporting a pipeline of pictures: its steps give the spec, and running it gives the probes."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -8,31 +9,41 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _albumentations, _torchvision
-from ._draft import Draft
+from ._draft import Draft, numbers
 from ._probes import Floats, export_file, noise, record, result_of
-from ._steps import ExportError, Form, Json, Step
+from ._steps import Color, ExportError, Form, Json, Step
 
 READERS = {**_torchvision.READERS, **_albumentations.READERS}
 
 # Widths and heights. The odd ones show how sizes and offsets round, the tall one which axis Pillow resizes first, and
 # the small one what is enlarged or padded.
-PROBE_SIZES = ((640, 480), (541, 1201), (1283, 719), (61, 97), (301, 299))
+PROBE_SIZES = ((640, 480), (541, 1201), (1283, 719), (15, 22), (301, 299))
+
+# Who makes a grey input of a colour one, and by which weights in 65,536.
+PILLOW_GRAY = ("pillow", (19595, 38470, 7471))
+GRAYS = {"pil": PILLOW_GRAY, "tensor": PILLOW_GRAY, "numpy": ("opencv", (19596, 38470, 7470))}
 
 
-def export_pictures(transform: Any, steps: list[Step], form: Form | None) -> Json:
+def export_pictures(transform: Any, steps: list[Step], form: Form | None, color: Color | None) -> Json:
     is_albumentations = Step(transform, "").library == "albumentations"
     if is_albumentations and form not in (None, "numpy"):
         raise ExportError(f"albumentations takes NumPy arrays, but input is {form!r}")
     form = form or ("numpy" if is_albumentations else "pil")
-    feeds_floats = form == "tensor" and _takes_only_floats(steps)
-    draft = Draft(form, "float32", scale=1 / 255) if feeds_floats else Draft(form)
+    feeds_floats = form == "tensor" and _takes_only_floats(steps, color)
+    draft = _fed(form, color)
+    if feeds_floats:
+        draft.to_floats(1 / 255)
     for step in steps:
         step.read(READERS, draft)
+    if draft.expects_gray and color is None:
+        doubt = "the pipeline may be meant for grey pictures, but is exported for RGB; pass color='gray' or 'rgb'"
+        warnings.warn(doubt, stacklevel=3)
 
-    def run(picture: NDArray[np.uint8]) -> Any:
+    def run(rgb: NDArray[np.uint8]) -> Any:
+        picture = _in_color(rgb, form, color)
         if is_albumentations:
-            return transform(image=picture.copy(), **_no_labels(transform))["image"]
-        return transform(_as_input(picture.copy(), form, feeds_floats))
+            return transform(image=picture, **_no_labels(transform))["image"]
+        return transform(_as_input(picture, form, feeds_floats))
 
     spec, results = draft.spec(), _run_probes(run, draft, form)
     probes = [record(seed, size, result) for seed, size, result in results]
@@ -40,15 +51,30 @@ def export_pictures(transform: Any, steps: list[Step], form: Form | None) -> Jso
     return export_file("Preprocessor", steps, spec, _tolerance(draft, spec, peak), probes)
 
 
-def _takes_only_floats(steps: list[Step]) -> bool:
+def _fed(form: Form, color: Color | None) -> Draft:
+    """The draft before any step."""
+    draft = Draft(form, is_bgr=color == "bgr")
+    if color == "gray":
+        draft.gray(GRAYS[form][0], 1)
+    return draft
+
+
+def _takes_only_floats(steps: list[Step], color: Color | None) -> bool:
     """Whether it normalises a tensor that it never converts. It must then be fed torch's floats, from 0 to 1."""
-    draft = Draft("tensor")
+    draft = _fed("tensor", color)
     for step in steps:
         if READERS.get(step.key) is _torchvision.normalize and draft.dtype == "uint8":
             # A larger mean shows floats on some other scale, which only the user knows.
-            return bool(max(abs(mean) for mean in step.value.mean) <= 1)
+            return bool((abs(numbers(step.value.mean)) <= 1).all())
         step.read(READERS, draft)
     return False
+
+
+def _in_color(rgb: NDArray[np.uint8], form: Form, color: Color | None) -> NDArray[np.uint8]:
+    """A new array, since a pipeline may work in place."""
+    if color == "gray":
+        return np.asarray((rgb @ np.array(GRAYS[form][1]) + 0x8000) >> 16, dtype=np.uint8)
+    return (rgb[..., ::-1] if color == "bgr" else rgb).copy()
 
 
 def _as_input(picture: NDArray[np.uint8], form: Form, as_floats: bool) -> Any:
@@ -57,7 +83,7 @@ def _as_input(picture: NDArray[np.uint8], form: Form, as_floats: bool) -> Any:
         return sys.modules["PIL.Image"].fromarray(picture)
     if form == "numpy":
         return picture
-    tensor = sys.modules["torch"].from_numpy(picture).permute(2, 0, 1).contiguous()
+    tensor = sys.modules["torch"].from_numpy(np.atleast_3d(picture)).permute(2, 0, 1).contiguous()
     return tensor / 255 if as_floats else tensor
 
 

@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 Json = dict[str, Any]
 Form = Literal["pil", "numpy", "tensor"]
+Color = Literal["rgb", "bgr", "gray"]
 
 COMPOSITIONS = {
     "torchvision.Compose",
@@ -24,6 +25,16 @@ COMPOSITIONS = {
 RANDOM = {
     *("AugMix", "AutoAugment", "ColorJitter", "ElasticTransform", "GaussianNoise", "TrivialAugmentWide"),
     *("OneOf", "OneOrOther", "SomeOf", "FrequencyMasking", "TimeMasking", "SpecAugment"),
+}
+
+# What people pass in place of a pipeline, by its class or its library.
+ADVICE = {
+    "builtins.dict": "pass one of its pipelines",
+    "builtins.list": "wrap the steps in a Compose",
+    "builtins.str": "the pipeline comes first, and the path second",
+    "functools.partial": "for torchvision's weights, pass weights.transforms()",
+    "sklearn": "it exports one scaler on its own",
+    "transformers": "give its preprocessor_config.json to fromHuggingFace in JavaScript",
 }
 
 
@@ -43,7 +54,7 @@ class Step:
 
     @property
     def _definition(self) -> Any:
-        return self.value if isinstance(self.value, FunctionType) else type(self.value)
+        return self.value if isinstance(self.value, FunctionType | type) else type(self.value)
 
     @property
     def name(self) -> str:
@@ -60,8 +71,9 @@ class Step:
 
     @property
     def chance(self) -> float:
-        """How likely albumentations is to apply it."""
-        return float(getattr(self.value, "p", 1)) if self.library == "albumentations" else 1
+        """How likely it is to be applied."""
+        chance = getattr(self.value, "p", 1) if self.library.startswith(("albumentations", "torchvision")) else 1
+        return chance if isinstance(chance, int | float) else 1
 
     def read(self, readers: Mapping[str, Callable[..., Any]], *context: Any) -> Any:
         """Calls this step's reader, and names the step in whatever goes wrong."""
@@ -71,7 +83,7 @@ class Step:
             return readers[self.key](self.value, *context)
         except Refusal as refusal:
             raise self.error(str(refusal)) from None
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+        except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError) as error:
             raise self.error(f"has settings that tensorprep cannot read: {error!r}") from error
 
     def error(self, reason: str) -> ExportError:
@@ -83,10 +95,10 @@ class Step:
         if self.name.startswith("Rand") or self.name in RANDOM:
             return "is random; export the pipeline that you evaluate with"
         if isinstance(self.value, FunctionType) or self.name == "Lambda":
-            return "is a function, whose code tensorprep cannot read; write it with the library's own steps"
-        if self.name.endswith("_Weights") or self.key == "functools.partial":
-            return "is not a step that tensorprep can reproduce; for torchvision's weights, pass weights.transforms()"
-        return f"of {self.library} is not a step that tensorprep can reproduce here"
+            return "is a function, whose code tensorprep cannot read; use a step, such as v2.RGB() or Grayscale(3)"
+        key = "functools.partial" if self.name.endswith("_Weights") else self.key
+        advice = ADVICE.get(key) or ADVICE.get(self.library)
+        return "is not a step that tensorprep can reproduce" + (f"; {advice}" if advice else "")
 
 
 def steps_of(transform: Any) -> list[Step]:
@@ -96,6 +108,8 @@ def steps_of(transform: Any) -> list[Step]:
 def _flatten(step: Step) -> Iterator[Step]:
     if step.chance == 0 or step.key == "albumentations.NoOp":
         return
+    if isinstance(step.value, type):
+        raise step.error("is a class, where an instance is needed")
     if step.key in COMPOSITIONS and step.chance == 1:
         parts, place = step.value.transforms, f"{step.place}.transforms"
     elif step.key == "torch.Sequential":

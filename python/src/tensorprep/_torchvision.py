@@ -10,6 +10,7 @@ from ._steps import Json, Refusal
 
 # torchvision also takes Pillow's numbers for them.
 PILLOW_FILTERS = ("nearest", "lanczos", "bilinear", "bicubic", "box", "hamming")
+NEEDS_TENSOR = "takes a tensor, but no step before it makes one; if the pipeline is fed tensors, pass input='tensor'"
 
 
 def _convention(draft: Draft, interpolation: Any, antialias: Any, *, v2: bool) -> Json:
@@ -52,6 +53,19 @@ def _size_rule(size: Any, max_size: int | None) -> Json:
     return {"shortestEdge": _box(size)["width"], **longest}
 
 
+def _for_picture(setting: Any, draft: Draft) -> Any:
+    """v2 takes some settings as a dict, with one for each type of input."""
+    if not isinstance(setting, dict):
+        return setting
+    if draft.form == "pil":
+        kind = sys.modules["PIL.Image"].Image
+    else:
+        kind = sys.modules["torchvision.tv_tensors"].Image if draft.is_tv_image else sys.modules["torch"].Tensor
+    if kind is sys.modules["torch"].Tensor and kind not in setting:
+        raise Refusal("has a setting for each type, but none for a plain tensor; put v2.ToImage() before it")
+    return setting.get(kind, setting.get("others"))
+
+
 def resize(step: Any, draft: Draft, *, v2: bool) -> None:
     draft.resize(_size_rule(step.size, step.max_size), _convention(draft, step.interpolation, step.antialias, v2=v2))
 
@@ -78,7 +92,9 @@ def pad(step: Any, draft: Draft) -> None:
     margins = _lengths(step.padding)
     left, top, right, bottom = margins * (4 // len(margins))
     if draft.size is None:
-        raise Refusal("adds margins to a picture of unknown size; put a resize to one size, or a crop, before it")
+        raise Refusal(
+            "adds margins to a picture of unknown size; a spec has them only after a resize to one size, or a crop"
+        )
     rule = size_of(draft.size["width"] + left + right, draft.size["height"] + top + bottom)
     is_centred = right - left in (0, 1) and bottom - top in (0, 1)
     if min(margins) < 0 or not (is_centred or left == top == 0):
@@ -86,7 +102,7 @@ def pad(step: Any, draft: Draft) -> None:
     if step.padding_mode == "edge":
         raise Refusal("repeats the edge, and a spec pads with a constant or a mirror image")
     mirror = None if step.padding_mode == "constant" else step.padding_mode
-    draft.pad(rule if is_centred else {**rule, "align": "top-left"}, step.fill or 0, mirror)
+    draft.pad(rule if is_centred else {**rule, "align": "top-left"}, _for_picture(step.fill, draft) or 0, mirror)
 
 
 def grayscale(step: Any, draft: Draft) -> None:
@@ -120,6 +136,17 @@ def to_planes(_: Any, draft: Draft) -> None:
     draft.form = "tensor"
 
 
+def to_image(step: Any, draft: Draft) -> None:
+    to_planes(step, draft)
+    draft.is_tv_image = True
+
+
+def to_float_tensor(step: Any, draft: Draft) -> None:
+    """Unlike `to_tensor`, it also divides the levels of what is a tensor already."""
+    to_planes(step, draft)
+    draft.to_floats(1 / 255)
+
+
 def to_pil(step: Any, draft: Draft) -> None:
     if draft.dtype != "uint8":
         raise Refusal("truncates floats to levels, which a spec cannot do")
@@ -130,9 +157,10 @@ def to_pil(step: Any, draft: Draft) -> None:
 
 def _convert(draft: Draft, dtype: Any, scales: bool) -> None:
     name = str(dtype).removeprefix("torch.")
-    # v2 hands on what is not a tensor.
-    if draft.form != "tensor" or dtype is None or name == draft.dtype:
+    if dtype is None or name == draft.dtype:
         return
+    if draft.form != "tensor":
+        raise Refusal(NEEDS_TENSOR)
     if name not in ("float32", "float16") or draft.dtype == "float16":
         raise Refusal(f"converts {draft.dtype} to {name}, which a spec cannot do")
     draft.to_floats(1 / 255 if scales else 1)
@@ -140,11 +168,7 @@ def _convert(draft: Draft, dtype: Any, scales: bool) -> None:
 
 
 def to_dtype(step: Any, draft: Draft) -> None:
-    dtype = step.dtype
-    if isinstance(dtype, dict):
-        by_name = {getattr(kind, "__name__", kind): each for kind, each in dtype.items()}
-        dtype = by_name[next((kind for kind in ("Image", "Tensor") if kind in by_name), "others")]
-    _convert(draft, dtype, getattr(step, "scale", True))
+    _convert(draft, _for_picture(step.dtype, draft), getattr(step, "scale", True))
 
 
 def to_unscaled_tensor(step: Any, draft: Draft) -> None:
@@ -154,7 +178,7 @@ def to_unscaled_tensor(step: Any, draft: Draft) -> None:
 
 def normalize(step: Any, draft: Draft) -> None:
     if draft.form != "tensor":
-        raise Refusal("takes a tensor, but no step before it makes one")
+        raise Refusal(NEEDS_TENSOR)
     if draft.dtype == "uint8":
         raise Refusal("takes floats, but is given uint8; put the conversion that your code does before it")
     draft.normalize(step.mean, step.std)
@@ -167,8 +191,7 @@ def preset(step: Any, draft: Draft) -> None:
         draft.resize(_size_rule(step.resize_size, None), convention)
     if hasattr(step, "crop_size"):
         draft.crop(_box(step.crop_size), 0)
-    draft.form = "tensor"
-    draft.to_floats(1 / 255)
+    to_float_tensor(step, draft)
     if hasattr(step, "mean"):
         draft.normalize(step.mean, step.std)
 
@@ -204,7 +227,7 @@ READERS: dict[str, Reader] = {
     "torchvision.v2.Resize": partial(resize, v2=True),
     "torchvision.v2.RGB": to_rgb,
     "torchvision.v2.ToDtype": to_dtype,
-    "torchvision.v2.ToImage": to_planes,
+    "torchvision.v2.ToImage": to_image,
     "torchvision.v2.ToPureTensor": unchanged,
     "timm.CenterCropOrPad": center_crop,
     "timm.MaybePILToTensor": to_planes,
@@ -215,7 +238,7 @@ READERS: dict[str, Reader] = {
     "open_clip._convert_to_rgb": to_rgb,
     "open_clip.CenterCropOrPad": center_crop,
     "open_clip.MaybeConvertMode": convert_mode,
-    "open_clip.MaybeToTensor": to_tensor,
+    "open_clip.MaybeToTensor": to_float_tensor,
     "open_clip.ResizeKeepRatio": resize_keep_ratio,
     "clip._convert_image_to_rgb": to_rgb,
 }
