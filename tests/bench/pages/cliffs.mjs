@@ -1,5 +1,4 @@
 import { Preprocessor, init, presets, verify } from 'tensorprep';
-import { fixtureJson } from '../../support/check.mjs';
 import { noisePixels } from '../../support/seeded.mjs';
 import { race } from '../race.mjs';
 
@@ -24,7 +23,7 @@ export async function run() {
   await init();
   const resized = (convention) => ({ ...imagenet, resize: { shortestEdge: 256, ...convention } });
   const floats = { ...yolo, resize: { ...yolo.resize, like: 'torch-f32', antialias: false } };
-  const exported = await fixtureJson('saved/export-v1');
+  const exported = await (await fetch('/tests/fixtures/saved/export-v1.json')).json();
   const tenth = job(imagenet, 1280, 720);
   return [
     ...(await variants('1080p imagenet', job(imagenet, 1920, 1080), {
