@@ -73,6 +73,11 @@ impl Size {
     pub(crate) fn holds(self, other: Self) -> bool {
         other.width <= self.width && other.height <= self.height
     }
+
+    /// The smallest size that holds both.
+    pub(crate) fn joined(self, other: Self) -> Self {
+        Self::new(self.width.max(other.width), self.height.max(other.height))
+    }
 }
 
 impl Display for Size {

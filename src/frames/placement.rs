@@ -56,7 +56,7 @@ impl Placement {
         let size = match spec.pad.as_ref().map(|pad| pad.to) {
             None => cropped,
             Some(PadTo::Size(size)) => size,
-            Some(PadTo::AtLeast(size)) => Size::new(size.width.max(cropped.width), size.height.max(cropped.height)),
+            Some(PadTo::AtLeast(size)) => size.joined(cropped),
             Some(PadTo::MultipleOf(multiple)) => round_up(cropped, multiple),
             Some(PadTo::PastMultipleOf(multiple)) => {
                 round_up(Size::new(cropped.width + 1, cropped.height + 1), multiple)

@@ -254,7 +254,7 @@ impl<T: OutputElement> Preprocessor<T> {
     fn largest_unpadded(&self, pictures: &[Pixels]) -> Result<Size> {
         pictures.iter().try_fold(Size::square(1), |largest, pixels| {
             let frame = Placement::new(&self.spec, pixels.size(), None)?.frame;
-            Ok(Size::new(largest.width.max(frame.width), largest.height.max(frame.height)))
+            Ok(largest.joined(frame.size()))
         })
     }
 

@@ -79,7 +79,7 @@ impl RegionsPlan {
         let (border, mut largest) = (border.levels(spec)?, Size::square(1));
         for (index, region) in regions.iter().enumerate() {
             let frame = Placement::new(spec, size_before_resize(spec, index, region)?, None)?.frame;
-            largest = Size::new(largest.width.max(frame.width), largest.height.max(frame.height));
+            largest = largest.joined(frame.size());
         }
         let (mut cuts, mut mappings) =
             (Vec::with_capacity(regions.len()), Vec::<Mapping>::with_capacity(regions.len()));

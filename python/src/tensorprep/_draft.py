@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ._probes import Floats
+from ._numbers import Floats, numbers
 from ._steps import Form, Json, Refusal
 
 MAX_SIDE = 32_768
@@ -106,7 +106,7 @@ class Draft:
         self.mean, self.std = self.mean + mean * self.std, self.std * std
 
     def spec(self) -> Json:
-        spec = {key: dict(stage) if isinstance(stage, dict) else stage for key, stage in self.stages.items()}
+        spec = dict(self.stages)
         if self.channels == 1:
             spec["color"] = "gray"
         elif self.is_bgr:
@@ -115,7 +115,8 @@ class Draft:
             spec["normalize"] = {"scale": self.scale, "mean": _plain(self.mean), "std": _plain(self.std)}
         level = np.asarray(spec.get("pad", {}).get("value", 0))
         if (level != level.round().clip(0, 255)).any():
-            spec["pad"] |= {"value": _plain(((level * self.scale - self.mean) / self.std).round(9)), "units": "tensor"}
+            value = _plain(((level * self.scale - self.mean) / self.std).round(9))
+            spec["pad"] = {**spec["pad"], "value": value, "units": "tensor"}
         if self.form != "tensor":
             spec["layout"] = "nhwc"
         if self.dtype != "float32":
@@ -134,10 +135,6 @@ class Draft:
     def _check_not_half(self) -> None:
         if self.dtype == "float16":
             raise Refusal("computes in float16; convert to that last")
-
-
-def numbers(values: Any) -> Floats:
-    return np.array(values.tolist() if hasattr(values, "tolist") else values, dtype=np.float64).ravel()
 
 
 def _plain(values: Floats) -> float | list[float]:

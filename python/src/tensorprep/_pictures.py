@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _albumentations, _torchvision
-from ._draft import Draft, numbers
-from ._probes import Floats, export_file, noise, record, result_of
+from ._draft import Draft
+from ._numbers import Floats, numbers
+from ._probes import export_file, noise, record, result_of
 from ._steps import Color, ExportError, Form, Json, Step
 
 READERS = {**_torchvision.READERS, **_albumentations.READERS}

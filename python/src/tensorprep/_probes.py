@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._numbers import Floats
 from ._steps import ExportError, Json, Step
 
 VERSION = 1
 VALUES, MEANS = 128, 32
-
-Floats = NDArray[np.float64]
 
 
 def noise(seed: int, *shape: int) -> NDArray[np.uint8]:

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._probes import Floats, export_file, noise, record, result_of
+from ._numbers import Floats, numbers
+from ._probes import export_file, noise, record, result_of
 from ._steps import ExportError, Json, Refusal, Step
 
 WINDOWS: dict[str, Callable[[int], Any]] = {
@@ -65,7 +66,7 @@ def spectrogram(step: Any, draft: SoundDraft) -> None:
         "nFft": int(step.n_fft),
         "winLength": int(step.win_length),
         "hopLength": int(step.hop_length),
-        **_window(np.array(step.window.tolist())),
+        **_window(numbers(step.window)),
         "normalized": step.normalized in (True, "window"),
         "power": float(step.power),
         "center": bool(step.center),

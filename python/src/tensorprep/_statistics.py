@@ -5,15 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from ._numbers import numbers
 from ._steps import Json, Refusal
 
 
 def _finite(name: str, values: Any, count: int) -> list[float]:
-    numbers = np.broadcast_to(np.array(values.tolist() if hasattr(values, "tolist") else values, float), count)
-    if not np.isfinite(numbers).all():
-        index = int(np.argmin(np.isfinite(numbers)))
-        raise Refusal(f"has a {name} of {numbers[index]} at index {index}, and statistics must be finite")
-    return [float(number) for number in numbers]
+    flat = np.broadcast_to(numbers(values), count)
+    if not np.isfinite(flat).all():
+        index = int(np.argmin(np.isfinite(flat)))
+        raise Refusal(f"has a {name} of {flat[index]} at index {index}, and statistics must be finite")
+    return [float(number) for number in flat]
 
 
 def _fitted(scaler: Any, attribute: str) -> Any:
@@ -47,7 +48,7 @@ def robust_scaler(scaler: Any) -> Json:
 
 def min_max_scaler(scaler: Any) -> Json:
     # Not `data_min_` and `data_max_`, which do not show that a constant feature is divided by 1.
-    scale, offset = np.asarray(_fitted(scaler, "scale_"), float), np.asarray(scaler.min_, float)
+    scale, offset = numbers(_fitted(scaler, "scale_")), numbers(scaler.min_)
     low, high = (float(end) for end in scaler.feature_range)
     options = {"normtype": "minmax", "range": [low, high], "clip": bool(scaler.clip)}
     return _scaler(scaler, options, min=(low - offset) / scale, max=(high - offset) / scale)
