@@ -12,7 +12,7 @@ const outdir = join(root, 'www/dist');
 rmSync(outdir, { recursive: true, force: true });
 const demo = await context({
   absWorkingDir: join(root, 'www'),
-  entryPoints: { index: 'index.html', style: 'style.css', main: 'main.ts', worker: 'worker/index.ts' },
+  entryPoints: { index: 'index.html', style: 'style.css', main: 'main.ts', worker: 'worker/index.ts', tap: 'tap.ts' },
   loader: { '.html': 'copy' },
   bundle: true,
   splitting: true,

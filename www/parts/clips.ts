@@ -1,55 +1,102 @@
-import { transfer } from 'comlink';
 import type { VideoTransformOptions } from 'tensorprep';
-import { Section, pretty, program, rounded, worker, type Part } from '../page.js';
+import { camera } from '../page/camera.js';
+import { framesOf, type Feed } from '../page/feed.js';
+import { literal, rounded, shapeOf } from '../page/format.js';
+import { Part, type Run } from '../page/part.js';
+import { ask } from '../page/worker.js';
+import { Problem } from '../problem.js';
+import { recordedCode, videoFileCode } from '../snippets/clips.js';
+import type { AugmentedClip } from '../worker/clips.js';
 
-const [FRAMES, INTERVAL_MS] = [8, 200];
-const section = new Section('clips');
-const record = section.element<HTMLButtonElement>('record');
-/** The first clip records itself. */
-let recorded: ImageData[] = [];
-let due = 0;
+interface Recording {
+  feed: Feed;
+  frames: ImageData[];
+}
 
-record.onclick = () => (recorded = []);
+interface Settings {
+  /** Without one, a clip is recorded. */
+  clip?: File | Recording;
+  seed: string;
+  scale: string;
+  randAugment: boolean;
+  motionShift: boolean;
+  randomFlip: boolean;
+  erase: boolean;
+}
 
-function options(): VideoTransformOptions {
-  const on = (name: string) => section.field(name).checked;
+interface Result {
+  frames: ImageData[];
+  caption: string;
+  /** None while the clip is being recorded. */
+  augmented?: AugmentedClip;
+}
+
+const [FRAMES, INTERVAL_MS, LAST_SEED] = [8, 150, 2 ** 32 - 1];
+
+function optionsOf({ seed, scale, randAugment, motionShift, randomFlip, erase }: Settings): VideoTransformOptions {
+  if (!/^\d+$/.test(seed) || Number(seed) > LAST_SEED) {
+    throw new Problem(`The seed must be a whole number from 0 to ${LAST_SEED}.`, 'seed');
+  }
+  if (!(Number(scale) > 0 && Number(scale) <= 1)) {
+    throw new Problem("The smallest crop is a share of the frame's area: above 0, and at most 1.", 'scale');
+  }
   return {
-    cropScale: [Number(section.field('scale').value), 1],
-    randAugment: on('randAugment'),
-    motionShift: on('motionShift'),
-    randomFlip: on('randomFlip'),
-    eraseProbability: Number(on('erase')),
+    cropScale: [Number(scale), 1],
+    randAugment,
+    motionShift,
+    randomFlip,
+    eraseProbability: Number(erase),
     layout: 'tchw',
-    seed: Number(section.field('seed').value),
+    seed: Number(seed),
   };
 }
 
-async function augment(): Promise<void> {
-  if (recorded.length < FRAMES) return;
-  const { pictures, dims, params } = await worker.clips.augment(recorded, options());
-  section.drawAll('augmented', pictures);
-  section.write('caption', `Augmented: float32 [${dims.join(', ')}]`);
-  section.write('params', pretty(rounded(params), 100));
+async function record(feed: Feed, { signal, show }: Run<Settings, Result>): Promise<Recording> {
+  let frames: ImageData[] = [];
+  for await (const frame of framesOf(feed, signal, INTERVAL_MS)) {
+    const kept = await ask('keepFrame', { frame }, signal);
+    // A phone that is turned changes the size of its frames.
+    frames = [...frames.filter(({ width, height }) => width === kept.width && height === kept.height), kept];
+    show({ frames, caption: `Recording frame ${frames.length} of ${FRAMES} from the ${feed.name}` });
+    if (frames.length === FRAMES) break;
+  }
+  return { feed, frames };
 }
 
-export const clips: Part = {
-  code: () =>
-    program(
-      'VideoTransform',
-      `const transform = new VideoTransform(${pretty(options())});`,
-      'const { data, dims, params } = await transform.run(frames);',
-    ),
+export const clips = new Part<Settings, Result>({
+  name: 'clips',
+  usesCamera: true,
+  settings: { seed: '10', scale: '0.3', randAugment: true, motionShift: true, randomFlip: true, erase: false },
+  buttons: { record: (part) => part.change({ clip: undefined }) },
+  takeFile: (clip) => ({ clip }),
 
-  refresh: augment,
-
-  async frame(frame) {
-    if (recorded.length === FRAMES || performance.now() < due) return frame.close();
-    due = performance.now() + INTERVAL_MS;
-    const small = await worker.clips.shrink(transfer(frame, [frame]));
-    // The camera may take over from the built-in picture in the middle of a clip.
-    recorded = [...recorded.filter(({ width, height }) => width === small.width && height === small.height), small];
-    section.drawAll('recorded', recorded);
-    record.textContent = recorded.length < FRAMES ? `Recording ${recorded.length} of ${FRAMES}` : 'Record a clip';
-    await augment();
+  async run(settings, run) {
+    const [{ clip }, options, { feed }] = [settings, optionsOf(settings), camera];
+    if (clip instanceof File) {
+      const { frameCount, ...result } = await ask('augmentFile', { file: clip, count: FRAMES, options }, run.signal);
+      return run.show({ ...result, caption: `${clip.name}: ${FRAMES} frames, spread over its ${frameCount}` });
+    }
+    // A clip of the built-in picture gives way to the camera. One of the camera is kept when that stops.
+    if (!clip || (feed.name === 'camera' && clip.feed.name !== 'camera')) {
+      return run.change({ clip: await record(feed, run) });
+    }
+    const augmented = await ask('augmentFrames', { frames: clip.frames, options }, run.signal);
+    run.show({ frames: clip.frames, caption: `Recorded from the ${clip.feed.name}`, augmented });
   },
-};
+
+  code: (settings) => (settings.clip instanceof File ? videoFileCode : recordedCode)(optionsOf(settings), FRAMES),
+
+  drawControls(section, { settings: { clip } }) {
+    section.write('file-name', clip instanceof File ? clip.name : '');
+  },
+
+  drawResult(section, { frames, caption, augmented }) {
+    section.paintAll('frames', frames);
+    section.write('frames-caption', caption);
+    section.element('outcome').hidden = !augmented;
+    if (!augmented) return;
+    section.paintAll('augmented', augmented.pictures);
+    section.write('augmented-caption', `Augmented: ${shapeOf(augmented)}`);
+    section.write('params', literal(rounded(augmented.params), 110));
+  },
+});

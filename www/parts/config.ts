@@ -1,63 +1,115 @@
-import { Section, pretty, program, worker, type Part } from '../page.js';
-import type { ReaderOptions } from '../worker/config.js';
+import { literal, shapeOf } from '../page/format.js';
+import { Part } from '../page/part.js';
+import type { Section } from '../page/section.js';
+import { ask } from '../page/worker.js';
+import { Problem } from '../problem.js';
+import { processorCode, specCode } from '../snippets/config.js';
+import type { Reading, Resolved } from '../worker/config.js';
+import type { View } from '../worker/processor-view.js';
+import { EXAMPLES, inspect, textOf } from './config-text.js';
 
-const section = new Section('config');
-const text = section.field('config');
-let photo: File | undefined;
-
-text.value = pretty({
-  image_processor_type: 'CLIPImageProcessor',
-  size: { shortest_edge: 224 },
-  crop_size: 224,
-  resample: 3,
-  do_normalize: true,
-});
-
-section.onFiles(async (file) => {
-  if (/\.json$/i.test(file.name)) text.value = await file.text();
-  else photo = file;
-});
-
-function options(): ReaderOptions {
-  return {
-    backend: section.field('backend').value,
-    processor: section.field('processor').value.trim() || undefined,
-  } as ReaderOptions;
+interface Settings {
+  /** A file is replaced by its text, once that has been read. */
+  config: string | File;
+  photo?: File;
+  backend: 'torchvision' | 'pil';
+  processor: string;
 }
 
-const isTimm = (json: string) => /"(pretrained_cfg|input_size)"/.test(json);
+interface Result extends Resolved {
+  reading: Reading;
+  /** None if the photo could not be used. */
+  view?: View;
+}
 
-function parsed(): object {
-  try {
-    return JSON.parse(text.value);
-  } catch (cause) {
-    throw new Error(`The config is not JSON: ${(cause as Error).message}`, { cause });
+const example = (name: keyof typeof EXAMPLES) => ({ config: JSON.stringify(EXAMPLES[name], null, 2) });
+
+function readingOf(text: string, { backend, processor }: Settings): Reading {
+  const found = inspect(text);
+  if (found instanceof Problem) throw found;
+  const { config, reader, namesClass } = found;
+  if (reader !== 'fromHuggingFace') return { config, reader };
+  if (namesClass) return { config, reader, options: { backend } };
+  if (!processor.trim())
+    throw new Problem('This config names no class. Give one, such as ViTImageProcessor.', 'processor');
+  return { config, reader, options: { backend, processor: processor.trim() } };
+}
+
+/** Says how to read pictures of a processor's values, of which there may be too many to draw. */
+function legend(drawn: number, count: number): string {
+  return `${drawn < count ? `The first ${drawn} are drawn. ` : ''}The lowest value is black, and the highest white.`;
+}
+
+function drawView(section: Section, { tiles, patches, count = 0, grid }: View, name: string): void {
+  section.element('tiles-figure').hidden = !tiles;
+  section.element('patches-figure').hidden = !patches;
+  section.element('grid-figure').hidden = !grid;
+  if (tiles) {
+    const ofProcessor = `${name} as ${count} ${count === 1 ? 'picture' : 'tiles'}. ${legend(tiles.length, count)}`;
+    section.paintAll('tiles', tiles);
+    section.write('tiles-caption', count ? ofProcessor : `${name}, as the model sees it`);
+  }
+  if (patches) {
+    section.paint('patches', patches);
+    section.write(
+      'patches-caption',
+      `pixel_values, a row for each of ${count} patches. ${legend(patches.height, count)}`,
+    );
+  }
+  if (grid) {
+    const { photo, xs, ys } = grid;
+    const lines = [...xs.map((x) => `M${x} 0V${photo.height}`), ...ys.map((y) => `M0 ${y}H${photo.width}`)];
+    section.paint('photo', photo);
+    section.trace('grid', photo, lines.join(''));
+    section.write('grid-caption', `${name}, in ${xs.length - 1} × ${ys.length - 1} patches`);
   }
 }
 
-export const config: Part = {
-  code() {
-    const [reader, rest] = isTimm(text.value)
-      ? ['fromTimm', '']
-      : ['fromHuggingFace', `, ${JSON.stringify(options())}`];
-    return program(
-      `${reader}, Preprocessor`,
-      `const config = ${text.value.trim()};`,
-      `const prep = new Preprocessor(${reader}(config${rest}));`,
-      'const { type, data, dims } = await prep.run(photo);',
-    );
+export const config = new Part<Settings, Result>({
+  name: 'config',
+  settings: { ...example('clip'), backend: 'torchvision', processor: '' },
+  buttons: {
+    clip: (part) => part.change(example('clip')),
+    timm: (part) => part.change(example('timm')),
+    tiles: (part) => part.change(example('tiles')),
+    patches: (part) => part.change(example('patches')),
+    sample: (part) => part.change({ photo: undefined }),
   },
+  takeFile: (file) => (/\.json$/i.test(file.name) ? { config: file } : { photo: file }),
 
-  async refresh() {
+  async run(settings, { signal, show, change }) {
+    if (settings.config instanceof File) return change({ config: await textOf(settings.config) });
+    const reading = readingOf(settings.config, settings);
+    const resolved = { reading, ...(await ask('resolveConfig', reading, signal)) };
     try {
-      const { spec, picture, dims } = await worker.config.run(parsed(), isTimm(text.value), options(), photo);
-      section.write('spec', pretty(spec));
-      section.draw('tensor', picture);
-      section.write('caption', `${photo?.name ?? 'The built-in sample'}: float32 [${dims.join(', ')}]`);
+      show({ ...resolved, view: await ask('applyConfig', { ...resolved, photo: settings.photo }, signal) });
     } catch (error) {
-      for (const id of ['spec', 'caption']) section.write(id, '–');
-      section.draw('tensor', new ImageData(1, 1));
+      // The spec and the code do not depend on the photo.
+      if ((error as Problem).field === 'file') show(resolved);
       throw error;
     }
   },
-};
+
+  code: (_, { reading, spec }) => (spec ? specCode(reading) : processorCode(reading)),
+
+  drawControls(section, { settings, shown }) {
+    const found = typeof settings.config === 'string' ? inspect(settings.config) : undefined;
+    const known = found instanceof Problem ? undefined : found;
+    const isOfOther = known !== undefined && known.reader !== 'fromHuggingFace';
+    section.control('backend').disabled = isOfOther || Boolean(shown?.result.ignoresBackend);
+    section.control('processor').disabled = isOfOther || Boolean(known?.namesClass);
+    section.control('sample').hidden = !settings.photo;
+    section.write('file-name', settings.photo?.name ?? '');
+  },
+
+  drawResult(section, { spec, view }, { photo }) {
+    const outputs = view?.outputs.map(
+      (each) => `${each.name}: ${shapeOf(each)}${each.values ? ` = ${each.values.join(', ')}` : ''}`,
+    );
+    section.element('spec-figure').hidden = !spec;
+    section.write('spec', spec ? literal(spec, 70) : '');
+    for (const id of ['view', 'outputs-figure']) section.element(id).hidden = !view;
+    section.write('outputs', outputs?.join('\n') ?? '');
+    if (view) drawView(section, view, photo?.name ?? 'The built-in sample');
+  },
+});

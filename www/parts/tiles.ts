@@ -1,64 +1,64 @@
-import { proxy } from 'comlink';
-import { Section, program, reporting, worker, type Part } from '../page.js';
-import type { Progress, Settings } from '../worker/tiles.js';
+import { rounded } from '../page/format.js';
+import { Part, isAtWork } from '../page/part.js';
+import { ask } from '../page/worker.js';
+import { tilesCode } from '../snippets/tiles.js';
+import type { Look } from '../worker/rasters.js';
+import type { Progress, TileSettings } from '../worker/tiles.js';
 
-const section = new Section('tiles');
-const cancel = section.element<HTMLButtonElement>('cancel');
-let file: File | undefined;
-let runs = 0;
-
-section.onFiles((chosen) => void (file = chosen));
-section.element('run').onclick = () => reporting(run);
-cancel.onclick = () => worker.tiles.cancel();
-
-function settings(): Settings {
-  const [size, edge, blend] = ['size', 'edge', 'blend'].map((name) => section.field(name).value);
-  return { size: Number(size), stride: (Number(size) * 7) / 8, edge, blend } as Settings;
+interface Settings extends Omit<TileSettings, 'grid'> {
+  size: string;
+  edge: TileSettings['grid']['edge'];
 }
 
-function show({ source, stitched, lastTiles, outlines, done, total }: Progress): void {
-  const context = section.draw('grid', source);
-  context.lineWidth = source.width / context.canvas.clientWidth;
-  context.strokeStyle = '#ffffffb0';
-  for (const { x, y, width, height } of outlines) context.strokeRect(x, y, width, height);
-  section.draw('stitched', stitched);
-  section.drawAll('edges', lastTiles);
-  section.element<HTMLProgressElement>('progress').value = done / total;
-  section.write('count', `${done} of ${total} tiles`);
+function tileSettings({ file, size, edge, blend }: Settings): TileSettings {
+  return { file, grid: { size: Number(size), stride: (Number(size) * 7) / 8, edge }, blend };
 }
 
-async function run(): Promise<void> {
-  const id = ++runs;
-  cancel.disabled = false;
-  section.write('name', `${file?.name ?? 'The built-in sample'}, with its grid`);
-  try {
-    const finished = await worker.tiles.run(
-      file,
-      settings(),
-      proxy((progress) => id === runs && show(progress)),
-    );
-    if (!finished && id === runs) section.write('count', 'Cancelled');
-  } finally {
-    if (id === runs) cancel.disabled = true;
-  }
+function describe(look: Look): string {
+  const { nodata, scale = 1 } = look.options;
+  const missing = nodata === undefined ? '' : ` Its nodata, ${nodata}, is left clear.`;
+  if (look.kind !== 'stretch') return look.kind === 'palette' ? `In its palette's colours.${missing}` : '';
+  if (look.stretch.range) return `Its one value, ${rounded(look.limits[0][0] / scale)}, is white.${missing}`;
+  const spans = look.limits.map((limits) => rounded(limits.map((limit) => limit / scale)).join(' to '));
+  return `Stretched between percentiles ${look.stretch.percentiles!.join(' and ')}: ${spans.join(', ')}.${missing}`;
 }
 
-export const tiles: Part = {
-  code() {
-    const { size, stride, edge, blend } = settings();
-    return program(
-      'gridWindows, rasterFromGeoTiff, Stitcher, TileDataset',
-      "import { fromBlob } from 'geotiff';",
-      'const image = rasterFromGeoTiff(await (await fromBlob(file)).getImage());',
-      `const windows = gridWindows(image, { size: ${size}, stride: ${stride}, edge: '${edge}' });`,
-      'const tiles = new TileDataset([{ image }], windows, { scale: 1 / 255 });',
-      `const stitcher = new Stitcher(image, { channels: 1, blend: '${blend}' });`,
-      'for (const [index, window] of windows.entries()) {',
-      '  stitcher.add(window, await model((await tiles.get(index)).image));',
-      '}',
-      'const result = stitcher.result();',
-    );
+export const tiles = new Part<Settings, Progress>({
+  name: 'tiles',
+  settings: { size: '256', edge: 'pad', blend: 'hann' },
+  buttons: { sample: (part) => part.change({ file: undefined }), cancel: (part) => part.stop() },
+  takeFile: (file) => ({ file }),
+
+  async run(settings, { signal, show }) {
+    show(await ask('stitchTiles', tileSettings(settings), signal, show));
   },
 
-  refresh: run,
-};
+  // Until a GeoTIFF has been measured, it is not known how it will be stretched.
+  code: (settings, { view }) => view && tilesCode(tileSettings(settings), view.look),
+
+  drawControls(section, state) {
+    const { settings, phase, shown } = state;
+    const progress = phase === 'waiting' || phase === 'failed' ? undefined : shown?.result;
+    const count = progress && `${progress.view ? '' : 'Measuring: '}${progress.done} of ${progress.total} tiles`;
+    section.write('file-name', settings.file?.name ?? '');
+    section.control('sample').hidden = !settings.file;
+    section.control('cancel').disabled = !isAtWork(state);
+    section.element<HTMLProgressElement>('progress').value = progress ? progress.done / progress.total : 0;
+    section.write('count', phase === 'stopped' ? 'Cancelled' : phase === 'waiting' ? 'Opening…' : (count ?? ''));
+  },
+
+  drawResult(section, { view }, { file }) {
+    section.element('view').hidden = !view;
+    if (!view) return;
+    const { look, size, source, stitched, lastTiles, outlines } = view;
+    const boxes = outlines.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}Z`);
+    section.paint('source', source);
+    section.trace('grid', source, boxes.join(''));
+    section.write(
+      'caption',
+      `${file?.name ?? 'The built-in sample'}, ${size.width} × ${size.height}. ${describe(look)}`,
+    );
+    section.paint('stitched', stitched);
+    section.paintAll('last-tiles', lastTiles);
+  },
+});

@@ -1,13 +1,42 @@
-import { Preprocessor, VideoTransform, presets, toImageData, type VideoTransformOptions } from 'tensorprep';
+import { Preprocessor, VideoTransform, presets, toImageData } from 'tensorprep';
+import type { Clip, ClipParams, Tensor, VideoTransformOptions } from 'tensorprep';
+import { blaming, needWebCodecs } from '../problem.js';
+import { loaded, type Context } from './task.js';
 
-/** A small copy to keep. Holding a camera's own frames would stall it. */
-export async function shrink(frame: VideoFrame): Promise<ImageData> {
-  const prep = new Preprocessor({ resize: { shortestEdge: 270 }, dtype: 'uint8' });
-  return toImageData(await prep.run(frame).finally(() => frame.close()));
+export interface AugmentedClip {
+  pictures: ImageData[];
+  dims: number[];
+  params: ClipParams;
 }
 
-export async function augment(frames: ImageData[], options: VideoTransformOptions) {
-  const clip = await new VideoTransform(options).run(frames);
-  const pictures = frames.map((_, index) => toImageData(clip, presets.imagenet, { index }));
-  return { pictures, dims: clip.dims, params: clip.params };
+const THUMBNAIL = { resize: { fit: { width: 256, height: 256 }, upscale: false }, dtype: 'uint8' } as const;
+
+export async function augmentFrames(input: { frames: Clip; options: VideoTransformOptions }): Promise<AugmentedClip> {
+  const clip = await new VideoTransform(input.options).run(input.frames);
+  return { pictures: picturesOf(clip, presets.imagenet), dims: clip.dims, params: clip.params };
+}
+
+/** Augments `count` frames that are spread evenly over a video file. It also gives small pictures of them. */
+export async function augmentFile(
+  { file, count, options }: { file: File; count: number; options: VideoTransformOptions },
+  { signal }: Context<never>,
+): Promise<{ frames: ImageData[]; frameCount: number; augmented: AugmentedClip }> {
+  needWebCodecs();
+  const { openVideo } = await loaded(import('tensorprep/media'));
+  const explain = (cause: string) => `“${file.name}” could not be read as a video: ${cause}`;
+  return blaming('file', explain, async () => {
+    const video = await openVideo(file, { signal });
+    try {
+      const frames = video.clip({ count }, { signal });
+      const small = await new Preprocessor(THUMBNAIL).runBatch(frames);
+      const augmented = await augmentFrames({ frames, options });
+      return { frames: picturesOf(small), frameCount: video.frameCount, augmented };
+    } finally {
+      video.dispose();
+    }
+  });
+}
+
+function picturesOf(batch: Tensor<'float32' | 'uint8'>, spec = {}): ImageData[] {
+  return Array.from({ length: batch.dims[0] }, (_, index) => toImageData(batch, spec, { index }));
 }

@@ -1,26 +1,55 @@
 // All the arithmetic of the demo runs here, off the page's thread.
-import { expose, proxy } from 'comlink';
+import { expose } from 'comlink';
 import { init } from 'tensorprep';
-import * as clips from './clips.js';
-import * as config from './config.js';
-import * as live from './live.js';
-import * as normalise from './normalise.js';
-import * as tiles from './tiles.js';
+import { Problem } from '../problem.js';
+import { augmentFile, augmentFrames } from './clips.js';
+import { applyConfig, resolveConfig } from './config.js';
+import { prepareFrame } from './live.js';
+import { normaliseFrame } from './normalise.js';
+import { keepFrame } from './pictures.js';
+import { maskRegion } from './regions.js';
+import { hearMore, hearWhole } from './sound.js';
+import type { Context } from './task.js';
+import { stitchTiles } from './tiles.js';
 
 const tasks = {
-  live: proxy({ ...live }),
-  normalise: proxy({ ...normalise }),
-  clips: proxy({ ...clips }),
-  tiles: proxy({ ...tiles }),
-  config: proxy({ ...config }),
+  prepareFrame,
+  maskRegion,
+  normaliseFrame,
+  keepFrame,
+  augmentFrames,
+  augmentFile,
+  stitchTiles,
+  resolveConfig,
+  applyConfig,
+  hearWhole,
+  hearMore,
 };
 export type Tasks = typeof tasks;
 
-// Calls that arrive while the wasm loads wait for it.
-const loaded = init();
-expose(tasks, {
-  postMessage: (message, transfer) => postMessage(message, { transfer }),
-  addEventListener: (type, listener) =>
-    addEventListener(type, (event) => loaded.finally(() => (listener as EventListener)(event))),
-  removeEventListener() {},
-});
+/** An error would lose its `field` on the way to the page. */
+export type Answer = { output: unknown } | { message: string; field?: string };
+
+let current: AbortController | undefined;
+
+const service = {
+  /** Does a task, and then closes the `frame` of its input, if it has one. */
+  async perform(name: keyof Tasks, input: object, report: (soFar: unknown) => unknown = () => {}): Promise<Answer> {
+    const { signal } = (current = new AbortController());
+    try {
+      await init();
+      const task = tasks[name] as (input: object, context: Context<unknown>) => Promise<unknown>;
+      return { output: await task(input, { signal, report }) };
+    } catch (error) {
+      const { message, field } = Problem.from(error);
+      return { message, field };
+    } finally {
+      (input as { frame?: VideoFrame }).frame?.close();
+    }
+  },
+
+  abort: () => current?.abort(),
+};
+export type Service = typeof service;
+
+expose(service);

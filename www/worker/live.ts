@@ -1,61 +1,62 @@
 import { Preprocessor, presets, toImageData, unstack, type Tensor } from 'tensorprep';
-import { GpuPreprocessor } from 'tensorprep/webgpu';
-import { TensorPainter } from './painter.js';
+import { compareWithCanvas, type Comparison } from './canvas-resize.js';
+import { runOnGpu } from './gpu.js';
+import { pictureOf } from './pictures.js';
 
 export type Preset = keyof typeof presets;
 
-interface Result {
+interface Input {
+  frame: VideoFrame;
+  preset: Preset;
+  onGpu: boolean;
+  quality: ImageSmoothingQuality;
+}
+
+export interface PreparedFrame {
+  source: ImageData;
+  format: string | null;
   picture: ImageData | ImageBitmap;
   dims: number[];
   /** Each channel's mean, then its deviation. */
   moments: number[];
   ms: number;
-  difference?: number;
+  canvas: Comparison;
+  /** The largest difference of the GPU's tensor from the CPU's. */
+  fromCpu?: number;
 }
 
-let painter: TensorPainter | undefined;
-let current: { preset: Preset; cpu: Preprocessor; gpu?: GpuPreprocessor; out?: Float32Array } | undefined;
+let current: { preset: Preset; prep: Preprocessor; out?: Float32Array } | undefined;
 
-/** Why WebGPU cannot be used, or ''. */
-export async function whyNoGpu(): Promise<string> {
-  if (!navigator.gpu) return 'This browser has no WebGPU.';
-  const adapter = await navigator.gpu.requestAdapter();
-  if (!adapter) return 'This browser found no GPU for WebGPU.';
-  painter = new TensorPainter(await adapter.requestDevice());
-  return '';
-}
+export async function prepareFrame({ frame, preset, onGpu, quality }: Input): Promise<PreparedFrame> {
+  const spec = presets[preset];
+  if (current?.preset !== preset) current = { preset, prep: new Preprocessor(spec) };
+  const start = performance.now();
+  const onCpu = await current.prep.run(frame, { out: current.out });
+  const cpuMs = performance.now() - start;
+  current.out = onCpu.data;
 
-export async function run(frame: VideoFrame, preset: Preset, onGpu: boolean): Promise<Result> {
-  try {
-    const spec = presets[preset];
-    if (current?.preset !== preset) {
-      current?.gpu?.dispose();
-      current = { preset, cpu: new Preprocessor(spec) };
-    }
-    let start = performance.now();
-    const tensor = await current.cpu.run(frame, { out: current.out });
-    const [ms, { dims }] = [performance.now() - start, tensor];
-    current.out = tensor.data;
-    if (!onGpu || !painter) return { picture: toImageData(tensor, spec), dims, moments: moments(tensor), ms };
-
-    current.gpu ??= await GpuPreprocessor.create(spec, { device: painter.device });
-    start = performance.now();
-    const result = await current.gpu.run(frame);
-    await painter.device.queue.onSubmittedWorkDone();
-    const gpuMs = performance.now() - start;
-    // Only the figures need the tensor back. The picture is drawn from the buffer.
-    const back = await result.read();
-    const difference = back.data.reduce((largest, value, i) => Math.max(largest, Math.abs(value - tensor.data[i])), 0);
-    return { picture: painter.paint(result, spec), dims, moments: moments(back), ms: gpuMs, difference };
-  } finally {
-    frame.close();
-  }
+  const gpu = onGpu ? await runOnGpu(frame, spec) : undefined;
+  const tensor = gpu?.tensor ?? onCpu;
+  const levels = toImageData(tensor, spec);
+  return {
+    source: await pictureOf(frame),
+    format: frame.format,
+    picture: gpu?.picture ?? levels,
+    dims: tensor.dims,
+    moments: moments(tensor),
+    ms: gpu?.ms ?? cpuMs,
+    canvas: compareWithCanvas(frame, levels, onCpu.mapping, spec, quality),
+    fromCpu: gpu?.tensor.data.reduce((largest, value, i) => Math.max(largest, Math.abs(value - onCpu.data[i])), 0),
+  };
 }
 
 function moments(batch: Tensor): number[] {
   return unstack(unstack(batch)[0]).flatMap(({ data }) => {
     let [sum, squares] = [0, 0];
-    for (const value of data as Float32Array) [sum, squares] = [sum + value, squares + value * value];
+    for (let i = 0; i < data.length; i++) {
+      sum += data[i];
+      squares += data[i] * data[i];
+    }
     const mean = sum / data.length;
     return [mean, Math.sqrt(Math.max(0, squares / data.length - mean * mean))];
   });

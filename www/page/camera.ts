@@ -1,0 +1,78 @@
+// The webcam, and the bar that starts and stops it. The built-in picture plays whenever the camera does not.
+import { messageOf } from '../problem.js';
+import { closeDevice, openDevice } from './devices.js';
+import { builtInFeed, cameraFeed, type Feed } from './feed.js';
+
+type State =
+  { phase: 'unasked' | 'asking' } | { phase: 'on'; stream: MediaStream; feed: Feed } | { phase: 'off'; reason: string };
+
+class Camera {
+  /** Called when `feed` has become another. */
+  onChange?: () => void;
+  readonly #bar = document.getElementById('camera')!;
+  readonly #button = this.#bar.querySelector('button')!;
+  #state: State = { phase: 'unasked' };
+  #isWanted = false;
+
+  constructor() {
+    this.#button.onclick = () => (this.#state.phase === 'off' ? this.#start() : this.#stop('The camera is off.'));
+  }
+
+  get feed(): Feed {
+    return this.#state.phase === 'on' ? this.#state.feed : builtInFeed;
+  }
+
+  /** Says whether the part in view takes frames. The first that does asks for the camera. */
+  offer(isWanted: boolean): void {
+    this.#isWanted = isWanted;
+    if (isWanted && this.#state.phase === 'unasked') void this.#start();
+    this.#draw();
+  }
+
+  async #start(): Promise<void> {
+    const asking: State = { phase: 'asking' };
+    this.#become(asking);
+    let stream: MediaStream | undefined;
+    try {
+      stream = await openDevice('camera');
+      const video = Object.assign(document.createElement('video'), { srcObject: stream, muted: true });
+      video.playsInline = true;
+      await video.play();
+      // The user may have cancelled meanwhile.
+      if (this.#state !== asking) return closeDevice(stream);
+      stream.getVideoTracks()[0].onended = () => this.#stop('The camera has been disconnected.');
+      this.#become({ phase: 'on', stream, feed: cameraFeed(video) });
+    } catch (error) {
+      if (stream) closeDevice(stream);
+      if (this.#state === asking) this.#stop(messageOf(error));
+    }
+  }
+
+  #stop(reason: string): void {
+    if (this.#state.phase === 'on') closeDevice(this.#state.stream);
+    this.#become({ phase: 'off', reason });
+  }
+
+  #become(state: State): void {
+    const before = this.feed;
+    this.#state = state;
+    this.#draw();
+    if (this.feed !== before) this.onChange?.();
+  }
+
+  /** A camera that runs can be stopped from every part. */
+  #draw(): void {
+    const state = this.#state;
+    const [notice, action] =
+      state.phase === 'on'
+        ? ['The camera is on.', 'Stop the camera']
+        : state.phase === 'off'
+          ? [`${state.reason} Meanwhile, a built-in picture plays.`, 'Start the camera']
+          : ['Waiting for the camera. Meanwhile, a built-in picture plays.', 'Cancel'];
+    this.#bar.hidden = !this.#isWanted && state.phase !== 'on';
+    this.#bar.querySelector('p')!.textContent = notice;
+    this.#button.textContent = action;
+  }
+}
+
+export const camera = new Camera();
