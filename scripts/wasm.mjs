@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { nameByLikeness } from './function-order.mjs';
-import { stripPanics } from './panics.mjs';
+import { rewrite } from './rewrite.mjs';
 import { progress, root, run, stop } from './shell.mjs';
 import { shortenNames } from './short-names.mjs';
 import { TARGET } from './toolchain.mjs';
@@ -22,7 +22,7 @@ export async function buildWasm(name, { features, gzip }) {
   // With a default module path in the glue, bundlers would emit a second copy of the wasm.
   const glue = ['--target', 'web', '--omit-default-module-path', '--out-name', name];
   run('wasm-bindgen', [compile(features), ...glue, '--out-dir', generated]);
-  await stripPanics(file('_bg.wasm'));
+  await rewrite(file('_bg.wasm'));
   optimise(file('_bg.wasm'), file('.wasm'));
   if (!process.env.PROFILE) shortenNames(file('.wasm'), file('.js'));
   for (const ending of ['_bg.wasm', '_bg.wasm.d.ts']) rmSync(file(ending));
@@ -44,7 +44,11 @@ export async function buildWasm(name, { features, gzip }) {
 function compile(features) {
   // Panic locations would otherwise publish the builder's home folder.
   const remap = `--remap-path-prefix=${join(process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry/src')}=crates`;
-  const flags = ['--config', `target.${TARGET}.rustflags=${JSON.stringify([remap])}`];
+  // For the second, see `Number` in `src/error.rs`.
+  const flags = [
+    '--config',
+    `target.${TARGET}.rustflags=${JSON.stringify([remap, '--cfg=javascript_spells_numbers'])}`,
+  ];
   const crate = ['--package', 'tensorprep-bindings', '--no-default-features', `--features=${features.join()}`];
   run('cargo', ['build', '--release', '--locked', '--target', TARGET, ...crate, ...flags]);
   return resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', TARGET, 'release/tensorprep_bindings.wasm');

@@ -14,6 +14,13 @@ pub trait Buffer {
 pub trait Input: Buffer {
     /// Fills `into` with the bytes from `offset` on.
     fn read(&self, offset: usize, into: &mut [u8]);
+
+    /// Reads `len` bytes at `offset`, and again every `stride` bytes, to the front of each `into_stride` bytes of `into`.
+    fn read_rows(&self, offset: usize, stride: usize, len: usize, into: &mut [u8], into_stride: usize) {
+        for (y, row) in into.chunks_mut(into_stride).enumerate() {
+            self.read(offset + y * stride, &mut row[..len]);
+        }
+    }
 }
 
 /// A buffer that can be written.

@@ -1,6 +1,7 @@
 //! The inner loops: slices in, slices out. Pictures are planar here, and rows are whole blocks of [`BLOCK`] samples.
 
 pub mod color;
+pub mod fixed_point;
 pub mod linear;
 pub mod moments;
 pub mod planes;

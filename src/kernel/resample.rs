@@ -1,27 +1,14 @@
-//! The two passes of a resize, on one plane.
+//! The two passes of a resize.
 
 use std::ops::Range;
 
 use bytemuck::{Zeroable, cast};
 
 use super::BLOCK;
-use super::transpose::{Pairs, Tile, WideBlock};
+use super::fixed_point::{Estimate, FRACTION_BITS, Split, add_dot};
+use super::transpose::{Columns, Pairs, Tile, WideBlock};
 use super::weights::{Arithmetic, Table};
 use crate::simd::{F32x4, I16x8, I32x4, U8x16, Zip};
-
-/// The bits in the lower half of a split weight.
-const LOW_BITS: u32 = 11;
-
-/// How the weights of two neighbouring taps are held in two words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Packing {
-    /// Both as i16 in the first word.
-    Narrow,
-    /// Too large for that: the upper bits of both in the first word, and the lower bits in the second.
-    Split,
-    /// A word each.
-    Whole,
-}
 
 /// The taps of one output.
 #[derive(Clone, Debug)]
@@ -30,14 +17,17 @@ struct Span {
     samples: Range<usize>,
     /// Its part of [`Convolution::weights`].
     weights: Range<usize>,
+    /// It only serves [`Arithmetic::Bytes`].
+    estimate: Estimate,
 }
 
 /// A [`Table`] with its weights packed for one of the two passes, which are its methods.
 pub struct Convolution {
     spans: Vec<Span>,
+    /// The weights of two neighbouring taps. Where they are multiplied as i16, the first word has the high parts of
+    /// both, and the second the low parts. Otherwise they have a word each.
     weights: Vec<[i32; 2]>,
-    packing: Packing,
-    shift: u32,
+    split: Split,
     arithmetic: Arithmetic,
 }
 
@@ -55,30 +45,27 @@ impl Convolution {
     }
 
     fn new(table: &Table, arithmetic: Arithmetic, whole: bool, place: &dyn Fn(i32) -> (usize, usize)) -> Self {
-        let narrow = table.weights.iter().all(|&weight| i16::try_from(weight).is_ok());
-        let packing = match (whole, narrow) {
-            (true, _) => Packing::Whole,
-            (false, true) => Packing::Narrow,
-            (false, false) => Packing::Split,
-        };
+        let is_fixed = arithmetic == Arithmetic::Bytes;
+        let scale = if is_fixed { FRACTION_BITS - table.shift } else { 0 };
+        // Under any other arithmetic the weights stay whole, as high parts with no low bits.
+        let largest = table.weights.iter().filter(|_| is_fixed).fold(0, |largest, weight| largest.max(weight.abs()));
+        let split = Split::for_largest(largest << scale);
         let both = |a: i32, b: i32| a & 0xffff | b << 16;
-        let low = (1 << LOW_BITS) - 1;
-        let mut convolution = Self { spans: Vec::new(), weights: Vec::new(), packing, shift: table.shift, arithmetic };
+        let mut convolution = Self { spans: Vec::new(), weights: Vec::new(), split, arithmetic };
         for window in &table.windows {
             let (taps, (first, lead)) = (table.taps(window), place(window.start));
-            let tap = |i: usize| taps.get(i.wrapping_sub(lead)).copied().unwrap_or(0);
-            let at = convolution.weights.len();
-            for i in (0..lead + taps.len()).step_by(2) {
-                let (a, b) = (tap(i), tap(i + 1));
-                convolution.weights.push(match packing {
-                    Packing::Narrow => [both(a, b), 0],
-                    Packing::Split => [both(a >> LOW_BITS, b >> LOW_BITS), both(a & low, b & low)],
-                    Packing::Whole => [a, b],
-                });
+            let tap = |i: usize| taps.get(i.wrapping_sub(lead)).map_or(0, |weight| weight << scale);
+            let (at, len) = (convolution.weights.len(), lead + taps.len());
+            for i in (0..len).step_by(2) {
+                let ([a, a_low], [b, b_low]) = (split.parts(tap(i)), split.parts(tap(i + 1)));
+                convolution.weights.push(if whole { [a, b] } else { [both(a, b), both(a_low, b_low)] });
             }
-            convolution
-                .spans
-                .push(Span { samples: first..first + lead + taps.len(), weights: at..convolution.weights.len() });
+            let estimate = Estimate::new(split, (0..len).map(tap));
+            convolution.spans.push(Span {
+                samples: first..first + len,
+                weights: at..convolution.weights.len(),
+                estimate,
+            });
         }
         convolution
     }
@@ -88,47 +75,67 @@ impl Convolution {
         self.spans[output].samples.clone()
     }
 
-    /// The horizontal pass under [`Arithmetic::Bytes`], from a band's `pairs` to 16 rows of `stride` blocks.
-    pub fn horizontal(&self, pairs: &[Pairs], rows: &mut [U8x16], stride: usize) {
-        let shift = self.shift;
-        match self.packing {
-            Packing::Split => self.columns(pairs, rows, stride, |p, w| fixed::<true>(p.iter().copied().zip(w), shift)),
-            _ => self.columns(pairs, rows, stride, |p, w| fixed::<false>(p.iter().copied().zip(w), shift)),
-        }
-    }
-
-    /// The horizontal pass under any other arithmetic, whose results stay unrounded.
-    pub fn horizontal_wide(&self, pairs: &[Pairs], rows: &mut [WideBlock], stride: usize) {
-        if self.packing == Packing::Whole {
-            self.columns(pairs, rows, stride, |pairs, weights| {
-                cast(pairs.iter().zip(weights).fold([F32x4::zeroed(); 4], |sums, (pairs, &weights)| {
-                    let pairs: WideBlock = cast(*pairs);
-                    let sums = add_scaled(sums, pairs.map(|v| (v & I32x4::splat(0xffff)).to_f32()), weights[0]);
-                    add_scaled(sums, pairs.map(|v| (v >> 16).to_f32()), weights[1])
-                }))
-            });
-        } else {
-            self.columns(pairs, rows, stride, |pairs, weights| {
-                pairs.iter().zip(weights).fold(WideBlock::zeroed(), |sums, (&pairs, w)| add_dot(sums, pairs, w[0]))
-            });
+    /// The horizontal pass under [`Arithmetic::Bytes`], from a band's `columns` to 16 rows of `stride` blocks in each
+    /// plane. A grey picture has only the first.
+    pub fn horizontal(&self, columns: &[Columns], mut planes: [&mut [U8x16]; 3], stride: usize) {
+        let (mut tiles, unit) = ([[U8x16::zeroed(); BLOCK]; 3], self.split.unit());
+        let mut rest = &self.weights[..];
+        for (block, spans) in self.spans.chunks(BLOCK).enumerate() {
+            // A bit for each slot of `tiles` that needs its exact sum.
+            let mut doubtful = 0_u64;
+            if planes[1].is_empty() {
+                doubtful = (1 << spans.len()) - 1;
+            } else {
+                for (slot, span) in (0..BLOCK).zip(spans) {
+                    let weights;
+                    (weights, rest) = rest.split_at(span.weights.end - span.weights.start);
+                    let columns = &columns[span.samples.start / 2..][..weights.len()];
+                    let [red, green, blue] =
+                        span.estimate.levels(unit, columns, weights, |columns, plane| columns[plane]);
+                    (tiles[0][slot], tiles[1][slot], tiles[2][slot]) = (red.0, green.0, blue.0);
+                    doubtful |=
+                        (u64::from(red.1) | u64::from(green.1) << BLOCK | u64::from(blue.1) << (2 * BLOCK)) << slot;
+                }
+            }
+            while doubtful != 0 {
+                let bit = doubtful.trailing_zeros() as usize;
+                let (plane, slot) = (bit / BLOCK, bit % BLOCK);
+                let (columns, weights) = self.taps(&spans[slot], columns);
+                tiles[plane][slot] = self.split.exact(columns.iter().map(|columns| columns[plane]).zip(weights));
+                doubtful &= doubtful - 1;
+            }
+            for (tile, rows) in tiles.iter().zip(&mut planes).filter(|(_, rows)| !rows.is_empty()) {
+                U8x16::transpose(tile, &mut rows[block..], stride);
+            }
         }
     }
 
     #[inline(always)]
-    fn columns<T: Tile + Zeroable>(
-        &self,
-        pairs: &[Pairs],
-        rows: &mut [T],
-        stride: usize,
-        column: impl Fn(&[Pairs], &[[i32; 2]]) -> T,
-    ) {
-        let mut tile = [T::zeroed(); BLOCK];
-        for (block, spans) in self.spans.chunks(BLOCK).enumerate() {
-            for (slot, span) in tile.iter_mut().zip(spans) {
-                let weights = &self.weights[span.weights.clone()];
-                *slot = column(&pairs[span.samples.start / 2..][..weights.len()], weights);
+    fn taps<'a>(&'a self, span: &Span, columns: &'a [Columns]) -> (&'a [Columns], &'a [[i32; 2]]) {
+        let weights = &self.weights[span.weights.clone()];
+        (&columns[span.samples.start / 2..][..weights.len()], weights)
+    }
+
+    /// The horizontal pass under any other arithmetic, whose results stay unrounded.
+    pub fn horizontal_wide(&self, columns: &[Columns], planes: [&mut [WideBlock]; 3], stride: usize) {
+        let mut tile = [WideBlock::zeroed(); BLOCK];
+        for (plane, rows) in planes.into_iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
+            for (block, spans) in self.spans.chunks(BLOCK).enumerate() {
+                for (slot, span) in tile.iter_mut().zip(spans) {
+                    let (columns, weights) = self.taps(span, columns);
+                    let taps = columns.iter().map(|columns| columns[plane]).zip(weights);
+                    *slot = if matches!(self.arithmetic, Arithmetic::Float { .. }) {
+                        cast(taps.fold([F32x4::zeroed(); 4], |sums, (pairs, weights)| {
+                            let pairs: WideBlock = cast(pairs);
+                            let sums = add_scaled(sums, pairs.map(|v| (v & I32x4::splat(0xffff)).to_f32()), weights[0]);
+                            add_scaled(sums, pairs.map(|v| (v >> 16).to_f32()), weights[1])
+                        }))
+                    } else {
+                        taps.fold(WideBlock::zeroed(), |sums, (pairs, weights)| add_dot(sums, pairs, weights[0]))
+                    };
+                }
+                WideBlock::transpose(&tile, &mut rows[block..], stride);
             }
-            T::transpose(&tile, &mut rows[block..], stride);
         }
     }
 
@@ -136,17 +143,36 @@ impl Convolution {
     ///
     /// `offsets` says where in `rows` each pair of its taps begins. A last, odd tap is paired with any row.
     pub fn vertical(&self, output: usize, rows: &[U8x16], offsets: &[[usize; 2]], into: &mut [U8x16]) {
-        let (span, shift) = (&self.spans[output], self.shift);
+        let span = &self.spans[output];
         let weights = &self.weights[span.weights.clone()];
-        let taps = |block: usize| {
-            let pairs = move |&[a, b]: &[usize; 2]| cast(rows[a + block].zip(rows[b + block]).map(U8x16::widen));
-            offsets.iter().map(pairs).zip(weights)
-        };
-        match self.packing {
+        if span.samples.len() == 1 {
             // A lone tap weighs 1.
-            _ if span.samples.len() == 1 => into.copy_from_slice(&rows[offsets[0][0]..][..into.len()]),
-            Packing::Split => fill(into, |block| fixed::<true>(taps(block), shift)),
-            _ => fill(into, |block| fixed::<false>(taps(block), shift)),
+            return into.copy_from_slice(&rows[offsets[0][0]..][..into.len()]);
+        }
+        let (len, unit) = (into.len(), self.split.unit());
+        for start in (0..len).step_by(3) {
+            // The last three blocks may overlap those before. A shorter row has no estimates.
+            let start = start.min(len.saturating_sub(3));
+            let mut doubtful = (1_u32 << len.min(3)) - 1;
+            if let Some(into) = into[start..].first_chunk_mut::<3>() {
+                let three = |offset: usize| &rows[offset + start..][..3];
+                let [a, b, c] = span.estimate.levels(
+                    unit,
+                    offsets,
+                    weights,
+                    #[inline(always)]
+                    |&[a, b], i| paired(three(a)[i], three(b)[i]),
+                );
+                *into = [a.0, b.0, c.0];
+                doubtful = u32::from(a.1) | u32::from(b.1) << 1 | u32::from(c.1) << 2;
+            }
+            while doubtful != 0 {
+                let block = start + doubtful.trailing_zeros() as usize;
+                into[block] = self
+                    .split
+                    .exact(offsets.iter().map(|[a, b]| paired(rows[a + block], rows[b + block])).zip(weights));
+                doubtful &= doubtful - 1;
+            }
         }
     }
 
@@ -195,6 +221,12 @@ pub fn halve(upper: &[u8], lower: &[u8], into: &mut [U8x16]) {
 }
 
 #[inline(always)]
+fn paired(a: U8x16, b: U8x16) -> Pairs {
+    let [low, high] = a.zip(b);
+    cast([low.widen(), high.widen()])
+}
+
+#[inline(always)]
 fn fill<T>(row: &mut [T], block: impl Fn(usize) -> T) {
     for (index, slot) in row.iter_mut().enumerate() {
         *slot = block(index);
@@ -204,12 +236,6 @@ fn fill<T>(row: &mut [T], block: impl Fn(usize) -> T) {
 #[inline(always)]
 fn each<A: Copy, B: Copy>(a: [A; 4], b: [B; 4], f: impl Fn(A, B) -> A) -> [A; 4] {
     [f(a[0], b[0]), f(a[1], b[1]), f(a[2], b[2]), f(a[3], b[3])]
-}
-
-#[inline(always)]
-fn add_dot(sums: WideBlock, pairs: Pairs, weights: i32) -> WideBlock {
-    let weights: I16x8 = cast(I32x4::splat(weights));
-    each(sums, pairs, |sum, pairs| sum + pairs.dot(weights))
 }
 
 #[inline(always)]
@@ -223,21 +249,4 @@ fn float_sum(rows: &[WideBlock], offsets: &[[usize; 2]], weights: &[[i32; 2]], b
     offsets.iter().zip(weights).fold([F32x4::zeroed(); 4], |sums, ([a, b], weights)| {
         add_scaled(add_scaled(sums, cast(rows[a + block]), weights[0]), cast(rows[b + block]), weights[1])
     })
-}
-
-/// `clamp((half + Σ weight * sample) >> shift)` at 16 positions.
-#[inline(always)]
-fn fixed<'a, const SPLIT: bool>(taps: impl Iterator<Item = (Pairs, &'a [i32; 2])>, shift: u32) -> U8x16 {
-    let mut sums = [I32x4::splat(1 << shift >> 1); 4];
-    let mut upper = WideBlock::zeroed();
-    for (pairs, weights) in taps {
-        sums = add_dot(sums, pairs, weights[usize::from(SPLIT)]);
-        if SPLIT {
-            upper = add_dot(upper, pairs, weights[0]);
-        }
-    }
-    if SPLIT {
-        sums = each(sums, upper, |sum, upper| sum + (upper << LOW_BITS));
-    }
-    U8x16::narrow_i32(sums.map(|sum| sum >> shift))
 }

@@ -37,21 +37,23 @@ pub fn to_uint8(values: &mut [F32x4]) {
     }
 }
 
-/// Divides levels by multiplying them twice, which is several times as fast as looking up each quotient.
+/// Normalises levels to float32 by arithmetic, which is faster than looking each one up.
 ///
-/// In float32, `v * (1 / 255)` often differs from `v / 255` in its last bit, but `(3 * v) * (1 / 765)` never does.
+/// It saves a division by multiplying twice. In float32, `v * (1 / 255)` often differs from `v / 255` in its last bit,
+/// but `(3 * v) * (1 / 765)` never does.
 #[derive(Clone, Copy)]
 pub struct Reciprocal {
-    whole: I16x8,
-    fraction: F32x4,
+    whole: i16,
+    fraction: f32,
+    mean: f32,
+    std: f32,
 }
 
 impl Reciprocal {
-    /// The reciprocal of `divisor`, if it gives each level the same bits as `table` does.
-    pub fn matching(divisor: f32, table: &[u32; 256]) -> Option<Self> {
+    /// For `normalize`, if it gives each level the same bits as `table` does.
+    pub fn matching(ChannelNormalize { divisor, mean, std }: ChannelNormalize, table: &[u32; 256]) -> Option<Self> {
         let (levels, mut results) = (std::array::from_fn::<u8, 256, _>(|level| level as u8), [0; 256]);
-        let candidate =
-            |whole| Self { whole: I16x8::splat(whole), fraction: F32x4::splat(1.0 / (divisor * f32::from(whole))) };
+        let candidate = |whole| Self { whole, fraction: 1.0 / (divisor * f32::from(whole)), mean, std };
         [1, 3].into_iter().map(candidate).find(|reciprocal| {
             reciprocal.apply(&levels, table, &mut results);
             results == *table
@@ -60,11 +62,16 @@ impl Reciprocal {
 
     /// The same as [`look_up`].
     pub fn apply(&self, levels: &[u8], table: &[u32; 256], into: &mut [u32]) {
+        let (whole, fraction) = (I16x8::splat(self.whole), F32x4::splat(self.fraction));
+        let (mean, std, only_scales) =
+            (F32x4::splat(self.mean), F32x4::splat(self.std), self.mean == 0.0 && self.std == 1.0);
         let ((blocks, rest), (into, into_rest)) = (levels.as_chunks(), into.as_chunks_mut::<16>());
         for (into, &levels) in into.iter_mut().zip(blocks) {
             let [low, high] = U8x16::new(levels).widen();
-            let [[a, b], [c, d]] = [(low * self.whole).to_f32(), (high * self.whole).to_f32()];
-            *into = cast([a * self.fraction, b * self.fraction, c * self.fraction, d * self.fraction]);
+            let [[a, b], [c, d]] = [(low * whole).to_f32(), (high * whole).to_f32()];
+            let scaled = [a * fraction, b * fraction, c * fraction, d * fraction];
+            let standard = |i: usize| (scaled[i] - mean) / std;
+            *into = cast(if only_scales { scaled } else { [standard(0), standard(1), standard(2), standard(3)] });
         }
         look_up(rest, table, into_rest);
     }

@@ -17,21 +17,72 @@ use crate::simd::{I16x8, I32x4, U8x16, riffle};
 /// ```
 pub type Pairs = [I16x8; 4];
 
+/// Two neighbouring columns of a band, for each of three planes.
+pub type Columns = [Pairs; 3];
+
+/// A block of four-byte pixels.
+pub type PixelBlock = [U8x16; 4];
+
 /// A block of 32-bit samples, which may be the bits of floats.
 pub type WideBlock = [I32x4; 4];
 
-/// Turns 16 rows of `stride` blocks into [`Pairs`] of columns: columns 0 and 1, then 2 and 3, and so on.
-pub fn to_pairs(band: &[U8x16], stride: usize, pairs: &mut [Pairs]) {
-    let band = &band[..BLOCK * stride];
-    for (block, pairs) in pairs.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+/// Turns one plane's 16 rows of `stride` blocks into its part of `columns`: columns 0 and 1, then 2 and 3, and so on.
+pub fn to_pairs(band: &[U8x16], stride: usize, plane: usize, columns: &mut [Columns]) {
+    // A part at a time, so that what is written stays in the L1 cache until its cache lines are full.
+    for (part, columns) in columns.as_chunks_mut::<8>().0.chunks_mut(16).enumerate() {
         for quarter in 0..4 {
-            // Two bytes move as one lane, so a pair stays together.
-            let rows = from_fn(|row| cast(band[(4 * quarter + row) * stride + block]));
-            for (i, two_pairs) in riffle::<I16x8, 4, 2>(rows).into_iter().enumerate() {
-                [pairs[2 * i][quarter], pairs[2 * i + 1][quarter]] = cast::<_, U8x16>(two_pairs).widen();
+            let row = |row: usize| &band[(4 * quarter + row) * stride + 16 * part..][..columns.len()];
+            let rows = [row(0), row(1), row(2), row(3)];
+            for block in 0..columns.len() {
+                // Two bytes move as one lane, so a pair stays together.
+                let (row, columns) = (|row: usize| cast(rows[row][block]), &mut columns[block]);
+                let turned: [U8x16; 4] = cast(riffle::<I16x8, 4, 2>([row(0), row(1), row(2), row(3)]));
+                four_times(
+                    #[inline(always)]
+                    |i| [columns[2 * i][plane][quarter], columns[2 * i + 1][plane][quarter]] = turned[i].widen(),
+                );
             }
         }
     }
+}
+
+/// The same straight from four-byte pixels, for three planes at once. It takes half the shuffles of splitting the pixels
+/// into planes first. With `bgr`, the first and the third byte change places.
+pub fn pixels_to_pairs(band: &[PixelBlock], stride: usize, bgr: bool, columns: &mut [Columns]) {
+    // Of four pixels, the first two have their red and green in one word, and the others in the next. Blue follows.
+    // Each 16-bit lane then holds two samples, which a mask and a shift part.
+    let order = U8x16::new(match bgr {
+        false => [0, 1, 4, 5, 8, 9, 12, 13, 2, 10, 6, 14, 0, 0, 0, 0],
+        true => [2, 1, 6, 5, 10, 9, 14, 13, 0, 8, 4, 12, 0, 0, 0, 0],
+    });
+    let bytes = |lanes: I16x8| [lanes & I16x8::splat(255), lanes.shr_unsigned(8)];
+    for (block, columns) in columns.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+        for quarter in 0..4 {
+            let row = |row: usize| &band[(4 * quarter + row) * stride + block];
+            let rows = [row(0), row(1), row(2), row(3)];
+            four_times(
+                #[inline(always)]
+                |i| {
+                    let row = |row: usize| cast(rows[row][i].pick(order));
+                    let [first, second, blue, _]: [I16x8; 4] =
+                        cast(riffle::<I32x4, 4, 2>([row(0), row(1), row(2), row(3)]));
+                    let [left, right] = &mut columns.as_chunks_mut().0[i];
+                    [left[0][quarter], left[1][quarter]] = bytes(first);
+                    [right[0][quarter], right[1][quarter]] = bytes(second);
+                    [left[2][quarter], right[2][quarter]] = bytes(blue);
+                },
+            );
+        }
+    }
+}
+
+/// A loop that the compiler would leave rolled, which keeps its vectors in memory.
+#[inline(always)]
+fn four_times(mut step: impl FnMut(usize)) {
+    step(0);
+    step(1);
+    step(2);
+    step(3);
 }
 
 /// Reverses the first `width` samples of a row.

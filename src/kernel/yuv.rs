@@ -59,6 +59,9 @@ pub enum Chroma<'a> {
     Interleaved(&'a [u8]),
 }
 
+/// What chroma adds to the red, green and blue of a block.
+pub type Offsets = [[I16x8; 2]; 3];
+
 /// Converts rows with one matrix and range.
 #[derive(Clone, Copy)]
 pub struct Converter {
@@ -73,30 +76,38 @@ impl Converter {
         Self { black: I16x8::splat(black as i16), factors: factors.map(Factor::new) }
     }
 
-    /// Converts one row.
-    pub fn row(&self, luma: &[u8], chroma: Chroma<'_>, planes: [&mut [U8x16]; 3]) {
-        let doubled = |u, v| self.offsets(u, v).map(|offset| offset.zip(offset));
+    /// What a row of chroma adds to each of its pixels. In 4:2:0 that serves two rows of luma.
+    pub fn chroma_row(self, chroma: Chroma<'_>, into: &mut [Offsets]) {
+        let doubled = |[red, green, blue]: [I16x8; 3]| [red.zip(red), green.zip(green), blue.zip(blue)];
+        let widen = |&bytes: &[u8; 8]| cast::<_, U8x16>([cast::<_, u64>(bytes), 0]).widen()[0];
         match chroma {
             Chroma::Full(u, v) => {
-                let offsets = u.as_chunks().0.iter().zip(v.as_chunks().0).map(|(&u, &v)| {
-                    let (u, v) = (U8x16::new(u).widen(), U8x16::new(v).widen());
-                    let (low, high) = (self.offsets(u[0], v[0]), self.offsets(u[1], v[1]));
-                    [0, 1, 2].map(|channel| [low[channel], high[channel]])
-                });
-                self.add_luma(luma, offsets, planes);
+                for (half, (u, v)) in (0..2 * into.len()).zip(u.as_chunks().0.iter().zip(v.as_chunks().0)) {
+                    let [red, green, blue] = &mut into[half / 2];
+                    [red[half % 2], green[half % 2], blue[half % 2]] = self.offsets(widen(u), widen(v));
+                }
             }
             Chroma::Half(u, v) => {
-                let widen = |&bytes: &[u8; 8]| cast::<_, U8x16>([cast::<_, u64>(bytes); 2]).widen()[0];
-                let offsets = u.as_chunks().0.iter().zip(v.as_chunks().0).map(|(u, v)| doubled(widen(u), widen(v)));
-                self.add_luma(luma, offsets, planes);
+                for ((into, u), v) in into.iter_mut().zip(u.as_chunks().0).zip(v.as_chunks().0) {
+                    *into = doubled(self.offsets(widen(u), widen(v)));
+                }
             }
             Chroma::Interleaved(uv) => {
-                let offsets = uv.as_chunks::<16>().0.iter().map(|&uv| {
+                for (into, &uv) in into.iter_mut().zip(uv.as_chunks::<16>().0) {
                     let uv: I16x8 = cast(uv);
-                    doubled(uv & I16x8::splat(255), uv.shr_unsigned(8))
-                });
-                self.add_luma(luma, offsets, planes);
+                    *into = doubled(self.offsets(uv & I16x8::splat(255), uv.shr_unsigned(8)));
+                }
             }
+        }
+    }
+
+    /// Converts one row, given the result of [`Self::chroma_row`].
+    pub fn row(self, luma: &[u8], offsets: &[Offsets], [r, g, b]: [&mut [U8x16]; 3]) {
+        for ((((&luma, offsets), r), g), b) in luma.as_chunks().0.iter().zip(offsets).zip(r).zip(g).zip(b) {
+            let [low, high] = U8x16::new(luma).widen();
+            let (low, high) = (self.gray(low), self.gray(high));
+            let level = |plane: usize| U8x16::narrow([low + offsets[plane][0], high + offsets[plane][1]]);
+            (*r, *g, *b) = (level(0), level(1), level(2));
         }
     }
 
@@ -112,13 +123,5 @@ impl Converter {
         let [_, vr, ub, ug, vg] = self.factors;
         let (u, v) = (u - I16x8::splat(128), v - I16x8::splat(128));
         [vr.times(v), ug.times(u) + vg.times(v), ub.times(u)]
-    }
-
-    #[inline(always)]
-    fn add_luma(&self, luma: &[u8], offsets: impl Iterator<Item = [[I16x8; 2]; 3]>, [r, g, b]: [&mut [U8x16]; 3]) {
-        for ((((&luma, offsets), r), g), b) in luma.as_chunks().0.iter().zip(offsets).zip(r).zip(g).zip(b) {
-            let y = U8x16::new(luma).widen().map(|y| self.gray(y));
-            [*r, *g, *b] = offsets.map(|[low, high]| U8x16::narrow([y[0] + low, y[1] + high]));
-        }
     }
 }

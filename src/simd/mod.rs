@@ -129,10 +129,17 @@ impl U8x16 {
         [I16x8(arch::i16x8_extend_low_u8x16(self.0)), I16x8(arch::i16x8_extend_high_u8x16(self.0))]
     }
 
+    /// The first four lanes.
+    #[inline(always)]
+    pub fn first_four(self) -> I32x4 {
+        I32x4(arch::i32x4_extend_low_u16x8(self.widen()[0].0))
+    }
+
     /// Each lane as a float.
     #[inline(always)]
     pub fn to_f32(self) -> [F32x4; 4] {
-        cast(self.widen().map(I16x8::to_f32))
+        let [low, high] = self.widen();
+        cast([low.to_f32(), high.to_f32()])
     }
 
     /// The mean of each lane with the other's, rounded up at a half.
@@ -211,6 +218,41 @@ impl I32x4 {
         F32x4(arch::f32x4_convert_i32x4(self.0))
     }
 
+    /// The first and the last two lanes, as floats.
+    #[inline(always)]
+    pub fn to_f64(self) -> [F64x2; 2] {
+        [
+            F64x2(arch::f64x2_convert_low_i32x4(self.0)),
+            F64x2(arch::f64x2_convert_low_i32x4(arch::high64(self.0, self.0))),
+        ]
+    }
+
+    /// Four floats rounded down, for magnitudes below 2^31.
+    #[inline(always)]
+    pub fn floor([low, high]: [F64x2; 2]) -> Self {
+        // At this magnitude a float has no fraction bits, so its lower word is the integer.
+        let magic = F64x2::splat((3_u64 << 51) as f64);
+        Self(arch::even32((low.floor() + magic).0, (high.floor() + magic).0))
+    }
+
+    /// The smaller of each pair.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self(arch::i32x4_min(self.0, other.0))
+    }
+
+    /// The larger of each pair.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self(arch::i32x4_max(self.0, other.0))
+    }
+
+    /// Whether any lane is above that of `bound`.
+    #[inline(always)]
+    pub fn any_above(self, bound: Self) -> bool {
+        arch::v128_any_true(arch::i32x4_gt(self.0, bound.0))
+    }
+
     /// `then` in the lanes that are above `bound`, and `otherwise` in the rest.
     #[inline(always)]
     pub fn if_above(self, bound: i32, then: Self, otherwise: Self) -> Self {
@@ -243,6 +285,24 @@ impl F64x2 {
     #[inline(always)]
     pub fn sqrt(self) -> Self {
         Self(arch::f64x2_sqrt(self.0))
+    }
+
+    /// Rounds down.
+    #[inline(always)]
+    pub fn floor(self) -> Self {
+        Self(arch::f64x2_floor(self.0))
+    }
+
+    /// The magnitude of each lane.
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self(arch::f64x2_abs(self.0))
+    }
+
+    /// `then` in the lanes that are at most those of `bound`, and `otherwise` in the rest and for NaN.
+    #[inline(always)]
+    pub fn if_at_most(self, bound: Self, then: Self, otherwise: Self) -> Self {
+        Self(arch::v128_bitselect(then.0, otherwise.0, arch::f64x2_le(self.0, bound.0)))
     }
 
     /// `then` in the lanes that equal those of `other`, and `otherwise` in the rest. NaN equals nothing.

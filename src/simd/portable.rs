@@ -34,6 +34,7 @@ instructions! {
     zip32_high(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| [a, b][i % 2][2 + i / 2];
     even32(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| [a, b][i / 2][i % 2 * 2];
     odd32(a: [u32; 4], b: [u32; 4]) -> [u32; 4] = |i| [a, b][i / 2][i % 2 * 2 + 1];
+    high64(a: [u64; 2], b: [u64; 2]) -> [u64; 2] = |i| [a, b][i][1];
 
     u8x16_sub(a: [u8; 16], b: [u8; 16]) -> [u8; 16] = |i| a[i].wrapping_sub(b[i]);
     u8x16_avgr(a: [u8; 16], b: [u8; 16]) -> [u8; 16] = |i| (u16::from(a[i]) + u16::from(b[i])).div_ceil(2) as u8;
@@ -61,6 +62,8 @@ instructions! {
     i32x4_extend_high_u16x8(a: [u16; 8]) -> [i32; 4] = |i| a[i + 4].into();
     i32x4_shl(a: [i32; 4]; bits: u32) -> [i32; 4] = |i| a[i] << bits;
     i32x4_shr(a: [i32; 4]; bits: u32) -> [i32; 4] = |i| a[i] >> bits;
+    i32x4_min(a: [i32; 4], b: [i32; 4]) -> [i32; 4] = |i| a[i].min(b[i]);
+    i32x4_max(a: [i32; 4], b: [i32; 4]) -> [i32; 4] = |i| a[i].max(b[i]);
     i32x4_gt(a: [i32; 4], b: [i32; 4]) -> [i32; 4] = |i| -i32::from(a[i] > b[i]);
     i32x4_dot_i16x8(a: [[i16; 2]; 4], b: [[i16; 2]; 4]) -> [i32; 4] =
         |i| (i32::from(a[i][0]) * i32::from(b[i][0])).wrapping_add(i32::from(a[i][1]) * i32::from(b[i][1]));
@@ -84,8 +87,17 @@ instructions! {
     f64x2_neg(a: [f64; 2]) -> [f64; 2] = |i| -a[i];
     f64x2_sqrt(a: [f64; 2]) -> [f64; 2] = |i| a[i].sqrt();
     f64x2_eq(a: [f64; 2], b: [f64; 2]) -> [i64; 2] = |i| -i64::from(a[i] == b[i]);
+    f64x2_le(a: [f64; 2], b: [f64; 2]) -> [i64; 2] = |i| -i64::from(a[i] <= b[i]);
+    f64x2_floor(a: [f64; 2]) -> [f64; 2] = |i| a[i].floor();
+    f64x2_convert_low_i32x4(a: [i32; 4]) -> [f64; 2] = |i| a[i].into();
+    f64x2_abs(a: [f64; 2]) -> [f64; 2] = |i| a[i].abs();
     f64x2_pmin(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| if b[i] < a[i] { b[i] } else { a[i] };
     f64x2_pmax(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| if a[i] < b[i] { b[i] } else { a[i] };
     f64x2_promote_low_f32x4(a: [f32; 4]) -> [f64; 2] = |i| a[i].into();
     f32x4_demote_f64x2_zero(a: [f64; 2]) -> [f32; 4] = |i| if i < 2 { a[i] as f32 } else { 0.0 };
+}
+
+#[inline]
+pub fn v128_any_true(a: v128) -> bool {
+    a.0 != [0; 16]
 }

@@ -41,6 +41,17 @@ extern "C" {
     pub type Allocate;
 }
 
+// Through `js_sys`, each row would cost two calls out of wasm and a slot in its table of objects.
+#[wasm_bindgen(inline_js = "
+export function copy_rows(from, offset, stride, length, into, intoStride) {
+  for (let to = 0; to < into.length; to += intoStride, offset += stride) {
+    into.set(from.subarray(offset, offset + length), to);
+  }
+}")]
+extern "C" {
+    fn copy_rows(from: &Bytes, offset: usize, stride: usize, len: usize, into: &mut [u8], into_stride: usize);
+}
+
 impl Buffer for Bytes {
     fn byte_len(&self) -> usize {
         self.length() as usize
@@ -49,7 +60,11 @@ impl Buffer for Bytes {
 
 impl Input for Bytes {
     fn read(&self, offset: usize, into: &mut [u8]) {
-        self.subarray(offset as u32, (offset + into.len()) as u32).copy_to(into);
+        copy_rows(self, offset, 0, into.len(), into, into.len());
+    }
+
+    fn read_rows(&self, offset: usize, stride: usize, len: usize, into: &mut [u8], into_stride: usize) {
+        copy_rows(self, offset, stride, len, into, into_stride);
     }
 }
 

@@ -8,7 +8,8 @@ use super::rows::{Rows, Shape};
 use crate::buffer::Input;
 use crate::geometry::Orientation;
 use crate::kernel::color::GrayWeights;
-use crate::kernel::yuv::{Chroma, Converter};
+use crate::kernel::transpose::{Columns, PixelBlock, pixels_to_pairs};
+use crate::kernel::yuv::{Chroma, Converter, Offsets};
 use crate::kernel::{BLOCK, color};
 use crate::pixels::{Arrangement, MAX_PLANES, Picture, Storage};
 use crate::simd::U8x16;
@@ -45,33 +46,47 @@ pub struct Decoder<'a> {
     /// Rows for what is decoded but not handed on: alpha, and green and blue where the result is grey.
     spare: Rows<'a, U8x16>,
     columns: Range<usize>,
+    /// The latest row of chroma, converted, and its number.
+    offsets: &'a mut [Offsets],
+    chroma_row: Option<usize>,
 }
 
 impl Decoding {
     /// The memory for decoding up to `width` columns: the shape of the spare rows, and the bytes of one plane's staging.
     fn parts(&self, width: usize) -> (Shape, usize) {
         let spare = Shape::new(3, 1, width);
-        (spare, READ_AHEAD + spare.stride * BLOCK * 4)
+        let band = if self.is_plain() { BLOCK * band_stride(spare) * size_of::<PixelBlock>() } else { 0 };
+        (spare, band.max(READ_AHEAD + spare.stride * size_of::<PixelBlock>()))
     }
 
-    /// Whether [`Decoder::halved`] serves rows of `width`: plain four-byte pixels, of which four rows come in one read.
-    pub fn can_halve(&self, width: usize) -> bool {
-        let (Picture { format, orientation, .. }, stride) = (self.picture, self.storage.planes[0].stride);
+    /// Whether it has four-byte pixels that are upright, and whose colours are wanted as they are.
+    pub fn is_plain(&self) -> bool {
+        let Picture { format, orientation, .. } = self.picture;
         matches!(format.arrangement, Arrangement::Packed { bytes: 4, .. })
             && (orientation, self.background, self.planes) == (Orientation::default(), None, 3)
-            && stride <= (4 * width + CHEAP_GAP).min(READ_AHEAD / 3)
+    }
+
+    /// Whether [`Decoder::halved`] serves rows of `width`: plain ones, of which four come in one read.
+    pub fn can_halve(&self, width: usize) -> bool {
+        self.is_plain() && self.storage.planes[0].stride <= (4 * width + CHEAP_GAP).min(READ_AHEAD / 3)
     }
 
     pub fn bytes(&self, width: usize) -> usize {
         let (spare, staging) = self.parts(width);
-        spare.bytes::<U8x16>() + staging * self.picture.format.planes()
+        spare.bytes::<U8x16>() + spare.stride * size_of::<Offsets>() + staging * self.picture.format.planes()
     }
+}
+
+/// The blocks in each staged row of a band. It is odd, so that the rows do not compete for the same cache lines.
+fn band_stride(rows: Shape) -> usize {
+    rows.stride + 1
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(decoding: &'a Decoding, input: &'a dyn Input, width: usize, memory: &'a mut [u8]) -> Self {
         let (spare, staging) = decoding.parts(width);
         let (spare_memory, rest) = memory.split_at_mut(spare.bytes::<U8x16>());
+        let (offsets, rest) = rest.split_at_mut(spare.stride * size_of::<Offsets>());
         let mut staging = rest.chunks_exact_mut(staging);
         Self {
             decoding,
@@ -80,12 +95,14 @@ impl<'a> Decoder<'a> {
             staging: std::array::from_fn(|_| Staging { bytes: staging.next().unwrap_or_default(), rows: 0..0 }),
             spare: spare.over(spare_memory),
             columns: 0..0,
+            offsets: cast_slice_mut(offsets),
+            chroma_row: None,
         }
     }
 
     /// Chooses the stored columns to decode. They start on a chroma sample.
     pub fn select(&mut self, columns: Range<usize>) {
-        self.columns = columns;
+        (self.columns, self.chroma_row) = (columns, None);
         self.staging.iter_mut().for_each(|staging| staging.rows = 0..0);
     }
 
@@ -106,6 +123,24 @@ impl<'a> Decoder<'a> {
         let bgr = matches!(self.decoding.picture.format.arrangement, Arrangement::Packed { bgr: true, .. });
         let rows = &self.staging[0].bytes[upper..];
         color::halve_four(rows, &rows[stride..], if bgr { [blue, green, red] } else { [red, green, blue] });
+    }
+
+    /// Decodes up to 16 stored rows of a [plain](Decoding::is_plain) picture, and turns them on their side.
+    pub fn columns(&mut self, ys: &[i32], into: &mut [Columns]) {
+        let Decoding { picture, storage, .. } = self.decoding;
+        let (place, stride) = (storage.planes[0], band_stride(self.spare.shape));
+        let (left, row_bytes) =
+            (place.offset + 4 * (self.columns.start - storage.rect.x), stride * size_of::<PixelBlock>());
+        let band = &mut self.staging[0].bytes[..BLOCK * row_bytes];
+        let mut rest = &mut *band;
+        for run in ys.chunk_by(|a, b| a + 1 == *b) {
+            let rows;
+            (rows, rest) = rest.split_at_mut(run.len() * row_bytes);
+            let offset = left + (run[0] as usize - storage.rect.y) * place.stride;
+            self.input.read_rows(offset, place.stride, 4 * self.columns.len(), rows, row_bytes);
+        }
+        let bgr = matches!(picture.format.arrangement, Arrangement::Packed { bgr: true, .. });
+        pixels_to_pairs(cast_slice_mut(band), stride, bgr, into);
     }
 
     /// Makes sure that a plane's staging holds row `y`, reading ahead towards row `until`, and says where it is.
@@ -157,13 +192,16 @@ impl<'a> Decoder<'a> {
                 let in_order = if bgr { [&mut *blue, green, red] } else { [&mut *red, green, blue] };
                 (if bytes == 4 { color::split_four } else { color::split_three })(stored[0], in_order);
             }
-            Arrangement::Yuv { shift_x, interleaved, .. } => {
+            Arrangement::Yuv { shift_x, shift_y, interleaved, .. } => {
                 let chroma = match (interleaved, shift_x) {
                     (true, _) => Chroma::Interleaved(stored[1]),
                     (false, 0) => Chroma::Full(stored[1], stored[2]),
                     (false, _) => Chroma::Half(stored[1], stored[2]),
                 };
-                self.converter.row(stored[0], chroma, [red, green, blue]);
+                if self.chroma_row.replace(y >> shift_y) != Some(y >> shift_y) {
+                    self.converter.chroma_row(chroma, self.offsets);
+                }
+                self.converter.row(stored[0], self.offsets, [red, green, blue]);
             }
         }
         if let Some(background) = background {

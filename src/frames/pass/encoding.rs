@@ -25,8 +25,8 @@ pub struct Encoding {
     pub normalize: [ChannelNormalize; 3],
     /// For each channel, the finished element of each level from 0 to 255. Narrow elements fill only the start.
     tables: Box<[[F32x4; 64]; 3]>,
-    /// A faster way to the same elements, where normalising only scales.
-    reciprocal: Option<Reciprocal>,
+    /// For each channel, a faster way to the same elements.
+    reciprocals: [Option<Reciprocal>; 3],
     /// For each channel, the element that pads, in the first bytes.
     pub pad: [[u8; 4]; 3],
     /// The same for what a small picture gains from the crop.
@@ -47,9 +47,8 @@ impl Encoding {
         for (table, normalize) in tables.iter_mut().zip(normalize) {
             finish(table, normalize, dtype);
         }
-        let only_scales = dtype == DType::Float32 && normalize == [normalize[0]; 3];
-        let reciprocal =
-            only_scales.then(|| Reciprocal::matching(normalize[0].divisor, cast_ref(&tables[0]))).flatten();
+        let reciprocal = |channel: usize| Reciprocal::matching(normalize[channel], cast_ref(&tables[channel]));
+        let reciprocals = from_fn(|channel| reciprocal(channel).filter(|_| dtype == DType::Float32));
         let pad = |channel| match &spec.pad {
             Some(pad) if pad.units == Units::Pixel => element(pad.value.get(channel) as f32, normalize[channel]),
             Some(pad) => element(pad.value.get(channel) as f32, ChannelNormalize::IDENTITY),
@@ -64,7 +63,7 @@ impl Encoding {
             gray: source.late_gray,
             normalize,
             tables,
-            reciprocal,
+            reciprocals,
             pad: from_fn(pad),
             fill: from_fn(|channel| element(fill(channel), normalize[channel])),
         }
@@ -78,15 +77,18 @@ impl Encoding {
     /// Encodes whole levels into a row for each channel, or into one interleaved row. It does not make them grey.
     pub fn levels(&self, planes: [&[u8]; 3], into: [&mut [u8]; 3]) {
         let levels = self.planes.map(|plane| planes[plane]);
-        match (self.dtype, &self.reciprocal) {
-            (_, Some(reciprocal)) if !self.interleaved => {
-                for (levels, into) in levels.into_iter().zip(into).take(self.channels) {
-                    let into: &mut [u32] = cast_slice_mut(into);
-                    reciprocal.apply(&levels[..into.len()], self.table(0), into);
+        match self.dtype {
+            DType::Float32 if !self.interleaved => {
+                for (channel, (levels, into)) in levels.into_iter().zip(into).enumerate().take(self.channels) {
+                    let (table, into): (_, &mut [u32]) = (self.table(channel), cast_slice_mut(into));
+                    match &self.reciprocals[channel] {
+                        Some(reciprocal) => reciprocal.apply(&levels[..into.len()], table, into),
+                        None => store::look_up(&levels[..into.len()], table, into),
+                    }
                 }
             }
-            (DType::Float32, _) => self.look_up::<u32>(levels, into),
-            (DType::Float16, _) => self.look_up::<u16>(levels, into),
+            DType::Float32 => self.look_up::<u32>(levels, into),
+            DType::Float16 => self.look_up::<u16>(levels, into),
             _ => self.arrange(levels, into),
         }
     }

@@ -14,7 +14,7 @@ use crate::frames::spec::Spec;
 use crate::geometry::{Rect, flipped};
 use crate::kernel::BLOCK;
 use crate::kernel::color::GrayWeights;
-use crate::kernel::transpose::{Tile, mirror};
+use crate::kernel::transpose::{Columns, Tile, mirror};
 use crate::pixels::{Arrangement, Picture};
 use crate::simd::U8x16;
 
@@ -81,6 +81,11 @@ impl Reading {
     /// The width of the delivered rows.
     pub fn width(&self) -> usize {
         self.margins[0] + self.upright.width + self.margins[1]
+    }
+
+    /// Whether [`Reader::columns`] serves it.
+    pub fn is_plain(&self) -> bool {
+        !self.overhangs() && self.decoding.is_plain()
     }
 
     /// Whether [`Reader::halved`] serves it.
@@ -162,6 +167,12 @@ impl<'a> Reader<'a> {
                 }
             }
         }
+    }
+
+    /// Delivers the same rows on their side, where [`Reading::is_plain`] allows that.
+    pub fn columns(&mut self, first: usize, into: &mut [Columns]) {
+        let rows = &self.reading.rows;
+        self.decoder.columns(&rows[first..rows.len().min(first + BLOCK)], into);
     }
 
     /// Delivers the picture's part of some `rows`, or of the nearest ones that it has.

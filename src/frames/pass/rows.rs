@@ -51,6 +51,13 @@ impl<T> Rows<'_, T> {
         &mut self.blocks[plane * len..][offset..len]
     }
 
+    /// Each plane from row `y` to its end. Missing planes are empty.
+    pub fn planes_from(&mut self, y: usize) -> [&mut [T]; 3] {
+        let (Shape { depth, stride, .. }, offset) = (self.shape, self.offset(y));
+        let mut planes = self.blocks.chunks_exact_mut(depth * stride).map(|plane| &mut plane[offset..]);
+        std::array::from_fn(|_| planes.next().unwrap_or_default())
+    }
+
     /// Row `y` of each plane. Those of missing planes are empty.
     pub fn row(&mut self, y: usize) -> [&mut [T]; 3] {
         let (Shape { depth, stride, .. }, offset) = (self.shape, self.offset(y));

@@ -10,7 +10,7 @@ use crate::buffer::{Input, Output};
 use crate::error::Result;
 use crate::kernel::BLOCK;
 use crate::kernel::resample::{Convolution, halve};
-use crate::kernel::transpose::{Pairs, WideBlock, to_pairs};
+use crate::kernel::transpose::{Columns, WideBlock, to_pairs};
 use crate::memory::{Scratch, check_working_memory};
 use crate::simd::{F32x4, U8x16};
 
@@ -48,7 +48,7 @@ impl Workspace {
         let sizes = [
             stages.reading.bytes(),
             band.bytes::<U8x16>(),
-            band.stride * BLOCK / 2 * size_of::<Pairs>(),
+            band.stride * BLOCK / 2 * size_of::<Columns>(),
             if stages.has_wide_ring() { ring.bytes::<WideBlock>() } else { ring.bytes::<U8x16>() },
             taps.div_ceil(2) * size_of::<[usize; 2]>(),
             if stages.ends_in_floats() { finished.bytes::<WideBlock>() } else { finished.bytes::<U8x16>() },
@@ -95,17 +95,29 @@ impl<T> Ring<'_, T> {
 /// The input of the horizontal pass.
 struct Band<'a> {
     rows: Rows<'a, U8x16>,
-    pairs: &'a mut [Pairs],
+    columns: &'a mut [Columns],
+    /// Whether the reader can fill `columns` without `rows`.
+    is_plain: bool,
 }
 
 impl Band<'_> {
-    /// Runs `pass` on each plane, into 16 rows from row `first`.
-    fn filter_into<T>(&mut self, pass: impl Fn(&[Pairs], &mut [T], usize), into: &mut Rows<'_, T>, first: usize) {
-        let (Shape { planes, stride, .. }, into_stride) = (self.rows.shape, into.shape.stride);
-        for plane in 0..planes {
-            to_pairs(self.rows.from(plane, 0), stride, self.pairs);
-            pass(self.pairs, into.from(plane, first), into_stride);
+    /// Reads the 16 rows from item `first` of the reader's list, and turns them.
+    fn read(&mut self, reader: &mut Reader<'_>, first: usize) -> &[Columns] {
+        if self.is_plain {
+            reader.columns(first, self.columns);
+            return self.columns;
         }
+        reader.band(first, &mut self.rows);
+        self.turn()
+    }
+
+    /// Turns the rows on their side.
+    fn turn(&mut self) -> &[Columns] {
+        let Shape { planes, stride, .. } = self.rows.shape;
+        for plane in 0..planes {
+            to_pairs(self.rows.from(plane, 0), stride, plane, self.columns);
+        }
+        self.columns
     }
 }
 
@@ -124,9 +136,13 @@ impl Stages {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let convolution = &self.vertical;
-        let [reader, band, pairs, ring, offsets, finished, strip] = scratch.split(workspace.sizes)?;
+        let [reader, band, columns, ring, offsets, finished, strip] = scratch.split(workspace.sizes)?;
         let mut reader = Reader::new(&self.reading, input, reader);
-        let mut band = Band { rows: workspace.band.over(band), pairs: cast_slice_mut(pairs) };
+        let mut band = Band {
+            rows: workspace.band.over(band),
+            columns: cast_slice_mut(columns),
+            is_plain: self.reading.is_plain(),
+        };
         let mut writer = Writer::begin(&self.encoding, &self.placement, output, target, strip);
         let (offsets, height) = (cast_slice_mut(offsets), self.placement.kept.height);
 
@@ -134,11 +150,10 @@ impl Stages {
             Horizontal::Before(along_rows) if self.has_wide_ring() => {
                 let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, convolution, offsets };
                 let mut fill = |first, into: &mut Rows<'_, WideBlock>| {
-                    reader.band(first, &mut band.rows);
-                    band.filter_into(
-                        |pairs, rows, stride| along_rows.horizontal_wide(pairs, rows, stride),
-                        into,
-                        first,
+                    along_rows.horizontal_wide(
+                        band.read(&mut reader, first),
+                        into.planes_from(first),
+                        workspace.ring.stride,
                     );
                 };
                 for y in 0..height {
@@ -157,8 +172,11 @@ impl Stages {
                 let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, convolution, offsets };
                 let mut row = workspace.finished.over(finished);
                 let mut fill = |first, into: &mut Rows<'_, U8x16>| {
-                    reader.band(first, &mut band.rows);
-                    band.filter_into(|pairs, rows, stride| along_rows.horizontal(pairs, rows, stride), into, first);
+                    along_rows.horizontal(
+                        band.read(&mut reader, first),
+                        into.planes_from(first),
+                        workspace.ring.stride,
+                    );
                 };
                 for y in 0..height {
                     ring.step(y, &mut fill, Convolution::vertical, row.row(0));
@@ -201,11 +219,7 @@ impl Stages {
                         }
                     }
                     if let Horizontal::After(along_rows) = vertical_first {
-                        band.filter_into(
-                            |pairs, rows, stride| along_rows.horizontal(pairs, rows, stride),
-                            &mut finished,
-                            0,
-                        );
+                        along_rows.horizontal(band.turn(), finished.planes_from(0), workspace.finished.stride);
                         ys.for_each(|y| writer.levels(levels(finished.row(y), 0)));
                     }
                 }

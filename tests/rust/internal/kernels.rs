@@ -1,10 +1,14 @@
 //! Vector kernels against their definitions, for every input where that is possible.
 
-use crate::kernel::yuv::{Chroma, Converter, coefficients};
+use std::array::from_fn;
+
+use crate::kernel::fixed_point::{Estimate, FRACTION_BITS, Split};
+use crate::kernel::transpose::Columns;
+use crate::kernel::yuv::{Chroma, Converter, Offsets, coefficients};
 use crate::kernel::{color, store};
 use crate::pixels::Matrix;
 use crate::simd::{F32x4, U8x16};
-use bytemuck::{cast, cast_slice};
+use bytemuck::{Zeroable, cast, cast_slice};
 use half::f16;
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
@@ -12,7 +16,7 @@ use wasm_bindgen_test::wasm_bindgen_test as test;
 use super::seeded::word;
 
 fn levels() -> [u8; 256] {
-    std::array::from_fn(|level| level as u8)
+    from_fn(|level| level as u8)
 }
 
 #[test]
@@ -22,15 +26,55 @@ fn every_yuv_triple_follows_the_formula() {
     {
         let (converter, [black, luma, vr, ub, ug, vg]) =
             (Converter::new(matrix, full_range), coefficients(matrix, full_range));
-        let mut planes = [[U8x16::splat(0); 16]; 3];
+        let (mut planes, mut chroma) = ([[U8x16::splat(0); 16]; 3], [Offsets::zeroed(); 16]);
         for [u, v] in (0..=u16::MAX).map(u16::to_le_bytes) {
-            converter.row(&levels(), Chroma::Half(&[u; 128], &[v; 128]), planes.each_mut().map(|row| &mut row[..]));
+            converter.chroma_row(Chroma::Half(&[u; 128], &[v; 128]), &mut chroma);
+            converter.row(&levels(), &chroma, planes.each_mut().map(|row| &mut row[..]));
             let (u, v) = (i32::from(u) - 128, i32::from(v) - 128);
             let offsets = [(v * vr) >> 13, ((u * ug) >> 13) + ((v * vg) >> 13), (u * ub) >> 13];
             let level = |y: u8, offset: i32| ((((i32::from(y) - black) * luma) >> 13) + offset).clamp(0, 255) as u8;
             assert_eq!(cast::<_, [[u8; 256]; 3]>(planes), offsets.map(|offset| levels().map(|y| level(y, offset))));
         }
     }
+}
+
+#[test]
+fn an_estimate_is_exact_unless_it_says_that_it_may_not_be() {
+    let (mut trusted, mut wrong) = (0, 0);
+    for seed in 0..20_000 {
+        // Weights that add up to about 1, some of them negative.
+        let pairs = 1 + seed as usize % 12;
+        let weight = |tap: usize| (word(seed, tap as u32) % (4 << 20) / pairs as u32) as i32 - (1 << 19) / pairs as i32;
+        let weights: Vec<i32> = (0..2 * pairs).map(weight).collect();
+        // The bounds on the low parts are reached where samples are black or white.
+        let sample = |tap: usize, plane: usize, row: usize| match word(seed, (100 + 48 * tap + 16 * plane + row) as u32)
+        {
+            bits if seed % 2 == 0 => bits as i16 & 255,
+            bits => (bits as i16 & 1) * 255,
+        };
+        let lanes =
+            |pair: usize, plane: usize| from_fn::<_, 32, _>(|lane| sample(2 * pair + lane % 2, plane, lane / 2));
+        let columns: Vec<Columns> = (0..pairs).map(|pair| from_fn(|plane| cast(lanes(pair, plane)))).collect();
+        let split = Split::for_largest(weights.iter().map(|weight| weight.abs()).max().unwrap());
+        let pack = |&[a, b]: &[i32; 2]| from_fn(|part| split.parts(a)[part] & 0xffff | split.parts(b)[part] << 16);
+        let packed: Vec<[i32; 2]> = weights.as_chunks().0.iter().map(pack).collect();
+
+        let estimates =
+            Estimate::new(split, weights.iter().copied())
+                .levels(split.unit(), &columns, &packed, |columns, plane| columns[plane]);
+        for (plane, (estimate, is_doubtful)) in estimates.into_iter().enumerate() {
+            let expected: [u8; 16] = from_fn(|row| {
+                let terms =
+                    weights.iter().enumerate().map(|(tap, &weight)| weight * i32::from(sample(tap, plane, row)));
+                ((terms.sum::<i32>() + (1 << FRACTION_BITS) / 2) >> FRACTION_BITS).clamp(0, 255) as u8
+            });
+            assert_eq!(split.exact(columns.iter().map(|columns| columns[plane]).zip(&packed)).lanes(), expected);
+            assert!(is_doubtful || estimate.lanes() == expected, "{weights:?}");
+            trusted += usize::from(!is_doubtful);
+            wrong += usize::from(estimate.lanes() != expected);
+        }
+    }
+    assert!(trusted > 30_000 && wrong > 1000, "both cases must occur, but there were {trusted} and {wrong}");
 }
 
 #[test]

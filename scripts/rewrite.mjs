@@ -1,15 +1,24 @@
-// A panic in wasm is a trap, and its message has nowhere to go. The code that would format it is 3% of the module.
+// What Rust compiles and the package has no use for: the messages of panics, and clamps before an instruction that clamps.
 import { readFileSync, writeFileSync } from 'node:fs';
 
-/** The functions of Rust's own libraries through which every panic passes. None of them returns. */
+/**
+ * The functions of Rust's own libraries through which every panic passes. A panic in wasm is a trap, and its message has
+ * nowhere to go. The code that would format it is 3% of the module.
+ */
 const PANIC =
   /^(core|alloc|std|bytemuck)\b.*::(panic\w*|\w+_fail(ed)?|capacity_overflow|handle_(alloc_)?error|something_went_wrong)\b/;
 
 /** The name of a source file, which only a panic's message would read. */
 const SOURCE_FILE = /(src|bindings|crates|\/rustc?)\/[\w./-]+\.rs/g;
 
-/** Makes panics trap at once and blanks where they happen, so that `wasm-opt` can drop the rest. @param {string} path */
-export async function stripPanics(path) {
+/**
+ * Rust clamps both operands of this instruction first, which engines compile to ten machine instructions for one, at the
+ * end of most inner loops. `src/simd/wasm.rs` keeps it out of line.
+ */
+const NARROW = /^tensorprep::simd::arch::u8x16_narrow_i16x8\b/;
+
+/** Replaces the bodies of those functions, so that `wasm-opt` can drop what they called. @param {string} path */
+export async function rewrite(path) {
   // Only now, since the build is what installs it.
   const { default: binaryen } = await import('binaryen');
   const module = binaryen.readBinary(readFileSync(path));
@@ -18,6 +27,10 @@ export async function stripPanics(path) {
   for (let index = 0; index < module.getNumFunctions(); index++) {
     const func = module.getFunctionByIndex(index);
     if (PANIC.test(functions.getName(func))) functions.setBody(func, module.unreachable());
+    if (NARROW.test(functions.getName(func))) {
+      const [low, high] = [0, 1].map((operand) => module.local.get(operand, binaryen.v128));
+      functions.setBody(func, module.i8x16.narrow_i16x8_u(low, high));
+    }
   }
   // Keeps the names, for profiles.
   binaryen.setDebugInfo(true);

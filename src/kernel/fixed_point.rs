@@ -1,0 +1,112 @@
+//! Weighted sums of levels under [`Arithmetic::Bytes`](super::weights::Arithmetic::Bytes).
+//!
+//! Pillow's weights have 22 fraction bits, and the fastest multiplication takes 16. So each weight is split in two, and
+//! an exact sum costs two multiplications for each tap. But the low bits only matter where a sum is within a hair of
+//! the next level. An [`Estimate`] leaves them out, and tells the few sums that must be done again.
+
+use bytemuck::{Zeroable, cast};
+
+use super::transpose::{Pairs, WideBlock};
+use crate::simd::{I16x8, I32x4, U8x16};
+
+/// The fraction bits that all weights are scaled to.
+pub const FRACTION_BITS: u32 = 22;
+const ONE: i32 = 1 << FRACTION_BITS;
+
+/// How weights are split: `weight = high * 2^low_bits + low`, where `low` may be negative.
+#[derive(Clone, Copy, Debug)]
+pub struct Split {
+    low_bits: u32,
+}
+
+impl Split {
+    /// The split with the fewest low bits for weights of up to this magnitude.
+    pub fn for_largest(weight: i32) -> Self {
+        let mut split = Self { low_bits: 0 };
+        while split.parts(weight)[0] > i16::MAX.into() {
+            split.low_bits += 1;
+        }
+        split
+    }
+
+    /// The high and the low part of a weight.
+    pub fn parts(self, weight: i32) -> [i32; 2] {
+        let high = (weight + (1 << self.low_bits >> 1)) >> self.low_bits;
+        [high, weight - (high << self.low_bits)]
+    }
+
+    /// What a high part is multiplied by.
+    #[inline(always)]
+    pub fn unit(self) -> I32x4 {
+        I32x4::splat(1 << self.low_bits)
+    }
+
+    /// `clamp((half + Σ weight * sample) >> 22)` at 16 positions.
+    #[inline(always)]
+    pub fn exact<'a>(self, taps: impl Iterator<Item = (Pairs, &'a [i32; 2])>) -> U8x16 {
+        let (mut high, mut low) = (WideBlock::zeroed(), [I32x4::splat(ONE / 2); 4]);
+        for (pairs, weights) in taps {
+            (high, low) = (add_dot(high, pairs, weights[0]), add_dot(low, pairs, weights[1]));
+        }
+        let level = |i: usize| (high[i] * self.unit() + low[i]) >> FRACTION_BITS;
+        U8x16::narrow_i32([level(0), level(1), level(2), level(3)])
+    }
+}
+
+/// What the low parts of one output's weights can add to its sum, whatever the samples are.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Estimate {
+    /// Where a sum of high parts starts, so that it is never above the exact one.
+    start: i32,
+    /// The largest fraction of such a sum for which the exact one has the same level.
+    safe_fraction: i32,
+}
+
+impl Estimate {
+    /// For an output with these weights.
+    pub fn new(split: Split, weights: impl Iterator<Item = i32>) -> Self {
+        let (mut least, mut most) = (ONE / 2, ONE / 2);
+        for weight in weights {
+            let low = split.parts(weight)[1];
+            *(if low < 0 { &mut least } else { &mut most }) += 255 * low;
+        }
+        let start = least >> split.low_bits;
+        Self { start, safe_fraction: ONE - 1 - (most - (start << split.low_bits)) }
+    }
+
+    /// The levels of three blocks by the high parts alone, and for each whether it may differ from [`Split::exact`].
+    ///
+    /// `pairs` gives one block's samples for an item of `taps`. Three blocks share the cost of the loop and its weights.
+    #[inline(always)]
+    pub fn levels<T>(
+        &self,
+        unit: I32x4,
+        taps: &[T],
+        weights: &[[i32; 2]],
+        pairs: impl Fn(&T, usize) -> Pairs,
+    ) -> [(U8x16, bool); 3] {
+        let [mut first, mut second, mut third] = [[I32x4::splat(self.start); 4]; 3];
+        for (taps, &[high, _]) in taps.iter().zip(weights) {
+            first = add_dot(first, pairs(taps, 0), high);
+            second = add_dot(second, pairs(taps, 1), high);
+            third = add_dot(third, pairs(taps, 2), high);
+        }
+        [self.finish(first, unit), self.finish(second, unit), self.finish(third, unit)]
+    }
+
+    #[inline(always)]
+    fn finish(&self, [a, b, c, d]: WideBlock, unit: I32x4) -> (U8x16, bool) {
+        let ([a, b, c, d], mask) = ([a * unit, b * unit, c * unit, d * unit], I32x4::splat(ONE - 1));
+        let fraction = (a & mask).max(b & mask).max(c & mask).max(d & mask);
+        let levels = [a >> FRACTION_BITS, b >> FRACTION_BITS, c >> FRACTION_BITS, d >> FRACTION_BITS];
+        (U8x16::narrow_i32(levels), fraction.any_above(I32x4::splat(self.safe_fraction)))
+    }
+}
+
+/// Adds two taps to the sums at 16 positions. `weights` holds both of theirs, as i16.
+#[inline(always)]
+pub fn add_dot(sums: WideBlock, pairs: Pairs, weights: i32) -> WideBlock {
+    let weights: I16x8 = cast(I32x4::splat(weights));
+    let sum = |i: usize| sums[i] + pairs[i].dot(weights);
+    [sum(0), sum(1), sum(2), sum(3)]
+}
