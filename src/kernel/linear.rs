@@ -25,35 +25,46 @@ impl Linear {
     pub fn standard(center: f64, spread: f64) -> Self {
         Self { center, gain: if spread.abs() < f64::MIN_POSITIVE { 0.0 } else { 1.0 / spread }, offset: 0.0 }
     }
+}
 
-    /// The terms in float32, unless they could overflow there. What `center` loses in rounding moves to the offset.
-    #[inline(always)]
-    pub fn narrow(self) -> Option<[f32; 3]> {
-        let (center, gain) = (self.center as f32, self.gain.abs());
-        let offset = self.offset - (self.center - f64::from(center)) * self.gain;
-        let fits = self.center.abs() < 1e18 && offset.abs() < 1e18 && gain < 1e18 && (gain > 1e-18 || gain == 0.0);
-        fits.then_some([center, self.gain as f32, offset as f32])
+/// Rounds the centers, gains and offsets of some maps to float32, and says whether that is safe from overflow. What a
+/// center loses in rounding moves to the offset. The lists are a whole number of pairs long.
+pub fn narrow_terms([centers, gains, offsets]: [&[f64]; 3], into: [&mut [f32]; 3]) -> bool {
+    let [zero, one, largest, smallest] = [0.0, 1.0, 1e18, 1e-18].map(F64x2::splat);
+    let [a, b, c] = into;
+    let into = a.as_chunks_mut().0.iter_mut().zip(b.as_chunks_mut().0).zip(c.as_chunks_mut().0);
+    let terms = centers.as_chunks().0.iter().zip(gains.as_chunks().0).zip(offsets.as_chunks().0);
+    let mut misfits = zero;
+    for (((a, b), c), ((&center, &gain), &offset)) in into.zip(terms) {
+        let (center, gain) = (F64x2::new(center), F64x2::new(gain));
+        let offset = F64x2::new(offset) - (center - F64x2::widen(center.narrow())) * gain;
+        (*a, *b, *c) = (center.narrow(), gain.narrow(), offset.narrow());
+        let vanishing = gain.abs().if_at_most(smallest, gain.abs(), zero);
+        misfits = misfits + (center.abs() + gain.abs() + offset.abs()).if_at_most(largest, vanishing, one);
     }
+    misfits.lanes() == [0.0; 2]
 }
 
 /// Replaces each value `x` by `f(x, terms)`, working on vectors `V` of `N` lanes.
 ///
-/// The values come in runs of length `run`, and run `i` takes item `i` of each of the three lists of `terms`. Where
-/// `run` is 1, all four lists must be a whole number of vectors long.
+/// The values come in runs of length `run`, and run `i` takes item `i` of each of the three lists of `terms`.
 #[inline(always)]
 fn map<T: Pod, V: Pod, const N: usize>(values: &mut [T], run: usize, terms: [&[T]; 3], f: impl Fn(V, [V; 3]) -> V)
 where
     [T; N]: Pod,
 {
-    let [a, b, c] = terms;
+    let ([a, b, c], mut done) = (terms, 0);
     if run == 1 {
-        let terms = a.as_chunks::<N>().0.iter().zip(b.as_chunks::<N>().0).zip(c.as_chunks::<N>().0);
-        for (x, ((&a, &b), &c)) in values.as_chunks_mut::<N>().0.iter_mut().zip(terms) {
-            *x = cast(f(cast(*x), [cast(a), cast(b), cast(c)]));
+        let quads = values.as_chunks_mut::<N>().0.as_chunks_mut::<4>().0;
+        let terms = in_quads::<T, N>(a).iter().zip(in_quads::<T, N>(b)).zip(in_quads::<T, N>(c));
+        for (x, ((a, b), c)) in quads.iter_mut().zip(terms) {
+            let apply = |i: usize| -> [T; N] { cast(f(cast(x[i]), [cast(a[i]), cast(b[i]), cast(c[i])])) };
+            *x = [apply(0), apply(1), apply(2), apply(3)];
         }
-        return;
+        done = quads.len() * 4 * N;
     }
-    for (values, ((&a, &b), &c)) in values.chunks_mut(run).zip(a.iter().zip(b).zip(c)) {
+    let terms = a[done..].iter().zip(&b[done..]).zip(&c[done..]);
+    for (values, ((&a, &b), &c)) in values[done..].chunks_mut(run).zip(terms) {
         let terms = [cast([a; N]), cast([b; N]), cast([c; N])];
         let apply = |x: [T; N]| -> [T; N] { cast(f(cast(x), terms)) };
         let (quads, _) = values.as_chunks_mut::<N>().0.as_chunks_mut::<4>();
@@ -67,7 +78,12 @@ where
     }
 }
 
-/// `(x - center) * gain + offset` in float32, with the terms of [`Linear::narrow`] laid out as [`map`] takes them.
+#[inline(always)]
+fn in_quads<T, const N: usize>(values: &[T]) -> &[[[T; N]; 4]] {
+    values.as_chunks().0.as_chunks().0
+}
+
+/// `(x - center) * gain + offset` in float32, with the terms of [`narrow_terms`] laid out as [`map`] takes them.
 pub fn map_f32(values: &mut [f32], run: usize, terms: [&[f32]; 3]) {
     map::<_, F32x4, 4>(values, run, terms, |x, [center, gain, offset]| (x - center) * gain + offset);
 }

@@ -123,15 +123,18 @@ impl Tally {
         self.count = self.count + x.if_equal(x, F64x2::splat(1.0), zero);
     }
 
-    /// The set in `lane`, which is 0 or 1.
+    /// The two sets.
     #[inline(always)]
-    pub fn summary(&self, lane: usize, measure: Measure) -> Summary {
-        let &[count, pivot, a, b]: &[[f64; 2]; 4] = bytemuck::cast_ref(self);
-        match measure {
-            _ if count[lane] == 0.0 => Summary::default(),
-            Measure::Moments => Summary::of_sums(count[lane], pivot[lane], a[lane], b[lane]),
-            Measure::Extremes => Summary { count: count[lane], mean_or_min: a[lane], variance_or_max: b[lane] },
+    pub fn summaries(&self, measure: Measure) -> [Summary; 2] {
+        let (Self { count, pivot, sum_or_min: mut a, squares_or_max: mut b }, zero) = (*self, F64x2::splat(0.0));
+        if measure == Measure::Moments {
+            let share = F64x2::splat(1.0) / count;
+            (a, b) = (pivot + a * share, ((b - a * share * a) * share).max(zero));
         }
+        let (a, b, count) =
+            (count.if_equal(zero, zero, a).lanes(), count.if_equal(zero, zero, b).lanes(), count.lanes());
+        let summary = |lane: usize| Summary { count: count[lane], mean_or_min: a[lane], variance_or_max: b[lane] };
+        [summary(0), summary(1)]
     }
 }
 
@@ -155,8 +158,8 @@ pub fn summarize_with_gaps(values: &[f64], measure: Measure) -> Summary {
     if let &[last] = rest {
         tally.add(F64x2::new([last, f64::NAN]), measure);
     }
-    let mut summary = tally.summary(0, measure);
-    summary.merge(tally.summary(1, measure), measure);
+    let [mut summary, other] = tally.summaries(measure);
+    summary.merge(other, measure);
     summary
 }
 

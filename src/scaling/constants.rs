@@ -2,7 +2,7 @@
 
 use ndarray::{Array, ArrayRef, Dimension};
 
-use super::statistics::{AxisSet, Precision, Reader, Rescaler, Traversal, Workspace};
+use super::statistics::{AxisSet, Reader, Rescaler, Traversal, Workspace};
 use crate::array::{Element, mapped_array};
 use crate::buffer::Output;
 use crate::error::{Result, fail};
@@ -143,6 +143,6 @@ fn apply(
             Linear { center, gain: scale / std, offset: 0.0 }
         }
     };
-    rescaler.rescale_all(&map, Precision::Fast, &mut reader, output);
+    rescaler.rescale_all(&map, &mut reader, output);
     Ok(())
 }

@@ -260,3 +260,30 @@ test('large tensors pass through without growing the memory', () => {
   new BatchNorm2d(3).forward(x, { training: true, out });
   same(memoryBytes(), before);
 });
+
+test("a scaler that has been used gives a new one's bits, whatever it was used for and however it has changed", () => {
+  const dims = [2, 3, 37, 41];
+  const [first, second, other] = [1, 2, 3].map((seed) => floats(seed, dims));
+  const inputs = [other, { data: Float64Array.from(other.data), dims }, floats(4, dims.with(0, 1))];
+  // Its last statistic is too large to be applied in float32.
+  const huge = { data: first.data.with(-1, 1e30), dims };
+  for (const normtype of NORM_TYPES) {
+    for (const axes of [[0], [0, 2, 3], [0, 1, 2]]) {
+      const used = new Scaler({ normtype, axes });
+      const changes = [
+        () => used.partialFit(first),
+        () => used.merge(new Scaler({ normtype, axes }).partialFit(second)),
+        () => used.partialFit(huge),
+        () => used.loadStateDict(new Scaler({ normtype, axes }).partialFit(second).stateDict()),
+      ];
+      for (const change of changes) {
+        change();
+        for (const input of [...inputs, ...inputs.toReversed()]) {
+          for (const method of ['transform', 'inverse', 'transform']) {
+            equal(used[method](input).data, viaJson(used)[method](input).data);
+          }
+        }
+      }
+    }
+  }
+});

@@ -60,6 +60,11 @@ extern "C" {
     fn summaries(this: &HeldFit) -> Bytes;
     #[wasm_bindgen(method, getter)]
     fn marks(this: &HeldFit) -> Bytes;
+    /// The memos of `transform` and of `inverse`, under 0 and 1, once they have been used.
+    #[wasm_bindgen(method, indexing_getter)]
+    fn memo(this: &HeldFit, inverse: u8) -> Option<Bytes>;
+    #[wasm_bindgen(method, indexing_setter)]
+    fn set_memo(this: &HeldFit, inverse: u8, memo: &Bytes);
 }
 
 /// A [`HeldScaler`] in Rust. Its summaries and marks stay in JavaScript.
@@ -76,6 +81,15 @@ struct OpenedFit {
 }
 
 impl HeldScaler {
+    /// The fit's memo for one direction, which is made when it is first needed.
+    pub fn memo(&self, inverse: bool, bytes: usize) -> Option<Bytes> {
+        let fit = self.fit()?;
+        if fit.memo(inverse.into()).is_none() {
+            fit.set_memo(inverse.into(), Uint8Array::new_with_length(bytes as u32).unchecked_ref());
+        }
+        fit.memo(inverse.into())
+    }
+
     pub fn open(&self) -> Result<Opened> {
         let pair = |ends: Option<Vec<f64>>| ends?.first_chunk().copied();
         let scaler = StatelessScaler::new(ScalerOptions {

@@ -52,8 +52,9 @@ pub fn scaler_transform(held: &HeldScaler, tensor: &Borrowed, inverse: bool, all
     let (opened, tensor) = (held.open()?, tensor.read()?);
     let (fit, tensor) = (opened.fit()?, tensor.view()?);
     let mut output = allocate.result_of(tensor.dims())?;
-    let apply = if inverse { StatelessScaler::inverse } else { StatelessScaler::transform };
-    Ok(with_scratch(|scratch| apply(&opened.scaler, fit, &tensor, &mut output, scratch))?)
+    let mut memo = fit.and_then(|fit| held.memo(inverse, fit.memo_bytes()));
+    let memo = memo.as_mut().map(|memo| memo as _);
+    Ok(with_scratch(|scratch| opened.scaler.apply(fit, memo, &tensor, inverse, &mut output, scratch))?)
 }
 
 /// The normalisation of `fed_by`, followed by the scaler.

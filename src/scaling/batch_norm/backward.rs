@@ -42,12 +42,12 @@ impl Layer {
             for (map, channel) in x_maps.iter_mut().zip(block.groups.clone()) {
                 *map = self.standardize(&applied[channel]);
             }
-            x_terms.load(x_maps);
+            x_terms.load(&block, x_maps);
             of_g.start();
             of_gz.start();
             for chunk in traversal.chunks(&block) {
                 let (z, g) = (xs.read_f64(chunk), grads.read_f64(chunk));
-                x_terms.apply(z, Exceptions::NONE);
+                x_terms.apply(&mut z[..chunk.len], Exceptions::NONE);
                 combine(z, g, |z, g| z * g);
                 of_gz.add(z, chunk.len, None);
                 of_g.add(g, chunk.len, None);
@@ -62,14 +62,14 @@ impl Layer {
                 g_maps[index] = Linear { center: if training { mean_g } else { 0.0 }, gain, offset: 0.0 };
                 x_maps[index].gain *= gain * mean_gz;
             }
-            x_terms.load(x_maps);
-            g_terms.load(g_maps);
+            x_terms.load(&block, x_maps);
+            g_terms.load(&block, g_maps);
             for chunk in traversal.chunks(&block) {
                 let g = grads.read_f64(chunk);
-                g_terms.apply(g, Exceptions::NONE);
+                g_terms.apply(&mut g[..chunk.len], Exceptions::NONE);
                 if training {
                     let z = xs.read_f64(chunk);
-                    x_terms.apply(z, Exceptions::NONE);
+                    x_terms.apply(&mut z[..chunk.len], Exceptions::NONE);
                     combine(g, z, |g, z| g - z);
                 }
                 grads.write_f64(chunk, output);

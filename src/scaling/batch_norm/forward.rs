@@ -6,7 +6,7 @@ use crate::error::{Result, fail};
 use crate::kernel::linear::Linear;
 use crate::kernel::moments::Measure;
 use crate::memory::Scratch;
-use crate::scaling::statistics::{AxisSet, Precision, Reader, Rescaler, Summarizer, Traversal, Workspace, not_finite};
+use crate::scaling::statistics::{AxisSet, Reader, Rescaler, Summarizer, Traversal, Workspace, not_finite};
 use crate::tensor::{Dims, TensorRef};
 #[cfg(feature = "frames")]
 use crate::{frames::Spec, normalize::Normalize, scaling::fuse};
@@ -20,7 +20,7 @@ impl Layer {
         let mut reader = Reader::new(x, None, space);
         // Every channel is checked before any is written, so a refused batch is intact even if it is its own output.
         let applied = self.applied_channels(mode, &mut reader, space)?;
-        Rescaler::new(space).rescale_all(&|index| self.map(&applied[index]), Precision::Fast, &mut reader, output);
+        Rescaler::new(space).rescale_all(&|index| self.map(&applied[index]), &mut reader, output);
         if mode == Mode::Train {
             self.batches = self.batches.saturating_add(1);
             let share = self.options.momentum.unwrap_or(1.0 / self.batches as f64);

@@ -1,43 +1,85 @@
 //! From a group's statistics to the map for its values.
 
 use super::options::{Constant, NormType, StatelessScaler, Statistic};
-use crate::kernel::linear::Linear;
 use crate::kernel::moments::Summary;
 use crate::scaling::percentiles::{Mark, percentile, total};
+use crate::simd::F64x2;
+
+/// The options that say what values are divided by.
+#[derive(Clone, Copy)]
+struct Formula {
+    normtype: Option<NormType>,
+    is_unbiased: bool,
+    /// What is added to a spread. Without it, a spread of nearly nothing counts as 1.
+    eps: Option<f64>,
+}
+
+impl Formula {
+    /// What the values behind two summaries are divided by. It is NaN for one that is not finite.
+    #[inline(always)]
+    fn divisors(self, first: &Summary, second: &Summary) -> F64x2 {
+        let (one, count) = (F64x2::splat(1.0), F64x2::new([first.count, second.count]));
+        let mean_or_min = F64x2::new([first.mean_or_min, second.mean_or_min]);
+        let variance_or_max = F64x2::new([first.variance_or_max, second.variance_or_max]);
+        let zero_if_finite = (mean_or_min - mean_or_min) + (variance_or_max - variance_or_max);
+        // The second of each is scikit-learn's bound on a spread that is only rounding error, in epsilons.
+        let (spread, rounding) = match self.normtype {
+            Some(NormType::MinMax | NormType::Percentile) => (variance_or_max - mean_or_min, F64x2::splat(10.0)),
+            Some(NormType::Robust) => (variance_or_max, F64x2::splat(10.0)),
+            Some(NormType::Standard) => {
+                let mut variance = variance_or_max;
+                if self.is_unbiased {
+                    variance = count.if_at_most(one, variance, variance * count / (count - one));
+                }
+                (variance.sqrt(), count * mean_or_min.abs())
+            }
+            _ => return one + zero_if_finite,
+        };
+        zero_if_finite
+            + match self.eps {
+                Some(eps) => spread + F64x2::splat(eps),
+                None => spread.abs().if_at_most(rounding * F64x2::splat(f64::EPSILON), one, spread),
+            }
+    }
+}
 
 impl StatelessScaler {
-    /// The map for the values that a summary stands for. With a statistic for each element, this is an inner loop.
-    #[inline(always)]
-    pub(super) fn map(&self, summary: &Summary, inverse: bool) -> Linear {
-        let (center, [low, high]) = (summary.mean_or_min, self.range());
-        let spread = self.divisor(summary) / (high - low);
-        if inverse {
-            Linear { center: low, gain: spread, offset: center }
-        } else {
-            Linear { offset: low, ..Linear::standard(center, spread) }
+    /// The center, gain and offset of the map for the values that each summary stands for. With a statistic for each
+    /// element this is an inner loop, so it works on two at a time. The lists are a whole number of pairs long.
+    pub(super) fn maps(&self, summaries: &[Summary], inverse: bool, [centers, gains, offsets]: [&mut [f64]; 3]) {
+        let (formula, [low, high]) = (self.formula(), self.range());
+        let into = centers.as_chunks_mut().0.iter_mut().zip(gains.as_chunks_mut().0).zip(offsets.as_chunks_mut().0);
+        for (((center, gain), offset), pair) in into.zip(summaries.chunks(2)) {
+            let (first, second) = (&pair[0], &pair[pair.len() - 1]);
+            let (mean_or_min, mut spread) = ([first.mean_or_min, second.mean_or_min], formula.divisors(first, second));
+            if high - low != 1.0 {
+                spread = spread / F64x2::splat(high - low);
+            }
+            (*center, *gain, *offset) = if inverse {
+                ([low; 2], spread.lanes(), mean_or_min)
+            } else {
+                // With no spread to divide by, all values become `low`.
+                let (zero, none) = (F64x2::splat(0.0), F64x2::splat(f64::MIN_POSITIVE.next_down()));
+                (mean_or_min, spread.abs().if_at_most(none, zero, F64x2::splat(1.0) / spread).lanes(), [low; 2])
+            };
         }
     }
 
-    #[inline(always)]
-    fn divisor(&self, summary: &Summary) -> f64 {
-        let Summary { count, mean_or_min, variance_or_max } = *summary;
-        let spread = match self.options.normtype {
-            _ if !summary.is_finite() => return f64::NAN,
-            Some(NormType::MinMax | NormType::Percentile) => variance_or_max - mean_or_min,
-            Some(NormType::Robust) => variance_or_max,
+    /// The forward map for one summary.
+    #[cfg(feature = "frames")]
+    pub(super) fn map(&self, summary: Summary) -> crate::kernel::linear::Linear {
+        let [mut center, mut gain, mut offset] = [[0.0; 2]; 3];
+        self.maps(&[summary], false, [&mut center, &mut gain, &mut offset]);
+        bytemuck::cast([center[0], gain[0], offset[0]])
+    }
+
+    fn formula(&self) -> Formula {
+        Formula {
+            normtype: self.options.normtype,
             // Python's instance deviation is unbiased, and its dataset deviation is not.
-            Some(NormType::Standard) if self.options.statistic == Some(Statistic::Instance) && count > 1.0 => {
-                (variance_or_max * count / (count - 1.0)).sqrt()
-            }
-            Some(NormType::Standard) => variance_or_max.sqrt(),
-            _ => return 1.0,
-        };
-        if self.constant() == Constant::Eps {
-            return spread + self.options.eps;
+            is_unbiased: self.options.statistic == Some(Statistic::Instance),
+            eps: (self.constant() == Constant::Eps).then_some(self.options.eps),
         }
-        // These are scikit-learn's bounds on a spread that is only rounding error.
-        let rounding = if self.uses_moments() { count * mean_or_min.abs() } else { 10.0 } * f64::EPSILON;
-        if spread.abs() <= rounding { 1.0 } else { spread }
     }
 
     fn constant(&self) -> Constant {

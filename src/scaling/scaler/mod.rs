@@ -5,6 +5,7 @@
 mod fit;
 mod fitting;
 mod formula;
+mod memo;
 mod options;
 mod owned;
 mod state_dict;

@@ -1,8 +1,9 @@
 //! Scaling tensors, undoing it, and handing it to the fused pass.
 
 use super::fit::{FitRef, fitted};
+use super::memo::Memo;
 use super::options::{StatelessScaler, Statistic};
-use crate::buffer::Output;
+use crate::buffer::{InputOutput, Output};
 use crate::error::{Result, fail};
 use crate::kernel::linear::{Exceptions, Linear};
 use crate::kernel::moments::Summary;
@@ -29,7 +30,7 @@ impl StatelessScaler {
         output: &mut dyn Output,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        self.apply(fit, tensor, false, output, scratch)
+        self.apply(fit, None, tensor, false, output, scratch)
     }
 
     /// Undoes [`Self::transform`].
@@ -40,12 +41,17 @@ impl StatelessScaler {
         output: &mut dyn Output,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        self.apply(fit, tensor, true, output, scratch)
+        self.apply(fit, None, tensor, true, output, scratch)
     }
 
-    fn apply(
+    /// [`Self::transform`] or [`Self::inverse`], for a caller that uses one fit many times.
+    ///
+    /// The fit's maps are kept in `memo`, which starts as [`FitRef::memo_bytes`] zeros. It belongs to one scaler, fit
+    /// and direction.
+    pub fn apply(
         &self,
         fit: Option<FitRef>,
+        memo: Option<&mut dyn InputOutput>,
         tensor: &TensorRef,
         inverse: bool,
         output: &mut dyn Output,
@@ -71,18 +77,27 @@ impl StatelessScaler {
             (rescaler.exceptions.fill, rescaler.exceptions.bounds) = (self.options.fill, self.clipped_to());
         }
         if self.passes_through() {
-            rescaler.rescale_all(&|_| Linear::IDENTITY, Precision::Fast, &mut reader, output);
+            rescaler.rescale_all(&|_| Linear::IDENTITY, &mut reader, output);
             return Ok(());
         }
 
         // In float32 a min-max scaler would round twice, which could take the greatest value past 1.
         let precision = if self.stretches() { Precision::Full } else { Precision::Fast };
+        let prefers_f32 = rescaler.prefers_f32(precision, &reader);
+        let term_bytes = if prefers_f32 { size_of::<f32>() } else { size_of::<f64>() };
+        let mut memo = memo.zip(fit).map(|(bytes, fit)| Memo::new(bytes, fit, term_bytes)).transpose()?;
         let (mut summarizer, stored) = (Summarizer::new(self.measure(), space), space.per_group());
         if let (Some(fit), Some(_)) = (fit, self.options.nodata) {
             check_covered(fit, &traversal, &mut summarizer, &mut reader, stored)?;
         }
+        let is_remembered = memo.as_ref().is_some_and(Memo::is_complete);
         let mut sketcher = Sketcher::new(&traversal, traversal.blocks().next().map_or(1, |block| block.groups.len()));
         for block in traversal.blocks() {
+            if let Some(memo) = memo.as_ref().filter(|_| is_remembered) {
+                memo.restore(&block, rescaler.terms(prefers_f32));
+                rescaler.rescale(&block, prefers_f32, &mut reader, output);
+                continue;
+            }
             let stored = &mut stored[..block.groups.len()];
             let summaries = match fit {
                 Some(fit) => {
@@ -96,10 +111,14 @@ impl StatelessScaler {
                 }
                 None => summarizer.summarize(&block, &mut reader),
             };
-            for (map, summary) in rescaler.maps(&block).iter_mut().zip(summaries) {
-                *map = self.map(summary, inverse);
+            self.maps(summaries, inverse, rescaler.maps.of_groups());
+            let is_narrowed = prefers_f32 && rescaler.narrow(&block);
+            // A memo has terms of one size only.
+            memo = memo.filter(|_| is_narrowed == prefers_f32);
+            if let Some(memo) = &mut memo {
+                memo.save(&block, rescaler.terms(is_narrowed));
             }
-            rescaler.rescale(&block, precision, &mut reader, output);
+            rescaler.rescale(&block, is_narrowed, &mut reader, output);
         }
         Ok(())
     }
@@ -142,7 +161,7 @@ impl StatelessScaler {
                 }
             }
         }
-        fuse(fed_by, &|channel| self.map(&summaries[channel % summaries.len()], false))
+        fuse(fed_by, &|channel| self.map(summaries[channel % summaries.len()]))
     }
 
     /// The axes of `tensor` that each of a fit's statistics is repeated along.

@@ -14,12 +14,14 @@ mod axes;
 mod reader;
 mod rescale;
 mod summarize;
+mod terms;
 mod traversal;
 mod workspace;
 
 pub use axes::AxisSet;
 pub use reader::Reader;
-pub use rescale::{Precision, Rescaler, Terms};
+pub use rescale::{Precision, Rescaler};
 pub use summarize::{Summarizer, not_finite};
+pub use terms::Terms;
 pub use traversal::{Block, Traversal};
 pub use workspace::Workspace;

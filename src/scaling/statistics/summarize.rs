@@ -21,7 +21,8 @@ impl<'a> Summarizer<'a> {
     /// Takes its buffers from `space`.
     pub fn new(measure: Measure, space: &mut Workspace<'a>) -> Self {
         let traversal = space.traversal;
-        let tallies = space.take(if traversal.run_len() == 1 { traversal.capacity() / 2 } else { 0 });
+        let tallies =
+            space.take(if traversal.run_len() == 1 { traversal.chunk_len().next_multiple_of(16) / 2 } else { 0 });
         Self { traversal, measure, tallies, summaries: space.per_group() }
     }
 
@@ -31,7 +32,7 @@ impl<'a> Summarizer<'a> {
         let (traversal, nodata) = (self.traversal, reader.nodata());
         for chunk in traversal.chunks(block) {
             if self.is_plain(nodata) && matches!(reader.dtype(), DType::Float32 | DType::Uint8) {
-                self.add_runs(&reader.read_f32(chunk)[..chunk.len], &|run| moments::moments(run, F64x2::widen));
+                self.add_runs(&reader.read_f32(chunk)[..chunk.len], |run| moments::moments(run, F64x2::widen));
             } else {
                 self.add(reader.read_f64(chunk), chunk.len, nodata);
             }
@@ -48,7 +49,7 @@ impl<'a> Summarizer<'a> {
     /// Adds the chunk that a [`Reader`] has lent, whose first `len` values are real. It may overwrite any of them.
     pub fn add(&mut self, values: &mut [f64], len: usize, nodata: Option<f64>) {
         if self.is_plain(nodata) {
-            return self.add_runs(&values[..len], &|run| moments::moments(run, F64x2::new));
+            return self.add_runs(&values[..len], |run| moments::moments(run, F64x2::new));
         }
         moments::mark_gaps(values.as_chunks_mut().0, nodata);
         let measure = self.measure;
@@ -56,16 +57,19 @@ impl<'a> Summarizer<'a> {
             values[len..].fill(f64::NAN);
             moments::tally_lanes(values.as_chunks().0, self.tallies, measure);
         } else {
-            self.add_runs(&values[..len], &|run| moments::summarize_with_gaps(run, measure));
+            self.add_runs(&values[..len], |run| moments::summarize_with_gaps(run, measure));
         }
     }
 
     /// Ends a block, and gives the summary of each of its groups.
     pub fn finish(&mut self, block: &Block) -> &[Summary] {
         if self.traversal.run_len() == 1 {
-            for (place, &group) in self.traversal.run_groups().iter().enumerate() {
-                let summary = self.tallies[place / 2].summary(place % 2, self.measure);
-                self.summaries[usize::from(group)].merge(summary, self.measure);
+            for (tally, groups) in self.tallies.iter().zip(self.traversal.run_groups().chunks(2)) {
+                let [first, second] = tally.summaries(self.measure);
+                self.summaries[usize::from(groups[0])].merge(first, self.measure);
+                if let Some(&group) = groups.get(1) {
+                    self.summaries[usize::from(group)].merge(second, self.measure);
+                }
             }
         }
         &self.summaries[..block.groups.len()]
@@ -76,7 +80,7 @@ impl<'a> Summarizer<'a> {
         self.traversal.run_len() > 1 && self.measure == Measure::Moments && nodata.is_none()
     }
 
-    fn add_runs<T>(&mut self, values: &[T], summarize: &dyn Fn(&[T]) -> Summary) {
+    fn add_runs<T>(&mut self, values: &[T], summarize: impl Fn(&[T]) -> Summary) {
         for (run, &group) in values.chunks(self.traversal.run_len()).zip(self.traversal.run_groups()) {
             self.summaries[usize::from(group)].merge(summarize(run), self.measure);
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::axes::AxisSet;
 use crate::limits::RANK;
 
-/// The shortest run of one group's elements that is worth a loop of its own.
+/// The shortest run of one group's elements that is worth a loop of its own, unless it is the whole group.
 const SHORTEST_RUN: usize = 16;
 /// The most elements in a chunk of such runs.
 const CHUNK_OF_RUNS: usize = 8192;
@@ -40,12 +40,13 @@ pub struct Traversal {
     cut: usize,
     /// The steps along the cut axis in a whole chunk.
     steps: usize,
+    /// The same for one of [`Self::long_chunks`].
+    long_steps: usize,
     /// The elements in one such step.
     step_len: usize,
     /// The groups that they belong to.
     step_groups: usize,
-    blocks: usize,
-    chunks_per_block: usize,
+    is_empty: bool,
     run: usize,
     run_groups: Vec<u16>,
 }
@@ -62,8 +63,10 @@ impl Traversal {
             dims[first] *= len;
         }
 
-        let has_runs = reduced.has(RANK - 1) && dims[RANK - 1] >= SHORTEST_RUN;
-        let capacity = if has_runs { CHUNK_OF_RUNS } else { MIXED_CHUNK };
+        let is_whole_group = reduced.without(RANK - 1) == AxisSet::default();
+        let has_runs = reduced.has(RANK - 1) && (dims[RANK - 1] >= SHORTEST_RUN || is_whole_group);
+        let capacity =
+            if has_runs { CHUNK_OF_RUNS.min(dims[RANK - 1].saturating_mul(MIXED_CHUNK)) } else { MIXED_CHUNK };
         let (mut cut, mut step_len, mut step_groups, mut chunk) = (RANK - 1, 1, 1, [1; RANK]);
         while cut > 0 && dims[cut] <= capacity / step_len {
             chunk[cut] = dims[cut];
@@ -75,13 +78,10 @@ impl Traversal {
         chunk[cut] = steps;
         let run = if has_runs { std::mem::replace(&mut chunk[RANK - 1], 1) } else { 1 };
 
-        let (mut blocks, mut chunks_per_block) = (usize::from(!shape.contains(&0)), 1);
-        for (axis, len) in dims[..=cut].iter().enumerate() {
-            let count = if reduced.has(axis) { &mut chunks_per_block } else { &mut blocks };
-            *count *= len.div_ceil(chunk_span(axis, cut, steps));
-        }
+        let repeats = if reduced.has(cut) { (4096 / (steps * step_len)).max(1) } else { 1 };
+        let (long_steps, is_empty) = (dims[cut].min(steps * repeats), shape.contains(&0));
         let run_groups = broadcast_groups(&chunk, reduced);
-        Self { dims, reduced, cut, steps, step_len, step_groups, blocks, chunks_per_block, run, run_groups }
+        Self { dims, reduced, cut, steps, long_steps, step_len, step_groups, is_empty, run, run_groups }
     }
 
     /// The length of the runs that a chunk consists of, each within one group. It is 1 where they would be short.
@@ -94,15 +94,25 @@ impl Traversal {
         &self.run_groups
     }
 
-    /// The elements in the largest chunk, rounded up to whole vectors of any type.
+    /// Whether run `i` of a chunk is in group `i` of its block.
+    pub fn has_a_run_for_each_group(&self) -> bool {
+        self.run_groups.len() == self.step_groups * if self.reduced.has(self.cut) { 1 } else { self.steps }
+    }
+
+    /// The elements in a whole chunk.
+    pub fn chunk_len(&self) -> usize {
+        self.steps * self.step_len
+    }
+
+    /// The elements in the longest of [`Self::long_chunks`], rounded up to whole vectors of any type.
     pub fn capacity(&self) -> usize {
-        (self.steps * self.step_len).next_multiple_of(16)
+        (self.long_steps * self.step_len).next_multiple_of(16)
     }
 
     /// The blocks, in the order of their groups.
     pub fn blocks(&self) -> impl Iterator<Item = Block> {
         let mut end = 0;
-        (0..self.blocks).map(move |index| {
+        (0..if self.is_empty { 0 } else { self.count(false, self.steps) }).map(move |index| {
             let start = end;
             end += self.group_count(index);
             Block { index, groups: start..end }
@@ -110,21 +120,36 @@ impl Traversal {
     }
 
     fn group_count(&self, block: usize) -> usize {
-        let steps = if self.reduced.has(self.cut) { 1 } else { self.chunk(block, 0).len / self.step_len };
+        let steps = if self.reduced.has(self.cut) { 1 } else { self.chunk(block, 0, self.steps).len / self.step_len };
         steps * self.step_groups
     }
 
     /// The chunks of a block.
     pub fn chunks(&self, block: &Block) -> impl Iterator<Item = Chunk> {
-        (0..self.chunks_per_block).map(|index| self.chunk(block.index, index))
+        self.cut_into(block, self.steps)
+    }
+
+    /// The same elements with neighbouring chunks joined, so that they take fewer reads and writes.
+    pub fn long_chunks(&self, block: &Block) -> impl Iterator<Item = Chunk> {
+        self.cut_into(block, self.long_steps)
+    }
+
+    fn cut_into(&self, block: &Block, steps: usize) -> impl Iterator<Item = Chunk> {
+        (0..self.count(true, steps)).map(move |index| self.chunk(block.index, index, steps))
+    }
+
+    /// How many chunks of so many `steps` lie along the reduced axes, or along the kept ones.
+    fn count(&self, reduced: bool, steps: usize) -> usize {
+        let axes = (0..=self.cut).filter(|&axis| self.reduced.has(axis) == reduced);
+        axes.map(|axis| self.dims[axis].div_ceil(chunk_span(axis, self.cut, steps))).product()
     }
 
     /// Chunk `index` of a block. Up to the cut axis, `block` counts through the kept axes in row-major order, and
     /// `index` counts through the reduced ones.
-    fn chunk(&self, mut block: usize, mut index: usize) -> Chunk {
+    fn chunk(&self, mut block: usize, mut index: usize, steps: usize) -> Chunk {
         let (mut chunk, mut stride) = (Chunk { start: 0, len: 0 }, self.step_len);
         for axis in (0..=self.cut).rev() {
-            let (len, span) = (self.dims[axis], chunk_span(axis, self.cut, self.steps));
+            let (len, span) = (self.dims[axis], chunk_span(axis, self.cut, steps));
             let counter = if self.reduced.has(axis) { &mut index } else { &mut block };
             let position = *counter % len.div_ceil(span) * span;
             *counter /= len.div_ceil(span);

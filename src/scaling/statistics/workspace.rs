@@ -28,8 +28,8 @@ impl<'a> Workspace<'a> {
         cast_slice_mut(take_lines(&mut self.rest, len * size_of::<T>()))
     }
 
-    /// Room for an item for each group of any block.
+    /// Room for an item for each group of any block, or for each run of a chunk, rounded up to whole vectors.
     pub fn per_group<T: Pod>(&mut self) -> &'a mut [T] {
-        self.take(self.traversal.run_groups().len())
+        self.take(self.traversal.run_groups().len().next_multiple_of(16))
     }
 }

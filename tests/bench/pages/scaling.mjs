@@ -140,6 +140,17 @@ function shortRuns(workload, shape, axes, loop) {
   });
 }
 
+/** A shape with few values for each statistic, beside as many elements with a statistic for each channel. */
+function fewValues(workload, options, shape, axes) {
+  const transform = (dims, axes) => {
+    const [{ data, out }, scaler] = [input(dims), new Scaler({ ...options, axes })];
+    if (!options.statistic) scaler.partialFit({ data, dims }).partialFit({ data: uniform(2, data.length), dims });
+    return () => scaler.transform({ data, dims }, { out });
+  };
+  const usual = transform([shape[0], 3, 224, 224], options.statistic ? [2, 3] : [0, 2, 3]);
+  return race(`${workload} [${shape}]`, { tensorprep: transform(shape, axes), 'ours, for each channel': usual });
+}
+
 export async function run() {
   await init();
   setWasmPaths('/tests/peers/node_modules/@tensorflow/tfjs-backend-wasm/dist/');
@@ -152,5 +163,9 @@ export async function run() {
     ...(await batchNorm(true)),
     ...(await shortRuns('dataset standard, channels last', [16, 224, 224, 3], [0, 1, 2], scaleThree)),
     ...(await shortRuns('dataset standard, per element', [16, 3, 224, 224], [0], scaleEach)),
+    ...(await fewValues('dataset standard, per element', {}, [1, 3, 224, 224], [0])),
+    ...(await fewValues('dataset standard, per element', {}, [3, 3, 224, 224], [0])),
+    ...(await fewValues('dataset min-max, per element', { normtype: 'minmax' }, [1, 3, 224, 224], [0])),
+    ...(await fewValues('instance standard, per pixel', { statistic: 'instance' }, [1, 224, 224, 3], [3])),
   ];
 }

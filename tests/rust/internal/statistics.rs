@@ -30,17 +30,19 @@ fn a_traversal_visits_each_element_once_and_in_its_group() {
         };
         let (traversal, mut visits) = (Traversal::new(&dims, reduced), vec![0; dims.iter().product()]);
         for block in traversal.blocks() {
-            for chunk in traversal.chunks(&block) {
+            for chunk in traversal.chunks(&block).chain(traversal.long_chunks(&block)) {
                 assert!(chunk.len <= traversal.capacity());
                 for place in 0..chunk.len {
-                    let group = block.groups.start + usize::from(traversal.run_groups()[place / traversal.run_len()]);
+                    let run = place % traversal.chunk_len() / traversal.run_len();
+                    let group = block.groups.start + usize::from(traversal.run_groups()[run]);
                     assert!(block.groups.contains(&group));
                     assert_eq!(group, group_of(chunk.start + place), "{dims:?} {reduced:?}");
                     visits[chunk.start + place] += 1;
                 }
             }
         }
-        assert!(visits.iter().all(|&count| count == 1), "{dims:?} {reduced:?}");
+        // Once in a chunk, and once in a long one.
+        assert!(visits.iter().all(|&count| count == 2), "{dims:?} {reduced:?}");
     }
     assert_eq!(Traversal::new(&[3, 0, 2], AxisSet::ALL).blocks().count(), 0);
 }
