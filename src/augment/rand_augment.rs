@@ -20,7 +20,7 @@ impl Augmentation {
         for &step in steps.iter().rev() {
             let bounds = needed[0].bounds();
             let before = match (step.op, transform(step, size)) {
-                (_, Some(transform)) => NeededPixels::all_of(transform.source(bounds, size)),
+                (_, Some(transform)) => transform.source(&needed[0], size),
                 (Operation::AutoContrast | Operation::Equalize | Operation::Contrast, _) => {
                     NeededPixels::all_of(size.rect())
                 }

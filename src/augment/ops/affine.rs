@@ -1,9 +1,12 @@
 //! `Image.transform` with an affine map, bicubic sampling and a grey fill.
 
+use bytemuck::cast_ref;
+
+use super::bicubic::{Between, FILL, Positions, sample_neighbours};
 use super::frame::{NeededPixels, PlanarFrame};
 use crate::geometry::{Rect, Size};
-
-const FILL: u8 = 128;
+use crate::kernel::BLOCK;
+use crate::simd::{F64x2, I32x4};
 
 /// Pillow's six coefficients, which take the centre of an output pixel to a position in the input.
 #[derive(Clone, Copy)]
@@ -12,57 +15,130 @@ pub struct AffineMap(pub [f64; 6]);
 impl AffineMap {
     /// `Image.rotate`: anticlockwise about the centre.
     pub fn rotation(degrees: f64, size: Size) -> Self {
-        let angle = -degrees.rem_euclid(360.0).to_radians();
+        let angle = -within_one_turn(degrees).to_radians();
         let [cos, sin] = [libm::cos(angle), libm::sin(angle)].map(to_15_decimals);
         let (x, y) = (size.width as f64 / 2.0, size.height as f64 / 2.0);
         Self([cos, sin, cos * -x + sin * -y + x, -sin, cos, -sin * -x + cos * -y + y])
     }
 
+    /// Where the centres of two output pixels lie in the input, along one `axis`.
     #[inline(always)]
-    fn position(self, x: usize, y: usize) -> [f64; 2] {
-        let ([a, b, c, d, e, f], x, y) = (self.0, x as f64 + 0.5, y as f64 + 0.5);
-        [a * x + b * y + c, d * x + e * y + f]
+    fn position(&self, axis: usize, x: F64x2, y: F64x2) -> F64x2 {
+        let (term, half) = (|index: usize| F64x2::splat(self.0[3 * axis + index]), F64x2::splat(0.5));
+        term(0) * (x + half) + term(1) * (y + half) + term(2)
     }
 
-    /// A box around all the input that the outputs in `rect` read.
-    pub fn source(self, rect: Rect, size: Size) -> Rect {
-        let (right, bottom) = (rect.columns().end - 1, rect.rows().end - 1);
-        let corners = [(rect.x, rect.y), (right, rect.y), (rect.x, bottom), (right, bottom)];
+    fn between(&self) -> Between {
+        match self.0 {
+            [_, _, _, 0.0, 1.0, 0.0] => Between::Columns,
+            [1.0, 0.0, 0.0, _, _, _] => Between::Rows,
+            _ => Between::Both,
+        }
+    }
+
+    /// The input that the `needed` outputs read, and some more.
+    pub fn source(&self, needed: &NeededPixels, size: Size) -> NeededPixels {
+        let ends = |list: &[usize]| [list[0] as f64, list[list.len() - 1] as f64];
+        let (sides, [top, bottom]) = (F64x2::new(ends(&needed.columns)), ends(&needed.rows));
         let span = |axis: usize, len: usize| {
-            let positions = corners.map(|(x, y)| self.position(x, y)[axis]);
-            let (low, high) = positions.iter().fold((f64::MAX, f64::MIN), |(low, high), &p| (low.min(p), high.max(p)));
-            ((low - 3.0) as usize).min(len - 1)..((high + 3.0) as usize).min(len - 1) + 1
+            let (top, bottom) =
+                (self.position(axis, sides, F64x2::splat(top)), self.position(axis, sides, F64x2::splat(bottom)));
+            let ([a, b], [c, d]) = (top.min(bottom).lanes(), top.max(bottom).lanes());
+            ((a.min(b) - 3.0) as usize).min(len - 1)..((c.max(d) + 3.0) as usize).min(len - 1) + 1
         };
-        Rect::spanning(span(0, size.width), span(1, size.height))
+        let mut source = NeededPixels::all_of(Rect::spanning(span(0, size.width), span(1, size.height)));
+        match self.between() {
+            Between::Columns => source.rows = needed.rows.clone(),
+            Between::Rows => source.columns = needed.columns.clone(),
+            Between::Both => {}
+        }
+        source
     }
 
-    pub fn apply(self, from: &PlanarFrame<'_>, to: &mut PlanarFrame<'_>, needed: &NeededPixels) {
+    pub fn apply(&self, from: &PlanarFrame<'_>, to: &mut PlanarFrame<'_>, needed: &NeededPixels) {
+        let blocks: Vec<_> = needed.columns.chunk_by(|a, b| a / BLOCK == b / BLOCK).collect();
+        let mut columns = Vec::new();
+        for &row in &needed.rows {
+            columns.clear();
+            for block in &blocks {
+                if !self.apply_to_block(from, to, block[0] / BLOCK * BLOCK, row) {
+                    columns.extend_from_slice(block);
+                }
+            }
+            // The last group repeats a column to be full.
+            columns.resize(columns.len().next_multiple_of(4), needed.columns[0]);
+            self.apply_to_groups(from, to, columns.as_chunks().0, row);
+        }
+    }
+
+    /// Makes a block of neighbouring pixels, if all of them lie outside the input or are neighbours there too.
+    #[inline(always)]
+    fn apply_to_block(&self, from: &PlanarFrame<'_>, to: &mut PlanarFrame<'_>, left: usize, row: usize) -> bool {
         let (Size { width, height }, area) = (from.size, from.area());
-        for &y in &needed.rows {
-            for &x in &needed.columns {
-                let ([u, v], at) = (self.position(x, y), y * width + x);
-                if !(u >= 0.0 && u < width as f64 && v >= 0.0 && v < height as f64) {
-                    (0..3).for_each(|plane| to.bytes[plane * area + at] = FILL);
-                    continue;
-                }
-                let ((columns, across), (rows, down)) = (taps(u, width), taps(v, height));
-                for plane in 0..3 {
-                    let sample = |row: usize, column: usize| i32::from(from.bytes[plane * area + row * width + column]);
-                    let along_row = |row| level_cubic(columns.map(|column| sample(row, column)), across);
-                    // A fraction of 0 picks the second tap, so shears and translations need one cubic, not five.
-                    let value = if down == 0.0 {
-                        along_row(rows[1])
-                    } else if across == 0.0 {
-                        level_cubic(rows.map(|row| sample(row, columns[1])), down)
-                    } else {
-                        let [p0, p1, p2, p3] = rows.map(along_row);
-                        horner([p1, p2 - p0, 2.0 * (p0 - p1) + p2 - p3, p1 - p0 - p2 + p3], down)
-                    };
-                    to.bytes[plane * area + at] = value as u8;
-                }
+        if left + BLOCK > width {
+            return false;
+        }
+        let (x, y) = (F64x2::splat(left as f64), F64x2::splat(row as f64));
+        let ends = x + F64x2::new([0.0, BLOCK as f64 - 1.0]);
+        let (across, down) = (self.position(0, ends, y), self.position(1, ends, y));
+        let is_outside = |[a, b]: [f64; 2], len: usize| a < 0.0 && b < 0.0 || a >= len as f64 && b >= len as f64;
+        let at = row * width + left;
+        if is_outside(across.lanes(), width) || is_outside(down.lanes(), height) {
+            (0..3).for_each(|plane| to.bytes[plane * area + at..][..BLOCK].copy_from_slice(&[FILL; BLOCK]));
+            return true;
+        }
+
+        let (axis, step, len, ends) = match self.0 {
+            [1.0, _, _, 0.0, 1.0, 0.0] => (0, 1, width, across),
+            [1.0, 0.0, 0.0, 0.0, _, _] => (1, width, height, down),
+            _ => return false,
+        };
+        let [first, last] = (ends - F64x2::splat(0.5)).floor().lanes();
+        // Rounding can move a position on to the next sample. It does so to all from some column on, or to none.
+        let is_in_step = last - first == [BLOCK as f64 - 1.0, 0.0][axis];
+        if !(is_in_step && first >= 1.0 && last + 2.0 < len as f64) {
+            return false;
+        }
+        let mut fractions = [x; BLOCK / 2];
+        let mut pair = x + F64x2::new([0.0, 1.0]);
+        for fraction in &mut fractions {
+            let position = self.position(axis, pair, y) - F64x2::splat(0.5);
+            (*fraction, pair) = (position - position.floor(), pair + F64x2::splat(2.0));
+        }
+        let start = at - [left, row][axis] * step + (first as usize - 1) * step;
+        for plane in 0..3 {
+            let levels = sample_neighbours(&from.bytes[plane * area + start..], step, cast_ref(&fractions));
+            to.bytes[plane * area + at..][..BLOCK].copy_from_slice(&levels.lanes());
+        }
+        true
+    }
+
+    /// Makes any pixels of a row, four at a time.
+    fn apply_to_groups(&self, from: &PlanarFrame<'_>, to: &mut PlanarFrame<'_>, groups: &[[usize; 4]], row: usize) {
+        let (size, area, y, between) = (from.size, from.area(), F64x2::splat(row as f64), self.between());
+        for &[a, b, c, d] in groups {
+            let [low, high] = I32x4::new([a as i32, b as i32, c as i32, d as i32]).to_f64();
+            let along = |axis: usize| [self.position(axis, low, y), self.position(axis, high, y)];
+            let positions = Positions::new(along(0), along(1), size);
+            for plane in 0..3 {
+                let to = &mut to.bytes[plane * area + row * size.width..];
+                [to[a], to[b], to[c], to[d]] = positions.sample(&from.bytes[plane * area..], between);
             }
         }
     }
+}
+
+/// Python's `degrees % 360`, by long division, in which every step is exact. The `%` of Rust takes a kilobyte of wasm.
+fn within_one_turn(degrees: f64) -> f64 {
+    let mut rest = degrees.abs();
+    while rest >= 360.0 {
+        let mut turns = 360.0;
+        while turns <= rest / 2.0 {
+            turns *= 2.0;
+        }
+        rest -= turns;
+    }
+    if degrees < 0.0 && rest > 0.0 { 360.0 - rest } else { rest }
 }
 
 /// Python's `round(value, 15)`, by which Pillow makes right angles exact.
@@ -83,22 +159,4 @@ fn error_of_product(a: f64, b: f64) -> f64 {
     };
     let ((a_high, a_low), (b_high, b_low)) = (halves(a), halves(b));
     a_high * b_high - a * b + a_high * b_low + a_low * b_high + a_low * b_low
-}
-
-/// The four samples around a position, and how far past the second it is.
-#[inline(always)]
-fn taps(position: f64, len: usize) -> ([usize; 4], f64) {
-    let before = (position - 0.5).floor();
-    ([-1, 0, 1, 2].map(|i| (before as i32 + i).max(0).min(len as i32 - 1) as usize), position - 0.5 - before)
-}
-
-/// The cubic with `a = -1` through four levels. Its coefficients are exact in integers.
-#[inline(always)]
-fn level_cubic([p0, p1, p2, p3]: [i32; 4], t: f64) -> f64 {
-    horner([p1, p2 - p0, 2 * (p0 - p1) + p2 - p3, p1 - p0 - p2 + p3].map(f64::from), t)
-}
-
-#[inline(always)]
-fn horner([a, b, c, d]: [f64; 4], t: f64) -> f64 {
-    a + t * (b + t * (c + t * d))
 }

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use bytemuck::cast;
-
 use super::frame::{NeededPixels, PlanarFrame};
 use crate::kernel::BLOCK;
 use crate::kernel::color::luma;
@@ -17,7 +15,8 @@ pub fn blend(base: u8, level: u8, factor: f32) -> u8 {
 #[inline(always)]
 fn blend_block(base: [F32x4; 4], levels: U8x16, factor: f32) -> U8x16 {
     let levels = levels.to_f32();
-    U8x16::narrow_i32([0, 1, 2, 3].map(|i| (base[i] + F32x4::splat(factor) * (levels[i] - base[i])).trunc().round()))
+    let blend = |i: usize| (base[i] + F32x4::splat(factor) * (levels[i] - base[i])).trunc().round();
+    U8x16::narrow_i32([blend(0), blend(1), blend(2), blend(3)])
 }
 
 #[inline(always)]
@@ -84,15 +83,17 @@ pub fn sharpness(from: &PlanarFrame<'_>, to: &mut PlanarFrame<'_>, needed: &Need
             }
             for block in blocks(run.start.max(row + 1)..run.end.min(row + width - 1)) {
                 let levels = load(from, block.start);
-                let mut sums = levels.widen().map(|level| level * I16x8::splat(4) + I16x8::splat(6));
-                for left in [block.start - width - 1, block.start - 1, block.start + width - 1] {
-                    for [low, high] in [0, 1, 2].map(|i| load(from, left + i).widen()) {
-                        sums = [sums[0] + low, sums[1] + high];
-                    }
+                let [mut low, mut high] = levels.widen();
+                [low, high] = [low * I16x8::splat(4) + I16x8::splat(6), high * I16x8::splat(4) + I16x8::splat(6)];
+                for row in 0..3 {
+                    let around = &from[block.start + row * width - width - 1..][..BLOCK + 2];
+                    let [a, b, c] = [load(around, 0).widen(), load(around, 1).widen(), load(around, 2).widen()];
+                    (low, high) = (low + a[0] + b[0] + c[0], high + a[1] + b[1] + c[1]);
                 }
+                let ([a, b], [c, d]) = (low.to_f32(), high.to_f32());
                 // The reciprocal is rounded up, so that multiples of 13 do not fall short.
-                let base =
-                    cast::<_, [F32x4; 4]>(sums.map(I16x8::to_f32)).map(|sum| (sum * F32x4::splat(0.076_924)).trunc());
+                let mean = |sum: F32x4| (sum * F32x4::splat(0.076_924)).trunc();
+                let base = [mean(a), mean(b), mean(c), mean(d)];
                 store(&mut to[block], blend_block(base, levels, factor));
             }
         }
