@@ -14,7 +14,7 @@ use tensorprep::stream::check_room;
 use tensorprep::{ErrorKind, Named};
 use wasm_bindgen::prelude::*;
 
-use super::thrown::{Result, Thrown, refuse};
+use super::thrown::{Result, Thrown, refuse, to_text};
 
 #[wasm_bindgen]
 extern "C" {
@@ -27,9 +27,6 @@ extern "C" {
     fn is_array(value: &JsValue) -> std::result::Result<bool, JsValue>;
     #[wasm_bindgen(catch, js_namespace = Object, js_name = keys)]
     fn own_keys(object: &JsValue) -> std::result::Result<Array, JsValue>;
-
-    #[wasm_bindgen(js_name = String)]
-    fn to_text(primitive: &JsValue) -> String;
 }
 
 /// What a value is, one level deep.

@@ -2,8 +2,13 @@
 
 use std::cell::Cell;
 
+use talc::wasm::{WasmDynamicTalc, new_wasm_dynamic_allocator};
 use tensorprep::stream::Scratch;
 use wasm_bindgen::prelude::*;
+
+/// It has a third of the code of Rust's own allocator.
+#[global_allocator]
+static ALLOCATOR: WasmDynamicTalc = new_wasm_dynamic_allocator();
 
 thread_local! {
     /// Calls into wasm are synchronous, so one scratch memory serves them all.

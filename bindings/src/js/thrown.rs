@@ -7,6 +7,13 @@ use wasm_bindgen::prelude::*;
 
 use super::record::Record;
 
+#[wasm_bindgen]
+extern "C" {
+    /// JavaScript's `String(value)`.
+    #[wasm_bindgen(js_name = String)]
+    pub fn to_text(primitive: &JsValue) -> String;
+}
+
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
 /** What a function here throws: our refusal, or what the caller's own getter or callback threw. */
@@ -33,7 +40,7 @@ impl Thrown {
 
 impl From<Error> for Thrown {
     fn from(error: Error) -> Self {
-        Self::new(error.kind(), format_args!("{}", in_camel_case(error.message())))
+        Self::new(error.kind(), format_args!("{}", in_javascript_spelling(error.message())))
     }
 }
 
@@ -43,13 +50,22 @@ impl From<Thrown> for JsValue {
     }
 }
 
-/// The crate puts the names of its fields and functions in backticks. This makes them camelCase, and drops the backticks.
-fn in_camel_case(message: &str) -> String {
-    let (mut spelt, mut in_name, mut starts_word) = (String::new(), false, false);
+/// Respells a message of the crate. Names of fields and functions are in backticks, and become camelCase without them.
+/// A number is given by its bits, between NULs.
+fn in_javascript_spelling(message: &str) -> String {
+    let (mut spelt, mut in_name, mut starts_word, mut bits) = (String::new(), false, false, None::<u64>);
     for character in message.chars() {
-        match character {
-            '`' => in_name = !in_name,
-            '_' if in_name => starts_word = true,
+        match (character, bits) {
+            ('\0', None) => bits = Some(0),
+            ('0'..='9', Some(so_far)) => {
+                bits = Some(so_far.wrapping_mul(10).wrapping_add(character as u64 - '0' as u64))
+            }
+            ('\0', Some(whole)) => {
+                spelt.push_str(&to_text(&f64::from_bits(whole).into()));
+                bits = None;
+            }
+            ('`', _) => in_name = !in_name,
+            ('_', _) if in_name => starts_word = true,
             _ if std::mem::take(&mut starts_word) => spelt.push(character.to_ascii_uppercase()),
             _ => spelt.push(character),
         }
