@@ -3,6 +3,7 @@ import { copyFileSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { progress, root, run } from './shell.mjs';
 import { needPackages, needRust } from './toolchain.mjs';
+import { fromCacheOr } from './wasm-cache.mjs';
 import { buildWasm, generated } from './wasm.mjs';
 
 /** Each wasm's features of `bindings/`, and whether it is gzipped for `runtime/inlined.ts`. */
@@ -22,7 +23,9 @@ for (const folder of [generated, pkg]) {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
 }
-for (const [name, wasm] of Object.entries(BUILDS)) await buildWasm(name, wasm);
+await fromCacheOr(generated, async () => {
+  for (const [name, wasm] of Object.entries(BUILDS)) await buildWasm(name, wasm);
+});
 copyFileSync(join(generated, 'core.wasm'), join(pkg, 'core.wasm'));
 
 progress('Compiling the TypeScript');

@@ -1,5 +1,6 @@
 // Running programs. All that they print goes to stderr, because `npm pack --json` owns stdout while `prepare` runs.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -26,6 +27,20 @@ export function stop(message) {
 /** Whether a program succeeds. @param {string} program @param {string[]} args @param {Options} [options] */
 export function attempt(program, args, options) {
   return spawnSync(program, args, { cwd: root, stdio: ['ignore', 2, 2], ...options }).status === 0;
+}
+
+/**
+ * The same for a program that runs beside others. What it prints is shown when it ends, so that nothing is interleaved.
+ * @param {string} program @param {string[]} args
+ */
+export async function attemptApart(program, args) {
+  const child = spawn(program, args, { cwd: root, stdio: ['ignore', 'pipe', 'pipe'] });
+  /** @type {Buffer[]} */
+  const printed = [];
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (piece) => printed.push(piece));
+  const [status] = await once(child, 'close');
+  await new Promise((resolve) => process.stderr.write(Buffer.concat(printed), resolve));
+  return status === 0;
 }
 
 /** Runs a program, and stops if it fails. @param {string} program @param {string[]} args @param {Options} [options] */

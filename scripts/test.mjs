@@ -2,7 +2,7 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { locate, needBrowsers } from './browsers.mjs';
-import { progress, root, run, stop } from './shell.mjs';
+import { attemptApart, progress, root, run, stop } from './shell.mjs';
 import { CRATES, TARGET, needPackages, needPeers, needPython, needRust, python } from './toolchain.mjs';
 
 /** @type {import('./shell.mjs').Options} */
@@ -90,11 +90,41 @@ const stages = {
   },
 };
 
-needPackages();
-needRust();
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(stages)) {
+/** Runs every stage. Those after the build take two lanes, one for each of two cores. */
+async function runAll() {
+  // Installed beforehand, so that no two stages install the same thing.
+  needPeers();
+  needBrowsers('chromium', 'chromedriver', 'firefox', 'webkit', 'xvfb');
+  needPython();
+  runStage('build');
+  // Stages that run Cargo share a lane, since they would wait for each other's lock.
+  const lanes = [
+    ['browser', 'node'],
+    ['lint', 'native', 'wasm', 'packaging'],
+  ];
+  const eitherLane = ['python'];
+  /** @type {string[]} */
+  const failed = [];
+  await Promise.all(
+    lanes.map(async (lane) => {
+      for (let name; (name = lane.shift() ?? eitherLane.shift());) {
+        progress(`Starting ${name}`);
+        if (!(await attemptApart('node', ['scripts/test.mjs', name]))) failed.push(name);
+      }
+    }),
+  );
+  if (failed.length > 0) stop(`these stages failed: ${failed.join(', ')}`);
+}
+
+/** @param {string} name */
+function runStage(name) {
   if (!(name in stages)) stop(`there is no stage '${name}'; choose from ${Object.keys(stages).join(', ')}`);
   const start = Date.now();
   stages[name]();
   progress(`${name} passed in ${Math.round((Date.now() - start) / 1000)} s`);
 }
+
+needPackages();
+needRust();
+if (process.argv.length > 2) process.argv.slice(2).forEach(runStage);
+else await runAll();

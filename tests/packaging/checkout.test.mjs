@@ -1,13 +1,14 @@
 // What a fresh clone and a git URL give, and what the package weighs.
 import assert from 'node:assert/strict';
-import { cpSync, existsSync, readFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, readFileSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { root } from '../../scripts/shell.mjs';
 import { TARGET, needRust } from '../../scripts/toolchain.mjs';
 import { chromium } from '../support/engines.mjs';
-import { EXPECTED, install, scratch, sh, start } from './install.mjs';
+import { EXPECTED, install, pack, scratch, sh, start } from './install.mjs';
 
 /** The working tree as a new repository, so that uncommitted changes are tested too. */
 const clone = join(scratch, 'clone');
@@ -18,8 +19,21 @@ sh(clone, 'git', 'init');
 sh(clone, 'git', 'add', '.');
 sh(clone, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '--message', 'Test');
 
-test('a git URL installs', () => {
-  assert.equal(sh(install('from-git', 'app', `git+file://${clone}`), 'node', 'node.js'), EXPECTED);
+function digestsIn(folder) {
+  const files = readdirSync(folder, { recursive: true }).filter((file) => statSync(join(folder, file)).isFile());
+  const digest = (file) =>
+    createHash('sha256')
+      .update(readFileSync(join(folder, file)))
+      .digest('hex');
+  return Object.fromEntries(files.map((file) => [file, digest(file)]));
+}
+
+test('a git URL installs the very files of the tarball, so each entry passes the same tests', () => {
+  const [fromGit, fromTarball] = [install('git', 'app', `git+file://${clone}`), install('tarball', 'app', pack())];
+  assert.equal(sh(fromGit, 'node', 'node.js'), EXPECTED);
+  const [ours, theirs] = [fromGit, fromTarball].map((app) => digestsIn(join(app, 'node_modules/tensorprep')));
+  assert.ok('pkg/audio/index.js' in theirs);
+  assert.deepEqual(ours, theirs);
 });
 
 test('npm start serves the demo from a fresh clone', async (t) => {

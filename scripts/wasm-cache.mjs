@@ -1,0 +1,52 @@
+// Compiling the wasms takes minutes. They are kept by the digest of all that they are made from, for any checkout.
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { cache, output, progress, root } from './shell.mjs';
+
+const INPUTS = ['src', 'bindings', 'scripts', '.cargo', 'Cargo.toml', 'Cargo.lock', 'package-lock.json'];
+/** The variables that change what Cargo or `wasm.mjs` makes. */
+const SETTINGS = /^(PROFILE|RUSTFLAGS|CARGO_(PROFILE_|\w*RUSTFLAGS))/;
+const BUILDS_KEPT = 8;
+
+const store = join(cache, 'wasm');
+
+/** The files at or under a path of the checkout, in order. @param {string} path @returns {string[]} */
+function filesOf(path) {
+  if (!statSync(join(root, path)).isDirectory()) return [path];
+  const names = readdirSync(join(root, path)).sort();
+  return names.flatMap((name) => filesOf(`${path}/${name}`));
+}
+
+function digestOfInputs() {
+  const settings = Object.entries(process.env).filter(([name]) => SETTINGS.test(name));
+  const files = INPUTS.flatMap(filesOf).map((file) => [file, readFileSync(join(root, file), 'base64')]);
+  const inputs = [output('rustc', ['--version']), process.version, settings.sort(), files];
+  return createHash('sha256').update(JSON.stringify(inputs)).digest('hex');
+}
+
+/** Fills `folder` from the cache, or else by `build`. @param {string} folder @param {() => Promise<void>} build */
+export async function fromCacheOr(folder, build) {
+  const digest = digestOfInputs();
+  const kept = join(store, digest);
+  if (existsSync(kept)) {
+    progress(`The Rust has not changed, so the wasms come from ${store}`);
+    return cpSync(kept, folder, { recursive: true });
+  }
+  await build();
+  // What was edited during the build may or may not be in it.
+  if (digestOfInputs() === digest) keep(folder, kept);
+}
+
+/** @param {string} folder @param {string} kept */
+function keep(folder, kept) {
+  mkdirSync(store, { recursive: true });
+  const age = (/** @type {string} */ path) => -statSync(path).mtimeMs;
+  const earlier = readdirSync(store).map((name) => join(store, name));
+  for (const old of earlier.sort((a, b) => age(a) - age(b)).slice(BUILDS_KEPT - 1)) rmSync(old, { recursive: true });
+  // It appears whole or not at all, and another checkout may have been faster.
+  const partial = `${kept}-${process.pid}`;
+  cpSync(folder, partial, { recursive: true });
+  if (existsSync(kept)) rmSync(partial, { recursive: true });
+  else renameSync(partial, kept);
+}
