@@ -1,12 +1,22 @@
 // Compiling the wasms takes minutes. They are kept by the digest of all that they are made from, for any checkout.
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { cache, output, progress, root } from './shell.mjs';
 
 const INPUTS = ['src', 'bindings', 'scripts', '.cargo', 'Cargo.toml', 'Cargo.lock', 'package-lock.json'];
 /** The variables that change what Cargo or `wasm.mjs` makes. */
-const SETTINGS = /^(PROFILE|RUSTFLAGS|CARGO_(PROFILE_|\w*RUSTFLAGS))/;
+const SETTINGS = /^(PROFILE|RUSTC|RUSTFLAGS|CARGO_(INCREMENTAL|PROFILE_|\w*RUSTFLAGS))/;
 const BUILDS_KEPT = 8;
 
 const store = join(cache, 'wasm');
@@ -31,6 +41,8 @@ export async function fromCacheOr(folder, build) {
   const kept = join(store, digest);
   if (existsSync(kept)) {
     progress(`The Rust has not changed, so the wasms come from ${store}`);
+    // The oldest are the first to go.
+    utimesSync(kept, new Date(), new Date());
     return cpSync(kept, folder, { recursive: true });
   }
   await build();
@@ -43,7 +55,8 @@ function keep(folder, kept) {
   mkdirSync(store, { recursive: true });
   const age = (/** @type {string} */ path) => -statSync(path).mtimeMs;
   const earlier = readdirSync(store).map((name) => join(store, name));
-  for (const old of earlier.sort((a, b) => age(a) - age(b)).slice(BUILDS_KEPT - 1)) rmSync(old, { recursive: true });
+  for (const old of earlier.sort((a, b) => age(a) - age(b)).slice(BUILDS_KEPT - 1))
+    rmSync(old, { recursive: true, force: true });
   // It appears whole or not at all, and another checkout may have been faster.
   const partial = `${kept}-${process.pid}`;
   cpSync(folder, partial, { recursive: true });

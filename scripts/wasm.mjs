@@ -44,11 +44,8 @@ export async function buildWasm(name, { features, gzip }) {
 function compile(features) {
   // Panic locations would otherwise publish the builder's home folder.
   const remap = `--remap-path-prefix=${join(process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry/src')}=crates`;
-  // For the second, see `Number` in `src/error.rs`.
-  const flags = [
-    '--config',
-    `target.${TARGET}.rustflags=${JSON.stringify([remap, '--cfg=javascript_spells_numbers'])}`,
-  ];
+  // `numbers_as_bits` is explained in `src/error.rs`.
+  const flags = ['--config', `target.${TARGET}.rustflags=${JSON.stringify([remap, '--cfg=numbers_as_bits'])}`];
   const crate = ['--package', 'tensorprep-bindings', '--no-default-features', `--features=${features.join()}`];
   run('cargo', ['build', '--release', '--locked', '--target', TARGET, ...crate, ...flags]);
   return resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', TARGET, 'release/tensorprep_bindings.wasm');

@@ -84,13 +84,14 @@ macro_rules! fail {
 }
 pub(crate) use fail;
 
-/// Displays a number in a message, as `0.5`, `1e+39` or `Infinity`, which is how JavaScript spells it.
+/// Displays a number in a message, as `0.5`, `1e+39` or `Infinity`. The standard library's own float formatting would
+/// add 8 kB to a compressed wasm.
 pub(crate) struct Number(pub f64);
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if cfg!(javascript_spells_numbers) {
-            // The npm package need not carry 3 kB of code for that. Its bindings get the number's bits between NULs.
+        if cfg!(numbers_as_bits) {
+            // For a caller that can spell numbers itself, and so need not carry the 2 kB of code below.
             return write!(f, "\0{}\0", self.0.to_bits());
         }
         f.write_str(ryu_js::Buffer::new().format(self.0))

@@ -30,7 +30,7 @@ impl Linear {
 /// Rounds the centers, gains and offsets of some maps to float32, and says whether that is safe from overflow. What a
 /// center loses in rounding moves to the offset. The lists are a whole number of pairs long.
 pub fn narrow_terms([centers, gains, offsets]: [&[f64]; 3], into: [&mut [f32]; 3]) -> bool {
-    let [zero, one, largest, smallest] = [0.0, 1.0, 1e18, 1e-18].map(F64x2::splat);
+    let [zero, one, largest, smallest] = [0.0, 1.0, 1e18_f64.next_down(), 1e-18].map(F64x2::splat);
     let [a, b, c] = into;
     let into = a.as_chunks_mut().0.iter_mut().zip(b.as_chunks_mut().0).zip(c.as_chunks_mut().0);
     let terms = centers.as_chunks().0.iter().zip(gains.as_chunks().0).zip(offsets.as_chunks().0);
@@ -39,11 +39,16 @@ pub fn narrow_terms([centers, gains, offsets]: [&[f64]; 3], into: [&mut [f32]; 3
         let (center, gain) = (F64x2::new(center), F64x2::new(gain));
         let offset = F64x2::new(offset) - (center - F64x2::widen(center.narrow())) * gain;
         (*a, *b, *c) = (center.narrow(), gain.narrow(), offset.narrow());
-        let vanishing = gain.abs().if_at_most(smallest, gain.abs(), zero);
-        misfits = misfits + (center.abs() + gain.abs() + offset.abs()).if_at_most(largest, vanishing, one);
+        // Each term must be at most `largest`, and the gain either 0 or above `smallest`. Otherwise this is not 0.
+        let unless_large = |term: F64x2, misfit: F64x2| term.abs().if_at_most(largest, misfit, one);
+        let tiny_gain = gain.abs().if_at_most(smallest, gain.abs(), zero);
+        misfits = misfits + unless_large(center, unless_large(gain, unless_large(offset, tiny_gain)));
     }
     misfits.lanes() == [0.0; 2]
 }
+
+/// Maps values in place, given the length of their runs and three lists with a term for each run.
+pub type Kernel<'a, T> = &'a dyn Fn(&mut [T], usize, [&[T]; 3]);
 
 /// Replaces each value `x` by `f(x, terms)`, working on vectors `V` of `N` lanes.
 ///

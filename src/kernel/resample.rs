@@ -84,6 +84,7 @@ impl Convolution {
             // A bit for each slot of `tiles` that needs its exact sum.
             let mut doubtful = 0_u64;
             if planes[1].is_empty() {
+                // Estimates come three planes at a time, which costs more than the exact sums of one.
                 doubtful = (1 << spans.len()) - 1;
             } else {
                 for (slot, span) in (0..BLOCK).zip(spans) {

@@ -42,20 +42,20 @@ pub fn to_uint8(values: &mut [F32x4]) {
 /// It saves a division by multiplying twice. In float32, `v * (1 / 255)` often differs from `v / 255` in its last bit,
 /// but `(3 * v) * (1 / 765)` never does.
 #[derive(Clone, Copy)]
-pub struct Reciprocal {
+pub struct Normalizer {
     whole: i16,
     fraction: f32,
     mean: f32,
     std: f32,
 }
 
-impl Reciprocal {
+impl Normalizer {
     /// For `normalize`, if it gives each level the same bits as `table` does.
     pub fn matching(ChannelNormalize { divisor, mean, std }: ChannelNormalize, table: &[u32; 256]) -> Option<Self> {
         let (levels, mut results) = (std::array::from_fn::<u8, 256, _>(|level| level as u8), [0; 256]);
         let candidate = |whole| Self { whole, fraction: 1.0 / (divisor * f32::from(whole)), mean, std };
-        [1, 3].into_iter().map(candidate).find(|reciprocal| {
-            reciprocal.apply(&levels, table, &mut results);
+        [1, 3].into_iter().map(candidate).find(|normalizer| {
+            normalizer.apply(&levels, table, &mut results);
             results == *table
         })
     }

@@ -50,7 +50,7 @@ pub fn to_pairs(band: &[U8x16], stride: usize, plane: usize, columns: &mut [Colu
 /// into planes first. With `bgr`, the first and the third byte change places.
 pub fn pixels_to_pairs(band: &[PixelBlock], stride: usize, bgr: bool, columns: &mut [Columns]) {
     // Of four pixels, the first two have their red and green in one word, and the others in the next. Blue follows.
-    // Each 16-bit lane then holds two samples, which a mask and a shift part.
+    // Each 16-bit lane then holds two samples, which a mask and a shift separate.
     let order = U8x16::new(match bgr {
         false => [0, 1, 4, 5, 8, 9, 12, 13, 2, 10, 6, 14, 0, 0, 0, 0],
         true => [2, 1, 6, 5, 10, 9, 14, 13, 0, 8, 4, 12, 0, 0, 0, 0],
@@ -76,7 +76,7 @@ pub fn pixels_to_pairs(band: &[PixelBlock], stride: usize, bgr: bool, columns: &
     }
 }
 
-/// A loop that the compiler would leave rolled, which keeps its vectors in memory.
+/// Four steps, written out. The compiler would leave a loop rolled, and keep its vectors in memory.
 #[inline(always)]
 fn four_times(mut step: impl FnMut(usize)) {
     step(0);

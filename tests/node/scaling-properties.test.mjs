@@ -287,3 +287,19 @@ test("a scaler that has been used gives a new one's bits, whatever it was used f
     }
   }
 });
+
+test('a scaler works the same where there is no memory for what it would keep between calls', (t) => {
+  const input = floats(1, [2, 1000]);
+  const scaler = new Scaler({ axes: [0] }).partialFit(input);
+  const expected = viaJson(scaler).transform(input).data;
+  const [real, refused] = [Uint8Array, []];
+  const construct = (Type, args) => {
+    if (typeof args[0] !== 'number') return new Type(...args);
+    refused.push(args[0]);
+    throw new RangeError('Array buffer allocation failed');
+  };
+  globalThis.Uint8Array = new Proxy(real, { construct });
+  t.after(() => (globalThis.Uint8Array = real));
+  equal(scaler.transform(input).data, expected);
+  assert.equal(refused.length, 1);
+});

@@ -10,7 +10,10 @@ import { TARGET, needRust } from '../../scripts/toolchain.mjs';
 import { chromium } from '../support/engines.mjs';
 import { EXPECTED, install, pack, scratch, sh, start } from './install.mjs';
 
-/** The working tree as a new repository, so that uncommitted changes are tested too. */
+/**
+ * The working tree as a new repository, so that uncommitted changes are tested too. It reuses the wasms of the build
+ * stage if it has every file that they were made from, and compiles its own otherwise.
+ */
 const clone = join(scratch, 'clone');
 for (const file of sh(root, 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard').split('\0')) {
   if (file && existsSync(join(root, file))) cpSync(join(root, file), join(clone, file));

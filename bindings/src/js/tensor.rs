@@ -20,8 +20,11 @@ export type Allocate = (dims: number[], type?: string) => Uint8Array;
 #[wasm_bindgen]
 extern "C" {
     /// The bytes of any typed array.
-    #[wasm_bindgen(typescript_type = "Uint8Array", extends = Uint8Array)]
+    #[wasm_bindgen(js_name = Uint8Array, typescript_type = "Uint8Array", extends = Uint8Array)]
     pub type Bytes;
+    /// `js_sys` has this without `catch`.
+    #[wasm_bindgen(catch, constructor, js_class = Uint8Array)]
+    pub fn zeroed(len: usize) -> std::result::Result<Bytes, JsValue>;
     /// `js_sys` cannot write a slice at an offset.
     #[wasm_bindgen(method, js_name = set)]
     fn set_from(this: &Bytes, from: &[u8], offset: usize);

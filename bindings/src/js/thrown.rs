@@ -32,6 +32,11 @@ impl Thrown {
         Self(Record::new().with("code", &kind.name()).with("message", &fmt::format(message).as_str()).into())
     }
 
+    /// An error of the crate, with some more words after its message.
+    pub fn with_ending(error: &Error, ending: &str) -> Self {
+        Self::new(error.kind(), format_args!("{}{ending}", in_javascript_spelling(error.message())))
+    }
+
     /// What JavaScript threw while we were calling it.
     pub fn passed_on(exception: JsValue) -> Self {
         Self(Record::new().with("passedOn", &exception).into())
@@ -40,7 +45,7 @@ impl Thrown {
 
 impl From<Error> for Thrown {
     fn from(error: Error) -> Self {
-        Self::new(error.kind(), format_args!("{}", in_javascript_spelling(error.message())))
+        Self::with_ending(&error, "")
     }
 }
 

@@ -81,11 +81,11 @@ struct OpenedFit {
 }
 
 impl HeldScaler {
-    /// The fit's memo for one direction, which is made when it is first needed.
+    /// The fit's memo for one direction, which is made when it is first needed. Without memory for it there is none.
     pub fn memo(&self, inverse: bool, bytes: usize) -> Option<Bytes> {
         let fit = self.fit()?;
         if fit.memo(inverse.into()).is_none() {
-            fit.set_memo(inverse.into(), Uint8Array::new_with_length(bytes as u32).unchecked_ref());
+            fit.set_memo(inverse.into(), &Bytes::zeroed(bytes).ok()?);
         }
         fit.memo(inverse.into())
     }

@@ -75,7 +75,7 @@ pub fn scaler_load(held: &HeldScaler, mean_or_min: &Entry, mean_squared_or_max: 
 pub fn scaler_state_dict(held: &HeldScaler) -> Result<JsValue> {
     let opened = held.open()?;
     let [first, second] = opened.scaler.state_dict(opened.fit()?).map_err(|error| match error.kind() {
-        ErrorKind::Unsupported => Thrown::new(error.kind(), format_args!("{error}; use toJSON")),
+        ErrorKind::Unsupported => Thrown::with_ending(&error, "; use toJSON"),
         _ => error.into(),
     })?;
     Ok((&[floats(&first), floats(&second)][..]).to_js())

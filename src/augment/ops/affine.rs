@@ -71,7 +71,8 @@ impl AffineMap {
         }
     }
 
-    /// Makes a block of neighbouring pixels, if all of them lie outside the input or are neighbours there too.
+    /// Makes a block of neighbouring pixels, if all of them lie outside the input or are neighbours there too. Says
+    /// whether it did.
     #[inline(always)]
     fn apply_to_block(&self, from: &PlanarFrame<'_>, to: &mut PlanarFrame<'_>, left: usize, row: usize) -> bool {
         let (Size { width, height }, area) = (from.size, from.area());
@@ -88,14 +89,15 @@ impl AffineMap {
             return true;
         }
 
-        let (axis, step, len, ends) = match self.0 {
-            [1.0, _, _, 0.0, 1.0, 0.0] => (0, 1, width, across),
-            [1.0, 0.0, 0.0, 0.0, _, _] => (1, width, height, down),
+        // The axis that the map moves pixels along, and the block's place and spread on it.
+        let (axis, step, len, ends, place, spread) = match self.0 {
+            [1.0, _, _, 0.0, 1.0, 0.0] => (0, 1, width, across, left, BLOCK as f64 - 1.0),
+            [1.0, 0.0, 0.0, 0.0, _, _] => (1, width, height, down, row, 0.0),
             _ => return false,
         };
         let [first, last] = (ends - F64x2::splat(0.5)).floor().lanes();
         // Rounding can move a position on to the next sample. It does so to all from some column on, or to none.
-        let is_in_step = last - first == [BLOCK as f64 - 1.0, 0.0][axis];
+        let is_in_step = last - first == spread;
         if !(is_in_step && first >= 1.0 && last + 2.0 < len as f64) {
             return false;
         }
@@ -105,7 +107,7 @@ impl AffineMap {
             let position = self.position(axis, pair, y) - F64x2::splat(0.5);
             (*fraction, pair) = (position - position.floor(), pair + F64x2::splat(2.0));
         }
-        let start = at - [left, row][axis] * step + (first as usize - 1) * step;
+        let start = at - place * step + (first as usize - 1) * step;
         for plane in 0..3 {
             let levels = sample_neighbours(&from.bytes[plane * area + start..], step, cast_ref(&fractions));
             to.bytes[plane * area + at..][..BLOCK].copy_from_slice(&levels.lanes());

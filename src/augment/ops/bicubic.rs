@@ -1,4 +1,4 @@
-//! Pillow's bicubic sampling, in its float64 arithmetic, at four positions at a time.
+//! Pillow's bicubic sampling, in its float64 arithmetic.
 
 use bytemuck::cast;
 
@@ -10,7 +10,7 @@ use crate::simd::{F64x2, I32x4, U8x16};
 pub const FILL: u8 = 128;
 
 /// A number for each of the four positions.
-pub type Four = [F64x2; 2];
+pub type PerPosition = [F64x2; 2];
 
 /// The axes along which positions may fall between samples. On a sample a cubic gives that sample, so shears and
 /// translations need one cubic, not five.
@@ -26,14 +26,14 @@ struct Taps {
     /// The four samples around each. The edge of the frame repeats.
     samples: [I32x4; 4],
     /// How far past its second sample each is.
-    fraction: Four,
+    fraction: PerPosition,
     /// Above 0 for a position outside the frame.
     outside: I32x4,
 }
 
 impl Taps {
     #[inline(always)]
-    fn new([low, high]: Four, len: usize) -> Self {
+    fn new([low, high]: PerPosition, len: usize) -> Self {
         // A position may be too far away for an integer to hold.
         let near = |position: F64x2| F64x2::splat(-1.0).max(position).min(F64x2::splat(len as f64));
         let (low, high) = (near(low), near(high));
@@ -55,14 +55,14 @@ pub struct Positions {
     starts: [[i32; 4]; 4],
     /// For each of the four columns, what [picks](U8x16::pick) it from the four bytes at each of those starts.
     picks: [U8x16; 4],
-    across: Four,
-    down: Four,
+    across: PerPosition,
+    down: PerPosition,
     outside: I32x4,
 }
 
 impl Positions {
     #[inline(always)]
-    pub fn new(x: Four, y: Four, size: Size) -> Self {
+    pub fn new(x: PerPosition, y: PerPosition, size: Size) -> Self {
         let (columns, rows) = (Taps::new(x, size.width), Taps::new(y, size.height));
         let first = columns.samples[0];
         let start = |row: usize| (rows.samples[row] * I32x4::splat(size.width as i32) + first).lanes();
@@ -115,9 +115,9 @@ impl Positions {
 
 /// The levels at a block of positions whose samples are neighbours, with cubics along one axis.
 ///
-/// The first position has the first of `samples` and every `step`th after it. A block of spare bytes must follow.
+/// Position `i` reads `samples[i + tap * step]`, for taps 0 to 3. A block of spare bytes must follow the last of those.
 #[inline(always)]
-pub fn sample_neighbours(samples: &[u8], step: usize, fractions: &[Four; 4]) -> U8x16 {
+pub fn sample_neighbours(samples: &[u8], step: usize, fractions: &[PerPosition; 4]) -> U8x16 {
     let window = |tap: usize| &samples[tap * step..][..2 * BLOCK];
     let windows = [window(0), window(1), window(2), window(3)];
     let mut levels = [I32x4::splat(0); 4];
@@ -130,7 +130,7 @@ pub fn sample_neighbours(samples: &[u8], step: usize, fractions: &[Four; 4]) -> 
 
 /// The cubic with `a = -1` through four levels. Its coefficients are exact in integers.
 #[inline(always)]
-fn level_cubic([p0, p1, p2, p3]: [I32x4; 4], t: Four) -> Four {
+fn level_cubic([p0, p1, p2, p3]: [I32x4; 4], t: PerPosition) -> PerPosition {
     let cubed = p1 - p0 - p2 + p3;
     let [a, b, c, d] = [p1.to_f64(), (p2 - p0).to_f64(), (p0 - p1 - cubed).to_f64(), cubed.to_f64()];
     [horner([a[0], b[0], c[0], d[0]], t[0]), horner([a[1], b[1], c[1], d[1]], t[1])]

@@ -47,7 +47,7 @@ pub struct Decoder<'a> {
     spare: Rows<'a, U8x16>,
     columns: Range<usize>,
     /// The latest row of chroma, converted, and its number.
-    offsets: &'a mut [Offsets],
+    chroma: &'a mut [Offsets],
     chroma_row: Option<usize>,
 }
 
@@ -79,14 +79,14 @@ impl Decoding {
 
 /// The blocks in each staged row of a band. It is odd, so that the rows do not compete for the same cache lines.
 fn band_stride(rows: Shape) -> usize {
-    rows.stride + 1
+    rows.stride | 1
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(decoding: &'a Decoding, input: &'a dyn Input, width: usize, memory: &'a mut [u8]) -> Self {
         let (spare, staging) = decoding.parts(width);
         let (spare_memory, rest) = memory.split_at_mut(spare.bytes::<U8x16>());
-        let (offsets, rest) = rest.split_at_mut(spare.stride * size_of::<Offsets>());
+        let (chroma, rest) = rest.split_at_mut(spare.stride * size_of::<Offsets>());
         let mut staging = rest.chunks_exact_mut(staging);
         Self {
             decoding,
@@ -95,7 +95,7 @@ impl<'a> Decoder<'a> {
             staging: std::array::from_fn(|_| Staging { bytes: staging.next().unwrap_or_default(), rows: 0..0 }),
             spare: spare.over(spare_memory),
             columns: 0..0,
-            offsets: cast_slice_mut(offsets),
+            chroma: cast_slice_mut(chroma),
             chroma_row: None,
         }
     }
@@ -126,7 +126,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Decodes up to 16 stored rows of a [plain](Decoding::is_plain) picture, and turns them on their side.
-    pub fn columns(&mut self, ys: &[i32], into: &mut [Columns]) {
+    pub fn turned(&mut self, ys: &[i32], into: &mut [Columns]) {
         let Decoding { picture, storage, .. } = self.decoding;
         let (place, stride) = (storage.planes[0], band_stride(self.spare.shape));
         let (left, row_bytes) =
@@ -199,9 +199,9 @@ impl<'a> Decoder<'a> {
                     (false, _) => Chroma::Half(stored[1], stored[2]),
                 };
                 if self.chroma_row.replace(y >> shift_y) != Some(y >> shift_y) {
-                    self.converter.chroma_row(chroma, self.offsets);
+                    self.converter.chroma_row(chroma, self.chroma);
                 }
-                self.converter.row(stored[0], self.offsets, [red, green, blue]);
+                self.converter.row(stored[0], self.chroma, [red, green, blue]);
             }
         }
         if let Some(background) = background {

@@ -7,7 +7,7 @@ use bytemuck::{Pod, cast, cast_ref, cast_slice, cast_slice_mut};
 use super::reader::Source;
 use crate::frames::spec::{Layout, OutputType, Spec, Units};
 use crate::kernel::color::GrayWeights;
-use crate::kernel::store::{self, Reciprocal};
+use crate::kernel::store::{self, Normalizer};
 use crate::normalize::ChannelNormalize;
 use crate::simd::F32x4;
 use crate::tensor::DType;
@@ -26,7 +26,7 @@ pub struct Encoding {
     /// For each channel, the finished element of each level from 0 to 255. Narrow elements fill only the start.
     tables: Box<[[F32x4; 64]; 3]>,
     /// For each channel, a faster way to the same elements.
-    reciprocals: [Option<Reciprocal>; 3],
+    normalizers: [Option<Normalizer>; 3],
     /// For each channel, the element that pads, in the first bytes.
     pub pad: [[u8; 4]; 3],
     /// The same for what a small picture gains from the crop.
@@ -47,8 +47,8 @@ impl Encoding {
         for (table, normalize) in tables.iter_mut().zip(normalize) {
             finish(table, normalize, dtype);
         }
-        let reciprocal = |channel: usize| Reciprocal::matching(normalize[channel], cast_ref(&tables[channel]));
-        let reciprocals = from_fn(|channel| reciprocal(channel).filter(|_| dtype == DType::Float32));
+        let normalizer = |channel: usize| Normalizer::matching(normalize[channel], cast_ref(&tables[channel]));
+        let normalizers = from_fn(|channel| normalizer(channel).filter(|_| dtype == DType::Float32));
         let pad = |channel| match &spec.pad {
             Some(pad) if pad.units == Units::Pixel => element(pad.value.get(channel) as f32, normalize[channel]),
             Some(pad) => element(pad.value.get(channel) as f32, ChannelNormalize::IDENTITY),
@@ -63,7 +63,7 @@ impl Encoding {
             gray: source.late_gray,
             normalize,
             tables,
-            reciprocals,
+            normalizers,
             pad: from_fn(pad),
             fill: from_fn(|channel| element(fill(channel), normalize[channel])),
         }
@@ -81,8 +81,8 @@ impl Encoding {
             DType::Float32 if !self.interleaved => {
                 for (channel, (levels, into)) in levels.into_iter().zip(into).enumerate().take(self.channels) {
                     let (table, into): (_, &mut [u32]) = (self.table(channel), cast_slice_mut(into));
-                    match &self.reciprocals[channel] {
-                        Some(reciprocal) => reciprocal.apply(&levels[..into.len()], table, into),
+                    match &self.normalizers[channel] {
+                        Some(normalizer) => normalizer.apply(&levels[..into.len()], table, into),
                         None => store::look_up(&levels[..into.len()], table, into),
                     }
                 }

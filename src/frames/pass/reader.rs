@@ -83,7 +83,7 @@ impl Reading {
         self.margins[0] + self.upright.width + self.margins[1]
     }
 
-    /// Whether [`Reader::columns`] serves it.
+    /// Whether [`Reader::turned`] serves it.
     pub fn is_plain(&self) -> bool {
         !self.overhangs() && self.decoding.is_plain()
     }
@@ -170,9 +170,9 @@ impl<'a> Reader<'a> {
     }
 
     /// Delivers the same rows on their side, where [`Reading::is_plain`] allows that.
-    pub fn columns(&mut self, first: usize, into: &mut [Columns]) {
+    pub fn turned(&mut self, first: usize, into: &mut [Columns]) {
         let rows = &self.reading.rows;
-        self.decoder.columns(&rows[first..rows.len().min(first + BLOCK)], into);
+        self.decoder.turned(&rows[first..rows.len().min(first + BLOCK)], into);
     }
 
     /// Delivers the picture's part of some `rows`, or of the nearest ones that it has.

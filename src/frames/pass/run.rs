@@ -104,7 +104,7 @@ impl Band<'_> {
     /// Reads the 16 rows from item `first` of the reader's list, and turns them.
     fn read(&mut self, reader: &mut Reader<'_>, first: usize) -> &[Columns] {
         if self.is_plain {
-            reader.columns(first, self.columns);
+            reader.turned(first, self.columns);
             return self.columns;
         }
         reader.band(first, &mut self.rows);

@@ -18,11 +18,11 @@ impl Formula {
     /// What the values behind two summaries are divided by. It is NaN for one that is not finite.
     #[inline(always)]
     fn divisors(self, first: &Summary, second: &Summary) -> F64x2 {
-        let (one, count) = (F64x2::splat(1.0), F64x2::new([first.count, second.count]));
+        let (zero, one, count) = (F64x2::splat(0.0), F64x2::splat(1.0), F64x2::new([first.count, second.count]));
         let mean_or_min = F64x2::new([first.mean_or_min, second.mean_or_min]);
         let variance_or_max = F64x2::new([first.variance_or_max, second.variance_or_max]);
-        let zero_if_finite = (mean_or_min - mean_or_min) + (variance_or_max - variance_or_max);
-        // The second of each is scikit-learn's bound on a spread that is only rounding error, in epsilons.
+        let zero_if_finite = (mean_or_min * zero).abs() + (variance_or_max * zero).abs();
+        // To scikit-learn, a spread of up to `rounding` epsilons is only rounding error.
         let (spread, rounding) = match self.normtype {
             Some(NormType::MinMax | NormType::Percentile) => (variance_or_max - mean_or_min, F64x2::splat(10.0)),
             Some(NormType::Robust) => (variance_or_max, F64x2::splat(10.0)),
@@ -59,8 +59,8 @@ impl StatelessScaler {
                 ([low; 2], spread.lanes(), mean_or_min)
             } else {
                 // With no spread to divide by, all values become `low`.
-                let (zero, none) = (F64x2::splat(0.0), F64x2::splat(f64::MIN_POSITIVE.next_down()));
-                (mean_or_min, spread.abs().if_at_most(none, zero, F64x2::splat(1.0) / spread).lanes(), [low; 2])
+                let (zero, subnormal) = (F64x2::splat(0.0), F64x2::splat(f64::MIN_POSITIVE.next_down()));
+                (mean_or_min, spread.abs().if_at_most(subnormal, zero, F64x2::splat(1.0) / spread).lanes(), [low; 2])
             };
         }
     }

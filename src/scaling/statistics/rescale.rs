@@ -5,7 +5,7 @@ use super::terms::Terms;
 use super::traversal::{Block, Traversal};
 use super::workspace::Workspace;
 use crate::buffer::Output;
-use crate::kernel::linear::{self, Exceptions, Linear};
+use crate::kernel::linear::{self, Exceptions, Kernel, Linear};
 use crate::normalize::ChannelNormalize;
 use crate::tensor::DType;
 
@@ -45,6 +45,7 @@ impl<'a> Rescaler<'a> {
     pub fn narrow(&mut self, block: &Block) -> bool {
         let (len, pairs) = (block.groups.len(), block.groups.len().next_multiple_of(2));
         let maps = self.maps.of_groups().map(|terms| {
+            // An odd list repeats its last term.
             terms[pairs - 1] = terms[len - 1];
             &terms[..pairs]
         });
@@ -56,10 +57,10 @@ impl<'a> Rescaler<'a> {
         if is_narrowed { self.narrowed.bytes() } else { self.maps.bytes() }
     }
 
-    /// Maps each group of a block by [`Self::narrowed`], or else by [`Self::maps`].
+    /// Maps each group of a block by [`Self::narrowed`], or else by [`Self::maps`], and uses those up.
     pub fn rescale(&mut self, block: &Block, is_narrowed: bool, reader: &mut Reader, output: &mut dyn Output) {
         if is_narrowed {
-            return self.rescale_in_f32(block, linear::map_f32, reader, output);
+            return self.rescale_in_f32(block, &linear::map_f32, reader, output);
         }
         self.maps.broadcast();
         for chunk in self.traversal.long_chunks(block) {
@@ -80,24 +81,18 @@ impl<'a> Rescaler<'a> {
             let ChannelNormalize { divisor, mean, std } = normalize(block.groups.start + index);
             [divisor, mean, std]
         });
-        self.rescale_in_f32(block, linear::normalize_f32, reader, output);
+        self.rescale_in_f32(block, &linear::normalize_f32, reader, output);
     }
 
-    fn rescale_in_f32(
-        &mut self,
-        block: &Block,
-        kernel: fn(&mut [f32], usize, [&[f32]; 3]),
-        reader: &mut Reader,
-        output: &mut dyn Output,
-    ) {
+    fn rescale_in_f32(&mut self, block: &Block, kernel: Kernel<f32>, reader: &mut Reader, output: &mut dyn Output) {
         self.narrowed.broadcast();
         for chunk in self.traversal.long_chunks(block) {
-            self.narrowed.map(&mut reader.read_f32(chunk)[..chunk.len], &kernel);
+            self.narrowed.map(&mut reader.read_f32(chunk)[..chunk.len], kernel);
             reader.write_f32(chunk, output);
         }
     }
 
-    /// Maps a whole tensor by the `map` of each group.
+    /// Maps a whole tensor by the `map` of each group, with [`Precision::Fast`].
     pub fn rescale_all(&mut self, map: &dyn Fn(usize) -> Linear, reader: &mut Reader, output: &mut dyn Output) {
         for block in self.traversal.blocks() {
             self.maps.fill(&block, &|index| bytemuck::cast(map(block.groups.start + index)));

@@ -4,7 +4,7 @@ use bytemuck::{Pod, cast_slice_mut};
 
 use super::traversal::{Block, Traversal};
 use super::workspace::Workspace;
-use crate::kernel::linear::{self, Exceptions, Linear};
+use crate::kernel::linear::{self, Exceptions, Kernel, Linear};
 
 /// Three lists with a term for each group of a block, and the same broadcast to the runs of a chunk.
 pub struct Terms<'a, T> {
@@ -44,7 +44,7 @@ impl<'a, T: Pod> Terms<'a, T> {
         }
     }
 
-    /// Gives each run of a chunk the terms of its group.
+    /// Gives each run of a chunk the terms of its group. That leaves any values in [`Self::of_groups`].
     pub fn broadcast(&mut self) {
         if self.traversal.has_a_run_for_each_group() {
             return std::mem::swap(&mut self.of_groups, &mut self.of_runs);
@@ -57,7 +57,7 @@ impl<'a, T: Pod> Terms<'a, T> {
     }
 
     /// Runs a kernel of [`linear`] on each chunk in `values`.
-    pub fn map(&mut self, values: &mut [T], kernel: &dyn Fn(&mut [T], usize, [&[T]; 3])) {
+    pub fn map(&mut self, values: &mut [T], kernel: Kernel<T>) {
         let [a, b, c] = thirds(self.of_runs);
         for chunk in values.chunks_mut(self.traversal.chunk_len()) {
             kernel(chunk, self.traversal.run_len(), [a, b, c]);

@@ -5,12 +5,14 @@ use std::ops::Range;
 use super::axes::AxisSet;
 use crate::limits::RANK;
 
-/// The shortest run of one group's elements that is worth a loop of its own, unless it is the whole group.
+/// The shortest run of one group's elements that is worth a loop of its own.
 const SHORTEST_RUN: usize = 16;
 /// The most elements in a chunk of such runs.
 const CHUNK_OF_RUNS: usize = 8192;
 /// The same where runs are shorter. Each element then has sums or terms of its own, which must stay in the cache too.
 const MIXED_CHUNK: usize = 1024;
+/// How many elements short chunks are joined up to. As float32 they fit the L1 cache beside their terms.
+const LONG_CHUNK: usize = 4096;
 
 /// Neighbouring elements.
 #[derive(Clone, Copy, Debug)]
@@ -63,10 +65,8 @@ impl Traversal {
             dims[first] *= len;
         }
 
-        let is_whole_group = reduced.without(RANK - 1) == AxisSet::default();
-        let has_runs = reduced.has(RANK - 1) && (dims[RANK - 1] >= SHORTEST_RUN || is_whole_group);
-        let capacity =
-            if has_runs { CHUNK_OF_RUNS.min(dims[RANK - 1].saturating_mul(MIXED_CHUNK)) } else { MIXED_CHUNK };
+        let has_runs = reduced.has(RANK - 1) && dims[RANK - 1] >= SHORTEST_RUN;
+        let capacity = if has_runs { CHUNK_OF_RUNS } else { MIXED_CHUNK };
         let (mut cut, mut step_len, mut step_groups, mut chunk) = (RANK - 1, 1, 1, [1; RANK]);
         while cut > 0 && dims[cut] <= capacity / step_len {
             chunk[cut] = dims[cut];
@@ -78,7 +78,7 @@ impl Traversal {
         chunk[cut] = steps;
         let run = if has_runs { std::mem::replace(&mut chunk[RANK - 1], 1) } else { 1 };
 
-        let repeats = if reduced.has(cut) { (4096 / (steps * step_len)).max(1) } else { 1 };
+        let repeats = if reduced.has(cut) { (LONG_CHUNK / (steps * step_len)).max(1) } else { 1 };
         let (long_steps, is_empty) = (dims[cut].min(steps * repeats), shape.contains(&0));
         let run_groups = broadcast_groups(&chunk, reduced);
         Self { dims, reduced, cut, steps, long_steps, step_len, step_groups, is_empty, run, run_groups }
