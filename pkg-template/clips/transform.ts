@@ -15,7 +15,7 @@ import type { Source } from '../sources/types.js';
 import type { ClipOptions, ClipParams, VideoTransformOptions } from './types.js';
 
 /**
- * V-JEPA 2's training augmentation: one random transform for all the frames of a clip.
+ * The training augmentation of V-JEPA 2, Meta's video model: one random transform for all the frames of a clip.
  *
  * @example
  * ```ts

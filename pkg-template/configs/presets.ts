@@ -26,7 +26,7 @@ export const presets: {
   readonly clip: With<'crop'>;
   /** Ultralytics' `LetterBox(640)`, in RGB, divided by 255. */
   readonly yolo: With<'pad'>;
-  /** V-JEPA 2's evaluation transform on NumPy frames, at size 256. */
+  /** The evaluation transform of V-JEPA 2, Meta's video model, on NumPy frames at size 256. */
   readonly vjepa2: With<'crop'>;
 } = /* @__PURE__ */ freeze({
   imagenet: { resize: { shortestEdge: 256 }, crop: { width: 224, height: 224 }, normalize: IMAGENET },
