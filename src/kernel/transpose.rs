@@ -51,10 +51,10 @@ pub fn to_pairs(band: &[U8x16], stride: usize, plane: usize, columns: &mut [Colu
 pub fn pixels_to_pairs(band: &[PixelBlock], stride: usize, bgr: bool, columns: &mut [Columns]) {
     // Of four pixels, the first two have their red and green in one word, and the others in the next. Blue follows.
     // Each 16-bit lane then holds two samples, which a mask and a shift separate.
-    let order = U8x16::new(match bgr {
-        false => [0, 1, 4, 5, 8, 9, 12, 13, 2, 10, 6, 14, 0, 0, 0, 0],
-        true => [2, 1, 6, 5, 10, 9, 14, 13, 0, 8, 4, 12, 0, 0, 0, 0],
-    });
+    static ORDERS: [[u8; 16]; 2] =
+        [[0, 1, 4, 5, 8, 9, 12, 13, 2, 10, 6, 14, 0, 0, 0, 0], [2, 1, 6, 5, 10, 9, 14, 13, 0, 8, 4, 12, 0, 0, 0, 0]];
+    // From a table, since a choice between two constants is compiled lane by lane, and inside the loop.
+    let order = U8x16::new(ORDERS[usize::from(bgr)]);
     let bytes = |lanes: I16x8| [lanes & I16x8::splat(255), lanes.shr_unsigned(8)];
     for (block, columns) in columns.as_chunks_mut::<8>().0.iter_mut().enumerate() {
         for quarter in 0..4 {
@@ -102,14 +102,14 @@ pub trait Tile: Copy {
 impl Tile for U8x16 {
     fn transpose(tile: &[Self; BLOCK], rows: &mut [Self], stride: usize) {
         // Four rounds over 16 vectors would spill. Two rounds over four at a time, twice, stay in registers.
-        let mut halfway = *tile;
-        for i in 0..4 {
-            halfway.as_chunks_mut().0[i] = riffle::<_, 4, 2>(from_fn(|j| tile[i + 4 * j]));
+        #[inline(always)]
+        fn quarter(from: &[U8x16; BLOCK], i: usize) -> [U8x16; 4] {
+            riffle::<_, 4, 2>([from[i], from[i + 4], from[i + 8], from[i + 12]])
         }
+        let halfway = cast([quarter(tile, 0), quarter(tile, 1), quarter(tile, 2), quarter(tile, 3)]);
         for i in 0..4 {
-            for (j, row) in riffle::<_, 4, 2>(from_fn(|j| halfway[i + 4 * j])).into_iter().enumerate() {
-                rows[(4 * i + j) * stride] = row;
-            }
+            let row = |j: usize| (4 * i + j) * stride;
+            [rows[row(0)], rows[row(1)], rows[row(2)], rows[row(3)]] = quarter(&halfway, i);
         }
     }
 }
