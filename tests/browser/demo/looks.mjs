@@ -28,10 +28,12 @@ describe('looks', () => {
       await prepare?.();
       await demo.shows(id, pattern);
       for (const [name, width, value] of [
-        ['phone', 320, 'dark'],
-        ['desktop', 1200, 'light'],
+        ['phone-light', 320, 'light'],
+        ['phone-dark', 320, 'dark'],
+        ['desktop-light', 1200, 'light'],
+        ['desktop-dark', 1200, 'dark'],
       ]) {
-        await demo.page.setViewport({ width, height: 900 });
+        await demo.page.setViewport({ width, height: width < 600 ? 1400 : 900 });
         await demo.page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value }]);
         assert.equal(await demo.page.evaluate(() => document.documentElement.scrollWidth), width, `${part}, ${name}`);
         await demo.page.screenshot({ path: join(scratch, `screenshots/${part}-${name}.png`), optimizeForSpeed: true });
