@@ -102,7 +102,7 @@ async function runAll() {
     ['browser', 'node'],
     ['lint', 'native', 'wasm', 'packaging'],
   ];
-  const eitherLane = ['python'];
+  const eitherLane = Object.keys(stages).filter((name) => name !== 'build' && !lanes.flat().includes(name));
   /** @type {string[]} */
   const failed = [];
   await Promise.all(

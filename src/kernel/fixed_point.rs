@@ -54,7 +54,7 @@ impl Split {
 }
 
 /// What the low parts of one output's weights can add to its sum, whatever the samples are.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Estimate {
     /// Where a sum of high parts starts, so that it is never above the exact one.
     start: i32,

@@ -14,7 +14,7 @@ pub type PerPosition = [F64x2; 2];
 
 /// The axes along which positions may fall between samples. On a sample a cubic gives that sample, so shears and
 /// translations need one cubic, not five.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub enum Between {
     Columns,
     Rows,

@@ -48,7 +48,7 @@ impl Encoding {
             finish(table, normalize, dtype);
         }
         let normalizer = |channel: usize| Normalizer::matching(normalize[channel], cast_ref(&tables[channel]));
-        let normalizers = from_fn(|channel| normalizer(channel).filter(|_| dtype == DType::Float32));
+        let normalizers = if dtype == DType::Float32 { from_fn(normalizer) } else { [None; 3] };
         let pad = |channel| match &spec.pad {
             Some(pad) if pad.units == Units::Pixel => element(pad.value.get(channel) as f32, normalize[channel]),
             Some(pad) => element(pad.value.get(channel) as f32, ChannelNormalize::IDENTITY),

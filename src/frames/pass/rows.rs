@@ -1,5 +1,7 @@
 //! Planar rows in working memory.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, cast_slice_mut};
 
 use crate::kernel::BLOCK;
@@ -53,15 +55,17 @@ impl<T> Rows<'_, T> {
 
     /// Each plane from row `y` to its end. Missing planes are empty.
     pub fn planes_from(&mut self, y: usize) -> [&mut [T]; 3] {
-        let (Shape { depth, stride, .. }, offset) = (self.shape, self.offset(y));
-        let mut planes = self.blocks.chunks_exact_mut(depth * stride).map(|plane| &mut plane[offset..]);
-        std::array::from_fn(|_| planes.next().unwrap_or_default())
+        self.of_each_plane(self.offset(y)..self.shape.depth * self.shape.stride)
     }
 
     /// Row `y` of each plane. Those of missing planes are empty.
     pub fn row(&mut self, y: usize) -> [&mut [T]; 3] {
-        let (Shape { depth, stride, .. }, offset) = (self.shape, self.offset(y));
-        let mut rows = self.blocks.chunks_exact_mut(depth * stride).map(|plane| &mut plane[offset..][..stride]);
-        std::array::from_fn(|_| rows.next().unwrap_or_default())
+        let start = self.offset(y);
+        self.of_each_plane(start..start + self.shape.stride)
+    }
+
+    fn of_each_plane(&mut self, blocks: Range<usize>) -> [&mut [T]; 3] {
+        let mut planes = self.blocks.chunks_exact_mut(self.shape.depth * self.shape.stride);
+        std::array::from_fn(|_| planes.next().map(|plane| &mut plane[blocks.clone()]).unwrap_or_default())
     }
 }

@@ -13,6 +13,7 @@ pub struct Memo<'a> {
     bytes: &'a mut dyn InputOutput,
     groups: usize,
     term_bytes: usize,
+    mark_offset: usize,
 }
 
 impl FitRef<'_> {
@@ -26,17 +27,13 @@ impl<'a> Memo<'a> {
     /// For terms of `term_bytes` each.
     pub fn new(bytes: &'a mut dyn InputOutput, fit: FitRef, term_bytes: usize) -> Result<Self> {
         check_holds("memo", bytes, fit.memo_bytes())?;
-        Ok(Self { bytes, groups: fit.dims.iter().product(), term_bytes })
-    }
-
-    fn mark_offset(&self) -> usize {
-        size_of::<[f64; 3]>() * self.groups
+        Ok(Self { bytes, groups: fit.dims.iter().product(), term_bytes, mark_offset: fit.memo_bytes() - 1 })
     }
 
     /// Whether it has the terms of every group.
     pub fn is_complete(&self) -> bool {
         let mut mark = [0];
-        self.bytes.read(self.mark_offset(), &mut mark);
+        self.bytes.read(self.mark_offset, &mut mark);
         usize::from(mark[0]) == self.term_bytes
     }
 
@@ -47,7 +44,7 @@ impl<'a> Memo<'a> {
             self.bytes.write(offset, &terms[..block.groups.len() * self.term_bytes]);
         }
         let is_last = block.groups.end == self.groups;
-        self.bytes.write(self.mark_offset(), &[if is_last { self.term_bytes as u8 } else { 0 }]);
+        self.bytes.write(self.mark_offset, &[if is_last { self.term_bytes as u8 } else { 0 }]);
     }
 
     /// Undoes [`Self::save`].
