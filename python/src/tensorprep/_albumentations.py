@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ._draft import MAX_SIDE, Draft, size_of
+from ._numbers import numbers, suits_unit_range
 from ._steps import Json, Refusal
 from ._torchvision import Reader, to_planes, to_rgb
 
@@ -89,10 +90,21 @@ def to_float(step: Any, draft: Draft) -> None:
     draft.to_floats(1 / (step.max_value or 255))
 
 
+def _check_is_for_levels(step: Any) -> None:
+    """It takes any array, so only its numbers show that it is fed something other than 8-bit levels."""
+    peak = step.max_pixel_value
+    if peak > 256 or suits_unit_range(numbers(step.mean) * peak, numbers(step.std) * peak):
+        raise Refusal(
+            f"has max_pixel_value={peak}, so the scale of its input is ambiguous; start the pipeline with the "
+            "A.ToFloat(max_value=...) that makes that input from 8-bit levels"
+        )
+
+
 def normalize(step: Any, draft: Draft) -> None:
     if getattr(step, "normalization", "standard") != "standard":
         raise Refusal(f"takes {step.normalization!r} statistics of each picture; use a Scaler for that in JavaScript")
     if draft.dtype == "uint8":
+        _check_is_for_levels(step)
         draft.to_floats(1 / step.max_pixel_value)
     else:
         draft.normalize(0, step.max_pixel_value)

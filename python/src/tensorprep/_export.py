@@ -22,7 +22,8 @@ def export(
         path: A file to write the JSON to as well. It is left alone if the export fails.
         input: What a pipeline of pictures is fed: a PIL image, a uint8 array of [H, W, 3] or a uint8 tensor of
             [3, H, W]. The default is "numpy" for albumentations, and else "pil".
-        color: The channels of those pictures: "rgb" (the default), "bgr" as from `cv2.imread`, or "gray".
+        color: The channels of those pictures: "rgb", "bgr" as from `cv2.imread`, or "gray". The default is "rgb",
+            but a pipeline that looks as if it were written for one channel needs it.
 
     Raises:
         ExportError: A step cannot be reproduced. The message names it.

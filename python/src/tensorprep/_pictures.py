@@ -1,7 +1,6 @@
 """Exporting a pipeline of pictures: its steps give the spec, and running it gives the probes."""
 
 import sys
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from . import _albumentations, _torchvision
 from ._draft import Draft
-from ._numbers import Floats, numbers
+from ._numbers import Floats, suits_unit_range
 from ._probes import export_file, noise, record, result_of
 from ._steps import Color, ExportError, Form, Json, Step
 
@@ -37,8 +36,7 @@ def export_pictures(transform: Any, steps: list[Step], form: Form | None, color:
     for step in steps:
         step.read(READERS, draft)
     if draft.expects_gray and color is None:
-        doubt = "the pipeline may be meant for grey pictures, but is exported for RGB; pass color='gray' or 'rgb'"
-        warnings.warn(doubt, stacklevel=3)
+        raise ExportError("the pipeline may be meant for grey pictures or for colour; pass color='gray' or 'rgb'")
 
     def run(rgb: NDArray[np.uint8]) -> Any:
         picture = _in_color(rgb, form, color)
@@ -65,8 +63,12 @@ def _takes_only_floats(steps: list[Step], color: Color | None) -> bool:
     draft = _fed("tensor", color)
     for step in steps:
         if READERS.get(step.key) is _torchvision.normalize and draft.dtype == "uint8":
-            # A larger mean shows floats on some other scale, which only the user knows.
-            return bool((abs(numbers(step.value.mean)) <= 1).all())
+            if not suits_unit_range(step.value.mean, step.value.std):
+                raise ExportError(
+                    f"{step.name} (at {step.place}) is fed floats whose scale is ambiguous; start the pipeline with "
+                    "v2.ToDtype(torch.float32) if they are from 0 to 255, and add scale=True if they are from 0 to 1"
+                )
+            return True
         step.read(READERS, draft)
     return False
 
