@@ -12,6 +12,8 @@ const PROGRAMS = {
       ['plugins-good', 'plugins-bad', 'libav', 'gl'].map((part) => `gstreamer1.0-${part}`),
     ),
   },
+  // Mesa's software Vulkan is Firefox's adapter for WebGPU. It has no program of its own to look for.
+  vulkan: { names: ['vulkaninfo'], debian: ['vulkan-tools', 'mesa-vulkan-drivers'] },
   xvfb: { names: ['xvfb-run'], debian: ['xvfb', 'xauth'] },
   espeak: { names: ['espeak-ng'], debian: ['espeak-ng'] },
 };

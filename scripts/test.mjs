@@ -80,7 +80,7 @@ const stages = {
   },
   browser() {
     needPeers();
-    needBrowsers('chromium', 'firefox', 'webkit', 'xvfb');
+    needBrowsers('chromium', 'firefox', 'webkit', 'xvfb', 'vulkan');
     nodeTests('tests/browser', '--test-concurrency=1');
   },
   packaging() {
@@ -94,7 +94,7 @@ const stages = {
 async function runAll() {
   // Installed beforehand, so that no two stages install the same thing.
   needPeers();
-  needBrowsers('chromium', 'chromedriver', 'firefox', 'webkit', 'xvfb');
+  needBrowsers('chromium', 'chromedriver', 'firefox', 'webkit', 'xvfb', 'vulkan');
   needPython();
   runStage('build');
   // Stages that run Cargo share a lane, since they would wait for each other's lock.

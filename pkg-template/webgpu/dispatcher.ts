@@ -4,10 +4,11 @@ import { TensorprepError, classOf } from '../runtime/error.js';
 import { unreadable } from '../sources/capture.js';
 import { claim } from './contents.js';
 import { COPY_DST, COPY_SRC, STORAGE, type Gpu } from './device.js';
+import type { Target } from './outputs.js';
 import { Reusable } from './reusable.js';
 import { FIRST_GROUP, SECOND_GROUP, type Route, type Shader } from './shaders.js';
 
-/** A picture, and its place in a tensor of `bytes`, which goes to `out` or else to a buffer of ours. */
+/** A picture, and its place in a tensor of `bytes`. */
 export interface Job {
   id: symbol;
   /** What errors call the picture. */
@@ -21,7 +22,7 @@ export interface Job {
   hasWarps?: boolean;
   itemBytes: number;
   bytes: number;
-  out?: GPUBuffer;
+  target: Target;
 }
 
 /** `copyExternalImageToTexture` renders into its target. */
@@ -42,7 +43,6 @@ export class Dispatcher {
     between: new Reusable<GPUBuffer>(),
   };
   readonly #texture = new Reusable<GPUTexture>();
-  readonly #output = new Reusable<GPUBuffer>();
   #uploaded?: GpuProgram;
 
   constructor(gpu: Gpu) {
@@ -58,7 +58,7 @@ export class Dispatcher {
     try {
       return await this.#attempt(job, true);
     } catch (error) {
-      if (job.out || (error as TensorprepError).code !== 'gpu') throw error;
+      if ('out' in job.target || (error as TensorprepError).code !== 'gpu') throw error;
       // The caller may have destroyed the buffer that we last gave out, which only a refusal reveals.
       return this.#attempt(job, false);
     }
@@ -69,7 +69,7 @@ export class Dispatcher {
     try {
       const buffer = await this.#gpu.checked(() => {
         const source = this.#bringIn(job);
-        const target = job.out ?? this.#ownOutput(job.bytes, reuseOutput);
+        const target = 'out' in job.target ? job.target.out : this.#ownOutput(job.target.own, job.bytes, reuseOutput);
         unclaim = claim(target, job.id);
         for (let index = 0; index < job.count; index++) this.#submitItem(job, index, source, target);
         return target;
@@ -81,6 +81,7 @@ export class Dispatcher {
       if (!accepted && job.count <= 1) unclaim();
       if (!accepted) this.#uploaded = undefined;
       for (const reusable of this.#all()) reusable.settle(accepted);
+      if ('own' in job.target) job.target.own.settle(accepted);
     }
   }
 
@@ -89,13 +90,13 @@ export class Dispatcher {
   }
 
   #all() {
-    return [...Object.values(this.#buffers), this.#texture, this.#output];
+    return [...Object.values(this.#buffers), this.#texture];
   }
 
-  #ownOutput(bytes: number, reuse: boolean): GPUBuffer {
+  #ownOutput(own: Reusable<GPUBuffer>, bytes: number, reuse: boolean): GPUBuffer {
     const size = roundUp(bytes, 16);
     const create = () => this.#gpu.device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST });
-    return this.#output.get((kept) => reuse && kept.size === size, create);
+    return own.get((kept) => reuse && kept.size === size, create);
   }
 
   /** Writes and submits take effect in order, so each item can use the same buffers as the one before. */

@@ -3,7 +3,9 @@ import type { CopyPlan } from '../generated/frames.js';
 import { TensorprepError } from '../runtime/error.js';
 import type { Description, Held, Staging } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
+import type { Gpu } from './device.js';
 import { routeOf, textureSize, type Job } from './dispatcher.js';
+import { keepsStraightAlpha } from './straight-alpha.js';
 
 export interface GpuInput {
   /** What errors call it. */
@@ -13,14 +15,21 @@ export interface GpuInput {
   read(copy: CopyPlan): Promise<Job['image']>;
 }
 
-/** A bitmap is a texture, and with `zeroCopy` so is a frame. All else is read as the CPU reads it. */
-export async function inputOf(held: Held, yuv: YuvOptions, zeroCopy: boolean, staging: Staging): Promise<GpuInput> {
+/** A bitmap is a texture where that keeps its colours, and with `zeroCopy` so is a frame. All else is read as on the CPU. */
+export async function inputOf(
+  gpu: Gpu,
+  held: Held,
+  yuv: YuvOptions,
+  zeroCopy: boolean,
+  staging: Staging,
+): Promise<GpuInput> {
   const { name } = held;
   const image = await held.image?.();
   if (image && !('description' in image)) {
     const isFrame = routeOf(image) === 'video';
     if (isFrame && zeroCopy) refuseOverrides(name, yuv);
-    if (!isFrame || zeroCopy) return { name, description: textureSize(image), read: async () => image };
+    if (isFrame ? zeroCopy : await keepsStraightAlpha(gpu))
+      return { name, description: textureSize(image), read: async () => image };
   }
   const picture = await held.picture(yuv);
   const read = async (copy: CopyPlan) => {

@@ -14,10 +14,11 @@ import { checkPictureOptions, withCapture } from '../sources/capture.js';
 import type { Clip } from '../sources/clip.js';
 import type { Held } from '../sources/picture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
-import { forget, holds } from './contents.js';
+import { holds } from './contents.js';
 import { COPY_DST, COPY_SRC, Gpu, MAP_READ, STORAGE } from './device.js';
 import { Dispatcher, roundUp, type Job } from './dispatcher.js';
 import { inputOf, type GpuInput } from './input.js';
+import { Outputs, type Target } from './outputs.js';
 
 /** A WebGPU class's type if the program has WebGPU's types, else `Otherwise`. `dom` lacks them before TypeScript 6. */
 type WebGpu<Name extends string, Otherwise> =
@@ -39,7 +40,7 @@ type Buffer = WebGpu<'GPUBuffer', { size: number; mapState: 'unmapped' | 'pendin
  * ```
  */
 export interface GpuResult<T extends OutputType = 'float32'> {
-  /** The caller's `out`, or the preprocessor's own buffer, which it keeps while `dims` stay the same. */
+  /** The caller's `out`, or a buffer of the preprocessor's, which a run that starts after this one may use again. */
   buffer: Buffer;
   /** The element type. */
   type: T;
@@ -88,7 +89,7 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   readonly #gpu: Gpu;
   readonly #dispatcher: Dispatcher;
   readonly #zeroCopy: boolean;
-  #own?: GPUBuffer;
+  readonly #outputs = new Outputs();
   #planned?: { key: unknown; program: GpuProgram };
 
   /**
@@ -110,6 +111,10 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     const { device, zeroCopy = false } = checkOptions(options, ['device', 'zeroCopy']);
     checkFlag('options.zeroCopy', zeroCopy);
     if (typeof device?.createComputePipelineAsync !== 'function') throw mustBe('options.device', 'a GPUDevice', device);
+    if (zeroCopy && typeof device.importExternalTexture !== 'function') {
+      const message = 'options.zeroCopy needs importExternalTexture, which this device lacks; leave it out';
+      throw new TensorprepError('unsupported', message);
+    }
     const gpu = Gpu.of(device);
     await gpu.compile(['upload', 'texture', 'second', ...(zeroCopy ? (['video'] as const) : [])]);
     return new GpuPreprocessor(planner, gpu, zeroCopy);
@@ -133,19 +138,19 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
    * @example
    * ```ts browser
    * const prep = await GpuPreprocessor.create(presets.imagenet, { device });
-   * const first = await prep.run(video);
-   * // The next run overwrites the same buffer, so let the model finish with it first.
-   * const second = await prep.run(video);
-   * console.log(second.buffer === first.buffer); // true
+   * // Runs that overlap get a buffer each, and a later run uses the first again.
+   * const [first, second] = await Promise.all([prep.run(video), prep.run(video)]);
+   * const later = await prep.run(video);
+   * console.log(second.buffer === first.buffer, later.buffer === first.buffer); // false, true
    * ```
    */
   async run(source: Source, options?: GpuOptions & { roi?: Rect }): Promise<GpuResult<T>> {
     this.checkLive();
     const { out, roi, ...yuv } = checkPictureOptions(options, ['out', 'roi']);
     const framing = { roi: copyRect(roi) };
-    return this.#withInput(source, yuv, async (input) => {
+    return this.#withInput(source, yuv, out, async (input, target) => {
       const program = this.#plan(input, framing);
-      const items = { id: Symbol('run'), first: 0, count: 1, program: () => program, out };
+      const items = { id: Symbol('run'), first: 0, count: 1, program: () => program, target };
       return { ...(await this.#fill(input, program, items)), mapping: copyMapping(program.mapping) };
     });
   }
@@ -163,7 +168,9 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   async runBatch(sources: readonly Source[] | Clip, options?: GpuOptions): Promise<GpuBatch<T>> {
     this.checkLive();
     const { out, ...yuv } = checkPictureOptions(options, ['out']);
-    return withBatch(this.#planner, sources, yuv, (batch) => this.#batch(batch, out, yuv));
+    return this.#outputs.lend(out, (target) =>
+      withBatch(this.#planner, sources, yuv, (batch) => this.#batch(batch, target, yuv)),
+    );
   }
 
   /**
@@ -184,11 +191,11 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     this.checkLive();
     const { out, border, value, ...yuv } = checkPictureOptions(options, ['border', 'value', 'out']);
     return this.#planner.withRegions(regions, { border, value }, (job) =>
-      this.#withInput(source, yuv, async (input) => {
+      this.#withInput(source, yuv, out, async (input, target) => {
         const { mappings, ...planned } = callFrames(() => job.plan(input.name, input.description));
         const program = (index: number) => callFrames(() => job.gpuProgram(index));
         const hasWarps = mappings.some(({ transform }) => transform);
-        const items = { id: Symbol('run'), first: 0, count: mappings.length, program, hasWarps, out };
+        const items = { id: Symbol('run'), first: 0, count: mappings.length, program, hasWarps, target };
         return { ...(await this.#fill(input, planned, items)), mappings };
       }),
     );
@@ -208,26 +215,37 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
    */
   override dispose(): void {
     super.dispose();
-    void this.#planner.queue.add(() => this.#dispatcher.destroy());
+    void this.#planner.queue.add(() => {
+      this.#dispatcher.destroy();
+      this.#outputs.destroy();
+    });
   }
 
-  /** Captures `source` now, and hands it to `task` in turn. */
-  #withInput<R>(source: Source, yuv: YuvOptions, task: (input: GpuInput) => Promise<R>): Promise<R> {
-    return withCapture(source, (held) => this.#planner.queue.add(async () => task(await this.#inputOf(held, yuv))));
+  /** Captures `source` now, and hands it to `task` in turn, with the place for its tensor. */
+  #withInput<R>(
+    source: Source,
+    yuv: YuvOptions,
+    out: GPUBuffer | undefined,
+    task: (input: GpuInput, target: Target) => Promise<R>,
+  ): Promise<R> {
+    return this.#outputs.lend(out, (target) =>
+      withCapture(source, (held) => this.#planner.queue.add(async () => task(await this.#inputOf(held, yuv), target))),
+    );
   }
 
   #inputOf(held: Held, yuv: YuvOptions): Promise<GpuInput> {
-    return inputOf(held, yuv, this.#zeroCopy, this.#planner.staging);
+    return inputOf(this.#gpu, held, yuv, this.#zeroCopy, this.#planner.staging);
   }
 
-  async #batch(batch: Batch, out: GPUBuffer | undefined, yuv: YuvOptions): Promise<Omit<GpuResult<T>, 'mapping'>> {
+  async #batch(batch: Batch, target: Target, yuv: YuvOptions): Promise<Omit<GpuResult<T>, 'mapping'>> {
     const id = Symbol('run');
     let result: Omit<GpuResult<T>, 'mapping'> | undefined;
     await batch.frames.forEach(async (frame, position) => {
       const input = await this.#inputOf(frame, yuv);
       const program = this.#plan(input, batch.framing);
       const dims = batch.add(input.name, position, program);
-      const items = { id, first: position, count: 1, program: () => program, out: result?.buffer ?? out };
+      const into = result ? { out: result.buffer } : target;
+      const items = { id, first: position, count: 1, program: () => program, target: into };
       result = await this.#fill(input, { dims, copy: program.copy }, items);
     });
     return result!;
@@ -241,13 +259,8 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   ): Promise<Omit<GpuResult<T>, 'mapping'>> {
     const { type } = this.#planner;
     const sizes = { bytes: byteCount(type, dims), itemBytes: byteCount(type, dims.slice(1)) };
-    if (items.out !== undefined) checkOut(items.out, sizes.bytes);
+    if ('out' in items.target) checkOut(items.target.out, sizes.bytes);
     const buffer = await this.#dispatcher.run({ ...items, ...sizes, name: input.name, image: await input.read(copy) });
-    if (!items.out) {
-      // Replacing our own buffer counts as a run into it.
-      if (this.#own && this.#own !== buffer) forget(this.#own);
-      this.#own = buffer;
-    }
     return { buffer, type, dims: [...dims], read: () => this.#read(buffer, dims, items.id) };
   }
 

@@ -2,6 +2,11 @@
 export class Reusable<T extends GPUBuffer | GPUTexture> {
   #kept?: T;
   #candidate?: T;
+  readonly #onReplaced?: (old: T) => void;
+
+  constructor(onReplaced?: (old: T) => void) {
+    this.#onReplaced = onReplaced;
+  }
 
   /** The one at hand if it `fits`, else a new one. */
   get(fits: (kept: T) => boolean, create: () => T): T {
@@ -13,7 +18,10 @@ export class Reusable<T extends GPUBuffer | GPUTexture> {
 
   /** Destroys the old one if the work was accepted, and the new one if not. Work already submitted is unharmed. */
   settle(accepted: boolean): void {
-    if (accepted && this.#candidate) [this.#kept, this.#candidate] = [this.#candidate, this.#kept];
+    if (accepted && this.#candidate) {
+      if (this.#kept) this.#onReplaced?.(this.#kept);
+      [this.#kept, this.#candidate] = [this.#candidate, this.#kept];
+    }
     this.#candidate?.destroy();
     this.#candidate = undefined;
   }

@@ -18,8 +18,8 @@ fn rounded(value: vec3f) -> vec3f {
   return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3(program.zero));
 }
 
-fn times(value: f32, weight: i32) -> f32 {
-  return rounded(vec3(value * bitcast<f32>(weight))).x;
+fn add_product(sum: f32, value: f32, weight: i32) -> f32 {
+  return rounded(sum + rounded(vec3(value * bitcast<f32>(weight)))).x;
 }
 
 fn to_gray(rgb: vec3f) -> f32 {
@@ -125,7 +125,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let rgb = pixel(vec2(program.roi.x, program.roi.y) + in_roi);
     let weight = program.tables[window.weights + tap];
     if program.arithmetic >= ROUNDED_FLOAT {
-      floats += vec3(times(f32(rgb.r), weight), times(f32(rgb.g), weight), times(f32(rgb.b), weight));
+      floats = rounded(floats + rounded(vec3f(rgb) * bitcast<f32>(weight)));
     } else {
       sums += rgb * weight;
     }
@@ -213,7 +213,7 @@ fn resample(at: vec2i, plane: i32) -> f32 {
       case BYTES: { sum += i32(extractBits(between[index], 8 * u32(plane), 8)) * weight; }
       case LINEAR: { sum += ((i32(between[3 * index + plane]) >> 4) * weight) >> 16; }
       case EXACT, MEAN: { sum += i32(between[3 * index + plane]) * weight; }
-      default: { float += times(bitcast<f32>(between[3 * index + plane]), weight); }
+      default: { float = add_product(float, bitcast<f32>(between[3 * index + plane]), weight); }
     }
   }
   var level = 0;

@@ -1,6 +1,6 @@
-// WebGPU on Chromium's software adapter. Without an adapter these tests fail.
+// WebGPU on software adapters, through the shader compilers of Chromium and Firefox. Without an adapter these tests fail.
 import { test } from 'node:test';
-import { FAKE_CAMERA, SOFTWARE_WEBGPU, chromium } from '../support/engines.mjs';
+import { FAKE_CAMERA, FIREFOX_WEBGPU, SOFTWARE_WEBGPU, chromium, firefox } from '../support/engines.mjs';
 import { runPages } from '../support/pages.mjs';
 
 const pages = [
@@ -13,3 +13,5 @@ const pages = [
 ];
 
 test('WebGPU', (t) => runPages(t, 'chromium', () => chromium([...FAKE_CAMERA, ...SOFTWARE_WEBGPU]), pages));
+
+test('WebGPU in Firefox', (t) => runPages(t, 'firefox', () => firefox(FIREFOX_WEBGPU), ['gpu/results.mjs']));

@@ -36,7 +36,10 @@ export function chromium(flags = FAKE_CAMERA) {
   return drive({ executablePath: locate('chromium'), args: [...quiet, '--no-first-run', ...sandbox, ...flags] });
 }
 
-export function firefox() {
+/** Firefox's own compiler of shaders, over Mesa's software driver where there is no GPU. */
+export const FIREFOX_WEBGPU = { 'dom.webgpu.enabled': true, 'gfx.webgpu.ignore-blocklist': true };
+
+export function firefox(prefs = {}) {
   const off = [
     'network.captive-portal-service.enabled',
     'network.connectivity-service.enabled',
@@ -53,6 +56,7 @@ export function firefox() {
     'media.navigator.streams.fake': true,
     'media.navigator.permission.disabled': true,
     'media.autoplay.default': 0,
+    ...prefs,
   };
   return drive({ browser: 'firefox', executablePath: locate('firefox'), extraPrefsFirefox });
 }

@@ -72,9 +72,8 @@ async function timeVideo(device, finished, options) {
   const planes = { data: scene(1620, 1920, 1), width: 1920, height: 1080, format: 'i420' };
   const init = { format: 'I420', codedWidth: 1920, codedHeight: 1080, timestamp: 0 };
   const frame = globalThis.VideoFrame && new VideoFrame(planes.data, init);
-  const [exact, imported] = await Promise.all(
-    [false, true].map((zeroCopy) => GpuPreprocessor.create(presets.imagenet, { device, zeroCopy })),
-  );
+  const exact = await GpuPreprocessor.create(presets.imagenet, { device });
+  const imported = frame && (await GpuPreprocessor.create(presets.imagenet, { device, zeroCopy: true }));
   const frames = {
     'tensorprep/webgpu': finished(() => exact.run(frame ?? planes)),
     ...(frame && { 'with zeroCopy': finished(() => imported.run(frame)) }),

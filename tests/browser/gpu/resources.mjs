@@ -49,6 +49,22 @@ export const tests = {
     await fails(() => replaced.read(), 'invalid-argument', /later run/);
   },
 
+  async 'runs that overlap get a buffer each, and later ones make no more'() {
+    const [device, made] = [await newDevice(), []];
+    const [gpu, cpu] = [await GpuPreprocessor.create(small, { device }), new Preprocessor(small)];
+    const calls = [1, 2].flatMap((seed) => [
+      (prep) => prep.run(noisePixels(seed, 7, 7)),
+      (prep) => prep.runBatch([noisePixels(seed + 2, 7, 7)]),
+      (prep) => prep.runRegions(noisePixels(seed + 4, 7, 7), [{ x: 0, y: 0, width: 5, height: 5 }]),
+    ]);
+    const results = await Promise.all(calls.map((call) => call(gpu)));
+    same(new Set(results.map(({ buffer }) => buffer)).size, calls.length);
+    for (const [index, call] of calls.entries()) equal((await results[index].read()).data, (await call(cpu)).data);
+    spy(made, device, 'createBuffer');
+    await Promise.all(calls.map((call) => call(gpu)));
+    same(made, []);
+  },
+
   async "dispose destroys all that we made, and nothing of the caller's"() {
     const [device, made] = [await newDevice(), []];
     const out = device.createBuffer({ size: 256, usage: STORAGE | COPY_SRC });
@@ -57,6 +73,7 @@ export const tests = {
     for (const source of [pixels, noisePixels(1, 99, 99), await createImageBitmap(new ImageData(5, 5))]) {
       await (await gpu.run(source)).read();
     }
+    await Promise.all([gpu.run(pixels), gpu.run(pixels)]);
     ok((await gpu.run(pixels, { out })).buffer === out, 'out was not used');
     gpu.dispose();
     gpu.dispose();

@@ -1,7 +1,8 @@
 import { init, presets } from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
-import { fails, fixture, ok } from '../../support/check.mjs';
-import { agree, agreeOnExports, agreeOnFixtures } from '../../support/gpu-cases.mjs';
+import { fails, fixture, fixtureBytes, ok } from '../../support/check.mjs';
+import { agree, agreeOnBatch, agreeOnExports, agreeOnFixtures } from '../../support/gpu-cases.mjs';
+import { MIXED_REGIONS } from '../../support/map-cases.mjs';
 import { noise, noisePixels } from '../../support/seeded.mjs';
 import { newDevice } from './device.mjs';
 
@@ -36,6 +37,19 @@ export const tests = {
     return `${cases.length} specs`;
   },
 
+  async 'so do translucent ones'() {
+    const image = new ImageData(new Uint8ClampedArray(noise(1, 64 * 48 * 4).buffer), 64);
+    const canvas = new OffscreenCanvas(64, 48);
+    canvas.getContext('2d').putImageData(image, 0, 0);
+    const files = await Promise.all(
+      ['transparent.png', 'deep-alpha.png'].map((name) => fixtureBytes(`photos/${name}`)),
+    );
+    const bitmaps = ['none', 'premultiply'].map((premultiplyAlpha) => createImageBitmap(image, { premultiplyAlpha }));
+    for (const source of [canvas, ...files.map((bytes) => new Blob([bytes])), ...(await Promise.all(bitmaps))]) {
+      for (const spec of [{}, { alpha: { over: [9, 99, 199] } }]) await agree(device, spec, source);
+    }
+  },
+
   async 'strided, odd-sized YUV and unrounded floats agree in every element type'() {
     const planes = [
       { offset: 3, stride: 40 },
@@ -62,6 +76,23 @@ export const tests = {
     }
   },
 
+  async 'warps agree with each filter'() {
+    for (const filter of ['nearest', 'bilinear', 'bicubic']) {
+      const spec = { resize: { width: 61, height: 47, filter } };
+      await agreeOnBatch(device, spec, 'runRegions', noisePixels(1, 40, 30), MIXED_REGIONS);
+    }
+  },
+
+  async "zeroCopy is 'unsupported' on a device that cannot import a frame"() {
+    const lacking = await newDevice();
+    if (lacking.importExternalTexture) lacking.importExternalTexture = undefined;
+    await fails(
+      () => GpuPreprocessor.create({}, { device: lacking, zeroCopy: true }),
+      'unsupported',
+      /importExternalTexture/,
+    );
+  },
+
   async 'an output of more workgroups than one axis holds is right to its last pixel'() {
     await agree(
       device,
@@ -70,9 +101,10 @@ export const tests = {
     );
   },
 
-  async 'a source wider than a texture is right as pixels, and an error as a bitmap'() {
+  async 'a source wider than a texture is right as pixels, and an error as a bitmap that would become one'(engine) {
     const [image, spec] = [opaque(1, 8193, 1), { resize: { width: 100, height: 1 } }];
     await agree(device, spec, image);
+    if (engine === 'firefox') return agree(device, spec, await createImageBitmap(image));
     const gpu = await GpuPreprocessor.create(spec, { device });
     await fails(async () => gpu.run(await createImageBitmap(image)), 'unsupported', /8193x1, past the device's limit/);
   },
