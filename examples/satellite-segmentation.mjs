@@ -19,11 +19,10 @@ import { gridWindows, interpolate, rasterFromGeoTiff, resampleRaster } from 'ten
  * @param {Model} model
  */
 export async function segmentScene(images, model, { size = 256, stride = 192 } = {}) {
-  const nodata = images.fine.getGDALNoData() ?? NaN;
   const fine = rasterFromGeoTiff(images.fine);
-  const coarse = resampleRaster(rasterFromGeoTiff(images.coarse), fine, { nodata });
+  const coarse = resampleRaster(rasterFromGeoTiff(images.coarse), fine);
   // Missing pixels become NaN, which no band can hold by chance.
-  const options = { nodata, imageValue: NaN, checkGeoreferencing: true };
+  const options = { imageValue: NaN };
   const loaderOver = (/** @type {Parameters<typeof gridWindows>[1]} */ grid) =>
     new DataLoader(new TileDataset([{ image: [fine, coarse] }], gridWindows(fine, grid), options));
 

@@ -68,8 +68,8 @@ pub use transform::Transform;
 pub use {
     kernel::weights::{Filter, Library},
     tensors::{
-        CoordinateFormat, InterpolateOptions, MapOptions, Mapping, ToSourceOptions, argmax_to_source, from_source,
-        interpolate, map_from_source, map_to_source, pixel_mask, threshold_to_source, to_source,
+        CoordinateFormat, InterpolateOptions, MapOptions, Mapping, NO_CLASS, ToSourceOptions, argmax_to_source,
+        from_source, interpolate, map_from_source, map_to_source, pixel_mask, threshold_to_source, to_source,
     },
 };
 

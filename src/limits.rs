@@ -16,8 +16,8 @@ pub const RANK: usize = 6;
 pub const CLIP_STEPS: usize = 64;
 /// The most pictures or regions in a batch, or frames in a clip.
 pub const BATCH: usize = 65_536;
-/// The most classes in an argmax, whose labels are 16 bits.
-pub const CLASSES: usize = 65_536;
+/// The most classes in an argmax, whose labels are 16 bits. The last of those stands for no class.
+pub const CLASSES: usize = 65_535;
 /// The most numbers in a list that is held whole: coordinates, statistics or a permutation.
 pub const NUMBERS: usize = 1 << 24;
 /// The most statistics in a fitted scaler: enough for one for each sample of a 1080p frame.

@@ -38,7 +38,7 @@ pub use crate::probe::probe_noise_into;
 pub use crate::tensor::{DType, TensorRef};
 
 #[cfg(feature = "tensors")]
-pub use crate::tensors::{PixelMask, Resampler, Store, records_from_source, records_to_source};
+pub use crate::tensors::{PixelMask, Resampler, Store, records_from_source, records_of, records_to_source};
 
 #[cfg(feature = "frames")]
 pub use crate::frames::{
@@ -48,7 +48,7 @@ pub use crate::frames::{
 
 #[cfg(feature = "scaling")]
 pub use crate::scaling::{
-    Channel, FitRef, Layer, StateEntry, StatelessScaler, channel_count, denormalize_into as denormalize,
+    Channel, FitRef, Layer, MarkStore, StateEntry, StatelessScaler, channel_count, denormalize_into as denormalize,
     normalize_into as normalize,
 };
 

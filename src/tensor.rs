@@ -35,6 +35,16 @@ pub(crate) fn is_nodata(value: f64, nodata: f64) -> bool {
     value == nodata || (nodata.is_nan() && value.is_nan())
 }
 
+/// What a real result becomes if it equals `nodata`: the next float on the side of `towards`, as in GDAL. It is never
+/// subnormal, since a runtime may flush those to 0.
+pub(crate) fn beside_nodata(nodata: f32, towards: f32) -> f32 {
+    if nodata <= towards {
+        nodata.next_up().max(nodata + f32::MIN_POSITIVE)
+    } else {
+        nodata.next_down().min(nodata - f32::MIN_POSITIVE)
+    }
+}
+
 impl DType {
     /// Bytes an element.
     pub fn size(self) -> usize {
@@ -44,6 +54,16 @@ impl DType {
             Self::Float32 | Self::Int32 | Self::Uint32 => 4,
             Self::Float64 | Self::Int64 | Self::Uint64 => 8,
         }
+    }
+
+    /// Whether it is a type that models give class labels in. Those must be copied, since a blend of two is a third.
+    pub fn is_for_labels(self) -> bool {
+        matches!(self, Self::Int32 | Self::Int64)
+    }
+
+    /// Whether it holds fractions.
+    pub fn is_float(self) -> bool {
+        matches!(self, Self::Float16 | Self::Float32 | Self::Float64)
     }
 
     /// A sentinel such as -3.4e38 as elements of this type hold it: a float type has rounded it.
@@ -115,7 +135,7 @@ impl DType {
         let bytes = &mut bytemuck::bytes_of_mut(&mut element)[..self.size()];
         self.encode(&[value], bytes);
         self.decode(bytes, &mut held);
-        if held != [value] && !matches!(self, Self::Float16 | Self::Float32 | Self::Float64) {
+        if held != [value] && !self.is_float() {
             fail!(InvalidArgument, "`{name}` must be a value that {self} holds, but is {}", Number(value));
         }
         Ok(element.to_ne_bytes())
@@ -186,6 +206,21 @@ impl<'a> TensorRef<'a> {
     /// The number of elements.
     pub(crate) fn count(&self) -> usize {
         self.dims.iter().product()
+    }
+
+    /// Refuses a picture of `[..., C, H, W]` that looks like one of `[..., H, W, C]`.
+    pub fn check_channels_first(&self) -> Result<()> {
+        // Three is the usual number of colours. One and four say less, so they need more bands than a satellite has.
+        let is_channels_last = match *self.dims {
+            [.., bands, height, 3] => bands > 4 && height > 3,
+            [.., bands, height, 1 | 4] => bands > 15 && height > 4,
+            _ => false,
+        };
+        if is_channels_last {
+            let (name, dims) = (self.name, Dims(self.dims));
+            fail!(InvalidArgument, "{name}.dims must be [C, H, W], but {dims} looks like [H, W, C]; transpose it");
+        }
+        Ok(())
     }
 
     /// Requires an `output` with room for a float32 for each element.

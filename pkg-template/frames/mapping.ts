@@ -1,6 +1,7 @@
+import { isObject } from '../runtime/arguments.js';
 import { callFrames } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
-import { Destination, type ResultArray, type TensorResult } from '../runtime/tensor.js';
+import { Destination, borrow, type ResultArray, type TensorLike, type TensorResult } from '../runtime/tensor.js';
 
 /**
  * Where a source lies in its tensor: `source = (tensor - offset) / scale`. Source coordinates are those of the whole
@@ -50,18 +51,18 @@ export interface Mapping {
  */
 export interface ToSourceOptions {
   /**
-   * `'xy'` (the default) covers points and corner boxes. `'cxcywh'` boxes are corners in the source. With a `stride`,
-   * `'xyxy'` maps both corners.
+   * What each record starts with: a point, a box's two corners, or its centre and size, which are corners in the
+   * source. Default `'xy'`, but a stride above 3 needs one. Under a transform, a box becomes the upright one around it.
    */
   format?: 'xy' | 'cxcywh' | 'xyxy';
-  /** The length of a record that starts with one point or box. Its other fields are copied. */
+  /** The length of a record, whose other numbers are copied. For a tensor it is the last axis. */
   stride?: number;
   /** Whether to clamp to the source or the tensor that they go to. Default true. */
   clip?: boolean;
 }
 
 /**
- * Maps points or boxes in a tensor back to its source.
+ * Maps points or boxes in a tensor back to its source. They are a flat list, or a tensor with a record in each row.
  *
  * @example
  * ```ts
@@ -73,10 +74,10 @@ export interface ToSourceOptions {
  */
 export function toSource(
   mapping: Mapping,
-  coords: ArrayLike<number>,
+  coords: ArrayLike<number> | TensorLike,
   options: ToSourceOptions = {},
 ): ResultArray<'float32'> {
-  return new Float32Array(callFrames((core) => core.mapCoordinates(mapping, coords, options, true)));
+  return mapCoordinates(mapping, coords, options, true);
 }
 
 /**
@@ -91,10 +92,20 @@ export function toSource(
  */
 export function fromSource(
   mapping: Mapping,
-  coords: ArrayLike<number>,
+  coords: ArrayLike<number> | TensorLike,
   options: ToSourceOptions = {},
 ): ResultArray<'float32'> {
-  return new Float32Array(callFrames((core) => core.mapCoordinates(mapping, coords, options, false)));
+  return mapCoordinates(mapping, coords, options, false);
+}
+
+function mapCoordinates(
+  mapping: Mapping,
+  coords: ArrayLike<number> | TensorLike,
+  options: ToSourceOptions,
+  isToSource: boolean,
+): ResultArray<'float32'> {
+  const tensor = isObject(coords) && 'dims' in coords ? borrow('coords', coords as TensorLike) : undefined;
+  return new Float32Array(callFrames((core) => core.mapCoordinates(mapping, tensor, coords, options, isToSource)));
 }
 
 /**

@@ -91,11 +91,14 @@ export function interpolate(tensor: TensorLike, size: Size, options?: Interpolat
  * ```
  */
 export interface MapToSourceOptions {
-  /** Default `'bilinear'`. The nearest filters keep the element type. */
+  /**
+   * Default `'bilinear'` for floats or with `reduce`, and `'nearest-exact'` for int32, int64 and bool. Other integers
+   * need one. The nearest filters keep the element type.
+   */
   filter?: TensorFilter;
   /** Whether the centres of the map's corners are those of the tensor's, as in `F.interpolate`. Default false. */
   alignCorners?: boolean;
-  /** The result where the tensor did not see the source. Default 0. */
+  /** The result where the tensor did not see the source. Default 0, or 65535 for labels: an argmax, int32 or int64. */
   fill?: number;
   /**
    * `'argmax'` reduces axis -3 to uint16 labels, and the first of ties wins. `{ above }` gives uint8 0 and 1. Neither
@@ -119,6 +122,11 @@ export interface MapToSourceOptions {
  * console.log(type, dims); // 'uint16', [1, 720, 1280]
  * ```
  */
+export function mapToSource<T extends TensorLike & ({ data: Int32Array | BigInt64Array } | { type: 'bool' })>(
+  mapping: Mapping,
+  tensor: T,
+  options?: MapToSourceOptions & { filter?: undefined; reduce?: undefined },
+): TensorOf<T>;
 export function mapToSource(
   mapping: Mapping,
   tensor: TensorLike,

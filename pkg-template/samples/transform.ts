@@ -1,13 +1,18 @@
 import { checkInteger, checkOptions, checkSeed, fieldsOf, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
-import { mustBe } from '../runtime/error.js';
+import { TensorprepError, mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
+import { eachMask, moveLabels } from '../runtime/labels.js';
 import { Resource } from '../runtime/resource.js';
 import { copySettings } from '../runtime/settings.js';
 import { Destination, borrow, borrowNumbers, type Borrowed, type DType, type TensorLike } from '../runtime/tensor.js';
 import type { LabelledImage, SampleKey, SampleOptions, SampleParams, Transformed } from './types.js';
 
-const LABELS = ['mask', 'boxes', 'points'] as const;
+/** Other names that datasets give to coordinates and masks. They do not say in which format those are. */
+const REFUSED = {
+  keys: /^(gt_?)?(b?box(es)?|masks?|(key)?points?|landmarks|joints|polygons?|segments|segmentation)$/i,
+  remedy: 'pass it beside the image as boxes (x0, y0, x1, y1 in pixels), points (x, y in pixels) or masks',
+};
 const MAX_KEY = 2 ** 32 - 1;
 
 /**
@@ -62,7 +67,9 @@ export class SampleTransform extends Resource {
    */
   apply<S extends LabelledImage>(sample: S, params: SampleParams): Transformed<S> {
     this.checkLive();
-    return replay<S>(open(sample), copySettings(params));
+    const copy = copySettings(params);
+    const { crop, size, horizontalFlip, verticalFlip, quarterTurns } = copy ?? {};
+    return replay<S>(open(sample), copy, !(crop || size || horizontalFlip || verticalFlip || quarterTurns));
   }
 
   /**
@@ -79,7 +86,10 @@ export class SampleTransform extends Resource {
   run<S extends LabelledImage>(sample: S, key?: SampleKey): Transformed<S> & { params: SampleParams } {
     this.checkLive();
     const opened = open(sample);
-    return this.#withDraw(opened.size, key, (params) => ({ ...replay<S>(opened, params), params }));
+    // By the options and not by the draw, so that a sample is refused always or never.
+    const { crop, flip, rotate90 } = this.#options;
+    const isStill = !(crop || flip || rotate90);
+    return this.#withDraw(opened.size, key, (params) => ({ ...replay<S>(opened, params, isStill), params }));
   }
 
   /** The draw counts as made only if `use` succeeds. */
@@ -99,32 +109,42 @@ function checkKey(key: SampleKey): Required<SampleKey> {
 
 /** A sample whose fields have each been read once. */
 interface OpenSample {
-  fields: Record<string, unknown>;
   image: Borrowed;
+  others: object;
   size: Size;
 }
 
 function open(sample: LabelledImage): OpenSample {
   if (!isObject(sample as unknown)) throw mustBe('sample', 'an object with an image', sample);
-  const fields = { ...fieldsOf(sample) };
-  const image = borrow('image', fields.image);
-  return { fields, image, size: call((core) => core.imageSize(image)) };
+  const { image: given, ...others } = fieldsOf(sample);
+  const image = borrow('image', given);
+  return { image, others, size: call((core) => core.imageSize(image)) };
 }
 
-function replay<S>({ fields, image, size }: OpenSample, params: SampleParams): Transformed<S> {
+function replay<S>({ image, others, size }: OpenSample, params: SampleParams, isStill: boolean): Transformed<S> {
   const move = (part: string, tensor: Borrowed) => {
     const moved = new Destination<DType>(tensor.type);
     call((core) => core.transformPart(params, size, part, tensor, moved.allocate));
     return moved.result;
   };
-  const result: Record<string, unknown> = { ...fields, image: move('image', image) };
-  for (const part of LABELS) {
-    const given = fields[part];
-    if (given === undefined) continue;
-    result[part] =
-      part === 'mask' || isObject(given)
-        ? move(part, borrow(part, given as TensorLike))
-        : move(part, borrowNumbers(part, given as ArrayLike<number>)).data;
-  }
-  return result as Transformed<S>;
+  const mask = (label: unknown, path: string) => move('mask', borrow(path, label as TensorLike));
+  const coordinates = (part: string) => (label: unknown, path: string) =>
+    isObject(label)
+      ? move(part, borrow(path, label as unknown as TensorLike))
+      : move(part, borrowNumbers(path, label as ArrayLike<number>)).data;
+  const [boxes, points] = [coordinates('boxes'), coordinates('points')];
+  const keypoints = (label: unknown, path: string) => points(checkKeypoints(label, path), path);
+  const moves = { mask, masks: eachMask(mask), boxes, points, keypoints };
+  return {
+    image: move('image', image),
+    ...moveLabels(others, { size, moves, isStill, refused: REFUSED }),
+  } as Transformed<S>;
+}
+
+/** Keypoints may or may not have a visibility, which only a last axis of 2 or 3 shows. */
+function checkKeypoints(keypoints: unknown, path: string): unknown {
+  const { dims, length } = Object(keypoints);
+  if (length === 0 || (dims?.length > 1 && dims.at(-1) <= 3)) return keypoints;
+  const rule = 'a tensor whose last axis is x, y or x, y, visibility; pass a flat list of x, y as points';
+  throw new TensorprepError('invalid-argument', `${path} must be ${rule}`);
 }

@@ -73,7 +73,8 @@ export interface SampleKey {
 }
 
 /**
- * An image and its labels. Any other keys are kept as they are.
+ * An image and its labels, which may also be inside a `target`. Other keys are kept, unless they hold coordinates or
+ * pixels that would be left behind: those are refused.
  *
  * @example
  * ```ts
@@ -86,14 +87,18 @@ export interface LabelledImage {
   image: TensorLike;
   /** `[H, W]` or `[N, H, W]`, of any element type. */
   mask?: TensorLike;
+  /** The same, or a list of such tensors. */
+  masks?: TensorLike | readonly TensorLike[];
   /** `x0, y0, x1, y1` in pixels: a flat list, or a tensor whose rows start with them. */
   boxes?: ArrayLike<number> | TensorLike;
   /** `x, y` in pixels: a flat list, or a tensor whose rows start with them. */
   points?: ArrayLike<number> | TensorLike;
+  /** `[..., 2]` of `x, y` in pixels, or `[..., 3]` with a visibility. */
+  keypoints?: TensorLike;
 }
 
 /** What an image or a mask becomes. */
-type MovedPixels<T> = T extends TensorLike ? TensorOf<T> : T;
+type MovedPixels<T> = T extends TensorLike ? TensorOf<T> : T extends readonly (infer Each)[] ? TensorOf<Each>[] : T;
 /** What boxes or points become. */
 type MovedCoordinates<T> = T extends TensorLike
   ? TensorResult
@@ -113,9 +118,11 @@ type MovedCoordinates<T> = T extends TensorLike
  * ```
  */
 export type Transformed<S> = {
-  [Key in keyof S]: Key extends 'image' | 'mask'
+  [Key in keyof S]: Key extends 'image' | 'mask' | 'masks'
     ? MovedPixels<S[Key]>
-    : Key extends 'boxes' | 'points'
+    : Key extends 'boxes' | 'points' | 'keypoints'
       ? MovedCoordinates<S[Key]>
-      : S[Key];
+      : Key extends 'target' | 'targets'
+        ? Transformed<S[Key]>
+        : S[Key];
 };

@@ -4,6 +4,7 @@ import { checkFunction, checkOptions, isObject } from '../runtime/arguments.js';
 import { mustBe } from '../runtime/error.js';
 import { Pace } from '../runtime/pace.js';
 import type { TensorLike } from '../runtime/tensor.js';
+import { isRaster } from './raster-fit.js';
 
 /**
  * Options for `Scaler.fit`.
@@ -35,11 +36,11 @@ export type Batches<Batch> = Iterable<Batch> | AsyncIterable<Batch>;
 export function walker<Batch>(
   batches: Batches<Batch>,
   options?: FitOptions<Batch>,
-): { walk(take: (tensor: TensorLike) => void): Promise<number>; signal?: AbortSignal } {
+): { walk(take: (tensor: TensorLike) => void): Promise<number>; total?: number; signal?: AbortSignal } {
   const { select = selectTensor, onProgress, signal } = checkOptions(options, ['select', 'onProgress', 'signal']);
   const source = Object(batches);
   if (ArrayBuffer.isView(source) || typeof (source[Symbol.asyncIterator] ?? source[Symbol.iterator]) !== 'function') {
-    throw mustBe('batches', 'an iterable or an async iterable', batches);
+    throw mustBe('batches', 'an iterable or an async iterable, or a raster', batches);
   }
   checkFunction('options.select', select);
   if (onProgress !== undefined) checkFunction('options.onProgress', onProgress);
@@ -61,11 +62,13 @@ export function walker<Batch>(
     }
     return done;
   };
-  return { walk: (take) => unlessAborted(signal, () => withinSignal(signal, () => walk(take))), signal };
+  return { walk: (take) => unlessAborted(signal, () => withinSignal(signal, () => walk(take))), total, signal };
 }
 
 function selectTensor(batch: unknown): TensorLike {
   if (isObject(batch) && 'dims' in batch) return batch as unknown as TensorLike;
+  if (isRaster(batch))
+    throw mustBe('batch', 'a tensor; for several rasters, fit a scaler to each and merge them', batch);
   const tensor = ArrayBuffer.isView(batch) ? undefined : (Object(batch).image ?? Object(batch)[0]);
   if (tensor) return tensor;
   throw mustBe('batch', 'a tensor with data and dims, or hold one at `image`, at 0 or where `select` says', batch);

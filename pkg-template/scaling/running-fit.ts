@@ -9,8 +9,8 @@ function updated(held: HeldScaler, fit: HeldFit | null): HeldScaler {
 }
 
 /** @internal */
-export function extended(held: HeldScaler, batch: Borrowed): HeldScaler {
-  const fit = call((core) => core.scalerExtend(held, batch));
+export function extended(held: HeldScaler, batch: Borrowed, nodata?: number): HeldScaler {
+  const fit = call((core) => core.scalerExtend(held, batch, nodata));
   return updated(held, fit);
 }
 
@@ -34,21 +34,27 @@ const sketchBytes = ({ fit }: HeldScaler) => fit?.marks.length ?? 0;
 export class RunningFit {
   /** The fits of earlier batches. Each has more than twice the sketch of the next. */
   readonly #earlier: HeldScaler[] = [];
+  readonly #batches?: number;
+  readonly #nodata?: number;
   #latest: HeldScaler;
 
-  constructor(unfitted: HeldScaler) {
+  /** For this many `batches`, if that is known, which may have a `nodata` of their own. */
+  constructor(unfitted: HeldScaler, batches?: number, nodata?: number) {
     this.#latest = unfitted;
+    this.#batches = batches;
+    this.#nodata = nodata;
   }
 
   add(batch: Borrowed): void {
+    if (!this.#latest.fit) call((core) => core.scalerCheckCapacity(this.#latest, batch, this.#batches));
     const isSmall = sketchBytes(this.#latest) > SKETCH_PER_BATCH * batch.bytes.length;
-    const alone = isSmall ? extended({ ...this.#latest, fit: null }, batch) : undefined;
+    const alone = isSmall ? extended({ ...this.#latest, fit: null }, batch, this.#nodata) : undefined;
     // A batch of another shape takes the usual way, to be refused there.
     if (alone?.fit && String(alone.fit.dims) === String(this.#latest.fit!.dims)) {
       this.#earlier.push(this.#latest);
       this.#latest = alone;
     } else {
-      this.#latest = extended(this.#latest, batch);
+      this.#latest = extended(this.#latest, batch, this.#nodata);
     }
     this.#mergeWhile((earlier) => sketchBytes(earlier) <= 2 * sketchBytes(this.#latest));
   }

@@ -20,11 +20,11 @@ export interface ScalerOptions {
   normtype?: 'standard' | 'mean' | 'minmax' | 'percentile' | 'robust' | null;
   /** The axes to reduce. Default `[1, 2]` for rank 3, and required for any other. A fit always reduces axis 0 too. */
   axes?: readonly number[];
-  /** Is added to the divisor, so that constant data does not divide by 0. Default 1e-8. */
+  /** Is added to every divisor, as in DESED. By default nothing is, or 1e-8 with `constant: 'eps'`. */
   eps?: number;
   /**
-   * With `'unit'`, a feature with no spread is divided by 1 and `eps` is not used, as in scikit-learn. Default `'eps'`,
-   * but `'unit'` for `'robust'`.
+   * With `'unit'`, a feature with no spread is divided by 1 and `eps` is not used, as in scikit-learn. That is the
+   * default, unless `eps` is given.
    */
   constant?: 'eps' | 'unit';
   /** What `'minmax'` and `'percentile'` stretch to. Default `[0, 1]`. */
@@ -33,7 +33,7 @@ export interface ScalerOptions {
   clip?: boolean;
   /** From 0 to 100. Default `[2, 98]` for `'percentile'`, and `[25, 75]` for the spread of `'robust'`. */
   percentiles?: readonly [number, number];
-  /** A value, or NaN, that is left out of the statistics and passed through unchanged. */
+  /** A value, or NaN, that is left out of the statistics and passed through. No real value scales to exactly that. */
   nodata?: number;
   /** What `transform` makes of `nodata`, instead of passing it through. */
   fill?: number;

@@ -7,7 +7,9 @@ import { TensorprepError, mustBe } from '../runtime/error.js';
 import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
 import { borrow, type TensorResult, type TensorLike } from '../runtime/tensor.js';
-import { walker, type FitOptions } from './fitting.js';
+import type { Raster } from '../tiles/types.js';
+import { walker, type Batches, type FitOptions } from './fitting.js';
+import { isRaster, rasterFit, type FitInput } from './raster-fit.js';
 import { RunningFit, extended, merged } from './running-fit.js';
 import { scaleInto, type OutOptions } from './result.js';
 import type { ScalerOptions, Statistics, StatisticsOptions } from './scaler-options.js';
@@ -30,12 +32,21 @@ function hasState({ stateDictKeys }: HeldScaler): boolean {
 export class Scaler extends Resource {
   /** It is never changed, only replaced, so a call that fails leaves no trace. */
   #held: HeldScaler;
+  /** The options as they were given, without those that the fit of a raster adds. */
+  #unfitted: HeldScaler;
   readonly #queue = new Queue();
   #pendingFits = 0;
 
   constructor(options: ScalerOptions = {}) {
     super('Scaler');
-    this.#held = call((core) => core.scalerNew(options));
+    this.#held = this.#unfitted = call((core) => core.scalerNew(options));
+  }
+
+  static #of(held: HeldScaler): Scaler {
+    const scaler = new Scaler();
+    scaler.#held = held;
+    scaler.#unfitted = { ...held, fit: null };
+    return scaler;
   }
 
   /**
@@ -49,9 +60,7 @@ export class Scaler extends Resource {
    * ```
    */
   static fromJSON(json: object): Scaler {
-    const scaler = new Scaler();
-    scaler.#held = call((core) => core.scalerFromJson(json));
-    return scaler;
+    return Scaler.#of(call((core) => core.scalerFromJson(json)));
   }
 
   /**
@@ -67,13 +76,12 @@ export class Scaler extends Resource {
     if (!isObject(statistics)) throw mustBe('statistics', 'an object with a center and a scale', statistics);
     const center = toEntry('statistics.center', statistics.center);
     const scale = toEntry('statistics.scale', statistics.scale);
-    const scaler = new Scaler();
-    scaler.#held = call((core) => core.scalerFromStatistics(center, scale, options));
-    return scaler;
+    return Scaler.#of(call((core) => core.scalerFromStatistics(center, scale, options)));
   }
 
   /**
-   * Replaces the statistics by those of `batches`, if all goes well. Every element counts equally.
+   * Replaces the statistics by those of `batches`, if all goes well. Every element counts equally. A raster gets a
+   * statistic for each band, and its `nodata` is left out.
    *
    * @example
    * ```ts
@@ -83,11 +91,15 @@ export class Scaler extends Resource {
    * console.log(scaler.transform(dataset.get(2).image).data); // about 0
    * ```
    */
-  async fit<Batch>(batches: Iterable<Batch> | AsyncIterable<Batch>, options?: FitOptions<Batch>): Promise<this> {
-    let held: HeldScaler = { ...this.#live(), fit: null };
-    const { walk, signal } = walker(batches, options);
+  fit<Batch>(batches: Iterable<Batch> | AsyncIterable<Batch>, options?: FitOptions<Batch>): Promise<this>;
+  fit(raster: Raster, options?: FitOptions<TensorLike>): Promise<this>;
+  async fit(data: Batches<TensorLike> | Raster, options?: FitOptions<TensorLike>): Promise<this> {
+    this.checkLive();
+    const fit: FitInput = isRaster(data) ? rasterFit(this.#unfitted, data) : { held: this.#unfitted, batches: data };
+    const { walk, total, signal } = walker(fit.batches, options);
+    let { held } = fit;
     const task = async () => {
-      const running = new RunningFit(held);
+      const running = new RunningFit(held, total, fit.nodata);
       const count = await walk((tensor) => running.add(borrow('batch', tensor)));
       held = running.total();
       if (!count || (hasState(held) && !held.fit)) {
@@ -120,6 +132,7 @@ export class Scaler extends Resource {
    */
   partialFit(batch: TensorLike): this {
     const [before, borrowed] = [this.#changeable(), borrow('batch', batch)];
+    call((core) => core.scalerCheckPartialCapacity(before, borrowed));
     const held = extended(before, borrowed);
     if (hasState(held) && !held.fit && borrowed.dims.includes(0)) {
       throw new TensorprepError('invalid-argument', 'the first batch must hold at least one value, but is empty');

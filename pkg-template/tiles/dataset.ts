@@ -40,13 +40,16 @@ export interface TileSample<Mask extends DType = 'float32'> {
  * ```
  */
 export interface TileOptions<T = TileSample, Mask extends DType = 'float32'> {
-  /** Refuses a scene whose rasters, by their `georeference`, do not cover the same ground. Default false. */
+  /**
+   * By default a scene is refused if its rasters, by their `georeference`, lie over half a pixel apart. `true` allows
+   * only a hundredth, and requires each to have one. `false` checks nothing.
+   */
   checkGeoreferencing?: boolean;
   /** The bands to keep, counted from 0 across a scene's images. Default: all. Others are not read. */
   bands?: readonly number[];
   /** Multiplies the image, and not the mask. Default 1. */
   scale?: number;
-  /** The stored value, before scaling, of the image's missing pixels. It may be NaN. They become `imageValue`. */
+  /** The stored value of the image's missing pixels, which become `imageValue`. Default: each raster's own. */
   nodata?: number;
   /** Fills the image where the window overhangs and where it has `nodata`, after scaling. Default 0. */
   imageValue?: number;
@@ -100,9 +103,9 @@ export class TileDataset<T = TileSample, Mask extends DType = 'float32'> {
       'transform',
       'checkGeoreferencing',
     ]);
-    const { bands, transform, checkGeoreferencing = false } = known;
+    const { bands, transform, checkGeoreferencing } = known;
     if (transform !== undefined) checkFunction('options.transform', transform);
-    checkFlag('options.checkGeoreferencing', checkGeoreferencing);
+    if (checkGeoreferencing !== undefined) checkFlag('options.checkGeoreferencing', checkGeoreferencing);
     this.#transform = transform;
     this.#values = call((core) => core.tileValues(known));
     checkList('scenes', scenes, 1);
@@ -174,12 +177,13 @@ async function readTile<Type extends DType>(
 ): Promise<TensorResult<Type>> {
   const inside = call((core) => core.insideRaster(cut.window, cut.raster));
   const tile = allocate((cut.maskType ?? 'float32') as Type, [channels, cut.window.height, cut.window.width]);
-  const reads = layers.map(({ path, source, bands, picks, narrowed }) => {
+  const reads = layers.map(({ path, source, bands, nodata, picks, narrowed }) => {
     const take = (pixels: Borrowed, isNarrowed?: boolean) => {
       const held = isNarrowed ? { bands: narrowed!.bands.length, picks: narrowed!.picks } : { bands, picks };
-      call((core) => core.cutTile({ ...cut, ...held }, pixels, bytesOf(tile.data)));
+      call((core) => core.cutTile({ ...cut, ...held, nodata: cut.nodata ?? nodata }, pixels, bytesOf(tile.data)));
     };
-    return readWindow({ name: `${path}.read()`, source, window: { ...inside }, bands: narrowed?.bands, signal, take });
+    const wishes = { bands: narrowed?.bands, isMask: cut.maskType !== undefined, signal };
+    return readWindow({ name: `${path}.read()`, source, window: { ...inside }, ...wishes, take });
   });
   await Promise.all(reads);
   return tile;

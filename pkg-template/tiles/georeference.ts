@@ -32,23 +32,31 @@ export function resizedGeoreference(given: Georeference | undefined, from: Size,
   return { ...georeference, transform: [across(a), down(b), c, across(d), down(e), f] };
 }
 
-/** The furthest that two rasters may lie apart, in pixels. It allows for coordinates that were rounded. */
-const TOLERANCE = 0.01;
+/** The furthest that two rasters may lie apart, in pixels: by rounded coordinates, and before other pixels are nearer. */
+const [STRICT_TOLERANCE, TOLERANCE] = [0.01, 0.51];
 
-/** @internal Refuses rasters of one `size` that do not all cover the ground of the first. */
+/**
+ * @internal Refuses rasters of one `size` that do not all cover the ground of the first. Unless it `isStrict`, it passes
+ * over what they do not say for certain: a missing georeference, or a coordinate system with no EPSG code.
+ */
 export function checkSameGround(
   rasters: { path: string; source: { georeference?: Georeference } }[],
   size: Size,
+  isStrict: boolean,
 ): void {
-  if (rasters.length < 2) return;
-  const [first, ...others] = rasters.map(({ path, source }) => ({ path, ...read(path, source.georeference) }));
+  const placed = isStrict ? rasters : rasters.filter(({ source }) => validCopy(source.georeference));
+  if (placed.length < 2) return;
+  const [first, ...others] = placed.map(({ path, source }) => ({ path, ...read(path, source.georeference) }));
   for (const { path, transform, crs } of others) {
-    if (crs !== first.crs) throw mustBe(`${path}.georeference.crs`, `${describe(first.crs)} like ${first.path}'s`, crs);
+    if (crs !== first.crs && (isStrict || [crs, first.crs].every((name) => /^EPSG:/.test(`${name}`)))) {
+      throw mustBe(`${path}.georeference.crs`, `${describe(first.crs)} like ${first.path}'s`, crs);
+    }
     const [[a, b, , d, e], distance] = [first.transform, furthestCorner(first.transform, transform, size)];
     const pixels = distance / Math.min(Math.hypot(a, d), Math.hypot(b, e));
-    if (!(pixels <= TOLERANCE)) {
+    if (!(pixels <= (isStrict ? STRICT_TOLERANCE : TOLERANCE))) {
       const apart = `${Number(distance.toPrecision(4))} map units (${Number(pixels.toPrecision(4))} pixels)`;
-      const message = `${path} lies up to ${apart} from ${first.path} by its georeferencing; warp them to one grid`;
+      const remedy = 'warp them to one grid, or pass checkGeoreferencing: false if their pixels do match';
+      const message = `${path} lies up to ${apart} from ${first.path} by its georeferencing; ${remedy}`;
       throw new TensorprepError('invalid-argument', message);
     }
   }

@@ -2,7 +2,8 @@ import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
-import { Destination, borrow, type TensorLike, type TensorOf } from '../runtime/tensor.js';
+import { eachMask, moveLabels } from '../runtime/labels.js';
+import { Destination, borrow, type Borrowed, type TensorLike, type TensorOf } from '../runtime/tensor.js';
 
 /**
  * An image of `[C, H, W]`, and a mask of the same size that may also be `[H, W]`.
@@ -58,7 +59,7 @@ type Plain<T> = T extends TensorLike ? TensorOf<T> : T;
 export type Padded<S extends Sample> = { [Key in keyof S]: Key extends keyof Sample ? Plain<S[Key]> : S[Key] };
 
 /**
- * Pads an image and its mask at the bottom and the right, and keeps the sample's other keys.
+ * Pads an image and its `mask` or `masks`, also in a `target`, at the bottom and the right. It keeps other keys.
  *
  * @example
  * ```ts
@@ -74,12 +75,19 @@ export function padTo<S extends Sample>(sample: S, size: number | Size = 512, op
   const { imageValue, maskValue, mode } = checkOptions(options, ['imageValue', 'maskValue', 'mode']);
   const settings = { imageValue: asNumber(imageValue), maskValue: asNumber(maskValue), mode };
 
-  const fields = fieldsOf(sample);
-  const image = borrow('sample.image', fields.image);
-  const mask = fields.mask === undefined ? undefined : borrow('sample.mask', fields.mask);
-  const [paddedImage, paddedMask] = [image, mask ?? image].map(({ type }) => new Destination(type));
-  call((core) => core.padSample(image, mask, size, settings, paddedImage.allocate, paddedMask.allocate));
-  return { ...fields, image: paddedImage.result, ...(mask && { mask: paddedMask.result }) } as Padded<S>;
+  const { image: given, ...others } = fieldsOf(sample);
+  const image = borrow('sample.image', given);
+  const sides = isObject(size) ? { width: size.width, height: size.height } : size;
+  const pad = (mask?: Borrowed) => {
+    const padded = new Destination((mask ?? image).type);
+    call((core) => core.padPart(image, mask, sides, settings, padded.allocate));
+    return padded.result;
+  };
+  const padded = pad();
+  const [, height, width] = image.dims;
+  const mask = (label: unknown, path: string) => pad(borrow(`sample.${path}`, label as TensorLike));
+  const labels = moveLabels(others, { size: { width, height }, moves: { mask, masks: eachMask(mask) } });
+  return { image: padded, ...labels } as Padded<S>;
 }
 
 /** The value for an int64 mask may be given as a BigInt. One that no number equals is left for Rust to refuse. */

@@ -1,4 +1,6 @@
+import { checkFunction } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
+import { mustBe } from '../runtime/error.js';
 import type { Rect } from '../runtime/geometry.js';
 import { allocate, borrow, bytesOf, type TensorLike } from '../runtime/tensor.js';
 import { publicRead } from './reads.js';
@@ -37,6 +39,16 @@ export function rasterFromTensor(tensor: TensorLike): Raster {
       return result;
     }),
   };
+}
+
+/** @internal Checks a raster that errors call `name`, and reads its shape and its `nodata` once. */
+export function checkRaster(name: string, raster: Raster): Omit<Raster, 'read' | 'georeference'> {
+  const shape = call((core) => core.rasterShape(name, raster));
+  checkFunction(`${name}.read`, raster.read);
+  // geotiff.js gives null for a file that has none.
+  const nodata: unknown = raster.nodata ?? undefined;
+  if (nodata !== undefined && typeof nodata !== 'number') throw mustBe(`${name}.nodata`, 'a number', nodata);
+  return { ...shape, nodata };
 }
 
 /** @internal A copy of a window that lies inside the raster. */

@@ -18,6 +18,8 @@ export interface Request {
   window: Rect;
   /** The bands that are needed, in rising order, unless all are. Only our own rasters can leave the others out. */
   bands?: number[];
+  /** Whether they are labels, which our own rasters do not blend unless told to. */
+  isMask?: boolean;
   /** Once it is aborted, other reads stop waiting for this one. */
   signal?: AbortSignal;
   /**
@@ -28,7 +30,10 @@ export interface Request {
 }
 
 /** How one of our own rasters reads. It gives all bands or just the needed ones, and always in a new array. */
-export type OwnRead = (window: Rect, wishes: Pick<Request, 'bands' | 'signal'>) => Promise<TensorResult<DType>>;
+export type OwnRead = (
+  window: Rect,
+  wishes: Pick<Request, 'bands' | 'isMask' | 'signal'>,
+) => Promise<TensorResult<DType>>;
 
 /** By the `read` that users see. `base` is the raster that it reads in its turn. */
 const ownReads = new WeakMap<Raster['read'], { read: OwnRead; base?: Raster }>();

@@ -1,12 +1,11 @@
 import type { TensorFilter } from '../frames/maps.js';
 import type { Resampling } from '../generated/core.js';
-import { checkFunction, isObject } from '../runtime/arguments.js';
+import { checkOptions, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
-import { copySettings } from '../runtime/settings.js';
 import { Destination, allocate, bytesOf, type Borrowed, type DType, type TensorResult } from '../runtime/tensor.js';
 import { resizedGeoreference } from './georeference.js';
-import { checkRead } from './raster.js';
+import { checkRaster, checkRead } from './raster.js';
 import { publicRead, readWindow, type OwnRead } from './reads.js';
 import type { Raster } from './types.js';
 
@@ -22,9 +21,12 @@ import type { Raster } from './types.js';
  * ```
  */
 export interface ResampleOptions {
-  /** Default `'bilinear'`. The nearest filters keep the element type, and the others give float32. */
+  /**
+   * Default `'bilinear'`, or `'nearest-exact'` when it is read as the mask of a scene. The nearest filters keep the
+   * element type, and the others give float32.
+   */
   filter?: TensorFilter;
-  /** The stored value of missing pixels, which may be NaN. They are left out of each weighted sum. */
+  /** The value of missing pixels, which may be NaN. They are left out of each weighted sum. Default: the raster's. */
   nodata?: number;
 }
 
@@ -41,51 +43,55 @@ export interface ResampleOptions {
  * ```
  */
 export function resampleRaster(raster: Raster, size: Size, options: ResampleOptions = {}): Raster {
-  const source = call((core) => core.rasterShape('raster', raster));
-  checkFunction('raster.read', raster.read);
+  const source = checkRaster('raster', raster);
   // `size` may well be another raster, so only its sides are taken.
   const sides = isObject(size) ? { width: size.width, height: size.height } : size;
-  const resampling: Resampling = { source, size: sides, options: copySettings(options) };
-  call((core) => core.checkResampling(resampling));
+  const { filter, nodata = source.nodata } = checkOptions(options, ['filter', 'nodata']);
+  const resamplingFor = (isMask?: boolean): Resampling => {
+    const byDefault = isMask ? 'nearest-exact' : 'bilinear';
+    return { source, size: sides, options: { filter: filter === undefined ? byDefault : filter, nodata } };
+  };
+  call((core) => core.checkResampling(resamplingFor()));
   const shape = { ...sides, bands: source.bands };
 
-  /** Makes as many of a window's first rows as one read of the source serves. */
-  const readPart: OwnRead = async (rows, { bands, signal }) => {
-    const { window, source: sourceWindow } = call((core) => core.firstPart(resampling, rows));
-    const part = new Destination<DType>('float32');
+  /** Makes a window that one read of the source serves. */
+  const readPart: OwnRead = async (part, { bands, isMask, signal }) => {
+    const [resampling, result] = [resamplingFor(isMask), new Destination<DType>('float32')];
     const take = (pixels: Borrowed, isNarrowed?: boolean) => {
       const count = isNarrowed ? bands!.length : source.bands;
-      call((core) => core.resamplePart(resampling, window, count, pixels, part.allocate));
+      call((core) => core.resamplePart(resampling, part, count, pixels, result.allocate));
     };
-    await readWindow({ name: 'raster.read()', source: raster, window: sourceWindow, bands, signal, take });
-    return part.result;
+    const window = call((core) => core.sourceOfPart(resampling, part));
+    await readWindow({ name: 'raster.read()', source: raster, window, bands, isMask, signal, take });
+    return result.result;
   };
 
   const read: OwnRead = async (given, wishes) => {
     const window = checkRead(shape, given);
-    return joinParts(window, (rows) => readPart(rows, wishes));
+    const parts = call((core) => core.resampledParts(resamplingFor(), window));
+    return parts.length === 1 ? readPart(window, wishes) : joinParts(window, parts, (part) => readPart(part, wishes));
   };
   const georeference = resizedGeoreference(raster.georeference, source, shape);
-  return { ...shape, ...(georeference && { georeference }), read: publicRead(read, raster) };
+  const known = { ...(nodata !== undefined && { nodata }), ...(georeference && { georeference }) };
+  return { ...shape, ...known, read: publicRead(read, raster) };
 }
 
-/** Asks `readPart` for the rows of a window that are still missing, until it has given them all. */
+/** Reads the `parts` of a window one after another, into one tensor. */
 async function joinParts(
   window: Rect,
-  readPart: (rows: Rect) => Promise<TensorResult<DType>>,
+  parts: Rect[],
+  readPart: (part: Rect) => Promise<TensorResult<DType>>,
 ): Promise<TensorResult<DType>> {
   let whole: TensorResult<DType> | undefined;
-  for (let done = 0; done < window.height;) {
-    const part = await readPart({ ...window, y: window.y + done, height: window.height - done });
-    const [bands, rows] = part.dims;
-    if (rows === window.height) return part;
-    whole ??= allocate(part.type, [bands, window.height, window.width]);
-    const rowBytes = window.width * whole.data.BYTES_PER_ELEMENT;
-    for (let band = 0; band < bands; band++) {
-      const plane = bytesOf(part.data).subarray(band * rows * rowBytes, (band + 1) * rows * rowBytes);
-      bytesOf(whole.data).set(plane, (band * window.height + done) * rowBytes);
+  for (const part of parts) {
+    const { type, data, dims } = await readPart(part);
+    whole ??= allocate(type, [dims[0], window.height, window.width]);
+    const [from, into, element] = [bytesOf(data), bytesOf(whole.data), data.BYTES_PER_ELEMENT];
+    const length = part.width * element;
+    for (let line = 0; line < dims[0] * part.height; line++) {
+      const row = Math.floor(line / part.height) * window.height + part.y - window.y + (line % part.height);
+      into.set(from.subarray(line * length, (line + 1) * length), (row * window.width + part.x - window.x) * element);
     }
-    done += rows;
   }
   return whole!;
 }

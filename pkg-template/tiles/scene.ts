@@ -1,9 +1,9 @@
-import { checkFunction, checkInteger, isObject } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { checkInteger, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import { checkLength, checkList } from '../runtime/lists.js';
 import { checkSameGround } from './georeference.js';
+import { checkRaster } from './raster.js';
 import type { Raster } from './types.js';
 
 /**
@@ -30,6 +30,7 @@ export interface Layer {
   path: string;
   source: Raster;
   bands: number;
+  nodata?: number;
   /** Each band of this raster that is used, and the channel of the tile that it becomes. */
   picks: { band: number; channel: number }[];
   /** If only some bands are used: those in rising order, and `picks` for pixels that have no others. */
@@ -55,21 +56,20 @@ export function checkScene(
   name: string,
   scene: Scene,
   picked: readonly number[] | undefined,
-  checkGround: boolean,
+  checkGround: boolean | undefined,
 ): CheckedScene {
   if (!isObject(scene as unknown)) throw mustBe(name, 'an object with an image', scene);
   const { image, mask } = scene;
   let size: Size | undefined;
 
   const aligned = (path: string, source: Raster): Layer => {
-    const { width, height, bands } = call((core) => core.rasterShape(path, source));
-    checkFunction(`${path}.read`, source.read);
+    const { width, height, bands, nodata } = checkRaster(path, source);
     size ??= { width, height };
     if (width !== size.width || height !== size.height) {
       const message = `${path} must be ${size.width}x${size.height} like its image, but is ${width}x${height}; see resampleRaster`;
       throw new TensorprepError('invalid-argument', message);
     }
-    return { path, source, bands, picks: [] };
+    return { path, source, bands, nodata, picks: [] };
   };
 
   if (Array.isArray(image)) checkList(`${name}.image`, image, 1);
@@ -79,7 +79,7 @@ export function checkScene(
   const imageStack = pick(`${name}.image`, images, picked);
   const masks = mask === undefined ? [] : [aligned(`${name}.mask`, mask)];
   if (mask && masks[0].bands !== 1) throw mustBe(`${name}.mask.bands`, '1', masks[0].bands);
-  if (checkGround) checkSameGround([...images, ...masks], size!);
+  if (checkGround !== false) checkSameGround([...images, ...masks], size!, checkGround === true);
   return { size: size!, image: imageStack, mask: mask && pick(`${name}.mask`, masks) };
 }
 

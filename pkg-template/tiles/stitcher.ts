@@ -1,7 +1,8 @@
 import type { TensorFilter } from '../frames/maps.js';
 import type { Mosaic } from '../generated/core.js';
-import { checkInteger, checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
+import { checkFlag, checkInteger, checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { call } from '../runtime/core.js';
+import { mustBe } from '../runtime/error.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import {
@@ -33,7 +34,7 @@ export interface StitcherOptions {
 }
 
 /**
- * How `Stitcher.add` takes a tile whose resolution is not its window's.
+ * How `Stitcher.add` takes a tile whose size is not its window's.
  *
  * @example
  * ```ts
@@ -48,6 +49,8 @@ export interface AddOptions {
   filter?: TensorFilter;
   /** With `filter`: whether the centres of the corner samples stay in place. Default false. */
   alignCorners?: boolean;
+  /** In place of `filter`: the tile was padded below and to the right, and that is dropped. Default false. */
+  padded?: boolean;
 }
 
 /**
@@ -64,7 +67,7 @@ export interface AddOptions {
 export interface FlushOptions {
   /**
    * `'argmax'` gives uint16 labels of `[rows, W]`, and the first of ties wins. `{ above }` gives uint8 0 and 1 for each
-   * channel. Pixels that no tile covered are 0.
+   * channel. Pixels that no tile covered are 65535, which is no class, or 0 under `{ above }`.
    */
   reduce?: 'argmax' | { above: number };
 }
@@ -100,8 +103,8 @@ export class Stitcher extends Resource {
   }
 
   /**
-   * Adds `[C, h, w]` or `[1, C, h, w]` at the window's top left. What overhangs the window or raster is dropped.
-   * For a tile at another resolution than its window, such as most logits, give a `filter`.
+   * Adds `[C, h, w]` or `[1, C, h, w]` at its window. What overhangs the raster is dropped. A tile of another size than
+   * its window needs a `filter`, as most logits do, or `padded`.
    *
    * @example
    * ```ts
@@ -114,11 +117,14 @@ export class Stitcher extends Resource {
   add(window: Rect, tile: TensorLike, options?: AddOptions): void {
     this.checkLive();
     const given = borrow('tile', tile);
-    const resize = checkOptions(options, ['filter', 'alignCorners']);
+    const { padded = false, ...resize } = checkOptions(options, ['filter', 'alignCorners', 'padded']);
+    checkFlag('options.padded', padded);
     const isResized = resize.filter !== undefined || resize.alignCorners !== undefined;
+    if (isResized && padded)
+      throw mustBe('options.padded', 'false with a filter, which resizes the whole tile', padded);
     const place = isResized && isObject(window) ? fieldsOf(window) : window;
     const fitted = isResized ? this.#resize(place, given, resize) : given;
-    call((core) => core.stitch(this.#mosaic, this.#strips, place, fitted));
+    call((core) => core.stitch(this.#mosaic, this.#strips, place, fitted, padded));
   }
 
   #resize(window: Rect, tile: Borrowed, options: AddOptions): Borrowed {

@@ -18,7 +18,9 @@ import type { Georeference } from './georeference.js';
 export interface Raster extends Size {
   /** The number of bands, or channels. */
   bands: number;
-  /** Used only by a dataset's `checkGeoreferencing`. */
+  /** The value that marks a missing pixel, which may be NaN. Resampling, datasets and fits use it. */
+  nodata?: number;
+  /** Where it lies. A dataset checks that the rasters of a scene agree. */
   georeference?: Georeference;
   /** Gives `[bands, height, width]` for a window, which is always inside the raster. It may reuse an array. */
   read(window: Rect): Promise<TensorLike>;

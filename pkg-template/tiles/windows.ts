@@ -16,10 +16,7 @@ export interface GridOptions {
   size: number | Size;
   /** The step from one window to the next. Default: `size`. */
   stride?: number | Size;
-  /**
-   * The last window of an axis is moved inward (`'shift'`, the default), overhangs (`'pad'`) or shrinks (`'clip'`).
-   * Fit statistics with `'clip'`, which counts each pixel once.
-   */
+  /** The last window of an axis is moved inward (`'shift'`, the default), overhangs (`'pad'`) or shrinks (`'clip'`). */
   edge?: 'shift' | 'pad' | 'clip';
 }
 

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable, cast};
 
 use crate::simd::{F32x4, F64x2, I16x8, I32x4, U8x16, Zip};
+use crate::tensor::beside_nodata;
 
 /// `(x - center) * gain + offset`. Subtracting first keeps the precision of data that lies far from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -107,10 +108,12 @@ pub struct Exceptions {
     pub fill: Option<f64>,
     /// What all other results are kept between.
     pub bounds: Option<[f64; 2]>,
+    /// A value that none of them may round to in float32, since it would pass for missing data.
+    pub reserved: Option<f64>,
 }
 
 impl Exceptions {
-    pub const NONE: Self = Self { nodata: None, fill: None, bounds: None };
+    pub const NONE: Self = Self { nodata: None, fill: None, bounds: None, reserved: None };
 }
 
 /// `(x - center) * gain + offset` in f64, but for the `exceptions`.
@@ -123,8 +126,13 @@ pub fn map_f64(values: &mut [f64], run: usize, terms: [&[f64]; 3], exceptions: E
     let for_nan = F64x2::splat(fill.filter(|_| nodata.is_nan()).unwrap_or(f64::NAN));
     let [nodata, for_nodata] = [nodata, fill.unwrap_or(nodata)].map(F64x2::splat);
     let [low, high] = exceptions.bounds.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]).map(F64x2::splat);
+    let reserved = exceptions.reserved.unwrap_or(f64::NAN) as f32;
+    let stand_in = beside_nodata(reserved, exceptions.bounds.map_or(0.0, |[low, high]| low.midpoint(high) as f32));
+    let [reserved, stand_in] = [reserved, stand_in].map(|value| F64x2::splat(value.into()));
     map::<_, F64x2, 2>(values, run, terms, |x, terms| {
-        x.if_equal(nodata, for_nodata, x.if_equal(x, linear(x, terms).max(low).min(high), for_nan))
+        let y = linear(x, terms).max(low).min(high);
+        let y = F64x2::widen(y.narrow()).if_equal(reserved, stand_in, y);
+        x.if_equal(nodata, for_nodata, x.if_equal(x, y, for_nan))
     });
 }
 

@@ -11,7 +11,7 @@ pub(crate) mod statistics;
 
 pub use batch_norm::{BatchNorm2d, BatchNormOptions, BatchNormStateDict, Channel, Gradients, Layer, Mode};
 pub use constants::{NormalizeOptions, channel_count, denormalize, denormalize_into, normalize, normalize_into};
-pub use percentiles::Mark;
+pub use percentiles::{Mark, MarkStore};
 pub use scaler::{
     Constant, Fit, FitRef, NormType, Scaler, ScalerOptions, ScalerStateDict, StatelessScaler, Statistic,
     StatisticsOptions,

@@ -10,6 +10,7 @@ use crate::geometry::Size;
 use crate::limits;
 use crate::memory::zeroed;
 use crate::names::named_enum;
+use crate::tensor::{Dims, TensorRef};
 
 named_enum! {
     /// What a record of coordinates starts with.
@@ -20,7 +21,7 @@ named_enum! {
         Xy = "xy",
         /// A box's centre, width and height in the tensor, and its two corners in the source.
         Cxcywh = "cxcywh",
-        /// A box's two corners.
+        /// A box's two corners. Under a transform, either kind of box becomes the upright one around it.
         Xyxy = "xyxy",
     }
 }
@@ -92,17 +93,33 @@ fn mapped_rows<T: Element>(
     options: &ToSourceOptions,
     map: &dyn Fn(&mut [f64], usize) -> Result<()>,
 ) -> Result<Array2<f32>> {
-    check_length("coords", coords.len(), 0, limits::NUMBERS)?;
-    let (stride, needed) = (coords.ncols(), options.format.numbers());
+    let (mut records, stride) = with_tensor("coords", coords, |coords| records_of(coords, options.format, None))?;
+    map(&mut records, stride)?;
+    Ok(Array2::from_shape_fn(coords.dim(), |(row, column)| records[row * stride + column] as f32))
+}
+
+/// The numbers of a tensor, and the length of each record: its last axis. A `stride` must equal that, unless the tensor
+/// has only one axis.
+pub fn records_of(coords: &TensorRef, format: CoordinateFormat, stride: Option<usize>) -> Result<(Vec<f64>, usize)> {
+    check_length("coords", coords.count(), 0, limits::NUMBERS)?;
+    let (needed, dims) = (format.numbers(), Dims(coords.dims));
+    let stride = match (coords.dims, stride) {
+        ([_], Some(stride)) => stride,
+        ([0], None) => needed,
+        (&[len], None) if len > needed && len.is_multiple_of(needed) => {
+            fail!(InvalidArgument, "`coords` of {dims} may be one record or several; give `options.stride`")
+        }
+        (&[.., len], Some(stride)) if len != stride => {
+            fail!(InvalidArgument, "`options.stride` must be the last axis of `coords`, {dims}, but is {stride}")
+        }
+        _ => coords.dims.last().copied().unwrap_or(1),
+    };
     if stride < needed {
         fail!(InvalidArgument, "`coords` must have at least {needed} columns for its format, but has {stride}");
     }
-    let mut records = zeroed(coords.len())?;
-    with_tensor("coords", coords, |coords| {
-        coords.read(0, &mut records);
-        map(&mut records, stride)
-    })?;
-    Ok(Array2::from_shape_fn(coords.dim(), |(row, column)| records[row * stride + column] as f32))
+    let mut records = zeroed(coords.count())?;
+    coords.read(0, &mut records);
+    Ok((records, stride))
 }
 
 /// [`to_source`] in place, for records of `stride` numbers.
@@ -120,7 +137,7 @@ pub fn records_to_source(
         if let (CoordinateFormat::Cxcywh, [x, y, w, h, ..]) = (options.format, &mut *record) {
             (*x, *y, *w, *h) = (*x - *w / 2.0, *y - *h / 2.0, *x + *w / 2.0, *y + *h / 2.0);
         }
-        move_points(record, options, mapping.source, &to_source);
+        move_points(record, options, mapping.source, inverse.is_some(), &to_source);
     }
     Ok(())
 }
@@ -136,7 +153,7 @@ pub fn records_from_source(
     let to_tensor =
         |point: [f64; 2]| transform.map_or([x.to_tensor(point[0]), y.to_tensor(point[1])], |m| m.apply(point));
     for record in records(coords, stride, options.format)? {
-        move_points(record, options, mapping.size, &to_tensor);
+        move_points(record, options, mapping.size, transform.is_some(), &to_tensor);
         if let (CoordinateFormat::Cxcywh, [x0, y0, x1, y1, ..]) = (options.format, record) {
             (*x0, *y0, *x1, *y1) = ((*x0 + *x1) / 2.0, (*y0 + *y1) / 2.0, (*x1 - *x0).abs(), (*y1 - *y0).abs());
         }
@@ -152,10 +169,25 @@ fn records(coords: &mut [f64], stride: usize, format: CoordinateFormat) -> Resul
     Ok(coords.chunks_exact_mut(stride))
 }
 
-/// Moves the point or the two corners that a record starts with.
-fn move_points(record: &mut [f64], options: &ToSourceOptions, bounds: Size, moved: &dyn Fn([f64; 2]) -> [f64; 2]) {
-    for point in record[..options.format.numbers()].as_chunks_mut().0 {
-        *point = moved(*point);
+/// Moves the point or the box that a record starts with. A box that `is_warped` becomes the one around its four corners.
+fn move_points(
+    record: &mut [f64],
+    options: &ToSourceOptions,
+    bounds: Size,
+    is_warped: bool,
+    moved: &dyn Fn([f64; 2]) -> [f64; 2],
+) {
+    let points = record[..options.format.numbers()].as_chunks_mut().0;
+    match *points {
+        [[x0, y0], [x1, y1]] if is_warped => {
+            let corners = [[x0, y0], [x1, y0], [x0, y1], [x1, y1]].map(moved);
+            for (point, pick) in points.iter_mut().zip([f64::min, f64::max]) {
+                *point = [0, 1].map(|axis| corners.iter().map(|corner| corner[axis]).fold(f64::NAN, pick));
+            }
+        }
+        _ => points.iter_mut().for_each(|point| *point = moved(*point)),
+    }
+    for point in points {
         for (value, side) in point.iter_mut().zip([bounds.width as f64, bounds.height as f64]) {
             *value = match *value {
                 outside if options.clip && outside < 0.0 => 0.0,

@@ -40,10 +40,10 @@ impl<'a> Job<'a> {
             fail!(TooLarge, "{name} is {shown}, past the limit of {} a side", limits::SIDE);
         }
         let (outer, classes) = match (store, outer) {
-            (Store::Argmax, &[.., classes]) if classes > limits::CLASSES => {
-                fail!(TooLarge, "{name} has {classes} classes, past the limit of {}", limits::CLASSES)
+            (Store::Argmax, &[ref outer @ .., classes @ (1..)]) => {
+                Store::check_classes(name, classes)?;
+                (outer, classes)
             }
-            (Store::Argmax, &[ref outer @ .., classes @ (1..)]) => (outer, classes),
             (Store::Argmax, _) => {
                 fail!(InvalidArgument, "{name} must be [..., classes, height, width] for an argmax, but is {shown}")
             }

@@ -7,7 +7,7 @@ use super::job::Job;
 use super::mapping::Mapping;
 use super::resampler::{Method, Resampler, resampled};
 use super::separable::Separable;
-use super::sink::Store;
+use super::sink::{NO_CLASS, Store};
 use super::warped::Warped;
 use crate::array::Element;
 use crate::error::{Result, fail};
@@ -24,14 +24,15 @@ pub struct MapOptions {
     pub filter: Filter,
     /// Towards the source only: the centres of the map's corners are those of the tensor's.
     pub align_corners: bool,
-    /// The result where the one did not see the other.
-    pub fill: f64,
+    /// The result where the one did not see the other. By default it is 0, but labels on their way to the source get
+    /// [`NO_CLASS`]: those of an argmax, and results of `i32` or `i64`.
+    pub fill: Option<f64>,
 }
 
 impl MapOptions {
-    /// With a fill of 0.
+    /// With the default fill.
     pub fn new(filter: Filter) -> Self {
-        Self { filter, align_corners: false, fill: 0.0 }
+        Self { filter, align_corners: false, fill: None }
     }
 
     fn convention(&self) -> Result<Convention> {
@@ -121,7 +122,9 @@ impl<'a> Resampler<'a> {
     /// Describes [`map_to_source`], or one of its reductions.
     pub fn to_source(mapping: &Mapping, tensor: &TensorRef<'a>, options: &MapOptions, store: Store) -> Result<Self> {
         let (convention, axes) = (options.convention()?, mapping.checked_axes()?);
-        let job = Job::new(tensor, mapping.source, options.filter, store, options.fill)?;
+        let gives_labels = store == Store::Argmax || store.dtype().is_for_labels();
+        let fill = options.fill.unwrap_or(if gives_labels { NO_CLASS.into() } else { 0.0 });
+        let job = Job::new(tensor, mapping.source, options.filter, store, fill)?;
         let cells = [job.input.width, job.input.height];
         let per_pixel = [0, 1].map(|axis| cells[axis] as f64 / axes[axis].tensor as f64);
         let touched = |axis: usize| touched_by(axes[axis].content.map(|edge| edge * per_pixel[axis]), cells[axis]);
@@ -165,7 +168,8 @@ impl<'a> Resampler<'a> {
         if options.align_corners {
             fail!(InvalidArgument, "`options.align_corners` is only for the way to the source");
         }
-        let (job, source) = (Job::new(tensor, mapping.size, options.filter, store, options.fill)?, mapping.source);
+        let (fill, source) = (options.fill.unwrap_or(0.0), mapping.source);
+        let job = Job::new(tensor, mapping.size, options.filter, store, fill)?;
         if job.input != source {
             fail!(
                 InvalidArgument,

@@ -15,7 +15,7 @@ mod sink;
 mod warped;
 
 pub use coordinates::{
-    CoordinateFormat, ToSourceOptions, from_source, records_from_source, records_to_source, to_source,
+    CoordinateFormat, ToSourceOptions, from_source, records_from_source, records_of, records_to_source, to_source,
 };
 pub use interpolate::{InterpolateOptions, interpolate};
 pub use job::check_room_for_tables;
@@ -23,4 +23,4 @@ pub use mapping::Mapping;
 pub use maps::{MapOptions, argmax_to_source, map_from_source, map_to_source, threshold_to_source};
 pub use pixel_mask::{PixelMask, pixel_mask};
 pub use resampler::Resampler;
-pub use sink::Store;
+pub use sink::{NO_CLASS, Store};

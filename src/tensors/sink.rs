@@ -8,6 +8,7 @@ use crate::buffer::Output;
 use crate::error::{Result, fail};
 use crate::kernel::BLOCK;
 use crate::kernel::planes::{self, Floats};
+use crate::limits;
 use crate::memory::repeat;
 use crate::tensor::DType;
 
@@ -16,6 +17,9 @@ const GATHERED_BYTES: usize = 64 << 10;
 /// How far past a cache line the gathered bytes start. Large arrays often start 16 bytes into a page, and AMD's Zen 3
 /// copies ten times as slowly to an address that is 1 to 31 bytes further into its page than the source is.
 const LEAD: usize = 32;
+
+/// The label of a pixel that the model did not see. No argmax has that many classes.
+pub const NO_CLASS: u16 = u16::MAX;
 
 /// What a [`Resampler`](super::Resampler) stores for each pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +48,18 @@ impl Store {
     pub(crate) fn check(self) -> Result<()> {
         if matches!(self, Self::Above(threshold) if threshold.is_nan()) {
             fail!(InvalidArgument, "`above` must not be NaN");
+        }
+        Ok(())
+    }
+
+    /// Refuses an argmax over this many `classes` of what errors call `name`, if it could not tell them apart.
+    pub(crate) fn check_classes(name: &str, classes: usize) -> Result<()> {
+        if classes > limits::CLASSES {
+            fail!(TooLarge, "{name} has {classes} classes, past the limit of {}", limits::CLASSES);
+        }
+        if classes == 1 {
+            let remedy = "use a threshold: `{ above: 0 }` for logits, or `{ above: 0.5 }` for probabilities";
+            fail!(InvalidArgument, "{name} has one channel, so its argmax would be 0 everywhere; {remedy}");
         }
         Ok(())
     }

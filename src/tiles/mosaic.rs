@@ -6,7 +6,7 @@
 use std::f64::consts::PI;
 use std::ops::Range;
 
-use bytemuck::{cast, cast_slice_mut};
+use bytemuck::{cast, cast_slice, cast_slice_mut};
 
 use super::converted::{AsFloat32, Levels};
 use super::shape::{Axes, RasterShape, Window};
@@ -102,6 +102,17 @@ impl Mosaic {
         Resampler::interpolate(tile, size, options, Store::Values(DType::Float32))
     }
 
+    /// Refuses a tile that is not the size of its window. A larger one may be padded, or at a finer resolution.
+    pub fn check_unpadded(&self, window: Rect, tile: &TensorRef) -> Result<()> {
+        let (Window { size, .. }, given) = self.place(window, tile)?;
+        if given != size {
+            let remedy =
+                "give a `filter` to resize it to its window, or say that it is `padded` below and to the right";
+            fail!(InvalidArgument, "{} is {given}, but its window is {size}; {remedy}", tile.name);
+        }
+        Ok(())
+    }
+
     /// Checks a tile and its window, which may not start above row `flushed`. Gives the strips that it falls on.
     pub fn strips_under(&self, window: Rect, tile: &TensorRef, flushed: usize) -> Result<Range<usize>> {
         let (Window { inside, .. }, _) = self.place(window, tile)?;
@@ -146,15 +157,26 @@ impl Mosaic {
             *weight = self.weight(x, size.width);
         }
         let (channels, strip_rows) = (self.options.channels, self.strip.size.height);
+        let offset =
+            |plane: usize, y: usize| ((plane * strip_rows + y % strip_rows) * self.size.width + inside.x) * FLOAT;
+        let tile_offset = |channel: usize, row: usize| (channel * tile_size.height + row) * tile_size.width * FLOAT;
+        if tile.dtype.is_for_labels() {
+            for (row, y) in inside.rows().enumerate() {
+                for channel in 0..channels {
+                    strips[y / strip_rows - indices.start].read(offset(channel, y), &mut held[..bytes]);
+                    floats.read(tile_offset(channel, row), &mut values[..bytes]);
+                    check_labels_agree(tile, cast_slice(&held[..bytes]), cast_slice(values))?;
+                }
+            }
+        }
         for (row, y) in inside.rows().enumerate() {
-            let strip = &mut *strips[y / strip_rows - indices.start];
-            let offset = |plane: usize| ((plane * strip_rows + y % strip_rows) * self.size.width + inside.x) * FLOAT;
+            let (strip, offset) = (&mut *strips[y / strip_rows - indices.start], |plane| offset(plane, y));
             strip.read(offset(channels), &mut held[..bytes]);
             weigh(vectors(held), vectors(taper), self.weight(row, size.height), ratios);
             strip.write(offset(channels), &held[..bytes]);
             for channel in 0..channels {
                 strip.read(offset(channel), &mut held[..bytes]);
-                floats.read((channel * tile_size.height + row) * tile_size.width * FLOAT, &mut values[..bytes]);
+                floats.read(tile_offset(channel, row), &mut values[..bytes]);
                 blend(vectors(held), vectors(values), ratios);
                 strip.write(offset(channel), &held[..bytes]);
             }
@@ -169,7 +191,7 @@ impl Mosaic {
         let least = RasterShape { bands: self.options.channels, size: window.size };
         if given.bands != least.bands || !given.size.holds(window.size) {
             let hint = if given.bands == least.bands { "; give a filter to resize it to its window" } else { "" };
-            fail!(InvalidArgument, "{}.dims must be {least}, or taller or wider, but are {given}{hint}", tile.name);
+            fail!(InvalidArgument, "{}.dims must be {least}, but are {given}{hint}", tile.name);
         }
         given.bytes(DType::Float32).map(|_| (window, given.size))
     }
@@ -184,6 +206,18 @@ impl Mosaic {
             if self.options.blend == Blend::Hann { libm::sin(PI * (index as f64 + 0.5) / len as f64) } else { 1.0 };
         (sine * sine) as f32
     }
+}
+
+/// Refuses `labels` that differ from those `held` in their places, which are NaN where no tile lies yet.
+fn check_labels_agree(tile: &TensorRef, held: &[f32], labels: &[f32]) -> Result<()> {
+    if held.iter().zip(labels).any(|(held, label)| held != label && !held.is_nan()) {
+        let (name, dtype, remedy) = (tile.name, tile.dtype, "add the logits and take their argmax, or add floats");
+        fail!(
+            InvalidArgument,
+            "{name} has {dtype} labels that differ where tiles overlap, and cannot be blended; {remedy}"
+        );
+    }
+    Ok(())
 }
 
 fn vectors(bytes: &mut [u8]) -> &mut [F32x4] {

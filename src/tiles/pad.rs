@@ -78,7 +78,12 @@ impl<'a> Padding<'a> {
     /// For the mask of this image.
     pub fn of_its_mask<'b>(&self, mask: &TensorRef<'b>, options: &PadOptions) -> Result<Padding<'b>> {
         let element = PadElement::new("options.mask_value", options.mask_value, mask.dtype)?;
-        let (shape, PlanePadding { from, to, .. }) = (RasterShape::of(mask)?, self.planes);
+        let PlanePadding { from, to, .. } = self.planes;
+        let shape = match *mask.dims {
+            // The masks of an image with no instances.
+            [0, height, width] => RasterShape { bands: 0, size: Size { width, height } },
+            _ => RasterShape::of(mask)?,
+        };
         if shape.size != from {
             fail!(InvalidArgument, "{} must be {from} like its image, but is {}", mask.name, shape.size);
         }

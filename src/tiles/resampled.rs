@@ -12,7 +12,7 @@ use crate::geometry::{Rect, Size};
 use crate::kernel::weights::{Axis, Convention, Filter, Table, float_tables};
 use crate::limits;
 use crate::memory::Scratch;
-use crate::tensor::{DType, TensorRef};
+use crate::tensor::{DType, TensorRef, beside_nodata};
 use crate::tensors::{InterpolateOptions, Resampler, Store, check_room_for_tables};
 
 /// About the most pixels that are asked of the source at once, unless one row of the result needs more.
@@ -49,13 +49,18 @@ pub fn resample_raster<T: Element>(
 ) -> Result<Array3<f32>> {
     let (bands, height, width) = raster.dim();
     let resampled = ResampledRaster::new(Size { width, height }, size, options)?;
-    let (tables, source) = resampled.tables(window)?;
-    with_tensor("raster", &raster.slice(s![.., source.rows(), source.columns()]), |pixels| {
-        let mut result: Array3<f32> = new_array((bands, window.height, window.width))?;
-        let mut output = result.as_slice_mut().unwrap_or_default();
-        resampled.write_as(DType::Float32, &tables, pixels, &mut output, &mut Scratch::default())?;
-        Ok(result)
-    })
+    let parts = resampled.parts_of(window)?;
+    let (mut result, scratch) = (new_array((bands, window.height, window.width))?, &mut Scratch::default());
+    for part in parts {
+        let (tables, source) = resampled.tables(part)?;
+        let mut pixels: Array3<f32> = new_array((bands, part.height, part.width))?;
+        with_tensor("raster", &raster.slice(s![.., source.rows(), source.columns()]), |source| {
+            resampled.write_as(DType::Float32, &tables, source, &mut pixels.as_slice_mut().unwrap_or_default(), scratch)
+        })?;
+        let place = Rect { x: part.x - window.x, y: part.y - window.y, ..part };
+        result.slice_mut(s![.., place.rows(), place.columns()]).assign(&pixels);
+    }
+    Ok(result)
 }
 
 /// [`resample_raster`] for a raster that is read in windows.
@@ -81,10 +86,24 @@ impl ResampledRaster {
         if self.convention.filter.is_nearest() { dtype } else { DType::Float32 }
     }
 
-    /// How many rows of a window this `width` to make at once, so that a strong reduction reads in small parts.
-    pub fn rows_at_once(&self, width: usize) -> usize {
-        let source_pixels_each = self.source.area() as f64 / self.size.area() as f64;
-        ((SOURCE_PIXELS / source_pixels_each / width as f64) as usize).clamp(1, limits::SIDE)
+    /// Cuts a window into parts, row by row, so that a strong reduction reads its source a little at a time.
+    pub fn parts_of(&self, window: Rect) -> Result<impl Iterator<Item = Rect> + use<>> {
+        window.check_inside(&"window", self.size, "raster")?;
+        window.size().check(&"window", limits::SIDE)?;
+        let [across, down] = self.ratios();
+        // Half of the limit leaves room for the filter's support.
+        let most = |ratio: f64| ((limits::SIDE / 2) as f64 / ratio).max(1.0) as usize;
+        let width = window.width.min(most(across));
+        let height = ((SOURCE_PIXELS / (across * down * width as f64)) as usize).clamp(1, most(down));
+        Ok(window.rows().step_by(height).flat_map(move |y| {
+            let (right, height) = (window.columns().end, height.min(window.rows().end - y));
+            window.columns().step_by(width).map(move |x| Rect { x, y, width: width.min(right - x), height })
+        }))
+    }
+
+    /// The source's pixels for each of the result's, across and down.
+    fn ratios(&self) -> [f64; 2] {
+        [self.source.width as f64 / self.size.width as f64, self.source.height as f64 / self.size.height as f64]
     }
 
     /// The pixels of the source that a window of the result is made from.
@@ -137,10 +156,10 @@ impl ResampledRaster {
     fn tables(&self, window: Rect) -> Result<([Table; 2], Rect)> {
         window.check_inside(&"window", self.size, "raster")?;
         window.size().check(&"window", limits::SIDE)?;
-        let needed = Size {
-            width: (window.width as u64 * self.source.width as u64 / self.size.width as u64) as usize,
-            height: (window.height as u64 * self.source.height as u64 / self.size.height as u64) as usize,
-        };
+        // Only the area filter widens with the ratio.
+        let reach = |len: usize, ratio: f64| (len - usize::from(self.convention.filter != Filter::Area)) as f64 * ratio;
+        let [across, down] = self.ratios();
+        let needed = Size::new(reach(window.width, across) as usize, reach(window.height, down) as usize);
         if !Size::square(limits::SIDE).holds(needed) {
             fail!(TooLarge, "`window` is made from {needed} pixels, past the limit of {} a side", limits::SIDE);
         }
@@ -172,6 +191,8 @@ impl Buffer for Means<'_> {
 impl Output for Means<'_> {
     fn write(&mut self, offset: usize, from: &[u8]) {
         let mut piece = [0.0_f32; 1024];
+        let stand_in = beside_nodata(self.nodata, 0.0);
+        let real = |mean: f32| if mean == self.nodata { stand_in } else { mean };
         for (index, sums) in cast_slice::<_, f32>(from).chunks(piece.len()).enumerate() {
             let offset = offset + index * size_of_val(&piece);
             let weights = &mut piece[..sums.len()];
@@ -179,9 +200,9 @@ impl Output for Means<'_> {
             for (slot, &sum) in weights.iter_mut().zip(sums) {
                 *slot = match *slot {
                     // Away from missing pixels the weights add up to 1 but for rounding, and the sum must stand.
-                    weight if (weight - 1.0).abs() < 1e-6 => sum,
+                    weight if (weight - 1.0).abs() < 1e-6 => real(sum),
                     weight if weight < self.least_weight => self.nodata,
-                    weight => sum / weight,
+                    weight => real(sum / weight),
                 };
             }
             self.output.write(offset, cast_slice(weights));

@@ -17,7 +17,8 @@ use crate::tensors::{InterpolateOptions, Store};
 /// Finished rows of a [`Stitcher`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct StitchedRows<A = Array3<f32>> {
-    /// `[C, rows, W]`, or `[rows, W]` for an argmax. Where no tile lay, floats are NaN and labels are 0.
+    /// `[C, rows, W]`, or `[rows, W]` for an argmax. Where no tile lay, floats are NaN, an argmax is
+    /// [`NO_CLASS`](crate::NO_CLASS) and a threshold gives 0.
     pub tensor: A,
     /// The first of those rows in the whole raster.
     pub y: usize,
@@ -56,8 +57,14 @@ impl Stitcher {
         })
     }
 
-    /// Adds `[C, h, w]` or `[1, C, h, w]` at the window's top left. What overhangs the window or the raster is dropped.
+    /// Adds `[C, h, w]` or `[1, C, h, w]`, of the window's size. What overhangs the raster is dropped.
     pub fn add<T: Element, D: Dimension>(&mut self, window: Rect, tile: &ArrayRef<T, D>) -> Result<()> {
+        with_tensor("tile", tile, |tile| self.mosaic.check_unpadded(window, tile))?;
+        self.add_padded(window, tile)
+    }
+
+    /// Adds a tile that was padded below and to the right. What it has beyond its window is dropped.
+    pub fn add_padded<T: Element, D: Dimension>(&mut self, window: Rect, tile: &ArrayRef<T, D>) -> Result<()> {
         with_tensor("tile", tile, |tile| {
             let indices = self.mosaic.strips_under(window, tile, self.flushed)?;
             let missing: Vec<_> = indices.clone().filter(|index| !self.strips.contains_key(index)).collect();
@@ -147,8 +154,9 @@ impl Stitcher {
         let rows = self.rows_above(y)?;
         let reduction = Reduction::new(&self.mosaic, rows.clone(), store)?;
         let tensor = shaped_array(reduction.dims(), |output| {
-            self.strips.range(reduction.strips()).try_for_each(|(&index, strip)| {
-                reduction.write(index, &strip.as_slice().unwrap_or_default(), output, &mut self.scratch)
+            reduction.strips().try_for_each(|index| {
+                let strip = self.strips.get(&index).and_then(|strip| strip.as_slice());
+                reduction.write(index, strip.as_ref().map(|strip| strip as _), output, &mut self.scratch)
             })
         })?;
         Ok(self.release(rows.end, tensor))

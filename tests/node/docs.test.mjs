@@ -23,9 +23,16 @@ const read = (page) => readFileSync(join(root, page), 'utf8');
 for (const page of pages) {
   for (const [index, [, snippet]] of [...read(page).matchAll(/^```js\n(.*?)^```/gms)].entries()) {
     test(`snippet ${index + 1} of ${page} runs, and gives the results that it shows`, () => {
-      const input = `${withChecks(snippet)}\nif (checks) console.log('checked');`;
-      const options = { cwd: root, input, encoding: 'utf8', stdio: 'pipe' };
-      assert.notEqual(execFileSync('node', ['--input-type=module'], options), '');
+      const printed = snippet.split('\n').filter((line) => line.includes('console.log('));
+      assert.ok(printed.length > 0, 'it shows no result');
+      const input = `${withChecks(snippet)}\nconsole.log(checks);`;
+      const output = execFileSync('node', ['--input-type=module'], {
+        cwd: root,
+        input,
+        encoding: 'utf8',
+        stdio: 'pipe',
+      });
+      assert.equal(output, `${printed.length}\n`, 'each line that prints must show its result');
     });
   }
 }

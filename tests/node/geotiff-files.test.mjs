@@ -101,7 +101,7 @@ test("a raster's georeference is rasterio's transform", async () => {
   }
 });
 
-test('checkGeoreferencing refuses a scene whose files lie apart', async () => {
+test('a scene whose files lie apart is refused, and checkGeoreferencing says how strictly', async () => {
   const here = await place('here');
   const check = (scene) => new TileDataset([scene], [whole(here)], { checkGeoreferencing: true });
   for (const name of ['here', 'here, by pixel centres', 'a millimetre off']) {
@@ -118,7 +118,10 @@ test('checkGeoreferencing refuses a scene whose files lie apart', async () => {
     const other = await place(name);
     await fails(() => check({ image: [here, other] }), 'invalid-argument', pattern);
     await fails(() => check({ image: here, mask: other }), 'invalid-argument', pattern);
-    assert.equal(new TileDataset([{ image: [here, other] }], [whole(here)]).length, 1);
+    const make = (options) => new TileDataset([{ image: here, mask: other }], [whole(here)], options);
+    assert.equal(make({ checkGeoreferencing: false }).length, 1);
+    if (/half|nowhere/.test(name)) assert.equal(make().length, 1);
+    else await fails(make, 'invalid-argument', pattern);
   }
 });
 

@@ -40,6 +40,34 @@ test('a read fetches only the blocks under its window', async () => {
   assert.deepEqual(offsets, [blocks[4]]);
 });
 
+test('a grid over a striped file decodes each strip once, even with overlap and prefetch', async (t) => {
+  const striped = cases.filter(({ file }) => file.includes('strip'));
+  assert.ok(striped.length >= 4);
+  for (const { file } of striped) {
+    const tiff = await open(await fixtureBytes(`geotiff/${file}`));
+    const [image, decode] = [rasterFromGeoTiff(tiff), t.mock.method(tiff, 'getTileOrStrip')];
+    const windows = gridWindows(image, { size: 8, stride: 6 });
+    const tiles = [];
+    for await (const batch of new DataLoader(new TileDataset([{ image }], windows))) tiles.push(batch.image.data);
+    const blocks = decode.mock.calls.map((call) => String(call.arguments.slice(0, 3)));
+    assert.deepEqual(blocks, [...new Set(blocks)], file);
+    for (const [index, window] of windows.entries()) {
+      const alone = await new TileDataset([{ image: rasterFromGeoTiff(tiff) }], [window]).get(0);
+      assert.deepEqual(tiles[index], alone.image.data, file);
+    }
+  }
+});
+
+test('a raster keeps no strip that its last window did not touch, nor one that failed', async (t) => {
+  const tiff = await open(await fixtureBytes(`geotiff/${cases.find(({ file }) => file.includes('strip')).file}`));
+  const [image, decode] = [rasterFromGeoTiff(tiff), t.mock.method(tiff, 'getTileOrStrip')];
+  decode.mock.mockImplementationOnce(async () => assert.fail('offline'));
+  await fails(() => image.read(rect([0, 0, 1, 1])), 'decode', /offline/);
+  for (const y of [0, 0, image.height - 1, 0]) await image.read(rect([0, y, 1, 1]));
+  const firstStrips = decode.mock.calls.filter(({ arguments: [, y, sample] }) => y === 0 && sample === 0);
+  assert.equal(firstStrips.length, 3);
+});
+
 test("a damaged block reaches the loop as 'decode', after the tiles before it", async () => {
   const bytes = await fixtureBytes(TILED);
   const blocks = await (await open(bytes)).fileDirectory.loadValue('TileOffsets');

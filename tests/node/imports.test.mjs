@@ -1,5 +1,6 @@
 // Imports run downward and never in a circle, in the three trees whose floors docs/architecture.md lists.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { test } from 'node:test';
@@ -93,10 +94,18 @@ for (const [tree, importsOf] of Object.entries({
   });
 }
 
-test('the crate knows nothing of JavaScript', () => {
-  const files = readdirSync(join(root, 'src'), { recursive: true }).filter((file) => file.endsWith('.rs'));
-  const aware = files.filter((file) =>
-    /wasm_bindgen|js_sys|JavaScript|TypeScript/.test(readFileSync(join(root, 'src', file), 'utf8')),
+test('with its default features, the crate needs nothing of JavaScript', () => {
+  const tree = ['tree', '--locked', '--package=tensorprep', '--target=all', '--edges=no-dev', '--prefix=none'];
+  const crates = execFileSync('cargo', tree, { cwd: root, encoding: 'utf8' }).match(/^\S+/gm);
+  assert.ok(crates.includes('ndarray'));
+  assert.deepEqual(
+    crates.filter((name) => /^(wasm-bindgen|js-sys|web-sys)/.test(name)),
+    [],
   );
-  assert.deepEqual(aware, []);
+  // Without those, it could only import from its host by hand.
+  const files = readdirSync(join(root, 'src'), { recursive: true }).filter((file) => file.endsWith('.rs'));
+  assert.deepEqual(
+    files.filter((file) => /\bextern\s*("\w+"\s*)?\{/.test(read(join(root, 'src', file)))),
+    [],
+  );
 });

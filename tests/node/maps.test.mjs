@@ -88,10 +88,10 @@ test('argmax and threshold equal the same steps on the floats', async () => {
 test('the first of ties wins an argmax, NaN wins as in torch, and the last class can be named', async () => {
   const mapping = await stretched(size(1));
   const label = (data) => mapToSource(mapping, { data, dims: [data.length, 1, 1] }, { reduce: 'argmax' }).data[0];
-  const rows = [[1, 5, 5], [1, NaN, 5, NaN], Array(2).fill(-Infinity), Array.from({ length: 65_536 }, (_, i) => i)];
+  const rows = [[1, 5, 5], [1, NaN, 5, NaN], Array(2).fill(-Infinity), Array.from({ length: 65_535 }, (_, i) => i)];
   same(
     rows.map((row) => label(Float32Array.from(row))),
-    [1, 1, 0, 65_535],
+    [1, 1, 0, 65_534],
   );
 });
 
@@ -119,11 +119,82 @@ test('fromSource undoes toSource, and a transform is applied as it is given', as
   const tilted = await warped(size(90), [1, 0, -5, 0.1, 1, -9, 0.002, 0.001, 1]);
   for (const mapping of [turned, tilted, await stretched(size(90, 40))]) {
     for (const format of ['xy', 'xyxy', 'cxcywh']) {
-      const [coords, options] = [[9, 8, 4, 2, 0.5], { format, stride: 5, clip: false }];
+      // The box around a tilted box is larger than it.
+      if (mapping === tilted && format !== 'xy') continue;
+      const [coords, options] = [[4, 2, 9, 8, 0.5], { format, stride: 5, clip: false }];
       close(fromSource(mapping, toSource(mapping, coords, options), options), coords, 1e-5);
     }
   }
   equal(fromSource(await stretched(size(32)), [-4, 99]), [0, 16]);
+});
+
+test('under a transform, a box becomes the upright one around its four corners', async () => {
+  // An eighth of a turn: (x, y) goes to (x - y + 16, x + y).
+  const mapping = await warped(size(90), [1, -1, 16, 1, 1, 0]);
+  equal(fromSource(mapping, [2, 2, 6, 4], { format: 'xyxy' }), [14, 4, 20, 10]);
+  equal(toSource(mapping, [14, 4, 20, 10], { format: 'xyxy' }), [1, 0, 7, 6]);
+  equal(toSource(mapping, [17, 7, 6, 6], { format: 'cxcywh' }), [1, 0, 7, 6]);
+});
+
+test("a stride above 3 needs a format, and a tensor's last axis is its stride", async () => {
+  const mapping = await stretched(size(32));
+  const [rows, doubled] = [
+    Float32Array.of(1, 2, 3, 4, 0.5, 7, 5, 6, 7, 8, 0.25, 9),
+    [2, 4, 6, 8, 0.5, 7, 10, 12, 14, 16, 0.25, 9],
+  ];
+  for (const dims of [
+    [2, 6],
+    [1, 2, 6],
+  ])
+    equal(toSource(mapping, { data: rows, dims }, { format: 'xyxy' }), doubled);
+  equal(toSource(mapping, { data: rows, dims: [12] }, { format: 'xyxy', stride: 6 }), doubled);
+  equal(fromSource(mapping, { data: BigInt64Array.of(2n, 4n, 1n, 6n, 8n, 1n), dims: [2, 3] }), [1, 2, 1, 3, 4, 1]);
+  equal(toSource(mapping, [1, 2, 3, 4], { format: 'xy', stride: 4 }), [2, 4, 3, 4]);
+  equal(toSource(mapping, { data: new Float32Array(), dims: [0, 6] }, { format: 'xyxy' }), []);
+  for (const map of [toSource, fromSource]) {
+    for (const [coords, options, pattern] of [
+      [rows, { stride: 6 }, /stride of 6 need options.format/],
+      [rows, { stride: 4 }, /stride of 4 need options.format/],
+      [{ data: rows, dims: [2, 6] }, {}, /stride of 6 need options.format/],
+      [{ data: rows, dims: [2, 6] }, { format: 'xyxy', stride: 4 }, /stride must be the last axis/],
+      [{ data: rows, dims: [12] }, { format: 'xyxy' }, /one record or several; give options.stride/],
+      [{ data: rows, dims: [4, 3] }, { format: 'xyxy' }, /at least 4 columns/],
+    ]) {
+      await fails(() => map(mapping, coords, options), 'invalid-argument', pattern);
+    }
+  }
+});
+
+test('labels are copied to the source, and integers that may be levels need a filter or a reduce', async () => {
+  const mapping = await stretched(size(4, 1));
+  for (const labels of [
+    { data: Int32Array.of(0, 10) },
+    { data: BigInt64Array.of(0n, 10n) },
+    { data: Uint8Array.of(0, 1), type: 'bool' },
+  ]) {
+    const [first, second] = labels.data;
+    equal(mapToSource(mapping, { ...labels, dims: [1, 2] }).data, [first, first, second, second]);
+  }
+  for (const Type of [Uint8Array, Int8Array, Uint16Array, Int16Array, Uint32Array]) {
+    const tensor = { data: Type.of(0, 8), dims: [1, 2] };
+    await fails(() => mapToSource(mapping, tensor), 'invalid-argument', /needs options.filter.*options.reduce/);
+    equal(mapToSource(mapping, tensor, { filter: 'bilinear' }).data, [0, 2, 6, 8]);
+    equal(mapToSource(mapping, tensor, { reduce: { above: 1 } }).data, [0, 1, 1, 1]);
+  }
+});
+
+test('what the model did not see has no class', async () => {
+  const cropped = await mappingOf({ source: size(4, 2), spec: { crop: size(2) } });
+  const shifted = await mappingOf({
+    source: size(4, 2),
+    spec: { resize: size(2) },
+    region: { transform: [1, 0, -1, 0, 1, 0] },
+  });
+  const expected = [65_535, 1, 1, 65_535, 65_535, 1, 1, 65_535];
+  for (const mapping of [cropped, shifted]) {
+    equal(mapToSource(mapping, { data: Float32Array.of(0, 1), dims: [2, 1, 1] }, { reduce: 'argmax' }).data, expected);
+    equal(mapToSource(mapping, { data: BigInt64Array.of(1n), dims: [1, 1] }).data, expected.map(BigInt));
+  }
 });
 
 test('bad input names its cause', async () => {
@@ -132,6 +203,7 @@ test('bad input names its cause', async () => {
     [() => mapFromSource(mapping, floats(5, 3)), /3x5 in its last two axes, but mapping.source is 5x3/],
     [() => mapToSource(mapping, floats(4)), /\[\.\.\., height, width\]/],
     [() => mapToSource(mapping, floats(4, 4), { reduce: 'argmax' }), /classes, height, width/],
+    [() => mapToSource(mapping, floats(1, 1, 4, 4), { reduce: 'argmax' }), /one channel.*\{ above: 0 \}/],
     [() => mapToSource(mapping, tensor, { reduce: 'max' }), /'argmax' or \{ above \}/],
     [() => mapToSource(mapping, tensor, { reduce: { above: NaN } }), /above must not be NaN/],
     [() => mapToSource(mapping, tensor, { reduce: 'argmax', fill: -1 }), /fill must be a value that uint16 holds/],

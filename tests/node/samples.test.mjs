@@ -102,3 +102,66 @@ test('bad options, parameters and samples are refused by name', async () => {
     await fails(action, 'invalid-argument', pattern);
   }
 });
+
+const row = (...values) => ({ data: Uint8Array.from(values), dims: [1, 1, values.length] });
+const flipped = (labels) => new SampleTransform().apply({ image: row(1, 2, 3), ...labels }, { horizontalFlip: true });
+
+test('masks and keypoints move, beside the image and inside a target', () => {
+  const keypoints = { data: Float32Array.of(0, 0, 2), dims: [1, 1, 3] };
+  const labels = { masks: row(7, 0, 0), boxes: [0, 0, 1, 1], keypoints, labels: [4] };
+  for (const moved of [flipped(labels), flipped({ target: labels }).target]) {
+    equal(
+      [...moved.masks.data, ...moved.boxes, ...moved.keypoints.data, ...moved.labels],
+      [0, 0, 7, 2, 0, 3, 1, 2, 0, 2, 4],
+    );
+  }
+  equal(labels.masks.data, [7, 0, 0]);
+  equal(flipped({ masks: [row(7, 0, 0), row(0, 5, 6)] }).masks[1].data, [6, 5, 0]);
+  assert.deepEqual(flipped({ masks: { data: new Uint8Array(), dims: [0, 1, 3] } }).masks.dims, [0, 1, 3]);
+});
+
+test('other coordinates and pixels are refused by name, unless nothing moves', async () => {
+  for (const [labels, pattern] of [
+    [{ bboxes: [[0, 0, 1, 1]] }, /^bboxes would be left behind.* as boxes \(x0, y0, x1, y1/],
+    [{ target: { boxes: [], bboxes: [0, 0, 1, 1] } }, /^target\.bboxes would/],
+    [{ target: [{ bbox: [0, 0, 1, 1] }] }, /^target\[0\]\.bbox would/],
+    [{ objects: { boxes: [0, 0, 1, 1] } }, /^objects\.boxes would/],
+    [{ gt_masks: [row(1, 0, 0)] }, /^gt_masks would/],
+    [{ depth: row(1, 0, 0) }, /^depth would be left behind.* in masks/],
+    [{ target: row(1, 0, 0) }, /^target would/],
+  ]) {
+    const sample = { image: row(1, 2, 3), ...labels };
+    // Whatever is drawn.
+    const transform = new SampleTransform({ flip: 'horizontal', seed: 1 });
+    for (let index = 0; index < 8; index++)
+      await fails(() => transform.run(sample, { index }), 'invalid-argument', pattern);
+    const [key] = Object.keys(labels);
+    assert.deepEqual(Object.keys(new SampleTransform({ colorJitter: { hue: 0.1 } }).run(sample)), [
+      'image',
+      key,
+      'params',
+    ]);
+  }
+  await fails(() => flipped({ keypoints: [0, 0, 2, 1, 0, 2] }), 'invalid-argument', /^keypoints must be a tensor/);
+  const kept = { target: 3, bboxes: [], maskPath: 'a.png', attention_mask: [1, 1], meta: { size: [1, 3] }, mask: null };
+  assert.deepEqual({ ...flipped(kept), image: undefined }, { ...kept, image: undefined });
+});
+
+test('channels last, and floats that a change of colour would clamp, are refused', async () => {
+  for (const dims of [
+    [30, 40, 3],
+    [30, 30, 4],
+    [1, 90, 40, 1],
+  ]) {
+    await fails(() => flipped({ image: { ...image, dims } }), 'invalid-argument', /looks like \[H, W, C\]/);
+  }
+  const brighten = (...values) =>
+    new SampleTransform().apply(
+      { image: { data: Float32Array.from(values), dims: [1, 1, values.length] } },
+      { colorSteps: [{ op: 'brightness', factor: 2 }] },
+    );
+  await fails(() => brighten(0, 255), 'invalid-argument', /image\.data\[1\] must be from 0 to 1.* is 255/);
+  await fails(() => brighten(-1, 1), 'invalid-argument', /image\.data\[0\].*normalise afterwards/);
+  // As after a bicubic resize.
+  equal(brighten(-0.125, 0.25, 1.125).image.data, [0, 0.5, 1]);
+});

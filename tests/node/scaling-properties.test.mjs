@@ -50,7 +50,7 @@ function byDefinition({ data, dims }, { statistic, normtype, axes, nodata }) {
     const [middle, low, high] = [mean(values), Math.min(...values), Math.max(...values)];
     const correction = statistic === 'dataset' ? 1 : values.length / Math.max(values.length - 1, 1);
     const std = Math.sqrt(mean(values.map((value) => (value - middle) ** 2)) * correction);
-    const choices = { standard: [middle, std + 1e-8], mean: [middle, 1], minmax: [low, high - low + 1e-8] };
+    const choices = { standard: [middle, std || 1], mean: [middle, 1], minmax: [low, high - low || 1] };
     for (const index of indices) result[index] = (result[index] - choices[normtype][0]) / choices[normtype][1];
   }
   return result;
@@ -72,10 +72,7 @@ test('any axes, rank, type and nodata give the definition, and inverse undoes tr
     const y = scaler.transform(x);
     close(y.data, byDefinition(x, options), 2e-6, what);
     equal(viaJson(scaler).transform(x).data, y.data, what);
-    // A result that happens to equal the sentinel cannot be told from it.
-    if (statistic === 'dataset' && (nodata === undefined || Number.isNaN(nodata))) {
-      close(scaler.inverse(y).data, Array.from(data, Number), 1e-5, what);
-    }
+    if (statistic === 'dataset') close(scaler.inverse(y).data, Array.from(data, Number), 1e-5, what);
     if (Type === Float32Array) {
       assert.equal(scaler.transform(x, { out: data }).data, data);
       equal(data, y.data, `${what}, in place`);

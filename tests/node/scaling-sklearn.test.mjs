@@ -59,7 +59,7 @@ test('StandardScaler, MinMaxScaler and RobustScaler, with constant features and 
     const what = JSON.stringify({ ...item, y: undefined, inverse: undefined });
     const x = skewed(item.seed + 100, 'float64', 6, 5);
     x.data = x.data.map((value) => 2 * value);
-    const scalers = await fits({ ...item.options, axes: [0], nodata: NaN }, table(item));
+    const scalers = await fits({ ...item.options, constant: undefined, axes: [0], nodata: NaN }, table(item));
     if (item.statistics) scalers.push(Scaler.fromStatistics(item.statistics));
     for (const scaler of [...scalers, ...scalers.map(sent)]) {
       closeInFloat32(scaler.transform(x).data, unpack(item.y), what);
@@ -155,16 +155,78 @@ test('JSON of version 2 opens, and is what we write', async () => {
 });
 
 test('a scaler that needs nothing of version 2 writes version 1', () => {
-  const versions = [{ normtype: 'minmax' }, { normtype: 'minmax', range: [-1, 1] }, { constant: 'unit' }];
+  const versions = [{ normtype: 'minmax', eps: 0 }, { normtype: 'minmax', eps: 0, range: [-1, 1] }, {}];
   equal(
     versions.map((options) => new Scaler(options).toJSON().version),
     [1, 2, 2],
   );
 });
 
-test("a constant feature is divided by eps unless it is 'unit', and DESED's range is -1 to 1", () => {
-  const scaled = (options) => new Scaler({ axes: [0], ...options }).partialFit(list(5, 5)).transform(list(6)).data;
-  equal([...scaled({}), ...scaled({ constant: 'unit' })], [1e8, 1]);
+test('a constant feature is divided by 1 and a tiny spread by itself, unless eps is given', () => {
+  const scaled = (options, fitted, ...values) =>
+    sent(new Scaler({ axes: [0], ...options }).partialFit(list(...fitted))).transform(list(...values)).data;
+  for (const [normtype, ends] of [
+    ['standard', [-1, 1]],
+    ['minmax', [0, 1]],
+    ['percentile', [0, 1]],
+    ['robust', [-1, 1]],
+  ]) {
+    equal(scaled({ normtype }, [5, 5], 6), [1], normtype);
+    close(scaled({ normtype }, [1e-9, 3e-9], 1e-9, 3e-9), ends, 1e-7, normtype);
+    for (const options of [{ eps: 1e-8 }, { constant: 'eps' }]) {
+      equal(scaled({ normtype, clip: false, ...options }, [5, 5], 6), [1e8], normtype);
+    }
+  }
+  close(scaled({ statistic: 'instance' }, [], 1e-9, 2e-9, 3e-9), [-1, 0, 1], 1e-7);
+});
+
+test('JSON without a constant adds eps, as it did when it was saved, unless it is robust', () => {
+  const state = { dims: [1], count: null, mean: [5], variance: [0], center: [5], scale: [0] };
+  const opened = (normtype) =>
+    Scaler.fromJSON({ version: 2, class: 'Scaler', options: { normtype, eps: 1e-8 }, state });
+  for (const [normtype, expected] of Object.entries({ standard: 1e8, robust: 1 })) {
+    for (const scaler of [opened(normtype), sent(opened(normtype))]) equal(scaler.transform(list(6)).data, [expected]);
+  }
+});
+
+test('a state dict is refused if it would turn a tiny spread into none', async () => {
+  const scaler = new Scaler({ axes: [0] }).partialFit(list(1, 1 + 1e-13));
+  await fails(() => scaler.stateDict(), 'unsupported', /deviation of .* is lost/);
+});
+
+test('a real value is never taken for nodata, so inverse gives it back', () => {
+  for (const [options, values] of [
+    [{ normtype: 'minmax', nodata: 0 }, [100, 200, 300]],
+    [{ normtype: 'minmax', nodata: 1, clip: true }, [100, 200, 300]],
+    [{ normtype: 'minmax', nodata: 255, range: [0, 255] }, [100, 200, 300]],
+    [{ normtype: 'percentile', nodata: -1, range: [-1, 1], percentiles: [0, 100] }, [100, 200, 300]],
+    [{ normtype: 'standard', nodata: 0 }, [100, 200, 300]],
+    [{ normtype: 'standard', nodata: -1 }, [100, 300]],
+    [{ normtype: 'robust', nodata: 0 }, [100, 200, 300]],
+    [{ normtype: 'mean', nodata: 255 }, [0, 510]],
+  ]) {
+    const [x, what] = [list(...values, options.nodata), JSON.stringify(options)];
+    const scaler = new Scaler({ axes: [0], ...options }).partialFit(x);
+    const plain = new Scaler({ axes: [0], ...options, nodata: undefined }).partialFit(list(...values));
+    const scaled = scaler.transform(x);
+    closeInFloat32(scaled.data, [...plain.transform(list(...values)).data, options.nodata], what);
+    equal(
+      scaled.data.map((value) => value === options.nodata),
+      [...values.map(() => 0), 1],
+      what,
+    );
+    close(scaler.inverse(scaled).data, x.data, 1e-4, what);
+  }
+});
+
+test('with a fill, inverse takes a nodata among the usual results for a result', () => {
+  const fitted = (nodata) => new Scaler({ axes: [0], normtype: 'minmax', nodata, fill: -1 }).partialFit(list(100, 300));
+  equal(fitted(0).transform(list(100, 0)).data, [0, -1]);
+  equal(fitted(0).inverse(list(0, 1)).data, [100, 300]);
+  equal(fitted(-9999).inverse(list(0, -9999)).data, [100, -9999]);
+});
+
+test("DESED's range is -1 to 1", () => {
   const desed = new Scaler({ statistic: 'instance', normtype: 'minmax', range: [-1, 1], axes: [0] });
   close(desed.transform(list(2, 4, 10)).data, [-1, -0.5, 1], 1e-7);
 });

@@ -89,3 +89,21 @@ test('bad samples are refused', async () => {
   await invalid(() => padTo(null), /^sample must be an object/);
   await fails(() => padTo({ image }, 100_000), 'too-large', /\[3, 100000, 100000\] is past the limit/);
 });
+
+test('masks are padded too, also in a target, and another tensor of the same size is refused', async () => {
+  const [image, size] = [
+    { data: Uint8Array.of(1, 2), dims: [1, 1, 2] },
+    { width: 3, height: 1 },
+  ];
+  const none = { data: new Uint8Array(), dims: [0, 1, 2] };
+  const padded = padTo({ image, masks: none, target: { masks: image, boxes: [0, 0, 1, 1] } }, size, { maskValue: 9 });
+  assert.deepEqual(
+    [padded.masks.dims, [...padded.target.masks.data], padded.target.boxes],
+    [
+      [0, 1, 3],
+      [1, 2, 9],
+      [0, 0, 1, 1],
+    ],
+  );
+  await fails(() => padTo({ image, depth: image }, size), 'invalid-argument', /^depth would be left behind/);
+});

@@ -84,6 +84,47 @@ test('it reads only what a window needs, and only when asked', async () => {
   await fails(() => resampleRaster(coarse, fine, { filter: 'cubic' }), 'invalid-argument', /options\.filter/);
 });
 
+test('a resampled mask keeps its labels, unless it was given a filter', async () => {
+  const [labels, image] = [row(Uint8Array.of(0, 8)), row(new Uint8Array(4))];
+  const maskOf = async (mask) => (await new TileDataset([{ image, mask }], [whole(image)]).get(0)).mask.data;
+  const finer = resampleRaster(labels, image);
+  equal(await maskOf(finer), [0, 0, 8, 8]);
+  equal(await maskOf({ ...resampleRaster(resampleRaster(labels, { width: 8, height: 1 }), image) }), [0, 0, 8, 8]);
+  equal(await maskOf(resampleRaster(labels, image, { filter: 'bilinear' })), [0, 2, 6, 8]);
+  equal((await finer.read(whole(image))).data, [0, 2, 6, 8]);
+});
+
+test('an overview is made of a raster that is wider or taller than a picture may be', async () => {
+  const ramp = async ({ x, y, width, height }) => ({
+    data: new Uint32Array(2 * width * height).map((_, i) =>
+      i < width * height ? x + (i % width) : y + (Math.floor(i / width) % height),
+    ),
+    dims: [2, height, width],
+  });
+  for (const [width, height] of [
+    [40_960, 512],
+    [256, 40_960],
+    [2 ** 22, 1],
+  ]) {
+    for (const filter of ['bilinear', 'area']) {
+      const size = { width: 256, height: Math.min(256, height) };
+      if (filter === 'area' && width > 40_960) continue;
+      const { data } = await resampleRaster({ width, height, bands: 2, read: ramp }, size, { filter }).read(
+        whole(size),
+      );
+      const [area, centre] = [256 * size.height, (index, ratio) => (index + 0.5) * ratio - 0.5];
+      const expected = (_, i) =>
+        i < area ? centre(i % 256, width / 256) : centre((i - area) >> 8, height / size.height);
+      close(data, data.map(expected), filter === 'area' ? 0.1 : 0, `${filter} of ${width}x${height}`);
+    }
+  }
+});
+
+test('a tensor with its channels last is no raster', async () => {
+  const tensor = { data: new Uint8Array(30 * 40 * 3), dims: [30, 40, 3] };
+  await fails(() => rasterFromTensor(tensor), 'invalid-argument', /looks like \[H, W, C\]/);
+});
+
 test("a photo's raster has its red, green and blue", async () => {
   const pixels = noisePixels(1, 5, 4, 4);
   const photo = await rasterFromSource(pixels);
@@ -102,6 +143,53 @@ test('logits that are too small are pointed to the filter, and a refused flush l
   stitcher.add(window, logits, { filter: 'bilinear' });
   await fails(() => stitcher.result({ reduce: 'max' }), 'invalid-argument', /reduce/);
   equal(stitcher.result({ reduce: { above: 2 } }).data, [0, 0, 1, 1]);
+});
+
+test('a tile that is larger than its window needs a filter, or to be called padded', async () => {
+  const [window, tile] = [whole({ width: 2, height: 1 }), { data: Float32Array.of(0, 2, 4, 6), dims: [1, 1, 4] }];
+  const stitched = (options) => {
+    const stitcher = new Stitcher(window, { channels: 1 });
+    stitcher.add(window, tile, options);
+    return stitcher.result().data;
+  };
+  await fails(() => stitched(), 'invalid-argument', /tile is 4x1, but its window is 2x1; .*filter.*padded/);
+  await fails(() => stitched({ filter: 'area', padded: true }), 'invalid-argument', /options\.padded/);
+  equal(stitched({ filter: 'area' }), [1, 5]);
+  equal(stitched({ padded: true }), [0, 2]);
+});
+
+test('pixels that no tile covered have no class, and one channel has no argmax', async () => {
+  // Each row is a strip of its own, so the second never gets one.
+  const size = { width: 40_000, height: 2 };
+  const stitcher = new Stitcher(size, { channels: 2 });
+  stitcher.add({ x: 1, y: 0, width: 2, height: 1 }, { data: Float32Array.of(1, 0, 0, 1), dims: [2, 1, 2] });
+  equal(stitcher.result({ reduce: 'argmax' }).data, Array(80_000).fill(65_535).toSpliced(1, 2, 0, 1));
+  const argmax = (channels) => new Stitcher({ width: 1, height: 1 }, { channels }).result({ reduce: 'argmax' });
+  await fails(() => argmax(1), 'invalid-argument', /one channel.*\{ above/);
+  await fails(() => argmax(65_536), 'too-large', /65536 classes/);
+});
+
+test('tiles of labels are joined, and never blended', async () => {
+  const stitcher = new Stitcher({ width: 3, height: 1 }, { channels: 1 });
+  const add = (x, ...labels) =>
+    stitcher.add({ x, y: 0, width: 2, height: 1 }, { data: BigInt64Array.from(labels), dims: [1, 1, 2] });
+  add(0, 3n, 0n);
+  await fails(() => add(1, 10n, 7n), 'invalid-argument', /int64 labels that differ.*add the logits/);
+  add(1, 0n, 8n);
+  equal(stitcher.result().data, [3, 0, 8]);
+});
+
+test('mergeBoxes finds the duplicates among long thin boxes, whichever way they lie', () => {
+  for (const turn of [(box) => box, ([x0, y0, x1, y1]) => [y0, x0, y1, x1]]) {
+    const { integer } = draws(1);
+    const lines = Array.from({ length: 5000 }, (_, i) => [
+      ...turn([integer(0, 999), i, integer(9000, 9999), i + 1]),
+      1 - i / 8192,
+      0,
+    ]);
+    const copies = lines.filter((_, i) => i % 3 === 0).map((line) => line.with(4, 0.125));
+    equal(mergeBoxes([...copies, ...lines].flat()), lines.flat());
+  }
 });
 
 test('mergeBoxes takes no boxes, and refuses records that are not boxes', async () => {

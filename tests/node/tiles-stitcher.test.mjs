@@ -73,10 +73,14 @@ test('tiles that disagree give their weighted mean, with NaN where there is none
       };
       const [h, w] = [window.height + integer(0, 2), window.width + integer(0, 2)];
       const data = uniform(100 * round + count, channels * h * w);
-      stitcher.add(window, {
-        data: chance() ? data : Float64Array.from(data),
-        dims: [...(chance() ? [1] : []), channels, h, w],
-      });
+      stitcher.add(
+        window,
+        {
+          data: chance() ? data : Float64Array.from(data),
+          dims: [...(chance() ? [1] : []), channels, h, w],
+        },
+        { padded: true },
+      );
       data.forEach((value, i) => {
         const [c, y, x] = [Math.floor(i / w / h), Math.floor(i / w) % h, i % w];
         if (x >= Math.min(window.width, width - window.x) || y >= Math.min(window.height, height - window.y)) return;

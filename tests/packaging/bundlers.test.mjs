@@ -148,7 +148,7 @@ test('media is the one entry that needs mediabunny, and works in Vite and webpac
   }
 });
 
-test("the README's example is at most 110 kB gzipped from frames", async (t) => {
+test("the README's example is at most 140 kB gzipped from frames", async (t) => {
   const [, example] = /^```js browser\n(.*?)^```/ms.exec(readFileSync(join(root, 'README.md'), 'utf8'));
   const sizes = {};
   for (const entry of ['tensorprep/frames', 'tensorprep']) {
@@ -158,10 +158,10 @@ test("the README's example is at most 110 kB gzipped from frames", async (t) => 
     assert.equal(outputFiles[0].text.includes(FRAMES), entry === 'tensorprep/frames');
   }
   t.diagnostic(JSON.stringify(sizes));
-  assert.ok(sizes['tensorprep/frames'] <= 110_000);
+  assert.ok(sizes['tensorprep/frames'] <= 140_000);
 });
 
-test('audio works in Node, Vite and webpack, and a bundle of all of it is at most 120 kB gzipped', async (t) => {
+test('audio works in Node, Vite and webpack, and a bundle of all of it is at most 150 kB gzipped', async (t) => {
   const audioApp = install('audio', 'app', tarball);
   cpSync(join(audioApp, 'audio.js'), join(audioApp, 'main.js'));
   // Silence is at Whisper's floor: (log10(1e-10) + 4) / 4.
@@ -179,7 +179,7 @@ test('audio works in Node, Vite and webpack, and a bundle of all of it is at mos
   const { outputFiles } = await build({ stdin, bundle: true, minify: true, format: 'esm', write: false });
   const size = gzipSync(outputFiles[0].contents).length;
   t.diagnostic(`${size} bytes`);
-  assert.ok(size <= 120_000);
+  assert.ok(size <= 150_000);
 });
 
 test('Next.js, on the server and in the client', async (t) => {

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use bytemuck::cast_slice;
 use serde_json::Value as Json;
-use tensorprep::ndarray::{Array2, Array3, Axis, concatenate};
+use tensorprep::ndarray::{Array2, Array3, Axis, array, concatenate};
 use tensorprep::stream::{DType, Grid, Padding, Scratch, TensorRef};
 use tensorprep::*;
 #[cfg(target_arch = "wasm32")]
@@ -99,4 +99,23 @@ fn tiles_that_are_cut_and_stitched_with_flushes_give_the_raster_back() {
     parts.push(stitcher.result().unwrap().tensor);
     let parts: Vec<_> = parts.iter().map(|part| part.view()).collect();
     assert!(concatenate(Axis(1), &parts).unwrap() == raster.mapv(f32::from));
+}
+
+#[test]
+fn a_larger_tile_must_be_called_padded_and_uncovered_pixels_have_no_class() {
+    // Each row is a strip, so the second has none.
+    let mut stitcher = Stitcher::new(Size::new(40_000, 2), StitcherOptions::new(2)).unwrap();
+    let (window, tile) = (Rect::new(0, 0, 2, 1), array![[[1.0, 0.0, 9.0]], [[0.0, 1.0, 0.0]]]);
+    assert!(stitcher.add(window, &tile).unwrap_err().message().contains("padded"));
+    stitcher.add_padded(window, &tile).unwrap();
+    let expected = Array2::from_shape_fn((2, 40_000), |(y, x)| if y == 0 && x < 2 { x as u16 } else { NO_CLASS });
+    assert!(stitcher.flush_argmax(2).unwrap().tensor == expected);
+}
+
+#[test]
+fn an_overview_is_made_of_a_raster_that_is_wider_than_a_picture_may_be() {
+    let ramp = Array3::from_shape_fn((1, 2, 40_000), |(_, y, x)| (x + y) as u16);
+    let size = Size::new(250, 2);
+    let overview = resample_raster(&ramp, size, size.rect(), &ResampleOptions::default()).unwrap();
+    assert!(overview == Array3::from_shape_fn((1, 2, 250), |(_, y, x)| (160 * x + y) as f32 + 79.5));
 }

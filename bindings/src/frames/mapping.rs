@@ -1,11 +1,11 @@
 //! Mappings, and what is made from them.
 
 use js_sys::Float64Array;
-use tensorprep::stream::{PixelMask, records_from_source, records_to_source, zeroed};
+use tensorprep::stream::{PixelMask, records_from_source, records_of, records_to_source, zeroed};
 use tensorprep::{Mapping, ToSourceOptions, Transform, limits};
 use wasm_bindgen::prelude::*;
 
-use crate::js::{Allocate, Field, Kind, Record, Result, ToJs, Unknown, read_rect, read_size, refuse};
+use crate::js::{Allocate, Borrowed, Field, Kind, Record, Result, ToJs, Unknown, read_rect, read_size, refuse};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -55,19 +55,31 @@ impl ToJs for Mapping {
     }
 }
 
-/// Maps points or boxes to the source, or from it.
+/// Maps points or boxes to the source, or from it. They are a `tensor`, or else a flat `list`.
 #[wasm_bindgen(js_name = mapCoordinates)]
 pub fn map_coordinates(
     mapping: &Unknown,
-    coords: &Unknown,
+    tensor: Option<Borrowed>,
+    list: &Unknown,
     options: &Unknown,
     to_source: bool,
 ) -> Result<Float64Array> {
     let (mapping, options) = (read_mapping(&Field::new("mapping", mapping)?)?, Field::new("options", options)?);
     let [format, stride, clip] = &*options.options(&["format", "stride", "clip"])?;
     let options = ToSourceOptions { format: format.choice_or_default()?, clip: clip.flag_or(true)? };
-    let stride = stride.count_or(options.format.numbers(), options.format.numbers(), limits::BYTES)?;
-    let mut records = read_numbers("coords", coords)?;
+    let least = options.format.numbers();
+    let stride = stride.optional(|stride| stride.count(least, limits::BYTES))?;
+    let (mut records, stride) = match tensor {
+        Some(tensor) => records_of(&tensor.read()?.view()?, options.format, stride)?,
+        None => (read_numbers("coords", list)?, stride.unwrap_or(least)),
+    };
+    if stride > 3 && !format.is_given() {
+        refuse!(
+            InvalidArgument,
+            "coords with a stride of {stride} need options.format: 'xyxy' or 'cxcywh' if each record starts with a \
+             box, or 'xy' if it starts with one point"
+        );
+    }
     let map = if to_source { records_to_source } else { records_from_source };
     map(&mapping, &mut records, stride, &options)?;
     Ok(Float64Array::from(&records[..]))

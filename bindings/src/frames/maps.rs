@@ -5,7 +5,7 @@ use tensorprep::{Filter, InterpolateOptions, Library, MapOptions, Named, limits}
 use wasm_bindgen::prelude::*;
 
 use super::mapping::read_mapping;
-use crate::js::{Allocate, Borrowed, Field, Kind, Result, Unknown, read_size, with_scratch};
+use crate::js::{Allocate, Borrowed, Field, Kind, Result, Unknown, read_size, refuse, with_scratch};
 
 /// Resizes the last two axes of a tensor.
 #[wasm_bindgen]
@@ -15,8 +15,10 @@ pub fn interpolate(tensor: &Borrowed, size: &Unknown, options: &Unknown, allocat
     let [like, filter, antialias, align_corners] =
         &*options.options(&["like", "filter", "antialias", "alignCorners"])?;
     let options = InterpolateOptions {
-        like: read_among(like, Library::TorchF32, &[Library::TorchF32, Library::OpenCv])?,
-        filter: read_filter(filter, Filter::Bilinear)?,
+        like: like
+            .optional(|like| read_among(like, &[Library::TorchF32, Library::OpenCv]))?
+            .unwrap_or(Library::TorchF32),
+        filter: filter.optional(read_filter)?.unwrap_or(Filter::Bilinear),
         antialias: antialias.flag_or(false)?,
         align_corners: align_corners.flag_or(false)?,
     };
@@ -31,10 +33,20 @@ pub fn map_to_source(mapping: &Unknown, tensor: &Borrowed, options: &Unknown, al
     let (mapping, tensor) = (read_mapping(&Field::new("mapping", mapping)?)?, tensor.read()?);
     let options = Field::new("options", options)?;
     let [filter, align_corners, fill, reduce] = &*options.options(&["filter", "alignCorners", "fill", "reduce"])?;
-    let (filter, reduce) = (read_filter(filter, Filter::Bilinear)?, reduce.optional(read_reduce)?);
-    let options = MapOptions { filter, align_corners: align_corners.flag_or(false)?, fill: fill.number_or(0.0)? };
+    let (reduce, fill) = (reduce.optional(read_reduce)?, fill.optional(Field::number)?);
+    let (filter, align_corners) = (filter.optional(read_filter)?, align_corners.flag_or(false)?);
     let tensor = tensor.view()?;
-    let store = reduce.unwrap_or(values_of(&tensor, filter));
+    let filter = match (filter, tensor.dtype()) {
+        (Some(filter), _) => filter,
+        (None, dtype) if dtype.is_float() || reduce.is_some() => Filter::Bilinear,
+        (None, dtype) if dtype.is_for_labels() || dtype == DType::Bool => Filter::NearestExact,
+        (None, dtype) => refuse!(
+            InvalidArgument,
+            "a tensor of {dtype} may hold labels or levels, so it needs options.filter: 'nearest-exact' for labels, \
+             or 'bilinear' for levels such as a matte; or else options.reduce"
+        ),
+    };
+    let (options, store) = (MapOptions { filter, align_corners, fill }, reduce.unwrap_or(values_of(&tensor, filter)));
     write(&Resampler::to_source(&mapping, &tensor, &options, store)?, store, allocate)
 }
 
@@ -44,22 +56,22 @@ pub fn map_from_source(mapping: &Unknown, tensor: &Borrowed, options: &Unknown, 
     let (mapping, tensor) = (read_mapping(&Field::new("mapping", mapping)?)?, tensor.read()?);
     let options = Field::new("options", options)?;
     let [filter, fill, dtype] = &*options.options(&["filter", "fill", "dtype"])?;
-    let options =
-        MapOptions { fill: fill.number_or(0.0)?, ..MapOptions::new(read_filter(filter, Filter::NearestExact)?) };
+    let filter = filter.optional(read_filter)?.unwrap_or(Filter::NearestExact);
+    let options = MapOptions { fill: fill.optional(Field::number)?, ..MapOptions::new(filter) };
     let tensor = tensor.view()?;
     let store = Store::Values(dtype.choice_or(tensor.dtype())?);
     write(&Resampler::from_source(&mapping, &tensor, &options, store)?, store, allocate)
 }
 
 /// Reads one of the filters that tensors have.
-pub fn read_filter(filter: &Field, default: Filter) -> Result<Filter> {
+pub fn read_filter(filter: &Field) -> Result<Filter> {
     use Filter::{Area, Bicubic, Bilinear, Nearest, NearestExact};
-    read_among(filter, default, &[Nearest, NearestExact, Bilinear, Bicubic, Area])
+    read_among(filter, &[Nearest, NearestExact, Bilinear, Bicubic, Area])
 }
 
 /// Reads one of only some variants, so that an error lists no others.
-fn read_among<T: Named, const N: usize>(field: &Field, default: T, variants: &[T; N]) -> Result<T> {
-    Ok(if field.is_given() { variants[field.position_in(&variants.map(T::name))?] } else { default })
+fn read_among<T: Named, const N: usize>(field: &Field, variants: &[T; N]) -> Result<T> {
+    Ok(variants[field.position_in(&variants.map(T::name))?])
 }
 
 /// Reads `'argmax'` or `{ above }`.

@@ -2,8 +2,8 @@
 
 use bytemuck::cast_slice;
 use js_sys::Uint8Array;
-use tensorprep::stream::{FitRef, StatelessScaler};
-use tensorprep::{Fit, Named, ScalerOptions, limits};
+use tensorprep::stream::{Buffer, FitRef, MarkStore, Output, StatelessScaler};
+use tensorprep::{Fit, Mark, Named, ScalerOptions, limits};
 use wasm_bindgen::prelude::*;
 
 use super::constants::read_axis;
@@ -122,12 +122,51 @@ impl Opened {
     }
 }
 
-/// A `HeldFit`.
+/// A `HeldFit`, with the fit's own marks.
 impl ToJs for Fit {
     fn to_js(&self) -> JsValue {
-        let copy = |bytes: &[u8]| JsValue::from(Uint8Array::from(bytes));
-        let shape = Record::new().with("dims", &&*self.dims).with("counted", &self.counted);
-        shape.with("summaries", &copy(cast_slice(&self.summaries))).with("marks", &copy(cast_slice(&self.marks))).into()
+        hold_fit(self, &Uint8Array::from(cast_slice(&self.marks)))
+    }
+}
+
+fn hold_fit(fit: &Fit, marks: &JsValue) -> JsValue {
+    let summaries = JsValue::from(Uint8Array::from(cast_slice(&fit.summaries)));
+    let shape = Record::new().with("dims", &&*fit.dims).with("counted", &fit.counted);
+    shape.with("summaries", &summaries).with("marks", marks).into()
+}
+
+/// The marks of a fit that is being made, collected in JavaScript's memory.
+pub struct HeldMarks {
+    bytes: Bytes,
+    len: usize,
+}
+
+impl HeldMarks {
+    pub fn new() -> Self {
+        Self { bytes: Uint8Array::new_with_length(0).unchecked_into(), len: 0 }
+    }
+
+    /// A `HeldFit` with these marks, or null without a fit.
+    pub fn hold(&self, fit: Option<Fit>) -> JsValue {
+        fit.map_or(JsValue::NULL, |fit| hold_fit(&fit, &self.bytes.subarray(0, self.len as u32)))
+    }
+}
+
+impl MarkStore for HeldMarks {
+    fn count(&self) -> usize {
+        self.len / size_of::<Mark>()
+    }
+
+    fn append(&mut self, marks: &[Mark]) -> bool {
+        let end = self.len + size_of_val(marks);
+        if end > self.bytes.byte_len() {
+            let Ok(larger) = Bytes::zeroed(end + end / 2) else { return false };
+            larger.set(&self.bytes, 0);
+            self.bytes = larger;
+        }
+        self.bytes.write(self.len, cast_slice(marks));
+        self.len = end;
+        true
     }
 }
 
@@ -157,12 +196,16 @@ pub fn hold(scaler: &StatelessScaler, fit: Option<Fit>) -> JsValue {
 pub const KEYS: [&str; 11] =
     ["statistic", "normtype", "axes", "eps", "constant", "range", "clip", "percentiles", "nodata", "fill", "along"];
 
-/// Reads options that may have only the `known` ones of [`KEYS`].
-pub fn read_options(options: &Field, known: &[&str], read_nodata: fn(&Field) -> Result<f64>) -> Result<ScalerOptions> {
+/// Reads options that may have only the `known` ones of [`KEYS`], and says whether `eps` is among them.
+pub fn read_options(
+    options: &Field,
+    known: &[&str],
+    read_nodata: fn(&Field) -> Result<f64>,
+) -> Result<(ScalerOptions, bool)> {
     options.check_keys(known)?;
     let [statistic, normtype, axes, eps, constant, range, clip, percentiles, nodata, fill, along] =
         &*options.members(&KEYS)?;
-    Ok(ScalerOptions {
+    let read = ScalerOptions {
         statistic: read_nullable(statistic)?,
         normtype: read_nullable(normtype)?,
         eps: eps.number_or(ScalerOptions::default().eps)?,
@@ -174,7 +217,8 @@ pub fn read_options(options: &Field, known: &[&str], read_nodata: fn(&Field) -> 
         fill: fill.optional(Field::number)?,
         axes: axes.optional(read_axes)?,
         along: along.optional(read_axis)?,
-    })
+    };
+    Ok((read, eps.is_given()))
 }
 
 fn read_nullable<T: Named + Default>(name: &Field) -> Result<Option<T>> {

@@ -1,11 +1,11 @@
 //! `Scaler`.
 
 use tensorprep::stream::StatelessScaler;
-use tensorprep::{ErrorKind, StatisticsOptions};
+use tensorprep::{Constant, ErrorKind, ScalerOptions, StatisticsOptions};
 use wasm_bindgen::prelude::*;
 
 use super::constants::read_axis;
-use super::held_scaler::{HeldScaler, KEYS, hold, read_options};
+use super::held_scaler::{HeldMarks, HeldScaler, KEYS, hold, read_options};
 use super::saved::{Entry, floats};
 use crate::frames::read_spec;
 use crate::js::{Allocate, Borrowed, Field, Result, Thrown, ToJs, Unknown, with_scratch};
@@ -13,7 +13,9 @@ use crate::js::{Allocate, Borrowed, Field, Result, Thrown, ToJs, Unknown, with_s
 /// A scaler that is not fitted yet.
 #[wasm_bindgen(js_name = scalerNew, unchecked_return_type = "HeldScaler")]
 pub fn scaler_new(options: &Unknown) -> Result<JsValue> {
-    let options = read_options(&Field::new("options", options)?, &KEYS[..KEYS.len() - 1], |nodata| nodata.number())?;
+    let (options, has_eps) =
+        read_options(&Field::new("options", options)?, &KEYS[..KEYS.len() - 1], |nodata| nodata.number())?;
+    let options = ScalerOptions { constant: options.constant.or(has_eps.then_some(Constant::Eps)), ..options };
     Ok(hold(&StatelessScaler::new(options)?, None))
 }
 
@@ -31,19 +33,33 @@ pub fn scaler_from_statistics(center: &Entry, scale: &Entry, options: &Unknown) 
     Ok(hold(&scaler, Some(fit)))
 }
 
-/// The fit with one more batch, or null if that adds nothing.
+/// Refuses a fit that could not hold this many `batches` like the first, or any number of them.
+#[wasm_bindgen(js_name = scalerCheckCapacity)]
+pub fn scaler_check_capacity(held: &HeldScaler, first: &Borrowed, batches: Option<usize>) -> Result<()> {
+    Ok(held.open()?.scaler.check_capacity(&first.read()?.view()?, batches)?)
+}
+
+/// The same for the batch of a `partialFit`.
+#[wasm_bindgen(js_name = scalerCheckPartialCapacity)]
+pub fn scaler_check_partial_capacity(held: &HeldScaler, batch: &Borrowed) -> Result<()> {
+    Ok(held.open()?.scaler.check_partial_capacity(&batch.read()?.view()?)?)
+}
+
+/// The fit with one more batch, which may have a `nodata` of its own, or null if that adds nothing.
 #[wasm_bindgen(js_name = scalerExtend, unchecked_return_type = "HeldFit | null")]
-pub fn scaler_extend(held: &HeldScaler, batch: &Borrowed) -> Result<JsValue> {
-    let (opened, batch) = (held.open()?, batch.read()?);
+pub fn scaler_extend(held: &HeldScaler, batch: &Borrowed, nodata: Option<f64>) -> Result<JsValue> {
+    let (opened, batch, mut marks) = (held.open()?, batch.read()?, HeldMarks::new());
     let (fit, batch) = (opened.fit()?, batch.view()?);
-    Ok(with_scratch(|scratch| opened.scaler.extend(fit, &batch, scratch))?.to_js())
+    let grown = with_scratch(|scratch| opened.scaler.extend(fit, &batch, nodata, &mut marks, scratch))?;
+    Ok(marks.hold(grown))
 }
 
 /// The fits of two scalers together, or null if the other adds nothing.
 #[wasm_bindgen(js_name = scalerMerge, unchecked_return_type = "HeldFit | null")]
 pub fn scaler_merge(held: &HeldScaler, other: &HeldScaler) -> Result<JsValue> {
-    let (ours, theirs) = (held.open()?, other.open()?);
-    Ok(ours.scaler.merge(ours.fit()?, &theirs.scaler, theirs.fit()?)?.to_js())
+    let (ours, theirs, mut marks) = (held.open()?, other.open()?, HeldMarks::new());
+    let grown = ours.scaler.merge(ours.fit()?, &theirs.scaler, theirs.fit()?, &mut marks)?;
+    Ok(marks.hold(grown))
 }
 
 /// Makes the float32 result of `transform`, or that of `inverse`.

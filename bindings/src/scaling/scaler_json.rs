@@ -1,7 +1,7 @@
 //! `Scaler.toJSON` and `Scaler.fromJSON`.
 
 use tensorprep::stream::{FitRef, StatelessScaler, zeroed};
-use tensorprep::{Fit, Mark, ScalerOptions, Summary};
+use tensorprep::{Constant, Fit, Mark, NormType, ScalerOptions, Summary};
 use wasm_bindgen::prelude::*;
 
 use super::held_scaler::{HeldScaler, KEYS, hold, read_options, write_options};
@@ -15,11 +15,16 @@ const VERSION: usize = 2;
 const NOT_FINITE: [f64; 3] = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY];
 const NOT_FINITE_NAMES: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
 
-/// The earliest version that holds this scaler, so that the most releases can open it.
-fn version_for(scaler: &StatelessScaler) -> usize {
-    let ScalerOptions { along, constant, range, clip, fill, .. } = scaler.options();
+/// The earliest version that holds these options, so that the most releases can open them.
+fn version_for(scaler: &StatelessScaler, options: &ScalerOptions) -> usize {
+    let ScalerOptions { along, constant, range, clip, fill, .. } = options;
     let has_later_option = along.is_some() || constant.is_some() || range.is_some() || clip.is_some() || fill.is_some();
     if has_later_option || scaler.uses_percentiles() { 2 } else { 1 }
+}
+
+/// What JSON without a `constant` means. It is part of the format, whatever the constructor's default is.
+fn implied_constant(options: &ScalerOptions) -> Constant {
+    if options.normtype == Some(NormType::Robust) { Constant::Unit } else { Constant::Eps }
 }
 
 /// The names of the two numbers of a summary.
@@ -33,10 +38,11 @@ pub fn scaler_from_json(json: &Unknown) -> Result<JsValue> {
     let json = Field::new("json", json)?;
     check_saved(&json, "Scaler", VERSION)?;
     let [options, state] = &*json.members(&["options", "state"])?;
-    let options = read_options(options, &KEYS, |nodata| match nodata.kind() {
+    let (mut options, _) = read_options(options, &KEYS, |nodata| match nodata.kind() {
         Kind::Number(value) => Ok(value),
         _ => Ok(NOT_FINITE[nodata.position_in(&NOT_FINITE_NAMES)?]),
     })?;
+    options.constant = options.constant.or(Some(implied_constant(&options)));
     let scaler = StatelessScaler::new(options).map_err(|error| json.prefix_path(error))?;
     Ok(hold(&scaler, if state.kind() == Kind::Null { None } else { Some(read_fit(&scaler, state)?) }))
 }
@@ -67,12 +73,14 @@ fn read_marks(marks: &Field) -> Result<Vec<Mark>> {
 pub fn scaler_to_json(held: &HeldScaler) -> Result<JsValue> {
     let opened = held.open()?;
     let state = opened.fit()?.map(|fit| write_fit(&opened.scaler, fit)).transpose()?;
-    let options = opened.scaler.options();
+    let given = opened.scaler.options();
+    let constant = Some(opened.scaler.constant()).filter(|&constant| constant != implied_constant(given));
+    let options = &ScalerOptions { constant, ..given.clone() };
     let nodata = options.nodata.map(|nodata| match NOT_FINITE.iter().position(|&odd| same_number(odd, nodata)) {
         Some(index) => NOT_FINITE_NAMES[index].to_js(),
         None => nodata.to_js(),
     });
-    let head = Record::new().with("version", &version_for(&opened.scaler)).with("class", &"Scaler");
+    let head = Record::new().with("version", &version_for(&opened.scaler, options)).with("class", &"Scaler");
     Ok(head.with("options", &write_options(options).with_optional("nodata", nodata)).with("state", &state).into())
 }
 

@@ -72,7 +72,11 @@ pub fn raster_shape(name: &str, raster: &Unknown) -> Result<JsValue> {
 /// The shape of a tensor of `[C, H, W]` or `[H, W]`.
 #[wasm_bindgen(js_name = tensorShape, unchecked_return_type = "RasterShape")]
 pub fn tensor_shape(tensor: &Borrowed) -> Result<JsValue> {
-    Ok(RasterShape::of(&tensor.read()?.view()?)?.to_js())
+    let tensor = tensor.read()?;
+    let tensor = tensor.view()?;
+    let shape = RasterShape::of(&tensor)?;
+    tensor.check_channels_first()?;
+    Ok(shape.to_js())
 }
 
 /// A copy of a window that lies inside a raster.

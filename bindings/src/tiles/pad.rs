@@ -11,15 +11,14 @@ pub fn read_pad_value(value: &Field, dtype: DType) -> Result<f64> {
     value.number_or(0.0).map_err(|_| value.must_be(&format_args!("a number that {dtype} can hold")))
 }
 
-/// Makes a padded image, and a padded mask if there is one.
-#[wasm_bindgen(js_name = padSample)]
-pub fn pad_sample(
+/// Pads a mask of `image`, or without one the image itself.
+#[wasm_bindgen(js_name = padPart)]
+pub fn pad_part(
     image: &Borrowed,
     mask: Option<Borrowed>,
     size: &Unknown,
     options: &Unknown,
-    allocate_image: &Allocate,
-    allocate_mask: &Allocate,
+    allocate: &Allocate,
 ) -> Result<()> {
     let (image, mask) = (image.read()?, mask.map(|mask| mask.read()).transpose()?);
     let (size, options) =
@@ -32,12 +31,10 @@ pub fn pad_sample(
         mask_value: mask.map_or(Ok(0.0), |mask| read_pad_value(mask_value, mask.dtype()))?,
     };
     let image = Padding::of_image(&image, size, &options)?;
-    let mask = mask.map(|mask| image.of_its_mask(&mask, &options)).transpose()?;
-    write(&image, allocate_image)?;
-    mask.map_or(Ok(()), |mask| write(&mask, allocate_mask))
-}
-
-fn write(padding: &Padding, allocate: &Allocate) -> Result<()> {
+    let padding = match mask {
+        Some(mask) => image.of_its_mask(&mask, &options)?,
+        None => image,
+    };
     let mut output = allocate.result_of(&padding.dims())?;
     Ok(with_scratch(|scratch| padding.write(&mut output, scratch))?)
 }

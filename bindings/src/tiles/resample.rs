@@ -1,20 +1,16 @@
 //! Rasters at another resolution. TypeScript keeps the settings, and reads the source.
 
 use tensorprep::stream::ResampledRaster;
-use tensorprep::{Filter, Rect, ResampleOptions, limits};
+use tensorprep::{Rect, ResampleOptions, limits};
 use wasm_bindgen::prelude::*;
 
 use crate::frames::read_filter;
-use crate::js::{
-    Allocate, Borrowed, CheckedRect, CheckedSize, Field, Record, Result, Unknown, read_size, with_scratch,
-};
+use crate::js::{Allocate, Borrowed, CheckedRect, CheckedSize, Field, Result, ToJs, Unknown, read_size, with_scratch};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
-/** The arguments of `resampleRaster`, copied. */
+/** The arguments of `resampleRaster`, copied and with their defaults. */
 export interface Resampling { source: Size; size: unknown; options: unknown }
-/** The first rows of a window, and the pixels of the source that they are made from. */
-export interface ResampledPart { window: Rect; source: Rect }
 ";
 
 #[wasm_bindgen]
@@ -34,8 +30,7 @@ impl Resampling {
         let size = read_size(&Field::new("size", &self.size())?, limits::RESIZED_SIDE)?;
         let options = Field::new("options", &self.options())?;
         let [filter, nodata] = &*options.options(&["filter", "nodata"])?;
-        let options =
-            ResampleOptions { filter: read_filter(filter, Filter::Bilinear)?, nodata: nodata.optional(Field::number)? };
+        let options = ResampleOptions { filter: read_filter(filter)?, nodata: nodata.optional(Field::number)? };
         Ok(ResampledRaster::new((&self.source()).into(), size, &options)?)
     }
 }
@@ -46,12 +41,18 @@ pub fn check_resampling(resampling: &Resampling) -> Result<()> {
     resampling.read().map(drop)
 }
 
-/// As much of a window as one read of the source serves.
-#[wasm_bindgen(js_name = firstPart, unchecked_return_type = "ResampledPart")]
-pub fn first_part(resampling: &Resampling, window: &CheckedRect) -> Result<JsValue> {
-    let (raster, window) = (resampling.read()?, Rect::from(window));
-    let window = Rect { height: window.height.min(raster.rows_at_once(window.width)), ..window };
-    Ok(Record::new().with("window", &window).with("source", &raster.source_of(window)?).into())
+/// The parts that a window is made in.
+#[wasm_bindgen(js_name = resampledParts, unchecked_return_type = "Rect[]")]
+pub fn resampled_parts(resampling: &Resampling, window: &CheckedRect) -> Result<JsValue> {
+    let parts = js_sys::Array::new();
+    resampling.read()?.parts_of(window.into())?.for_each(|part| _ = parts.push(&part.to_js()));
+    Ok(parts.into())
+}
+
+/// The pixels of the source that a part is made from.
+#[wasm_bindgen(js_name = sourceOfPart, unchecked_return_type = "Rect")]
+pub fn source_of_part(resampling: &Resampling, part: &CheckedRect) -> Result<JsValue> {
+    Ok(resampling.read()?.source_of(part.into())?.to_js())
 }
 
 /// Makes a part's window from the `pixels` of its source.

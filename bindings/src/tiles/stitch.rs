@@ -2,7 +2,7 @@
 
 use js_sys::Array;
 use tensorprep::stream::{InputOutput, Mosaic, Reduction};
-use tensorprep::{Blend, Filter, InterpolateOptions, Named, Rect, StitcherOptions, limits};
+use tensorprep::{Blend, InterpolateOptions, Named, Rect, StitcherOptions, limits};
 use wasm_bindgen::prelude::*;
 
 use crate::frames::{read_filter, read_reduce};
@@ -70,9 +70,12 @@ pub fn mosaic_new(size: &Unknown, channels: &Unknown, blend: &Unknown) -> Result
 
 /// Blends a tile in. No strip is made for a tile that is refused.
 #[wasm_bindgen]
-pub fn stitch(held: &HeldMosaic, strips: &Strips, window: &Unknown, tile: &Borrowed) -> Result<()> {
+pub fn stitch(held: &HeldMosaic, strips: &Strips, window: &Unknown, tile: &Borrowed, padded: bool) -> Result<()> {
     let (mosaic, window, tile) = (held.read()?, read_window(window)?, tile.read()?);
     let tile = tile.view()?;
+    if !padded {
+        mosaic.check_unpadded(window, &tile)?;
+    }
     let under = mosaic.strips_under(window, &tile, strips.flushed())?;
     mosaic.check_held(strips.count_with(under.start, under.end))?;
 
@@ -98,7 +101,7 @@ pub fn resize_tile(
         return Err(filter.must_be(&"given with options.alignCorners"));
     }
     let options = InterpolateOptions {
-        filter: read_filter(filter, Filter::Bilinear)?,
+        filter: read_filter(filter)?,
         align_corners: align_corners.flag_or(false)?,
         ..InterpolateOptions::default()
     };
@@ -120,9 +123,8 @@ pub fn reduce_rows(
     let reduction = Reduction::new(&held.read()?, strips.flushed()..bottom, store)?;
     let mut output = allocate.typed_result_of(reduction.dims(), store.dtype())?;
     for index in reduction.strips() {
-        if let Some(strip) = strips.find(index) {
-            with_scratch(|scratch| reduction.write(index, &strip, &mut output, scratch))?;
-        }
+        let strip = strips.find(index);
+        with_scratch(|scratch| reduction.write(index, strip.as_ref().map(|strip| strip as _), &mut output, scratch))?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ import { allocate, bytesOf, typeOf, type DType, type TensorResult } from '../../
 import { checkRead } from '../raster.js';
 import { publicRead } from '../reads.js';
 import type { Raster } from '../types.js';
+import { BlockCache } from './block-cache.js';
 import { readGeoreference } from './georeference.js';
 import { checkNoNaNLost, withBlocksChecked } from './decoded.js';
 import { checkStorage, compressionHint } from './refusals.js';
@@ -63,8 +64,8 @@ type Read = (window: Rect, bands?: number[]) => Promise<TensorResult<DType>>;
 const METHODS = ['getWidth', 'getHeight', 'getSamplesPerPixel', 'readRasters'] as const;
 
 /**
- * A raster over a geotiff.js image, with the values that rasterio reads. Each read decodes only the tiles or strips
- * that its window touches. Throws `'unsupported'`, naming the cause, for a file that geotiff.js would misread.
+ * A raster over a geotiff.js image, with the values and the `nodata` that rasterio reads. Each read decodes only the
+ * tiles or strips that its window touches. Throws `'unsupported'`, naming the cause, for a file that geotiff.js would misread.
  *
  * @example
  * ```ts
@@ -90,14 +91,14 @@ export function rasterFromGeoTiff(image: GeoTiffImage, options?: GeoTiffOptions)
   if (!isReal(image)) return { ...shape, read: reader((window, bands) => readBands(image, window, bands, '')) };
 
   const tags = new Tags(image);
-  const [storage, georeference] = [tags.storage(shape.bands), readGeoreference(tags)];
+  const [storage, nodata, georeference] = [tags.storage(shape.bands), tags.nodata(), readGeoreference(tags)];
   checkStorage(storage);
   const [isYCbCr, isLerc] = [storage.photometric === YCBCR, storage.compression === LERC];
-  const source = withBlocksChecked(image, storage);
+  const blocks = new BlockCache(withBlocksChecked(image, storage));
   const read = reader(async (window, bands) => {
-    const result = await (isYCbCr
-      ? readRgb(source, window)
-      : readBands(source, window, bands, compressionHint(storage)));
+    const result = await blocks.read(window, (source) =>
+      isYCbCr ? readRgb(source, window) : readBands(source, window, bands, compressionHint(storage)),
+    );
     const holes = await findHoles(window, shape, tags, storage, isYCbCr ? undefined : bands);
     const fillHoles = (value: number) => holes.forEach((hole) => (result.data as Float32Array).fill(value, ...hole));
     if (isLerc && !assumeNoNaN) {
@@ -108,7 +109,7 @@ export function rasterFromGeoTiff(image: GeoTiffImage, options?: GeoTiffOptions)
     fillHoles(valueOfHoles(tags, storage));
     return result;
   });
-  return { ...shape, ...(georeference && { georeference }), read };
+  return { ...shape, ...(nodata !== undefined && { nodata }), ...(georeference && { georeference }), read };
 }
 
 function isReal(image: GeoTiffImage): image is RealImage {

@@ -41,9 +41,9 @@ function spans(offset: number, length: number, blockLength: number): { block: nu
   });
 }
 
-/** What a missing block holds: `nodata`, as near as the type allows. Its tag is text, as C prints it. */
+/** What a missing block holds: `nodata`, as near as the type allows. */
 export function valueOfHoles(tags: Tags, { format, bits }: Storage): number {
-  const nodata = Number.parseFloat(String(tags.get('GDAL_NODATA') ?? 0).replace(/inf/i, 'Infinity'));
+  const nodata = tags.nodata() ?? 0;
   if (format === FLOAT) return nodata;
   const lowest = format === SIGNED ? -(2 ** (bits - 1)) : 0;
   return Math.min(Math.max(Math.round(nodata), lowest), lowest + 2 ** bits - 1);

@@ -63,6 +63,12 @@ export class Tags {
     return typeof value === 'object' ? Array.from(value as ArrayLike<number>) : [Number(value)];
   }
 
+  /** The value of missing pixels, if the file has one. Its tag is text, as C prints it. */
+  nodata(): number | undefined {
+    const text = this.get('GDAL_NODATA');
+    return text === undefined ? undefined : Number.parseFloat(String(text).replace(/inf/i, 'Infinity'));
+  }
+
   /** The bytes that a tile or a strip takes in the file. */
   async blockBytes(index: number): Promise<number> {
     const name = `${this.#block}ByteCounts`;

@@ -8,7 +8,7 @@ use bytemuck::{cast, cast_slice, cast_slice_mut};
 use super::hue::turn_hue;
 use super::params::{ColorOperation, ColorStep};
 use crate::buffer::InputOutput;
-use crate::error::{Result, fail};
+use crate::error::{Number, Result, fail};
 use crate::kernel::linear::widen_levels;
 use crate::memory::Scratch;
 use crate::simd::{F32x4, F64x2, U8x16};
@@ -24,6 +24,34 @@ pub fn check(steps: &[ColorStep], image: &TensorRef) -> Result<()> {
     if !steps.is_empty() && !has_colours {
         let rule = "1 or 3 channels of uint8, or of float32 from 0 to 1, for its colours to change";
         fail!(InvalidArgument, "{name} must have {rule}, but has {channels} of {dtype}");
+    }
+    Ok(())
+}
+
+/// Refuses floats that are not from 0 to 1, which `steps` would clamp.
+pub fn check_range(steps: &[ColorStep], image: &TensorRef) -> Result<()> {
+    /// A bicubic resize leaves values outside that range by less than this.
+    const OVERSHOOT: f32 = 0.25;
+    if steps.is_empty() || image.dtype != DType::Float32 {
+        return Ok(());
+    }
+    let is_outside = |value: f32| (value - 0.5).abs() > 0.5 + OVERSHOOT;
+    let mut piece = [0.0; PIECE];
+    for start in (0..image.count()).step_by(PIECE) {
+        let values = &mut piece[..PIECE.min(image.count() - start)];
+        image.read_as(DType::Float32, start, cast_slice_mut(values));
+        // With no early exit, this loop is vectorised.
+        if values.iter().fold(false, |found, &value| found | is_outside(value)) {
+            let index = values.iter().position(|&value| is_outside(value)).unwrap_or_default();
+            fail!(
+                InvalidArgument,
+                "{}.data[{}] must be from 0 to 1 for its colours to change, but is {}; divide levels by 255, and \
+                 normalise afterwards",
+                image.name,
+                start + index,
+                Number(values[index].into())
+            );
+        }
     }
     Ok(())
 }

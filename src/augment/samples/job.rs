@@ -87,6 +87,7 @@ impl SampleJob {
         let (&[_channels @ (1..), height, width] | &[1, _channels @ (1..), height, width]) = image.dims else {
             fail!(InvalidArgument, "{}.dims must be [C, H, W], but are {}", image.name, Dims(image.dims));
         };
+        image.check_channels_first()?;
         let size = Size { width, height };
         size.check_picture(&image.name).map(|()| size)
     }
@@ -128,6 +129,7 @@ impl SampleJob {
         check_holds("output", output, element_count(&dims, dtype)? * dtype.size())?;
         match part {
             Part::Image => {
+                color::check_range(&self.params.color_steps, tensor)?;
                 move_planes(&self.geometry, tensor, Filter::Bilinear, output, scratch)?;
                 let pixels = self.geometry.result().area() as usize;
                 color::adjust(&self.params.color_steps, dtype, [dims[dims.len() - 3], pixels], output, scratch)

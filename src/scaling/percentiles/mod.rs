@@ -7,6 +7,8 @@ mod bins;
 mod counting;
 mod sketch;
 mod sketcher;
+mod storage;
 
 pub use sketch::{Mark, check_sketches, merge, next_sketch, percentile, total};
 pub use sketcher::Sketcher;
+pub use storage::{MarkStore, SketchReader, store_sketch};

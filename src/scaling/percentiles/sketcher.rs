@@ -25,20 +25,13 @@ impl<'a> Sketcher<'a> {
         Self { traversal, groups, waiting: Vec::new() }
     }
 
-    /// The sketch of each group of a block, leaving out nodata. Each adds to the one that `earlier` gives for it.
-    pub fn sketch<'b>(
+    /// Adds the values of each group of a block to its one of `sketches`, leaving out nodata.
+    pub fn sketch(
         &mut self,
         block: &Block,
         reader: &mut Reader,
-        earlier: &mut dyn FnMut(usize) -> &'b [Mark],
+        mut sketches: Vec<Vec<Mark>>,
     ) -> Result<Vec<Vec<Mark>>> {
-        let mut sketches = Vec::new();
-        for group in block.groups.clone() {
-            let (marks, mut sketch) = (earlier(group), Vec::new());
-            reserve(&mut sketch, marks.len())?;
-            sketch.extend_from_slice(marks);
-            sketches.push(sketch);
-        }
         self.waiting.resize_with(sketches.len(), Vec::new);
         let (nodata, run_len, mut count) = (reader.nodata(), self.traversal.run_len(), 0);
         for chunk in self.traversal.chunks(block) {

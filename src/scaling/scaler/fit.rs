@@ -5,9 +5,8 @@ use bytemuck::cast_slice_mut;
 use crate::buffer::{Input, check_holds};
 use crate::error::{Error, ErrorKind, Result, fail};
 use crate::kernel::moments::Summary;
-use crate::limits;
-use crate::memory::{reserve, zeroed};
-use crate::scaling::percentiles::Mark;
+use crate::memory::zeroed;
+use crate::scaling::percentiles::{Mark, SketchReader};
 use crate::scaling::state_entry::StateEntry;
 use crate::scaling::statistics::AxisSet;
 use crate::tensor::{Dims, TensorRef};
@@ -24,19 +23,6 @@ pub struct Fit {
     /// For a percentile or a robust scaler that is `counted`: the marks of each summary in turn, whose counts add up to
     /// its own. Otherwise it is empty.
     pub marks: Vec<Mark>,
-}
-
-impl Fit {
-    /// Adds the sketch of one more group.
-    pub(super) fn push_sketch(&mut self, sketch: &[Mark]) -> Result<()> {
-        if self.marks.len() + sketch.len() > limits::STATISTICS {
-            let (dims, limit) = (Dims(&self.dims), limits::STATISTICS);
-            fail!(TooLarge, "percentiles of dims {dims} need to keep values past the limit of {limit}");
-        }
-        reserve(&mut self.marks, sketch.len())?;
-        self.marks.extend_from_slice(sketch);
-        Ok(())
-    }
 }
 
 /// A [`Fit`] whose summaries and marks stay where the caller keeps them.
@@ -137,6 +123,12 @@ impl<'a> FitRef<'a> {
             format_args!("{name} has dims {given}, which disagree with the fitted statistics of dims {fitted}"),
         )
     }
+}
+
+/// The sketches of a fit, in the order of its summaries. Without a fit they are all empty.
+pub(super) fn sketches_of(fit: Option<FitRef>) -> SketchReader {
+    const NONE: &[Mark] = &[];
+    SketchReader::new(fit.map_or(&NONE, |fit| fit.marks))
 }
 
 /// Requires a fit.

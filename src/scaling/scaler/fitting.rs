@@ -1,91 +1,104 @@
 //! How a dataset's statistics grow: by a batch, or by those of another scaler.
 
-use super::fit::{Fit, FitRef};
+use super::fit::{Fit, FitRef, sketches_of};
 use super::options::StatelessScaler;
 use crate::error::{Result, fail};
 use crate::kernel::moments::Summary;
 use crate::memory::{Scratch, zeroed};
-use crate::scaling::percentiles::{self, Sketcher, next_sketch};
+use crate::scaling::percentiles::{self, MarkStore, Sketcher, store_sketch};
 use crate::scaling::state_entry::StateEntry;
 use crate::scaling::statistics::{Reader, Summarizer, Traversal, Workspace, not_finite};
 use crate::tensor::TensorRef;
 
 impl StatelessScaler {
-    /// The statistics of `fit` and `batch` together, or none if the batch has nothing to add.
-    pub fn extend(&self, fit: Option<FitRef>, batch: &TensorRef, scratch: &mut Scratch) -> Result<Option<Fit>> {
+    /// The statistics of `fit` and `batch` together, or none if the batch has nothing to add. Their marks go to `marks`.
+    ///
+    /// `nodata` is the batch's own, such as a raster's. It is left out as the scaler's is.
+    pub fn extend(
+        &self,
+        fit: Option<FitRef>,
+        batch: &TensorRef,
+        nodata: Option<f64>,
+        marks: &mut dyn MarkStore,
+        scratch: &mut Scratch,
+    ) -> Result<Option<Fit>> {
         if !self.has_state() {
             return Ok(None);
         }
         fit.as_ref().map_or(Ok(()), FitRef::check_counted)?;
         let dims = self.statistics_dims(batch.dims)?;
-        let (summaries, earlier) = match fit {
+        let mut summaries = match fit {
             Some(fit) if fit.dims != dims => return Err(fit.disagrees_with(batch.name, batch.dims)),
-            Some(fit) => (fit.summaries()?, fit.marks()?),
+            Some(fit) => fit.summaries()?,
             None if dims.contains(&0) => return Ok(None),
-            None => (zeroed(StateEntry::count(batch.name, &dims)?)?, Vec::new()),
+            None => zeroed(StateEntry::count(batch.name, &dims)?)?,
         };
-        let mut fit = Fit { dims, counted: true, summaries, marks: Vec::new() };
         let traversal = Traversal::new(batch.dims, self.reduced(batch.dims)?);
         let space = &mut Workspace::new(&traversal, scratch)?;
-        let mut reader = Reader::new(batch, self.options.nodata, space);
+        let mut reader = Reader::new(batch, self.options.nodata, space).with_nodata(nodata);
         let mut summarizer = Summarizer::new(self.measure(), space);
-        let mut sketcher = Sketcher::new(&traversal, fit.summaries.len());
-        let (mut earlier, mut grew) = (&earlier[..], false);
+        let mut sketcher = Sketcher::new(&traversal, summaries.len());
+        let (mut earlier, mut grew) = (sketches_of(fit), false);
         for block in traversal.blocks() {
+            let summaries = &mut summaries[block.groups.clone()];
             if self.uses_percentiles() {
-                let earlier = &mut |group: usize| next_sketch(&mut earlier, fit.summaries[group].count);
-                for (group, sketch) in block.groups.clone().zip(sketcher.sketch(&block, &mut reader, earlier)?) {
-                    let summary = self.summary_of(&sketch);
-                    grew |= summary.count > fit.summaries[group].count;
-                    fit.summaries[group] = summary;
-                    fit.push_sketch(&sketch)?;
+                let sketches = summaries.iter().map(|summary| earlier.read(summary.count)).collect::<Result<_>>()?;
+                for (summary, sketch) in summaries.iter_mut().zip(sketcher.sketch(&block, &mut reader, sketches)?) {
+                    let before = std::mem::replace(summary, self.summary_of(&sketch));
+                    grew |= summary.count > before.count;
+                    store_sketch(marks, &sketch)?;
                 }
             } else {
-                for (group, &more) in block.groups.clone().zip(summarizer.summarize(&block, &mut reader)) {
-                    fit.summaries[group].merge(more, self.measure());
+                for (summary, &more) in summaries.iter_mut().zip(summarizer.summarize(&block, &mut reader)) {
+                    summary.merge(more, self.measure());
                     grew |= more.count > 0.0;
                 }
             }
-            if !fit.summaries[block.groups.clone()].iter().all(Summary::is_finite) {
+            if !summaries.iter().all(Summary::is_finite) {
                 not_finite(&block, &traversal, &mut reader)?;
             }
         }
-        Ok(grew.then_some(fit))
+        Ok(grew.then_some(Fit { dims, counted: true, summaries, marks: Vec::new() }))
     }
 
-    /// The statistics of `fit` and of another scaler's together, or none if that one has nothing to add.
-    pub fn merge(&self, fit: Option<FitRef>, other: &Self, theirs: Option<FitRef>) -> Result<Option<Fit>> {
+    /// The statistics of `fit` and of another scaler's together, or none if that one has nothing to add. Their marks go
+    /// to `marks`.
+    pub fn merge(
+        &self,
+        fit: Option<FitRef>,
+        other: &Self,
+        theirs: Option<FitRef>,
+        marks: &mut dyn MarkStore,
+    ) -> Result<Option<Fit>> {
         if let Some(option) = self.option_unlike(other, theirs)? {
             fail!(InvalidArgument, "`other` must have the same `options.{option}` as this Scaler, but it differs");
         }
         fit.as_ref().map_or(Ok(()), FitRef::check_counted)?;
+        let (mut our_sketches, mut their_sketches) = (sketches_of(fit), sketches_of(theirs));
         let Some(theirs) = theirs else { return Ok(None) };
         theirs.check_counted()?;
-        let (more, their_marks) = (theirs.summaries()?, theirs.marks()?);
-        let (summaries, our_marks) = match fit {
+        let more = theirs.summaries()?;
+        let mut summaries = match fit {
             Some(fit) if fit.dims != theirs.dims => return Err(fit.disagrees_with("other", theirs.dims)),
-            Some(fit) => (fit.summaries()?, fit.marks()?),
-            None => (zeroed(more.len())?, Vec::new()),
+            Some(fit) => fit.summaries()?,
+            None => zeroed(more.len())?,
         };
-        let mut fit = Fit { dims: theirs.dims.into(), counted: true, summaries, marks: Vec::new() };
-        let (mut our_marks, mut their_marks) = (&our_marks[..], &their_marks[..]);
-        for (group, &theirs) in more.iter().enumerate() {
-            let (ours, mut both) = (fit.summaries[group], theirs);
+        for (summary, &theirs) in summaries.iter_mut().zip(&more) {
+            let mut both = theirs;
             if self.uses_percentiles() {
-                let (ours, theirs) =
-                    (next_sketch(&mut our_marks, ours.count), next_sketch(&mut their_marks, theirs.count));
-                let sketch = percentiles::merge(ours, theirs, more.len())?;
+                let (ours, theirs) = (our_sketches.read(summary.count)?, their_sketches.read(theirs.count)?);
+                let sketch = percentiles::merge(&ours, &theirs, more.len())?;
                 both = self.summary_of(&sketch);
-                fit.push_sketch(&sketch)?;
+                store_sketch(marks, &sketch)?;
             } else {
-                both.merge(ours, self.measure());
+                both.merge(*summary, self.measure());
             }
             if !both.is_finite() || both.count.is_infinite() {
                 fail!(InvalidArgument, "the merged statistics must be finite, but they overflow float64");
             }
-            fit.summaries[group] = both;
+            *summary = both;
         }
-        Ok(Some(fit))
+        Ok(Some(Fit { dims: theirs.dims.into(), counted: true, summaries, marks: Vec::new() }))
     }
 
     /// The first option that would have made another scaler's statistics come out differently here.

@@ -5,6 +5,9 @@ use crate::kernel::moments::Summary;
 use crate::scaling::percentiles::{Mark, percentile, total};
 use crate::simd::F64x2;
 
+/// Where nearly all standard scores lie.
+const USUAL_SCORES: [f64; 2] = [-10.0, 10.0];
+
 /// The options that say what values are divided by.
 #[derive(Clone, Copy)]
 struct Formula {
@@ -73,6 +76,11 @@ impl StatelessScaler {
         bytemuck::cast([center[0], gain[0], offset[0]])
     }
 
+    /// What the values behind one summary are divided by.
+    pub(super) fn divisor(&self, summary: &Summary) -> f64 {
+        self.formula().divisors(summary, summary).lanes()[0]
+    }
+
     fn formula(&self) -> Formula {
         Formula {
             normtype: self.options.normtype,
@@ -82,13 +90,15 @@ impl StatelessScaler {
         }
     }
 
-    fn constant(&self) -> Constant {
-        let is_robust = self.options.normtype == Some(NormType::Robust);
-        self.options.constant.unwrap_or(if is_robust { Constant::Unit } else { Constant::Eps })
-    }
-
     fn range(&self) -> [f64; 2] {
         self.options.range.unwrap_or([0.0, 1.0])
+    }
+
+    /// The `nodata`, if it marks missing data among scaled values too. Once a `fill` stands for those, a `nodata` that
+    /// lies among the usual results, such as 0, is a result like any other.
+    pub(super) fn scaled_nodata(&self) -> Option<f64> {
+        let [low, high] = if self.stretches() { self.range() } else { USUAL_SCORES };
+        self.options.nodata.filter(|nodata| self.options.fill.is_none() || !(low..=high).contains(nodata))
     }
 
     /// What a transform's results are kept between, if they are.

@@ -2,6 +2,7 @@
 //!
 //! A [`StatelessScaler`] does the work, on statistics that its caller keeps. A [`Scaler`] keeps them too.
 
+mod capacity;
 mod fit;
 mod fitting;
 mod formula;

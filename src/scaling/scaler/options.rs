@@ -25,12 +25,12 @@ named_enum! {
     #[derive(Default)]
     #[non_exhaustive]
     pub enum NormType {
-        /// `(x - mean) / (std + eps)`.
+        /// `(x - mean) / std`.
         #[default]
         Standard = "standard",
         /// `x - mean`.
         Mean = "mean",
-        /// `(x - min) / (max - min + eps)`, stretched over the range.
+        /// `(x - min) / (max - min)`, stretched over the range.
         MinMax = "minmax",
         /// The same between two percentiles.
         Percentile = "percentile",
@@ -68,9 +68,9 @@ pub struct ScalerOptions {
     pub axes: Option<Vec<isize>>,
     /// In place of `axes`, the only axis that is kept, in a tensor of any rank. The statistics are flat lists.
     pub along: Option<isize>,
-    /// 1e-8 by default.
+    /// What [`Constant::Eps`] adds. 1e-8 by default.
     pub eps: f64,
-    /// By default it is [`Constant::Unit`] for a robust scaler, and [`Constant::Eps`] for any other.
+    /// By default it is [`Constant::Unit`], unless `eps` is changed.
     pub constant: Option<Constant>,
     /// What a min-max or a percentile scaler stretches to. From 0 to 1 by default.
     pub range: Option<[f64; 2]>,
@@ -78,11 +78,14 @@ pub struct ScalerOptions {
     pub clip: Option<bool>,
     /// The ends of a percentile scaler's stretch, by default 2 and 98, or of a robust one's spread, by default 25 and 75.
     pub percentiles: Option<[f64; 2]>,
-    /// A value, or NaN, that is left out of the statistics and passed through unchanged.
+    /// A value, or NaN, that is left out of the statistics and passed through unchanged. A real value that would scale
+    /// to it becomes the next float instead.
     pub nodata: Option<f64>,
     /// What `nodata` becomes in a transform, instead of passing through.
     pub fill: Option<f64>,
 }
+
+const DEFAULT_EPS: f64 = 1e-8;
 
 impl Default for ScalerOptions {
     fn default() -> Self {
@@ -91,7 +94,7 @@ impl Default for ScalerOptions {
             normtype: Some(NormType::default()),
             axes: None,
             along: None,
-            eps: 1e-8,
+            eps: DEFAULT_EPS,
             constant: None,
             range: None,
             clip: None,
@@ -174,6 +177,11 @@ impl StatelessScaler {
     /// Its options.
     pub fn options(&self) -> &ScalerOptions {
         &self.options
+    }
+
+    /// The option `constant`, or its default.
+    pub fn constant(&self) -> Constant {
+        self.options.constant.unwrap_or(if self.options.eps == DEFAULT_EPS { Constant::Unit } else { Constant::Eps })
     }
 
     /// Whether it has statistics to fit, load and save.

@@ -9,6 +9,7 @@ use crate::error::{Result, fail};
 use crate::kernel::moments::Summary;
 use crate::memory::Scratch;
 use crate::scaling::state_entry::StateEntry;
+use crate::tensor::TensorRef;
 
 /// A scaler's statistics as Python holds them. Each array has the data's shape, with 1 for each reduced axis.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +44,7 @@ pub enum ScalerStateDict {
 /// use tensorprep::ndarray::array;
 /// use tensorprep::{Scaler, ScalerOptions};
 ///
-/// let mut scaler = Scaler::new(ScalerOptions { axes: Some(vec![0]), eps: 0.0, ..ScalerOptions::default() })?;
+/// let mut scaler = Scaler::new(ScalerOptions { axes: Some(vec![0]), ..ScalerOptions::default() })?;
 /// scaler.fit([array![[10.0, 0.0]], array![[30.0, 4.0]]])?;
 /// let scaled = scaler.transform(&array![[40.0, 1.0]])?;
 /// assert_eq!(scaled, array![[2.0, -0.5]]);
@@ -119,7 +120,16 @@ impl Scaler {
         batches: impl IntoIterator<Item = ArrayBase<S, D>>,
     ) -> Result<()> {
         let mut fresh = Self { stateless: self.stateless.clone(), fit: None };
-        batches.into_iter().try_for_each(|batch| fresh.partial_fit(&batch))?;
+        let batches = batches.into_iter();
+        let (_, count) = batches.size_hint();
+        for batch in batches {
+            with_tensor("batch", &batch, |batch| {
+                if fresh.fit.is_none() {
+                    fresh.stateless.check_capacity(batch, count)?;
+                }
+                fresh.extend(batch)
+            })?;
+        }
         if fresh.stateless.has_state() && fresh.fit.is_none() {
             fail!(InvalidArgument, "`batches` must hold at least one value to fit, but is empty or all nodata");
         }
@@ -129,9 +139,16 @@ impl Scaler {
 
     /// Adds one batch to the statistics.
     pub fn partial_fit<T: Element, D: Dimension>(&mut self, batch: &ArrayRef<T, D>) -> Result<()> {
-        let fit = self.borrowed_fit()?;
-        let grown = with_tensor("batch", batch, |batch| self.stateless.extend(fit, batch, &mut Scratch::default()))?;
-        self.fit = grown.or(self.fit.take());
+        with_tensor("batch", batch, |batch| {
+            self.stateless.check_partial_capacity(batch)?;
+            self.extend(batch)
+        })
+    }
+
+    fn extend(&mut self, batch: &TensorRef) -> Result<()> {
+        let mut marks = Vec::new();
+        let grown = self.stateless.extend(self.borrowed_fit()?, batch, None, &mut marks, &mut Scratch::default())?;
+        self.fit = grown.map(|fit| Fit { marks, ..fit }).or(self.fit.take());
         Ok(())
     }
 
@@ -150,8 +167,9 @@ impl Scaler {
     /// # Ok::<(), tensorprep::Error>(())
     /// ```
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        let grown = self.stateless.merge(self.borrowed_fit()?, &other.stateless, other.borrowed_fit()?)?;
-        self.fit = grown.or(self.fit.take());
+        let mut marks = Vec::new();
+        let grown = self.stateless.merge(self.borrowed_fit()?, &other.stateless, other.borrowed_fit()?, &mut marks)?;
+        self.fit = grown.map(|fit| Fit { marks, ..fit }).or(self.fit.take());
         Ok(())
     }
 

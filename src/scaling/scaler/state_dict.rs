@@ -35,24 +35,23 @@ impl StatelessScaler {
     pub fn state_dict(&self, fit: Option<FitRef>) -> Result<[Vec<f64>; 2]> {
         let summaries = fitted(fit)?.complete_summaries()?;
         let (mut firsts, mut seconds) = (zeroed(summaries.len())?, zeroed(summaries.len())?);
-        for (index, &Summary { mean_or_min, variance_or_max, .. }) in summaries.iter().enumerate() {
-            firsts[index] = mean_or_min;
-            seconds[index] = if self.uses_moments() {
-                self.mean_squared(index, mean_or_min, variance_or_max)?
-            } else {
-                variance_or_max
-            };
+        for (index, summary) in summaries.iter().enumerate() {
+            firsts[index] = summary.mean_or_min;
+            seconds[index] =
+                if self.uses_moments() { self.mean_squared(index, summary)? } else { summary.variance_or_max };
         }
         Ok([firsts, seconds])
     }
 
     /// The `mean_squared` of statistic `index`. It is refused if the mean is so large that the sum loses the variance.
-    fn mean_squared(&self, index: usize, mean: f64, variance: f64) -> Result<f64> {
+    fn mean_squared(&self, index: usize, summary: &Summary) -> Result<f64> {
+        let (mean, variance) = (summary.mean_or_min, summary.variance_or_max);
         let squared = variance + mean * mean;
-        let (deviation, once_loaded) = (variance.sqrt(), (squared - mean * mean).sqrt());
-        let is_kept = (once_loaded - deviation).abs() <= ROUNDING * (deviation + self.options.eps);
+        let loaded = Summary { count: 1.0, variance_or_max: squared - mean * mean, ..*summary };
+        let divisor = self.divisor(summary);
+        let is_kept = (self.divisor(&loaded) - divisor).abs() <= ROUNDING * divisor;
         if self.options.normtype == Some(NormType::Standard) && !is_kept {
-            let (deviation, mean) = (Number(deviation), Number(mean));
+            let (deviation, mean) = (Number(variance.sqrt()), Number(mean));
             fail!(
                 Unsupported,
                 "a state dict cannot hold statistic {index}: its deviation of {deviation} is lost beside a mean of {mean}"

@@ -71,8 +71,10 @@ impl StatelessScaler {
         tensor.check_float32_output(output)?;
         let traversal = Traversal::new(tensor.dims, reduced);
         let space = &mut Workspace::new(&traversal, scratch)?;
-        let (mut reader, mut rescaler) = (Reader::new(tensor, self.options.nodata, space), Rescaler::new(space));
-        rescaler.exceptions = Exceptions { nodata: reader.nodata(), ..Exceptions::NONE };
+        let (given, made) = (self.options.nodata, self.scaled_nodata());
+        let (given, reserved) = if inverse { (made, given) } else { (given, made) };
+        let (mut reader, mut rescaler) = (Reader::new(tensor, given, space), Rescaler::new(space));
+        rescaler.exceptions = Exceptions { nodata: reader.nodata(), reserved, ..Exceptions::NONE };
         if !inverse {
             (rescaler.exceptions.fill, rescaler.exceptions.bounds) = (self.options.fill, self.clipped_to());
         }
@@ -105,7 +107,7 @@ impl StatelessScaler {
                     stored
                 }
                 None if self.uses_percentiles() => {
-                    let sketches = sketcher.sketch(&block, &mut reader, &mut |_| &[])?;
+                    let sketches = sketcher.sketch(&block, &mut reader, vec![Vec::new(); stored.len()])?;
                     stored.iter_mut().zip(sketches).for_each(|(summary, sketch)| *summary = self.summary_of(&sketch));
                     stored
                 }

@@ -6,12 +6,14 @@ use super::traversal::Chunk;
 use super::workspace::Workspace;
 use crate::buffer::Output;
 use crate::kernel::linear;
-use crate::tensor::{DType, TensorRef};
+use crate::tensor::{DType, TensorRef, is_nodata};
 
 /// Holds one chunk of a tensor at a time. The slices that it lends are padded to a multiple of 16, with any values.
 pub struct Reader<'a> {
     pub(super) tensor: &'a TensorRef<'a>,
     nodata: Option<f64>,
+    /// Another value that marks a gap, which is read as `nodata`.
+    alias: Option<f64>,
     in_f32: &'a mut [f32],
     in_f64: &'a mut [f64],
 }
@@ -21,7 +23,15 @@ impl<'a> Reader<'a> {
     pub fn new(tensor: &'a TensorRef<'a>, nodata: Option<f64>, space: &mut Workspace<'a>) -> Self {
         let nodata = nodata.map(|value| tensor.dtype.as_stored(value));
         let capacity = space.traversal.capacity();
-        Self { tensor, nodata, in_f32: space.take(capacity), in_f64: space.take(capacity) }
+        Self { tensor, nodata, alias: None, in_f32: space.take(capacity), in_f64: space.take(capacity) }
+    }
+
+    /// The same, where `value` marks a gap too.
+    pub fn with_nodata(self, value: Option<f64>) -> Self {
+        match (self.nodata, value.map(|value| self.tensor.dtype.as_stored(value))) {
+            (None, nodata) => Self { nodata, ..self },
+            (Some(nodata), alias) => Self { alias: alias.filter(|&alias| !is_nodata(alias, nodata)), ..self },
+        }
     }
 
     /// The tensor's element type.
@@ -59,6 +69,9 @@ impl<'a> Reader<'a> {
             linear::widen_words(&words[..len], self.in_f64);
         } else {
             self.tensor.read(chunk.start, &mut self.in_f64[..chunk.len]);
+        }
+        if let Some((alias, nodata)) = self.alias.zip(self.nodata) {
+            self.in_f64[..len].iter_mut().filter(|value| is_nodata(**value, alias)).for_each(|value| *value = nodata);
         }
         &mut self.in_f64[..len]
     }

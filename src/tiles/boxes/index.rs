@@ -1,55 +1,70 @@
 //! Finding the boxes near a place, so that those of a large scene are not all compared with each other.
 //!
-//! The boxes are sorted into upright strips, and those of a strip from top to bottom into groups. A search passes over
-//! each strip and each group whose bounds it does not overlap.
+//! It is a bounding volume hierarchy. Each node splits its boxes in half, across the axis on which their centres spread
+//! furthest for their size. So long thin boxes, such as lines of text, are split between the lines and not along them.
 
 use super::overlap::{Corners, joined, share_area};
 use crate::error::Result;
-use crate::kernel::sort::sort_indices;
 use crate::memory::zeroed;
 
-/// The boxes in a group.
-const GROUP: usize = 16;
+/// The most boxes in a leaf.
+const LEAF: usize = 16;
 
 pub struct BoxIndex {
-    /// The boxes, group after group.
+    /// The boxes, leaf after leaf.
     ids: Vec<u32>,
-    group_bounds: Vec<Corners>,
-    strip_bounds: Vec<Corners>,
-    groups_in_strip: usize,
+    /// The bounds of each node, as a binary heap: the root is 1, and the children of `n` are `2n` and `2n + 1`.
+    bounds: Vec<Corners>,
 }
 
 impl BoxIndex {
-    /// Indexes at least one box. `spare` must be as long as `ids`.
-    pub fn new(ids: &[u32], corners: &dyn Fn(u32) -> Corners, spare: &mut [u64]) -> Result<Self> {
-        let groups = ids.len().div_ceil(GROUP);
-        let groups_in_strip = (groups as f64).sqrt() as usize;
-        let mut sorted = zeroed(ids.len())?;
-        sorted.copy_from_slice(ids);
-        sort_indices(&mut sorted, &|id| corners(id)[0], spare);
-        for strip in sorted.chunks_mut(groups_in_strip * GROUP) {
-            sort_indices(strip, &|id| corners(id)[1], spare);
-        }
-        let bounds_of = |count: usize| -> Result<Vec<Corners>> {
-            let mut bounds = zeroed(ids.len().div_ceil(count))?;
-            for (bounds, ids) in bounds.iter_mut().zip(sorted.chunks(count)) {
-                *bounds = ids.iter().fold(corners(ids[0]), |bounds, &id| joined(bounds, corners(id)));
-            }
-            Ok(bounds)
-        };
-        let (group_bounds, strip_bounds) = (bounds_of(GROUP)?, bounds_of(groups_in_strip * GROUP)?);
-        Ok(Self { ids: sorted, group_bounds, strip_bounds, groups_in_strip })
+    /// Indexes at least one box.
+    pub fn new(ids: &[u32], corners: &impl Fn(u32) -> Corners) -> Result<Self> {
+        let leaves = ids.len().div_ceil(LEAF).next_power_of_two();
+        let mut index = Self { ids: zeroed(ids.len())?, bounds: zeroed(2 * leaves)? };
+        index.ids.copy_from_slice(ids);
+        build(1, &mut index.ids, &mut index.bounds, corners);
+        Ok(index)
     }
 
     /// Visits every box that shares area with `place`, and some more that lie near it.
     pub fn for_each_near(&self, place: Corners, visit: &mut dyn FnMut(u32)) {
-        for (strip, _) in self.strip_bounds.iter().enumerate().filter(|&(_, &bounds)| share_area(bounds, place)) {
-            let first = strip * self.groups_in_strip;
-            for group in first..self.group_bounds.len().min(first + self.groups_in_strip) {
-                if share_area(self.group_bounds[group], place) {
-                    self.ids[group * GROUP..].iter().take(GROUP).for_each(|&id| visit(id));
-                }
-            }
-        }
+        self.search(1, &self.ids, place, visit);
     }
+
+    fn search(&self, node: usize, ids: &[u32], place: Corners, visit: &mut dyn FnMut(u32)) {
+        if !share_area(self.bounds[node], place) {
+            return;
+        }
+        if ids.len() <= LEAF {
+            return ids.iter().copied().for_each(visit);
+        }
+        let (first, second) = ids.split_at(ids.len() / 2);
+        self.search(2 * node, first, place, visit);
+        self.search(2 * node + 1, second, place, visit);
+    }
+}
+
+/// Orders the `ids` of a node, and fills in its bounds and those below it.
+fn build(node: usize, ids: &mut [u32], bounds: &mut [Corners], corners: &impl Fn(u32) -> Corners) {
+    bounds[node] = ids.iter().fold(corners(ids[0]), |bounds, &id| joined(bounds, corners(id)));
+    if ids.len() <= LEAF {
+        return;
+    }
+    let centre = |id: u32, axis: usize| corners(id)[axis] + corners(id)[axis + 2];
+    // How far the centres spread, and the sum of the sides.
+    let [across, down] = [0, 1].map(|axis| {
+        let (mut least, mut greatest, mut sides) = (f32::INFINITY, f32::NEG_INFINITY, 0.0);
+        for &id in &*ids {
+            (least, greatest) = (least.min(centre(id, axis)), greatest.max(centre(id, axis)));
+            sides += f64::from(corners(id)[axis + 2] - corners(id)[axis]);
+        }
+        (f64::from(greatest - least), sides)
+    });
+    let axis = usize::from(down.0 * across.1 > across.0 * down.1);
+    let half = ids.len() / 2;
+    ids.select_nth_unstable_by(half, |&a, &b| centre(a, axis).total_cmp(&centre(b, axis)));
+    let (first, second) = ids.split_at_mut(half);
+    build(2 * node, first, bounds, corners);
+    build(2 * node + 1, second, bounds, corners);
 }

@@ -143,7 +143,7 @@ fn merge_class(
     options: &MergeOptions,
     spare: &mut [u64],
 ) -> Result<()> {
-    let index = BoxIndex::new(ranks, &|rank| boxes[rank as usize].corners, spare)?;
+    let index = BoxIndex::new(ranks, &|rank| boxes[rank as usize].corners)?;
     let mut matched = Vec::new();
     reserve(&mut matched, ranks.len())?;
     for &rank in ranks {

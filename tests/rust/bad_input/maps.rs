@@ -17,7 +17,7 @@ fn writes_all(len: usize, write: &dyn Fn(&mut Strict, &mut Scratch) -> Result<()
 
 pub fn resamplers(draw: &mut Draw) -> Result<()> {
     let (mapping, filter, align_corners) = (mapping(draw), draw.variant(), draw.one_in(4));
-    let options = MapOptions { filter, align_corners, fill: draw.number(256.0) };
+    let options = MapOptions { filter, align_corners, fill: draw.maybe(|draw| draw.number(256.0)) };
     let like = draw.pick(&[Library::TorchF32, Library::TorchF32, Library::OpenCv]);
     let interpolation = InterpolateOptions { like, filter, antialias: draw.one_in(4), align_corners };
     let stores = [Store::Values(draw.variant()), Store::Argmax, Store::Above(draw.number(1.0))];

@@ -136,7 +136,9 @@ pub fn stateless_scalers(draw: &mut Draw) -> Result<()> {
     let (dtype, given, data) = draw.tensor(&dims);
     let (tensor, scratch) = (TensorRef::new("tensor", dtype, &given, &data)?, &mut Scratch::default());
     for fit in [fit, other] {
-        _ = (scaler.extend(fit, &tensor, scratch), scaler.merge(fit, &scaler, other), scaler.state_dict(fit));
+        _ = scaler.check_capacity(&tensor, draw.maybe(|draw| draw.count(0, 9)));
+        _ = scaler.extend(fit, &tensor, draw.maybe(|draw| draw.number(9.0)), &mut Vec::new(), scratch);
+        _ = (scaler.merge(fit, &scaler, other, &mut Vec::new()), scaler.state_dict(fit));
         _ = scaler.transform(fit, &tensor, &mut float32_output(draw, &dims), scratch);
         _ = scaler.inverse(fit, &tensor, &mut float32_output(draw, &dims), scratch);
         _ = scaler.to_normalize(fit, &Spec::default());

@@ -104,7 +104,13 @@ pub fn stitchers(draw: &mut Draw) -> Result<()> {
         _ = mosaic.blend(window, &tile, &mut strips, &mut Scratch::default());
         if let Ok(reduction) = Reduction::new(&mosaic, draw.count(0, 3)..draw.count(0, 20), Store::Argmax) {
             let mut labels = draw.buffer(2 * reduction.dims().iter().product::<usize>());
-            _ = reduction.write(draw.count(0, 2), &draw.buffer(bytes), &mut labels, &mut Scratch::default());
+            let strip = draw.maybe(|draw| draw.buffer(bytes));
+            _ = reduction.write(
+                draw.count(0, 2),
+                strip.as_ref().map(|strip| strip as _),
+                &mut labels,
+                &mut Scratch::default(),
+            );
         }
     }
     stitcher.result().map(drop)
@@ -114,7 +120,7 @@ pub fn resampled_rasters(draw: &mut Draw) -> Result<()> {
     let (bands, source, size) = (draw.integer(1, 3), draw.size(20), draw.size(40));
     let options = ResampleOptions { filter: draw.variant(), nodata: draw.maybe(|draw| draw.number(9.0)) };
     let (resampled, window) = (ResampledRaster::new(source, size, &options)?, draw.rect(size));
-    assert!(resampled.rows_at_once(draw.count(1, 9)) > 0);
+    assert!(resampled.parts_of(window)?.take(9).all(|part| part.width * part.height > 0));
     let needed = resampled.source_of(window)?;
     assert!(needed.x + needed.width <= source.width && needed.y + needed.height <= source.height);
     if !is_quick(source) || !is_quick(window.size()) {
