@@ -27,6 +27,8 @@ export class FileClip extends LazyClip {
   readonly length: number;
   readonly size: Size;
   readonly fps: number | undefined;
+  /** @internal */
+  readonly isPicked: boolean;
   readonly #footage: Footage;
   readonly #picked: Picked;
   readonly #options: DecodeOptions;
@@ -36,6 +38,7 @@ export class FileClip extends LazyClip {
     this.length = picked.length;
     this.size = { ...footage.size };
     this.fps = picked.step && footage.fps / picked.step;
+    this.isPicked = !picked.isDefault;
     this.#footage = footage;
     this.#picked = picked;
     this.#options = options;

@@ -44,11 +44,13 @@ export interface Picked {
   indexAt(position: number): number;
   /** The frames of the video from one to the next, if that is the same throughout. */
   step?: number;
+  /** Whether all frames are taken because no pick was given. */
+  isDefault?: boolean;
 }
 
 /** @internal Checks a pick from `total` frames. Without one, all are taken. */
 export function readPick(pick: FramePick | undefined, total: number): Picked {
-  if (pick === undefined) return { length: total, indexAt: (position) => position, step: 1 };
+  if (pick === undefined) return { length: total, indexAt: (position) => position, step: 1, isDefault: true };
   if (Array.isArray(pick)) return readList(pick, total);
   if (!isObject(pick)) throw mustBe('pick', 'an array of indices, or { count }', pick);
   const given = checkOptions(pick as Exclude<FramePick, readonly number[]>, ['count', 'step', 'start'], 'pick');

@@ -25,6 +25,8 @@ export abstract class LazyClip {
   abstract readonly size: Size;
   /** The clip's own frames a second, if its frames are evenly spaced. */
   abstract readonly fps: number | undefined;
+  /** @internal Whether the caller chose its frames, so that it is not the whole video. */
+  abstract readonly isPicked: boolean;
 
   /** @internal Keeps the file open while `use` runs, even if its video is disposed. */
   abstract open<T>(use: (read: ReadFrames) => Promise<T>): Promise<T>;
