@@ -43,7 +43,11 @@ export const EXTRACTORS: Record<string, Extractor> = {
   },
   Dac: {
     defaults: { feature_size: 1, hop_length: 512 },
-    read: (config) => ({ ...inMultiples(config, 'hop_length'), ...oneChannel(config) }),
+    read(config) {
+      const layout = oneChannel(config);
+      // Without padding, Python leaves out the axis of channels too.
+      return config.argument('padding') === false ? {} : { ...inMultiples(config, 'hop_length'), ...layout };
+    },
   },
   Dia: { defaults: { hop_length: 512 }, read: (config) => ({ ...inMultiples(config, 'hop_length'), layout: 'nct' }) },
   Encodec: {
@@ -153,7 +157,17 @@ export const EXTRACTORS: Record<string, Extractor> = {
       return { mel, ...whisperScale(floor === undefined ? { topDb: 80 } : { clamp: [floor, NO_CEILING] }) };
     },
   },
-  Wav2Vec2: { defaults: { do_normalize: true }, read: (config) => standardized(config, 1e-7) },
+  Wav2Vec2: {
+    defaults: { do_normalize: true },
+    read(config) {
+      const stages = standardized(config, 1e-7);
+      if (!config.argument('padding') || !config.argument('pad_to_multiple_of')) return stages;
+      if (stages.standardize && !config.flag('return_attention_mask')) {
+        throw config.refuse('pad_to_multiple_of', 'without return_attention_mask, the padding would be normalised too');
+      }
+      return { ...stages, ...inMultiples(config, 'pad_to_multiple_of') };
+    },
+  },
   WavTokenizer: {
     defaults: { feature_size: 1, sampling_rate: 24_000 },
     read(config) {
@@ -165,8 +179,9 @@ export const EXTRACTORS: Record<string, Extractor> = {
     defaults: { feature_size: 80, hop_length: 160, chunk_length: 30, n_fft: 400 },
     read(config, sampleRate) {
       checkNoDither(config);
-      const length = paddedLength(config, 'chunk_length', sampleRate);
-      return { length, mel: { ...melsTo8kHz(config, sampleRate), dropLast: true }, ...whisperScale({ topDb: 80 }) };
+      const stages = { mel: { ...melsTo8kHz(config, sampleRate), dropLast: true }, ...whisperScale({ topDb: 80 }) };
+      const keepsLength = config.argument('truncation') === false && config.argument('padding') === true;
+      return keepsLength ? stages : { length: paddedLength(config, 'chunk_length', sampleRate), ...stages };
     },
   },
 };

@@ -1,3 +1,4 @@
+import { Outer } from '../configs/outer.js';
 import { Settings } from '../configs/settings.js';
 import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
@@ -12,8 +13,9 @@ const EARLY_WAV2VEC2 =
 
 /**
  * The spec for a feature extractor's `preprocessor_config.json`, or for a `processor_config.json` that holds one. It
- * gives the `input_features` or `input_values` of Python's `extractor(audio)`. Throws `'unsupported'`, naming the key,
- * for a class or a setting that cannot be reproduced. `processor` names the class where the config does not.
+ * gives the `input_features` or `input_values` of Python's `extractor(audio)`, with the arguments that the config's
+ * `processor_class` adds. Throws `'unsupported'`, naming the key, for a class or a setting that cannot be reproduced.
+ * `processor` names the class where the config does not.
  *
  * @example
  * ```ts
@@ -39,9 +41,15 @@ export function fromHuggingFace(preprocessorConfig: object, options?: { processo
       : new TensorprepError('unsupported', `options.processor is ${describe(processor)}, but ${reason}`);
   }
   const { defaults, read } = EXTRACTORS[stem];
-  const settings = config.withDefaults({ sampling_rate: 16_000, padding_side: 'right', padding_value: 0, ...defaults });
+  const overlay = new Outer(file, config).overlay('audio');
+  const settings = config
+    .withDefaults({ sampling_rate: 16_000, padding_side: 'right', padding_value: 0, ...defaults })
+    .under(overlay);
   const sampleRate = settings.count('sampling_rate', 1, 768_000);
-  return { sampleRate, ...read(settings, sampleRate) };
+  const spec = { sampleRate, ...read(settings, sampleRate) };
+  const unread = Object.keys(overlay.values).find((key) => !settings.wasAskedFor(key));
+  if (unread) throw settings.refuse(unread, `that cannot be reproduced for ${stem}FeatureExtractor`);
+  return spec;
 }
 
 /** Only two classes are older than the key that names them. */

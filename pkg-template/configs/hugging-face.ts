@@ -18,7 +18,7 @@ export function fromHuggingFace(preprocessorConfig: object, options?: HuggingFac
   const reading = readConfig(preprocessorConfig, options);
   // For such a file, transformers runs timm's own transform. It overlooks `model_args`, which the model needs.
   if (!reading) return fromTimm(preprocessorConfig);
-  if (reading.family) {
+  if (reading.family && !reading.row.hasSpec) {
     const reason = "one Spec cannot express that: use HuggingFaceProcessor, of 'tensorprep/transformers'";
     const key = reading.row.familyIf?.find((each) => reading.settings.flag(each));
     throw key ? reading.settings.refuse(key, reason) : reading.refuseClass(reason);

@@ -26,8 +26,12 @@ export function fromOpenClip(config: object): Spec<'float32'> {
   const foreign = ['image_processor_type', 'image_mean', 'do_resize', 'input_size', 'crop_pct', 'resize_size'].some(
     (key) => file.has(key),
   );
-  if (!foreign && ['size', ...Object.keys(DEFAULTS)].some((key) => file.has(key))) return readOpenClip(file);
-  throw file.refuse('preprocess_cfg', 'a config of open_clip has that; for others use fromHuggingFace or fromTimm');
+  if (foreign || !['size', ...Object.keys(DEFAULTS)].some((key) => file.has(key))) {
+    throw file.refuse('preprocess_cfg', 'a config of open_clip has that; for others use fromHuggingFace or fromTimm');
+  }
+  if (!file.has('size'))
+    throw file.refuse('size', "open_clip then takes the model's: pass all of open_clip_config.json");
+  return readOpenClip(file);
 }
 
 /** Reads a `preprocess_cfg`. */

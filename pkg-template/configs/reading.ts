@@ -3,8 +3,9 @@ import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
 import { classes } from './classes.js';
 import { OF_SOUND, checkIsProcessor, checkWasRead } from './kinds.js';
+import { Outer, outerRow } from './outer.js';
 import { BASE, type Row } from './row.js';
-import { Settings } from './settings.js';
+import { Settings, type Overlay } from './settings.js';
 import { standIn } from './stand-ins.js';
 
 /**
@@ -28,10 +29,28 @@ export interface HuggingFaceOptions {
 /** In the order that transformers looks for them. */
 const CLASS_KEYS = ['image_processor_type', 'feature_extractor_type', 'video_processor_type'];
 
+/** Older spellings of `size`. A constructor folds them into it, so the `size` of a call replaces them too. */
+const FOLDED_INTO_SIZE = ['min_pixels', 'max_pixels', 'use_square_size'];
+
+/** The switch of the step that each shared setting is for. */
+const STEP_OF: Record<string, string> = {
+  size: 'do_resize',
+  resample: 'do_resize',
+  min_pixels: 'do_resize',
+  max_pixels: 'do_resize',
+  crop_size: 'do_center_crop',
+  rescale_factor: 'do_rescale',
+  image_mean: 'do_normalize',
+  image_std: 'do_normalize',
+  pad_size: 'do_pad',
+};
+
 /** A class, and how to refuse the place that names it. */
 interface Naming {
   name: string;
   refuse(reason: string): TensorprepError;
+  /** Whether this is a video class that has only the config of an image class. */
+  isBorrowed?: boolean;
 }
 
 export class Reading {
@@ -42,15 +61,21 @@ export class Reading {
   readonly pil: boolean;
   /** The error for a class that cannot do what is asked. */
   readonly refuseClass: Naming['refuse'];
+  /** Whether this is a video class that has only the config of an image class. */
+  readonly isBorrowed: boolean;
 
-  constructor({ name, refuse }: Naming, row: Row, config: Settings, backend: string) {
-    [this.name, this.row, this.refuseClass] = [name, row, refuse];
+  constructor({ name, refuse, isBorrowed = false }: Naming, row: Row, config: Settings, backend: string) {
+    [this.name, this.row, this.refuseClass, this.isBorrowed] = [name, row, refuse, isBorrowed];
     this.pil = (row.backend ?? backend) === 'pil';
     const legacyPad = this.reads('pad_and_return_pixel_mask') && config.get('pad_and_return_pixel_mask') !== undefined;
     const legacy = legacyPad && { do_pad: config.flag('pad_and_return_pixel_mask') };
     this.settings = config.withDefaults({ ...BASE, ...row.defaults, ...legacy }, row.fixed);
     if (this.reads('rescale') && config.get('rescale') !== undefined) {
       this.settings = this.settings.with({ do_rescale: config.flag('rescale') });
+    }
+    if (config.argument('size') !== undefined) {
+      const folded = FOLDED_INTO_SIZE.filter((key) => row.reads?.includes(key));
+      this.settings = this.settings.with(Object.fromEntries(folded.map((key) => [key, undefined])));
     }
     for (const [key, reason] of Object.entries(row.refuses ?? {})) {
       if (this.settings.flag(key)) throw this.settings.refuse(key, reason);
@@ -84,6 +109,17 @@ export class Reading {
     return !isIgnored && this.settings.flag(key);
   }
 
+  /** Call it once all is read. A config may have keys that the class passes over, but a caller means each one. */
+  checkFollows({ values }: Overlay): void {
+    const { settings, row } = this;
+    const unread = Object.keys(values).filter((key) => values[key] !== undefined && !settings.wasAskedFor(key));
+    const isIdle = (key: string) =>
+      Object.hasOwn(STEP_OF, key) ? !settings.flag(STEP_OF[key]) : key.startsWith('do_') && !values[key];
+    const isOverruled = ([key, value]: [string, unknown]) => values[key] !== undefined && values[key] !== value;
+    const key = unread.find((each) => !isIdle(each)) ?? Object.entries(row.fixed ?? {}).find(isOverruled)?.[0];
+    if (key) throw settings.refuse(key, `${this.name} does not follow that setting`);
+  }
+
   /** Call it once all is read. It refuses a config of which nothing was, unless that names its class. */
   checkWasRead(): void {
     const names = [...CLASS_KEYS, ...(this.row.reads ?? [])];
@@ -93,12 +129,14 @@ export class Reading {
 
 /**
  * Finds the class of a config. `wants` picks the part of a file that has both. Where it has no part for video, Python
- * takes the video class of the same name. A config of timm gives nothing.
+ * takes the video class of the same name. `call` is the keyword arguments of Python's call. A config of timm gives
+ * nothing.
  */
 export function readConfig(
   file: object,
   options: HuggingFaceOptions | undefined,
   wants?: 'video',
+  call?: Overlay,
 ): Reading | undefined {
   const whole = new Settings('config', file);
   const { backend = 'torchvision', processor } = checkOptions(options, ['backend', 'processor']);
@@ -120,30 +158,44 @@ export function readConfig(
 
   const known = classes();
   const current = naming.name.replace(/Fast$/, '').replace('FeatureExtractor', 'ImageProcessor');
-  const alias = standIn(current, config, known);
-  if (alias) return new Reading({ ...naming, name: alias.name }, alias.row, alias.config ?? config, backend);
+  const outer = new Outer(whole, config);
+  const called = (name: string) => {
+    const settings = config.under(outer.overlay(name.endsWith('VideoProcessor') ? 'videos' : 'images'));
+    return call ? settings.under(call) : settings;
+  };
+  const alias = standIn(current, called(current), known);
+  if (alias) return new Reading({ ...naming, name: alias.name }, alias.row, alias.config, backend);
   if (processor === undefined) checkHasNoOwnCode(config);
-  const name =
-    (wants === 'video' && videoNames(naming.name, current, whole).find((each) => Object.hasOwn(known, each))) ||
-    current;
-  if (!Object.hasOwn(known, name)) {
+  const names = [...(wants === 'video' ? videoNames(naming.name, current, outer) : []), current, ofModel(current)];
+  const name = names.find((each) => Object.hasOwn(known, each));
+  if (!name) {
     if (config.has('sampling_rate')) throw naming.refuse(`that is ${OF_SOUND}`);
     throw naming.refuse(
       "that class cannot be reproduced; if it equals a known one, such as 'ViTImageProcessor', pass that as `processor`",
     );
   }
   if (processor !== undefined) checkIsProcessor(config);
-  return new Reading({ ...naming, name }, known[name], config, backend);
+  const isBorrowed = name.endsWith('VideoProcessor') && !current.endsWith('VideoProcessor');
+  return new Reading({ ...naming, name, isBorrowed }, known[name], called(name), backend);
+}
+
+/**
+ * For a name that is no class, such as the old `Qwen2_5_VLImageProcessor`, Python takes the class of the model's type.
+ * The model that the name begins with stands in for that here.
+ */
+function ofModel(name: string): string {
+  const [, model, kind] = /^(\w+)(Image|Video)Processor$/.exec(name) ?? [];
+  return outerRow(`${model}Processor`)[kind === 'Image' ? 'imageClass' : 'videoClass'] ?? name;
 }
 
 /**
  * The video classes that a name may stand for, the likeliest first. Where the name as it is written gives none, Python
  * asks the model's type, for which `processor_class` stands in here.
  */
-function videoNames(written: string, current: string, file: Settings): string[] {
-  const outer = file.get('processor_class');
-  const ofModel = typeof outer === 'string' ? outer.replace(/Processor$/, 'ImageProcessor') : '';
-  return [written, ofModel, current].map((name) => name.replace('ImageProcessor', 'VideoProcessor'));
+function videoNames(written: string, current: string, outer: Outer): string[] {
+  const forVideo = (name: string) => name.replace('ImageProcessor', 'VideoProcessor');
+  const ofOuter = outer.name.replace(/Processor$/, 'VideoProcessor');
+  return [forVideo(written), ofModel(ofOuter), forVideo(current), ofModel(forVideo(current))];
 }
 
 function findName(config: Settings, processor: string | undefined, isVideo?: boolean): Naming | undefined {

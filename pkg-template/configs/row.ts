@@ -46,6 +46,8 @@ export interface Row {
   family?: string;
   /** Switches, one of which must be on for the class to need its family. */
   familyIf?: readonly string[];
+  /** Whether one `Spec` has all of its steps, so that its family only rounds sizes in a way of its own. */
+  hasSpec?: boolean;
   /** Which of its family's forms it has. */
   form?: string;
   /** The entry of `SAMPLERS` that picks a clip's frames. */

@@ -30,12 +30,32 @@ export function roundHalfEven(value: number): number {
 
 export const A_LENGTH = `a whole number from 1 to ${MAX_SIDE}`;
 
+/** Settings that Python passes in a call, where they win over the config's. */
+export interface Overlay {
+  values: Record<string, unknown>;
+  /** How an error about `key` begins. */
+  subject(key: string): string;
+}
+
+/** The overlay of a caller's own values. Errors put `prefix` before a key. */
+export class Kwargs implements Overlay {
+  constructor(
+    private readonly prefix: string,
+    readonly values: Record<string, unknown>,
+  ) {}
+
+  subject(key: string): string {
+    return `${this.prefix}${key} is ${show(this.values[key])}`;
+  }
+}
+
 /** One object of a config. A missing key takes its default, but `null` stays null, as in Python. */
 export class Settings {
   readonly #path: string;
   readonly #values: Record<string, unknown>;
   readonly #defaults: Record<string, unknown>;
   readonly #fixed: Record<string, unknown>;
+  readonly #overlays: readonly Overlay[];
   readonly #asked = new Set<string>();
 
   constructor(
@@ -43,22 +63,29 @@ export class Settings {
     values: unknown,
     defaults: Record<string, unknown> = {},
     fixed: Record<string, unknown> = {},
+    overlays: readonly Overlay[] = [],
   ) {
     if (!isObject(values)) throw mustBe(path, 'an object, as JSON.parse gives it', values);
     this.#path = path;
     this.#values = fieldsOf(values);
     this.#defaults = defaults;
     this.#fixed = fixed;
+    this.#overlays = overlays;
   }
 
   /** The same settings over other defaults, and under values that no config can change. */
   withDefaults(defaults: Record<string, unknown>, fixed?: Record<string, unknown>): Settings {
-    return new Settings(this.#path, this.#values, defaults, fixed);
+    return new Settings(this.#path, this.#values, defaults, fixed, this.#overlays);
+  }
+
+  /** The same settings under the values of a call. Earlier overlays give way to it. */
+  under(overlay: Overlay): Settings {
+    return new Settings(this.#path, this.#values, this.#defaults, this.#fixed, [overlay, ...this.#overlays]);
   }
 
   /** The same settings with some values replaced. */
   with(values: Record<string, unknown>): Settings {
-    return new Settings(this.#path, { ...this.#values, ...values }, this.#defaults, this.#fixed);
+    return new Settings(this.#path, { ...this.#values, ...values }, this.#defaults, this.#fixed, this.#overlays);
   }
 
   /** The same, where a default also stands in for null, 0 and the empty string, as in timm. */
@@ -74,9 +101,20 @@ export class Settings {
     return new Settings(`${this.#path}.${key}`, this.get(key));
   }
 
-  /** The keys that the config itself has. */
+  /** The keys that the config itself has, or a call. */
   keys(): string[] {
-    return Object.keys(this.#values).filter((key) => this.#values[key] !== undefined);
+    const layers = [this.#values, ...this.#overlays.map(({ values }) => values)];
+    return layers.flatMap((values) => Object.keys(values).filter((key) => values[key] !== undefined));
+  }
+
+  /** The value that a call gives, for a key that Python does not read from the config. */
+  argument(key: string): unknown {
+    this.#asked.add(key);
+    return this.#overlayWith(key)?.values[key];
+  }
+
+  #overlayWith(key: string): Overlay | undefined {
+    return this.#overlays.find(({ values }) => Object.hasOwn(values, key) && values[key] !== undefined);
   }
 
   wasAskedFor(key: string): boolean {
@@ -86,7 +124,8 @@ export class Settings {
   get(key: string): unknown {
     this.#asked.add(key);
     if (Object.hasOwn(this.#fixed, key)) return this.#fixed[key];
-    return this.#values[key] === undefined ? this.#defaults[key] : this.#values[key];
+    const values = this.#overlayWith(key)?.values ?? this.#values;
+    return values[key] === undefined ? this.#defaults[key] : values[key];
   }
 
   /** Whether `key` is neither missing nor null. */
@@ -178,12 +217,13 @@ export class Settings {
 
   /** The error for a setting that cannot be reproduced. */
   refuse(key: string, reason: string): TensorprepError {
-    return new TensorprepError('unsupported', `${this.#path}.${key} is ${show(this.get(key))}, but ${reason}`);
+    const subject = this.#overlayWith(key)?.subject(key) ?? `${this.#path}.${key} is ${show(this.get(key))}`;
+    return new TensorprepError('unsupported', `${subject}, but ${reason}`);
   }
 }
 
 /** Shows a value in an error. A size or a list of means is short, so it is shown in full. */
-function show(value: unknown): string {
+export function show(value: unknown): string {
   if (value === undefined) return 'missing';
   const isList = Array.isArray(value);
   if (!(isList || isObject(value)) || Object.keys(value).length > 6) return describe(value);

@@ -60,8 +60,9 @@ const SIZE_RULES: Record<SizeRule, { takes: string; apply: Rule }> = {
       const snap = settings.has('size_divisor') && { roundDownTo: settings.length('size_divisor') };
       if (snap && !settings.has('size')) return { sizing: snap };
       const { shortest_edge: shortest, longest_edge: longestEdge } = size();
-      if (shortest) return snapped(shared(size()), snap);
-      return longestEdge ? snapped({ sizing: { longestEdge } }, snap) : shared(size());
+      // transformers.js 4.3.2 scales up to a longest edge as well as down, so a shortest edge beside it has no say.
+      if (longestEdge) return snapped({ sizing: { longestEdge, truncate: true } }, snap);
+      return snapped(shared(size()), Boolean(shortest) && snap);
     },
   },
   edge: { takes: EDGE_FORMS, apply: (size) => edge(size()) },

@@ -57,6 +57,10 @@ export function readSize(reading: Reading, key = 'size'): Edges {
       return row.sizeRule === 'maskformer' && settings.has('max_size') ? { ...ofClass, ...longest() } : ofClass;
     return readEdges(settings, key, (length) => ({ shortest_edge: length, ...longest() }));
   }
+  if (row.sizeRule === 'base') {
+    const longest = (length: number) => (settings.has('max_size') ? settings.length('max_size') : length);
+    return readEdges(settings, key, (length) => ({ shortest_edge: length, longest_edge: longest(length) }));
+  }
   const fromInteger = (length: number) =>
     settings.flag('default_to_square') ? square(length) : { shortest_edge: length };
   return readEdges(settings, key, fromInteger);

@@ -15,8 +15,8 @@ export function standIn(
   name: string,
   config: Settings,
   known: Record<string, Row>,
-): { name: string; row: Row; config?: Settings } | undefined {
-  if (Object.hasOwn(SAME_AS, name)) return { name: SAME_AS[name], row: known[SAME_AS[name]] };
+): { name: string; row: Row; config: Settings } | undefined {
+  if (Object.hasOwn(SAME_AS, name)) return { name: SAME_AS[name], row: known[SAME_AS[name]], config };
   switch (name) {
     // The base class. It has no size or statistics of its own, so a config that gives none leaves those steps out.
     // The second name is what `ImageFeatureExtractor` has become.
@@ -33,6 +33,8 @@ export function standIn(
       const row: Row = {
         defaults,
         refuses,
+        family: 'baseClass',
+        hasSpec: true,
         sizeRule: 'base',
         padRule: 'base',
         flips: 'after',
@@ -50,11 +52,12 @@ export function standIn(
     }
     // These two come with their models, not with transformers.
     case 'JinaCLIPImageProcessor':
-      return { name, row: { defaults: {}, form: 'open_clip', ignores: ['do_center_crop', 'do_pad'] } };
+      return { name, row: { defaults: {}, form: 'open_clip', ignores: ['do_center_crop', 'do_pad'] }, config };
     case 'Phi3VImageProcessor': {
       const defaults = { num_crops: 1, image_mean: CLIP.mean, image_std: CLIP.std, do_convert_rgb: true };
-      const fixed = { resample: 2, do_rescale: true, rescale_factor: 1 / 255, do_normalize: true };
-      return { name, row: { defaults, fixed, backend: 'pil', family: 'phi3', ignores: ['do_center_crop', 'do_pad'] } };
+      const steps = { do_resize: true, do_rescale: true, do_normalize: true, do_pad: true };
+      const fixed = { ...steps, resample: 2, rescale_factor: 1 / 255 };
+      return { name, row: { defaults, fixed, backend: 'pil', family: 'phi3', ignores: ['do_center_crop'] }, config };
     }
   }
   return undefined;

@@ -6,7 +6,7 @@ import type { Reading } from './reading.js';
 import type { PadRule } from './row.js';
 import { isDivisor } from './settings.js';
 import { readResizing } from './size-rules.js';
-import { readBox } from './sizes.js';
+import { readBox, readSize } from './sizes.js';
 
 /** All the steps of a class. */
 export function readSpec(reading: Reading): Spec<'float32'> {
@@ -107,8 +107,10 @@ const PAD_RULES: Record<PadRule, (reading: Reading) => Pad | undefined> = {
   }),
   base(reading) {
     const { settings } = reading;
-    if (settings.has('pad_size') || !settings.has('size_divisor')) return PAD_RULES.shared(reading);
-    return { multipleOf: settings.length('size_divisor'), ...ZEROS_AFTER };
+    if (settings.has('pad_size')) return PAD_RULES.shared(reading);
+    if (settings.has('size_divisor')) return { multipleOf: settings.length('size_divisor'), ...ZEROS_AFTER };
+    const { width, height } = settings.has('size') ? readSize(reading) : {};
+    return width && height ? { width, height, ...ZEROS_AFTER } : PAD_RULES.shared(reading);
   },
   batch: () => ({ to: 'batch', ...ZEROS_AFTER }),
   dpt({ settings, pil, row }) {

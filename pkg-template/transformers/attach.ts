@@ -1,13 +1,25 @@
 // Making transformers.js use our processors. It is never imported: its classes are found on the objects that it hands us.
 import { readConfig, type HuggingFaceOptions } from '../configs/reading.js';
+import { BASE } from '../configs/row.js';
 import { checkOptions, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
-import { replaceMethod } from './hooks.js';
-import { HuggingFaceProcessor } from './processor.js';
-import { checkIsUsable, inTheirTerms, onSquares, pythonConfig, type RawImage, type Theirs } from './transformers-js.js';
+import { Attachment, type Placement } from './attachment.js';
+import { replaceMethod, watchFields } from './hooks.js';
+import { onSquares, pipelineCall, type Pipeline } from './padding.js';
+import { pythonConfig } from './their-settings.js';
+import type { Theirs } from './transformers-js.js';
+
+/** A pipeline, or any of the processors inside one. */
+interface Holder {
+  config?: Record<string, unknown>;
+  processor?: Holder;
+  image_processor?: Holder;
+  video_processor?: Holder;
+  frame_processor?: Holder;
+}
 
 /**
- * Makes a pipeline, a processor or an image processor of transformers.js 4 get its tensors from a
+ * Makes a pipeline, a processor, or an image or video processor of transformers.js 4 get its tensors from a
  * `HuggingFaceProcessor`, and returns the function that undoes that. Throws `'unsupported'` for a config that cannot be
  * reproduced, and for a version that is not built as 4 is.
  *
@@ -22,32 +34,49 @@ import { checkIsUsable, inTheirTerms, onSquares, pythonConfig, type RawImage, ty
  * ```
  */
 export function attach(target: object, options?: HuggingFaceOptions): () => void {
-  const theirs = findImageProcessor(target);
+  if (typeof target !== 'function' && !isObject(target))
+    throw mustBe('target', 'a pipeline or a processor of transformers.js', target);
+  const processor = (target as Holder).processor ?? (target as Holder);
+  // Its one video processor, which is EmbeddingGemma2's, picks frames and hands them to an image processor.
+  const ofFrames = (processor.video_processor ?? processor).frame_processor;
+  const ofPictures = processor.image_processor ?? (ofFrames ? undefined : processor);
+  const [images, frames] = [ofPictures, ofFrames].map((found) => found && checkCanHook(found));
   const given = checkOptions(options, ['backend', 'processor']);
-  const choices = { ...given, processor: given.processor ?? nameIfUnnamed(theirs) };
-  // Apps change a processor's fields as they run, so the config is read for each call.
-  const read = (callOptions: Record<string, unknown>) => {
-    const config = pythonConfig(theirs, callOptions);
-    const reading = readConfig(config, choices);
-    if (reading) checkIsUsable(reading);
-    return { reading, ours: new HuggingFaceProcessor(config, choices) };
-  };
-  const { reading } = read({});
-  const name = reading?.name ?? '';
-  const takesTrimaps = name === 'VitMatteImageProcessor';
 
-  const call = async (images: RawImage | RawImage[] | RawImage[][], second?: unknown) => {
-    const all = [images].flat(2);
-    if (typeof all[0]?.toTensor !== 'function') throw mustBe('images', 'RawImages of transformers.js', all[0]);
-    const callOptions = !takesTrimaps && isObject(second) ? second : {};
-    const result = await read(callOptions).ours.run(images, takesTrimaps ? { trimaps: second as RawImage } : undefined);
-    return inTheirTerms(result, name, theirs, all, callOptions);
+  const undos: (() => void)[] = [];
+  const undo = () => undos.forEach((each) => each());
+  const hook = (theirs: Theirs, placement: Omit<Placement, 'assigned'>) => {
+    const watch = watchFields(theirs);
+    undos.push(watch.undo);
+    const ours = new Attachment(theirs, { ...placement, assigned: watch.assigned });
+    const { reading } = ours.read();
+    undos.push(replaceMethod(theirs, '_call', ours.call.bind(ours)));
+    if ('preprocess' in theirs) undos.push(replaceMethod(theirs, 'preprocess', ours.preprocess.bind(ours)));
+    if (reading.name === 'Owlv2ImageProcessor') {
+      const pads = () => ours.read().reading.does('do_pad');
+      undos.push(replaceMethod(theirs, 'post_process_object_detection', onSquares(theirs, pads)));
+    }
+    const call = target !== processor && pipelineCall(target as unknown as Pipeline, reading);
+    if (call) undos.push(replaceMethod(target, '_call', call));
   };
-  const undos = [replaceMethod(theirs, '_call', call)];
-  if (name === 'Owlv2ImageProcessor' && reading?.does('do_pad')) {
-    undos.push(replaceMethod(theirs, 'post_process_object_detection', onSquares(theirs)));
+  try {
+    if (images) {
+      const isInner = images !== (target as unknown);
+      const config = () => pythonConfig(images, isInner && isObject(processor.config) ? processor.config : undefined);
+      hook(images, { config, options: { ...given, processor: given.processor ?? nameIfUnnamed(images) }, isInner });
+    }
+    if (frames) hook(frames, { config: () => configOfFrames(frames), options: {}, isInner: true });
+  } catch (error) {
+    undo();
+    throw error;
   }
-  return () => undos.forEach((undo) => undo());
+  return undo;
+}
+
+/** The config for Gemma 4's image class that treats each frame as the video class does. */
+function configOfFrames({ config }: Theirs): Record<string, unknown> {
+  const { row } = readConfig({}, { processor: 'EmbeddingGemma2VideoProcessor' })!;
+  return { ...BASE, ...row.defaults, ...config, image_processor_type: 'Gemma4ImageProcessor' };
 }
 
 /** The name of its class, if its config has none. A bundler may have decorated that name, or minified it. */
@@ -56,12 +85,8 @@ function nameIfUnnamed({ config, constructor }: Theirs): string | undefined {
   return /^_?(\w*(?:ImageProcessor|FeatureExtractor))\d*$/.exec(constructor.name)?.[1];
 }
 
-function findImageProcessor(target: unknown): Theirs {
-  if (typeof target !== 'function' && !isObject(target))
-    throw mustBe('target', 'a pipeline or a processor of transformers.js', target);
-  type Holder = { processor?: Holder; image_processor?: Holder };
-  const processor = (target as Holder).processor ?? (target as Holder);
-  const found = (processor.image_processor ?? processor) as Theirs;
+function checkCanHook(holder: Holder): Theirs {
+  const found = holder as Theirs;
   // A model and a tokenizer are called in the same way, and have a config too. Gemma 4's class has no `preprocess`.
   const takesPictures = typeof found === 'function' && ('preprocess' in found || 'pooling_kernel_size' in found);
   if (!takesPictures || !isObject(found.config) || !goesThroughCall(found)) {

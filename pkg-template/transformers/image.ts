@@ -4,10 +4,14 @@ import { Planner } from '../frames/planner.js';
 import type { Convention, OutputType, Spec } from '../frames/spec.js';
 import type { Patching } from '../generated/frames.js';
 import { callFrames } from '../runtime/core.js';
+import { TensorprepError } from '../runtime/error.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { allocate, type Tensor } from '../runtime/tensor.js';
 import { sizeOf, type Held, type Picture, type Staging } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
+
+/** The most pixels in a picture, as in `src/limits.rs`. */
+const MAX_PIXELS = 2 ** 28;
 
 /** Where a spec puts a picture of this size. */
 export function mappingOf(spec: Spec, size: Size): Mapping {
@@ -29,6 +33,7 @@ export interface Origin extends Held {
 /** Holds the decoded file and the intermediate pictures of one source at a time, so that a batch needs no more. */
 export class Workbench {
   #current?: Origin;
+  readonly #sizes = new WeakMap<Origin, Size>();
   readonly #made = new Map<Load, Picture>();
 
   constructor(
@@ -41,7 +46,14 @@ export class Workbench {
   async open(origin: Origin, knownSize?: Size): Promise<Image> {
     const load = () => origin.picture(this.yuv);
     const size = knownSize ?? sizeOf(await this.picture(origin, load));
+    this.#sizes.set(origin, size);
     return new Image(this, origin, load, size, mappingOf({}, size));
+  }
+
+  /** The error for a step that is past a limit. It begins with the size that the caller knows. */
+  tooLarge(origin: Origin, cause: string): TensorprepError {
+    const { width, height } = this.#sizes.get(origin)!;
+    return new TensorprepError('too-large', `${origin.name} is ${width}x${height}, for which ${cause}`);
   }
 
   async picture(origin: Origin, load: Load): Promise<Picture> {
@@ -74,9 +86,19 @@ export class Image {
     return this.origin.name;
   }
 
+  /** Where `spec` puts this picture. */
+  placed(spec: Spec): Mapping {
+    try {
+      return mappingOf(spec, this.size);
+    } catch (error) {
+      const isTooLarge = error instanceof TensorprepError && error.code === 'too-large';
+      throw isTooLarge ? this.bench.tooLarge(this.origin, error.message.replace(/^spec\./, '')) : error;
+    }
+  }
+
   /** The result of `spec`, rounded to bytes as it is between the steps of a processor. */
   through(spec: Spec): Image {
-    const step = mappingOf(spec, this.size);
+    const step = this.placed(spec);
     const { size } = step;
     return this.made(size, this.mapping && joined(this.mapping, step), async () => {
       const rgb = allocate('uint8', [size.height, size.width, 3]);
@@ -106,6 +128,10 @@ export class Image {
 
   /** A picture of RGB or grey bytes that `make` derives from this one. */
   made(size: Size, mapping: Mapping | undefined, make: () => Promise<Uint8Array>): Image {
+    if (size.width * size.height > MAX_PIXELS) {
+      const step = `this class would first make a picture of ${size.width}x${size.height}`;
+      throw this.bench.tooLarge(this.origin, `${step}, past the limit of ${MAX_PIXELS} pixels`);
+    }
     return new Image(this.bench, this.origin, async () => pictureOf(this.name, await make(), size), size, mapping);
   }
 
@@ -118,7 +144,7 @@ export class Image {
 
   /** From the source to the tensor of `spec`. */
   mappingAfter(spec: Spec): Mapping | undefined {
-    return this.mapping && joined(this.mapping, mappingOf(spec, this.size));
+    return this.mapping && joined(this.mapping, this.placed(spec));
   }
 
   /** Writes the result of `spec` from element `start` of `tensor`. A file's frame is written once it comes. */

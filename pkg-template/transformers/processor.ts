@@ -1,9 +1,10 @@
 import { readConfig, type HuggingFaceOptions, type Reading } from '../configs/reading.js';
+import { Kwargs, type Overlay } from '../configs/settings.js';
 import { readAlpha } from '../configs/steps.js';
 import { fromTimm } from '../configs/timm.js';
 import type { Mapping } from '../frames/mapping.js';
 import type { Spec } from '../frames/spec.js';
-import { checkOptions } from '../runtime/arguments.js';
+import { checkOptions, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { MAX_BATCH, checkLength, checkList } from '../runtime/lists.js';
 import { Queue } from '../runtime/queue.js';
@@ -39,6 +40,8 @@ export interface ProcessorOptions extends YuvOptions {
   boxes?: readonly (readonly ArrayLike<number>[])[];
   /** For ViTMatte: a grey picture for each picture, of its size. Raw pixels of one byte need `channels: 1`. */
   trimaps?: Source | readonly Source[];
+  /** The keyword arguments of Python's call, such as `max_num_patches`. They win over the config and its outer class. */
+  kwargs?: Record<string, unknown>;
 }
 
 /**
@@ -55,6 +58,8 @@ export interface ProcessorOptions extends YuvOptions {
 export interface VideoOptions extends YuvOptions {
   /** The clip's own frames a second, for a config that picks frames by time. The clip of a file knows its own. */
   fps?: number;
+  /** The keyword arguments of Python's call, such as `num_frames`. They win over the config and its outer class. */
+  kwargs?: Record<string, unknown>;
 }
 
 /** A tensor whose `type` tells which array its `data` is. */
@@ -128,9 +133,11 @@ export class HuggingFaceProcessor extends Resource {
     options?: ProcessorOptions,
   ): Promise<ProcessorResult> {
     this.checkLive();
-    const { reading, alpha, run } = this.#main;
+    const { boxes, trimaps, kwargs, ...yuv } = checkPictureOptions(options, ['boxes', 'trimaps', 'kwargs']);
+    const call = readKwargs(kwargs);
+    const { reading, alpha, run } = call ? this.#read(undefined, call) : this.#main;
     if (reading?.isVideo) throw reading.refuseClass('that class takes clips: call runVideo');
-    const { boxes, trimaps, ...yuv } = checkPictureOptions(options, ['boxes', 'trimaps']);
+    if (call) reading?.checkFollows(call);
     for (const [key, given, family, owner] of [
       ['boxes', boxes, 'pose', 'ViTPose'],
       ['trimaps', trimaps, 'matting', 'ViTMatte'],
@@ -159,6 +166,7 @@ export class HuggingFaceProcessor extends Resource {
 
   /**
    * Does the same for one clip, by the config's video processor. `frames` are the indices of the frames that it took.
+   * A file's clip whose frames were picked is taken as it is.
    *
    * @example
    * ```ts
@@ -170,22 +178,27 @@ export class HuggingFaceProcessor extends Resource {
    */
   async runVideo(clip: Clip, options?: VideoOptions): Promise<ProcessorResult & { frames: number[] }> {
     this.checkLive();
-    const { fps, ...yuv } = checkPictureOptions(options, ['fps']);
+    const { fps, kwargs, ...yuv } = checkPictureOptions(options, ['fps', 'kwargs']);
     if (fps !== undefined && !(Number.isFinite(fps) && fps > 0)) throw mustBe('options.fps', 'a number above 0', fps);
-    const { reading, alpha, run } = (this.#video ??= this.#read('video'));
+    const call = readKwargs(kwargs);
+    const { reading, alpha, run } = call ? this.#read('video', call) : (this.#video ??= this.#read('video'));
     if (!reading?.isVideo && !reading?.row.isClip) {
       const reason = 'that class has no video processor that can be reproduced; to treat frames as pictures, call run';
       throw reading?.refuseClass(reason) ?? new TensorprepError('unsupported', `config is of timm, and ${reason}`);
     }
     const all = framesOf('clip', clip);
     const bench = new Workbench(alpha, yuv, this.#staging);
-    const pick = (rate?: number) => pickFrames(reading.settings, reading.row.sampler, all.length, rate);
+    const pick = (rate?: number, isPicked?: boolean) => {
+      const frames = pickFrames(reading, { total: all.length, fps: rate, isPicked });
+      if (call) reading.checkFollows(call);
+      return frames;
+    };
     const process = async (images: Image[], frames: number[]) => {
       for (const image of images) checkSameSize(image, image.size, images[0], images[0].size);
       return { ...(await run({ images, samples: [images], isNested: false })), frames };
     };
     if (all instanceof LazyClip) {
-      const positions = pick(fps ?? all.fps);
+      const positions = pick(fps ?? all.fps, all.isPicked);
       // A longer clip is fine if few enough of its frames are picked.
       if (positions.length > MAX_BATCH) checkLength('clip', all.length, MAX_BATCH);
       return all.open((read) =>
@@ -202,13 +215,21 @@ export class HuggingFaceProcessor extends Resource {
     return withCaptures('clip', picked, inTurn, frames);
   }
 
-  #read(wants?: 'video'): Ready {
-    const reading = readConfig(this.#config, this.#options, wants);
+  #read(wants?: 'video', call?: Overlay): Ready {
+    const reading = readConfig(this.#config, this.#options, wants, call);
+    if (!reading && call) throw new TensorprepError('unsupported', 'options.kwargs is given, but config is of timm');
     if (!reading) return { alpha: {}, run: ofSpec(fromTimm(this.#config)) as Ready['run'] };
     const ready = { reading, alpha: readAlpha(reading), run: readFamily(reading) as Ready['run'] };
     reading.checkWasRead();
     return ready;
   }
+}
+
+function readKwargs(kwargs: unknown): Overlay | undefined {
+  // `attach` has read its own, whose errors speak of a processor's fields.
+  if (kwargs === undefined || kwargs instanceof Kwargs) return kwargs;
+  if (!isObject(kwargs)) throw mustBe('options.kwargs', 'an object', kwargs);
+  return new Kwargs('options.kwargs.', copyConfig(kwargs) as Record<string, unknown>);
 }
 
 /** Opens the last first, so that the file that stays decoded is the first that is needed. */

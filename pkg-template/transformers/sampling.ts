@@ -1,16 +1,18 @@
 // Which frames of a clip each video processor takes, when `do_sample_frames` is on.
+import type { Reading } from '../configs/reading.js';
 import { roundHalfEven, type Settings } from '../configs/settings.js';
 import { TensorprepError } from '../runtime/error.js';
 import { MAX_BATCH } from '../runtime/lists.js';
 
 interface Clip {
   total: number;
-  /** Its frames a second. It throws if that is unknown and no `assumed` rate is given. */
-  rate(assumed?: number): number;
-  hasRate: boolean;
+  /** Its frames a second. It throws if that is unknown. */
+  rate(): number;
 }
 
 type Sampler = (settings: Settings, clip: Clip) => number[];
+
+const AS_THEY_ARE = "to take the frames as they are, set the config's do_sample_frames to false";
 
 const range = (length: number) => Array.from({ length: Math.min(length, MAX_BATCH + 1) }, (_, index) => index);
 const frames = (settings: Settings, key = 'num_frames') => {
@@ -32,8 +34,10 @@ function arange(start: number, total: number, count: number): number[] {
 
 function checkHas(total: number, count: number): number {
   if (count >= 1 && count <= total) return count;
-  const advice = "to take the frames as they are, set the config's do_sample_frames to false";
-  throw new TensorprepError('invalid-argument', `clip has ${total} frames, but the config picks ${count}; ${advice}`);
+  throw new TensorprepError(
+    'invalid-argument',
+    `clip has ${total} frames, but the config picks ${count}; ${AS_THEY_ARE}`,
+  );
 }
 
 /** GLM's ending: no frame twice, but for the last if that makes their number even. */
@@ -96,7 +100,7 @@ const SAMPLERS: Record<string, Sampler> = {
   qwen3(settings, { total, rate }) {
     const within = (count: number) =>
       Math.min(Math.max(count, frames(settings, 'min_frames')), frames(settings, 'max_frames'));
-    const byRate = () => Math.min(within(Math.trunc((total / rate(24)) * settings.amount('fps'))), total);
+    const byRate = () => Math.min(within(Math.trunc((total / rate()) * settings.amount('fps'))), total);
     const count = settings.has('num_frames') ? frames(settings) : settings.has('fps') ? byRate() : within(total);
     return linspace(0, total - 1, count).map(roundHalfEven);
   },
@@ -112,8 +116,8 @@ const SAMPLERS: Record<string, Sampler> = {
     const isLong = total / rate() - 2 > most * perSecond && start < end;
     return [...new Set((isLong ? linspace(start, end, count) : linspace(0, total - 1, count)).map(Math.trunc))];
   },
-  embeddingGemma(settings, { total, rate, hasRate }) {
-    const perSecond = hasRate && settings.has('fps') && settings.amount('fps');
+  embeddingGemma(settings, { total, rate }) {
+    const perSecond = settings.has('fps') && settings.amount('fps');
     const atRate = (fps: number) =>
       range(Math.max(1, Math.trunc((total / rate()) * fps))).map((index) =>
         Math.min(total - 1, Math.trunc(index * (rate() / fps))),
@@ -163,18 +167,22 @@ const SAMPLERS: Record<string, Sampler> = {
   },
 };
 
-/** The indices of the frames to take from `total` at `fps`. */
-export function pickFrames(settings: Settings, sampler: string | undefined, total: number, fps?: number): number[] {
-  if (!settings.flag('do_sample_frames')) return range(total);
-  const rate = (assumed?: number) => {
-    if (fps ?? assumed) return (fps ?? assumed)!;
-    const advice = "pass the clip's rate, or set the config's do_sample_frames to false";
+/** The indices of the frames to take from a clip. One whose frames the caller has picked is taken as it is. */
+export function pickFrames(
+  { settings, row: { sampler } }: Reading,
+  { total, fps, isPicked }: { total: number; fps?: number; isPicked?: boolean },
+): number[] {
+  if (!settings.flag('do_sample_frames') || (isPicked && !settings.argument('do_sample_frames'))) return range(total);
+  // Python warns and goes on, with 24 for Qwen3-VL, which drops most of the frames that a caller has picked.
+  const rate = () => {
+    if (fps) return fps;
+    const advice = `pass the clip's rate or, ${AS_THEY_ARE}`;
     throw new TensorprepError(
       'invalid-argument',
       `options.fps is missing, but the config picks frames by time; ${advice}`,
     );
   };
-  const indices = SAMPLERS[sampler ?? 'shared'](settings, { total, rate, hasRate: fps !== undefined });
+  const indices = SAMPLERS[sampler ?? 'shared'](settings, { total, rate });
   if (indices.length === 0) checkHas(total, 0);
   // In float32, the last step of `arange` can land on the end.
   return indices.filter((index) => index < total);

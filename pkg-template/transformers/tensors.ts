@@ -4,7 +4,7 @@ import type { OutputType, Spec } from '../frames/spec.js';
 import { TensorprepError } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import { allocate, type DType, type TensorResult } from '../runtime/tensor.js';
-import { isSame, mappingOf, type Image } from './image.js';
+import { isSame, type Image } from './image.js';
 
 /** One picture of a tensor or, with `tile`, the tiles that it is cut into. */
 export interface Piece {
@@ -25,7 +25,7 @@ export interface Stack {
 /** Stacks groups of pieces. The room for each is that of the largest, unless it is given. */
 export async function stack(given: Piece[][], room?: number): Promise<Stack> {
   const groups = paddedToBatch(given);
-  const sizes = new Map(groups.flat().map((piece) => [piece, mappingOf(piece.spec, piece.image.size).size]));
+  const sizes = new Map(groups.flat().map((piece) => [piece, piece.image.placed(piece.spec).size]));
   const [first] = sizes.keys();
   const size = first.tile ?? sizes.get(first)!;
   for (const [{ image, tile }, own] of sizes) checkSameSize(image, tile ?? own, first.image, size);
@@ -61,7 +61,7 @@ export function mappingsOf(pieces: Piece[]): Mapping[] | undefined {
 function paddedToBatch(groups: Piece[][]): Piece[][] {
   const { pad } = groups.flat()[0].spec;
   if (!pad || !('to' in pad) || pad.to !== 'batch') return groups;
-  const sizes = groups.flat().map(({ image, spec }) => mappingOf(spec, image.size).size);
+  const sizes = groups.flat().map(({ image, spec }) => image.placed(spec).size);
   const size = { width: largest(sizes.map(({ width }) => width)), height: largest(sizes.map(({ height }) => height)) };
   return groups.map((pieces) =>
     pieces.map((piece) => ({ ...piece, spec: { ...piece.spec, pad: { ...pad, to: undefined, ...size } } })),

@@ -1,12 +1,14 @@
-"""Writes the table of classes and the manual's list of them, from the installed transformers. See `traits.py`."""
+"""Writes the tables of classes and the manual's lists of them, from the installed transformers. See `traits.py`."""
 
 import json
 import re
 import textwrap
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import library
+import outer
 import transformers
 from traits import TRAITS, Traits
 
@@ -78,7 +80,38 @@ def write_table(rows: dict[str, dict]) -> None:
     )
 
 
-def write_list(names: list[str], rows: dict[str, dict]) -> None:
+def write_outer_table(rows: dict[str, dict]) -> None:
+    lines = "".join(f"    {name}: {literal(row)},\n" for name, row in rows.items())
+    (ROOT / "pkg-template/configs/outer-classes.ts").write_text(
+        f"// The outer classes of transformers {transformers.__version__}, from `npm run processors`.\n"
+        "import type { OuterRow } from './outer-row.js';\n\n"
+        "/** A function, so that importing the package builds nothing and a bundler can drop the table. */\n"
+        "export function outerClasses(): Record<string, OuterRow> {\n"
+        f"  // prettier-ignore\n  return {{\n{lines}  }};\n}}\n"
+    )
+
+
+def outer_list(rows: dict[str, dict]) -> list[str]:
+    def effects(row: dict) -> Iterator[str]:
+        for kind, title in {"images": "pictures", "videos": "clips", "audio": "sound"}.items():
+            settings = [f"`{key}: {literal(value)}`" for key, value in row.get(kind, {}).items()]
+            if kind == "images":
+                settings += [f"`{key}: {' * '.join(factors)}`" for key, factors in row.get("products", {}).items()]
+            if settings:
+                yield f"for {title}, {', '.join(settings)}"
+        if "refusesAudio" in row:
+            yield "refused"
+
+    described = {name.removesuffix("Processor"): "; ".join(effects(row)) for name, row in rows.items()}
+    items = [f"- `{name}`: {text}" for name, text in described.items() if text]
+    return [
+        "### Outer classes",
+        "These change what their inner class does. Each name ends in `Processor`.",
+        "\n".join(items),
+    ]
+
+
+def write_list(names: list[str], rows: dict[str, dict], outer_rows: dict[str, dict]) -> None:
     def paragraph(title: str, suffix: str, picked: list[str]) -> str:
         short = [f"`{name.removesuffix(suffix)}`" for name in picked]
         return textwrap.fill(f"**{title}** ({len(short)}): {', '.join(short)}.", 120)
@@ -103,7 +136,7 @@ def write_list(names: list[str], rows: dict[str, dict]) -> None:
             paragraph("Refused", suffix, [name for name in found if name not in known]),
         ]
     page, start, end = ROOT / "docs/processors.md", "<!-- npm run processors -->", "<!-- end -->"
-    listing = "\n\n".join([start, *parts, end])
+    listing = "\n\n".join([start, *parts, *outer_list(outer_rows), end])
     page.write_text(re.sub(f"{start}.*{end}", lambda _: listing, page.read_text(), flags=re.DOTALL))
 
 
@@ -112,6 +145,8 @@ warnings.simplefilter("ignore")
 names = library.names()
 codes = {name: library.code(name) for name in names}
 rows = {name: row_of(name, traits) for name in names if (traits := find_traits(name, codes)) is not None}
+outer_rows = outer.rows()
 write_table(rows)
-write_list(names, rows)
+write_outer_table(outer_rows)
+write_list(names, rows, outer_rows)
 print("Refused:", *(name for name in names if name not in rows and name != TIMM))

@@ -3,6 +3,8 @@
 One class of each kind is listed. Any other with the same code gets the same traits, and the rest are refused.
 """
 
+import transformers
+
 Traits = dict[str, object]
 
 FLOATS = {"like": "torch-f32"}
@@ -15,6 +17,9 @@ OWN_PIXELS = {"reads": ["min_pixels", "max_pixels"]}
 LEGACY = {"sizeRule": "edge", "defaults": {"default_to_square": False}}
 BICUBIC = {"fixed": {"resample": 3}}
 RANDOM = "it is for training"
+# Gemma 3's outer class turns pan and scan off unless its call asks for it, and only it has these defaults. So in a
+# config they can only stand for the arguments of that call.
+PAN_AND_SCAN = {key: value for key, value in transformers.Gemma3Processor.images_kwargs.items() if "pan_and" in key}
 
 
 def family(name: str, form: str | None = None, **traits: object) -> Traits:
@@ -76,7 +81,7 @@ IMAGES: dict[str, Traits] = {
     "Owlv2": family("squareFirst", "owlv2", reads=["rescale"], padRule="none"),
     "ZoeDepth": family("zoeDepth", convention=FLOATS | NO_ANTIALIAS | {"alignCorners": True}),
     "Perceiver": family("perceiver"),
-    "Gemma3": family("panAndScan", familyIf=["do_pan_and_scan"], companions=["num_crops"]),
+    "Gemma3": family("panAndScan", familyIf=["do_pan_and_scan"], companions=["num_crops"], defaults=PAN_AND_SCAN),
     "Eomt": family("eomt", familyIf=["do_split_image", "do_pad"], padRule="none"),
     "Idefics2": family("idefics2", padRule="batch"),
     "Donut": family("documents", "donut"),
@@ -162,4 +167,34 @@ VIDEOS: dict[str, Traits] = {
 
 TRAITS = {f"{name}ImageProcessor": traits for name, traits in IMAGES.items()} | {
     f"{name}VideoProcessor": traits for name, traits in VIDEOS.items()
+}
+
+WINDOWS = {"refusesAudio": "that class cuts a sound into windows of 30 seconds, where a spec would keep the first"}
+
+# The outer classes, in the terms of `pkg-template/configs/outer-row.ts`. `outer.py` measures the rest by calling them.
+OUTER: dict[str, Traits] = {
+    "AudioFlamingo3Processor": WINDOWS,
+    "GlmAsrProcessor": WINDOWS,
+    "MusicFlamingoProcessor": WINDOWS,
+    "VoxtralProcessor": WINDOWS,
+    "VoxtralRealtimeProcessor": {"refusesAudio": "that class pads a sound by the rules of its tokenizer"},
+}
+# The settings of an outer class that give way to the config's.
+YIELDING = {"Gemma3Processor": PAN_AND_SCAN}
+# These cannot be called without a model, a further library or further arguments. Their source passes on what they
+# declare, and nothing else.
+UNCALLED = {
+    "CohereAsrProcessor",
+    "DiaProcessor",
+    "FuyuProcessor",
+    "HiggsAudioV2Processor",
+    "MarkupLMProcessor",
+    "NemotronH_Omni_Reasoning_V3Processor",
+    "OneFormerProcessor",
+    "PocketTTSProcessor",
+    "Sam2VideoProcessor",
+    "Sam3TrackerVideoProcessor",
+    "Sam3VideoProcessor",
+    "VisionTextDualEncoderProcessor",
+    "Wav2Vec2ProcessorWithLM",
 }

@@ -31,8 +31,64 @@ test("a clip goes to the config's video section, or else to the video class of t
     /'CLIPImageProcessor', but that class has no video/,
   );
   const ofQwen3 = { image_processor_type: 'Qwen2VLImageProcessorFast', processor_class: 'Qwen3VLProcessor' };
-  assert.deepEqual(await make(ofQwen3).runVideo(clip), await make(video('Qwen3VL')).runVideo(clip));
+  const rate = { fps: 2 };
+  assert.deepEqual(await make(ofQwen3).runVideo(clip, rate), await make(video('Qwen3VL')).runVideo(clip, rate));
+  const size = { shortest_edge: 65_536, longest_edge: 16_777_216 };
+  await fails(
+    () => make({ ...ofQwen3, size }).runVideo(clip, rate),
+    'unsupported',
+    /^config\.size is .* for one picture.* video_preprocessor_config\.json/,
+  );
   await fails(() => make(video('Qwen2VL')).run(wide), 'unsupported', /call runVideo/);
+});
+
+test('frames with no rate are refused by each class that picks by time, and taken whole without sampling', async () => {
+  const frames = Array.from({ length: 16 }, (_, index) => noisePixels(index, 64, 64));
+  for (const [name, settings] of [
+    ...['Qwen3VL', 'CohereCompass', 'Cosmos3Edge', 'EmbeddingGemma2', 'Kimi_K25'].map((each) => [each]),
+    ...['Glm4v', 'Glm46V', 'Glmga', 'Glm5Next'].map((each) => [each]),
+    ...['HYV4VL', 'Qwen2VL', 'InternVL', 'VJEPA2'].map((each) => [each, { do_sample_frames: true, fps: 2 }]),
+  ]) {
+    const processor = make(video(name, settings));
+    await fails(() => processor.runVideo(frames), 'invalid-argument', /^options\.fps is missing.*do_sample_frames/);
+    const whole = await processor.runVideo(frames, { kwargs: { do_sample_frames: false } });
+    assert.deepEqual(whole.frames, [...frames.keys()], name);
+  }
+  // A count needs no rate.
+  assert.deepEqual((await make(video('Gemma4', { num_frames: 4 })).runVideo(frames)).frames, [0, 4, 8, 12]);
+});
+
+test('a keyword argument that would change nothing is refused by name', async () => {
+  for (const [config, kwargs] of [
+    [of('ViT'), { max_num_patches: 9 }],
+    [of('ViT'), { doResize: false }],
+    [of('Segformer'), { do_center_crop: true }],
+    [of('Mask2Former'), { do_pad: false }],
+    [of('GLPN'), { size: 64 }],
+  ]) {
+    const pattern = RegExp(`^options\\.kwargs\\.${Object.keys(kwargs)[0]} is .* does not follow`);
+    await fails(() => make(config).run(wide, { kwargs }), 'unsupported', pattern);
+  }
+  const sampled = () => make(video('Qwen2VL')).runVideo(clip, { kwargs: { num_frames: 2 } });
+  await fails(sampled, 'unsupported', /^options\.kwargs\.num_frames is 2/);
+  await fails(() => make(of('ViT')).run(wide, { kwargs: { size: 0 } }), 'unsupported', /^options\.kwargs\.size is 0/);
+  await fails(() => make(of('ViT')).run(wide, { kwargs: 7 }), 'invalid-argument', /^options\.kwargs must be an object/);
+  const idle = { do_resize: false, size: 9, do_pad: false };
+  assert.deepEqual((await make(of('ViT')).run(wide, { kwargs: idle })).inputs.pixel_values.dims, [1, 3, 60, 90]);
+});
+
+test("a step past a limit is refused before it is made, with the picture's own size", async () => {
+  for (const [config, width, height] of [
+    [of('Owlv2'), 1080, 17_000],
+    [of('Llava', { do_pad: true }), 17_000, 9],
+    [of('ZoeDepth'), 9, 32_700],
+    [of('Swin2SR'), 9, 32_768],
+  ]) {
+    const picture = { data: new Uint8Array(width * height), width, height, channels: 1 };
+    const before = process.memoryUsage().arrayBuffers;
+    await fails(() => make(config).run(picture), 'too-large', RegExp(`^images\\[0\\] is ${width}x${height}, `));
+    assert.ok(process.memoryUsage().arrayBuffers - before < 2 ** 26);
+  }
 });
 
 test("timm's config.json gives timm's transform", async () => {
@@ -52,6 +108,8 @@ test('the base class of transformers.js has only the steps that its config gives
   assert.deepEqual(inputs.pixel_values.data, new Preprocessor(spec).runSync(wide).data);
   for (const [settings, dims, content] of [
     [{ size: { longest_edge: 45 }, do_pad: true, pad_size: 45 }, [45, 45], [30, 45]],
+    [{ size: 45 }, [30, 45], [30, 45]],
+    [{ size: { height: 50, width: 50 }, do_center_crop: true, crop_size: 20, do_pad: true }, [50, 50], [20, 20]],
     [{ do_pad: true, size_divisor: 32 }, [64, 96], [60, 90]],
     [{ size: { height: 50, width: 50 }, size_divisibility: 32 }, [50, 50], [50, 50]],
   ]) {
@@ -130,6 +188,7 @@ test("fromOpenClip takes the model's size, and refuses what open_clip does", asy
     [{ preprocess_cfg: { mode: 'L' } }, 'preprocess_cfg.mode'],
     [of('CLIP', { size: 224, do_resize: true }), 'preprocess_cfg'],
     [{}, 'preprocess_cfg'],
+    [{ resize_mode: 'squash' }, 'size'],
   ]) {
     await fails(() => fromOpenClip(settings), 'unsupported', RegExp(`^config\\.${key} is `));
   }

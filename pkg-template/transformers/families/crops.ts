@@ -1,4 +1,5 @@
 // Classes that cut parts out of a picture, and treat each as a picture.
+import { Settings } from '../../configs/settings.js';
 import { readResizing } from '../../configs/size-rules.js';
 import { readBox, readSize } from '../../configs/sizes.js';
 import { readPad } from '../../configs/steps.js';
@@ -35,11 +36,16 @@ export const perceiver: Family = (reading) => {
 /** Gemma 3 follows a long picture with squarer parts of it. */
 export const panAndScan: Family = (reading) => {
   requireOn(reading, 'do_resize');
-  const { settings } = reading;
   const run = ofSpec(readSteps(reading));
-  const least = settings.length('pan_and_scan_min_crop_size');
-  const most = settings.count('pan_and_scan_max_num_crops', 1, MAX_TILES);
-  const fromRatio = settings.amount('pan_and_scan_min_ratio_to_activate');
+  // Published configs have null for all three, and leave them to the outer class.
+  const defaults = new Settings('config', reading.row.defaults);
+  const holderOf = (key: string) => (reading.settings.has(key) ? reading.settings : defaults);
+  const [sizeKey, countKey, ratioKey] = ['min_crop_size', 'max_num_crops', 'min_ratio_to_activate'].map(
+    (name) => `pan_and_scan_${name}`,
+  );
+  const least = holderOf(sizeKey).length(sizeKey);
+  const most = holderOf(countKey).count(countKey, 1, MAX_TILES);
+  const fromRatio = holderOf(ratioKey).amount(ratioKey);
   const cropsOf = (image: Image) => {
     const short = shorter(image.size);
     const long = longer(image.size);

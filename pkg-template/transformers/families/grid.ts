@@ -3,7 +3,7 @@ import type { Reading } from '../../configs/reading.js';
 import type { Spec } from '../../frames/spec.js';
 import type { Size } from '../../runtime/geometry.js';
 import { allocate } from '../../runtime/tensor.js';
-import { mappingOf, type Image } from '../image.js';
+import type { Image } from '../image.js';
 import { area, eachSide, leadingOnes, mappingsOf, roundUp, sum, tensorOf } from '../tensors.js';
 import { glm5, glmImage, hunyuanVideo, kimi, neomme, ovis, paddle, qwen2, qwen3, type Budget } from './budgets.js';
 import { readStretch, refuseImage, type Family, type Outputs } from './family.js';
@@ -11,6 +11,8 @@ import { readStretch, refuseImage, type Family, type Outputs } from './family.js
 interface Form {
   budget: Budget;
   videoBudget?: Budget;
+  /** A clip's budget is for all of its frames together. */
+  sharesBudget?: boolean;
   /** Patches are in reading order, even those that the model merges. */
   inRows?: boolean;
   /** Channels are the last axis of a patch. */
@@ -25,12 +27,12 @@ interface Form {
 
 const FORMS: Record<string, Form> = {
   qwen2: { budget: qwen2 },
-  qwen3: { budget: qwen3 },
+  qwen3: { budget: qwen3, sharesBudget: true },
   videoLlama3: { budget: qwen2 },
-  cosmos: { budget: qwen3, isInterleaved: true },
-  glm5: { budget: glm5 },
+  cosmos: { budget: qwen3, sharesBudget: true, isInterleaved: true },
+  glm5: { budget: glm5, sharesBudget: true },
   glmImage: { budget: glmImage },
-  hunyuan: { budget: qwen2, videoBudget: hunyuanVideo, inRows: true },
+  hunyuan: { budget: qwen2, videoBudget: hunyuanVideo, sharesBudget: true, inRows: true },
   kimi: { budget: kimi, inRows: true, hasAxes: true, isStill: true, pads: true },
   neomme: { budget: neomme, isInterleaved: true, isStill: true, pads: true },
   ovis: { budget: ovis },
@@ -41,6 +43,10 @@ export const grid: Family = (reading) => {
   const { settings, isVideo, pil } = reading;
   const { to } = readStretch(reading);
   const form = FORMS[reading.row.form!];
+  if (form.sharesBudget && reading.isBorrowed && settings.keys().includes('size')) {
+    const advice = "pass the model's video_preprocessor_config.json, or a processor_config.json with a video_processor";
+    throw settings.refuse('size', `that is for one picture, and ${reading.name} needs that of a whole clip; ${advice}`);
+  }
   const optional = (key: string) => (reading.reads(key) ? settings.length(key) : 1);
   const patch = settings.length('patch_size');
   const merge = optional('merge_size');
@@ -70,7 +76,7 @@ export const grid: Family = (reading) => {
     // A picture is a clip of one frame. The last frame is repeated to fill its patches.
     const clips = (isVideo ? [images] : images.map((image) => [image])).map((clip) => {
       const spec = specOf(clip[0], clip.length);
-      const { width, height } = eachSide(mappingOf(spec, clip[0].size).size, (side) => side / patch);
+      const { width, height } = eachSide(clip[0].placed(spec).size, (side) => side / patch);
       return { clip, spec, thw: [Math.ceil(clip.length / frames), height, width] };
     });
     const count = sum(clips.map(({ thw: [t, h, w] }) => t * h * w));

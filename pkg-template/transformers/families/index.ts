@@ -10,7 +10,7 @@ import { localAndGlobal, tiles } from './tiles.js';
 import { matting } from './matting.js';
 import { mllama } from './mllama.js';
 import { oneSpec } from './one-spec.js';
-import { textDetection, textLines, tvp } from './own-sizes.js';
+import { baseClass, textDetection, textLines, tvp } from './own-sizes.js';
 import { squareFirst, twoSizes, zoeDepth } from './padded-first.js';
 import { gemma4, lfm2, siglip2 } from './padded-patches.js';
 import { phi3 } from './phi3.js';
@@ -18,6 +18,7 @@ import { pose } from './pose.js';
 
 const FAMILIES: Record<string, Family> = {
   aria,
+  baseClass,
   documents,
   eomt,
   gemma4,

@@ -5,8 +5,24 @@ import { readBox, readSize } from '../../configs/sizes.js';
 import { readCrop, readPad } from '../../configs/steps.js';
 import type { Size } from '../../runtime/geometry.js';
 import { eachSide, longer, shorter, sizesTensor } from '../tensors.js';
-import { readStretch, requireOn, type Family } from './family.js';
+import { readSteps, readStretch, requireOn, type Family } from './family.js';
 import { ofSpec } from './one-spec.js';
+
+/** The base class of transformers.js rounds a scaled side to two decimals before it truncates it. */
+export const baseClass: Family = (reading) => {
+  const spec = readSteps(reading);
+  const { shortest_edge: shortest, longest_edge: longest } =
+    spec.resize && reading.settings.has('size') ? readSize(reading) : {};
+  if (!shortest && !longest) return ofSpec(spec);
+  const { convention } = readStretch(reading);
+  const multiple = spec.resize?.roundDownTo ?? 1;
+  const whole = (side: number) => Math.max(1, Math.floor(Number(side.toFixed(2)) / multiple)) * multiple;
+  return ofSpec(({ size }) => {
+    const grown = eachSide(size, (side) => (shortest ? side * (shortest / shorter(size)) : side));
+    const scale = longest ? longest / longer(grown) : 1;
+    return { ...spec, resize: { ...eachSide(grown, (side) => whole(side * scale)), ...convention } };
+  });
+};
 
 /** PaddleOCR's detector limits one side, and rounds both to 32. */
 export const textDetection: Family = (reading) => {

@@ -1,13 +1,14 @@
 // Phi-3 Vision, whose processor comes with the model: tiles of the picture on white, after a thumbnail of the same.
 import type { Image } from '../image.js';
 import { eachSide, roundUp, sizesTensor, square, stack } from '../tensors.js';
-import { MAX_TILES, readStretch, type Family } from './family.js';
+import { MAX_TILES, readStretch, requireOn, type Family } from './family.js';
 
 const TILE = 336;
 /** The tokens on each side of a tile. */
 const TOKENS = 12;
 
 export const phi3: Family = (reading) => {
+  requireOn(reading, 'do_resize', 'do_pad');
   const { convention, ending } = readStretch(reading);
   const most = reading.settings.count('num_crops', 1, MAX_TILES);
   const thumbnail = { ...square(TILE), like: 'torch-f32', filter: 'bicubic', antialias: false } as const;
