@@ -106,11 +106,11 @@ export const tests = {
       const pixels = await asPixels(video, SHUFFLED);
       for (const [name, item] of classes) {
         const processor = new HuggingFaceProcessor(configOf(item), { backend: item.backend });
-        const run = (clip) =>
-          processor.runVideo(clip, { fps: 4 }).catch((error) => ({ inputs: {}, error: error.message }));
+        const run = (clip, kwargs) =>
+          processor.runVideo(clip, { kwargs }).catch((error) => ({ inputs: {}, error: error.message }));
         const [{ inputs, ...ours }, { inputs: tensors, ...expected }] = [
           await run(video.clip(SHUFFLED)),
-          await run(pixels),
+          await run(pixels, { do_sample_frames: false }),
         ];
         same([ours, Object.keys(inputs)], [expected, Object.keys(tensors)], name);
         for (const key in tensors) equal(inputs[key].data, tensors[key].data, `${key} of ${name}`);
@@ -124,8 +124,21 @@ export const tests = {
     resetWatch();
     same((await processor.runVideo(video.clip())).frames, [0, 12]);
     ok(watched.chunks.length < 8, `${watched.chunks.length} packets were decoded`);
-    same((await processor.runVideo(video.clip({ count: 12, step: 2 }))).frames, [0, 6]);
-    await fails(() => processor.runVideo(video.clip(SHUFFLED)), 'invalid-argument', /options.fps is missing/);
+  },
+
+  async 'a clip that was picked is taken as it is, unless the call asks for sampling'() {
+    const video = await open();
+    for (const name of ['Qwen3VL', 'Glm4v', 'Gemma4']) {
+      const processor = new HuggingFaceProcessor({ video_processor_type: `${name}VideoProcessor` });
+      for (const pick of [{ count: 16 }, { count: 6, start: 3, step: 2 }, SHUFFLED]) {
+        const clip = video.clip(pick);
+        same((await processor.runVideo(clip)).frames, [...Array(clip.length).keys()], name);
+      }
+    }
+    const processor = new HuggingFaceProcessor({ video_processor_type: 'VJEPA2VideoProcessor', fps: 1 });
+    const sample = (pick) => processor.runVideo(video.clip(pick), { kwargs: { do_sample_frames: true } });
+    same((await sample({ count: 12, step: 2 })).frames, [0, 6]);
+    await fails(() => sample(SHUFFLED), 'invalid-argument', /options.fps is missing/);
   },
 
   async "matrix and fullRange replace the file's tags"() {
