@@ -12,7 +12,7 @@ interface Clip {
 
 type Sampler = (settings: Settings, clip: Clip) => number[];
 
-const AS_THEY_ARE = "to take the frames as they are, set the config's do_sample_frames to false";
+const AS_THEY_ARE = 'to take the frames as they are, set do_sample_frames to false in the config or in options.kwargs';
 
 const range = (length: number) => Array.from({ length: Math.min(length, MAX_BATCH + 1) }, (_, index) => index);
 const frames = (settings: Settings, key = 'num_frames') => {
@@ -173,7 +173,7 @@ export function pickFrames(
   { total, fps, isPicked }: { total: number; fps?: number; isPicked?: boolean },
 ): number[] {
   if (!settings.flag('do_sample_frames') || (isPicked && !settings.argument('do_sample_frames'))) return range(total);
-  // Python warns and goes on, with 24 for Qwen3-VL, which drops most of the frames that a caller has picked.
+  // Python only warns, and assumes 24 for Qwen3-VL, which drops most of the frames that a caller has picked.
   const rate = () => {
     if (fps) return fps;
     const advice = `pass the clip's rate or, ${AS_THEY_ARE}`;
