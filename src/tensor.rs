@@ -208,12 +208,13 @@ impl<'a> TensorRef<'a> {
         self.dims.iter().product()
     }
 
-    /// Refuses a picture of `[..., C, H, W]` that looks like one of `[..., H, W, C]`.
+    /// Refuses a whole picture of `[..., C, H, W]` that looks like one of `[..., H, W, C]`.
     pub fn check_channels_first(&self) -> Result<()> {
-        // Three is the usual number of colours. One and four say less, so they need more bands than a satellite has.
+        // Three is the usual number of colours. Other widths say less, so they need more bands than most sensors have,
+        // and a shape unlike that of a hyperspectral patch.
         let is_channels_last = match *self.dims {
             [.., bands, height, 3] => bands > 4 && height > 3,
-            [.., bands, height, 1 | 4] => bands > 15 && height > 4,
+            [.., bands, height, width] => bands > 15 && width < 16 && height > 2 * width.max(2),
             _ => false,
         };
         if is_channels_last {

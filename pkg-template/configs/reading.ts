@@ -45,6 +45,12 @@ const STEP_OF: Record<string, string> = {
   pad_size: 'do_pad',
 };
 
+/** Steps that a caller may switch off in any class. One that lacks the step then does as it is told. */
+const SWITCHES = [
+  ...Object.values(STEP_OF),
+  ...['do_convert_rgb', 'do_crop_margin', 'do_flip_channel_order', 'do_image_splitting', 'do_thumbnail'],
+];
+
 /** A class, and how to refuse the place that names it. */
 interface Naming {
   name: string;
@@ -114,7 +120,7 @@ export class Reading {
     const { settings, row } = this;
     const unread = Object.keys(values).filter((key) => values[key] !== undefined && !settings.wasAskedFor(key));
     const isIdle = (key: string) =>
-      Object.hasOwn(STEP_OF, key) ? !settings.flag(STEP_OF[key]) : key.startsWith('do_') && !values[key];
+      Object.hasOwn(STEP_OF, key) ? !settings.flag(STEP_OF[key]) : SWITCHES.includes(key) && !values[key];
     const isOverruled = ([key, value]: [string, unknown]) => values[key] !== undefined && values[key] !== value;
     const key = unread.find((each) => !isIdle(each)) ?? Object.entries(row.fixed ?? {}).find(isOverruled)?.[0];
     if (key) throw settings.refuse(key, `${this.name} does not follow that setting`);

@@ -45,12 +45,12 @@ export function eachMask(move: LabelRules['moves'][string]): LabelRules['moves']
 function checkNotLeftBehind(path: string, key: string, value: unknown, rules: LabelRules, depth: number): void {
   if (typeof value !== 'object' || value === null || depth > MAX_DEPTH) return;
   const { size, refused } = rules;
-  const { dims, length } = value as { dims?: unknown; length?: unknown };
   const refuse = (remedy: string) =>
     new TensorprepError('invalid-argument', `${path} would be left behind as the image changes; ${remedy}`);
-  if (refused?.keys.test(key) && length !== 0) throw refuse(refused.remedy);
-  if (Array.isArray(dims)) {
-    if (dims.at(-2) !== size.height || dims.at(-1) !== size.width) return;
+  if (refused?.keys.test(key) && (value as unknown[]).length !== 0) throw refuse(refused.remedy);
+  const dims = dimsOf(value);
+  if (dims) {
+    if (!dims.some((length, axis) => length === size.height && dims[axis + 1] === size.width)) return;
     throw refuse('pass it in masks, or join it to the channels of the image, or add it to the result afterwards');
   }
   if (Array.isArray(value)) {
@@ -61,4 +61,10 @@ function checkNotLeftBehind(path: string, key: string, value: unknown, rules: La
       checkNotLeftBehind(`${path}.${inner}`, inner, item, rules, depth + 1);
     }
   }
+}
+
+/** The axes of a tensor, or of raw pixels. */
+function dimsOf(value: object): unknown[] | undefined {
+  const { dims, width, height } = value as Record<string, unknown>;
+  return Array.isArray(dims) ? dims : 'data' in value && width !== undefined ? [height, width] : undefined;
 }

@@ -10,7 +10,7 @@ import type { LabelledImage, SampleKey, SampleOptions, SampleParams, Transformed
 
 /** Other names that datasets give to coordinates and masks. They do not say in which format those are. */
 const REFUSED = {
-  keys: /^(gt_?)?(b?box(es)?|masks?|(key)?points?|landmarks|joints|polygons?|segments|segmentation)$/i,
+  keys: /(box(es)?|keypoints?|kpts|kps|rois|landmarks|joints|polygons?)(_ignore)?$|^(gt_?)?(masks?|points?|segment(s|ation))$/i,
   remedy: 'pass it beside the image as boxes (x0, y0, x1, y1 in pixels), points (x, y in pixels) or masks',
 };
 const MAX_KEY = 2 ** 32 - 1;
@@ -144,7 +144,7 @@ function replay<S>({ image, others, size }: OpenSample, params: SampleParams, is
 /** Keypoints may or may not have a visibility, which only a last axis of 2 or 3 shows. */
 function checkKeypoints(keypoints: unknown, path: string): unknown {
   const { dims, length } = Object(keypoints);
-  if (length === 0 || (dims?.length > 1 && dims.at(-1) <= 3)) return keypoints;
+  if (length === 0 || dims?.[0] === 0 || (dims?.length > 1 && dims.at(-1) <= 3)) return keypoints;
   const rule = 'a tensor whose last axis is x, y or x, y, visibility; pass a flat list of x, y as points';
   throw new TensorprepError('invalid-argument', `${path} must be ${rule}`);
 }

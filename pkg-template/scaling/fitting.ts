@@ -4,7 +4,6 @@ import { checkFunction, checkOptions, isObject } from '../runtime/arguments.js';
 import { mustBe } from '../runtime/error.js';
 import { Pace } from '../runtime/pace.js';
 import type { TensorLike } from '../runtime/tensor.js';
-import { isRaster } from './raster-fit.js';
 
 /**
  * Options for `Scaler.fit`.
@@ -67,8 +66,6 @@ export function walker<Batch>(
 
 function selectTensor(batch: unknown): TensorLike {
   if (isObject(batch) && 'dims' in batch) return batch as unknown as TensorLike;
-  if (isRaster(batch))
-    throw mustBe('batch', 'a tensor; for several rasters, fit a scaler to each and merge them', batch);
   const tensor = ArrayBuffer.isView(batch) ? undefined : (Object(batch).image ?? Object(batch)[0]);
   if (tensor) return tensor;
   throw mustBe('batch', 'a tensor with data and dims, or hold one at `image`, at 0 or where `select` says', batch);

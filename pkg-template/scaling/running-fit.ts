@@ -35,26 +35,25 @@ export class RunningFit {
   /** The fits of earlier batches. Each has more than twice the sketch of the next. */
   readonly #earlier: HeldScaler[] = [];
   readonly #batches?: number;
-  readonly #nodata?: number;
   #latest: HeldScaler;
 
-  /** For this many `batches`, if that is known, which may have a `nodata` of their own. */
-  constructor(unfitted: HeldScaler, batches?: number, nodata?: number) {
+  /** For this many `batches`, if that is known. */
+  constructor(unfitted: HeldScaler, batches?: number) {
     this.#latest = unfitted;
     this.#batches = batches;
-    this.#nodata = nodata;
   }
 
-  add(batch: Borrowed): void {
+  /** A batch may have a `nodata` of its own. */
+  add(batch: Borrowed, nodata?: number): void {
     if (!this.#latest.fit) call((core) => core.scalerCheckCapacity(this.#latest, batch, this.#batches));
     const isSmall = sketchBytes(this.#latest) > SKETCH_PER_BATCH * batch.bytes.length;
-    const alone = isSmall ? extended({ ...this.#latest, fit: null }, batch, this.#nodata) : undefined;
+    const alone = isSmall ? extended({ ...this.#latest, fit: null }, batch, nodata) : undefined;
     // A batch of another shape takes the usual way, to be refused there.
     if (alone?.fit && String(alone.fit.dims) === String(this.#latest.fit!.dims)) {
       this.#earlier.push(this.#latest);
       this.#latest = alone;
     } else {
-      this.#latest = extended(this.#latest, batch, this.#nodata);
+      this.#latest = extended(this.#latest, batch, nodata);
     }
     this.#mergeWhile((earlier) => sketchBytes(earlier) <= 2 * sketchBytes(this.#latest));
   }

@@ -9,7 +9,7 @@ import { Resource } from '../runtime/resource.js';
 import { borrow, type TensorResult, type TensorLike } from '../runtime/tensor.js';
 import type { Raster } from '../tiles/types.js';
 import { walker, type Batches, type FitOptions } from './fitting.js';
-import { isRaster, rasterFit, type FitInput } from './raster-fit.js';
+import { fitInput } from './raster-fit.js';
 import { RunningFit, extended, merged } from './running-fit.js';
 import { scaleInto, type OutOptions } from './result.js';
 import type { ScalerOptions, Statistics, StatisticsOptions } from './scaler-options.js';
@@ -80,8 +80,8 @@ export class Scaler extends Resource {
   }
 
   /**
-   * Replaces the statistics by those of `batches`, if all goes well. Every element counts equally. A raster gets a
-   * statistic for each band, and its `nodata` is left out.
+   * Replaces the statistics by those of `batches`, if all goes well. Every element counts equally. A raster, or a
+   * list of rasters with the same bands, gets a statistic for each band, and `nodata` is left out.
    *
    * @example
    * ```ts
@@ -92,15 +92,15 @@ export class Scaler extends Resource {
    * ```
    */
   fit<Batch>(batches: Iterable<Batch> | AsyncIterable<Batch>, options?: FitOptions<Batch>): Promise<this>;
-  fit(raster: Raster, options?: FitOptions<TensorLike>): Promise<this>;
-  async fit(data: Batches<TensorLike> | Raster, options?: FitOptions<TensorLike>): Promise<this> {
+  fit(rasters: Raster | readonly Raster[], options?: FitOptions<TensorLike>): Promise<this>;
+  async fit(data: Batches<TensorLike> | Raster | readonly Raster[], options?: FitOptions<TensorLike>): Promise<this> {
     this.checkLive();
-    const fit: FitInput = isRaster(data) ? rasterFit(this.#unfitted, data) : { held: this.#unfitted, batches: data };
-    const { walk, total, signal } = walker(fit.batches, options);
-    let { held } = fit;
+    const input = fitInput(this.#unfitted, data);
+    const { walk, total, signal } = walker(input.batches, options);
+    let { held } = input;
     const task = async () => {
-      const running = new RunningFit(held, total, fit.nodata);
-      const count = await walk((tensor) => running.add(borrow('batch', tensor)));
+      const running = new RunningFit(held, total);
+      const count = await walk((tensor) => running.add(borrow('batch', tensor), input.nodata));
       held = running.total();
       if (!count || (hasState(held) && !held.fit)) {
         const found = count ? 'is empty or all nodata' : 'is empty';

@@ -93,7 +93,7 @@ export class Stitcher extends Resource {
   readonly #mosaic: Mosaic;
   readonly #strips: StripStore;
   /** The last tile that was resized. The next one reuses its memory. */
-  #resized?: Float32Array;
+  #resized?: TensorResult<DType>;
 
   constructor(size: Size, options: StitcherOptions) {
     super('Stitcher');
@@ -129,9 +129,11 @@ export class Stitcher extends Resource {
 
   #resize(window: Rect, tile: Borrowed, options: AddOptions): Borrowed {
     let resized!: Borrowed;
-    const reuse = (dims: number[]) => {
-      if (this.#resized?.length !== elementCount(dims)) this.#resized = allocate('float32', dims).data;
-      resized = { name: tile.name, type: 'float32', dims, bytes: bytesOf(this.#resized) };
+    const reuse = (dims: number[], type?: string) => {
+      const last = this.#resized;
+      const fits = last && last.type === type && last.data.length === elementCount(dims);
+      this.#resized = fits ? last : allocate(type as DType, dims);
+      resized = { name: tile.name, type: this.#resized.type, dims, bytes: bytesOf(this.#resized.data) };
       return resized.bytes;
     };
     call((core) => core.resizeTile(this.#mosaic, window, tile, options, reuse));

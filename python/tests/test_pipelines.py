@@ -68,8 +68,7 @@ def bounds_of(name):
     """In the tensor's units, which are measured on the Python pipeline: its step from black to white is 255 levels."""
     black, white = (python_result(name, np.full((403, 401, 3), level, np.uint8)) for level in (0, 255))
     span, peak = np.abs(white.astype(float) - black).max(), np.abs([black, white]).max().astype(float)
-    # With room for float32's error in these two figures.
-    level = 1.001 * max(span, peak) / 255
+    level = max(span, peak) / 255
     half_step = peak / 1024 if white.dtype == np.float16 else 0
     is_v1_on_levels = name in PRESETS and name.endswith("tensor") and hasattr(EVERY[name][0], "resize_size")
     largest, mean = ROUNDS_FLOATS if is_v1_on_levels else INEXACT.get(name, EXACT)
@@ -83,8 +82,8 @@ def test_a_picture_pipeline_verifies_and_agrees_in_every_element(name, device):
     assert len(json.dumps(file)) < 6000
     largest, mean = bounds_of(name)
     assert device.verify(file) <= largest
-    # The file may be stricter than the manual, but not laxer.
-    assert file["tolerance"]["largest"] <= largest and file["tolerance"]["mean"] <= mean
+    # The file has the manual's bounds too, to three digits.
+    assert file["tolerance"] == pytest.approx({"largest": largest, "mean": mean}, rel=0.01)
 
     random = np.random.default_rng(0)
     for width, height in SIZES:

@@ -12,6 +12,9 @@ use crate::memory::zeroed;
 use crate::names::named_enum;
 use crate::tensor::{Dims, TensorRef};
 
+/// A last axis that is longer than this, and than the one before it, counts candidates and not their numbers.
+const LONGEST_RECORD: usize = 1024;
+
 named_enum! {
     /// What a record of coordinates starts with.
     #[derive(Default)]
@@ -111,6 +114,12 @@ pub fn records_of(coords: &TensorRef, format: CoordinateFormat, stride: Option<u
         }
         (&[.., len], Some(stride)) if len != stride => {
             fail!(InvalidArgument, "`options.stride` must be the last axis of `coords`, {dims}, but is {stride}")
+        }
+        (&[.., rows, len], None) if len > LONGEST_RECORD && (needed..len).contains(&rows) => {
+            fail!(
+                InvalidArgument,
+                "`coords` must have a record in each row, but {dims} looks transposed, as YOLO's output is"
+            )
         }
         _ => coords.dims.last().copied().unwrap_or(1),
     };

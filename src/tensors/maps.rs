@@ -11,10 +11,11 @@ use super::sink::{NO_CLASS, Store};
 use super::warped::Warped;
 use crate::array::Element;
 use crate::error::{Result, fail};
-use crate::geometry::Rect;
+use crate::geometry::{Rect, Size};
 use crate::kernel::warp::Warp;
 use crate::kernel::weights::{Convention, Filter, PlacedAxis, centred_in, float_tables, touched_by};
-use crate::tensor::TensorRef;
+use crate::limits;
+use crate::tensor::{Dims, TensorRef};
 use crate::transform::Transform;
 
 /// How a map is sampled.
@@ -122,6 +123,7 @@ impl<'a> Resampler<'a> {
     /// Describes [`map_to_source`], or one of its reductions.
     pub fn to_source(mapping: &Mapping, tensor: &TensorRef<'a>, options: &MapOptions, store: Store) -> Result<Self> {
         let (convention, axes) = (options.convention()?, mapping.checked_axes()?);
+        check_channels_first(tensor, mapping.size)?;
         let gives_labels = store == Store::Argmax || store.dtype().is_for_labels();
         let fill = options.fill.unwrap_or(if gives_labels { NO_CLASS.into() } else { 0.0 });
         let job = Job::new(tensor, mapping.source, options.filter, store, fill)?;
@@ -195,6 +197,19 @@ impl<'a> Resampler<'a> {
         });
         separable(job, convention, &placed, Some(&placed))
     }
+}
+
+/// Refuses a map of `[..., h, w, C]`. It has the shape of the model's input, of `size`, one axis too early.
+fn check_channels_first(map: &TensorRef, size: Size) -> Result<()> {
+    let stretch = |height: usize, width: usize| (height * size.width) as f64 / (width * size.height) as f64;
+    if let [.., first @ (16..=limits::SIDE), second @ ..=limits::SIDE, last @ ..=limits::SIDE] = *map.dims
+        && stretch(first, second) == 1.0
+        && !(0.5..=2.0).contains(&stretch(second, last))
+    {
+        let (name, dims) = (map.name, Dims(map.dims));
+        fail!(InvalidArgument, "{name}.dims must be [..., h, w], but {dims} looks like [..., h, w, C]; transpose it");
+    }
+    Ok(())
 }
 
 /// Cells for each pixel, where the first and the last of `cells` lie on those of `pixels`.

@@ -9,7 +9,7 @@ use crate::array::{Element, shaped_array, with_tensor};
 use crate::buffer::{Output, check_holds};
 use crate::error::Result;
 use crate::memory::Scratch;
-use crate::tensor::TensorRef;
+use crate::tensor::{DType, TensorRef};
 
 /// [`interpolate`](crate::interpolate), [`map_to_source`](crate::map_to_source) or
 /// [`map_from_source`](crate::map_from_source), for a tensor that is read and written in pieces.
@@ -42,6 +42,11 @@ impl Resampler<'_> {
     /// The result's dims.
     pub fn dims(&self) -> &[usize] {
         &self.job.dims
+    }
+
+    /// The result's element type.
+    pub fn dtype(&self) -> DType {
+        self.job.store.dtype()
     }
 
     /// Writes every element of the result.

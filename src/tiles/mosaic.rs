@@ -86,7 +86,8 @@ impl Mosaic {
         self.strip.dims()
     }
 
-    /// Describes the resize of a tile of any resolution to its window. The result is float32, ready to be blended.
+    /// Describes the resize of a tile of any resolution to its window. The result is float32, ready to be blended,
+    /// but a nearest filter leaves labels in their type.
     pub fn resizer<'a>(
         &self,
         window: Rect,
@@ -99,7 +100,8 @@ impl Mosaic {
         if given.bands != self.options.channels {
             fail!(InvalidArgument, "{}.dims must be [{}, h, w], but are {given}", tile.name, self.options.channels);
         }
-        Resampler::interpolate(tile, size, options, Store::Values(DType::Float32))
+        let dtype = if tile.dtype.is_for_labels() && options.filter.is_nearest() { tile.dtype } else { DType::Float32 };
+        Resampler::interpolate(tile, size, options, Store::Values(dtype))
     }
 
     /// Refuses a tile that is not the size of its window. A larger one may be padded, or at a finer resolution.

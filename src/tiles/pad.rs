@@ -72,7 +72,12 @@ impl<'a> Padding<'a> {
     /// For an image of `[C, H, W]`.
     pub fn of_image(image: &TensorRef<'a>, size: Size, options: &PadOptions) -> Result<Self> {
         let element = PadElement::new("options.image_value", options.image_value, image.dtype)?;
-        Self::new(image, RasterShape::of_tensor(image, Axes::Three)?, size, options.mode, element)
+        let shape = RasterShape::of_tensor(image, Axes::Three)?;
+        // A tile at the edge of a raster may be narrow, so only a shape that could be a photo's is doubted.
+        if shape.bands > 15 && shape.size.width <= 4 {
+            image.check_channels_first()?;
+        }
+        Self::new(image, shape, size, options.mode, element)
     }
 
     /// For the mask of this image.

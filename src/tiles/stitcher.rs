@@ -12,7 +12,8 @@ use crate::buffer::InputOutput;
 use crate::error::{Result, fail};
 use crate::geometry::{Rect, Size};
 use crate::memory::Scratch;
-use crate::tensors::{InterpolateOptions, Store};
+use crate::tensor::DType;
+use crate::tensors::{InterpolateOptions, Resampler, Store};
 
 /// Finished rows of a [`Stitcher`].
 #[derive(Clone, Debug, PartialEq)]
@@ -99,10 +100,17 @@ impl Stitcher {
         tile: &ArrayRef<T, D>,
         options: &InterpolateOptions,
     ) -> Result<()> {
-        let resized: Array<f32, D> = with_tensor("tile", tile, |tile| {
+        with_tensor("tile", tile, |tile| {
             let resizer = self.mosaic.resizer(window, tile, options)?;
-            shaped_array(resizer.dims(), |output| resizer.write(output, &mut self.scratch))
-        })?;
+            match resizer.dtype() {
+                DType::Float32 => self.add_from::<f32, D>(window, &resizer),
+                _ => self.add_from::<T, D>(window, &resizer),
+            }
+        })
+    }
+
+    fn add_from<T: Element, D: Dimension>(&mut self, window: Rect, resizer: &Resampler) -> Result<()> {
+        let resized: Array<T, D> = shaped_array(resizer.dims(), |output| resizer.write(output, &mut self.scratch))?;
         self.add(window, &resized)
     }
 

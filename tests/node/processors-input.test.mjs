@@ -60,6 +60,7 @@ test('frames with no rate are refused by each class that picks by time, and take
 
 test('a keyword argument that would change nothing is refused by name', async () => {
   for (const [config, kwargs] of [
+    [of('ViT'), { do_normalise: false }],
     [of('ViT'), { max_num_patches: 9 }],
     [of('ViT'), { doResize: false }],
     [of('Segformer'), { do_center_crop: true }],

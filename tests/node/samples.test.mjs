@@ -127,6 +127,9 @@ test('other coordinates and pixels are refused by name, unless nothing moves', a
     [{ target: [{ bbox: [0, 0, 1, 1] }] }, /^target\[0\]\.bbox would/],
     [{ objects: { boxes: [0, 0, 1, 1] } }, /^objects\.boxes would/],
     [{ gt_masks: [row(1, 0, 0)] }, /^gt_masks would/],
+    [{ boundingBoxes: [0, 0, 1, 1] }, /^boundingBoxes would/],
+    [{ flow: { data: new Float32Array(6), dims: [1, 3, 2] } }, /^flow would/],
+    [{ photo: { data: new Uint8Array(12), width: 3, height: 1 } }, /^photo would/],
     [{ depth: row(1, 0, 0) }, /^depth would be left behind.* in masks/],
     [{ target: row(1, 0, 0) }, /^target would/],
   ]) {

@@ -68,10 +68,16 @@ test("a scaler passes its raster's nodata through, and forgets it in the next fi
   assert.deepEqual(scaler.merge(other).stateDict().max, [[[[9]]]]);
 });
 
-test('a fit refuses axes that keep rows or columns, a list of rasters, and a read of another size', async () => {
+test('a fit of several rasters leaves out the nodata of each, and no other', async () => {
+  const rasters = [row(Int16Array.of(0, 6), 0), row(Int16Array.of(-9999, 0), -9999), row(Int16Array.of(0))];
+  const { options, state } = (await new Scaler().fit(rasters)).toJSON();
+  assert.deepEqual([options.nodata, state.count, state.mean], ['NaN', [3], [2]]);
+  assert.equal((await new Scaler().fit([rasters[1], rasters[1]])).toJSON().options.nodata, -9999);
+});
+
+test('a fit refuses axes that keep rows or columns, and a read of another size', async () => {
   const raster = row(Uint8Array.of(1, 2));
   await fails(() => new Scaler({ axes: [1, 2] }).fit(raster), 'invalid-argument', /axes must have 2 and 3/);
-  await fails(() => new Scaler().fit([raster]), 'invalid-argument', /fit a scaler to each and merge/);
   const short = { ...raster, read: () => raster.read({ x: 0, y: 0, width: 1, height: 1 }) };
   await fails(() => new Scaler().fit(short), 'invalid-argument', /raster\.read\(\)\.dims must be \[1, 1, 2\]/);
 });

@@ -107,3 +107,9 @@ test('masks are padded too, also in a target, and another tensor of the same siz
   );
   await fails(() => padTo({ image, depth: image }, size), 'invalid-argument', /^depth would be left behind/);
 });
+
+test('a photo with its channels last is refused, and a narrow tile of many bands is not', async () => {
+  const padded = (...dims) => padTo({ image: { data: new Uint8Array(dims[0] * dims[1] * dims[2]), dims } }, 64);
+  await fails(() => padded(48, 64, 3), 'invalid-argument', /looks like \[H, W, C\]/);
+  assert.deepEqual(padded(13, 64, 3).image.dims, [13, 64, 64]);
+});

@@ -122,7 +122,10 @@ test('an overview is made of a raster that is wider or taller than a picture may
 
 test('a tensor with its channels last is no raster', async () => {
   const tensor = { data: new Uint8Array(30 * 40 * 3), dims: [30, 40, 3] };
-  await fails(() => rasterFromTensor(tensor), 'invalid-argument', /looks like \[H, W, C\]/);
+  for (const dims of [tensor.dims, [20, 30, 6]]) {
+    await fails(() => rasterFromTensor({ ...tensor, dims }), 'invalid-argument', /looks like \[H, W, C\]/);
+  }
+  assert.equal(rasterFromTensor({ ...tensor, dims: [100, 6, 6] }).bands, 100);
 });
 
 test("a photo's raster has its red, green and blue", async () => {
@@ -175,6 +178,9 @@ test('tiles of labels are joined, and never blended', async () => {
     stitcher.add({ x, y: 0, width: 2, height: 1 }, { data: BigInt64Array.from(labels), dims: [1, 1, 2] });
   add(0, 3n, 0n);
   await fails(() => add(1, 10n, 7n), 'invalid-argument', /int64 labels that differ.*add the logits/);
+  const coarse = { data: Int32Array.of(10), dims: [1, 1, 1] };
+  const addCoarse = () => stitcher.add({ x: 1, y: 0, width: 2, height: 1 }, coarse, { filter: 'nearest-exact' });
+  await fails(addCoarse, 'invalid-argument', /int32 labels that differ/);
   add(1, 0n, 8n);
   equal(stitcher.result().data, [3, 0, 8]);
 });

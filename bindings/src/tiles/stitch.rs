@@ -106,7 +106,7 @@ pub fn resize_tile(
         ..InterpolateOptions::default()
     };
     let resizer = mosaic.resizer(window, &tile.view()?, &options)?;
-    let mut output = allocate.result_of(resizer.dims())?;
+    let mut output = allocate.typed_result_of(resizer.dims(), resizer.dtype())?;
     Ok(with_scratch(|scratch| resizer.write(&mut output, scratch))?)
 }
 

@@ -95,8 +95,8 @@ def _check_is_for_levels(step: Any) -> None:
     peak = step.max_pixel_value
     if peak > 256 or suits_unit_range(numbers(step.mean) * peak, numbers(step.std) * peak):
         raise Refusal(
-            f"has max_pixel_value={peak}, so the scale of its input is ambiguous; start the pipeline with the "
-            "A.ToFloat(max_value=...) that makes that input from 8-bit levels"
+            f"has max_pixel_value={peak}, so the scale of its input is ambiguous; if white is {peak} there, "
+            f"start the pipeline with A.ToFloat(max_value=255 / {peak}), which makes that from 8-bit levels"
         )
 
 

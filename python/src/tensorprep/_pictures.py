@@ -65,8 +65,8 @@ def _takes_only_floats(steps: list[Step], color: Color | None) -> bool:
         if READERS.get(step.key) is _torchvision.normalize and draft.dtype == "uint8":
             if not suits_unit_range(step.value.mean, step.value.std):
                 raise ExportError(
-                    f"{step.name} (at {step.place}) is fed floats whose scale is ambiguous; start the pipeline with "
-                    "v2.ToDtype(torch.float32) if they are from 0 to 255, and add scale=True if they are from 0 to 1"
+                    f"{step.name} (at {step.place}) is fed floats whose scale is ambiguous; put the conversion that "
+                    "your code does first: v2.ToDtype(torch.float32) for 0 to 255, with scale=True for 0 to 1"
                 )
             return True
         step.read(READERS, draft)

@@ -165,7 +165,7 @@ impl StatelessScaler {
                 percentiles.is_some() && !self.uses_percentiles(),
                 "a `normtype` of 'percentile' or 'robust'",
             ),
-            ("fill", fill.is_some() && nodata.is_none(), "a `nodata`"),
+            ("fill", fill.is_some() && nodata.is_none(), "a `nodata`, such as a raster's"),
             ("along", along.is_some() && axes.is_some(), "`axes` to be left out"),
         ];
         match unused.iter().find(|(_, is_unused, _)| *is_unused) {
