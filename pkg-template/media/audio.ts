@@ -18,7 +18,7 @@ import { firstTrack, openFile } from './file.js';
  * ```
  */
 export interface ReadAudioOptions {
-  /** In seconds from the sound's first sample. Default 0. */
+  /** In seconds of sound from its first sample, so a pause in a recording does not count. Default 0. */
   start?: number;
   /** On the same clock. By default, and at the latest, the sound's own end. */
   end?: number;
@@ -27,7 +27,7 @@ export interface ReadAudioOptions {
 }
 
 /**
- * Decodes the sound of an audio or video file, at its own rate, with an array for each channel.
+ * Decodes the sound of an audio or video file as PyAV does, at its own rate, with an array for each channel.
  *
  * @example
  * ```ts browser
@@ -49,16 +49,10 @@ export async function readAudio(
     // What lies before the time 0 only primes the decoder.
     const played = (await headers.span?.(track)) ?? { start: 0, end: Infinity };
     const origin = Math.max(played.start, await track.getFirstTimestamp());
-    const duration = Math.min(played.end, await track.computeDuration()) - origin;
-    if (start > 0 && start >= duration) {
-      throw new TensorprepError(
-        'invalid-argument',
-        `options.start is ${start}, but the sound ends at ${duration} seconds`,
-      );
-    }
-    await checkReadable(track, Math.min(end, duration) - start);
+    const duration = Math.min(played.resume ? Infinity : played.end, await track.computeDuration()) - origin;
+    await checkReadable(track, Math.max(0, Math.min(end, duration) - start));
 
-    const sound = await decodeSound(track, { start: origin + start, end: Math.min(origin + end, played.end) });
+    const sound = await decodeSound(track, played, { start, end });
     input.dispose();
     return sound;
   });

@@ -1,66 +1,35 @@
 // A file's bytes, from a Blob or from a server: for mediabunny, and for the few headers that we read ourselves.
-import { BlobSource, UrlSource, type Source } from 'mediabunny';
-import { unlessAborted } from '../runtime/abort.js';
-import { causedBy, classOf, mustBe } from '../runtime/error.js';
+import { BlobSource, CustomSource, type Source } from 'mediabunny';
+import { TensorprepError, classOf, describe, mustBe } from '../runtime/error.js';
+import { ServerFile } from './server-file.js';
 
 /** Headers lie close together, so they are read in blocks. */
 const BLOCK_BYTES = 1 << 16;
-/** The most that is cached of a file on a server. It is mediabunny's default for a Blob. */
-const CACHE_BYTES = 8 << 20;
-/** The seconds before each new try at a failed request. mediabunny would otherwise try for ever. */
-const RETRY_DELAYS = [0.5, 2];
+
+/** Bytes that mediabunny is shown in place of the file's own. */
+export interface Patch {
+  start: number;
+  bytes: Uint8Array<ArrayBuffer>;
+}
 
 export class FileBytes {
+  readonly size: number;
   #block = { start: 0, bytes: new ArrayBuffer(0) };
 
-  private constructor(
-    readonly source: Source,
-    readonly size: number,
-    private readonly slice: (start: number, end: number) => Promise<Blob> | Blob,
-  ) {}
+  private constructor(private readonly file: Blob | ServerFile) {
+    this.size = file.size;
+  }
 
   static async of(file: Blob | string | URL, signal?: AbortSignal): Promise<FileBytes> {
     const kind = classOf(file);
-    if (kind === 'Blob' || kind === 'File') return FileBytes.ofBlob(file as Blob);
+    if (kind === 'Blob' || kind === 'File') return new FileBytes(file as Blob);
     if (kind !== 'String' && kind !== 'URL') throw mustBe('file', 'a Blob, a File or a URL', file);
-    const url = String(file);
-    try {
-      return await FileBytes.ofUrl(url, signal);
-    } catch (cause) {
-      signal?.throwIfAborted();
-      const hint = cause instanceof TypeError ? ' (a server on another origin must allow that by CORS)' : '';
-      throw causedBy(cause, 'decode', `file could not be fetched from '${url.slice(0, 200)}'${hint}`);
-    }
+    return new FileBytes(await ServerFile.open(checkUrl(String(file)), signal));
   }
 
-  private static async ofUrl(url: string, signal?: AbortSignal): Promise<FileBytes> {
-    const first = await fetchRange(url, 0, BLOCK_BYTES, signal);
-    const head = await first.blob();
-    // A server that takes no ranges has sent it all.
-    if (first.status !== 206) return FileBytes.ofBlob(head);
-
-    const slice = async (start: number, end: number): Promise<Blob> => {
-      const part = end <= head.size ? head.slice(start, end) : await (await fetchRange(url, start, end, signal)).blob();
-      // A server may send less than it was asked for.
-      return part.size && part.size < end - start ? new Blob([part, await slice(start + part.size, end)]) : part;
-    };
-    const source = new UrlSource(url, {
-      maxCacheSize: CACHE_BYTES,
-      getRetryDelay: (failures) => RETRY_DELAYS[failures - 1] ?? null,
-      handleUnhandledError: ignore,
-    });
-    try {
-      return new FileBytes(source, await unlessAborted(signal, () => source.getSize()), slice);
-    } catch (error) {
-      // Freeing its only reference ends its requests.
-      source.ref().free();
-      throw error;
-    }
-  }
-
-  private static ofBlob(blob: Blob): FileBytes {
-    const source = new BlobSource(blob, { handleUnhandledError: ignore });
-    return new FileBytes(source, blob.size, (start, end) => blob.slice(start, end));
+  /** Runs a call that reads the file, so that its abort ends any wait for a server. */
+  reading<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+    return this.file instanceof ServerFile ? this.file.reading(signal, task) : task();
   }
 
   /** A few bytes from `start`, or fewer at the end of the file. */
@@ -68,10 +37,30 @@ export class FileBytes {
     const end = Math.min(start + length, this.size);
     if (end <= start) return new DataView(new ArrayBuffer(0));
     if (start < this.#block.start || end > this.#block.start + this.#block.bytes.byteLength) {
-      const blob = await this.slice(start, Math.min(start + BLOCK_BYTES, this.size));
-      this.#block = { start, bytes: await blob.arrayBuffer() };
+      this.#block = { start, bytes: await this.#slice(start, Math.min(start + BLOCK_BYTES, this.size)) };
     }
     return new DataView(this.#block.bytes.slice(start - this.#block.start, end - this.#block.start));
+  }
+
+  async #slice(start: number, end: number): Promise<ArrayBuffer> {
+    if (!(this.file instanceof ServerFile)) return this.file.slice(start, end).arrayBuffer();
+    const block = new Uint8Array(end - start);
+    await this.file.send(start, end, (bytes, at) => block.set(bytes, at - start));
+    return block.buffer;
+  }
+
+  /** The patches must be in the file's order. */
+  source(patches: readonly Patch[] = []): Source {
+    const { file } = this;
+    if (!(file instanceof ServerFile)) {
+      return new BlobSource(patchedBlob(file, patches), { handleUnhandledError: ignore });
+    }
+    return new CustomSource({
+      getSize: () => file.size,
+      read: (start, end) => streamOf(file, start, end, patches),
+      prefetchProfile: 'network',
+      handleUnhandledError: ignore,
+    });
   }
 }
 
@@ -80,11 +69,46 @@ export function textOf(view: DataView): string {
   return new TextDecoder('latin1').decode(view);
 }
 
-async function fetchRange(url: string, start: number, end: number, signal?: AbortSignal): Promise<Response> {
-  const response = await fetch(url, { headers: { Range: `bytes=${start}-${end - 1}` }, signal });
-  if (!response.ok) throw new Error(`the server answered with status ${response.status}`);
-  return response;
+/** In Node a path is no URL, and neither Node nor a page can fetch one of `file:`. */
+function checkUrl(url: string): string {
+  try {
+    if (!/^(file|[a-z]):/i.test(new Request(url).url)) return url;
+  } catch {
+    // It is refused below.
+  }
+  const remedy = "for a file on disk pass a File, or in Node await openAsBlob(path) of 'node:fs'";
+  throw new TensorprepError('invalid-argument', `file is ${describe(url)}, which is no URL to fetch; ${remedy}`);
 }
 
-/** A read ahead may fail when nobody waits for it. If its bytes are needed later, that read fails too. */
+function patchedBlob(blob: Blob, patches: readonly Patch[]): Blob {
+  if (patches.length === 0) return blob;
+  const ends = [0, ...patches.map(({ start, bytes }) => start + bytes.length)];
+  const parts = patches.flatMap(({ start, bytes }, index) => [blob.slice(ends[index], start), bytes]);
+  return new Blob([...parts, blob.slice(ends.at(-1))]);
+}
+
+function streamOf(file: ServerFile, start: number, end: number, patches: readonly Patch[]): ReadableStream<Uint8Array> {
+  const cancelled = new AbortController();
+  return new ReadableStream({
+    start(controller) {
+      const take = (bytes: Uint8Array, at: number) => {
+        for (const patch of patches) {
+          const part = patch.bytes.subarray(
+            Math.max(0, at - patch.start),
+            Math.max(0, at + bytes.length - patch.start),
+          );
+          if (part.length) bytes.set(part, Math.max(0, patch.start - at));
+        }
+        controller.enqueue(bytes);
+      };
+      file
+        .send(start, end, take, cancelled.signal)
+        .then(() => controller.close())
+        .catch((error) => controller.error(error));
+    },
+    cancel: () => cancelled.abort(),
+  });
+}
+
+/** A read ahead may fail when nobody waits for it. If its bytes are needed later, they are asked for again. */
 function ignore(): void {}

@@ -1,14 +1,17 @@
 // Decoding the frames of a clip.
-import { VideoSampleSink, type InputVideoTrack, type VideoSample } from 'mediabunny';
+import type { InputVideoTrack, VideoSample } from 'mediabunny';
 import { onAbort, unlessAborted } from '../runtime/abort.js';
 import { TensorprepError } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import { LazyClip, type ReadFrames, type Visit } from '../sources/lazy-clip.js';
 import type { Picture } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
+import type { FileBytes } from './bytes.js';
 import { unreadableFile } from './file.js';
-import { FrameReader, type Look } from './frame.js';
+import { FrameReader } from './frame.js';
+import type { Look } from './look.js';
 import type { DecodeOptions, Picked } from './pick.js';
+import { createSink } from './sink.js';
 import type { Timeline } from './timeline.js';
 
 /** How far a decoder's rounding may move a frame's time. */
@@ -16,6 +19,7 @@ const SLACK_MICROSECONDS = 100;
 
 /** A video track, as its clips see it. */
 export interface Footage extends Timeline {
+  bytes: FileBytes;
   track: InputVideoTrack;
   size: Size;
   look: Look;
@@ -46,7 +50,7 @@ export class FileClip extends LazyClip {
     let isReading = false;
     const read: ReadFrames = (name, positions, visit) => {
       isReading = true;
-      return this.#read(name, positions, visit);
+      return this.#footage.bytes.reading(signal, () => this.#read(name, positions, visit));
     };
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
@@ -62,12 +66,13 @@ export class FileClip extends LazyClip {
   async #read(name: string, positions: readonly number[], visit: Visit): Promise<void> {
     const { signal, onProgress } = this.#options;
     const { track, packetTimes, look } = this.#footage;
+    const sink = await createSink(track, look);
     signal?.throwIfAborted();
     const wanted = this.#inFileOrder(positions);
     for (const [index] of wanted) if (packetTimes[index] === packetTimes[index + 1]) throw sharesTime(index);
 
     // Given rising times, mediabunny decodes each group of pictures once, and keeps at most four frames waiting.
-    const samples = new VideoSampleSink(track).samplesAtTimestamps(wanted.map(([index]) => packetTimes[index]));
+    const samples = sink.samplesAtTimestamps(wanted.map(([index]) => packetTimes[index]));
     // Ending the iterator closes those frames and the decoder, and wakes a pending `next`.
     const stopListening = signal && onAbort(signal, () => void samples.return());
     const reader = new FrameReader(look);
@@ -75,7 +80,7 @@ export class FileClip extends LazyClip {
     try {
       for (const [index, itsPositions] of wanted) {
         const failed = (cause: unknown) => Promise.reject(unreadableFile(cause, `frame ${index} could not be decoded`));
-        const frame = await nextFrame(samples).catch(failed);
+        const frame = await nextFrame(samples).catch((cause) => (signal?.aborted ? undefined : failed(cause)));
         try {
           signal?.throwIfAborted();
           if (!frame) throw withoutKeyFrame(index);

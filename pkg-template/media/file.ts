@@ -16,7 +16,7 @@ import {
 } from 'mediabunny';
 import { onAbort } from '../runtime/abort.js';
 import { TensorprepError, causedBy } from '../runtime/error.js';
-import { FileBytes } from './bytes.js';
+import { FileBytes, type Patch } from './bytes.js';
 import { readHeaders } from './headers/index.js';
 import type { Headers } from './headers/types.js';
 
@@ -27,17 +27,26 @@ const FORMATS = [MP4, QTFF, MATROSKA, WEBM, WAVE, OGG, FLAC, MP3, ADTS, MPEG_TS]
 export async function openFile<T>(
   file: Blob | string | URL,
   signal: AbortSignal | undefined,
-  use: (input: Input, headers: Headers) => Promise<T>,
+  use: (input: Input, headers: Headers, bytes: FileBytes) => Promise<T>,
 ): Promise<T> {
   signal?.throwIfAborted();
   const bytes = await FileBytes.of(file, signal);
-  const input = new Input({ source: bytes.source, formats: FORMATS });
+  const inputOf = (patches?: Patch[]) => new Input({ source: bytes.source(patches), formats: FORMATS });
+  let input = inputOf();
   // That ends requests, closes decoders and their samples, and makes whatever is pending fail.
   const stopListening = signal && onAbort(signal, () => input.dispose());
   try {
     signal?.throwIfAborted();
     if (bytes.size === 0) throw new TensorprepError('decode', 'file is empty');
-    const result = await use(input, await readHeaders(bytes, input));
+    const result = await bytes.reading(signal, async () => {
+      const headers = await readHeaders(bytes, input);
+      signal?.throwIfAborted();
+      if (headers.patches?.length) {
+        input.dispose();
+        input = inputOf(headers.patches);
+      }
+      return use(input, headers, bytes);
+    });
     signal?.throwIfAborted();
     return result;
   } catch (cause) {
@@ -57,7 +66,7 @@ export function unreadableFile(cause: unknown, failure = 'file could not be read
   return new TensorprepError('decode', `file is not of a format that can be read, which are ${formats}`, { cause });
 }
 
-/** The first of some tracks, as Python's readers take it. It must be in a codec that can be decoded here. */
+/** The first of some tracks, as PyAV's `decode(video=0)` takes it. It must be in a codec that can be decoded here. */
 export async function firstTrack<T extends InputTrack>(
   input: Input,
   kind: 'video' | 'audio',

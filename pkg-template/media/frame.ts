@@ -1,43 +1,14 @@
 // A decoded frame as PyAV would give it: in the colours of its file, and with square pixels.
-import type { InputVideoTrack } from 'mediabunny';
 import inlined from '../generated/media-inlined.js';
 import * as glue from '../generated/media.js';
 import { OwnBuild, callFrames } from '../runtime/core.js';
+import { TensorprepError } from '../runtime/error.js';
 import { allocate } from '../runtime/tensor.js';
-import { fromFrame, type ColorTags, type Picture, type WriteRect } from '../sources/picture.js';
+import { MATRICES, fromFrame, type Picture, type WriteRect } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
-import type { Headers, Siting } from './headers/types.js';
+import type { Look } from './look.js';
 
 const wasm = new OwnBuild(glue, inlined);
-
-/** How a track's frames are to be read. */
-export interface Look {
-  tags: ColorTags;
-  siting: Siting;
-  turns: number;
-  flip: boolean;
-}
-
-export async function readLook(track: InputVideoTrack, headers: Headers): Promise<Look> {
-  // VP8 has only BT.601 in limited range, and FFmpeg ignores a container that says otherwise.
-  const { matrix, fullRange } = (await track.getCodec()) === 'vp8' ? {} : await track.getColorSpace();
-  return {
-    tags: { matrix: matrix ?? 'smpte170m', fullRange: fullRange ?? false, transfer: null },
-    siting: await readSiting(track, headers),
-    turns: (await track.getRotation()) / 90,
-    flip: await track.getFlip(),
-  };
-}
-
-/** FFmpeg's decoders of H.264, H.265 and AV1 go by the stream, and the others by the container. */
-async function readSiting(track: InputVideoTrack, headers: Headers): Promise<Siting> {
-  const codec = await track.getCodec();
-  if (codec === 'avc' || codec === 'hevc') return 'left';
-  // The sixth field of AV1's codec string ends in its chroma sample position.
-  const position = codec === 'av1' ? (await track.getCodecParameterString())?.split('.')[5]?.at(-1) : undefined;
-  if (position === '1' || position === '2') return position === '1' ? 'left' : 'top-left';
-  return (await headers.siting?.(track)) ?? 'center';
-}
 
 /** Reads the frames of one call. Each picture is valid until the next is asked for. */
 export class FrameReader {
@@ -47,7 +18,8 @@ export class FrameReader {
 
   async picture(name: string, frame: VideoFrame, yuv: YuvOptions): Promise<Picture> {
     const { tags, turns, flip } = this.look;
-    const stored = fromFrame(name, frame, yuv, tags);
+    checkFrame(frame, this.look, yuv);
+    const stored = fromFrame(name, frame, remainingOptions(frame, this.look, yuv), tags);
     const { description, content } = interpolatesChroma(stored) ? await this.#asRgba(stored, frame) : stored;
     return { name, content, description: { ...description, turns, flip, display: undefined } };
   }
@@ -71,4 +43,64 @@ export class FrameReader {
 /** Whether PyAV converts it in another way than the frame pass does. A GPU's NV12 stands for I420. */
 function interpolatesChroma({ description: { format = '', height } }: Picture): boolean {
   return /^(i42.a?|nv12)$/.test(format) ? height % 2 === 1 : format.startsWith('i4');
+}
+
+/** Refuses a frame from which PyAV's cannot be made. */
+function checkFrame({ format, visibleRect }: VideoFrame, look: Look, yuv: YuvOptions): void {
+  const { stored, hasSquarePixels, bitDepth, otherMatrix } = look;
+  if (otherMatrix !== undefined && !yuv.matrix) {
+    const remedy = 'convert it to BT.709 with ffmpeg, or pass the nearest as options.matrix';
+    throw unsupported(
+      `file's matrix is number ${otherMatrix} of H.273, and none of BT.601, BT.709 and BT.2020`,
+      remedy,
+    );
+  }
+  if (bitDepth > 8 && !/P1[02]$/.test(format ?? '')) {
+    const cause = `file has ${bitDepth} bits a sample, which this browser's decoder does not hand over`;
+    throw unsupported(cause, 'convert it with ffmpeg -pix_fmt yuv420p');
+  }
+  if (!hasSquarePixels && (visibleRect!.width !== stored.width || visibleRect!.height !== stored.height)) {
+    const cause = "file's pixels are not square, and this browser's decoder rescales them";
+    throw unsupported(cause, 'convert it with ffmpeg -vf setsar=1');
+  }
+}
+
+/** What is left of the caller's options once the decoder has done its own conversion, if any. */
+function remainingOptions({ format, colorSpace }: VideoFrame, look: Look, yuv: YuvOptions): YuvOptions {
+  const { tags, stored, isMatrixInStream } = look;
+  if (tags.matrix === 'rgb') return yuv;
+  if (/^(I4|NV12)/.test(format ?? '')) {
+    // No browser guesses full range, so it has stretched the samples, as WebKit asks VideoToolbox to.
+    if (!colorSpace.fullRange || tags.fullRange) return yuv;
+    if (yuv.fullRange) throw cannotApply('fullRange');
+    return { ...yuv, fullRange: true };
+  }
+
+  // Firefox 153 leaves YUV's tags on what it has converted. It takes all for limited range, and no tag for BT.709.
+  const isFirefoxRgb = format !== null && colorSpace.matrix !== null && colorSpace.matrix !== 'rgb';
+  const own = MATRICES[tags.matrix!];
+  const used = isFirefoxRgb ? { matrix: isMatrixInStream ? own : 'bt709', fullRange: false } : { ...tags, matrix: own };
+  for (const key of ['matrix', 'fullRange'] as const) {
+    if (yuv[key] !== undefined && yuv[key] !== used[key]) throw cannotApply(key);
+  }
+  const converts = "this browser's decoder converts its frames to RGB";
+  if ((yuv.matrix ?? own) !== used.matrix) {
+    throw unsupported(`file names no matrix, and ${converts} by BT.709`, 'tag it with ffmpeg -colorspace smpte170m');
+  }
+  if ((yuv.fullRange ?? tags.fullRange) !== used.fullRange) {
+    throw unsupported(`file is in full range, and ${converts} as limited`, 'convert it with -vf scale=out_range=tv');
+  }
+  if (stored.height % 2) {
+    throw unsupported(`file has an odd height, and ${converts} unlike PyAV`, 'crop it to an even one with ffmpeg');
+  }
+  return {};
+}
+
+function cannotApply(option: keyof YuvOptions): TensorprepError {
+  const cause = `options.${option} cannot be applied to frames that this browser's decoder has already converted`;
+  return unsupported(cause, 'leave it out, and tag the file with ffmpeg');
+}
+
+function unsupported(cause: string, remedy: string): TensorprepError {
+  return new TensorprepError('unsupported', `${cause}; ${remedy}`);
 }

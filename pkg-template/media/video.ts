@@ -1,13 +1,14 @@
-import type { InputVideoTrack } from 'mediabunny';
 import { checkSignal } from '../runtime/abort.js';
 import { checkFunction, checkOptions } from '../runtime/arguments.js';
 import type { Size } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import type { LazyClip } from '../sources/lazy-clip.js';
 import { FileClip, type Footage } from './clip.js';
+import { readStreamHeader } from './codecs/index.js';
 import { firstTrack, openFile } from './file.js';
-import { readLook, type Look } from './frame.js';
+import { readLook, type Look } from './look.js';
 import { readPick, type DecodeOptions, type FramePick } from './pick.js';
+import { configure } from './sink.js';
 import { readTimeline } from './timeline.js';
 
 /**
@@ -98,8 +99,8 @@ export class Video extends Resource implements Size {
 }
 
 /**
- * Opens a video file, and lists its frames. A URL is read in ranges, if its server allows that. The `signal` is for
- * the opening alone.
+ * Opens a video file, and lists the frames of its first video track, which are those that PyAV decodes. A URL is read
+ * in ranges, if its server allows that. The `signal` is for the opening alone.
  *
  * @example
  * ```ts browser
@@ -110,15 +111,16 @@ export class Video extends Resource implements Size {
 export async function openVideo(file: Blob | string | URL, options?: { signal?: AbortSignal }): Promise<Video> {
   const { signal } = checkOptions(options, ['signal']);
   checkSignal(signal);
-  return openFile(file, signal, async (input, headers) => {
+  return openFile(file, signal, async (input, headers, bytes) => {
     const track = await firstTrack(input, 'video', await input.getVideoTracks());
-    const timeline = await readTimeline(track, await headers.span?.(track));
-    const look = await readLook(track, headers);
-    return new Video({ ...timeline, track, look, size: await uprightSize(track, look) });
+    const stream = await readStreamHeader(track);
+    const timeline = await readTimeline(track, await headers.span?.(track), stream.reordering);
+    const look = await readLook(track, headers, stream);
+    await configure(track, look);
+    return new Video({ ...timeline, bytes, track, look, size: uprightSize(look) });
   });
 }
 
-async function uprightSize(track: InputVideoTrack, { turns }: Look): Promise<Size> {
-  const [width, height] = [await track.getCodedWidth(), await track.getCodedHeight()];
+function uprightSize({ stored: { width, height }, turns }: Look): Size {
   return turns % 2 ? { width: height, height: width } : { width, height };
 }

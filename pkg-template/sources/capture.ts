@@ -4,7 +4,7 @@ import { callFrames } from '../runtime/core.js';
 import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
 import { MAX_BATCH, checkList } from '../runtime/lists.js';
 import { LazyClip } from './lazy-clip.js';
-import { fromFrame, fromPixels, type Held, type Picture } from './picture.js';
+import { fromFrame, fromPixels, isRgb, refuseYuvOptions, type Held, type Picture } from './picture.js';
 import type { Pixels, Source, YuvOptions } from './types.js';
 import { currentFrame } from './video.js';
 
@@ -20,6 +20,8 @@ const HEADER_BYTES = 1 << 20;
 /** A source, held until `close`. It closes only the copies that it made, never the caller's object. */
 export class Capture implements Held {
   readonly name: string;
+  /** A video file's frames are YUV, unless the browser has converted them. */
+  readonly #isVideoFile: boolean;
   #pixels?: Picture;
   #file?: Blob;
   #image?: Promise<VideoFrame | ImageBitmap>;
@@ -29,6 +31,7 @@ export class Capture implements Held {
   constructor(name: string, source: Source) {
     this.name = name;
     const kind = classOf(source);
+    this.#isVideoFile = kind === 'HTMLVideoElement' && !(source as HTMLVideoElement).srcObject;
     if (kind === 'Blob' || kind === 'File') this.#file = source as Blob;
     else if (/^(VideoFrame|HTMLVideoElement|HTMLImageElement)$/.test(kind) || SURFACE.test(kind)) {
       this.#image = Promise.resolve(snapshot(name, kind, source));
@@ -58,7 +61,10 @@ export class Capture implements Held {
       const { matrix = image.description.matrix, fullRange = image.description.fullRange } = yuv;
       return { ...image, description: { ...image.description, matrix, fullRange } };
     }
-    if ('displayWidth' in image) return fromFrame(this.name, image, yuv);
+    if ('displayWidth' in image) {
+      if (this.#isVideoFile && isRgb(image.format)) refuseYuvOptions(this.name, image, yuv);
+      return fromFrame(this.name, image, yuv);
+    }
     callFrames((core) => core.checkPictureSize(this.name, image.width, image.height));
     try {
       // A canvas would premultiply the bytes, and may add noise.

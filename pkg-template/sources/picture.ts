@@ -57,13 +57,18 @@ export function fromPixels(name: string, pixels: Pixels): Picture & { content: U
   return { name, description: { ...description, byteLength: content.length }, content };
 }
 
-const MATRICES: Record<string, Matrix> = {
+/** Ours, by the names of WebCodecs. */
+export const MATRICES: Record<string, Matrix> = {
   bt709: 'bt709',
   bt470bg: 'bt601',
   smpte170m: 'bt601',
   'bt2020-ncl': 'bt2020',
 };
 const READABLE = /^(I4(20|22|44)A?(P1[02])?|NV12|(RGB|BGR)[AX])$/;
+
+export function isRgb(format: VideoPixelFormat | null): boolean {
+  return /^(RGB|BGR)/.test(format ?? '');
+}
 
 /** All that is known of a frame's colours. */
 export type ColorTags = Pick<VideoColorSpace, 'matrix' | 'transfer' | 'fullRange'>;
@@ -80,17 +85,15 @@ export function fromFrame(
 ): Picture {
   const { format, visibleRect, rotation = 0, flip } = frame as VideoFrame & { rotation?: number; flip?: boolean };
   if (!format || !READABLE.test(format)) {
-    if (matrix === undefined && fullRange === undefined) return fromPixels(name, draw(name, frame));
-    const option = matrix ? 'matrix' : 'fullRange';
-    const message = `options.${option} cannot be applied to ${name}, whose planes the browser does not hand over`;
-    throw new TensorprepError('unsupported', `${message} (its format is ${format}); leave it out, or pass raw pixels`);
+    refuseYuvOptions(name, frame, { matrix, fullRange });
+    return fromPixels(name, draw(name, frame));
   }
   if (format.startsWith('I444') && mayBePlanarRgb(colorSpace, matrix)) return fromPixels(name, draw(name, frame));
   const description = {
     width: visibleRect!.width,
     height: visibleRect!.height,
     format: format.toLowerCase(),
-    // With no matrix, Python's readers and Chromium's own drawing both take BT.601.
+    // With no matrix, PyAV and Chromium's own drawing both take BT.601.
     matrix: matrix ?? MATRICES[colorSpace.matrix ?? ''] ?? 'bt601',
     fullRange: fullRange ?? colorSpace.fullRange ?? false,
     turns: rotation / 90,
@@ -98,6 +101,15 @@ export function fromFrame(
     display: { width: frame.displayWidth, height: frame.displayHeight },
   };
   return { name, description, content: frame };
+}
+
+/** For a frame whose YUV planes cannot be had. */
+export function refuseYuvOptions(name: string, { format }: VideoFrame, { matrix, fullRange }: YuvOptions): void {
+  if (matrix === undefined && fullRange === undefined) return;
+  const option = matrix ? 'matrix' : 'fullRange';
+  const message = `options.${option} cannot be applied to ${name}, whose planes the browser does not hand over`;
+  const remedy = 'leave it out, pass raw pixels, or read the file with openVideo';
+  throw new TensorprepError('unsupported', `${message} (its format is ${format}); ${remedy}`);
 }
 
 /**

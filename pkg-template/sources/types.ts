@@ -15,7 +15,7 @@ import type { Size } from '../runtime/geometry.js';
 export type Matrix = 'bt601' | 'bt709' | 'bt2020';
 
 /**
- * Corrects how a YUV source becomes RGB. Browsers guess or drop a video's colour tags, where Python reads them.
+ * Corrects how a YUV source becomes RGB. Browsers guess or drop a video's colour tags, where PyAV reads them.
  *
  * @example
  * ```ts
@@ -26,7 +26,7 @@ export type Matrix = 'bt601' | 'bt709' | 'bt2020';
  * ```
  */
 export interface YuvOptions {
-  /** Overrides the source's own matrix. Python's readers take BT.601 for untagged video. */
+  /** Overrides the source's own matrix. PyAV takes BT.601 for untagged video. */
   matrix?: Matrix;
   /** Overrides the source's own range: true if its samples use all of 0..255. */
   fullRange?: boolean;

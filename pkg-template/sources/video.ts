@@ -1,5 +1,8 @@
 // The current frame of a video element, as the element shows it.
 import { TensorprepError } from '../runtime/error.js';
+import { contextOf, paint } from './draw.js';
+import { isRgb } from './picture.js';
+import { isTurned } from './turned.js';
 
 /** How long to wait for the first frame of a video that has loaded, and how often to look. */
 const [FIRST_FRAME_MS, POLL_MS] = [5000, 5];
@@ -68,16 +71,21 @@ function notReady(name: string, { readyState }: HTMLVideoElement): TensorprepErr
 
 /**
  * Where frames have no `rotation`, they also lack the file's rotation and pixel aspect, which only drawing applies. So
- * the video is drawn if its shape shows that something was lost, or if the browser has converted the colours anyway.
+ * the video is drawn if something was lost, or if the browser has converted the colours anyway.
  */
 function asShown(frame: VideoFrame, video: HTMLVideoElement): VideoFrame {
+  if (Reflect.has(frame, 'rotation')) return frame;
   const { videoWidth, videoHeight, srcObject } = video;
   const { displayWidth, displayHeight, format, timestamp } = frame;
   const reshaped = displayWidth !== videoWidth || displayHeight !== videoHeight;
-  const convertedFile = !srcObject && /^(RGB|BGR)/.test(format ?? '');
-  if (Reflect.has(frame, 'rotation') || !(reshaped || convertedFile)) return frame;
-  frame.close();
-  const canvas = new OffscreenCanvas(videoWidth, videoHeight);
-  canvas.getContext('2d', { willReadFrequently: true })!.drawImage(video, 0, 0, videoWidth, videoHeight);
-  return new VideoFrame(canvas, { timestamp });
+  let isKept = false;
+  try {
+    isKept = !reshaped && (Boolean(srcObject) || !(isRgb(format) || isTurned(video, frame)));
+    if (isKept) return frame;
+    const context = contextOf(videoWidth, videoHeight);
+    paint(context, () => context.drawImage(video, 0, 0, videoWidth, videoHeight));
+    return new VideoFrame(context.canvas, { timestamp });
+  } finally {
+    if (!isKept) frame.close();
+  }
 }

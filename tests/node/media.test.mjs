@@ -1,9 +1,8 @@
 // What needs no browser: WAV files, and the errors that come before any decoding.
-import assert from 'node:assert/strict';
-import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { openVideo, readAudio } from 'tensorprep/media';
 import { equal, fails, same } from '../support/check.mjs';
+import { wavOf } from '../support/file-server.mjs';
 import { checkSound, mediaFile, sounds } from '../support/media-cases.mjs';
 
 const wav = await mediaFile('sound.wav');
@@ -24,10 +23,23 @@ test('start and end cut at the nearest samples, and an end past the sound is its
   }
 });
 
-test('a WAV that was written to a pipe, with no sizes, is read whole', async () => {
+test('a WAV that was streamed, with placeholders for its sizes, is read whole', async () => {
   const bytes = Buffer.from(await wav.arrayBuffer());
-  for (const at of [4, bytes.indexOf('data') + 4]) bytes.writeUInt32LE(2 ** 32 - 1, at);
+  for (const size of [0, 999_999_999, 2 ** 30, 2_000_000_000, 2 ** 31 - 1, 2 ** 32 - 1]) {
+    for (const outerSize of [size, Math.min(size + 36, 2 ** 32 - 1), 0, bytes.length - 8]) {
+      bytes.writeUInt32LE(outerSize, 4);
+      bytes.writeUInt32LE(size, bytes.indexOf('data') + 4);
+      const { data } = await readAudio(new Blob([bytes]));
+      for (const channel of [0, 1]) equal(data[channel], whole.data[channel], `sizes of ${outerSize} and ${size}`);
+    }
+  }
+});
+
+test("a WAV's outer size may be too small, and one with no samples is empty", async () => {
+  const bytes = Buffer.from(await wav.arrayBuffer());
+  bytes.writeUInt32LE(100, 4);
   equal((await readAudio(new Blob([bytes]))).data[1], whole.data[1]);
+  same((await readAudio(new Blob([wavOf(Buffer.alloc(0))]))).data[0].length, 0);
 });
 
 test('sound that is cut off says so', async () => {
@@ -48,30 +60,16 @@ test('sound that is cut off says so', async () => {
   }
 });
 
-/** Serves the WAV in ranges of at most 1,000 bytes, and answers only the first `count` requests. */
-async function stingyServer(t, count, onStall) {
-  const bytes = Buffer.from(await wav.arrayBuffer());
-  const server = createServer((request, response) => {
-    if (count-- <= 0) return onStall();
-    const first = Number(/\d+/.exec(request.headers.range)[0]);
-    const part = bytes.subarray(first, first + 1000);
-    response.writeHead(206, { 'content-range': `bytes ${first}-${first + part.length - 1}/${bytes.length}` }).end(part);
-  });
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  t.after(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}/`;
-}
-
-test('a server may send less than it is asked for', async (t) => {
-  equal((await readAudio(await stingyServer(t, Infinity))).data[1], whole.data[1]);
+test('files in a row, of which only the first would be read, are refused', async () => {
+  for (const name of ['sound.wav', 'sound.flac', 'sound.m4a', 'sound.webm', 'sound.ogg', 'video.mp4']) {
+    const file = await mediaFile(name);
+    await fails(() => readAudio(new Blob([file, file])), 'unsupported', /several .* files in a row.*ffmpeg/);
+  }
 });
 
-test('an abort ends the wait for a server, at any request', async (t) => {
-  for (const [read, answered] of [0, 1, 2, 5].flatMap((count) => [openVideo, readAudio].map((each) => [each, count]))) {
-    const [controller, reason] = [new AbortController(), new Error('enough')];
-    const url = await stingyServer(t, answered, () => controller.abort(reason));
-    await assert.rejects(read(url, { signal: controller.signal }), (error) => error === reason);
-  }
+test('MP3 files in a row are refused if their rates differ', async () => {
+  const parts = [await mediaFile('joined.mp3'), await mediaFile('sound.mp3')];
+  await fails(() => readAudio(new Blob(parts)), 'unsupported', /from mono at 8000 Hz to mono at 22050 Hz/);
 });
 
 test('without WebCodecs, a codec is unsupported and the error says what is missing', async () => {

@@ -6,6 +6,7 @@ import { close, digest, fixture, fixtureBytes, same, unpack } from './check.mjs'
 const cases = await fixture('media');
 export const videos = cases.filter((item) => item.frames);
 export const sounds = cases.filter((item) => item.sampleRate);
+export const recordings = cases.filter((item) => item.recording);
 export const processed = cases.filter((item) => item.processed);
 
 export const mediaFile = async (name) => new Blob([await fixtureBytes(`media/${name}`)]);

@@ -3,10 +3,13 @@
 import { FLAC, MATROSKA, MP3, MP4, OGG, QTFF, WAVE, WEBM, type Input, type InputFormat } from 'mediabunny';
 import { TensorprepError } from '../../runtime/error.js';
 import type { FileBytes } from '../bytes.js';
+import { readFlac } from './flac.js';
 import { readMatroska } from './matroska.js';
+import { readMp3 } from './mp3.js';
 import { readMp4 } from './mp4.js';
-import { readFlac, readMp3, readOgg, readWav } from './sound.js';
+import { readOgg } from './ogg.js';
 import type { Headers } from './types.js';
+import { readWav } from './wav.js';
 
 const READERS = new Map<InputFormat, (file: FileBytes, input: Input) => Promise<Headers>>([
   [MP4, readMp4],
@@ -19,9 +22,14 @@ const READERS = new Map<InputFormat, (file: FileBytes, input: Input) => Promise<
   [OGG, readOgg],
 ]);
 
-/** Refuses a file that is shorter than it says. */
+/** Refuses a file that is shorter than it says, or of which only a part would be read. */
 export async function readHeaders(file: FileBytes, input: Input): Promise<Headers> {
-  const headers = (await READERS.get(await input.getFormat())?.(file, input)) ?? { declaredSize: 0 };
+  const format = await input.getFormat();
+  const headers = (await READERS.get(format)?.(file, input)) ?? { declaredSize: 0 };
+  if (headers.isJoined) {
+    const message = `file is several ${format.name} files in a row; read each alone, or join them with ffmpeg`;
+    throw new TensorprepError('unsupported', message);
+  }
   if (headers.declaredSize <= file.size) return headers;
   const message = `file is cut off: it has ${file.size} bytes, but should have at least ${headers.declaredSize}`;
   throw new TensorprepError('decode', message);

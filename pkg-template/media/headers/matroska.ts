@@ -4,6 +4,7 @@ import type { FileBytes } from '../bytes.js';
 import type { Headers, Siting } from './types.js';
 
 const ID = {
+  header: 0x1a45dfa3,
   segment: 0x18538067,
   tracks: 0x1654ae6b,
   video: 0xe0,
@@ -23,7 +24,10 @@ interface Element {
 
 export async function readMatroska(file: FileBytes): Promise<Headers> {
   const segment = await find(file, { id: 0, start: 0, end: file.size }, ID.segment);
-  return { declaredSize: segment?.end ?? file.size + 1, siting: (track) => readSiting(file, segment!, track) };
+  if (!segment) return { declaredSize: file.size + 1 };
+  const next = await file.read(segment.end, 4);
+  const isJoined = next.byteLength === 4 && next.getUint32(0) === ID.header;
+  return { declaredSize: segment.end, isJoined, siting: (track) => readSiting(file, segment, track) };
 }
 
 async function* children(file: FileBytes, parent: Element): AsyncGenerator<Element> {

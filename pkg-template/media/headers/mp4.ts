@@ -15,7 +15,10 @@ export async function readMp4(file: FileBytes): Promise<Headers> {
   let movie: Box | undefined;
   let declaredSize = 0;
   let awaitsData = true;
+  let isJoined = false;
   for await (const box of children(file, { start: 0, end: file.size })) {
+    // The sound or video of a second file would be left out, unless it is in fragments that go on from the first's.
+    isJoined ||= box.type === 'moov' && movie !== undefined && !(await find(file, movie, ['mvex']));
     // Some cameras append data that is no box, and whose first bytes mean nothing as a size.
     if (!['moov', 'moof', 'mdat'].includes(box.type)) continue;
     if (box.type === 'moov') movie ??= box;
@@ -32,7 +35,7 @@ export async function readMp4(file: FileBytes): Promise<Headers> {
     throw new TensorprepError('decode', "file is cut off, or was never finished: it has no index (the 'moov' box)");
   }
   if (awaitsData) declaredSize = Math.max(declaredSize, file.size + 1);
-  return { declaredSize, span: (track) => readSpan(file, movie!, track) };
+  return { declaredSize, isJoined, span: (track) => readSpan(file, movie!, track) };
 }
 
 async function* children(file: FileBytes, parent: Omit<Box, 'type'>): AsyncGenerator<Box> {

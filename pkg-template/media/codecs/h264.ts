@@ -1,0 +1,167 @@
+// The sequence parameter set (SPS) of H.264, as section 7.3.2.1.1 and annex E of the standard lay it out.
+import { toBits, type BitReader } from './bits.js';
+import { SLICE_TYPE_BYTES, SPS_BYTES, concatenate, joinUnits, readUnits, readerOf, splitUnits, unitOf } from './nal.js';
+import type { Retagged, StreamHeader } from './types.js';
+
+const UNIT = { slice: 1, sps: 7 };
+const B_SLICE = 1;
+/** Baseline, Main and Extended are always 8-bit 4:2:0, and the first has no B-frames. */
+const [BASELINE, MAIN, EXTENDED] = [66, 77, 88];
+const UNSPECIFIED = 2;
+/** Two values of `aspect_ratio_idc`. */
+const ASPECT = { square: 1, custom: 255 };
+/** By `chroma_sample_loc_type`. Its other values are rare. */
+const SITINGS = ['left', 'center', 'top-left'] as const;
+/** Where two fields lie in an AVCDecoderConfigurationRecord. The SPSs follow their count. */
+const RECORD = { lengthSize: 4, spsCount: 5 };
+
+const isSps = (unit: Uint8Array): boolean => (unit[0] & 31) === UNIT.sps;
+
+/** Gives nothing if neither the decoder's `description` nor the first key packet has an SPS. */
+export async function readH264(
+  description: Uint8Array | undefined,
+  firstPacket: () => Promise<Uint8Array>,
+): Promise<StreamHeader | undefined> {
+  const lengthSize = description && (description[RECORD.lengthSize] & 3) + 1;
+  const listed = description && readUnits(description, RECORD.spsCount + 1, 2, description[RECORD.spsCount] & 31);
+  const unit = listed?.units[0] ?? splitUnits(await firstPacket(), lengthSize).find(isSps);
+  if (!unit) return undefined;
+
+  const reader = readerOf(unit, SPS_BYTES);
+  const { bitDepth, cropsTopLeft, mayReorder } = readCoding(reader);
+  const { hasVui, matrix, fullRange } = readColours(reader);
+  const { siting = 'left', reorderedFrames } = hasVui ? readRestOfVui(reader) : {};
+  const isBFrame = (packet: Uint8Array): boolean => splitUnits(packet, lengthSize).some(isBSlice);
+  const reordering = mayReorder && reorderedFrames !== 0 ? { isDeclared: !!reorderedFrames, isBFrame } : undefined;
+
+  const retag = (...tags: [number, boolean]): Retagged => {
+    const retagged = (units: Uint8Array[]) => units.map((each) => (isSps(each) ? retagSps(each, ...tags) : each));
+    return {
+      description:
+        listed &&
+        concatenate([
+          description.subarray(0, RECORD.spsCount + 1),
+          joinUnits(retagged(listed.units), 2),
+          description.subarray(listed.end),
+        ]),
+      keyPacket(packet) {
+        const units = splitUnits(packet, lengthSize);
+        return units.some(isSps) ? joinUnits(retagged(units), lengthSize) : packet;
+      },
+    };
+  };
+  return { bitDepth, matrix, fullRange, siting, cropsTopLeft, reordering, retag };
+}
+
+function isBSlice(unit: Uint8Array): boolean {
+  if ((unit[0] & 31) !== UNIT.slice) return false;
+  const reader = readerOf(unit, SLICE_TYPE_BYTES);
+  reader.skip(8);
+  reader.skipCodes(1); // first_mb_in_slice
+  return reader.unsigned() % 5 === B_SLICE;
+}
+
+/** Reads an SPS as far as its video usability information (VUI). */
+function readCoding(reader: BitReader) {
+  reader.skip(8); // the unit's header
+  const profile = reader.read(8);
+  reader.skip(16); // constraint flags, level_idc
+  reader.skipCodes(1); // seq_parameter_set_id
+  let bitDepth = 8;
+  if (![BASELINE, MAIN, EXTENDED].includes(profile)) {
+    const is444 = reader.unsigned() === 3;
+    if (is444) reader.skip(1); // separate_colour_plane_flag
+    bitDepth += reader.unsigned();
+    reader.skipCodes(1); // bit_depth_chroma_minus8
+    reader.skip(1); // qpprime_y_zero_transform_bypass_flag
+    if (reader.flag()) skipScalingLists(reader, is444 ? 12 : 8);
+  }
+  reader.skipCodes(1); // log2_max_frame_num_minus4
+  const orderCountType = reader.unsigned();
+  if (orderCountType === 0) reader.skipCodes(1); // log2_max_pic_order_cnt_lsb_minus4
+  if (orderCountType === 1) {
+    reader.skip(1); // delta_pic_order_always_zero_flag
+    reader.skipCodes(2); // two offsets, and then a list of more
+    reader.skipCodes(reader.unsigned());
+  }
+  reader.skipCodes(1); // max_num_ref_frames
+  reader.skip(1); // gaps_in_frame_num_value_allowed_flag
+  reader.skipCodes(2); // the size in macroblocks
+  if (!reader.flag()) reader.skip(1); // frame_mbs_only_flag, mb_adaptive_frame_field_flag
+  reader.skip(1); // direct_8x8_inference_flag
+  const [left, , top] = reader.flag() ? Array.from({ length: 4 }, () => reader.unsigned()) : [];
+  // With the third type of picture order count, frames are shown as they are decoded.
+  return { bitDepth, cropsTopLeft: Boolean(left || top), mayReorder: profile !== BASELINE && orderCountType !== 2 };
+}
+
+function skipScalingLists(reader: BitReader, count: number): void {
+  for (let list = 0; list < count; list++) {
+    if (!reader.flag()) continue;
+    // Each scale is a difference from the last, and a scale of 0 ends the list early.
+    for (let left = list < 6 ? 16 : 64, scale = 8; left > 0 && scale !== 0; left--) {
+      scale = (scale + reader.signed()) & 255;
+    }
+  }
+}
+
+/** Reads the VUI, if there is one, as far as its matrix. */
+function readColours(reader: BitReader) {
+  const hasVui = reader.flag();
+  const aspect = hasVui && reader.flag() ? reader.read(8) : ASPECT.square;
+  if (aspect === ASPECT.custom) reader.skip(32);
+  if (hasVui && reader.flag()) reader.skip(1); // overscan
+  const hasSignal = hasVui && reader.flag();
+  if (hasSignal) reader.skip(3); // video_format
+  const fullRange = hasSignal ? reader.flag() : undefined;
+  const hasCodes = hasSignal && reader.flag();
+  const [primaries, transfer, code] = Array.from({ length: 3 }, () => (hasCodes ? reader.read(8) : UNSPECIFIED));
+  const matrix = code === UNSPECIFIED ? undefined : code;
+  return { hasVui, hasSquarePixels: aspect === ASPECT.square, fullRange, primaries, transfer, matrix };
+}
+
+function readRestOfVui(reader: BitReader): { siting?: StreamHeader['siting']; reorderedFrames?: number } {
+  const [location = 0] = reader.flag() ? [reader.unsigned(), reader.unsigned()] : [];
+  const siting = SITINGS.at(location);
+  try {
+    if (reader.flag()) reader.skip(65); // timing
+    const hasHrd = [skipHrd(reader), skipHrd(reader)].includes(true);
+    reader.skip(hasHrd ? 2 : 1); // low_delay_hrd_flag, pic_struct_present_flag
+    if (!reader.flag()) return { siting };
+    reader.skip(1); // motion_vectors_over_pic_boundaries_flag
+    reader.skipCodes(4); // limits on sizes and motion vectors
+    return { siting, reorderedFrames: reader.unsigned() };
+  } catch {
+    // Some encoders cut the VUI short, which decoders accept.
+    return { siting };
+  }
+}
+
+/** Skips the parameters of a hypothetical reference decoder, and tells whether there were any. */
+function skipHrd(reader: BitReader): boolean {
+  if (!reader.flag()) return false;
+  const count = reader.unsigned() + 1;
+  reader.skip(8);
+  for (let index = 0; index < count; index++) {
+    reader.skipCodes(2);
+    reader.skip(1);
+  }
+  reader.skip(20);
+  return true;
+}
+
+function retagSps(unit: Uint8Array, matrix: number, fullRange: boolean): Uint8Array {
+  const reader = readerOf(unit, SPS_BYTES);
+  readCoding(reader);
+  const coding = reader.bits.slice(0, reader.position);
+  const own = readColours(reader);
+  if (own.hasSquarePixels && own.matrix !== undefined) return unit;
+  const vui = [
+    '100', // a VUI, with no aspect ratio and no overscan
+    '1101', // a signal type, of no known video_format
+    (own.fullRange ?? fullRange) ? '1' : '0',
+    '1', // a colour description
+    ...[own.primaries, own.transfer, own.matrix ?? matrix].map((code) => toBits(code, 8)),
+    own.hasVui ? '' : '000000', // none of the six parts that may follow
+  ];
+  return unitOf(coding + vui.join('') + reader.bits.slice(reader.position));
+}

@@ -1,0 +1,65 @@
+// The start of the sequence parameter set (SPS) of H.265, as section 7.3.2.2 of the standard lays it out.
+import { SLICE_TYPE_BYTES, SPS_BYTES, readUnits, readerOf, splitUnits } from './nal.js';
+import type { StreamHeader } from './types.js';
+
+/** The types of unit up to `lastSlice` are the slices of frames that are not key frames. */
+const UNIT = { lastSlice: 9, sps: 33 };
+const B_SLICE = 0;
+/** Where two fields lie in an HEVCDecoderConfigurationRecord. Each list has a type, a count and its units. */
+const RECORD = { lengthSize: 21, listCount: 22 };
+
+const typeOf = (unit: Uint8Array): number => (unit[0] >> 1) & 63;
+const isSps = (unit: Uint8Array): boolean => typeOf(unit) === UNIT.sps;
+
+/** Gives nothing if neither the decoder's `description` nor the first key packet has an SPS. */
+export async function readH265(
+  description: Uint8Array | undefined,
+  firstPacket: () => Promise<Uint8Array>,
+): Promise<StreamHeader | undefined> {
+  const lengthSize = description && (description[RECORD.lengthSize] & 3) + 1;
+  const listed = description ? listedUnits(description) : [];
+  const unit = listed.find(isSps) ?? splitUnits(await firstPacket(), lengthSize).find(isSps);
+  if (!unit) return undefined;
+  const { bitDepth, cropsTopLeft, reorderedFrames } = readSps(unit);
+  const isBFrame = (packet: Uint8Array): boolean => splitUnits(packet, lengthSize).some(isFirstBSlice);
+  const reordering = reorderedFrames ? { isDeclared: true, isBFrame } : undefined;
+  return { bitDepth, siting: 'left', cropsTopLeft, reordering };
+}
+
+function listedUnits(record: Uint8Array): Uint8Array[] {
+  const lists = [];
+  for (let at = RECORD.listCount + 1; lists.length < record[RECORD.listCount];) {
+    const { units, end } = readUnits(record, at + 3, 2, 256 * record[at + 1] + record[at + 2]);
+    lists.push(units);
+    at = end;
+  }
+  return lists.flat();
+}
+
+function readSps(unit: Uint8Array) {
+  const reader = readerOf(unit, SPS_BYTES);
+  reader.skip(20); // the unit's header, sps_video_parameter_set_id
+  const subLayers = reader.read(3);
+  reader.skip(97); // sps_temporal_id_nesting_flag, the profile and the level
+  const theirBits = Array.from({ length: subLayers }, () => (reader.flag() ? 88 : 0) + (reader.flag() ? 8 : 0));
+  reader.skip(theirBits.reduce((total, bits) => total + bits, subLayers ? 2 * (8 - subLayers) : 0));
+  reader.skipCodes(1); // sps_seq_parameter_set_id
+  if (reader.unsigned() === 3) reader.skip(1); // chroma_format_idc, separate_colour_plane_flag
+  reader.skipCodes(2); // the size
+  const [left, , top] = reader.flag() ? Array.from({ length: 4 }, () => reader.unsigned()) : [];
+  const bitDepth = 8 + reader.unsigned();
+  reader.skipCodes(2); // bit_depth_chroma_minus8, log2_max_pic_order_cnt_lsb_minus4
+  if (reader.flag()) reader.skipCodes(3 * subLayers); // the limits of all but the top layer
+  reader.skipCodes(1); // sps_max_dec_pic_buffering_minus1
+  return { bitDepth, cropsTopLeft: Boolean(left || top), reorderedFrames: reader.unsigned() };
+}
+
+/** The header has no extra bits before the type in a stream of one layer. */
+function isFirstBSlice(unit: Uint8Array): boolean {
+  if (unit.length === 0 || typeOf(unit) > UNIT.lastSlice) return false;
+  const reader = readerOf(unit, SLICE_TYPE_BYTES);
+  reader.skip(16);
+  if (!reader.flag()) return false; // first_slice_segment_in_pic_flag
+  reader.skipCodes(1); // slice_pic_parameter_set_id
+  return reader.unsigned() === B_SLICE;
+}

@@ -1,0 +1,64 @@
+// Sound files in every engine: joined ones, and pieces.
+import { readAudio } from 'tensorprep/media';
+import { close, equal, fails, ok, same } from '../../support/check.mjs';
+import { withStub } from '../../support/elements.mjs';
+import { mediaFile, recordings, sounds } from '../../support/media-cases.mjs';
+
+/** The first channel from `from` to `to`, read `step` seconds at a time. */
+async function inPieces(file, from, to, step) {
+  const pieces = [];
+  for (let index = 0; from + index * step < to; index++) {
+    const [start, end] = [index, index + 1].map((count) => from + count * step);
+    pieces.push(...(await readAudio(file, { start, end })).data[0]);
+  }
+  return pieces;
+}
+
+export const tests = {
+  ...Object.fromEntries(
+    recordings.map(({ recording, length }) => [
+      `the pieces of ${recording} join into the whole`,
+      async () => {
+        const file = await mediaFile(recording);
+        const { data, sampleRate } = await readAudio(file);
+        same(data[0].length, length, 'the length');
+        const seconds = data[0].length / sampleRate;
+        const from = recording.startsWith('long') ? 32 : 0;
+        equal(await inPieces(file, from, seconds, 1), data[0].subarray(from * sampleRate));
+        const pattern = RegExp(`^options.start is .*, but the sound ends at ${seconds} seconds`);
+        for (const start of [seconds, seconds + 0.2, 1000]) {
+          await fails(() => readAudio(file, { start }), 'invalid-argument', pattern);
+        }
+      },
+    ]),
+  ),
+
+  async 'a late piece is not decoded from the start'() {
+    for (const name of ['long.m4a', 'long.mp3', 'long.webm']) {
+      const file = await mediaFile(name);
+      const packetsFor = async (options) => {
+        let count = 0;
+        const counting = (decode) =>
+          function (chunk) {
+            count++;
+            return decode.call(this, chunk);
+          };
+        await withStub(AudioDecoder.prototype, 'decode', counting, () => readAudio(file, options));
+        return count;
+      };
+      const [all, late] = [await packetsFor(), await packetsFor({ start: 33.9 })];
+      ok(late < all, `${late} packets of ${name} were decoded, and ${all} for the whole`);
+    }
+  },
+
+  async "MP3 files in a row have PyAV's length, and are the same in pieces"() {
+    const joined = sounds.filter(({ file }) => file.startsWith('joined'));
+    same(joined.length, 4);
+    for (const { file: name, dims } of joined) {
+      const file = await mediaFile(name);
+      const [whole] = (await readAudio(file)).data;
+      same(whole.length, dims[1], `the length of ${name}`);
+      close(await inPieces(file, 0, whole.length / 8000, 0.125), whole, 0, name);
+    }
+  },
+};
