@@ -52,7 +52,7 @@ export async function readAudio(
     const duration = Math.min(played.resume ? Infinity : played.end, await track.computeDuration()) - origin;
     await checkReadable(track, Math.max(0, Math.min(end, duration) - start));
 
-    const sound = await decodeSound(track, played, { start, end });
+    const sound = await decodeSound(track, played, async () => headers.padding?.(track), { start, end });
     input.dispose();
     return sound;
   });

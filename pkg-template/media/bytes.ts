@@ -3,8 +3,10 @@ import { BlobSource, CustomSource, type Source } from 'mediabunny';
 import { TensorprepError, classOf, describe, mustBe } from '../runtime/error.js';
 import { ServerFile } from './server-file.js';
 
-/** Headers lie close together, so they are read in blocks. */
-const BLOCK_BYTES = 1 << 16;
+/** Headers lie close together, so they are read in blocks. Those grow while each starts where the last one ends. */
+const BLOCK_BYTES = { least: 1 << 16, most: 1 << 22 };
+/** How far a read may skip, and still count as going on. */
+const NEAR_BYTES = 1 << 13;
 
 /** Bytes that mediabunny is shown in place of the file's own. */
 export interface Patch {
@@ -36,8 +38,11 @@ export class FileBytes {
   async read(start: number, length: number): Promise<DataView> {
     const end = Math.min(start + length, this.size);
     if (end <= start) return new DataView(new ArrayBuffer(0));
-    if (start < this.#block.start || end > this.#block.start + this.#block.bytes.byteLength) {
-      this.#block = { start, bytes: await this.#slice(start, Math.min(start + BLOCK_BYTES, this.size)) };
+    const blockEnd = this.#block.start + this.#block.bytes.byteLength;
+    if (start < this.#block.start || end > blockEnd) {
+      const grown = Math.abs(start - blockEnd) < NEAR_BYTES ? 2 * this.#block.bytes.byteLength : 0;
+      const size = Math.min(Math.max(grown, BLOCK_BYTES.least), BLOCK_BYTES.most);
+      this.#block = { start, bytes: await this.#slice(start, Math.min(start + size, this.size)) };
     }
     return new DataView(this.#block.bytes.slice(start - this.#block.start, end - this.#block.start));
   }

@@ -18,11 +18,17 @@ export interface Piece {
   end: number;
 }
 
-/** `played` is on the file's clock. */
-export async function decodeSound(track: InputAudioTrack, played: Span, piece: Piece): Promise<Sound> {
+/** `played` is on the file's clock. `padding` is asked for only if the last packet is reached. */
+export async function decodeSound(
+  track: InputAudioTrack,
+  played: Span,
+  padding: () => Promise<number | undefined>,
+  piece: Piece,
+): Promise<Sound> {
   const collector = await collect(track, played, piece).catch((cause) => {
     throw unreadableFile(cause, "file's sound could not be decoded");
   });
+  if (collector && !collector.hasSeenMore) collector.trimEnd((await padding()) ?? 0);
   if (piece.start > 0 && !collector?.hasStarted) {
     const message = `options.start is ${piece.start}, but the sound ends at ${collector?.seconds ?? 0} seconds`;
     throw new TensorprepError('invalid-argument', message);
@@ -45,7 +51,7 @@ async function collect(track: InputAudioTrack, played: Span, piece: Piece): Prom
     if (++count === 2) shortcut = await findShortcut(track, packet, collector.samplesToSkip);
     if (shortcut) break;
     collector.add(packet);
-    if (collector.isFull) break;
+    if (collector.hasSeenMore) break;
   }
   if (!collector || !shortcut) return collector;
 
@@ -54,7 +60,7 @@ async function collect(track: InputAudioTrack, played: Span, piece: Piece): Prom
     if (!hasLanded) collector.skip(shortcut.samplesBefore(packet));
     hasLanded = true;
     collector.add(packet);
-    if (collector.isFull) break;
+    if (collector.hasSeenMore) break;
   }
   return collector;
 }
@@ -79,6 +85,8 @@ class Collector {
   readonly #wanted: Piece[];
   /** Where the next packet starts. */
   #position: number;
+  /** Whether a packet has followed the one in which the piece ends. */
+  hasSeenMore = false;
 
   constructor({ sampleRate, numberOfChannels }: AudioSample, time: number, played: Span, piece: Piece) {
     const samples = (seconds: number) => Math.round(seconds * sampleRate);
@@ -93,10 +101,6 @@ class Collector {
     if (resume === Infinity) return;
     this.#played.push({ start: resume, end: Infinity });
     if (to > end) this.#wanted.push({ start: Math.max(from, end) + resume - end, end: to + resume - end });
-  }
-
-  get isFull(): boolean {
-    return this.hasStarted && this.#position >= this.#wanted.at(-1)!.end;
   }
 
   /** Whether the piece's first sample has been played. */
@@ -119,6 +123,8 @@ class Collector {
   }
 
   add(packet: AudioSample): void {
+    this.hasSeenMore = this.hasStarted && this.#position >= this.#wanted.at(-1)!.end;
+    if (this.hasSeenMore) return;
     if (packet.sampleRate !== this.#sampleRate || packet.numberOfChannels !== this.#pieces.length) {
       const message = `file's sound changes its rate or its channels at about ${packet.timestamp} seconds`;
       throw new TensorprepError('unsupported', `${message}; convert it to one of each`);
@@ -134,6 +140,17 @@ class Collector {
       }
     }
     this.#position += packet.numberOfFrames;
+  }
+
+  /** Takes back the last `seconds` that were added. */
+  trimEnd(seconds: number): void {
+    const samples = Math.round(seconds * this.#sampleRate);
+    const unwanted = Math.max(0, this.#position - this.#wanted.at(-1)!.end);
+    this.#position -= samples;
+    for (const channel of this.#pieces) {
+      const last = channel.pop();
+      if (last) channel.push(last.subarray(0, Math.max(0, last.length - Math.max(0, samples - unwanted))));
+    }
   }
 
   /** Each channel's pieces are let go once they are joined. */

@@ -1,4 +1,5 @@
 // One try at a request, which ends if the server falls silent, and the rules for trying again.
+import { unlessAborted } from '../runtime/abort.js';
 
 /** How long a server may send nothing. */
 const SILENCE_SECONDS = 30;
@@ -24,7 +25,7 @@ export class Attempt {
   /** Asks for the bytes from `start` to `end`, or else for all. A status of 416, for bytes past the end, is no failure. */
   async fetch(url: string, range?: { start: number; end: number }): Promise<Response> {
     const headers = range && { Range: `bytes=${range.start}-${range.end - 1}` };
-    const response = await this.#waitFor(fetch(url, { headers, signal: this.signal }));
+    const response = await this.#waitFor(() => fetch(url, { headers, signal: this.signal }));
     const { ok, status } = response;
     if (!ok && !(range && status === 416)) {
       const Failure = status >= 500 || status === 408 || status === 429 ? TransientError : Error;
@@ -36,7 +37,8 @@ export class Attempt {
 
   /** The next bytes of the response, or nothing at its end. */
   async read(): Promise<Uint8Array<ArrayBuffer> | undefined> {
-    return this.#body && (await this.#waitFor(this.#body.read())).value;
+    const body = this.#body;
+    return body && (await this.#waitFor(() => body.read())).value;
   }
 
   async readAll(): Promise<Blob> {
@@ -45,11 +47,12 @@ export class Attempt {
     return new Blob(parts);
   }
 
-  async #waitFor<T>(pending: Promise<T>): Promise<T> {
+  async #waitFor<T>(action: () => Promise<T>): Promise<T> {
     const silence = () => this.end(new TransientError(`the server sent nothing for ${SILENCE_SECONDS} seconds`));
     const timer = setTimeout(silence, 1000 * SILENCE_SECONDS);
     try {
-      return await pending;
+      // Node 20 may never settle a read whose request was aborted.
+      return await unlessAborted(this.signal, action);
     } catch (cause) {
       this.signal.throwIfAborted();
       // Node tells what went wrong only in the cause.

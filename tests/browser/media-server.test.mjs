@@ -62,14 +62,17 @@ for (const name of process.env.ENGINE?.split(',') ?? Object.keys(engines)) {
     await browser.goto(`${server.url}/blank`);
     const call = async (code) => {
       const failed = '(error) => ({ error: `${error.code}: ${error.message}` })';
-      return JSON.parse(await browser.evaluate(`(async () => ${code})().catch(${failed}).then((x) => JSON.stringify(x ?? null))`));
+      return JSON.parse(
+        await browser.evaluate(`(async () => ${code})().catch(${failed}).then((x) => JSON.stringify(x ?? null))`),
+      );
     };
     const read = async (options) => call(`(${readSound})('${(await serveFile(t, options)).url}')`);
     const checkWhole = async (options) =>
       assert.deepEqual(await read({ bytes, headers: CORS, ...options }), { length: samples.length, digest });
 
     await t.test('capped ranges with a hidden Content-Range give the whole file', async () => {
-      for (const cap of [30_000, 65_536, 200_000]) for (const chunked of [false, true]) await checkWhole({ cap, chunked });
+      for (const cap of [30_000, 65_536, 200_000])
+        for (const chunked of [false, true]) await checkWhole({ cap, chunked });
       const { recording, length } = (await fixture('media')).find((item) => item.recording === 'long.mp3');
       const mp3 = await fixtureBytes(`media/${recording}`);
       assert.equal((await read({ bytes: mp3, headers: CORS, cap: 7000 })).length, length);
@@ -101,23 +104,29 @@ for (const name of process.env.ENGINE?.split(',') ?? Object.keys(engines)) {
     });
 
     for (const stall of ['stall', 'stall-body']) {
-      await t.test(`after a ${stall} and an abort, a new call and one that was waiting make a new request`, async () => {
-        for (const waits of [false, true]) {
-          const options = { bytes: await spreadOut(), headers: { ...CORS, 'last-modified': new Date(0).toUTCString() } };
-          const { url, requests } = await serveFile(t, options);
-          assert.equal(await call(`(${openOnPage})('${url}')`), null);
-          await until(() => requests.every((request) => !request.isOpen));
-          const stalled = requests.length;
-          options.fault = (count) => count === stalled && stall;
-          await call(`start('first')`);
-          await until(() => requests.length > stalled);
-          await call(waits ? `(start('second'), abort('first'))` : `(abort('first'), start('second'))`);
-          const started = Date.now();
-          assert.deepEqual(await call(`Promise.all(['first', 'second'].map(resultOf))`), ['enough', 64 * 48 * 3]);
-          assert.ok(Date.now() - started < 20_000, 'it waited for the stalled request to time out');
-          await until(() => !requests[stalled].isOpen);
-        }
-      });
+      await t.test(
+        `after a ${stall} and an abort, a new call and one that was waiting make a new request`,
+        async () => {
+          for (const waits of [false, true]) {
+            const options = {
+              bytes: await spreadOut(),
+              headers: { ...CORS, 'last-modified': new Date(0).toUTCString() },
+            };
+            const { url, requests } = await serveFile(t, options);
+            assert.equal(await call(`(${openOnPage})('${url}')`), null);
+            await until(() => requests.every((request) => !request.isOpen));
+            const stalled = requests.length;
+            options.fault = (count) => count === stalled && stall;
+            await call(`start('first')`);
+            await until(() => requests.length > stalled);
+            await call(waits ? `(start('second'), abort('first'))` : `(abort('first'), start('second'))`);
+            const started = Date.now();
+            assert.deepEqual(await call(`Promise.all(['first', 'second'].map(resultOf))`), ['enough', 64 * 48 * 3]);
+            assert.ok(Date.now() - started < 20_000, 'it waited for the stalled request to time out');
+            await until(() => !requests[stalled].isOpen);
+          }
+        },
+      );
     }
   });
 }

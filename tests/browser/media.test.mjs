@@ -9,7 +9,9 @@ import { runPages } from '../support/pages.mjs';
 import { serve } from '../support/server.mjs';
 
 test('media in Chromium', (t) =>
-  runPages(t, 'chromium', chromium, ['media/python.mjs', 'media/clips.mjs', 'media/files.mjs']));
+  runPages(t, 'chromium', chromium, ['media/python.mjs', 'media/clips.mjs', 'media/files.mjs', 'media/sound.mjs']));
+
+test('sound in Firefox', (t) => runPages(t, 'firefox', engines.firefox, ['media/sound.mjs']));
 
 /** Runs in the page. Gives each video's frames as base64, last first, or else the code of its error. */
 async function readAll() {

@@ -61,13 +61,15 @@ test('sound that is cut off says so', async () => {
 });
 
 test('files in a row, of which only the first would be read, are refused', async () => {
-  for (const name of ['sound.wav', 'sound.flac', 'sound.m4a', 'sound.webm', 'sound.ogg', 'video.mp4']) {
+  for (const name of ['sound.wav', 'sound.flac', 'sound.m4a', 'sound.webm', 'sound.ogg', 'video.mp4', 'live.webm']) {
     const file = await mediaFile(name);
     await fails(() => readAudio(new Blob([file, file])), 'unsupported', /several .* files in a row.*ffmpeg/);
   }
 });
 
-test('MP3 files in a row are refused if their rates differ', async () => {
+test('MP3 and AAC files in a row are refused if their rates differ', async () => {
+  const aac = [await mediaFile('sound-8000.aac'), await mediaFile('sound-16000.aac')];
+  await fails(() => readAudio(new Blob(aac)), 'unsupported', /changes its rate.*joined byte by byte/);
   const parts = [await mediaFile('joined.mp3'), await mediaFile('sound.mp3')];
   await fails(() => readAudio(new Blob(parts)), 'unsupported', /from mono at 8000 Hz to mono at 22050 Hz/);
 });

@@ -1,13 +1,12 @@
 // The sequence parameter set (SPS) of H.264, as section 7.3.2.1.1 and annex E of the standard lay it out.
-import { toBits, type BitReader } from './bits.js';
-import { SLICE_TYPE_BYTES, SPS_BYTES, concatenate, joinUnits, readUnits, readerOf, splitUnits, unitOf } from './nal.js';
-import type { Retagged, StreamHeader } from './types.js';
+import { concatenate, toBits, type BitReader } from './bits.js';
+import { SLICE_TYPE_BYTES, SPS_BYTES, joinUnits, readUnits, readerOf, splitUnits, unitOf } from './nal.js';
+import { UNSPECIFIED, type Retagged, type StreamHeader } from './types.js';
 
 const UNIT = { slice: 1, sps: 7 };
 const B_SLICE = 1;
 /** Baseline, Main and Extended are always 8-bit 4:2:0, and the first has no B-frames. */
 const [BASELINE, MAIN, EXTENDED] = [66, 77, 88];
-const UNSPECIFIED = 2;
 /** Two values of `aspect_ratio_idc`. */
 const ASPECT = { square: 1, custom: 255 };
 /** By `chroma_sample_loc_type`. Its other values are rare. */

@@ -1,5 +1,6 @@
 // A video stream has headers of its own, which FFmpeg acts on and browsers do not always.
 import { EncodedPacketSink, type InputVideoTrack } from 'mediabunny';
+import { readAv1 } from './av1.js';
 import { readH264 } from './h264.js';
 import { readH265 } from './h265.js';
 import { MATRIX_CODES, type StreamHeader } from './types.js';
@@ -15,14 +16,7 @@ export async function readStreamHeader(track: InputVideoTrack): Promise<StreamHe
     // VP8 has only BT.601 in limited range, and FFmpeg ignores a container that says otherwise.
     vp8: async () => ({ bitDepth: 8, matrix: MATRIX_CODES.bt470bg, fullRange: false }),
     vp9: async () => readVp9(await firstPacket()),
-    av1: async () => readAv1(config.codec),
+    av1: async () => readAv1(await firstPacket(), config.codec),
   };
   return (await readers[(await track.getCodec()) ?? '']?.()) ?? { bitDepth: 8 };
-}
-
-/** mediabunny writes AV1's sequence header into the codec string: av01.profile.level.depth.mono.chroma.primaries… */
-function readAv1(codec: string): StreamHeader {
-  const [, , , depth, , chroma] = codec.split('.');
-  const siting = ({ 1: 'left', 2: 'top-left' } as const)[chroma?.at(-1) ?? ''];
-  return { bitDepth: Number(depth), siting };
 }

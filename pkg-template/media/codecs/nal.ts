@@ -1,5 +1,5 @@
 // The NAL units that packets of H.264 and H.265 are made of.
-import { BitReader, toBits, toBytes } from './bits.js';
+import { BitReader, concatenate, toBits, toBytes } from './bits.js';
 
 /** The bytes of the length before each unit. Without it, each follows a start code, as in MPEG-TS. */
 export type LengthSize = number | undefined;
@@ -30,16 +30,6 @@ export function readUnits(bytes: Uint8Array, start: number, lengthSize: number, 
 export function joinUnits(units: Uint8Array[], lengthSize: LengthSize): Uint8Array {
   const prefixOf = (unit: Uint8Array) => (lengthSize ? toBytes(toBits(unit.length, 8 * lengthSize)) : START_CODE);
   return concatenate(units.flatMap((unit) => [prefixOf(unit), unit]));
-}
-
-export function concatenate(parts: Uint8Array[]): Uint8Array {
-  const bytes = new Uint8Array(parts.reduce((total, part) => total + part.length, 0));
-  let offset = 0;
-  for (const part of parts) {
-    bytes.set(part, offset);
-    offset += part.length;
-  }
-  return bytes;
 }
 
 /** Reads the first `length` bytes of a unit. A 3 after two zeros is only there to prevent a start code. */

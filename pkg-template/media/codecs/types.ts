@@ -2,6 +2,8 @@ import type { Siting } from '../headers/types.js';
 
 /** The numbers of matrices in ITU-T H.273, which all codecs but VP9 write as they are. */
 export const MATRIX_CODES = { rgb: 0, bt709: 1, bt470bg: 5, smpte170m: 6, 'bt2020-ncl': 9 } as const;
+/** Its number for primaries, a transfer or a matrix that are not known. */
+export const UNSPECIFIED = 2;
 
 /** What a video stream says of itself, and mediabunny does not report. What it does not say is left out. */
 export interface StreamHeader {

@@ -1,8 +1,9 @@
 // mediabunny reads whatever part of a file is there, and plays all of a track. To tell a file that is cut off, and to give
 // the frames, samples and colours that FFmpeg does, a few fields are read from the headers here.
-import { FLAC, MATROSKA, MP3, MP4, OGG, QTFF, WAVE, WEBM, type Input, type InputFormat } from 'mediabunny';
+import { ADTS, FLAC, MATROSKA, MP3, MP4, OGG, QTFF, WAVE, WEBM, type Input, type InputFormat } from 'mediabunny';
 import { TensorprepError } from '../../runtime/error.js';
 import type { FileBytes } from '../bytes.js';
+import { readAdts } from './adts.js';
 import { readFlac } from './flac.js';
 import { readMatroska } from './matroska.js';
 import { readMp3 } from './mp3.js';
@@ -19,6 +20,7 @@ const READERS = new Map<InputFormat, (file: FileBytes, input: Input) => Promise<
   [WAVE, readWav],
   [FLAC, readFlac],
   [MP3, readMp3],
+  [ADTS, readAdts],
   [OGG, readOgg],
 ]);
 

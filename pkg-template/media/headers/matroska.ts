@@ -1,17 +1,28 @@
-// The length and the chroma siting of a WebM or a Matroska file.
+// The length, the chroma siting and the padding of sound in a WebM or a Matroska file.
 import type { InputTrack } from 'mediabunny';
-import type { FileBytes } from '../bytes.js';
+import { textOf, type FileBytes } from '../bytes.js';
 import type { Headers, Siting } from './types.js';
 
 const ID = {
-  header: 0x1a45dfa3,
   segment: 0x18538067,
   tracks: 0x1654ae6b,
   video: 0xe0,
   colour: 0x55b0,
   sitingAcross: 0x55b7,
   sitingDown: 0x55b8,
+  simpleBlock: 0xa3,
+  blockGroup: 0xa0,
+  block: 0xa1,
+  discardPadding: 0x75a2,
 };
+/** The start of a file as text: the ID of its EBML header, and soon its type. */
+const HEADER = /E\xdf\xa3.{1,48}(webm|matroska)/s;
+const HEADER_BYTES = 64;
+/** A cluster's ID as text. */
+const CLUSTER = '\x1fC\xb6u';
+/** The IDs of a time and of a checksum. A cluster starts with one of them, which tells it from data that has its ID. */
+const STARTS_CLUSTER = [0xe7, 0xbf];
+const SEARCH_BYTES = 1 << 16;
 /** The value of a siting that is on the first column or row. */
 const COSITED = 1;
 
@@ -20,14 +31,29 @@ interface Element {
   id: number;
   start: number;
   end: number;
+  isSized?: boolean;
 }
 
 export async function readMatroska(file: FileBytes): Promise<Headers> {
   const segment = await find(file, { id: 0, start: 0, end: file.size }, ID.segment);
   if (!segment) return { declaredSize: file.size + 1 };
-  const next = await file.read(segment.end, 4);
-  const isJoined = next.byteLength === 4 && next.getUint32(0) === ID.header;
-  return { declaredSize: segment.end, isJoined, siting: (track) => readSiting(file, segment, track) };
+  // A live recording does not say where it ends, so another may start anywhere in it.
+  const isJoined = await (segment.isSized
+    ? hasHeader(file, segment.end, segment.end + 1)
+    : hasHeader(file, segment.start));
+  return {
+    declaredSize: segment.end,
+    isJoined,
+    siting: (track) => readSiting(file, segment, track),
+    padding: (track) => readPadding(file, segment, track),
+  };
+}
+
+async function hasHeader(file: FileBytes, start: number, end = file.size): Promise<boolean> {
+  for (let at = start; at < end; at += SEARCH_BYTES - HEADER_BYTES) {
+    if (HEADER.test(textOf(await file.read(at, Math.min(SEARCH_BYTES, end - at + HEADER_BYTES))))) return true;
+  }
+  return false;
 }
 
 async function* children(file: FileBytes, parent: Element): AsyncGenerator<Element> {
@@ -43,7 +69,7 @@ async function* children(file: FileBytes, parent: Element): AsyncGenerator<Eleme
     const isUnknown = (first & mask) === mask && rest.every((byte) => byte === 0xff);
     const start = at + idLength + sizeLength;
     at = isUnknown ? parent.end : start + bigEndian([first & mask, ...rest]);
-    yield { id: bigEndian([...header.subarray(0, idLength)]), start, end: at };
+    yield { id: bigEndian([...header.subarray(0, idLength)]), start, end: at, isSized: !isUnknown };
   }
 }
 
@@ -70,5 +96,41 @@ async function readSiting(file: FileBytes, segment: Element, track: InputTrack):
     const [across, down] = [await read(ID.sitingAcross), await read(ID.sitingDown)];
     if (!across || !down) return undefined;
     return across !== COSITED ? 'center' : down === COSITED ? 'top-left' : 'left';
+  }
+}
+
+/** Reads the DiscardPadding of a track's last block, which is in nanoseconds. */
+async function readPadding(file: FileBytes, segment: Element, track: InputTrack): Promise<number> {
+  const bytesOf = async (start: number, length: number) => [...new Uint8Array((await file.read(start, length)).buffer)];
+  for await (const cluster of clustersFromLast(file, segment)) {
+    let last: Element | undefined;
+    for await (const element of children(file, cluster)) {
+      const block = element.id === ID.blockGroup ? await find(file, element, ID.block) : element;
+      if (block?.id !== ID.simpleBlock && block?.id !== ID.block) continue;
+      // It starts with its track's number, after a marker bit.
+      if ((await bytesOf(block.start, 1))[0] === 128 + track.id) last = element;
+    }
+    if (!last) continue;
+    const padding = last.id === ID.blockGroup ? await find(file, last, ID.discardPadding) : undefined;
+    const bytes = padding ? await bytesOf(padding.start, Math.min(8, padding.end - padding.start)) : [];
+    // A negative one is for the start of a block.
+    return bytes[0] < 128 ? bigEndian(bytes) / 1e9 : 0;
+  }
+  return 0;
+}
+
+/** Searches backwards, since walking forwards would take a read for every cluster of the file. */
+async function* clustersFromLast(file: FileBytes, segment: Element): AsyncGenerator<Element> {
+  let next = segment.end;
+  for (let end = segment.end; end > segment.start; end -= SEARCH_BYTES - CLUSTER.length + 1) {
+    const start = Math.max(segment.start, end - SEARCH_BYTES);
+    const text = textOf(await file.read(start, end - start));
+    for (const { index } of [...text.matchAll(RegExp(CLUSTER, 'g'))].reverse()) {
+      const { value: cluster } = await children(file, { id: 0, start: start + index, end: next }).next();
+      if (!cluster || cluster.end > next || cluster.start >= cluster.end) continue;
+      if (!STARTS_CLUSTER.includes((await file.read(cluster.start, 1)).getUint8(0))) continue;
+      next = start + index;
+      yield cluster;
+    }
   }
 }

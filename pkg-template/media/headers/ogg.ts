@@ -8,6 +8,8 @@ const OGG_PAGE_BYTES = 65_307;
 /** Where the fields of an Ogg page lie. The length of each segment follows their number. */
 const OGG = { flags: 5, samples: 6, stream: 14, segments: 26 };
 const STARTS_STREAM = 2;
+/** How far a second file is looked for. Past that, it shows only if its stream has another number. */
+const SEARCHED_BYTES = 2 << 20;
 
 /** Reads the last page, which counts the samples that are meant to be played. */
 export async function readOgg(file: FileBytes): Promise<Headers> {
@@ -15,17 +17,27 @@ export async function readOgg(file: FileBytes): Promise<Headers> {
   const at = textOf(await file.read(tailStart, OGG_PAGE_BYTES)).lastIndexOf('OggS\0');
   if (at < 0) return { declaredSize: 0 };
   const last = await readPage(file, tailStart + at);
-  const streams: number[] = [];
-  for (let page = await readPage(file, 0); page.startsStream; page = await readPage(file, page.end)) {
-    streams.push(page.stream);
-  }
+  const { streams, startsAgain } = await readStreams(file);
   const span = async (track: InputTrack) => {
     // With several streams side by side, the last page may be another's.
     if (streams.length > 1) return undefined;
     return { start: 0, end: (last.samples - (await skippedByOpus(track))) / (await track.getTimeResolution()) };
   };
-  const isJoined = last.end <= file.size && !streams.includes(last.stream);
+  const isJoined = startsAgain || (last.end <= file.size && !streams.includes(last.stream));
   return { declaredSize: last.end, isJoined, span };
+}
+
+/** The numbers of the streams that the file starts with, and whether more start later, which may reuse them. */
+async function readStreams(file: FileBytes): Promise<{ streams: number[]; startsAgain: boolean }> {
+  const streams = [];
+  for (let [at, index] = [0, 0]; at < Math.min(file.size, SEARCHED_BYTES); index++) {
+    const page = await readPage(file, at);
+    if (!page.isPage) break;
+    if (page.startsStream && index > streams.length) return { streams, startsAgain: true };
+    if (page.startsStream) streams.push(page.stream);
+    at = page.end;
+  }
+  return { streams, startsAgain: false };
 }
 
 /** What lies past the end of the file reads as 0. */
@@ -35,6 +47,7 @@ async function readPage(file: FileBytes, start: number) {
   const header = new DataView(bytes.buffer);
   const lengths = bytes.subarray(OGG.segments + 1).subarray(0, bytes[OGG.segments]);
   return {
+    isPage: textOf(header).startsWith('OggS'),
     startsStream: Boolean(bytes[OGG.flags] & STARTS_STREAM),
     samples: Number(header.getBigUint64(OGG.samples, true)),
     stream: header.getUint32(OGG.stream, true),

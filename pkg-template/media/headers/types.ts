@@ -21,5 +21,7 @@ export interface Headers {
   /** What makes mediabunny read the file as FFmpeg does. */
   patches?: Patch[];
   span?(track: InputTrack): Promise<Span | undefined>;
+  /** The seconds at the end of a sound track's last packet that are not to be played. */
+  padding?(track: InputTrack): Promise<number>;
   siting?(track: InputTrack): Promise<Siting | undefined>;
 }

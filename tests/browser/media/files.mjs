@@ -2,6 +2,7 @@
 import { init } from 'tensorprep';
 import { openVideo, readAudio } from 'tensorprep/media';
 import { equal, fails, same } from '../../support/check.mjs';
+import { withStub } from '../../support/elements.mjs';
 import { digestsOf, mediaFile, rgbFrames, videos } from '../../support/media-cases.mjs';
 
 await init();
@@ -55,6 +56,38 @@ export const tests = {
     await fails(() => rgbFrames(video.clip([3])), 'unsupported', /frame 3 has the same time as the next/);
     const { frames } = videos.find(({ file }) => file === 'vp8.webm');
     same(await digestsOf(await rgbFrames(video.clip([2, 4, 5]))), [frames[2], frames[4], frames[5]]);
+  },
+
+  async 'a matrix that is none of ours is refused, unless the call names one'() {
+    const clip = (await openVideo(await mediaFile('smpte240m.mp4'))).clip([0]);
+    await fails(() => rgbFrames(clip), 'unsupported', /matrix is number 7.*options.matrix/);
+    same((await rgbFrames(clip, { matrix: 'bt709' })).length, 1);
+  },
+
+  async 'a decoder that stretches a limited range to the full one changes no level'() {
+    // Of grey, for which both ranges' formulas are plain: 43 in limited range is (43 - 16) × 255 / 219, or 31.
+    const stretching = (Decoder) =>
+      class extends Decoder {
+        constructor({ output, error }) {
+          const planes = new Uint8Array(64 * 72).fill(31).fill(128, 64 * 48);
+          const colorSpace = { matrix: 'bt709', primaries: 'bt709', transfer: 'bt709', fullRange: true };
+          const replace = (frame) => {
+            const { timestamp } = frame;
+            frame.close();
+            output(new VideoFrame(planes, { format: 'NV12', codedWidth: 64, codedHeight: 48, timestamp, colorSpace }));
+          };
+          super({ output: replace, error });
+        }
+      };
+    await withStub(globalThis, 'VideoDecoder', stretching, async () => {
+      for (const name of ['video.mp4', 'untagged.mp4', 'untagged.webm', 'full-range.mp4']) {
+        const clip = (await openVideo(await mediaFile(name))).clip([5]);
+        equal((await rgbFrames(clip))[0], Array(64 * 48 * 3).fill(31), name);
+      }
+      const clip = (await openVideo(await mediaFile('video.mp4'))).clip([5]);
+      equal((await rgbFrames(clip, { fullRange: false }))[0], Array(64 * 48 * 3).fill(31));
+      await fails(() => rgbFrames(clip, { fullRange: true }), 'unsupported', /options.fullRange cannot be applied/);
+    });
   },
 
   async 'a missing track and a missing codec say which'() {

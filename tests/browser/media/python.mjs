@@ -2,7 +2,7 @@
 import { init } from 'tensorprep';
 import { openVideo, readAudio } from 'tensorprep/media';
 import { HuggingFaceProcessor } from 'tensorprep/transformers';
-import { close, equal, ok, same, unpack } from '../../support/check.mjs';
+import { close, equal, ok, same } from '../../support/check.mjs';
 import { checkSound, digestsOf, mediaFile, processed, rgbFrames, sounds, videos } from '../../support/media-cases.mjs';
 import { checkTensor } from '../../support/processor-cases.mjs';
 
@@ -30,7 +30,7 @@ export const tests = {
   ),
 
   async 'a processor gives the tensors of transformers for the same file'() {
-    ok(processed.length >= 3, 'the fixture has no processors');
+    ok(processed.length >= 5, 'the fixture has no processors');
     for (const { processed: file, config, num_frames: count, tensors } of processed) {
       const video = await openVideo(await mediaFile(file));
       const { inputs } = await new HuggingFaceProcessor(config).runVideo(video.clip(count && { count }));
@@ -40,16 +40,8 @@ export const tests = {
     }
   },
 
-  async "sound is PyAV's"() {
-    for (const sound of sounds.filter(({ file }) => file !== 'sound.webm')) await checkSound(sound);
-  },
-
-  async "Opus in WebM is PyAV's, followed by the padding of its last packet"() {
-    const { dims, samples } = sounds.find(({ file }) => file === 'sound.webm');
-    const [channel] = (await readAudio(await mediaFile('sound.webm'))).data;
-    close(channel.subarray(0, dims[1]), unpack(samples), 2e-5);
-    // Packets have 960 samples, of which the first 312 are skipped.
-    same(channel.length, Math.ceil((dims[1] + 312) / 960) * 960 - 312);
+  async "sound is PyAV's, and Opus of speech is libopus's"() {
+    for (const sound of sounds) await checkSound(sound);
   },
 
   async 'a part of the sound is that part of the whole'() {

@@ -76,10 +76,8 @@ export const tests = {
     same([...data], engine === 'webkit' ? [44, 14, 60] : [14, 44, 60]);
   },
 
-  async 'a turned or stretched video has the size and the way up that it is shown with'(engine) {
-    // Nothing in WebKitGTK tells a half turn, short of comparing pixels.
-    const known = (item) => engine === 'webkit' && item.file === 'turned-180.mp4';
-    for (const item of cases.filter((each) => /^(turned|wide)/.test(each.file) && !known(each))) {
+  async 'a turned or stretched video has the size and the way up that it is shown with'() {
+    for (const item of cases.filter((each) => /^(turned|wide)/.test(each.file))) {
       const { data, width, height } = await read(await video(await photo(item.file)));
       same([width, height], [item.width, item.height], `the size of ${item.file}`);
       // A browser's own conversion is up to 34 levels from FFmpeg's; a wrong way up is about 200.
@@ -91,13 +89,10 @@ export const tests = {
   async "`matrix` overrides a video's own"(engine) {
     const item = cases.find((each) => each.file === 'untagged.mp4');
     const element = await video(await photo(item.file));
-    const [as601, as709] = [
-      await measure(element, item, { matrix: 'bt601' }),
-      await measure(element, item, { matrix: 'bt709' }),
-    ];
+    const as = (matrix) => measure(element, item, { matrix });
     // Firefox hands over frames that it has already converted.
-    if (engine === 'firefox') same(as601, as709);
-    else same([as601, as709 === 'exact'], ['exact', false]);
+    if (engine === 'firefox') await fails(() => as('bt601'), 'unsupported', /^options.matrix cannot be.*openVideo/);
+    else same([await as('bt601'), (await as('bt709')) === 'exact'], ['exact', false]);
   },
 
   async '`matrix` and `fullRange` restore the tags that a browser drops'(engine) {
@@ -107,7 +102,8 @@ export const tests = {
       ['full-range.mp4', { fullRange: true }],
     ]) {
       const [item, element] = [cases.find((each) => each.file === file), await video(await photo(file))];
-      same(await measure(element, item, options), engine === 'firefox' ? await measure(element, item) : 'exact', file);
+      if (engine === 'firefox') await fails(() => measure(element, item, options), 'unsupported', /cannot be applied/);
+      else same(await measure(element, item, options), 'exact', file);
     }
   },
 

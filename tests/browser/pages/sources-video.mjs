@@ -68,6 +68,15 @@ export const tests = {
     }
   },
 
+  async 'an element that is given another file is turned as that one asks'() {
+    const element = await video(await photo('bt709.mp4'));
+    for (const name of ['bt709.mp4', 'turned-180.mp4', 'bt709.mp4']) {
+      element.src = URL.createObjectURL(await photo(name));
+      await next(element, 'loadeddata');
+      samePicture(await read(element), await preloaded(await photo(name)), name);
+    }
+  },
+
   async 'a frame with no matrix is BT.601'() {
     const { frame, rgb } = noiseFrame('I420', 34, 18, {}, 'bt601');
     const untagged = () => () => ({ matrix: null, primaries: null, transfer: null, fullRange: null });

@@ -1,4 +1,4 @@
-// Sound files in every engine: joined ones, and pieces.
+// Sound files in pieces, and joined ones. WebKitGTK 2.50 crashes on reading what its decoders of sound give.
 import { readAudio } from 'tensorprep/media';
 import { close, equal, fails, ok, same } from '../../support/check.mjs';
 import { withStub } from '../../support/elements.mjs';
@@ -18,13 +18,15 @@ export const tests = {
   ...Object.fromEntries(
     recordings.map(({ recording, length }) => [
       `the pieces of ${recording} join into the whole`,
-      async () => {
+      async (engine) => {
         const file = await mediaFile(recording);
         const { data, sampleRate } = await readAudio(file);
         same(data[0].length, length, 'the length');
         const seconds = data[0].length / sampleRate;
         const from = recording.startsWith('long') ? 32 : 0;
-        equal(await inPieces(file, from, seconds, 1), data[0].subarray(from * sampleRate));
+        // Firefox decodes MP3 to 16 bits, with a dither that depends on where it started.
+        const tolerance = engine === 'firefox' && recording === 'long.mp3' ? 2 ** -15 : 0;
+        close(await inPieces(file, from, seconds, 1), data[0].subarray(from * sampleRate), tolerance);
         const pattern = RegExp(`^options.start is .*, but the sound ends at ${seconds} seconds`);
         for (const start of [seconds, seconds + 0.2, 1000]) {
           await fails(() => readAudio(file, { start }), 'invalid-argument', pattern);
@@ -51,14 +53,16 @@ export const tests = {
     }
   },
 
-  async "MP3 files in a row have PyAV's length, and are the same in pieces"() {
+  async "MP3 and AAC files in a row have PyAV's length, and are the same in pieces"() {
     const joined = sounds.filter(({ file }) => file.startsWith('joined'));
     same(joined.length, 4);
     for (const { file: name, dims } of joined) {
       const file = await mediaFile(name);
       const [whole] = (await readAudio(file)).data;
       same(whole.length, dims[1], `the length of ${name}`);
-      close(await inPieces(file, 0, whole.length / 8000, 0.125), whole, 0, name);
+      equal(await inPieces(file, 0, whole.length / 8000, 0.125), whole, name);
     }
+    const aac = await mediaFile('sound-8000.aac');
+    same((await readAudio(new Blob([aac, aac]))).data[0].length, 2 * (await readAudio(aac)).data[0].length);
   },
 };
