@@ -41,12 +41,11 @@ async function openOnPage(url) {
 async function spreadOut() {
   const file = Buffer.from(await fixtureBytes('media/video.mp4'));
   const [data, index] = ['mdat', 'moov'].map((type) => file.indexOf(type) - 4);
-  const gap = Buffer.alloc(2 << 20, '....free');
-  gap.writeUInt32BE(gap.length);
+  const gap = Buffer.alloc(2 << 20);
   const firstOffset = file.indexOf('stco') + 12;
   file.writeUInt32BE(file.readUInt32BE(firstOffset) + gap.length, firstOffset);
-  // Only the header of the data's box is read, and it stays at the start.
-  file.writeUInt32BE(index - data + gap.length, data);
+  // Both gaps are within the data's box.
+  file.writeUInt32BE(index - data + 2 * gap.length, data);
   return Buffer.concat([file.subarray(0, data + 8), gap, file.subarray(data + 8, index), gap, file.subarray(index)]);
 }
 
@@ -73,6 +72,8 @@ for (const name of process.env.ENGINE?.split(',') ?? Object.keys(engines)) {
     await t.test('capped ranges with a hidden Content-Range give the whole file', async () => {
       for (const cap of [30_000, 65_536, 200_000])
         for (const chunked of [false, true]) await checkWhole({ cap, chunked });
+      // WebKitGTK decodes no MP3.
+      if (name === 'webkit') return;
       const { recording, length } = (await fixture('media')).find((item) => item.recording === 'long.mp3');
       const mp3 = await fixtureBytes(`media/${recording}`);
       assert.equal((await read({ bytes: mp3, headers: CORS, cap: 7000 })).length, length);

@@ -1,5 +1,5 @@
 // The length of an Ogg file, and where the padding that its encoder added begins.
-import type { InputTrack } from 'mediabunny';
+import { EncodedPacketSink, type InputTrack } from 'mediabunny';
 import { textOf, type FileBytes } from '../bytes.js';
 import type { Headers } from './types.js';
 
@@ -18,13 +18,14 @@ export async function readOgg(file: FileBytes): Promise<Headers> {
   if (at < 0) return { declaredSize: 0 };
   const last = await readPage(file, tailStart + at);
   const { streams, startsAgain } = await readStreams(file);
-  const span = async (track: InputTrack) => {
+  const padding = async (track: InputTrack) => {
     // With several streams side by side, the last page may be another's.
-    if (streams.length > 1) return undefined;
-    return { start: 0, end: (last.samples - (await skippedByOpus(track))) / (await track.getTimeResolution()) };
+    const packet = streams.length === 1 && (await new EncodedPacketSink(track).getPacket(Infinity));
+    const end = (last.samples - (await skippedByOpus(track))) / (await track.getTimeResolution());
+    return packet ? Math.max(0, packet.timestamp + packet.duration - end) : 0;
   };
   const isJoined = startsAgain || (last.end <= file.size && !streams.includes(last.stream));
-  return { declaredSize: last.end, isJoined, span };
+  return { declaredSize: last.end, isJoined, padding };
 }
 
 /** The numbers of the streams that the file starts with, and whether more start later, which may reuse them. */

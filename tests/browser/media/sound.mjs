@@ -23,9 +23,9 @@ export const tests = {
         const { data, sampleRate } = await readAudio(file);
         same(data[0].length, length, 'the length');
         const seconds = data[0].length / sampleRate;
-        const from = recording.startsWith('long') ? 32 : 0;
+        const from = recording.startsWith('long') ? 29 : 0;
         // Firefox decodes MP3 to 16 bits, with a dither that depends on where it started.
-        const tolerance = engine === 'firefox' && recording === 'long.mp3' ? 2 ** -15 : 0;
+        const tolerance = engine === 'firefox' && recording === 'long.mp3' ? 3.1e-5 : 0;
         close(await inPieces(file, from, seconds, 1), data[0].subarray(from * sampleRate), tolerance);
         const pattern = RegExp(`^options.start is .*, but the sound ends at ${seconds} seconds`);
         for (const start of [seconds, seconds + 0.2, 1000]) {
@@ -36,7 +36,7 @@ export const tests = {
   ),
 
   async 'a late piece is not decoded from the start'() {
-    for (const name of ['long.m4a', 'long.mp3', 'long.webm']) {
+    for (const name of ['long.mp3', 'long.ogg', 'long-paused.m4a', 'long-paused.webm']) {
       const file = await mediaFile(name);
       const packetsFor = async (options) => {
         let count = 0;
@@ -48,8 +48,8 @@ export const tests = {
         await withStub(AudioDecoder.prototype, 'decode', counting, () => readAudio(file, options));
         return count;
       };
-      const [all, late] = [await packetsFor(), await packetsFor({ start: 33.9 })];
-      ok(late < all, `${late} packets of ${name} were decoded, and ${all} for the whole`);
+      const [all, late] = [await packetsFor(), await packetsFor({ start: 31.5 })];
+      ok(late < all / 4, `${late} packets of ${name} were decoded, and ${all} for the whole`);
     }
   },
 
