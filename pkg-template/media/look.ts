@@ -28,6 +28,11 @@ export async function readLook(track: InputVideoTrack, headers: Headers, stream:
     const message = "file's stream crops its frames at the left or the top, which browsers get wrong";
     throw new TensorprepError('unsupported', `${message}; encode it anew with ffmpeg`);
   }
+  // PyAV converts the fields of a frame apart if it is interlaced, which WebCodecs does not tell of each one.
+  if (stream.isInterlaced) {
+    const message = "file's video is interlaced, so its colours would not be PyAV's";
+    throw new TensorprepError('unsupported', `${message}; deinterlace it with ffmpeg -vf yadif`);
+  }
   const container = await track.getColorSpace();
   const codes: Record<string, number | undefined> = MATRIX_CODES;
   const code = stream.matrix ?? codes[container.matrix ?? ''] ?? MATRIX_CODES.smpte170m;

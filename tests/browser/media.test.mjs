@@ -48,7 +48,6 @@ const distance = (a, b) => a.reduce((sum, level, index) => sum + Math.abs(level 
 /** A cell of the manual's table. */
 function cellOf(frames, expected) {
   if (typeof frames === 'string') return `\`'${frames}'\``;
-  if (frames[0].length !== expected[0].length) return 'rescaled';
   const { share, largest } = difference(Buffer.concat(frames), Buffer.concat(expected));
   return share ? `${Math.round(100 * share)}% / ${largest}` : 'exact';
 }
@@ -67,7 +66,7 @@ test('media in other engines', async (t) => {
     const results = await framesIn(engine, server.url);
     await t.test(`${engine} gives the frames that were asked for`, () => {
       for (const [file, frames] of Object.entries(results)) {
-        if (frames[0].length !== expected[file][0].length) {
+        if (typeof frames === 'string') {
           const cell = cellOf(frames, expected[file]);
           assert.ok(
             rows.some(([, cells]) => cells[column] === cell),
@@ -81,6 +80,12 @@ test('media in other engines', async (t) => {
         });
         assert.deepEqual(nearest, [...expected[file].keys()], file);
       }
+    });
+    await t.test(`${engine} gives no file's colours further off than the manual's worst`, () => {
+      const largestIn = (cells) => Math.max(...cells.map((cell) => Number(cell.split('/')[1] ?? 0)));
+      const worst = largestIn(rows.map(([, cells]) => cells[column]));
+      const isWorse = (file) => largestIn([cellOf(results[file], expected[file])]) > worst;
+      assert.deepEqual(Object.keys(results).filter(isWorse), []);
     });
     await t.test(`${engine} differs in its colours as the manual says`, () => {
       assert.ok(rows.length >= 8);

@@ -1,10 +1,11 @@
 // The sequence parameter set (SPS) of H.264, as section 7.3.2.1.1 and annex E of the standard lay it out.
 import { concatenate, toBits, type BitReader } from './bits.js';
-import { SLICE_TYPE_BYTES, SPS_BYTES, joinUnits, readUnits, readerOf, splitUnits, unitOf } from './nal.js';
+import { SLICE_HEADER_BYTES, SPS_BYTES, joinUnits, readUnits, readerOf, splitUnits, unitOf } from './nal.js';
 import { UNSPECIFIED, type Retagged, type StreamHeader } from './types.js';
 
-const UNIT = { slice: 1, sps: 7 };
+const UNIT = { slice: 1, keySlice: 5, sps: 7 };
 const B_SLICE = 1;
+const CHROMA = { yuv420: 1, yuv444: 3 };
 /** Baseline, Main and Extended are always 8-bit 4:2:0, and the first has no B-frames. */
 const [BASELINE, MAIN, EXTENDED] = [66, 77, 88];
 /** Two values of `aspect_ratio_idc`. */
@@ -27,7 +28,9 @@ export async function readH264(
   if (!unit) return undefined;
 
   const reader = readerOf(unit, SPS_BYTES);
-  const { bitDepth, cropsTopLeft, mayReorder } = readCoding(reader);
+  const { bitDepth, cropsTopLeft, mayReorder, fields } = readCoding(reader);
+  const isField = (each: Uint8Array): boolean => isFieldSlice(each, fields!.frameNumberBits);
+  const isInterlaced = fields && (fields.isAdaptive || splitUnits(await firstPacket(), lengthSize).some(isField));
   const { hasVui, matrix, fullRange } = readColours(reader);
   const { siting = 'left', reorderedFrames } = hasVui ? readRestOfVui(reader) : {};
   const isBFrame = (packet: Uint8Array): boolean => splitUnits(packet, lengthSize).some(isBSlice);
@@ -49,15 +52,24 @@ export async function readH264(
       },
     };
   };
-  return { bitDepth, matrix, fullRange, siting, cropsTopLeft, reordering, retag };
+  return { bitDepth, matrix, fullRange, siting, cropsTopLeft, isInterlaced, reordering, retag };
 }
 
 function isBSlice(unit: Uint8Array): boolean {
   if ((unit[0] & 31) !== UNIT.slice) return false;
-  const reader = readerOf(unit, SLICE_TYPE_BYTES);
+  const reader = readerOf(unit, SLICE_HEADER_BYTES);
   reader.skip(8);
   reader.skipCodes(1); // first_mb_in_slice
   return reader.unsigned() % 5 === B_SLICE;
+}
+
+function isFieldSlice(unit: Uint8Array, frameNumberBits: number): boolean {
+  if (![UNIT.slice, UNIT.keySlice].includes(unit[0] & 31)) return false;
+  const reader = readerOf(unit, SLICE_HEADER_BYTES);
+  reader.skip(8);
+  reader.skipCodes(3); // first_mb_in_slice, slice_type, pic_parameter_set_id
+  reader.skip(frameNumberBits);
+  return reader.flag();
 }
 
 /** Reads an SPS as far as its video usability information (VUI). */
@@ -66,16 +78,17 @@ function readCoding(reader: BitReader) {
   const profile = reader.read(8);
   reader.skip(16); // constraint flags, level_idc
   reader.skipCodes(1); // seq_parameter_set_id
-  let bitDepth = 8;
+  let [bitDepth, chromaFormat] = [8, CHROMA.yuv420];
   if (![BASELINE, MAIN, EXTENDED].includes(profile)) {
-    const is444 = reader.unsigned() === 3;
+    chromaFormat = reader.unsigned();
+    const is444 = chromaFormat === CHROMA.yuv444;
     if (is444) reader.skip(1); // separate_colour_plane_flag
     bitDepth += reader.unsigned();
     reader.skipCodes(1); // bit_depth_chroma_minus8
     reader.skip(1); // qpprime_y_zero_transform_bypass_flag
     if (reader.flag()) skipScalingLists(reader, is444 ? 12 : 8);
   }
-  reader.skipCodes(1); // log2_max_frame_num_minus4
+  const frameNumberBits = reader.unsigned() + 4;
   const orderCountType = reader.unsigned();
   if (orderCountType === 0) reader.skipCodes(1); // log2_max_pic_order_cnt_lsb_minus4
   if (orderCountType === 1) {
@@ -86,11 +99,18 @@ function readCoding(reader: BitReader) {
   reader.skipCodes(1); // max_num_ref_frames
   reader.skip(1); // gaps_in_frame_num_value_allowed_flag
   reader.skipCodes(2); // the size in macroblocks
-  if (!reader.flag()) reader.skip(1); // frame_mbs_only_flag, mb_adaptive_frame_field_flag
+  // frame_mbs_only_flag and mb_adaptive_frame_field_flag
+  const fields = reader.flag() ? undefined : { isAdaptive: reader.flag(), frameNumberBits };
   reader.skip(1); // direct_8x8_inference_flag
   const [left, , top] = reader.flag() ? Array.from({ length: 4 }, () => reader.unsigned()) : [];
-  // With the third type of picture order count, frames are shown as they are decoded.
-  return { bitDepth, cropsTopLeft: Boolean(left || top), mayReorder: profile !== BASELINE && orderCountType !== 2 };
+  return {
+    bitDepth,
+    cropsTopLeft: Boolean(left || top),
+    // With the third type of picture order count, frames are shown as they are decoded.
+    mayReorder: profile !== BASELINE && orderCountType !== 2,
+    // Fields matter only where rows share their chroma.
+    fields: chromaFormat === CHROMA.yuv420 ? fields : undefined,
+  };
 }
 
 function skipScalingLists(reader: BitReader, count: number): void {

@@ -1,5 +1,5 @@
 // The start of the sequence parameter set (SPS) of H.265, as section 7.3.2.2 of the standard lays it out.
-import { SLICE_TYPE_BYTES, SPS_BYTES, readUnits, readerOf, splitUnits } from './nal.js';
+import { SLICE_HEADER_BYTES, SPS_BYTES, readUnits, readerOf, splitUnits } from './nal.js';
 import type { StreamHeader } from './types.js';
 
 /** The types of unit up to `lastSlice` are the slices of frames that are not key frames. */
@@ -57,7 +57,7 @@ function readSps(unit: Uint8Array) {
 /** The header has no extra bits before the type in a stream of one layer. */
 function isFirstBSlice(unit: Uint8Array): boolean {
   if (unit.length === 0 || typeOf(unit) > UNIT.lastSlice) return false;
-  const reader = readerOf(unit, SLICE_TYPE_BYTES);
+  const reader = readerOf(unit, SLICE_HEADER_BYTES);
   reader.skip(16);
   if (!reader.flag()) return false; // first_slice_segment_in_pic_flag
   reader.skipCodes(1); // slice_pic_parameter_set_id

@@ -48,5 +48,5 @@ export function unitOf(bits: string): Uint8Array {
   return Uint8Array.from(bytes);
 }
 
-/** More than any sequence parameter set takes, and than a slice's header as far as its type. */
-export const [SPS_BYTES, SLICE_TYPE_BYTES] = [4096, 16];
+/** More than any sequence parameter set takes, and than the part of a slice's header that is read. */
+export const [SPS_BYTES, SLICE_HEADER_BYTES] = [4096, 16];

@@ -14,6 +14,8 @@ export interface StreamHeader {
   siting?: Siting;
   /** Whether columns or rows are cropped from the left or the top of the coded picture. */
   cropsTopLeft?: boolean;
+  /** Whether it is 4:2:0 in two fields, each with its own rows of chroma. */
+  isInterlaced?: boolean;
   reordering?: Reordering;
   /** Gives the stream again, with `matrix` and `fullRange` wherever it has no tag, and with square pixels. */
   retag?(matrix: number, fullRange: boolean): Retagged;

@@ -23,6 +23,10 @@ export const tests = {
     }
   },
 
+  async 'interlaced video is refused'() {
+    await fails(() => open('interlaced.mp4'), 'unsupported', /is interlaced.*yadif/);
+  },
+
   async 'a file with no tags, or with wide pixels, gives the frames of its twin that is tagged BT.601'() {
     for (const [name, twin] of [
       ['untagged.mp4', 'bt601.mp4'],
