@@ -5,11 +5,12 @@ import type { Look } from './look.js';
 
 /** mediabunny 1.66 has no public way to change the packets that a sink decodes, so this one is wrapped. */
 interface SinkInternals {
-  _createDecoder(...callbacks: unknown[]): Promise<{ decode(packet: EncodedPacket): void }>;
+  _createDecoder?(...callbacks: unknown[]): Promise<{ decode(packet: EncodedPacket): void }>;
 }
 
-/** Changes the config that `track` gives each of its decoders. */
-export async function configure(track: InputVideoTrack, { tags, retagged }: Look): Promise<void> {
+/** Changes the config that `track` gives each of its decoders. Gives the look as it will be once they have been told. */
+export async function configure(track: InputVideoTrack, look: Look): Promise<Look> {
+  const { tags, retagged } = look;
   const own = (await track.getDecoderConfig())!;
   const config = {
     ...own,
@@ -17,17 +18,19 @@ export async function configure(track: InputVideoTrack, { tags, retagged }: Look
     colorSpace: { ...own.colorSpace, matrix: tags.matrix, fullRange: tags.fullRange },
   };
   track.getDecoderConfig = async () => config;
+  return '_createDecoder' in VideoSampleSink.prototype ? look : { ...look, isMatrixInStream: false };
 }
 
 export async function createSink(track: InputVideoTrack, { bitDepth, retagged }: Look): Promise<VideoSampleSink> {
   const sink = new VideoSampleSink(track, bitDepth > 8 ? await softwareIfAny(track) : {});
   const internals = sink as unknown as SinkInternals;
-  const createDecoder = internals._createDecoder.bind(sink);
+  const createDecoder = internals._createDecoder?.bind(sink);
+  if (!retagged || !createDecoder) return sink;
   internals._createDecoder = async (...callbacks) => {
     const decoder = await createDecoder(...callbacks);
     const decode = decoder.decode.bind(decoder);
     decoder.decode = (packet) =>
-      decode(retagged && packet.type === 'key' ? packet.clone({ data: retagged.keyPacket(packet.data) }) : packet);
+      decode(packet.type === 'key' ? packet.clone({ data: retagged.keyPacket(packet.data) }) : packet);
     return decoder;
   };
   return sink;

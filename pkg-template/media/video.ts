@@ -115,8 +115,7 @@ export async function openVideo(file: Blob | string | URL, options?: { signal?: 
     const track = await firstTrack(input, 'video', await input.getVideoTracks());
     const stream = await readStreamHeader(track);
     const timeline = await readTimeline(track, await headers.span?.(track), stream.reordering);
-    const look = await readLook(track, headers, stream);
-    await configure(track, look);
+    const look = await configure(track, await readLook(track, headers, stream));
     return new Video({ ...timeline, bytes, track, look, size: uprightSize(look) });
   });
 }
