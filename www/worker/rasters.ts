@@ -36,6 +36,7 @@ export async function openRaster(file: File | undefined, watch: Watch): Promise<
   const photometric = image.fileDirectory.getValue('PhotometricInterpretation');
   const options = {
     bands: raster.bands < 3 ? [0] : [0, 1, 2],
+    nodata: image.getGDALNoData() ?? undefined,
     imageValue: NaN,
     scale: photometric === MIN_IS_WHITE ? -1 : undefined,
   };
