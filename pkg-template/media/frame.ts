@@ -3,8 +3,9 @@ import inlined from '../generated/media-inlined.js';
 import * as glue from '../generated/media.js';
 import { OwnBuild, callFrames } from '../runtime/core.js';
 import { TensorprepError } from '../runtime/error.js';
+import type { Rect } from '../runtime/geometry.js';
 import { allocate } from '../runtime/tensor.js';
-import { MATRICES, fromFrame, type Picture, type WriteRect } from '../sources/picture.js';
+import { MATRICES, fromFrame, type Description, type Picture } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 import type { Look } from './look.js';
 
@@ -20,11 +21,12 @@ export class FrameReader {
     const { tags, turns, flip } = this.look;
     checkFrame(frame, this.look, yuv);
     const stored = fromFrame(name, frame, remainingOptions(frame, this.look, yuv), tags);
-    const { description, content } = interpolatesChroma(stored) ? await this.#asRgba(stored, frame) : stored;
+    const isConverted = this.look.isInterlaced || interpolatesChroma(stored);
+    const { description, content } = isConverted ? await this.#asRgba(stored, frame) : stored;
     return { name, content, description: { ...description, turns, flip, display: undefined } };
   }
 
-  /** Copies the planes. Only the part of them that a plan asks for is converted. */
+  /** Copies the planes. Unless they are interlaced, only the part that a plan asks for is converted. */
   async #asRgba({ name, description }: Picture, frame: VideoFrame): Promise<Picture> {
     const { width, height } = description;
     callFrames((core) => core.checkPictureSize(name, width, height));
@@ -32,11 +34,19 @@ export class FrameReader {
     if (this.#planes.length !== byteLength) this.#planes = allocate('uint8', [byteLength]).data;
     const input = this.#planes;
     const source = { ...description, planes: await frame.copyTo(input), byteLength };
-    const content: WriteRect = async (rect, into) => {
-      await wasm.load();
-      wasm.call((core) => core.yuvToRgba(name, source, this.look.siting, rect, input, into));
-    };
-    return { name, content, description: { width, height, format: 'rgba' } };
+    await wasm.load();
+    const convert = (picture: Description, rect: Rect, into: Uint8Array) =>
+      wasm.call((core) => core.yuvToRgba(name, picture, this.look.siting, rect, input, into));
+    const rgba = { width, height, format: 'rgba' };
+    if (!this.look.isInterlaced)
+      return { name, description: rgba, content: async (rect, into) => convert(source, rect, into) };
+
+    // Each field has its own rows of chroma. Read two rows at a time, the same bytes are the two fields side by side.
+    const fields = { width: 2 * width, height: height / 2 };
+    const planes = source.planes.map(({ offset, stride }) => ({ offset, stride: 2 * stride }));
+    const content = allocate('uint8', [height, width, 4]).data;
+    convert({ ...source, ...fields, planes }, { x: 0, y: 0, ...fields }, content);
+    return { name, description: { ...rgba, byteLength: content.length }, content };
   }
 }
 
@@ -58,6 +68,10 @@ function checkFrame({ format, visibleRect }: VideoFrame, look: Look, yuv: YuvOpt
   if (bitDepth > 8 && !/P1[02]$/.test(format ?? '')) {
     const cause = `file has ${bitDepth} bits a sample, which this browser's decoder does not hand over`;
     throw unsupported(cause, 'convert it with ffmpeg -pix_fmt yuv420p');
+  }
+  if (look.isInterlaced && !(/^(I420|NV12)$/.test(format ?? '') && stored.height % 4 === 0)) {
+    const cause = "file is interlaced, and its fields cannot be converted apart from this browser's frames";
+    throw unsupported(cause, 'deinterlace it with ffmpeg -vf yadif');
   }
   if (!hasSquarePixels && (visibleRect!.width !== stored.width || visibleRect!.height !== stored.height)) {
     const cause = "file's pixels are not square, and this browser's decoder rescales them";
@@ -88,7 +102,9 @@ function remainingOptions({ format, colorSpace }: VideoFrame, look: Look, yuv: Y
     throw unsupported(`file names no matrix, and ${converts} by BT.709`, 'tag it with ffmpeg -colorspace smpte170m');
   }
   if ((yuv.fullRange ?? tags.fullRange) !== used.fullRange) {
-    throw unsupported(`file is in full range, and ${converts} as limited`, 'convert it with -vf scale=out_range=tv');
+    const remedy =
+      'convert it with ffmpeg -vf scale=out_range=tv -pix_fmt yuv420p, or accept that with fullRange: false';
+    throw unsupported(`file is in full range, and ${converts} as limited`, remedy);
   }
   if (stored.height % 2) {
     throw unsupported(`file has an odd height, and ${converts} unlike PyAV`, 'crop it to an even one with ffmpeg');

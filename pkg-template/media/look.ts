@@ -11,6 +11,8 @@ export interface Look {
   stored: Size;
   hasSquarePixels: boolean;
   bitDepth: number;
+  /** WebCodecs does not tell that of each frame, so it holds for them all. */
+  isInterlaced?: boolean;
   tags: ColorTags;
   /** The number in H.273 of a matrix that is none of ours. */
   otherMatrix?: number;
@@ -28,11 +30,6 @@ export async function readLook(track: InputVideoTrack, headers: Headers, stream:
     const message = "file's stream crops its frames at the left or the top, which browsers get wrong";
     throw new TensorprepError('unsupported', `${message}; encode it anew with ffmpeg`);
   }
-  // PyAV converts the fields of a frame apart if it is interlaced, which WebCodecs does not tell of each one.
-  if (stream.isInterlaced) {
-    const message = "file's video is interlaced, so its colours would not be PyAV's";
-    throw new TensorprepError('unsupported', `${message}; deinterlace it with ffmpeg -vf yadif`);
-  }
   const container = await track.getColorSpace();
   const codes: Record<string, number | undefined> = MATRIX_CODES;
   const code = stream.matrix ?? codes[container.matrix ?? ''] ?? MATRIX_CODES.smpte170m;
@@ -43,6 +40,7 @@ export async function readLook(track: InputVideoTrack, headers: Headers, stream:
     stored: { width: await track.getCodedWidth(), height: await track.getCodedHeight() },
     hasSquarePixels: aspect.num === aspect.den,
     bitDepth: stream.bitDepth,
+    isInterlaced: stream.isInterlaced,
     tags: { matrix: matrix ?? 'smpte170m', fullRange, transfer: null },
     otherMatrix: matrix ? undefined : code,
     isMatrixInStream: Boolean(stream.retag || (stream.matrix ?? container.matrix)),

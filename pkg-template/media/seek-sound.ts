@@ -69,14 +69,17 @@ async function countPackets(
   const options = { metadataOnly: codec !== 'opus' };
   const first = await packets.getFirstPacket(options);
   const lengthOf = lengthRule(codec, reference);
-  if (!first || !lengthOf) return undefined;
+  if (!first || !lengthOf || (codec === 'flac' && !(await hasFixedBlocks(packets)))) return undefined;
   let steady = { position: 0, time: first.timestamp };
   let position = 0;
   // The position of the reference.
   let start: number | undefined;
   let shortcut: Shortcut | undefined;
+  let latest: Shortcut | undefined;
   let packet: EncodedPacket | null = first;
   for (; packet && position - (start ?? position) <= samples; packet = await packets.getNextPacket(packet, options)) {
+    // The last packet of a file may be short, so one is taken only once another has followed it.
+    shortcut = latest;
     const [{ timestamp }, length] = [packet, lengthOf(packet)];
     const drift = (timestamp - steady.time) * sampleRate - (position - steady.position);
     if (Math.abs(drift) > length / 5) {
@@ -87,16 +90,21 @@ async function countPackets(
     if (start !== undefined && position - steady.position > LEAD_SECONDS * sampleRate) {
       // A decoder may trim the start of a packet, but not its end.
       const end = position + length - start;
-      shortcut = { time: timestamp + length / sampleRate / 2, samplesBefore: (landed) => end - landed.numberOfFrames };
+      latest = { time: timestamp + length / sampleRate / 2, samplesBefore: (landed) => end - landed.numberOfFrames };
     }
     position += length;
   }
   return shortcut;
 }
 
+/** The last bit of a FLAC frame's sync code is set if its blocks vary in size. */
+async function hasFixedBlocks(packets: EncodedPacketSink): Promise<boolean> {
+  return (await packets.getFirstPacket())?.data[1] === 0xf8;
+}
+
 /** How many samples a packet has, for the codecs in which that shows. */
 function lengthRule(codec: string, { numberOfFrames, numberOfChannels, sampleRate }: AudioSample) {
-  if (/^(aac|mp3|e?ac3)$/.test(codec)) return () => numberOfFrames;
+  if (/^(aac|mp3|e?ac3|flac)$/.test(codec)) return () => numberOfFrames;
   if (PCM.test(codec)) {
     const bytesPerSample = Number(/\d+/.exec(codec)?.[0] ?? 8) / 8;
     return ({ byteLength }: EncodedPacket) => Math.floor(byteLength / bytesPerSample / numberOfChannels);

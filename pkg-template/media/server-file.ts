@@ -110,8 +110,12 @@ export class ServerFile {
 
   async #readRange(attempt: Attempt, start: number, end: number, add: (bytes: Uint8Array) => void): Promise<void> {
     const response = await attempt.fetch(this.url, { start, end });
-    const version = versionOf(response);
-    if (!response.ok || version.some((tag, index) => tag && (this.#version![index] ?? tag) !== tag)) throw changed();
+    // The ETag decides if both have one, since copies of one file on several servers may differ in their dates.
+    const [tag, earlier] =
+      versionOf(response)
+        .map((each, index) => [each, this.#version![index]])
+        .find((pair) => pair.every(Boolean)) ?? [];
+    if (!response.ok || tag !== earlier) throw changed();
     if (response.status !== PARTIAL_CONTENT) {
       const whole = await attempt.readAll();
       if (whole.size !== this.size) throw changed();
@@ -120,7 +124,7 @@ export class ServerFile {
       return;
     }
     if ((sizeInRange(response, start) ?? this.size) !== this.size) throw changed();
-    if (!version.some((tag, index) => tag && this.#version![index])) {
+    if (!tag) {
       const fetchStart = (other: Attempt) => other.fetch(this.url, { start: 0, end: WITNESS_BYTES });
       const witness = (other: Attempt) => fetchStart(other).then(() => other.readAll());
       await this.#checkStart(await this.#retry(witness, attempt.signal));
@@ -186,7 +190,8 @@ function sizeInRange({ headers }: Response, start: number): number | undefined {
 }
 
 function changed(): TensorprepError {
-  return new TensorprepError('decode', 'file has changed on its server since it was opened; open it again');
+  const remedy = 'open it again or, if the server only varies its ETag or its date, fetch the file and pass its Blob';
+  return new TensorprepError('decode', `file has changed on its server since it was opened; ${remedy}`);
 }
 
 function isOnOtherOrigin(url: string): boolean {

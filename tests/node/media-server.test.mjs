@@ -77,6 +77,12 @@ test('a file that changes between two ranges is refused', async (t) => {
   }
 });
 
+test('copies of one file with one ETag may differ in their dates', async (t) => {
+  const options = { bytes, headers: { ...VALIDATORS[0], ...VALIDATORS[1] } };
+  options.fault = () => void (options.headers = { ...options.headers, 'last-modified': new Date().toUTCString() });
+  await checkWhole((await serveFile(t, options)).url);
+});
+
 test('a streamed WAV on a server is read whole', async (t) => {
   const streamed = Buffer.from(bytes).fill(0, 40, 44);
   streamed.writeUInt32LE(36, 4);

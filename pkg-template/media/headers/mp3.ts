@@ -65,7 +65,7 @@ async function readParts(file: FileBytes, start: number): Promise<Patch[]> {
     const frame = readFrame(bytes);
     if (!frame) {
       run = 0;
-      at += tagBytes(bytes) || 1;
+      at += tagBytes(bytes) || bytesToNextStart(bytes);
       continue;
     }
     if (run > 0 && frame.xing) patches.push({ start: at + frame.xing, bytes: new Uint8Array(4) });
@@ -77,6 +77,15 @@ async function readParts(file: FileBytes, start: number): Promise<Patch[]> {
     at += frame.length;
   }
   return patches;
+}
+
+/** How far it is from the first of these bytes to one that could start a frame or a tag. */
+function bytesToNextStart(bytes: DataView): number {
+  return (
+    textOf(bytes)
+      .slice(1)
+      .search(/[\xffIT]|$/) + 1
+  );
 }
 
 /** A frame's length, its format in words, and the offset of any Xing header. */

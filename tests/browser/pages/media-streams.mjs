@@ -23,10 +23,6 @@ export const tests = {
     }
   },
 
-  async 'interlaced video is refused'() {
-    await fails(() => open('interlaced.mp4'), 'unsupported', /is interlaced.*yadif/);
-  },
-
   async 'a file with no tags, or with wide pixels, gives the frames of its twin that is tagged BT.601'() {
     for (const [name, twin] of [
       ['untagged.mp4', 'bt601.mp4'],
@@ -47,6 +43,7 @@ export const tests = {
         ['full-range.mp4', /in full range.*out_range=tv/],
         ['10-bit.webm', /10 bits a sample.*-pix_fmt yuv420p/],
         ['odd-64x49.webm', /odd height/],
+        ['interlaced.mp4', /is interlaced.*yadif/],
         ['untagged.mp4', /options.matrix cannot be applied/, { matrix: 'bt709' }],
       ],
       webkit: [
