@@ -55,7 +55,7 @@ const PAST = {
     () => api.pixelMask(sparse(65_537)),
     () => new api.Preprocessor({}).runRegions(gray(1, 1), sparse(65_537)),
   ],
-  CLASSES: [() => api.mapToSource(mapping(), bytes(65_537, 1, 1), { reduce: 'argmax' })],
+  CLASSES: [() => api.mapToSource(mapping(), bytes(65_536, 1, 1), { reduce: 'argmax' })],
   NUMBERS: [() => api.randperm(2 ** 24 + 1, 0), () => api.toSource(mapping(), new Uint8Array(2 ** 24 + 2))],
   STATISTICS: [() => perSample(2 ** 23 + 1), () => new api.Scaler().loadStateDict({ mean: bytes(2 ** 23 + 1) })],
   SCALED_CHANNELS: [
@@ -120,7 +120,7 @@ const GROWING = {
     ),
   'BatchNorm2d.forward': (n) => new api.BatchNorm2d(n).forward(bytes(n, 1, 2), { training: true }),
   'BatchNorm2d.backward': (n) => new api.BatchNorm2d(n).backward(bytes(n, 1, 2), bytes(n, 1, 2), { training: true }),
-  mapToSource: (n) => api.mapToSource(mapping(), bytes(Math.ceil(n / 16), 1, 1), { reduce: 'argmax' }),
+  mapToSource: (n) => api.mapToSource(mapping(), bytes(Math.ceil(n / 16) - 1, 1, 1), { reduce: 'argmax' }),
   pixelMask: (n) => api.pixelMask(Array(Math.ceil(n / 16)).fill(mapping())),
   randomWindows: (n) => api.randomWindows([square(1)], { size: 1, count: n }),
   padTo: (n) =>
