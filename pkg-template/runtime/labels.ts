@@ -33,7 +33,7 @@ export function moveLabels(fields: object, rules: LabelRules, prefix = ''): Reco
     if (!rules.isStill) checkNotLeftBehind(path, key, value, rules, 0);
     return value;
   };
-  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, moved(key, value)]));
+  return { ...fields, ...Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, moved(key, value)])) };
 }
 
 /** Moves a tensor of masks, or each of a list. */

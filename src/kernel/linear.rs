@@ -125,14 +125,20 @@ pub fn map_f64(values: &mut [f64], run: usize, terms: [&[f64]; 3], exceptions: E
     let (nodata, fill) = (exceptions.nodata.unwrap_or(f64::NAN), exceptions.fill);
     let for_nan = F64x2::splat(fill.filter(|_| nodata.is_nan()).unwrap_or(f64::NAN));
     let [nodata, for_nodata] = [nodata, fill.unwrap_or(nodata)].map(F64x2::splat);
-    let [low, high] = exceptions.bounds.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]).map(F64x2::splat);
-    let reserved = exceptions.reserved.unwrap_or(f64::NAN) as f32;
+    let [low, high] = exceptions.bounds.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
+    let clamped = |x, terms| linear(x, terms).max(F64x2::splat(low)).min(F64x2::splat(high));
+    let unless_missing = |x: F64x2, y| x.if_equal(nodata, for_nodata, x.if_equal(x, y, for_nan));
+    let reachable = |reserved: &f32| reserved.is_finite() && (low as f32..=high as f32).contains(reserved);
+    let Some(reserved) = exceptions.reserved.map(|reserved| reserved as f32).filter(reachable) else {
+        return map::<_, F64x2, 2>(values, run, terms, |x, terms| unless_missing(x, clamped(x, terms)));
+    };
     let stand_in = beside_nodata(reserved, exceptions.bounds.map_or(0.0, |[low, high]| low.midpoint(high) as f32));
     let [reserved, stand_in] = [reserved, stand_in].map(|value| F64x2::splat(value.into()));
+    // Whatever rounds to the reserved value is at most this far from it.
+    let step = (stand_in - reserved).abs();
     map::<_, F64x2, 2>(values, run, terms, |x, terms| {
-        let y = linear(x, terms).max(low).min(high);
-        let y = F64x2::widen(y.narrow()).if_equal(reserved, stand_in, y);
-        x.if_equal(nodata, for_nodata, x.if_equal(x, y, for_nan))
+        let y = clamped(x, terms);
+        unless_missing(x, (y - reserved).abs().if_at_most(step, stand_in, y))
     });
 }
 

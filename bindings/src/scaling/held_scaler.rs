@@ -139,11 +139,15 @@ fn hold_fit(fit: &Fit, marks: &JsValue) -> JsValue {
 pub struct HeldMarks {
     bytes: Bytes,
     len: usize,
+    /// The bytes of the marks that these replace. There will be about as many, so that much is allocated at once.
+    earlier: usize,
 }
 
 impl HeldMarks {
-    pub fn new() -> Self {
-        Self { bytes: Uint8Array::new_with_length(0).unchecked_into(), len: 0 }
+    /// For the fit that will replace that of `scaler`.
+    pub fn after(scaler: &Opened) -> Self {
+        let earlier = scaler.fit.as_ref().map_or(0, |fit| fit.marks.byte_len());
+        Self { bytes: Uint8Array::new_with_length(0).unchecked_into(), len: 0, earlier }
     }
 
     /// A `HeldFit` with these marks, or null without a fit.
@@ -160,7 +164,7 @@ impl MarkStore for HeldMarks {
     fn append(&mut self, marks: &[Mark]) -> bool {
         let end = self.len + size_of_val(marks);
         if end > self.bytes.byte_len() {
-            let Ok(larger) = Bytes::zeroed(end + end / 2) else { return false };
+            let Ok(larger) = Bytes::zeroed(end.max(self.earlier) / 2 * 3) else { return false };
             larger.set(&self.bytes, 0);
             self.bytes = larger;
         }

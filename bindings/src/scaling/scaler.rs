@@ -48,8 +48,8 @@ pub fn scaler_check_partial_capacity(held: &HeldScaler, batch: &Borrowed) -> Res
 /// The fit with one more batch, which may have a `nodata` of its own, or null if that adds nothing.
 #[wasm_bindgen(js_name = scalerExtend, unchecked_return_type = "HeldFit | null")]
 pub fn scaler_extend(held: &HeldScaler, batch: &Borrowed, nodata: Option<f64>) -> Result<JsValue> {
-    let (opened, batch, mut marks) = (held.open()?, batch.read()?, HeldMarks::new());
-    let (fit, batch) = (opened.fit()?, batch.view()?);
+    let (opened, batch) = (held.open()?, batch.read()?);
+    let (fit, batch, mut marks) = (opened.fit()?, batch.view()?, HeldMarks::after(&opened));
     let grown = with_scratch(|scratch| opened.scaler.extend(fit, &batch, nodata, &mut marks, scratch))?;
     Ok(marks.hold(grown))
 }
@@ -57,7 +57,8 @@ pub fn scaler_extend(held: &HeldScaler, batch: &Borrowed, nodata: Option<f64>) -
 /// The fits of two scalers together, or null if the other adds nothing.
 #[wasm_bindgen(js_name = scalerMerge, unchecked_return_type = "HeldFit | null")]
 pub fn scaler_merge(held: &HeldScaler, other: &HeldScaler) -> Result<JsValue> {
-    let (ours, theirs, mut marks) = (held.open()?, other.open()?, HeldMarks::new());
+    let (ours, theirs) = (held.open()?, other.open()?);
+    let mut marks = HeldMarks::after(&ours);
     let grown = ours.scaler.merge(ours.fit()?, &theirs.scaler, theirs.fit()?, &mut marks)?;
     Ok(marks.hold(grown))
 }
