@@ -70,7 +70,7 @@ export class FileBytes {
 }
 
 /** One character for each byte, so that a position in the text is one in the bytes. */
-export function textOf(view: DataView): string {
+export function textOf(view: DataView | Uint8Array): string {
   return new TextDecoder('latin1').decode(view);
 }
 

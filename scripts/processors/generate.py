@@ -68,25 +68,13 @@ def literal(value: object) -> str:
     return json.dumps(value).replace('"', "'")
 
 
-def write_table(rows: dict[str, dict]) -> None:
+def write_table(file: str, subject: str, imports: str, signature: str, rows: dict[str, dict]) -> None:
     lines = "".join(f"    {name}: {literal(row)},\n" for name, row in rows.items())
-    (ROOT / "pkg-template/configs/classes.ts").write_text(
-        f"// The classes of transformers {transformers.__version__}, from `npm run processors`.\n"
-        "import { CLIP, IMAGENET } from './presets.js';\n"
-        "import type { Row } from './row.js';\n\n"
+    (ROOT / "pkg-template/configs" / file).write_text(
+        f"// The {subject} of transformers {transformers.__version__}, from `npm run processors`.\n"
+        f"{imports}\n\n"
         "/** A function, so that importing the package builds nothing and a bundler can drop the table. */\n"
-        "export function classes(): Record<string, Row> {\n"
-        f"  // prettier-ignore\n  return {{\n{lines}  }};\n}}\n"
-    )
-
-
-def write_outer_table(rows: dict[str, dict]) -> None:
-    lines = "".join(f"    {name}: {literal(row)},\n" for name, row in rows.items())
-    (ROOT / "pkg-template/configs/outer-classes.ts").write_text(
-        f"// The outer classes of transformers {transformers.__version__}, from `npm run processors`.\n"
-        "import type { OuterRow } from './outer-row.js';\n\n"
-        "/** A function, so that importing the package builds nothing and a bundler can drop the table. */\n"
-        "export function outerClasses(): Record<string, OuterRow> {\n"
+        f"export function {signature} {{\n"
         f"  // prettier-ignore\n  return {{\n{lines}  }};\n}}\n"
     )
 
@@ -146,7 +134,19 @@ names = library.names()
 codes = {name: library.code(name) for name in names}
 rows = {name: row_of(name, traits) for name in names if (traits := find_traits(name, codes)) is not None}
 outer_rows = outer.rows()
-write_table(rows)
-write_outer_table(outer_rows)
+write_table(
+    "classes.ts",
+    subject="classes",
+    imports="import { CLIP, IMAGENET } from './presets.js';\nimport type { Row } from './row.js';",
+    signature="classes(): Record<string, Row>",
+    rows=rows,
+)
+write_table(
+    "outer-classes.ts",
+    subject="outer classes",
+    imports="import type { OuterRow } from './outer-row.js';",
+    signature="outerClasses(): Record<string, OuterRow>",
+    rows=outer_rows,
+)
 write_list(names, rows, outer_rows)
 print("Refused:", *(name for name in names if name not in rows and name != TIMM))

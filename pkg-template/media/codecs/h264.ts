@@ -1,6 +1,15 @@
 // The sequence parameter set (SPS) of H.264, as section 7.3.2.1.1 and annex E of the standard lay it out.
 import { concatenate, toBits, type BitReader } from './bits.js';
-import { SLICE_HEADER_BYTES, SPS_BYTES, joinUnits, readUnits, readerOf, splitUnits, unitOf } from './nal.js';
+import {
+  SLICE_HEADER_BYTES,
+  SPS_BYTES,
+  joinUnits,
+  readCropsTopLeft,
+  readUnits,
+  readerOf,
+  splitUnits,
+  unitOf,
+} from './nal.js';
 import { UNSPECIFIED, type Retagged, type StreamHeader } from './types.js';
 
 const UNIT = { slice: 1, keySlice: 5, sps: 7 };
@@ -102,10 +111,10 @@ function readCoding(reader: BitReader) {
   // frame_mbs_only_flag and mb_adaptive_frame_field_flag
   const fields = reader.flag() ? undefined : { isAdaptive: reader.flag(), frameNumberBits };
   reader.skip(1); // direct_8x8_inference_flag
-  const [left, , top] = reader.flag() ? Array.from({ length: 4 }, () => reader.unsigned()) : [];
+  const cropsTopLeft = readCropsTopLeft(reader);
   return {
     bitDepth,
-    cropsTopLeft: Boolean(left || top),
+    cropsTopLeft,
     // With the third type of picture order count, frames are shown as they are decoded.
     mayReorder: profile !== BASELINE && orderCountType !== 2,
     // Fields matter only where rows share their chroma.

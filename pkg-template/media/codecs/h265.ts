@@ -1,5 +1,5 @@
 // The start of the sequence parameter set (SPS) of H.265, as section 7.3.2.2 of the standard lays it out.
-import { SLICE_HEADER_BYTES, SPS_BYTES, readUnits, readerOf, splitUnits } from './nal.js';
+import { SLICE_HEADER_BYTES, SPS_BYTES, readCropsTopLeft, readUnits, readerOf, splitUnits } from './nal.js';
 import type { StreamHeader } from './types.js';
 
 /** The types of unit up to `lastSlice` are the slices of frames that are not key frames. */
@@ -46,12 +46,12 @@ function readSps(unit: Uint8Array) {
   reader.skipCodes(1); // sps_seq_parameter_set_id
   if (reader.unsigned() === 3) reader.skip(1); // chroma_format_idc, separate_colour_plane_flag
   reader.skipCodes(2); // the size
-  const [left, , top] = reader.flag() ? Array.from({ length: 4 }, () => reader.unsigned()) : [];
+  const cropsTopLeft = readCropsTopLeft(reader);
   const bitDepth = 8 + reader.unsigned();
   reader.skipCodes(2); // bit_depth_chroma_minus8, log2_max_pic_order_cnt_lsb_minus4
   if (reader.flag()) reader.skipCodes(3 * subLayers); // the limits of all but the top layer
   reader.skipCodes(1); // sps_max_dec_pic_buffering_minus1
-  return { bitDepth, cropsTopLeft: Boolean(left || top), reorderedFrames: reader.unsigned() };
+  return { bitDepth, cropsTopLeft, reorderedFrames: reader.unsigned() };
 }
 
 /** The header has no extra bits before the type in a stream of one layer. */

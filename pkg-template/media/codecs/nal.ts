@@ -38,6 +38,12 @@ export function readerOf(unit: Uint8Array, length: number): BitReader {
   return new BitReader(unit.subarray(0, length).filter((byte, at) => !isEscape(byte, at)));
 }
 
+/** Reads the cropping window of a sequence parameter set, which both codecs write alike. */
+export function readCropsTopLeft(reader: BitReader): boolean {
+  const [left, , top] = reader.flag() ? Array.from({ length: 4 }, () => reader.unsigned()) : [];
+  return Boolean(left || top);
+}
+
 /** The unit with these bits, which end in its stop bit and any zeros. */
 export function unitOf(bits: string): Uint8Array {
   const bytes: number[] = [];

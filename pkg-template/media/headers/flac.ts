@@ -18,6 +18,6 @@ export async function readFlac(file: FileBytes, input: Input): Promise<Headers> 
     for (let bit = 0; bit < 8; bit++) remainder = (remainder << 1) ^ (remainder & 0x8000 ? FLAC_CRC : 0);
   }
   // mediabunny 1.66 stops in the block that another file follows.
-  const isJoined = remainder !== 0 && new TextDecoder('latin1').decode(last?.data).includes('fLaC');
+  const isJoined = remainder !== 0 && textOf(last!.data).includes('fLaC');
   return { declaredSize: last && (remainder === 0 || endsInTag) ? 0 : file.size + 1, isJoined };
 }

@@ -48,7 +48,7 @@ export async function readMp3(file: FileBytes): Promise<Headers> {
 /** The length of the ID3 tag that these bytes start with, or 0. */
 export function tagBytes(bytes: DataView): number {
   if (bytes.byteLength < 10) return 0;
-  const id = String.fromCharCode(...[0, 1, 2].map((at) => bytes.getUint8(at)));
+  const id = textOf(bytes).slice(0, 3);
   if (id === 'ID3') return 10 + [6, 7, 8, 9].reduce((size, at) => size * 128 + bytes.getUint8(at), 0);
   return id === 'TAG' ? ID3V1_BYTES : 0;
 }

@@ -65,7 +65,8 @@ const METHODS = ['getWidth', 'getHeight', 'getSamplesPerPixel', 'readRasters'] a
 
 /**
  * A raster over a geotiff.js image, with the values and the `nodata` that rasterio reads. Each read decodes only the
- * tiles or strips that its window touches. Throws `'unsupported'`, naming the cause, for a file that geotiff.js would misread.
+ * tiles or strips that its window touches. Throws `'unsupported'`, naming the cause, for a file that geotiff.js
+ * would misread.
  *
  * @example
  * ```ts
