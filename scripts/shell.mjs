@@ -30,10 +30,10 @@ export function attempt(program, args, options) {
 }
 
 /**
- * The same for a program that runs beside others. What it prints is shown when it ends, so that nothing is interleaved.
+ * The same without blocking. What it prints is shown when it ends, so that nothing is interleaved.
  * @param {string} program @param {string[]} args
  */
-export async function attemptApart(program, args) {
+export async function attemptInBackground(program, args) {
   const child = spawn(program, args, { cwd: root, stdio: ['ignore', 'pipe', 'pipe'] });
   /** @type {Buffer[]} */
   const printed = [];

@@ -1,12 +1,12 @@
 // Runs the real ResNet-18 and Whisper's encoder in Chromium, against Python. It needs the network, to fetch the models.
-import { needBrowsers } from './browsers.mjs';
+import { needBrowsers } from './setup/browsers.mjs';
 import { progress, run } from './shell.mjs';
-import { needPeers, needPython, python } from './toolchain.mjs';
+import { needPeers, needPython, python } from './setup/toolchain.mjs';
 
 needPeers();
 needPython();
 needBrowsers('chromium', 'espeak');
-run('node', ['scripts/build.mjs']);
+run('node', ['scripts/build/package.mjs']);
 
 progress('Exporting the models to ONNX');
 run(python, ['examples/classify/export.py']);

@@ -1,12 +1,22 @@
-// Every check, or only the named stages: `npm test -- node browser`.
-import { readFileSync, readdirSync } from 'node:fs';
+// Every check but those of `test-python.mjs`, or only the named stages: `npm test -- node browser`.
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { locate, needBrowsers } from './browsers.mjs';
-import { attemptApart, progress, root, run, stop } from './shell.mjs';
-import { CRATES, TARGET, needPackages, needPeers, needPython, needRust, python } from './toolchain.mjs';
+import { locate, needBrowsers } from './setup/browsers.mjs';
+import { attemptInBackground, output, progress, root, run, stop } from './shell.mjs';
+import {
+  CRATES,
+  TARGET,
+  needPackages,
+  needPeers,
+  needPythonLinters,
+  needRust,
+  needWasmTestRunner,
+} from './setup/toolchain.mjs';
 
 /** @type {import('./shell.mjs').Options} */
 const shown = { stdio: ['ignore', 1, 2] };
+
+const CARGO_TEST = ['test', '--locked', '--all-features', '--package', 'tensorprep'];
 
 /** @param {string} folder @param {string[]} flags */
 function nodeTests(folder, ...flags) {
@@ -14,32 +24,31 @@ function nodeTests(folder, ...flags) {
   run('node', ['--test', '--test-reporter=spec', ...flags, ...files.map((file) => join(folder, file))], shown);
 }
 
-/** A crate's features, all of which are default ones. @param {string} crate @returns {string[]} */
-function featuresOf(crate) {
-  const [, list] = /^default = (.*)/m.exec(readFileSync(join(root, crate, 'Cargo.toml'), 'utf8')) ?? [];
-  return JSON.parse(list);
+/** Runs Clippy on a crate with no feature, and with each one alone. @param {string} crate @param {string[]} flags */
+function lintEachFeature(crate, ...flags) {
+  /** @type {{ packages: { name: string, features: object }[] }} */
+  const { packages } = JSON.parse(output('cargo', ['metadata', '--no-deps', '--format-version=1']));
+  const features = packages.flatMap(({ name, features }) => (name === crate ? Object.keys(features) : []));
+  for (const feature of ['', ...features]) {
+    const alone = ['--package', crate, '--no-default-features', `--features=${feature}`];
+    run('cargo', ['clippy', '--locked', ...alone, ...flags, '--', '--deny', 'warnings']);
+  }
 }
 
 /** @type {Record<string, () => void>} */
 const stages = {
   build() {
-    run('node', ['scripts/build.mjs']);
+    run('node', ['scripts/build/package.mjs']);
   },
   lint() {
     for (const crate of CRATES) run('cargo', ['fmt', '--all', '--check'], { cwd: join(root, crate) });
     for (const target of [[], ['--target', TARGET]]) {
-      run('cargo', ['clippy', '--locked', '--all-targets', ...target, '--', '--deny', 'warnings']);
+      run('cargo', ['clippy', '--locked', '--all-targets', '--all-features', ...target, '--', '--deny', 'warnings']);
     }
-    for (const feature of ['', ...featuresOf('.')]) {
-      const alone = ['--package', 'tensorprep', '--no-default-features', `--features=${feature}`];
-      run('cargo', ['clippy', '--locked', ...alone, '--', '--deny', 'warnings']);
-    }
-    for (const feature of ['', ...featuresOf('bindings')]) {
-      const alone = ['--package', 'tensorprep-bindings', '--no-default-features', `--features=${feature}`];
-      run('cargo', ['clippy', '--locked', '--target', TARGET, ...alone, '--', '--deny', 'warnings']);
-    }
+    lintEachFeature('tensorprep');
+    lintEachFeature('tensorprep-bindings', '--target', TARGET);
     const env = { ...process.env, RUSTDOCFLAGS: '--deny warnings' };
-    run('cargo', ['doc', '--locked', '--no-deps', '--package', 'tensorprep'], { env });
+    run('cargo', ['doc', '--locked', '--no-deps', '--all-features', '--package', 'tensorprep'], { env });
     // Without libFuzzer itself, which would need a C++ compiler.
     run('cargo', ['clippy', '--locked', '--no-default-features', '--', '--deny', 'warnings'], {
       cwd: join(root, 'fuzz'),
@@ -48,15 +57,16 @@ const stages = {
     run('oxlint', ['--deny-warnings']);
     needPeers();
     for (const project of ['scripts', 'www', 'examples']) run('tsc', ['--project', project]);
-    needPython();
+    const python = needPythonLinters();
     run(python, ['-m', 'ruff', 'check']);
     run(python, ['-m', 'ruff', 'format', '--check']);
     run(python, ['-m', 'mypy'], { cwd: join(root, 'python') });
   },
   native() {
-    run('cargo', ['test', '--locked', '--package', 'tensorprep'], shown);
+    run('cargo', CARGO_TEST, shown);
   },
   wasm() {
+    needWasmTestRunner();
     needBrowsers('chromium', 'chromedriver');
     const env = {
       ...process.env,
@@ -65,18 +75,11 @@ const stages = {
       WASM_BINDGEN_TEST_TIMEOUT: '600',
       WASM_BINDGEN_TEST_WEBDRIVER_JSON: join(root, 'tests/rust/webdriver.json'),
     };
-    run('cargo', ['test', '--locked', '--package', 'tensorprep', '--target', TARGET, '--lib', '--test', 'rust'], {
-      ...shown,
-      env,
-    });
+    run('cargo', [...CARGO_TEST, '--target', TARGET, '--lib', '--test', 'rust'], { ...shown, env });
   },
   node() {
     needPeers();
     nodeTests('tests/node');
-  },
-  python() {
-    needPython();
-    run(python, ['-m', 'pytest', '--quiet'], { ...shown, cwd: join(root, 'python') });
   },
   browser() {
     needPeers();
@@ -90,26 +93,22 @@ const stages = {
   },
 };
 
-/** Runs every stage. Those after the build take two lanes, one for each of two cores. */
+/** Runs every stage. Those after the build run in two queues, one for each of two cores. */
 async function runAll() {
   // Installed beforehand, so that no two stages install the same thing.
   needPeers();
   needBrowsers('chromium', 'chromedriver', 'firefox', 'webkit', 'xvfb', 'vulkan');
-  needPython();
   runStage('build');
-  // Stages that run Cargo share a lane, since they would wait for each other's lock.
-  const lanes = [
-    ['browser', 'node'],
-    ['lint', 'native', 'wasm', 'packaging'],
-  ];
-  const eitherLane = Object.keys(stages).filter((name) => name !== 'build' && !lanes.flat().includes(name));
+  // Stages that run Cargo share a queue, since they would wait for each other's lock.
+  const others = ['browser', 'node'];
+  const queues = [others, Object.keys(stages).filter((name) => name !== 'build' && !others.includes(name))];
   /** @type {string[]} */
   const failed = [];
   await Promise.all(
-    lanes.map(async (lane) => {
-      for (let name; (name = lane.shift() ?? eitherLane.shift());) {
+    queues.map(async (queue) => {
+      for (const name of queue) {
         progress(`Starting ${name}`);
-        if (!(await attemptApart('node', ['scripts/test.mjs', name]))) failed.push(name);
+        if (!(await attemptInBackground('node', ['scripts/test.mjs', name]))) failed.push(name);
       }
     }),
   );

@@ -4,32 +4,20 @@
 // The shared modules serve every feature, so with only some features parts of them go unused.
 #![cfg_attr(
     not(all(feature = "scaling", feature = "augment", feature = "tiles", feature = "media", feature = "audio")),
-    allow(dead_code, unused_imports)
+    allow(dead_code, unused_imports, unused_macros)
 )]
 
 // Each group imports only the groups listed before it. `docs/architecture.md` has the map.
-mod array;
-mod buffer;
-mod checks;
-mod error;
-mod geometry;
-pub mod limits;
-mod memory;
-mod names;
-mod normalize;
+mod base;
+
 mod pixels;
-mod rng;
-mod tensor;
-mod transform;
 
 mod simd;
 
 mod kernel;
 
-mod probe;
-
 #[cfg(feature = "tensors")]
-mod tensors;
+mod outputs;
 
 #[cfg(feature = "frames")]
 mod frames;
@@ -38,12 +26,16 @@ mod frames;
 mod audio;
 #[cfg(feature = "augment")]
 mod augment;
-#[cfg(feature = "media")]
-mod media;
 #[cfg(feature = "scaling")]
 mod scaling;
 #[cfg(feature = "tiles")]
 mod tiles;
+#[cfg(feature = "media")]
+mod yuv;
+
+pub mod formats;
+#[cfg(feature = "web")]
+mod web;
 
 pub mod stream;
 
@@ -54,20 +46,21 @@ mod tests;
 pub use half::f16;
 pub use ndarray;
 
-pub use array::Element;
-pub use error::{Error, ErrorKind, Result};
-pub use geometry::{Orientation, Rect, Size};
-pub use names::Named;
-pub use normalize::{Normalize, PerChannel};
+pub use base::array::Element;
+pub use base::error::{Error, ErrorKind, Result};
+pub use base::geometry::{Orientation, Rect, Size};
+pub use base::limits;
+pub use base::names::Named;
+pub use base::normalize::{Normalize, PerChannel};
+pub use base::rng::randperm;
+pub use base::transform::Transform;
+pub use formats::probe::{Probe, Tolerance, probe_noise};
 pub use pixels::{Matrix, PixelFormat, Pixels, Plane};
-pub use probe::{Probe, Tolerance, probe_noise};
-pub use rng::randperm;
-pub use transform::Transform;
 
 #[cfg(feature = "tensors")]
 pub use {
     kernel::weights::{Filter, Library},
-    tensors::{
+    outputs::{
         CoordinateFormat, InterpolateOptions, MapOptions, Mapping, NO_CLASS, ToSourceOptions, argmax_to_source,
         from_source, interpolate, map_from_source, map_to_source, pixel_mask, threshold_to_source, to_source,
     },
@@ -87,8 +80,9 @@ pub use {
 pub use {
     kernel::moments::Summary,
     scaling::{
-        BatchNorm2d, BatchNormOptions, BatchNormStateDict, Constant, Fit, Gradients, Mark, Mode, NormType,
-        NormalizeOptions, Scaler, ScalerOptions, ScalerStateDict, Statistic, StatisticsOptions, denormalize, normalize,
+        BatchNorm2d, BatchNormOptions, BatchNormStateDict, Fit, Gradients, Mode, NormType, NormalizeOptions, Scaler,
+        ScalerOptions, ScalerStateDict, SketchEntry, Statistic, StatisticsOptions, ZeroVariance, denormalize,
+        normalize,
     },
 };
 
@@ -107,7 +101,7 @@ pub use audio::{
 };
 
 #[cfg(feature = "media")]
-pub use media::{ChromaSiting, yuv_to_rgb};
+pub use yuv::{ChromaSiting, yuv_to_rgb};
 
 #[cfg(feature = "tiles")]
 pub use tiles::{
@@ -115,3 +109,12 @@ pub use tiles::{
     ResampleOptions, StitchedRows, Stitcher, StitcherOptions, TileOptions, cut_mask, cut_tile, grid_windows,
     merge_boxes, pad_sample, pad_to, random_windows, resample_raster,
 };
+
+#[cfg(any(feature = "frames", feature = "audio"))]
+pub use formats::export::Export;
+
+#[cfg(feature = "getrandom")]
+pub use base::rng::random_seed;
+
+#[cfg(feature = "web")]
+pub use web::{from_image_data, to_image_data};

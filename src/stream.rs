@@ -31,14 +31,13 @@
 //! # Ok::<(), tensorprep::Error>(())
 //! ```
 
-pub use crate::buffer::{Buffer, Input, InputOutput, Output};
-pub use crate::memory::{Scratch, check_room, zeroed};
+pub use crate::base::buffer::{Buffer, Input, InputOutput, Output};
+pub use crate::base::memory::{Scratch, check_room, zeroed};
+pub use crate::base::tensor::{DType, TensorRef};
 pub use crate::pixels::{Picture, Storage};
-pub use crate::probe::probe_noise_into;
-pub use crate::tensor::{DType, TensorRef};
 
 #[cfg(feature = "tensors")]
-pub use crate::tensors::{PixelMask, Resampler, Store, records_from_source, records_of, records_to_source};
+pub use crate::outputs::{PixelMask, Resampler, Store, records_from_source, records_of, records_to_source};
 
 #[cfg(feature = "frames")]
 pub use crate::frames::{
@@ -48,20 +47,21 @@ pub use crate::frames::{
 
 #[cfg(feature = "scaling")]
 pub use crate::scaling::{
-    Channel, FitRef, Layer, MarkStore, StateEntry, StatelessScaler, channel_count, denormalize_into as denormalize,
+    Channel, FitRef, Layer, SketchStore, StateEntry, StatelessScaler, channel_count, denormalize_into as denormalize,
     normalize_into as normalize,
 };
 
 #[cfg(feature = "augment")]
-pub use crate::augment::{ClipJob, Part, draw_clip, draw_sample};
+pub use crate::augment::{ClipJob, ClipRing, Part, PlaneCopy, RingState, draw_clip, draw_sample};
 
 #[cfg(feature = "audio")]
 pub use crate::audio::{AudioPlan, Live, Piece, Sound};
 
 #[cfg(feature = "media")]
-pub use crate::media::yuv_to_rgba_into;
+pub use crate::yuv::yuv_to_rgba_into;
 
 #[cfg(feature = "tiles")]
 pub use crate::tiles::{
-    BandPick, Content, Cut, Grid, Mosaic, Padding, RasterShape, Reduction, ResampledRaster, Window, merge_records,
+    BandPick, Content, Cut, FloatBuffer, Flushed, Grid, Mosaic, Padding, RasterShape, ResampledRaster, StripStore,
+    Window, merge_records,
 };

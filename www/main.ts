@@ -16,7 +16,7 @@ function enter(): void {
   for (const link of document.querySelectorAll<HTMLAnchorElement>('nav a')) {
     link.ariaCurrent = link.hash === `#${current.name}` ? 'page' : null;
   }
-  camera.offer(current.usesCamera);
+  camera.setWanted(current.usesCamera);
   current.enter();
 }
 
@@ -26,6 +26,6 @@ addEventListener('hashchange', () => {
   current = named();
   enter();
 });
-// After Back, a browser may have filled the controls as it saw fit.
+// After Back, the browser may have restored the form's values, so they are redrawn from the state.
 addEventListener('pageshow', () => current.draw());
 enter();

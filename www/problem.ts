@@ -1,6 +1,6 @@
-// Failures, in the words of the person who uses the page.
+// Errors that are worded for the page's user.
 
-/** What went wrong, and the name of the control that can mend it. */
+/** An error message for the user, and the name of the form control that can fix it. */
 export class Problem extends Error {
   readonly field?: string;
 
@@ -14,8 +14,8 @@ export class Problem extends Error {
   }
 }
 
-/** Runs `action`. A failure that is not yet in the user's words is put down to `field`, as `explain` words it. */
-export async function blaming<T>(
+/** Runs `action`. Any error that is not yet a `Problem` becomes one about the control `field`, worded by `explain`. */
+export async function withUserError<T>(
   field: string | undefined,
   explain: (cause: string) => string,
   action: () => T | Promise<T>,

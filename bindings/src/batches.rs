@@ -1,10 +1,17 @@
-//! Batches.
+//! Batches, and the seeds that shuffle and augment them.
 
 use js_sys::Uint32Array;
-use tensorprep::limits;
+use tensorprep::{Error, limits};
 use wasm_bindgen::prelude::*;
 
 use crate::js::{Borrowed, Field, Result, ToJs, Unknown};
+
+/// A seed for when the option that errors call `name` is left out.
+#[wasm_bindgen(js_name = randomSeed)]
+pub fn random_seed(name: &str) -> Result<u32> {
+    let explain = |error: Error| Error::new(error.kind(), format_args!("{name} is needed where crypto is missing"));
+    Ok(tensorprep::random_seed().map_err(explain)?)
+}
 
 /// `torch.randperm`, for a length that errors call `name`.
 #[wasm_bindgen(unchecked_return_type = "Uint32Array<ArrayBuffer>")]

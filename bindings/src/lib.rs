@@ -2,7 +2,7 @@
 //!
 //! Two kinds of value come in. What a user wrote is `unknown` to TypeScript, and a [`js::Field`] reads it once into the
 //! crate's typed settings. What has been checked already has a TypeScript interface, declared beside the Rust that
-//! reads or writes it. `pkg-template/runtime/core.ts` is the other side.
+//! reads or writes it. `pkg-template/runtime/loader.ts` is the other side.
 #![cfg(target_arch = "wasm32")]
 // `js` serves every feature, so with only some features parts of it go unused.
 #![cfg_attr(not(all(feature = "scaling", feature = "augment", feature = "tiles")), allow(dead_code, unused_imports))]
@@ -12,11 +12,15 @@ compile_error!("tensorprep needs `-C target-feature=+simd128`; a RUSTFLAGS varia
 
 // Each group imports only the groups listed before it.
 mod js;
+mod panic;
+
+#[cfg(feature = "frames")]
+mod outputs;
 
 #[cfg(feature = "frames")]
 mod frames;
 #[cfg(any(feature = "frames", feature = "audio"))]
-mod probe;
+mod verify;
 
 #[cfg(feature = "audio")]
 mod audio;
@@ -24,11 +28,9 @@ mod audio;
 mod augment;
 #[cfg(feature = "batches")]
 mod batches;
-#[cfg(feature = "media")]
-mod media;
-#[cfg(feature = "augment")]
-mod samples;
 #[cfg(feature = "scaling")]
 mod scaling;
 #[cfg(feature = "tiles")]
 mod tiles;
+#[cfg(feature = "media")]
+mod yuv;

@@ -1,4 +1,4 @@
-//! The scenarios of sound in `tests/rust/bad_input`, on a fuzzer's bytes. The first of those choose the scenario.
+//! Runs the scenarios for sound in `tests/rust/bad_input` on a fuzzer's input. Its first bytes choose the scenario.
 #![no_main]
 
 #[path = "../../tests/rust/bad_input/audio.rs"]
@@ -9,6 +9,6 @@ mod draw;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let draw = &mut draw::Draw::new(bytes);
-    let scenario = draw.pick(&[audio::sounds, audio::live_rings]);
+    let scenario = draw.pick(&[audio::sounds, audio::live_streams]);
     _ = scenario(draw);
 });

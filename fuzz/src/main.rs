@@ -1,4 +1,5 @@
-//! The scenarios of `tests/rust/bad_input` but those of sound, on a fuzzer's bytes. The first of those choose the scenario.
+//! Runs the scenarios of `tests/rust/bad_input`, except those for sound, on a fuzzer's input. Its first bytes choose
+//! the scenario.
 #![no_main]
 
 #[path = "../../tests/rust/bad_input/draw.rs"]
@@ -11,8 +12,8 @@ mod pictures;
 mod processors;
 #[path = "../../tests/rust/bad_input/samples.rs"]
 mod samples;
-#[path = "../../tests/rust/bad_input/states.rs"]
-mod states;
+#[path = "../../tests/rust/bad_input/scaling.rs"]
+mod scaling;
 #[path = "../../tests/rust/bad_input/tiles.rs"]
 mod tiles;
 
@@ -21,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let scenario = draw.pick(&[
         pictures::plans,
         pictures::preprocessors,
-        pictures::whole_frames,
+        pictures::yuv_frames,
         pictures::mappings,
         pictures::clip_jobs,
         pictures::video_transforms,
@@ -31,11 +32,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         processors::steps,
         samples::sample_draws,
         samples::sample_jobs,
-        states::constants,
-        states::given_statistics,
-        states::scalers,
-        states::stateless_scalers,
-        states::batch_norms,
+        scaling::constants,
+        scaling::given_statistics,
+        scaling::scalers,
+        scaling::stateless_scalers,
+        scaling::batch_norms,
         tiles::windows,
         tiles::cuts_and_pads,
         tiles::stitchers,

@@ -2,13 +2,14 @@ import { Outer } from '../configs/outer.js';
 import { Settings } from '../configs/settings.js';
 import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
+import * as limits from '../runtime/limits.js';
 import { EXTRACTORS } from './extractors.js';
 import type { AudioSpec } from './spec.js';
 
 const CLASS_KEY = 'feature_extractor_type';
 
-/** All that a config of Wav2Vec2 held before configs named their class. */
-const EARLY_WAV2VEC2 =
+/** The only keys that a Wav2Vec2 config had before `feature_extractor_type` existed. */
+const LEGACY_WAV2VEC2_KEYS =
   /^(do_normalize|feature_size|padding_side|padding_value|processor_class|return_attention_mask|sampling_rate)$/;
 
 /**
@@ -32,7 +33,7 @@ export function fromHuggingFace(preprocessorConfig: object, options?: { processo
     throw mustBe('options.processor', 'the name of a class', processor);
   }
   const config = file.nested('feature_extractor') ?? file.nested('audio_processor') ?? file;
-  const name = processor ?? config.get(CLASS_KEY) ?? earlyClass(config);
+  const name = processor ?? config.get(CLASS_KEY) ?? inferLegacyClass(config);
   const stem = typeof name === 'string' && name.replace(/FeatureExtractor$/, '');
   if (!stem || !Object.hasOwn(EXTRACTORS, stem)) {
     const reason = `that class cannot be reproduced; the feature extractors that can are ${Object.keys(EXTRACTORS).join(', ')}`;
@@ -41,21 +42,21 @@ export function fromHuggingFace(preprocessorConfig: object, options?: { processo
       : new TensorprepError('unsupported', `options.processor is ${describe(processor)}, but ${reason}`);
   }
   const { defaults, read } = EXTRACTORS[stem];
-  const overlay = new Outer(file, config).overlay('audio');
+  const overrides = new Outer(file, config).overrides('audio');
   const settings = config
     .withDefaults({ sampling_rate: 16_000, padding_side: 'right', padding_value: 0, ...defaults })
-    .under(overlay);
-  const sampleRate = settings.count('sampling_rate', 1, 768_000);
+    .withOverrides(overrides);
+  const sampleRate = settings.integer('sampling_rate', 1, limits.SAMPLE_RATE);
   const spec = { sampleRate, ...read(settings, sampleRate) };
-  const unread = Object.keys(overlay.values).find((key) => !settings.wasAskedFor(key));
+  const unread = Object.keys(overrides.values).find((key) => !settings.wasRead(key));
   if (unread) throw settings.refuse(unread, `that cannot be reproduced for ${stem}FeatureExtractor`);
   return spec;
 }
 
-/** Only two classes are older than the key that names them. */
-function earlyClass(config: Settings): string {
+/** Infers the class of a config without `feature_extractor_type`. Only two classes are older than that key. */
+function inferLegacyClass(config: Settings): string {
   if (config.has('do_ceptral_normalize')) return 'Speech2TextFeatureExtractor';
-  const isWav2Vec2 = config.get('feature_size') === 1 && config.keys().every((key) => EARLY_WAV2VEC2.test(key));
+  const isWav2Vec2 = config.get('feature_size') === 1 && config.keys().every((key) => LEGACY_WAV2VEC2_KEYS.test(key));
   if (isWav2Vec2 && config.has('do_normalize')) return 'Wav2Vec2FeatureExtractor';
   const advice = "pass preprocessor_config.json, or name the class, as in { processor: 'WhisperFeatureExtractor' }";
   throw config.refuse(CLASS_KEY, `the class cannot be told without it: ${advice}`);

@@ -1,24 +1,26 @@
 // A plan is one spec compiled for one sample rate. Plans live in wasm memory. They belong to one small cache and not to
 // the caller's objects, which is why those need no freeing.
-import inlined from '../generated/audio-inlined.js';
+import binary from '../generated/audio-binary.js';
 import * as glue from '../generated/audio.js';
-import { OwnBuild } from '../runtime/core.js';
-import { Recent } from '../runtime/recent.js';
+import * as limits from '../runtime/limits.js';
+import { Wasm } from '../runtime/loader.js';
+import { PlanCache } from '../runtime/plan-cache.js';
 import { copySettings } from '../runtime/settings.js';
 import type { AudioSpec } from './spec.js';
 
-/** The most mels of `src/limits.rs`, and Kaldi's energy. */
-const MAX_BANDS = 2049;
+/** The most mel bands, plus Kaldi's energy. */
+const MAX_BANDS = limits.MELS + 1;
 
-export const wasm = /* @__PURE__ */ new OwnBuild(glue, inlined);
-const plans = /* @__PURE__ */ new Recent<{ spec: string; rate: unknown; plan: glue.AudioPlan }>();
+export const wasm = /* @__PURE__ */ new Wasm<typeof glue>();
+export const loadWasm = (): Promise<void> => wasm.load(glue, binary);
+const plans = /* @__PURE__ */ new PlanCache<{ spec: string; rate: unknown; plan: glue.AudioPlan }>();
 
 const cached = (spec: string, rate: unknown) => plans.find((entry) => entry.rate === rate && entry.spec === spec);
 
 /** Loads the wasm, checks a spec, and gives it as JSON. */
 export async function checkSpec(spec: AudioSpec): Promise<string> {
   const copy = copySettings(spec, MAX_BANDS);
-  await wasm.load();
+  await loadWasm();
   const plan = wasm.call((core) => new core.AudioPlan(copy, 'spec.sampleRate', copy?.sampleRate));
   const json = JSON.stringify(copy);
   if (cached(json, copy.sampleRate)) plan.free();

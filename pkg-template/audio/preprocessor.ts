@@ -1,7 +1,7 @@
 import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError } from '../runtime/error.js';
 import { Destination, allocate, overlap, type Borrowed, type TensorResult } from '../runtime/tensor.js';
-import { borrowPiece, borrowSound, type Samples, type SoundSource } from '../sources/sound.js';
+import { borrowChunk, borrowSound, type Samples, type SoundSource } from '../sources/sound.js';
 import { checkSpec, withPlan } from './plans.js';
 import type { AudioSpec } from './spec.js';
 
@@ -43,7 +43,7 @@ export interface AudioStream {
   flush(): TensorResult;
 }
 
-/** Lets only `create` construct. */
+/** A private token, so that only `create` can call the constructor. */
 const CHECKED = Symbol();
 
 /**
@@ -125,7 +125,7 @@ export class AudioPreprocessor {
    */
   stream(sampleRate: number): AudioStream {
     const bytes = withPlan(this.#spec, 'sampleRate', sampleRate, (plan) => plan.ringBytes());
-    // All that a stream remembers: its latest samples, and how many there have been.
+    // A stream's whole state: a ring buffer of its latest samples, and the number of samples so far.
     const ring = allocate('uint8', [bytes]).data;
     let received = 0;
     const advance = (channels: Borrowed[]) => {
@@ -136,7 +136,7 @@ export class AudioPreprocessor {
       return into.result;
     };
     return {
-      push: (sound) => advance(borrowPiece(sound, sampleRate)),
+      push: (sound) => advance(borrowChunk(sound, sampleRate)),
       flush() {
         try {
           return advance([]);

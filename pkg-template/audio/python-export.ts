@@ -1,8 +1,7 @@
 // Pipelines of sound that Python's `tensorprep.export` wrote.
-import { openExport, runProbes } from '../runtime/export-file.js';
+import { openExport } from '../runtime/export-file.js';
 import { copySettings } from '../runtime/settings.js';
-import { wasm } from './plans.js';
-import { AudioPreprocessor } from './preprocessor.js';
+import { loadWasm, wasm } from './plans.js';
 import type { AudioSpec } from './spec.js';
 
 /**
@@ -38,11 +37,6 @@ export function fromExport(file: object): AudioSpec {
  */
 export async function verify(file: object): Promise<{ largestDifference: number }> {
   const opened = openExport(file, 'AudioPreprocessor');
-  const prep = await AudioPreprocessor.create(opened.spec as unknown as AudioSpec);
-  return runProbes(opened, {
-    call: (action) => wasm.call(action),
-    keys: ['samples', 'sampleRate'],
-    noiseBytes: ([samples]) => samples * Int16Array.BYTES_PER_ELEMENT,
-    run: (noise, [, sampleRate]) => prep.run({ data: new Int16Array(noise.buffer), sampleRate }),
-  });
+  await loadWasm();
+  return { largestDifference: wasm.call((core) => core.verifyExport(opened)) };
 }

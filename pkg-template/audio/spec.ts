@@ -18,7 +18,7 @@ export interface AudioSpec {
   sampleRate: number;
   /** The number of samples to keep. A shorter sound is padded with zeros. */
   length?: number;
-  /** Multiplies the samples. Kaldi's own tools work on 16-bit levels, which is 32,768. Default 1. */
+  /** Multiplies the samples. Kaldi's own tools expect the int16 range, which is a gain of 32,768. Default 1. */
   gain?: number;
   /** A mel spectrogram. */
   mel?: MelOptions;

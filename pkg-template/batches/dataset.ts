@@ -1,5 +1,5 @@
 import { checkInteger } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { coreWasm } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
 import type { ResultArray } from '../runtime/tensor.js';
 
@@ -62,7 +62,7 @@ export function subset<T>(dataset: Dataset<T>, limit: number, seed?: number): Da
 /** @internal `randperm`, for a length that errors call `name`. */
 export function permutation(name: string, length: number, seed: number): ResultArray<'uint32'> {
   checkInteger('seed', seed, 0, MAX_SEED);
-  return call((core) => core.randperm(name, length, seed));
+  return coreWasm.call((core) => core.randperm(name, length, seed));
 }
 
 /** @internal Checks for a length and a `get`. */

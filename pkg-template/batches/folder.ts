@@ -90,10 +90,12 @@ export function imageFolder<T extends TensorLike>(
   const depth = classDepth(photos);
   const all = photos
     .filter(({ folders }) => folders.length > depth)
-    .map((photo) => ({ ...photo, group: photo.folders[depth], folder: photo.folders.slice(depth).join('/') }))
-    .sort((a, b) => byCodePoint(a.group, b.group) || byCodePoint(a.folder, b.folder) || byCodePoint(a.name, b.name));
+    .map((photo) => ({ ...photo, className: photo.folders[depth], folder: photo.folders.slice(depth).join('/') }))
+    .sort(
+      (a, b) => byCodePoint(a.className, b.className) || byCodePoint(a.folder, b.folder) || byCodePoint(a.name, b.name),
+    );
   // The classes are taken before filtering, so that the filter cannot change a label.
-  const classes = [...new Set(all.map(({ group }) => group))];
+  const classes = [...new Set(all.map(({ className }) => className))];
   const samples = all.filter(({ path }) => filter(path));
   const labels = new Map(classes.map((name, label) => [name, label]));
   return {
@@ -101,10 +103,10 @@ export function imageFolder<T extends TensorLike>(
     classes,
     paths: samples.map(({ path }) => path),
     async get(index) {
-      const { path, file, group } = samples[checkInteger('index', index, 0, samples.length - 1)];
+      const { path, file, className } = samples[checkInteger('index', index, 0, samples.length - 1)];
       const image = plainTensor('transform()', await transformFile(transform, file, path));
       if (image.dims.length === 4 && image.dims[0] === 1) image.dims.shift();
-      return { image: image as TensorOf<T>, label: labels.get(group)! };
+      return { image: image as TensorOf<T>, label: labels.get(className)! };
     },
   };
 }
@@ -132,7 +134,7 @@ function findPhotos(files: Iterable<FolderEntry>): Photo[] {
   const photos: Photo[] = [];
   let count = 0;
   for (const entry of files) {
-    const { path, file } = locate(`files[${count}]`, entry);
+    const { path, file } = checkEntry(`files[${count}]`, entry);
     checkLength('files', ++count);
     const folders = path.split(/[/\\]/).filter((part) => part !== '' && part !== '.');
     const name = folders.pop() ?? '';
@@ -145,7 +147,7 @@ function findPhotos(files: Iterable<FolderEntry>): Photo[] {
   return photos;
 }
 
-function locate(name: string, entry: FolderEntry): { path: string; file: Blob } {
+function checkEntry(name: string, entry: FolderEntry): { path: string; file: Blob } {
   if (classOf(entry) === 'File') {
     const file = entry as File;
     return { path: file.webkitRelativePath || file.name, file };

@@ -1,8 +1,10 @@
 import { checkSignal, enclosingSignal, withinSignal } from '../runtime/abort.js';
-import { checkFlag, checkFunction, checkInteger, checkOptions, checkSeed } from '../runtime/arguments.js';
+import { checkFlag, checkFunction, checkInteger, checkOptions } from '../runtime/arguments.js';
+import { checkSeed } from '../runtime/seed.js';
 import { mustBe } from '../runtime/error.js';
-import { MAX_BATCH, checkLength } from '../runtime/lists.js';
-import { Pace } from '../runtime/pace.js';
+import * as limits from '../runtime/limits.js';
+import { checkLength } from '../runtime/lists.js';
+import { TimeSlicer } from '../runtime/time-slicer.js';
 import { checkDataset, permutation, type Dataset } from './dataset.js';
 import { prefetched } from './prefetch.js';
 import { stack, type Batch } from './stack.js';
@@ -58,12 +60,11 @@ const MAX_PREFETCH = 1024;
  * ```
  */
 export class DataLoader<T, B = Batch<T>> implements AsyncIterable<B> {
-  /** The seed of epoch 0. */
-  readonly seed: number;
   readonly #dataset: Dataset<T>;
   readonly #options: Required<Omit<CollatingOptions<T, B>, 'seed' | 'signal'>> & Pick<LoaderOptions, 'signal'>;
-  readonly #pace = new Pace();
+  readonly #slicer = new TimeSlicer();
   #epoch = 0;
+  #seed?: number;
 
   /** Takes any `Dataset`, and one whose `get` needs the epoch. */
   constructor(
@@ -95,7 +96,19 @@ export class DataLoader<T, B = Batch<T>> implements AsyncIterable<B> {
     this.#dataset = dataset;
     this.#options = { batchSize, shuffle, dropLast, prefetch, shard: checkShard(shard), collate, signal };
     this.#schedule();
-    this.seed = checkSeed('options.seed', seed);
+    if (seed !== undefined) this.#seed = checkSeed('options.seed', seed);
+  }
+
+  /**
+   * The seed of epoch 0. A random one is drawn when it is first needed, so a loader may be made before `init`.
+   *
+   * @example
+   * ```ts
+   * console.log(new DataLoader({ length: 10, get: (index) => index }, { shuffle: true, seed: 40 }).seed); // 40
+   * ```
+   */
+  get seed(): number {
+    return (this.#seed ??= checkSeed('options.seed', undefined));
   }
 
   /**
@@ -150,7 +163,7 @@ export class DataLoader<T, B = Batch<T>> implements AsyncIterable<B> {
     const order = shuffle ? permutation('dataset.length', length, (this.seed + epoch) >>> 0) : undefined;
     if (!signal?.aborted) this.#epoch = (epoch + 1) >>> 0;
 
-    const signalOfReads = signal ?? enclosingSignal();
+    const readSignal = signal ?? enclosingSignal();
     const read = async (batch: number) => {
       const pending: (T | Promise<T>)[] = [];
       try {
@@ -158,24 +171,24 @@ export class DataLoader<T, B = Batch<T>> implements AsyncIterable<B> {
           signal?.throwIfAborted();
           const position = (shard.index + i * shard.count) % length;
           const index = order ? order[position] : position;
-          pending.push(withinSignal(signalOfReads, () => this.#dataset.get(index, { epoch })));
+          pending.push(withinSignal(readSignal, () => this.#dataset.get(index, { epoch })));
         }
       } catch (error) {
-        // Joined to the reads already started, so that their failures are handled too.
+        // Awaited together with the reads already started, so that none of them is an unhandled rejection.
         pending.push(Promise.reject(error));
       }
       return collate((await Promise.all(pending)) as T[]);
     };
-    return prefetched(read, batches, prefetch, this.#pace, signal);
+    return prefetched(read, batches, prefetch, this.#slicer, signal);
   }
 
   /** The dataset's length as it is now, and what this loader reads of it in an epoch. */
   #schedule(): { length: number; samples: number; batches: number } {
     const { batchSize, dropLast, shard } = this.#options;
     const length = checkInteger('dataset.length', this.#dataset.length, 0, Number.MAX_SAFE_INTEGER);
-    const share = Math.ceil(length / shard.count);
-    const samples = dropLast ? share - (share % batchSize) : share;
-    checkLength('a batch of options.batchSize', Math.min(batchSize, samples), MAX_BATCH);
+    const shardLength = Math.ceil(length / shard.count);
+    const samples = dropLast ? shardLength - (shardLength % batchSize) : shardLength;
+    checkLength('a batch of options.batchSize', Math.min(batchSize, samples), limits.BATCH);
     return { length, samples, batches: Math.ceil(samples / batchSize) };
   }
 }

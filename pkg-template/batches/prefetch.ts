@@ -1,8 +1,8 @@
 import { unlessAborted } from '../runtime/abort.js';
-import type { Pace } from '../runtime/pace.js';
+import type { TimeSlicer } from '../runtime/time-slicer.js';
 
 /**
- * Yields `read(0)` up to `read(count - 1)` in order, with `ahead` more under way than have been asked for.
+ * Yields `read(0)` up to `read(count - 1)` in order, and keeps `ahead` further reads in flight.
  *
  * Reads start only inside `next()`, so a loop that is left starts no more, and there is nothing to cancel.
  */
@@ -10,7 +10,7 @@ export async function* prefetched<T>(
   read: (index: number) => Promise<T>,
   count: number,
   ahead: number,
-  pace: Pace,
+  slicer: TimeSlicer,
   signal?: AbortSignal,
 ): AsyncGenerator<T, void, undefined> {
   const pending: Promise<T>[] = [];
@@ -19,13 +19,13 @@ export async function* prefetched<T>(
     signal?.throwIfAborted();
     while (!failed && started < count && pending.length <= ahead) {
       const result = read(started++);
-      // The loop meets this failure in its turn, or never if it is left before then.
+      // This marks the rejection as handled. It is thrown when the loop reaches it, or never if the loop ends first.
       result.catch(() => (failed = true));
       pending.push(result);
     }
     const next = pending.shift();
     if (!next) return;
-    await pace.rest();
+    await slicer.yieldIfDue();
     yield await unlessAborted(signal, () => next);
   }
 }

@@ -1,5 +1,5 @@
 import { fieldsOf, isObject } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { coreWasm } from '../runtime/core.js';
 import { TensorprepError, classOf, mustBe } from '../runtime/error.js';
 import { checkLength, checkList } from '../runtime/lists.js';
 import {
@@ -54,7 +54,7 @@ export function stack<T>(samples: readonly T[]): Batch<T> {
     const record = index === 0 ? firstRecord : recordOf(sample);
     const own = Object.keys(record);
     if (own.length !== keys.length || !keys.every((key) => Object.hasOwn(record, key))) {
-      throw unlike(`samples[${index}]`, `have the keys [${keys.join(', ')}]`, `has [${own.join(', ')}]`);
+      throw mismatchError(`samples[${index}]`, `have the keys [${keys.join(', ')}]`, `has [${own.join(', ')}]`);
     }
     return record;
   });
@@ -80,10 +80,10 @@ export function unstack<T extends TensorLike>(tensor: T): TensorOf<T>[] {
   const { type, data, dims } = plainTensor('tensor', tensor);
   if (dims.length === 0) throw mustBe('tensor.dims', 'an array of at least 1', dims);
   checkLength("tensor's first axis", dims[0]);
-  const step = data.length / dims[0];
+  const stride = data.length / dims[0];
   const view = (index: number) => ({
     type,
-    data: data.subarray(index * step, (index + 1) * step),
+    data: data.subarray(index * stride, (index + 1) * stride),
     dims: dims.slice(1),
   });
   return Array.from({ length: dims[0] }, (_, index) => view(index) as TensorOf<T>);
@@ -92,7 +92,7 @@ export function unstack<T extends TensorLike>(tensor: T): TensorOf<T>[] {
 /** @internal A checked tensor over the same memory, in the array class that our results use for its type. */
 export function plainTensor(name: string, tensor: TensorLike): Tensor<DType> {
   const borrowed = borrow(name, tensor);
-  const dims = call((core) => core.checkDims(borrowed));
+  const dims = coreWasm.call((core) => core.checkDims(borrowed));
   return { type: borrowed.type, data: viewAs(borrowed.type, borrowed.bytes), dims };
 }
 
@@ -109,21 +109,22 @@ function recordOf(sample: object): Record<string, unknown> {
   return (Array.isArray(sample) ? sample : fieldsOf(sample)) as Record<string, unknown>;
 }
 
-const COLLATE = "a loader's options.collate can batch such samples";
+const COLLATE_HINT = "a loader's options.collate can batch such samples";
 
-/** Stacks what each sample has at `path`. */
+/** Collates the values that the samples have at `path`. */
 function column(values: unknown[], path: string): unknown {
   if (!values.some(isTensor)) return values;
   const tensors = values.map((value, index) => plainTensor(`samples[${index}]${path}`, value as TensorLike));
   const shapes = tensors.map(({ type, dims }) => `${type} [${dims.join(', ')}]`);
-  const odd = shapes.findIndex((shape) => shape !== shapes[0]);
-  if (odd >= 0) throw unlike(`samples[${odd}]${path}`, `be ${shapes[0]}`, `is ${shapes[odd]}; ${COLLATE}`);
+  const mismatch = shapes.findIndex((shape) => shape !== shapes[0]);
+  if (mismatch >= 0)
+    throw mismatchError(`samples[${mismatch}]${path}`, `be ${shapes[0]}`, `is ${shapes[mismatch]}; ${COLLATE_HINT}`);
   const batch = allocate(tensors[0].type, [tensors.length, ...tensors[0].dims]);
   const into = bytesOf(batch.data);
   tensors.forEach(({ data }, index) => into.set(bytesOf(data), index * data.byteLength));
   return batch;
 }
 
-function unlike(name: string, rule: string, fact: string): TensorprepError {
+function mismatchError(name: string, rule: string, fact: string): TensorprepError {
   return new TensorprepError('invalid-argument', `${name} must ${rule} like the first, but ${fact}`);
 }

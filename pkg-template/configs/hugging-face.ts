@@ -1,5 +1,5 @@
 import type { Spec } from '../frames/spec.js';
-import { readConfig, type HuggingFaceOptions } from './reading.js';
+import { resolveConfig, type HuggingFaceOptions } from './resolve.js';
 import { readSpec } from './steps.js';
 import { fromTimm } from './timm.js';
 
@@ -15,15 +15,15 @@ import { fromTimm } from './timm.js';
  * ```
  */
 export function fromHuggingFace(preprocessorConfig: object, options?: HuggingFaceOptions): Spec<'float32'> {
-  const reading = readConfig(preprocessorConfig, options);
-  // For such a file, transformers runs timm's own transform. It overlooks `model_args`, which the model needs.
-  if (!reading) return fromTimm(preprocessorConfig);
-  if (reading.family && !reading.row.hasSpec) {
+  const resolved = resolveConfig(preprocessorConfig, options);
+  // For a timm config, transformers runs timm's own transform. It ignores `model_args`, which the model needs.
+  if (!resolved) return fromTimm(preprocessorConfig);
+  if (resolved.family && !resolved.traits.hasSpec) {
     const reason = "one Spec cannot express that: use HuggingFaceProcessor, of 'tensorprep/transformers'";
-    const key = reading.row.familyIf?.find((each) => reading.settings.flag(each));
-    throw key ? reading.settings.refuse(key, reason) : reading.refuseClass(reason);
+    const key = resolved.traits.familyIf?.find((each) => resolved.settings.flag(each));
+    throw key ? resolved.settings.refuse(key, reason) : resolved.refuseClass(reason);
   }
-  const spec = readSpec(reading);
-  reading.checkWasRead();
+  const spec = readSpec(resolved);
+  resolved.checkAnyKeyRead();
   return spec;
 }

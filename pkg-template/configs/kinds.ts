@@ -1,5 +1,5 @@
-// Telling the kinds of config apart. They share keys, so one of another kind would be half read, and the rest of its
-// settings would fall back to defaults.
+// Detects a config of the wrong library. The formats share keys, so such a config would be partly read, and the rest of
+// its settings would silently fall back to defaults.
 import type { Settings } from './settings.js';
 
 /** The keys that identify each kind of config, and the advice to give for that kind. */
@@ -10,7 +10,7 @@ const TORCHVISION: Kind = ['resize_size', "torchvision's preset: write its Spec 
 
 const TRANSFORMERS = 'transformers, not of timm: use fromHuggingFace';
 
-export const OF_SOUND = "a processor of sound: use the fromHuggingFace of 'tensorprep/audio'";
+export const AUDIO_ADVICE = "a processor of sound: use the fromHuggingFace of 'tensorprep/audio'";
 
 const NOT_TIMM: Kind[] = [
   OPEN_CLIP,
@@ -27,13 +27,15 @@ const NOT_A_PROCESSOR: Kind[] = [
     'architectures model_type vision_config hidden_size image_size',
     "a model's config.json: pass its preprocessor_config.json",
   ],
-  ['sampling_rate feature_size', OF_SOUND],
+  ['sampling_rate feature_size', AUDIO_ADVICE],
   ['tokenizer_class', "a tokenizer's config: pass preprocessor_config.json"],
   ['mean std interpolation', 'the configs of timm and open_clip, which transformers does not read'],
 ];
 
-/** Keys that only a processor of pictures has. One that has them may carry any other key too, as it may in Python. */
-const OF_A_PROCESSOR = ['do_resize', 'resample', 'image_processor_type', 'video_processor_type'];
+/**
+ * Keys that only an image or video processor's config has. With one of them, any other key is allowed, as in Python.
+ */
+const IMAGE_PROCESSOR_KEYS = ['do_resize', 'resample', 'image_processor_type', 'video_processor_type'];
 
 /** Refuses a config of any other library, and one with none of `timmKeys`. */
 export function checkIsTimm(config: Settings, timmKeys: string[]): void {
@@ -43,15 +45,15 @@ export function checkIsTimm(config: Settings, timmKeys: string[]): void {
   }
 }
 
-/** Refuses a config that shows itself to be of something other than a processor of pictures. */
+/** Refuses a config whose keys show that it is not an image or video processor's. */
 export function checkIsProcessor(config: Settings): void {
-  if (!OF_A_PROCESSOR.some((key) => config.has(key))) checkNoneOf(NOT_A_PROCESSOR, config);
+  if (!IMAGE_PROCESSOR_KEYS.some((key) => config.has(key))) checkNoneOf(NOT_A_PROCESSOR, config);
 }
 
-/** Refuses a config that has keys, of which none was read. An empty one stands for the defaults of a class. */
-export function checkWasRead(settings: Settings): void {
+/** Refuses a config that has keys, none of which was read. An empty config is fine: it means the class's defaults. */
+export function checkAnyKeyRead(settings: Settings): void {
   const keys = settings.keys();
-  if (keys.length > 0 && !keys.some((key) => settings.wasAskedFor(key))) {
+  if (keys.length > 0 && !keys.some((key) => settings.wasRead(key))) {
     const advice = "pass preprocessor_config.json, or {} for the class's defaults";
     throw settings.refuse(keys[0], `this class reads neither that nor any other of the keys: ${advice}`);
   }

@@ -19,7 +19,7 @@ export function fromOpenClip(config: object): Spec<'float32'> {
   const file = new Settings('config', config);
   const [given, model] = [file.nested('preprocess_cfg'), file.nested('model_cfg')];
   if (given || model) {
-    // The model's own size wins, and it has a default too.
+    // The model's `image_size`, or its default, takes precedence over the `size` in `preprocess_cfg`.
     const size = model && (model.nested('vision_cfg') ?? model).withFallbacks({ image_size: 224 }).sides('image_size');
     return readOpenClip(given ?? new Settings('config.preprocess_cfg', {}), size);
   }
@@ -48,7 +48,7 @@ export function readOpenClip(given: Settings, modelSize?: Size): Spec<'float32'>
   return {
     resize: { ...sizing, like: 'pillow', filter },
     ...(mode !== 'squash' && { crop: { ...size, ...(mode === 'longest' && { value: settings.color('fill_color') }) } }),
-    normalize: { mean: settings.means('mean', 3), std: settings.deviations('std', 3) },
+    normalize: { mean: settings.means('mean', 3), std: settings.stds('std', 3) },
     rounding: 'timm',
   };
 }

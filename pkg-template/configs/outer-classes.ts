@@ -1,8 +1,8 @@
 // The outer classes of transformers 5.27.1, from `npm run processors`.
-import type { OuterRow } from './outer-row.js';
+import type { OuterTraits } from './outer-traits.js';
 
-/** A function, so that importing the package builds nothing and a bundler can drop the table. */
-export function outerClasses(): Record<string, OuterRow> {
+/** The table is built on each call, so that importing the module has no side effects. */
+export function outerClasses(): Record<string, OuterTraits> {
   // prettier-ignore
   return {
     AlignProcessor: { imageClass: 'EfficientNetImageProcessor' },

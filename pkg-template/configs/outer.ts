@@ -1,47 +1,53 @@
-// The outer class that a config names as `processor_class`. `AutoProcessor` calls the inner classes through it.
+// The outer class: the `ProcessorMixin` that a config names as `processor_class`. `AutoProcessor` calls the image
+// processor, video processor or feature extractor (the inner classes) through it, and it may pass them kwargs.
 import { isObject } from '../runtime/arguments.js';
 import { outerClasses } from './outer-classes.js';
-import type { OuterRow } from './outer-row.js';
-import { show, type Overlay, type Settings } from './settings.js';
+import type { OuterTraits } from './outer-traits.js';
+import { formatValue, type Overrides, type Settings } from './settings.js';
 
 const KEY = 'processor_class';
 
-export function outerRow(name: string): OuterRow {
+export function outerTraits(name: string): OuterTraits {
   const known = outerClasses();
   return Object.hasOwn(known, name) ? known[name] : {};
 }
 
 export class Outer {
-  /** It is empty if the file names none. */
+  /** The class name, or '' if the file names none. */
   readonly name: string;
-  readonly row: OuterRow;
+  readonly traits: OuterTraits;
   readonly #file: Settings;
+  /** Whether the file is the inner class's config alone, such as a `preprocessor_config.json`. */
   readonly #isFlat: boolean;
-  readonly #namer: Settings;
+  /** The object that has `processor_class`, for error messages. */
+  readonly #namedIn: Settings;
 
   /** `section` is the inner class's part of `file`, which may be all of it. Older files name the class in both. */
   constructor(file: Settings, section: Settings) {
     this.#file = file;
     this.#isFlat = file === section;
-    this.#namer = file.keys().includes(KEY) ? file : section;
-    const name = this.#namer.get(KEY);
-    // Only Pixtral's outer class has that key, and transformers.js keeps it beside the image processor's.
-    const isPixtral = file.has('spatial_merge_size') && isOfPixtral(section);
-    this.name = typeof name === 'string' ? name : isPixtral ? 'PixtralProcessor' : '';
-    this.row = outerRow(this.name);
+    this.#namedIn = file.keys().includes(KEY) ? file : section;
+    const name = this.#namedIn.get(KEY);
+    // Only Pixtral's outer class has that key, and transformers.js 4.3.2 keeps it in the image processor's config.
+    const implied = file.has('spatial_merge_size') ? pixtralOuterClass(section.get('image_processor_type')) : undefined;
+    this.name = typeof name === 'string' ? name : (implied ?? '');
+    this.traits = outerTraits(this.name);
   }
 
-  /** The settings that it lays over the config of one inner class. */
-  overlay(kind: 'images' | 'videos' | 'audio'): Overlay {
-    const { products = {}, refusesAudio } = this.row;
+  /** The kwargs that it passes to one inner class, which override that class's config. */
+  overrides(kind: 'images' | 'videos' | 'audio'): Overrides {
+    const { products = {}, refusesAudio } = this.traits;
     if (kind === 'audio' && refusesAudio) {
-      throw this.#namer.refuse(KEY, `${refusesAudio}; for its feature extractor alone, set ${KEY} to null`);
+      throw this.#namedIn.refuse(KEY, `${refusesAudio}; for its feature extractor alone, set ${KEY} to null`);
     }
-    const values = { ...this.row[kind] };
+    const values = { ...this.traits[kind] };
     for (const [key, factors] of kind === 'images' ? Object.entries(products) : []) {
       values[key] = Object.keys(factors).reduce((product, factor) => product * this.#factor(factor, factors), 1);
     }
-    return { values, subject: (key) => `config.${KEY} is '${this.name}', which sets ${key} to ${show(values[key])}` };
+    return {
+      values,
+      errorPrefix: (key) => `config.${KEY} is '${this.name}', which sets ${key} to ${formatValue(values[key])}`,
+    };
   }
 
   #factor(key: string, defaults: Record<string, number>): number {
@@ -50,14 +56,15 @@ export class Outer {
       throw this.#file.refuse(key, `${this.name} needs it, and keeps it in another file: ${advice}`);
     }
     if (!isObject(this.#file.get(key))) return this.#file.withDefaults(defaults).length(key);
-    // An image processor's own config may spell a patch as its two sides.
+    // An image processor's config may give `patch_size` as `{ height, width }`.
     const sides = this.#file.nested(key)!;
     if (sides.length('width') !== sides.length('height')) throw this.#file.refuse(key, 'it must be a square');
     return sides.length('width');
   }
 }
 
-function isOfPixtral(section: Settings): boolean {
-  const name = section.get('image_processor_type');
-  return typeof name === 'string' && name.startsWith('PixtralImageProcessor');
+/** The outer class that merges the patches of this `image_processor_type`, if that is Pixtral's. */
+export function pixtralOuterClass(imageProcessorType: unknown): string | undefined {
+  const isPixtral = typeof imageProcessorType === 'string' && imageProcessorType.startsWith('PixtralImageProcessor');
+  return isPixtral ? 'PixtralProcessor' : undefined;
 }

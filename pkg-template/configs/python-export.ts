@@ -1,8 +1,7 @@
 // Pipelines of pictures that Python's `tensorprep.export` wrote.
-import { Preprocessor } from '../frames/preprocessor.js';
 import type { Spec } from '../frames/spec.js';
-import { callFrames } from '../runtime/core.js';
-import { openExport, runProbes } from '../runtime/export-file.js';
+import { framesWasm } from '../runtime/core.js';
+import { openExport } from '../runtime/export-file.js';
 import { copySettings } from '../runtime/settings.js';
 
 /**
@@ -35,11 +34,5 @@ export function fromExport(file: object): Spec {
  */
 export async function verify(file: object): Promise<{ largestDifference: number }> {
   const opened = openExport(file, 'Preprocessor');
-  const prep = new Preprocessor(opened.spec as Spec);
-  return runProbes(opened, {
-    call: callFrames,
-    keys: ['width', 'height'],
-    noiseBytes: ([width, height]) => 3 * width * height,
-    run: (data, [width, height]) => prep.runSync({ data, width, height, channels: 3 }),
-  });
+  return { largestDifference: framesWasm.call((core) => core.verifyExport(opened)) };
 }

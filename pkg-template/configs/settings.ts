@@ -2,16 +2,14 @@
 import { fieldsOf, isObject } from '../runtime/arguments.js';
 import { TensorprepError, describe, mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
-
-/** The longest side of a tensor, as in `src/limits.rs`. */
-export const MAX_SIDE = 32_768;
+import * as limits from '../runtime/limits.js';
 
 /** The range of normal float32 numbers. */
 const [TINY, HUGE] = [2 ** -126, 2 ** 127];
 
 /** Whether a value is a length in pixels that a `Spec` can hold. */
 export function isLength(value: unknown): value is number {
-  return Number.isInteger(value) && (value as number) >= 1 && (value as number) <= MAX_SIDE;
+  return Number.isInteger(value) && (value as number) >= 1 && (value as number) <= limits.SIDE;
 }
 
 /** Whether `normalize` can divide by a value. */
@@ -28,67 +26,70 @@ export function roundHalfEven(value: number): number {
   return value % 2 === 0.5 ? value - 0.5 : Math.round(value);
 }
 
-export const A_LENGTH = `a whole number from 1 to ${MAX_SIDE}`;
+export const A_LENGTH = `a whole number from 1 to ${limits.SIDE}`;
 
-/** Settings that Python passes in a call, where they win over the config's. */
-export interface Overlay {
+/** Kwargs of a Python call, which override the config's values. */
+export interface Overrides {
   values: Record<string, unknown>;
-  /** How an error about `key` begins. */
-  subject(key: string): string;
+  /** The start of an error message about `key`, which says where the value came from. */
+  errorPrefix(key: string): string;
 }
 
-/** The overlay of a caller's own values. Errors put `prefix` before a key. */
-export class Kwargs implements Overlay {
+/** The kwargs that the caller passed. Error messages put `prefix` before a key. */
+export class Kwargs implements Overrides {
   constructor(
     private readonly prefix: string,
     readonly values: Record<string, unknown>,
   ) {}
 
-  subject(key: string): string {
-    return `${this.prefix}${key} is ${show(this.values[key])}`;
+  errorPrefix(key: string): string {
+    return `${this.prefix}${key} is ${formatValue(this.values[key])}`;
   }
 }
 
-/** One object of a config. A missing key takes its default, but `null` stays null, as in Python. */
+/**
+ * One JSON object of a config, with typed getters that record which keys were read. A key is looked up in the fixed
+ * values, the overrides, the config and the defaults, in that order. A `null` does not fall back, as in Python.
+ */
 export class Settings {
   readonly #path: string;
   readonly #values: Record<string, unknown>;
   readonly #defaults: Record<string, unknown>;
   readonly #fixed: Record<string, unknown>;
-  readonly #overlays: readonly Overlay[];
-  readonly #asked = new Set<string>();
+  readonly #overrideLayers: readonly Overrides[];
+  readonly #readKeys = new Set<string>();
 
   constructor(
     path: string,
     values: unknown,
     defaults: Record<string, unknown> = {},
     fixed: Record<string, unknown> = {},
-    overlays: readonly Overlay[] = [],
+    overrideLayers: readonly Overrides[] = [],
   ) {
     if (!isObject(values)) throw mustBe(path, 'an object, as JSON.parse gives it', values);
     this.#path = path;
     this.#values = fieldsOf(values);
     this.#defaults = defaults;
     this.#fixed = fixed;
-    this.#overlays = overlays;
+    this.#overrideLayers = overrideLayers;
   }
 
-  /** The same settings over other defaults, and under values that no config can change. */
+  /** A copy with other defaults, and with `fixed` values that nothing can override. */
   withDefaults(defaults: Record<string, unknown>, fixed?: Record<string, unknown>): Settings {
-    return new Settings(this.#path, this.#values, defaults, fixed, this.#overlays);
+    return new Settings(this.#path, this.#values, defaults, fixed, this.#overrideLayers);
   }
 
-  /** The same settings under the values of a call. Earlier overlays give way to it. */
-  under(overlay: Overlay): Settings {
-    return new Settings(this.#path, this.#values, this.#defaults, this.#fixed, [overlay, ...this.#overlays]);
+  /** A copy with one more layer of overrides, which takes precedence over the earlier ones. */
+  withOverrides(overrides: Overrides): Settings {
+    return new Settings(this.#path, this.#values, this.#defaults, this.#fixed, [overrides, ...this.#overrideLayers]);
   }
 
-  /** The same settings with some values replaced. */
+  /** A copy with some of the config's values replaced. */
   with(values: Record<string, unknown>): Settings {
-    return new Settings(this.#path, { ...this.#values, ...values }, this.#defaults, this.#fixed, this.#overlays);
+    return new Settings(this.#path, { ...this.#values, ...values }, this.#defaults, this.#fixed, this.#overrideLayers);
   }
 
-  /** The same, where a default also stands in for null, 0 and the empty string, as in timm. */
+  /** Like `withDefaults`, but a default also replaces null, false, 0 and '', as in timm. Overrides are dropped. */
   withFallbacks(defaults: Record<string, unknown>): Settings {
     const values = Object.fromEntries(Object.entries(this.#values).filter(([, value]) => value || Number.isNaN(value)));
     return new Settings(this.#path, values, defaults);
@@ -101,30 +102,30 @@ export class Settings {
     return new Settings(`${this.#path}.${key}`, this.get(key));
   }
 
-  /** The keys that the config itself has, or a call. */
+  /** The keys that are set in the config or in an override, as opposed to defaults. */
   keys(): string[] {
-    const layers = [this.#values, ...this.#overlays.map(({ values }) => values)];
+    const layers = [this.#values, ...this.#overrideLayers.map(({ values }) => values)];
     return layers.flatMap((values) => Object.keys(values).filter((key) => values[key] !== undefined));
   }
 
-  /** The value that a call gives, for a key that Python does not read from the config. */
-  argument(key: string): unknown {
-    this.#asked.add(key);
-    return this.#overlayWith(key)?.values[key];
+  /** The value in the overrides alone, for a key that Python reads from the call and not from the config. */
+  kwarg(key: string): unknown {
+    this.#readKeys.add(key);
+    return this.#overridesWith(key)?.values[key];
   }
 
-  #overlayWith(key: string): Overlay | undefined {
-    return this.#overlays.find(({ values }) => Object.hasOwn(values, key) && values[key] !== undefined);
+  #overridesWith(key: string): Overrides | undefined {
+    return this.#overrideLayers.find(({ values }) => Object.hasOwn(values, key) && values[key] !== undefined);
   }
 
-  wasAskedFor(key: string): boolean {
-    return this.#asked.has(key);
+  wasRead(key: string): boolean {
+    return this.#readKeys.has(key);
   }
 
   get(key: string): unknown {
-    this.#asked.add(key);
+    this.#readKeys.add(key);
     if (Object.hasOwn(this.#fixed, key)) return this.#fixed[key];
-    const values = this.#overlayWith(key)?.values ?? this.#values;
+    const values = this.#overridesWith(key)?.values ?? this.#values;
     return values[key] === undefined ? this.#defaults[key] : values[key];
   }
 
@@ -140,11 +141,12 @@ export class Settings {
     throw this.refuse(key, 'it must be true, false or null');
   }
 
+  /** A length in pixels. */
   length(key: string): number {
-    return this.count(key, 1, MAX_SIDE);
+    return this.integer(key, 1, limits.SIDE);
   }
 
-  count(key: string, min: number, max: number): number {
+  integer(key: string, min: number, max: number): number {
     const value = this.get(key) as number;
     if (Number.isInteger(value) && value >= min && value <= max) return value;
     throw this.refuse(key, `it must be a whole number from ${min} to ${max}`);
@@ -156,14 +158,13 @@ export class Settings {
     throw this.refuse(key, 'it must be a number');
   }
 
-  /** A number that is not negative. */
-  amount(key: string): number {
+  nonNegative(key: string): number {
     const value = this.get(key);
     if (isNumber(value) && value >= 0) return value;
     throw this.refuse(key, 'it must be a number from 0 up');
   }
 
-  /** One length for a square, or the height and the width. */
+  /** A size, given as one number for a square or as `[height, width]`. */
   sides(key: string): Size {
     const given = this.get(key);
     const [height, width] = Array.isArray(given) && given.length === 2 ? given : [given, given];
@@ -171,7 +172,7 @@ export class Settings {
     throw this.refuse(key, `it must be a number or [height, width], with each side ${A_LENGTH}`);
   }
 
-  /** A level for each of three channels. */
+  /** An RGB colour, as three integers from 0 to 255. */
   color(key: string): number[] {
     const isLevel = (value: unknown): value is number => isNumber(value) && value === (value & 255);
     return this.#perChannel(key, 3, isLevel, ', each a whole number from 0 to 255');
@@ -183,8 +184,11 @@ export class Settings {
     throw this.refuse(key, 'it must be a number other than 0');
   }
 
-  /** The length that leaves `length` once the fraction under `key` is cropped from it. */
-  beforeCrop(key: string, length: number): number {
+  /**
+   * `floor(length / crop_pct)`: the length to resize to before a centre crop. `key` names the setting with that
+   * fraction.
+   */
+  lengthBeforeCrop(key: string, length: number): number {
     const before = Math.floor(length / this.divisor(key));
     if (isLength(before)) return before;
     throw this.refuse(key, `it would resize to ${before}, which is not ${A_LENGTH}`);
@@ -195,8 +199,8 @@ export class Settings {
     return this.#perChannel(key, channels, isNumber, '');
   }
 
-  /** A deviation for each channel. */
-  deviations(key: string, channels: number): number[] {
+  /** A standard deviation for each channel. */
+  stds(key: string, channels: number): number[] {
     return this.#perChannel(key, channels, isDivisor, ', other than 0');
   }
 
@@ -217,13 +221,14 @@ export class Settings {
 
   /** The error for a setting that cannot be reproduced. */
   refuse(key: string, reason: string): TensorprepError {
-    const subject = this.#overlayWith(key)?.subject(key) ?? `${this.#path}.${key} is ${show(this.get(key))}`;
-    return new TensorprepError('unsupported', `${subject}, but ${reason}`);
+    const errorPrefix =
+      this.#overridesWith(key)?.errorPrefix(key) ?? `${this.#path}.${key} is ${formatValue(this.get(key))}`;
+    return new TensorprepError('unsupported', `${errorPrefix}, but ${reason}`);
   }
 }
 
-/** Shows a value in an error. A size or a list of means is short, so it is shown in full. */
-export function show(value: unknown): string {
+/** Formats a value for an error message. Short lists and objects, such as sizes and means, are shown in full. */
+export function formatValue(value: unknown): string {
   if (value === undefined) return 'missing';
   const isList = Array.isArray(value);
   if (!(isList || isObject(value)) || Object.keys(value).length > 6) return describe(value);

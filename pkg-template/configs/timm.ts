@@ -30,20 +30,20 @@ export function fromTimm(config: object): Spec<'float32'> {
   const settings = readSettings(given);
   const stored = readInputSize(settings);
   const channels = model?.has('in_chans') ? readChannels(model) : stored.channels;
-  const size = model && setsSize(model, given) ? model.sides('img_size') : stored.size;
+  const size = model && overridesInputSize(model, given) ? model.sides('img_size') : stored.size;
   const mode = settings.choice('crop_mode', ['center', 'squash', 'border']);
-  const [width, height] = [size.width, size.height].map((side) => settings.beforeCrop('crop_pct', side));
-  // timm averages the statistics of three channels for a model that was built with one.
+  const [width, height] = [size.width, size.height].map((side) => settings.lengthBeforeCrop('crop_pct', side));
+  // timm averages an RGB mean and std for a model that was built with one input channel.
   const isReduced = channels === 1 && model?.has('in_chans');
   const forModel = (read: (count: number) => number[]) => (isReduced ? [average(read(3))] : read(channels));
   const [mean, std] = [
     forModel((count) => settings.means('mean', count)),
-    forModel((count) => settings.deviations('std', count)),
+    forModel((count) => settings.stds('std', count)),
   ];
   return {
     ...(channels === 1 && { color: 'gray' }),
     resize: { ...MODES[mode]({ width, height }), like: 'pillow', filter: settings.choice('interpolation', FILTERS) },
-    crop: { ...size, ...(mode === 'border' && { value: borderLevels(settings, mean) }) },
+    crop: { ...size, ...(mode === 'border' && { value: borderColor(settings, mean) }) },
     normalize: { mean, std },
     rounding: 'timm',
   };
@@ -80,8 +80,8 @@ function readChannels(model: Settings): number {
   throw model.refuse('in_chans', 'a picture has 1 or 3 channels');
 }
 
-/** A model that takes any size is evaluated at its `input_size`, whatever size it was built for. */
-function setsSize(model: Settings, pretrained: Settings): boolean {
+/** Whether the model's `img_size` applies. A model with a dynamic input size is evaluated at `input_size` instead. */
+function overridesInputSize(model: Settings, pretrained: Settings): boolean {
   const isFlexible =
     model.flag('dynamic_img_size') || model.flag('use_naflex') || model.get('strict_img_size') === false;
   return (
@@ -93,8 +93,8 @@ function average([a, b, c]: number[]): number {
   return a === b && b === c ? a : (a + b + c) / 3;
 }
 
-/** The mean as whole levels. */
-function borderLevels(settings: Settings, mean: number[]): number[] {
+/** The mean as a colour from 0 to 255. */
+function borderColor(settings: Settings, mean: number[]): number[] {
   if (mean.some((each) => each < 0 || each > 1))
     throw settings.refuse('mean', "the crop_mode 'border' needs it from 0 to 1");
   return mean.map((each) => roundHalfEven(255 * each));

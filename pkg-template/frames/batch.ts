@@ -1,14 +1,14 @@
-// What a batch needs, whether the CPU or a GPU makes it.
+// The batching that the CPU and GPU preprocessors share.
 import { TensorprepError } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import { framesOf, type Clip } from '../sources/clip.js';
 import { withFrames, type Frames } from '../sources/frames.js';
 import type { YuvOptions } from '../sources/types.js';
-import { copyMapping, type Mapping } from './mapping.js';
-import type { Framing, Planner } from './planner.js';
+import { copyMapping, type Mapping } from '../outputs/mapping.js';
+import type { PlanOptions, Planner } from './planner.js';
 import type { OutputType } from './spec.js';
 
-/** Takes hold of `sources` now, and has `fill` make their tensor in the planner's turn. */
+/** Captures `sources` now, and queues `fill`, which makes their tensor. */
 export function withBatch<R>(
   planner: Planner<OutputType>,
   sources: Clip,
@@ -17,23 +17,27 @@ export function withBatch<R>(
 ): Promise<R & { mappings: Mapping[] }> {
   return withFrames('sources', framesOf('sources', sources), (frames) =>
     planner.queue.add(async () => {
-      const batch = new Batch(frames, await framingOf(planner, frames, yuv));
+      const batch = new Batch(frames, await planOptionsOf(planner, frames, yuv));
       return { ...(await fill(batch)), mappings: batch.mappings };
     }),
   );
 }
 
 /**
- * Finds the largest unpadded width and height, if the spec pads to them. Each image file is released once it is
- * measured, because holding all of them decoded would take far more memory than the tensor. The frames of a video file
- * are not decoded twice for it, and so must have one size.
+ * For `pad: { to: 'batch' }`, finds the largest unpadded width and height. Each image file is released once it is
+ * measured, because keeping all of them decoded would take far more memory than the tensor. A video file is not decoded
+ * twice for this, so its frames must have one size.
  */
-async function framingOf(planner: Planner<OutputType>, { captures }: Frames, yuv: YuvOptions): Promise<Framing> {
+async function planOptionsOf(
+  planner: Planner<OutputType>,
+  { captures }: Frames,
+  yuv: YuvOptions,
+): Promise<PlanOptions> {
   if (!planner.padsToBatch || !captures) return {};
   const largest: Size = { width: 0, height: 0 };
   // Backwards, so that the one that stays decoded is the first that the batch needs.
   for (const capture of [...captures].reverse()) {
-    const { width, height } = planner.outline(await capture.picture(yuv), {}).unpadded;
+    const { width, height } = planner.info(await capture.picture(yuv), {}).unpadded;
     largest.width = Math.max(largest.width, width);
     largest.height = Math.max(largest.height, height);
     if (capture !== captures[0]) capture.release();
@@ -48,10 +52,10 @@ export class Batch {
 
   constructor(
     readonly frames: Frames,
-    readonly framing: Framing,
+    readonly planOptions: PlanOptions,
   ) {}
 
-  /** Records what the picture at `position` becomes, and gives the dims of the whole batch. */
+  /** Records the output size and mapping of the picture at `position`, and returns the dims of the whole batch. */
   add(name: string, position: number, { dims, mapping }: { dims: number[]; mapping: Mapping }): number[] {
     const size = `${mapping.size.width}x${mapping.size.height}`;
     const first = (this.#first ??= { name, size });

@@ -7,7 +7,7 @@ import type { Clip } from '../sources/clip.js';
 import { fromPixels } from '../sources/picture.js';
 import type { Pixels, Source, YuvOptions } from '../sources/types.js';
 import { withBatch, type Batch } from './batch.js';
-import { copyMapping, type Mapping } from './mapping.js';
+import { copyMapping, type Mapping } from '../outputs/mapping.js';
 import { Planner } from './planner.js';
 import type { Region, RegionOptions } from './regions.js';
 import type { OutputType, Spec } from './spec.js';
@@ -64,11 +64,11 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   async run(source: Source, options?: RunOptions<T>): Promise<TensorResult<T> & { mapping: Mapping }> {
     this.checkLive();
     const { out, roi, ...yuv } = checkPictureOptions(options, ['out', 'roi']);
-    const framing = { roi: copyRect(roi) };
+    const planOptions = { roi: copyRect(roi) };
     return this.#planner.withPicture(source, yuv, async (picture) => {
-      const { dims, mapping } = this.#planner.outline(picture, framing);
+      const { dims, mapping } = this.#planner.info(picture, planOptions);
       const tensor = allocate(this.#planner.type, dims, out);
-      await this.#planner.fill(picture, framing, tensor);
+      await this.#planner.fill(picture, planOptions, tensor);
       return { ...tensor, mapping: copyMapping(mapping) };
     });
   }
@@ -86,10 +86,10 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
   runSync(pixels: Pixels, options?: Omit<RunOptions<T>, keyof YuvOptions>): TensorResult<T> & { mapping: Mapping } {
     this.checkLive();
     const { out, roi } = checkOptions(options, ['out', 'roi']);
-    const [framing, picture] = [{ roi: copyRect(roi) }, fromPixels('pixels', pixels)];
-    const { dims, mapping } = this.#planner.outline(picture, framing);
+    const [planOptions, picture] = [{ roi: copyRect(roi) }, fromPixels('pixels', pixels)];
+    const { dims, mapping } = this.#planner.info(picture, planOptions);
     const tensor = allocate(this.#planner.type, dims, out);
-    this.#planner.write(picture, framing, picture.content, tensor);
+    this.#planner.write(picture, planOptions, picture.content, tensor);
     return { ...tensor, mapping: copyMapping(mapping) };
   }
 
@@ -137,9 +137,9 @@ export class Preprocessor<T extends OutputType = 'float32'> extends Resource {
     let tensor: TensorResult<T> | undefined;
     await batch.frames.forEach(async (frame, position) => {
       const picture = await frame.picture(yuv);
-      const dims = batch.add(picture.name, position, this.#planner.outline(picture, batch.framing));
+      const dims = batch.add(picture.name, position, this.#planner.info(picture, batch.planOptions));
       tensor ??= allocate(this.#planner.type, dims, out);
-      await this.#planner.fill(picture, batch.framing, tensor, position);
+      await this.#planner.fill(picture, batch.planOptions, tensor, position);
     });
     return tensor!;
   }

@@ -1,4 +1,4 @@
-import { callFrames } from '../runtime/core.js';
+import { framesWasm } from '../runtime/core.js';
 import { causedBy } from '../runtime/error.js';
 import { borrow, bytesOf, type TensorLike } from '../runtime/tensor.js';
 import type { Spec } from './spec.js';
@@ -26,6 +26,6 @@ export function toImageData(tensor: TensorLike, spec: Spec = {}, options: { inde
     }
     return bytesOf(image.data);
   };
-  callFrames((core) => core.toRgba(input, spec, options, allocate));
+  framesWasm.call((core) => core.toRgba(input, spec, options, allocate));
   return image!;
 }

@@ -1,4 +1,4 @@
-import { callFrames } from '../runtime/core.js';
+import { framesWasm } from '../runtime/core.js';
 import type { Rect } from '../runtime/geometry.js';
 import type { OutArray } from '../runtime/tensor.js';
 import type { YuvOptions } from '../sources/types.js';
@@ -36,7 +36,7 @@ export type Region = Rect | { box: ArrayLike<number> } | { transform: ArrayLike<
 export interface RegionOptions<T extends OutputType = 'float32'> extends YuvOptions {
   /** What lies outside the source: `'constant'` (the default) is `value`, and `'edge'` is the nearest pixel. */
   border?: 'constant' | 'edge';
-  /** A whole level from 0 to 255, or one for each channel in output order. Default 0. */
+  /** A pixel value from 0 to 255, or one for each channel in output order. Default 0. */
   value?: number | ArrayLike<number>;
   /** An array of the result's exact type and length, to be filled in place of a new one. */
   out?: OutArray<T>;
@@ -52,5 +52,5 @@ export interface RegionOptions<T extends OutputType = 'float32'> extends YuvOpti
  * ```
  */
 export function similarityTransform(from: ArrayLike<number>, to: ArrayLike<number>): number[] {
-  return callFrames((core) => core.similarityTransform(from, to));
+  return framesWasm.call((core) => core.similarityTransform(from, to));
 }

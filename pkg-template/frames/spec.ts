@@ -91,7 +91,7 @@ export interface Convention {
   alignCorners?: boolean;
   /** Whose Gaussian blur comes first, as in OWLv2. It is for bilinear `'torch-f32'` without antialias. */
   blur?: 'torchvision' | 'scipy';
-  /** For `'torch-f32'`: round to whole levels, as torchvision's v1 `Resize` does on a uint8 tensor. */
+  /** For `'torch-f32'`: round to integers, as torchvision's v1 `Resize` does on a uint8 tensor. */
   round?: boolean;
   /** For `'opencv'`: use `'area'` in place of `filter` when a side shrinks. */
   areaToShrink?: boolean;
@@ -126,7 +126,7 @@ export interface Gray {
  * ```
  */
 export interface Crop extends Size {
-  /** The level, from 0 to 255, that fills the rest when the picture is smaller than the crop. Default 0. */
+  /** The pixel value, from 0 to 255, that fills the rest when the picture is smaller than the crop. Default 0. */
   value?: PerChannel;
   /**
    * Which side gets the extra pixel when that filling cannot be split evenly. Default `'before'` with the rounding
@@ -164,7 +164,7 @@ export type Pad = (
 };
 
 /**
- * Turns each level `v` into `(v * scale - mean) / std`.
+ * Turns each pixel value `v` into `(v * scale - mean) / std`.
  *
  * @example
  * ```ts
@@ -174,7 +174,7 @@ export type Pad = (
  * ```
  */
 export interface Normalize {
-  /** Multiplies each level first. Default 1/255. */
+  /** Multiplies each pixel value first. Default 1/255. */
   scale?: number;
   /** Is subtracted after scaling. Default 0. */
   mean?: PerChannel;

@@ -46,8 +46,8 @@ export async function readAudio(
 
   return openFile(file, signal, async (input, headers) => {
     const track = await firstTrack(input, 'audio', await input.getAudioTracks());
-    // What lies before the time 0 only primes the decoder.
-    const played = (await headers.span?.(track)) ?? { start: 0, end: Infinity };
+    // Samples before timestamp 0 are encoder delay: they only prime the decoder.
+    const played = (await headers.playedRange?.(track)) ?? { start: 0, end: Infinity };
     const origin = Math.max(played.start, await track.getFirstTimestamp());
     const duration = Math.min(played.resume ? Infinity : played.end, await track.computeDuration()) - origin;
     await checkReadable(track, Math.max(0, Math.min(end, duration) - start));

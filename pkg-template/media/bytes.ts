@@ -1,14 +1,14 @@
-// A file's bytes, from a Blob or from a server: for mediabunny, and for the few headers that we read ourselves.
+// Random access to a file in a Blob or on a server, for mediabunny and for the headers that we parse ourselves.
 import { BlobSource, CustomSource, type Source } from 'mediabunny';
 import { TensorprepError, classOf, describe, mustBe } from '../runtime/error.js';
 import { ServerFile } from './server-file.js';
 
-/** Headers lie close together, so they are read in blocks. Those grow while each starts where the last one ends. */
-const BLOCK_BYTES = { least: 1 << 16, most: 1 << 22 };
-/** How far a read may skip, and still count as going on. */
+/** Read-ahead: headers lie close together, so they are read in blocks. The block size doubles on sequential reads. */
+const BLOCK_BYTES = { min: 1 << 16, max: 1 << 22 };
+/** How far from the end of the last block a read may start, and still count as sequential. */
 const NEAR_BYTES = 1 << 13;
 
-/** Bytes that mediabunny is shown in place of the file's own. */
+/** Bytes that replace the file's own in what mediabunny reads. */
 export interface Patch {
   start: number;
   bytes: Uint8Array<ArrayBuffer>;
@@ -29,9 +29,9 @@ export class FileBytes {
     return new FileBytes(await ServerFile.open(checkUrl(String(file)), signal));
   }
 
-  /** Runs a call that reads the file, so that its abort ends any wait for a server. */
-  reading<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
-    return this.file instanceof ServerFile ? this.file.reading(signal, task) : task();
+  /** Runs a task that reads the file. Aborting `signal` cancels its pending HTTP requests. */
+  whileReading<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+    return this.file instanceof ServerFile ? this.file.whileReading(signal, task) : task();
   }
 
   /** A few bytes from `start`, or fewer at the end of the file. */
@@ -41,7 +41,7 @@ export class FileBytes {
     const blockEnd = this.#block.start + this.#block.bytes.byteLength;
     if (start < this.#block.start || end > blockEnd) {
       const grown = Math.abs(start - blockEnd) < NEAR_BYTES ? 2 * this.#block.bytes.byteLength : 0;
-      const size = Math.min(Math.max(grown, BLOCK_BYTES.least), BLOCK_BYTES.most);
+      const size = Math.min(Math.max(grown, BLOCK_BYTES.min), BLOCK_BYTES.max);
       this.#block = { start, bytes: await this.#slice(start, Math.min(start + size, this.size)) };
     }
     return new DataView(this.#block.bytes.slice(start - this.#block.start, end - this.#block.start));
@@ -50,11 +50,11 @@ export class FileBytes {
   async #slice(start: number, end: number): Promise<ArrayBuffer> {
     if (!(this.file instanceof ServerFile)) return this.file.slice(start, end).arrayBuffer();
     const block = new Uint8Array(end - start);
-    await this.file.send(start, end, (bytes, at) => block.set(bytes, at - start));
+    await this.file.streamRange(start, end, (bytes, at) => block.set(bytes, at - start));
     return block.buffer;
   }
 
-  /** The patches must be in the file's order. */
+  /** The file as a mediabunny source, with `patches` applied. They must be sorted by offset. */
   source(patches: readonly Patch[] = []): Source {
     const { file } = this;
     if (!(file instanceof ServerFile)) {
@@ -69,12 +69,12 @@ export class FileBytes {
   }
 }
 
-/** One character for each byte, so that a position in the text is one in the bytes. */
+/** Decodes as Latin-1, so that an index in the text is also a byte offset. */
 export function textOf(view: DataView | Uint8Array): string {
   return new TextDecoder('latin1').decode(view);
 }
 
-/** In Node a path is no URL, and neither Node nor a page can fetch one of `file:`. */
+/** Refuses file paths and `file:` URLs, which neither Node nor a page can fetch. */
 function checkUrl(url: string): string {
   try {
     if (!/^(file|[a-z]):/i.test(new Request(url).url)) return url;
@@ -96,7 +96,7 @@ function streamOf(file: ServerFile, start: number, end: number, patches: readonl
   const cancelled = new AbortController();
   return new ReadableStream({
     start(controller) {
-      const take = (bytes: Uint8Array, at: number) => {
+      const onChunk = (bytes: Uint8Array, at: number) => {
         for (const patch of patches) {
           const part = patch.bytes.subarray(
             Math.max(0, at - patch.start),
@@ -107,7 +107,7 @@ function streamOf(file: ServerFile, start: number, end: number, patches: readonl
         controller.enqueue(bytes);
       };
       file
-        .send(start, end, take, cancelled.signal)
+        .streamRange(start, end, onChunk, cancelled.signal)
         .then(() => controller.close())
         .catch((error) => controller.error(error));
     },
@@ -115,5 +115,5 @@ function streamOf(file: ServerFile, start: number, end: number, patches: readonl
   });
 }
 
-/** A read ahead may fail when nobody waits for it. If its bytes are needed later, they are asked for again. */
+/** A prefetch may fail while nothing awaits it. If its bytes are needed later, they are requested again. */
 function ignore(): void {}

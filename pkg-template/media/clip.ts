@@ -9,20 +9,20 @@ import type { YuvOptions } from '../sources/types.js';
 import type { FileBytes } from './bytes.js';
 import { unreadableFile } from './file.js';
 import { FrameReader } from './frame.js';
-import type { Look } from './look.js';
-import type { DecodeOptions, Picked } from './pick.js';
+import type { FrameFormat } from './frame-format.js';
+import type { DecodeOptions, FrameSelection } from './pick.js';
 import { createSink } from './sink.js';
 import type { Timeline } from './timeline.js';
 
-/** How far a decoder's rounding may move a frame's time. */
-const SLACK_MICROSECONDS = 100;
+/** How far a decoder's rounding may move a frame's timestamp. */
+const TOLERANCE_MICROSECONDS = 100;
 
-/** A video track, as its clips see it. */
-export interface Footage extends Timeline {
+/** An open video track, shared by all of its clips. */
+export interface VideoTrack extends Timeline {
   bytes: FileBytes;
   track: InputVideoTrack;
   size: Size;
-  look: Look;
+  frameFormat: FrameFormat;
   /** Keeps the file open while `task` runs. */
   keepOpen<T>(task: () => Promise<T>): Promise<T>;
 }
@@ -33,17 +33,17 @@ export class FileClip extends LazyClip {
   readonly fps: number | undefined;
   /** @internal */
   readonly isPicked: boolean;
-  readonly #footage: Footage;
-  readonly #picked: Picked;
+  readonly #video: VideoTrack;
+  readonly #picked: FrameSelection;
   readonly #options: DecodeOptions;
 
-  constructor(footage: Footage, picked: Picked, options: DecodeOptions) {
+  constructor(video: VideoTrack, picked: FrameSelection, options: DecodeOptions) {
     super();
     this.length = picked.length;
-    this.size = { ...footage.size };
-    this.fps = picked.step && footage.fps / picked.step;
+    this.size = { ...video.size };
+    this.fps = picked.step && video.fps / picked.step;
     this.isPicked = !picked.isDefault;
-    this.#footage = footage;
+    this.#video = video;
     this.#picked = picked;
     this.#options = options;
   }
@@ -53,13 +53,13 @@ export class FileClip extends LazyClip {
     let isReading = false;
     const read: ReadFrames = (name, positions, visit) => {
       isReading = true;
-      return this.#footage.bytes.reading(signal, () => this.#read(name, positions, visit));
+      return this.#video.bytes.whileReading(signal, () => this.#read(name, positions, visit));
     };
     return new Promise((resolve, reject) => {
       signal?.throwIfAborted();
-      // A call that waits for its turn can end at once. One that is reading first closes its frames.
+      // A call that is still queued can reject at once. One that is decoding must close its frames first.
       const stopListening = signal && onAbort(signal, () => isReading || reject(signal.reason));
-      this.#footage
+      this.#video
         .keepOpen(() => use(read))
         .finally(stopListening)
         .then(resolve, reject);
@@ -68,17 +68,18 @@ export class FileClip extends LazyClip {
 
   async #read(name: string, positions: readonly number[], visit: Visit): Promise<void> {
     const { signal, onProgress } = this.#options;
-    const { track, packetTimes, look } = this.#footage;
-    const sink = await createSink(track, look);
+    const { track, packetTimestamps, frameFormat } = this.#video;
+    const sink = await createSink(track, frameFormat);
     signal?.throwIfAborted();
     const wanted = this.#inFileOrder(positions);
-    for (const [index] of wanted) if (packetTimes[index] === packetTimes[index + 1]) throw sharesTime(index);
+    for (const [index] of wanted)
+      if (packetTimestamps[index] === packetTimestamps[index + 1]) throw duplicateTimestampError(index);
 
-    // Given rising times, mediabunny decodes each group of pictures once, and keeps at most four frames waiting.
-    const samples = sink.samplesAtTimestamps(wanted.map(([index]) => packetTimes[index]));
+    // Given ascending timestamps, mediabunny 1.66 decodes each GOP once, and queues at most four frames.
+    const samples = sink.samplesAtTimestamps(wanted.map(([index]) => packetTimestamps[index]));
     // Ending the iterator closes those frames and the decoder, and wakes a pending `next`.
     const stopListening = signal && onAbort(signal, () => void samples.return());
-    const reader = new FrameReader(look);
+    const reader = new FrameReader(frameFormat);
     let done = 0;
     try {
       for (const [index, itsPositions] of wanted) {
@@ -86,8 +87,9 @@ export class FileClip extends LazyClip {
         const frame = await nextFrame(samples).catch((cause) => (signal?.aborted ? undefined : failed(cause)));
         try {
           signal?.throwIfAborted();
-          if (!frame) throw withoutKeyFrame(index);
-          if (Math.abs(frame.timestamp - 1e6 * packetTimes[index]) > SLACK_MICROSECONDS) throw skipped(index);
+          if (!frame) throw noKeyFrameError(index);
+          if (Math.abs(frame.timestamp - 1e6 * packetTimestamps[index]) > TOLERANCE_MICROSECONDS)
+            throw droppedFrameError(index);
           let picture: Promise<Picture> | undefined;
           for (const position of itsPositions) {
             const itsName = `${name}[${position}]`;
@@ -105,7 +107,7 @@ export class FileClip extends LazyClip {
     }
   }
 
-  /** The index of each frame that is needed, rising, with the positions that it has in the clip. */
+  /** The index of each frame that is needed, in ascending order, with its positions in the clip. */
   #inFileOrder(positions: readonly number[]): [number, number[]][] {
     const byIndex = new Map<number, number[]>();
     for (const position of positions) {
@@ -126,18 +128,18 @@ async function nextFrame(samples: AsyncIterator<VideoSample | null, void>): Prom
   }
 }
 
-/** mediabunny finds frames by their time, and would give the later one. */
-function sharesTime(index: number): TensorprepError {
+/** mediabunny 1.66 looks frames up by timestamp, and would return the later of the two. */
+function duplicateTimestampError(index: number): TensorprepError {
   const message = `frame ${index} has the same time as the next, so it cannot be picked; leave it out, or encode the file anew`;
   return new TensorprepError('unsupported', message);
 }
 
-function withoutKeyFrame(index: number): TensorprepError {
+function noKeyFrameError(index: number): TensorprepError {
   const message = `frame ${index} has no key frame before it that this browser can start from; encode the file anew`;
   return new TensorprepError('unsupported', message);
 }
 
-/** mediabunny answers with a neighbour, which would pass unnoticed. */
-function skipped(index: number): TensorprepError {
+/** For a frame that the decoder dropped, mediabunny 1.66 silently returns a neighbour. */
+function droppedFrameError(index: number): TensorprepError {
   return new TensorprepError('decode', `frame ${index} could not be decoded: this browser's decoder left it out`);
 }

@@ -18,7 +18,7 @@ import { onAbort } from '../runtime/abort.js';
 import { TensorprepError, causedBy } from '../runtime/error.js';
 import { FileBytes, type Patch } from './bytes.js';
 import { readHeaders } from './headers/index.js';
-import type { Headers } from './headers/types.js';
+import type { ContainerInfo } from './headers/types.js';
 
 /** All of mediabunny's but HLS, whose playlists would have us fetch other files. */
 const FORMATS = [MP4, QTFF, MATROSKA, WEBM, WAVE, OGG, FLAC, MP3, ADTS, MPEG_TS];
@@ -27,18 +27,18 @@ const FORMATS = [MP4, QTFF, MATROSKA, WEBM, WAVE, OGG, FLAC, MP3, ADTS, MPEG_TS]
 export async function openFile<T>(
   file: Blob | string | URL,
   signal: AbortSignal | undefined,
-  use: (input: Input, headers: Headers, bytes: FileBytes) => Promise<T>,
+  use: (input: Input, headers: ContainerInfo, bytes: FileBytes) => Promise<T>,
 ): Promise<T> {
   signal?.throwIfAborted();
   const bytes = await FileBytes.of(file, signal);
   const inputOf = (patches?: Patch[]) => new Input({ source: bytes.source(patches), formats: FORMATS });
   let input = inputOf();
-  // That ends requests, closes decoders and their samples, and makes whatever is pending fail.
+  // Disposing cancels requests, closes decoders and their samples, and rejects whatever is pending.
   const stopListening = signal && onAbort(signal, () => input.dispose());
   try {
     signal?.throwIfAborted();
     if (bytes.size === 0) throw new TensorprepError('decode', 'file is empty');
-    const result = await bytes.reading(signal, async () => {
+    const result = await bytes.whileReading(signal, async () => {
       const headers = await readHeaders(bytes, input);
       signal?.throwIfAborted();
       if (headers.patches?.length) {
@@ -74,7 +74,7 @@ export async function firstTrack<T extends InputTrack>(
 ): Promise<T> {
   if (!track) {
     const format = await input.getFormat();
-    // Of these two formats, mediabunny lists only the tracks whose codec it knows.
+    // For these two formats, mediabunny 1.66 lists only the tracks whose codec it knows.
     const unless = format === OGG || format === MPEG_TS ? ', or has it in a codec that cannot be read' : '';
     throw new TensorprepError('decode', `file has no ${kind} track${unless}`);
   }

@@ -1,27 +1,28 @@
 // A decoded frame as PyAV would give it: in the colours of its file, and with square pixels.
-import inlined from '../generated/media-inlined.js';
+import binary from '../generated/media-binary.js';
 import * as glue from '../generated/media.js';
-import { OwnBuild, callFrames } from '../runtime/core.js';
+import { framesWasm } from '../runtime/core.js';
 import { TensorprepError } from '../runtime/error.js';
 import type { Rect } from '../runtime/geometry.js';
+import { Wasm } from '../runtime/loader.js';
 import { allocate } from '../runtime/tensor.js';
 import { MATRICES, fromFrame, type Description, type Picture } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
-import type { Look } from './look.js';
+import type { FrameFormat } from './frame-format.js';
 
-const wasm = new OwnBuild(glue, inlined);
+const wasm = /* @__PURE__ */ new Wasm<typeof glue>();
 
 /** Reads the frames of one call. Each picture is valid until the next is asked for. */
 export class FrameReader {
   #planes = new Uint8Array();
 
-  constructor(private readonly look: Look) {}
+  constructor(private readonly frameFormat: FrameFormat) {}
 
   async picture(name: string, frame: VideoFrame, yuv: YuvOptions): Promise<Picture> {
-    const { tags, turns, flip } = this.look;
-    checkFrame(frame, this.look, yuv);
-    const stored = fromFrame(name, frame, remainingOptions(frame, this.look, yuv), tags);
-    const isConverted = this.look.isInterlaced || interpolatesChroma(stored);
+    const { tags, turns, flip } = this.frameFormat;
+    checkFrame(frame, this.frameFormat, yuv);
+    const stored = fromFrame(name, frame, remainingOptions(frame, this.frameFormat, yuv), tags);
+    const isConverted = this.frameFormat.isInterlaced || interpolatesChroma(stored);
     const { description, content } = isConverted ? await this.#asRgba(stored, frame) : stored;
     return { name, content, description: { ...description, turns, flip, display: undefined } };
   }
@@ -29,16 +30,16 @@ export class FrameReader {
   /** Copies the planes. Unless they are interlaced, only the part that a plan asks for is converted. */
   async #asRgba({ name, description }: Picture, frame: VideoFrame): Promise<Picture> {
     const { width, height } = description;
-    callFrames((core) => core.checkPictureSize(name, width, height));
+    framesWasm.call((core) => core.checkPictureSize(name, width, height));
     const byteLength = frame.allocationSize();
     if (this.#planes.length !== byteLength) this.#planes = allocate('uint8', [byteLength]).data;
     const input = this.#planes;
     const source = { ...description, planes: await frame.copyTo(input), byteLength };
-    await wasm.load();
+    await wasm.load(glue, binary);
     const convert = (picture: Description, rect: Rect, into: Uint8Array) =>
-      wasm.call((core) => core.yuvToRgba(name, picture, this.look.siting, rect, input, into));
+      wasm.call((core) => core.yuvToRgba(name, picture, this.frameFormat.siting, rect, input, into));
     const rgba = { width, height, format: 'rgba' };
-    if (!this.look.isInterlaced)
+    if (!this.frameFormat.isInterlaced)
       return { name, description: rgba, content: async (rect, into) => convert(source, rect, into) };
 
     // Each field has its own rows of chroma. Read two rows at a time, the same bytes are the two fields side by side.
@@ -56,8 +57,8 @@ function interpolatesChroma({ description: { format = '', height } }: Picture): 
 }
 
 /** Refuses a frame from which PyAV's cannot be made. */
-function checkFrame({ format, visibleRect }: VideoFrame, look: Look, yuv: YuvOptions): void {
-  const { stored, hasSquarePixels, bitDepth, otherMatrix } = look;
+function checkFrame({ format, visibleRect }: VideoFrame, frameFormat: FrameFormat, yuv: YuvOptions): void {
+  const { stored, hasSquarePixels, bitDepth, otherMatrix } = frameFormat;
   if (otherMatrix !== undefined && !yuv.matrix) {
     const remedy = 'convert it to BT.709 with ffmpeg, or pass the nearest as options.matrix';
     throw unsupported(
@@ -69,7 +70,7 @@ function checkFrame({ format, visibleRect }: VideoFrame, look: Look, yuv: YuvOpt
     const cause = `file has ${bitDepth} bits a sample, which this browser's decoder does not hand over`;
     throw unsupported(cause, 'convert it with ffmpeg -pix_fmt yuv420p');
   }
-  if (look.isInterlaced && !(/^(I420|NV12)$/.test(format ?? '') && stored.height % 4 === 0)) {
+  if (frameFormat.isInterlaced && !(/^(I420|NV12)$/.test(format ?? '') && stored.height % 4 === 0)) {
     const cause = "file is interlaced, and its fields cannot be converted apart from this browser's frames";
     throw unsupported(cause, 'deinterlace it with ffmpeg -vf yadif');
   }
@@ -80,11 +81,11 @@ function checkFrame({ format, visibleRect }: VideoFrame, look: Look, yuv: YuvOpt
 }
 
 /** What is left of the caller's options once the decoder has done its own conversion, if any. */
-function remainingOptions({ format, colorSpace }: VideoFrame, look: Look, yuv: YuvOptions): YuvOptions {
-  const { tags, stored, isMatrixInStream } = look;
+function remainingOptions({ format, colorSpace }: VideoFrame, frameFormat: FrameFormat, yuv: YuvOptions): YuvOptions {
+  const { tags, stored, isMatrixInStream } = frameFormat;
   if (tags.matrix === 'rgb') return yuv;
   if (/^(I4|NV12)/.test(format ?? '')) {
-    // No browser guesses full range, so it has stretched the samples, as WebKit asks VideoToolbox to.
+    // No browser guesses full range, so it has expanded the samples to it, as WebKit asks VideoToolbox to.
     if (!colorSpace.fullRange || tags.fullRange) return yuv;
     if (yuv.fullRange) throw cannotApply('fullRange');
     return { ...yuv, fullRange: true };

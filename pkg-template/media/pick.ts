@@ -1,7 +1,8 @@
-// From what `clip` is given to the indices of frames.
+// Turns the argument of `Video.clip` into frame indices.
 import { checkInteger, checkOptions, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
-import { MAX_BATCH, checkList } from '../runtime/lists.js';
+import * as limits from '../runtime/limits.js';
+import { checkList } from '../runtime/lists.js';
 
 /**
  * Which frames of a video to take, counted in the order in which they are shown. A list may repeat indices, and have them
@@ -38,18 +39,18 @@ export interface DecodeOptions {
   onProgress?: (done: number, total: number) => unknown;
 }
 
-/** @internal Frames of a video, with no list of them unless one was given. */
-export interface Picked {
+/** @internal The frame indices of a clip, computed on demand unless the caller gave a list. */
+export interface FrameSelection {
   length: number;
   indexAt(position: number): number;
-  /** The frames of the video from one to the next, if that is the same throughout. */
+  /** The stride between frame indices, if it is constant. */
   step?: number;
   /** Whether all frames are taken because no pick was given. */
   isDefault?: boolean;
 }
 
 /** @internal Checks a pick from `total` frames. Without one, all are taken. */
-export function readPick(pick: FramePick | undefined, total: number): Picked {
+export function readPick(pick: FramePick | undefined, total: number): FrameSelection {
   if (pick === undefined) return { length: total, indexAt: (position) => position, step: 1, isDefault: true };
   if (Array.isArray(pick)) return readList(pick, total);
   if (!isObject(pick)) throw mustBe('pick', 'an array of indices, or { count }', pick);
@@ -69,8 +70,8 @@ export function readPick(pick: FramePick | undefined, total: number): Picked {
   return { length, indexAt: (position) => start + position * step, step };
 }
 
-function readList(list: readonly number[], total: number): Picked {
-  checkList('pick', list, 1, MAX_BATCH);
+function readList(list: readonly number[], total: number): FrameSelection {
+  checkList('pick', list, 1, limits.BATCH);
   const indices = Array.from(list, (index, position) => checkInteger(`pick[${position}]`, index, 0, total - 1));
   const step = indices.length > 1 ? indices[1] - indices[0] : 1;
   const isEven = step > 0 && indices.every((index, position) => index === indices[0] + position * step);

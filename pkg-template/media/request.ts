@@ -1,12 +1,12 @@
-// One try at a request, which ends if the server falls silent, and the rules for trying again.
+// One attempt at an HTTP request, with an idle timeout, and the retry policy.
 import { unlessAborted } from '../runtime/abort.js';
 
 /** How long a server may send nothing. */
-const SILENCE_SECONDS = 30;
-/** The seconds before each new try at a request that has failed. */
+const IDLE_TIMEOUT_SECONDS = 30;
+/** The backoff before each retry, in seconds. */
 export const RETRY_DELAYS = [0.25, 0.75, 2];
 
-/** A failure of the connection or of the server, which may be over by the next try. */
+/** A network or server failure that is worth retrying. */
 export class TransientError extends Error {}
 
 export class Attempt {
@@ -17,12 +17,12 @@ export class Attempt {
     return this.#controller.signal;
   }
 
-  /** Ends the request, and makes whatever waits for it fail with `reason`. */
+  /** Aborts the request. Whatever awaits it rejects with `reason`. */
   end(reason?: unknown): void {
     this.#controller.abort(reason);
   }
 
-  /** Asks for the bytes from `start` to `end`, or else for all. A status of 416, for bytes past the end, is no failure. */
+  /** Makes a range request, or a plain one without `range`. Status 416 (Range Not Satisfiable) is not an error. */
   async fetch(url: string, range?: { start: number; end: number }): Promise<Response> {
     const headers = range && { Range: `bytes=${range.start}-${range.end - 1}` };
     const response = await this.#waitFor(() => fetch(url, { headers, signal: this.signal }));
@@ -35,7 +35,7 @@ export class Attempt {
     return response;
   }
 
-  /** The next bytes of the response, or nothing at its end. */
+  /** The next chunk of the body, or undefined at its end. */
   async read(): Promise<Uint8Array<ArrayBuffer> | undefined> {
     const body = this.#body;
     return body && (await this.#waitFor(() => body.read())).value;
@@ -48,14 +48,14 @@ export class Attempt {
   }
 
   async #waitFor<T>(action: () => Promise<T>): Promise<T> {
-    const silence = () => this.end(new TransientError(`the server sent nothing for ${SILENCE_SECONDS} seconds`));
-    const timer = setTimeout(silence, 1000 * SILENCE_SECONDS);
+    const onTimeout = () => this.end(new TransientError(`the server sent nothing for ${IDLE_TIMEOUT_SECONDS} seconds`));
+    const timer = setTimeout(onTimeout, 1000 * IDLE_TIMEOUT_SECONDS);
     try {
       // Node 20 may never settle a read whose request was aborted.
       return await unlessAborted(this.signal, action);
     } catch (cause) {
       this.signal.throwIfAborted();
-      // Node tells what went wrong only in the cause.
+      // Node's `fetch` gives the real reason only in `cause`.
       const { message } = ((cause as Error).cause ?? cause) as Error;
       throw new TransientError(`the connection failed (${message})`, { cause });
     } finally {

@@ -1,27 +1,28 @@
-// A file on a server, read in ranges. mediabunny 1.66's UrlSource would take a capped range for the whole file, splice
-// two versions of a file, and keep waiting on a stalled response.
+// A file on a server, read by HTTP range requests. It replaces mediabunny 1.66's UrlSource, which mistakes a range that
+// the server capped for the whole file, mixes bytes from two versions of a file, and waits forever on a stalled
+// response.
 import { onAbort, unlessAborted } from '../runtime/abort.js';
 import { TensorprepError, causedBy } from '../runtime/error.js';
 import { Attempt, RETRY_DELAYS, TransientError } from './request.js';
 
 /** The first request asks for this much, which holds the headers of most files and the whole of small ones. */
 const HEAD_BYTES = 1 << 16;
-/** How much of the start is compared again where a server does not say which version of a file it sends. */
-const WITNESS_BYTES = 1 << 12;
+/** Without an ETag or Last-Modified, this much of the start is fetched again and compared, to detect a changed file. */
+const COMPARED_BYTES = 1 << 12;
 const PARTIAL_CONTENT = 206;
 
-/** Is given some bytes, and where they lie in the file. */
-type Take = (bytes: Uint8Array, start: number) => void;
+/** Receives a chunk and its offset in the file. */
+type OnChunk = (bytes: Uint8Array, start: number) => void;
 
-/** Ends the requests that were under way when a call was aborted. */
+/** The reason with which in-flight requests are cancelled when a call is aborted. */
 class Interruption extends Error {}
 
 export class ServerFile {
   size = 0;
-  /** The first bytes, or all of them once the server has sent them in one response. */
-  #held = new Blob();
-  /** What the first response said of the file's version. Another origin hides the ETag unless it exposes it. */
-  #version?: (string | undefined)[];
+  /** The start of the file, or all of it if the server ignored a range. */
+  #cached = new Blob();
+  /** The first response's ETag and Last-Modified. Cross-origin, the ETag is hidden unless CORS exposes it. */
+  #validators?: (string | undefined)[];
   readonly #attempts = new Set<Attempt>();
   #readers = 0;
 
@@ -29,14 +30,14 @@ export class ServerFile {
 
   static async open(url: string, signal?: AbortSignal): Promise<ServerFile> {
     const file = new ServerFile(url);
-    await file.reading(signal, () => unlessAborted(signal, () => file.#readHead()));
+    await file.whileReading(signal, () => unlessAborted(signal, () => file.#readHead()));
     return file;
   }
 
-  /** Runs a call that reads the file. Its abort ends all requests, and those that another call needs are made again. */
-  async reading<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+  /** Runs a task that reads the file. Aborting it cancels all requests; those that another task needs are retried. */
+  async whileReading<T>(signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
     let isReading = true;
-    const leave = () => {
+    const release = () => {
       if (isReading) this.#readers--;
       isReading = false;
     };
@@ -44,61 +45,61 @@ export class ServerFile {
     const stopListening =
       signal &&
       onAbort(signal, () => {
-        leave();
+        release();
         for (const attempt of this.#attempts) attempt.end(new Interruption('the call was aborted'));
       });
     try {
       return await task();
     } finally {
       stopListening?.();
-      leave();
+      release();
     }
   }
 
-  /** Hands over the bytes from `start` to `end` in order, as they arrive. */
-  async send(start: number, end: number, take: Take, signal?: AbortSignal): Promise<void> {
+  /** Passes the bytes from `start` to `end` to `onChunk` in order, as they arrive. */
+  async streamRange(start: number, end: number, onChunk: OnChunk, signal?: AbortSignal): Promise<void> {
     let at = start;
     const add = (bytes: Uint8Array) => {
       const wanted = bytes.subarray(0, end - at);
-      if (wanted.length) take(wanted, at);
+      if (wanted.length) onChunk(wanted, at);
       at += wanted.length;
     };
     const readRest = async (attempt: Attempt) => {
       if (at < end) await this.#readRange(attempt, at, end, add);
     };
-    // A server may send less than it is asked for, and a new try goes on from where the last one broke off.
+    // A server may send less than the range, and a retry resumes where the last attempt stopped.
     while (at < end) {
-      if (at < this.#held.size) add(new Uint8Array(await this.#held.slice(at, end).arrayBuffer()));
+      if (at < this.#cached.size) add(new Uint8Array(await this.#cached.slice(at, end).arrayBuffer()));
       else await this.#retry(readRest, signal, () => at);
     }
   }
 
   async #readHead(): Promise<void> {
     const size = await this.#retry(async (attempt, isLast) => {
-      // A server on another origin may allow plain requests alone.
-      const range = isLast && !this.#version ? undefined : { start: 0, end: HEAD_BYTES };
+      // A cross-origin server may refuse the Range header, so the last attempt goes without it.
+      const range = isLast && !this.#validators ? undefined : { start: 0, end: HEAD_BYTES };
       const response = await attempt.fetch(this.url, range);
-      this.#version = versionOf(response);
-      this.#held = await attempt.readAll();
-      if (response.status !== PARTIAL_CONTENT) return this.#held.size;
+      this.#validators = validatorsOf(response);
+      this.#cached = await attempt.readAll();
+      if (response.status !== PARTIAL_CONTENT) return this.#cached.size;
       return sizeInRange(response, 0);
     });
     this.size = size ?? (await this.#findSize());
   }
 
-  /** Another origin hides Content-Range unless it exposes it. The length of a plain response always shows. */
+  /** For when CORS hides Content-Range. The Content-Length of a plain response is always visible. */
   async #findSize(): Promise<number> {
     const length = await this.#retry(async (attempt) =>
       Number((await this.#fetchWhole(attempt)).headers.get('Content-Length')),
     );
-    // It could be that of a compressed body, so it counts only if the file ends there.
+    // That may be the length of a compressed body, so check that the file really ends there.
     const endsThere = async (attempt: Attempt) => {
       const { status } = await attempt.fetch(this.url, { start: length - 1, end: length + 1 });
       return status === PARTIAL_CONTENT && (await attempt.readAll()).size === 1;
     };
     if (length > 0 && (await this.#retry(endsThere))) return length;
-    this.#held = await this.#retry((attempt) => this.#fetchWhole(attempt).then(() => attempt.readAll()));
-    return this.#held.size;
+    this.#cached = await this.#retry((attempt) => this.#fetchWhole(attempt).then(() => attempt.readAll()));
+    return this.#cached.size;
   }
 
   async #fetchWhole(attempt: Attempt): Promise<Response> {
@@ -112,22 +113,22 @@ export class ServerFile {
     const response = await attempt.fetch(this.url, { start, end });
     // The ETag decides if both have one, since copies of one file on several servers may differ in their dates.
     const [tag, earlier] =
-      versionOf(response)
-        .map((each, index) => [each, this.#version![index]])
+      validatorsOf(response)
+        .map((each, index) => [each, this.#validators![index]])
         .find((pair) => pair.every(Boolean)) ?? [];
-    if (!response.ok || tag !== earlier) throw changed();
+    if (!response.ok || tag !== earlier) throw fileChangedError();
     if (response.status !== PARTIAL_CONTENT) {
       const whole = await attempt.readAll();
-      if (whole.size !== this.size) throw changed();
+      if (whole.size !== this.size) throw fileChangedError();
       await this.#checkStart(whole);
-      this.#held = whole;
+      this.#cached = whole;
       return;
     }
-    if ((sizeInRange(response, start) ?? this.size) !== this.size) throw changed();
+    if ((sizeInRange(response, start) ?? this.size) !== this.size) throw fileChangedError();
     if (!tag) {
-      const fetchStart = (other: Attempt) => other.fetch(this.url, { start: 0, end: WITNESS_BYTES });
-      const witness = (other: Attempt) => fetchStart(other).then(() => other.readAll());
-      await this.#checkStart(await this.#retry(witness, attempt.signal));
+      const fetchStart = (other: Attempt) => other.fetch(this.url, { start: 0, end: COMPARED_BYTES });
+      const refetchStart = (other: Attempt) => fetchStart(other).then(() => other.readAll());
+      await this.#checkStart(await this.#retry(refetchStart, attempt.signal));
     }
     let bytes = await attempt.read();
     if (!bytes) throw new TransientError('the server sent an empty range');
@@ -135,12 +136,12 @@ export class ServerFile {
   }
 
   async #checkStart(start: Blob): Promise<void> {
-    const read = async (blob: Blob) => new Uint8Array(await blob.slice(0, WITNESS_BYTES).arrayBuffer());
-    const [before, now] = [await read(this.#held), await read(start)];
-    if (now.subarray(0, before.length).some((byte, index) => byte !== before[index])) throw changed();
+    const read = async (blob: Blob) => new Uint8Array(await blob.slice(0, COMPARED_BYTES).arrayBuffer());
+    const [before, now] = [await read(this.#cached), await read(start)];
+    if (now.subarray(0, before.length).some((byte, index) => byte !== before[index])) throw fileChangedError();
   }
 
-  /** Failures are counted afresh whenever `progress` has moved. */
+  /** Retries `task` with backoff on transient errors. The failure count is reset whenever `progress` has advanced. */
   async #retry<T>(
     task: (attempt: Attempt, isLast: boolean) => Promise<T>,
     signal?: AbortSignal,
@@ -171,25 +172,25 @@ export class ServerFile {
 
   #failure(cause: unknown): TensorprepError {
     if (cause instanceof TensorprepError) return cause;
-    // A browser tells a page nothing of why a request failed, but CORS is no cause once a response has come through.
-    const mayBeCors = (cause as Error).cause instanceof TypeError && !this.#version && isOnOtherOrigin(this.url);
+    // Browsers do not say why a fetch failed. CORS is a possible cause only until one response has arrived.
+    const mayBeCors = (cause as Error).cause instanceof TypeError && !this.#validators && isOnOtherOrigin(this.url);
     const hint = mayBeCors ? ' (a server on another origin must allow that by CORS)' : '';
     return causedBy(cause, 'decode', `file could not be fetched from '${this.url.slice(0, 200)}'${hint}`);
   }
 }
 
-function versionOf({ headers }: Response): (string | undefined)[] {
+function validatorsOf({ headers }: Response): (string | undefined)[] {
   return ['ETag', 'Last-Modified'].map((name) => headers.get(name)?.replace(/^W\//, ''));
 }
 
-/** Checks the Content-Range of a response, if it shows, and gives the file's size from it. */
+/** Checks a response's Content-Range, if it is visible, and returns the file size in it. */
 function sizeInRange({ headers }: Response, start: number): number | undefined {
   const [, first = start, size] = /(\d+)-\d+\/(\d+)?/.exec(headers.get('Content-Range') ?? '') ?? [];
   if (Number(first) !== start) throw new Error(`the server sent the bytes from ${first}, but was asked from ${start}`);
   return size ? Number(size) : undefined;
 }
 
-function changed(): TensorprepError {
+function fileChangedError(): TensorprepError {
   const remedy = 'open it again or, if the server only varies its ETag or its date, fetch the file and pass its Blob';
   return new TensorprepError('decode', `file has changed on its server since it was opened; ${remedy}`);
 }

@@ -1,28 +1,35 @@
-// A decoder that is told a file's colours. Firefox 153 converts frames to RGB by the stream's own tags, and by BT.709 if
-// it has none, and WebKitGTK 2.50 rescales frames by the stream's pixel aspect. Both ignore the decoder's config.
+// Makes the decoder use a file's colour tags, by rewriting them in the bitstream. Firefox 153 converts frames to RGB by
+// the bitstream's tags, or by BT.709 without any, and WebKitGTK 2.50 rescales frames by its pixel aspect ratio. Both
+// ignore the `VideoDecoderConfig`.
 import { VideoSampleSink, type EncodedPacket, type InputVideoTrack } from 'mediabunny';
-import type { Look } from './look.js';
+import type { FrameFormat } from './frame-format.js';
 
-/** mediabunny 1.66 has no public way to change the packets that a sink decodes, so this one is wrapped. */
+/** mediabunny 1.66 has no public way to change the packets that a sink decodes, so this private method is wrapped. */
 interface SinkInternals {
   _createDecoder?(...callbacks: unknown[]): Promise<{ decode(packet: EncodedPacket): void }>;
 }
 
-/** Changes the config that `track` gives each of its decoders. Gives the look as it will be once they have been told. */
-export async function configure(track: InputVideoTrack, look: Look): Promise<Look> {
-  const { tags, retagged } = look;
-  const own = (await track.getDecoderConfig())!;
+/**
+ * Puts the colour tags in the decoder config of `track`. Returns its second argument, with `isMatrixInStream` false if
+ * this version of mediabunny does not let packets be rewritten.
+ */
+export async function overrideDecoderConfig(track: InputVideoTrack, frameFormat: FrameFormat): Promise<FrameFormat> {
+  const { tags, retagged } = frameFormat;
+  const original = (await track.getDecoderConfig())!;
   const config = {
-    ...own,
-    description: retagged?.description ?? own.description,
-    colorSpace: { ...own.colorSpace, matrix: tags.matrix, fullRange: tags.fullRange },
+    ...original,
+    description: retagged?.description ?? original.description,
+    colorSpace: { ...original.colorSpace, matrix: tags.matrix, fullRange: tags.fullRange },
   };
   track.getDecoderConfig = async () => config;
-  return '_createDecoder' in VideoSampleSink.prototype ? look : { ...look, isMatrixInStream: false };
+  return '_createDecoder' in VideoSampleSink.prototype ? frameFormat : { ...frameFormat, isMatrixInStream: false };
 }
 
-export async function createSink(track: InputVideoTrack, { bitDepth, retagged }: Look): Promise<VideoSampleSink> {
-  const sink = new VideoSampleSink(track, bitDepth > 8 ? await softwareIfAny(track) : {});
+export async function createSink(
+  track: InputVideoTrack,
+  { bitDepth, retagged }: FrameFormat,
+): Promise<VideoSampleSink> {
+  const sink = new VideoSampleSink(track, bitDepth > 8 ? await preferSoftware(track) : {});
   const internals = sink as unknown as SinkInternals;
   const createDecoder = internals._createDecoder?.bind(sink);
   if (!retagged || !createDecoder) return sink;
@@ -36,8 +43,8 @@ export async function createSink(track: InputVideoTrack, { bitDepth, retagged }:
   return sink;
 }
 
-/** WebCodecs has no format for the deep planes of a hardware decoder, so they could not be read. */
-async function softwareIfAny(track: InputVideoTrack): Promise<{ hardwareAcceleration?: 'prefer-software' }> {
+/** A hardware decoder's frames of more than 8 bits have no WebCodecs pixel format, so their planes cannot be copied. */
+async function preferSoftware(track: InputVideoTrack): Promise<{ hardwareAcceleration?: 'prefer-software' }> {
   const software = { hardwareAcceleration: 'prefer-software' } as const;
   const { supported } = await VideoDecoder.isConfigSupported({ ...(await track.getDecoderConfig())!, ...software });
   return supported ? software : {};

@@ -1,29 +1,36 @@
-// Which frames a video has, and when. They are the ones that PyAV's `decode` gives, in its order.
+// Lists a video's frames and their presentation timestamps (PTS): the frames that PyAV's `decode` gives, in its order.
 import { EncodedPacketSink, type InputVideoTrack } from 'mediabunny';
 import { TensorprepError } from '../runtime/error.js';
-import { MAX_NUMBERS, checkLength } from '../runtime/lists.js';
+import * as limits from '../runtime/limits.js';
+import { checkLength } from '../runtime/lists.js';
 import type { Reordering } from './codecs/types.js';
-import type { Span } from './headers/types.js';
+import type { PlayedRange } from './headers/types.js';
 
 export interface Timeline {
-  /** The time of each frame, by which mediabunny finds it. */
-  packetTimes: Float64Array;
-  /** The same as PyAV reports them. It moves an edit that starts between two frames up to the next. */
+  /** Each frame's PTS in seconds, by which mediabunny looks it up. */
+  packetTimestamps: Float64Array;
+  /**
+   * The timestamps as PyAV reports them. If an edit starts between two frames, it shifts the next frame to that start.
+   */
   timestamps: Float64Array;
   duration: number;
   fps: number;
 }
 
-/** The bit of a VP8 packet's first byte that is 0 for a frame which only serves to predict others. */
+/** The `show_frame` bit of a VP8 packet's first byte. It is 0 for a hidden reference frame. */
 const VP8_IS_SHOWN = 0x10;
-/** The most frames that a decoder holds back. A file that was cut among them has gaps that far from its end. */
+/** The maximum reorder depth. A file that was cut inside a reordered group has timestamp gaps this near its end. */
 const REORDERED_FRAMES = 16;
 
 /** How many packets are searched for B-frames in a stream that does not say whether it has any. */
 const SEARCHED_PACKETS = 64;
 
-/** Decodes no picture, and of most MP4s that are not fragmented reads only the index. */
-export async function readTimeline(track: InputVideoTrack, span?: Span, reordering?: Reordering): Promise<Timeline> {
+/** Decodes nothing. For most MP4s that are not fragmented, it reads only the sample tables. */
+export async function readTimeline(
+  track: InputVideoTrack,
+  playedRange?: PlayedRange,
+  reordering?: Reordering,
+): Promise<Timeline> {
   const ticksPerSecond = await track.getTimeResolution();
   const ticks = (seconds: number) => Math.round(seconds * ticksPerSecond);
   const packets = new EncodedPacketSink(track);
@@ -32,38 +39,40 @@ export async function readTimeline(track: InputVideoTrack, span?: Span, reorderi
 
   let packet = await packets.getFirstKeyPacket(options);
   // What is shown before the first key frame depends on frames that the file lacks.
-  const first = ticks(Math.max(packet?.timestamp ?? 0, span?.start ?? -Infinity));
-  const limit = ticks(span?.end ?? Infinity);
+  const first = ticks(Math.max(packet?.timestamp ?? 0, playedRange?.start ?? -Infinity));
+  const limit = ticks(playedRange?.end ?? Infinity);
   const times: number[] = [];
   let lastKeyTime = -Infinity;
   let end = -Infinity;
-  let [lastTime, timesReorder] = [-Infinity, false];
+  let [lastTime, hasReorderedPts] = [-Infinity, false];
   for (; packet; packet = await packets.getNextPacket(packet, options)) {
     const { timestamp, duration, type, data } = packet;
-    if (type === 'key' && timestamp < lastKeyTime) throw restarts(lastKeyTime, timestamp);
+    if (type === 'key' && timestamp < lastKeyTime) throw timestampResetError(lastKeyTime, timestamp);
     if (type === 'key') lastKeyTime = timestamp;
-    [lastTime, timesReorder] = [timestamp, timesReorder || timestamp < lastTime];
+    [lastTime, hasReorderedPts] = [timestamp, hasReorderedPts || timestamp < lastTime];
     if (ticks(timestamp) < first || ticks(timestamp) >= limit || (isVp8 && !(data[0] & VP8_IS_SHOWN))) continue;
-    checkLength("file's video track", times.push(timestamp), MAX_NUMBERS);
+    checkLength("file's video track", times.push(timestamp), limits.NUMBERS);
     end = Math.max(end, ticks(timestamp + duration));
   }
   if (times.length === 0) throw new TensorprepError('decode', 'file has a video track with no frames');
-  if (reordering && !timesReorder) await checkNoBFrames(track, reordering);
+  if (reordering && !hasReorderedPts) await checkNoBFrames(track, reordering);
 
-  const packetTimes = Float64Array.from(times).sort();
-  const shift = span ? ticks(packetTimes[0]) - ticks(span.start) : 0;
-  const length = Math.max(1, end - ticks(packetTimes[0]));
+  const packetTimestamps = Float64Array.from(times).sort();
+  const shift = playedRange ? ticks(packetTimestamps[0]) - ticks(playedRange.start) : 0;
+  const length = Math.max(1, end - ticks(packetTimestamps[0]));
   return {
-    packetTimes,
-    timestamps: packetTimes.map((time) => (ticks(time) - shift) / ticksPerSecond),
+    packetTimestamps,
+    timestamps: packetTimestamps.map((time) => (ticks(time) - shift) / ticksPerSecond),
     duration: length / ticksPerSecond,
-    fps: (await steadyRate(track, packetTimes, 1 / ticksPerSecond)) ?? (times.length * ticksPerSecond) / length,
+    fps:
+      (await constantFrameRate(track, packetTimestamps, 1 / ticksPerSecond)) ??
+      (times.length * ticksPerSecond) / length,
   };
 }
 
 /**
- * A raw stream that was copied into a container gets times in the order of decoding. Which frame is shown when is then
- * known only to a decoder that has seen the frames after it.
+ * A raw stream that was remuxed into a container gets timestamps in decode order. With B-frames, only decoding can then
+ * tell the presentation order.
  */
 async function checkNoBFrames(track: InputVideoTrack, { isDeclared, isBFrame }: Reordering): Promise<void> {
   let count = 0;
@@ -77,8 +86,15 @@ async function checkNoBFrames(track: InputVideoTrack, { isDeclared, isBFrame }: 
   }
 }
 
-/** The rate, if it does not vary. An average would not do: WebM rounds times to milliseconds, and so 30 to 30.003. */
-async function steadyRate(track: InputVideoTrack, times: Float64Array, tick: number): Promise<number | undefined> {
+/**
+ * The frame rate, if it is constant. The average is not exact: WebM rounds timestamps to milliseconds, so 30 becomes
+ * 30.003.
+ */
+async function constantFrameRate(
+  track: InputVideoTrack,
+  times: Float64Array,
+  tick: number,
+): Promise<number | undefined> {
   const { underlyingFrameRate: rate } = await track.computeFrameRateMetrics();
   const index = times.length - 1 - Math.min(REORDERED_FRAMES, times.length >> 2);
   return rate && Math.abs(times[index] - times[0] - index / rate) <= Math.min(1.5 * tick, 0.5 / rate)
@@ -86,7 +102,7 @@ async function steadyRate(track: InputVideoTrack, times: Float64Array, tick: num
     : undefined;
 }
 
-function restarts(from: number, to: number): TensorprepError {
+function timestampResetError(from: number, to: number): TensorprepError {
   const message = `file's times go back from ${from} to ${to} seconds, as in files that were joined byte by byte`;
   return new TensorprepError('unsupported', `${message}; join them with ffmpeg`);
 }

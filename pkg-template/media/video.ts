@@ -3,12 +3,12 @@ import { checkFunction, checkOptions } from '../runtime/arguments.js';
 import type { Size } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import type { LazyClip } from '../sources/lazy-clip.js';
-import { FileClip, type Footage } from './clip.js';
+import { FileClip, type VideoTrack } from './clip.js';
 import { readStreamHeader } from './codecs/index.js';
 import { firstTrack, openFile } from './file.js';
-import { readLook, type Look } from './look.js';
+import { readFrameFormat, type FrameFormat } from './frame-format.js';
 import { readPick, type DecodeOptions, type FramePick } from './pick.js';
-import { configure } from './sink.js';
+import { overrideDecoderConfig } from './sink.js';
 import { readTimeline } from './timeline.js';
 
 /**
@@ -33,20 +33,20 @@ export class Video extends Resource implements Size {
   readonly fps: number;
   /** When each frame is shown, in seconds. */
   readonly timestamps: Float64Array;
-  readonly #footage: Footage;
-  /** The calls that are reading the file, and this object until it is disposed. */
+  readonly #video: VideoTrack;
+  /** A reference count: the calls that are reading the file, and this object until it is disposed. */
   readonly #users = new Set<object>([this]);
 
   /** @internal */
-  constructor(footage: Omit<Footage, 'keepOpen'>) {
+  constructor(video: Omit<VideoTrack, 'keepOpen'>) {
     super('Video');
-    this.width = footage.size.width;
-    this.height = footage.size.height;
-    this.frameCount = footage.timestamps.length;
-    this.duration = footage.duration;
-    this.fps = footage.fps;
-    this.timestamps = footage.timestamps;
-    this.#footage = { ...footage, keepOpen: (task) => this.#keepOpen(task) };
+    this.width = video.size.width;
+    this.height = video.size.height;
+    this.frameCount = video.timestamps.length;
+    this.duration = video.duration;
+    this.fps = video.fps;
+    this.timestamps = video.timestamps;
+    this.#video = { ...video, keepOpen: (task) => this.#keepOpen(task) };
   }
 
   /**
@@ -64,7 +64,7 @@ export class Video extends Resource implements Size {
     const { signal, onProgress } = checkOptions(options, ['signal', 'onProgress']);
     checkSignal(signal);
     if (onProgress !== undefined) checkFunction('options.onProgress', onProgress);
-    return new FileClip(this.#footage, readPick(pick, this.#footage.packetTimes.length), { signal, onProgress });
+    return new FileClip(this.#video, readPick(pick, this.#video.packetTimestamps.length), { signal, onProgress });
   }
 
   /**
@@ -80,7 +80,7 @@ export class Video extends Resource implements Size {
    */
   override dispose(): void {
     super.dispose();
-    this.#leave(this);
+    this.#release(this);
   }
 
   async #keepOpen<T>(task: () => Promise<T>): Promise<T> {
@@ -89,12 +89,12 @@ export class Video extends Resource implements Size {
     try {
       return await task();
     } finally {
-      this.#leave(task);
+      this.#release(task);
     }
   }
 
-  #leave(user: object): void {
-    if (this.#users.delete(user) && this.#users.size === 0) this.#footage.track.input.dispose();
+  #release(user: object): void {
+    if (this.#users.delete(user) && this.#users.size === 0) this.#video.track.input.dispose();
   }
 }
 
@@ -114,12 +114,12 @@ export async function openVideo(file: Blob | string | URL, options?: { signal?: 
   return openFile(file, signal, async (input, headers, bytes) => {
     const track = await firstTrack(input, 'video', await input.getVideoTracks());
     const stream = await readStreamHeader(track);
-    const timeline = await readTimeline(track, await headers.span?.(track), stream.reordering);
-    const look = await configure(track, await readLook(track, headers, stream));
-    return new Video({ ...timeline, bytes, track, look, size: uprightSize(look) });
+    const timeline = await readTimeline(track, await headers.playedRange?.(track), stream.reordering);
+    const frameFormat = await overrideDecoderConfig(track, await readFrameFormat(track, headers, stream));
+    return new Video({ ...timeline, bytes, track, frameFormat, size: uprightSize(frameFormat) });
   });
 }
 
-function uprightSize({ stored: { width, height }, turns }: Look): Size {
+function uprightSize({ stored: { width, height }, turns }: FrameFormat): Size {
   return turns % 2 ? { width: height, height: width } : { width, height };
 }

@@ -23,10 +23,10 @@ export function settledOrAborted(signal: AbortSignal | undefined, promise: Promi
   return unlessAborted(signal, () => settled).catch(() => {});
 }
 
-/** One listener serves all who wait on a signal, because Node warns of a leak past ten. */
+/** All callbacks on a signal share one listener, because Node warns of a leak past ten. */
 const listeners = new WeakMap<AbortSignal, EventListenerObject & { callbacks: Set<() => void> }>();
 
-/** Calls back on an abort, until the function that it gives is called. */
+/** Calls back on an abort, until the returned function is called. */
 export function onAbort(signal: AbortSignal, callback: () => void): () => void {
   const callbacks = listeners.get(signal)?.callbacks ?? new Set();
   const listener = listeners.get(signal) ?? { callbacks, handleEvent: () => callbacks.forEach((each) => each()) };
@@ -41,7 +41,7 @@ export function onAbort(signal: AbortSignal, callback: () => void): () => void {
 let enclosing: AbortSignal | undefined;
 
 /**
- * Lets the calls that `action` makes before it returns find `signal`. That is how a loader's abort reaches a
+ * Makes `signal` the ambient one for the synchronous part of `action`. That is how a loader's abort reaches a
  * `TileDataset` through the caller's own wrappers, which pass on only an index.
  */
 export function withinSignal<T>(signal: AbortSignal | undefined, action: () => T): T {

@@ -1,4 +1,4 @@
-// Checks on arguments that never reach Rust. Their messages read like those of `bindings/src/js/field.rs`.
+// Checks on arguments that never reach Rust. Their messages read like those of `src/formats/field.rs`.
 import { TensorprepError, mustBe } from './error.js';
 
 /** Whether a value is an object, and not an array. */
@@ -7,8 +7,8 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 }
 
 /**
- * A plain copy of an object's fields. Unlike a spread, it also has those that are inherited, hidden or getters, as in
- * an instance of a class. Of those it leaves out methods, and the bookkeeping of frameworks, such as Vue's `__ob__`.
+ * A plain copy of an object's fields. Unlike a spread, it also has those that are inherited, non-enumerable or getters,
+ * as in an instance of a class. Of those it leaves out methods, and framework internals, such as Vue's `__ob__`.
  */
 export function fieldsOf<T extends object>(object: T): T {
   const fields = { ...object };
@@ -54,11 +54,4 @@ export function checkFlag(name: string, value: unknown): asserts value is boolea
 /** Checks for a function. */
 export function checkFunction(name: string, value: unknown): void {
   if (typeof value !== 'function') throw mustBe(name, 'a function', value);
-}
-
-/** Checks a seed, or draws one if none is given. */
-export function checkSeed(name: string, seed: unknown): number {
-  if (seed !== undefined) return checkInteger(name, seed, 0, 2 ** 32 - 1);
-  if (!globalThis.crypto) throw new TensorprepError('unsupported', `${name} is needed where crypto is missing`);
-  return crypto.getRandomValues(new Uint32Array(1))[0];
 }

@@ -1,5 +1,4 @@
-// Opening an inlined wasm. Base64 compresses badly, so one that was gzipped first travels a quarter smaller. Only that
-// of `frames` is: unzipping adds 8 to 14 ms to start-up, and `tensorprep` also runs in browsers that cannot do it.
+// Decoding a wasm that is inlined in JavaScript. `scripts/build/wasm.mjs` says which wasms are gzipped.
 
 export function fromBase64(base64: string): Uint8Array<ArrayBuffer> {
   const text = atob(base64);

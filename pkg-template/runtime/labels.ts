@@ -1,4 +1,4 @@
-// The labels in a training sample. Whatever lies on the image's pixels must follow them, or the sample is refused.
+// The labels in a training sample. Those that are aligned with the image get its transform, or the sample is refused.
 import { fieldsOf, isObject } from './arguments.js';
 import { TensorprepError } from './error.js';
 import type { Size } from './geometry.js';
@@ -12,15 +12,15 @@ const MAX_DEPTH = 4;
 export interface LabelRules {
   /** The image's size. */
   size: Size;
-  /** By key, what makes the new label from the old one, which errors call `path`. */
+  /** The transform for the label under each key. Errors call the label `path`. */
   moves: Record<string, (label: unknown, path: string) => unknown>;
-  /** Whether the pixels stay in place, so that nothing can be left behind. */
-  isStill?: boolean;
+  /** Whether the geometry is unchanged, so that no other field can become misaligned. */
+  keepsGeometry?: boolean;
   /** Other keys that hold coordinates, and what to do about them. */
   refused?: { keys: RegExp; remedy: string };
 }
 
-/** The fields of a sample but its image, with the labels among them and in its `target` moved. */
+/** Transforms the labels among the fields of a sample, also in its `target`. `fields` must not have the image. */
 export function moveLabels(fields: object, rules: LabelRules, prefix = ''): Record<string, unknown> {
   const moved = (key: string, value: unknown): unknown => {
     const path = prefix + key;
@@ -30,19 +30,20 @@ export function moveLabels(fields: object, rules: LabelRules, prefix = ''): Reco
     if (isTarget && Object.keys(rules.moves).some((label) => label in value)) {
       return moveLabels(fieldsOf(value), rules, `${path}.`);
     }
-    if (!rules.isStill) checkNotLeftBehind(path, key, value, rules, 0);
+    if (!rules.keepsGeometry) checkNotSpatial(path, key, value, rules, 0);
     return value;
   };
   return { ...fields, ...Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, moved(key, value)])) };
 }
 
-/** Moves a tensor of masks, or each of a list. */
+/** Extends the transform of one mask to a list of masks. */
 export function eachMask(move: LabelRules['moves'][string]): LabelRules['moves'][string] {
   return (masks, path) =>
     Array.isArray(masks) ? masks.map((mask, index) => move(mask, `${path}[${index}]`)) : move(masks, path);
 }
 
-function checkNotLeftBehind(path: string, key: string, value: unknown, rules: LabelRules, depth: number): void {
+/** Refuses a value that has no transform but looks spatial: coordinates, or a tensor of the size of the image. */
+function checkNotSpatial(path: string, key: string, value: unknown, rules: LabelRules, depth: number): void {
   if (typeof value !== 'object' || value === null || depth > MAX_DEPTH) return;
   const { size, refused } = rules;
   const refuse = (remedy: string) =>
@@ -55,10 +56,10 @@ function checkNotLeftBehind(path: string, key: string, value: unknown, rules: La
   }
   if (Array.isArray(value)) {
     if (typeof value[0] !== 'object') return;
-    value.forEach((item, index) => checkNotLeftBehind(`${path}[${index}]`, '', item, rules, depth + 1));
+    value.forEach((item, index) => checkNotSpatial(`${path}[${index}]`, '', item, rules, depth + 1));
   } else if (isObject(value)) {
     for (const [inner, item] of Object.entries(value)) {
-      checkNotLeftBehind(`${path}.${inner}`, inner, item, rules, depth + 1);
+      checkNotSpatial(`${path}.${inner}`, inner, item, rules, depth + 1);
     }
   }
 }

@@ -1,15 +1,9 @@
 // Checks on lists that never reach Rust whole.
 import { TensorprepError, mustBe } from './error.js';
+import * as limits from './limits.js';
 
-/** The most windows, scenes, files or views in a list, as in `src/limits.rs`. */
-const MAX_OBJECTS = 2 ** 22;
-/** The most pictures in a batch or a clip, and samples in a loader's batch. */
-export const MAX_BATCH = 65_536;
-/** The most numbers in a list that is held whole. */
-export const MAX_NUMBERS = 16_777_216;
-
-/** Refuses a list of this length. */
-export function checkLength(name: string, length: number, limit = MAX_OBJECTS): void {
+/** Refuses a length that is past the limit. */
+export function checkLength(name: string, length: number, limit = limits.OBJECTS): void {
   if (length > limit) {
     throw new TensorprepError('too-large', `${name} has ${length} items, past the limit of ${limit}`);
   }

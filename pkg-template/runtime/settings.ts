@@ -1,4 +1,4 @@
-// Copies of the caller's settings, so that later changes to them do not reach us.
+// Defensive copies of the caller's settings, so that later changes to them do not reach us.
 import { fieldsOf, isObject } from './arguments.js';
 
 /** No valid setting is deeper or longer than this. A value past either limit is not copied, and Rust refuses it. */

@@ -1,6 +1,7 @@
 import { isObject } from './arguments.js';
 import { TensorprepError, causedBy, classOf, mustBe } from './error.js';
-import { MAX_NUMBERS, checkLength } from './lists.js';
+import * as limits from './limits.js';
+import { checkLength } from './lists.js';
 
 /** The array class for each element type. */
 interface Arrays {
@@ -159,9 +160,6 @@ const ARRAYS = {
   bool: Uint8Array,
 };
 
-/** The most bytes in a tensor, as in `src/limits.rs`. */
-const MAX_BYTES = 2 ** 31 - 1;
-
 /** @internal The element type that an array's class implies. */
 export function typeOf(data: unknown): DType | undefined {
   if (!ArrayBuffer.isView(data)) return undefined;
@@ -177,7 +175,7 @@ function canHold(data: unknown, type: unknown): boolean {
   return type === implied || (type === 'float16' && implied === 'uint16') || (type === 'bool' && implied === 'uint8');
 }
 
-/** @internal The array of our own class for `type` over the same memory. */
+/** @internal A view of the same memory, in the array class that results use for `type`. */
 export function viewAs<T extends DType>(type: T, data: ArrayBufferView): ResultArray<T> {
   const [{ buffer, byteOffset, length }, Class] = [bytesOf(data), ARRAYS[type]];
   return new Class(buffer as ArrayBuffer, byteOffset, length / Class.BYTES_PER_ELEMENT) as ResultArray<T>;
@@ -207,7 +205,7 @@ export interface Borrowed {
   bytes: Uint8Array;
 }
 
-/** @internal Settles a tensor's type, and borrows its bytes. */
+/** @internal Checks a tensor's element type, and takes a view of its bytes. */
 export function borrow(name: string, tensor: TensorLike): Borrowed {
   if (!isObject(tensor)) throw mustBe(name, 'a tensor with data and dims', tensor);
   let data: unknown;
@@ -224,7 +222,7 @@ export function borrow(name: string, tensor: TensorLike): Borrowed {
     throw mustBe(`${name}.type`, `'${implied}' for a ${classOf(data)}`, type);
   }
   const bytes = bytesOf(data as ArrayBufferView);
-  if (bytes.length > MAX_BYTES) throw tooLarge(name, bytes.length);
+  if (bytes.length > limits.BYTES) throw tooLarge(name, bytes.length);
   // A list past the limit on rank is left for Rust to refuse.
   return { name, type: type as DType, dims: Array.isArray(dims) && dims.length < 64 ? [...dims] : dims, bytes };
 }
@@ -234,7 +232,7 @@ export function borrowNumbers(name: string, list: ArrayLike<number>): Borrowed {
   if (!Array.isArray(list) && !typeOf(list)) throw mustBe(name, 'an array of numbers', list);
   const dims = [list.length];
   if (!Array.isArray(list)) return borrow(name, { data: list, dims });
-  checkLength(name, list.length, MAX_NUMBERS);
+  checkLength(name, list.length, limits.NUMBERS);
   const { data } = allocate('float32', dims);
   for (let index = 0; index < data.length; index++) {
     const value: unknown = list[index];
@@ -257,7 +255,7 @@ export function byteCount(type: DType, dims: readonly number[]): number {
 /** @internal Refuses a tensor that is past the limit. */
 export function checkBytes(type: DType, dims: readonly number[]): void {
   const bytes = byteCount(type, dims);
-  if (bytes > MAX_BYTES) throw tooLarge(`a ${type} tensor of [${dims.join(', ')}]`, bytes);
+  if (bytes > limits.BYTES) throw tooLarge(`a ${type} tensor of [${dims.join(', ')}]`, bytes);
 }
 
 /** @internal A tensor for a result, in the caller's `out` if there is one. */
@@ -273,8 +271,8 @@ export function allocate<T extends DType>(type: T, dims: readonly number[], out?
 }
 
 /**
- * @internal A result whose dims Rust works out. Rust calls `allocate` with them, and fills the bytes that it gives. It
- * may also choose another element type.
+ * @internal An output buffer whose dims Rust computes. Rust calls `allocate` with them, and fills the bytes that it
+ * gives. It may also choose another element type.
  */
 export class Destination<T extends DType> {
   readonly allocate: (dims: number[], type?: string) => Uint8Array;
@@ -297,5 +295,5 @@ function checkOut<T extends DType>(type: T, length: number, out: ArrayBufferView
 }
 
 function tooLarge(name: string, bytes: number): TensorprepError {
-  return new TensorprepError('too-large', `${name} has ${bytes} bytes, past the limit of ${MAX_BYTES}`);
+  return new TensorprepError('too-large', `${name} has ${bytes} bytes, past the limit of ${limits.BYTES}`);
 }

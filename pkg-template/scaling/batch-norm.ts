@@ -1,7 +1,7 @@
 import type { Normalize, Spec } from '../frames/spec.js';
-import type { HeldLayer } from '../generated/core.js';
+import type { LayerState } from '../generated/core.js';
 import { checkFlag, checkOptions, isObject } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { coreWasm } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
 import { Resource } from '../runtime/resource.js';
 import { borrow, type ResultArray, type TensorResult, type TensorLike } from '../runtime/tensor.js';
@@ -24,8 +24,8 @@ export interface BatchNormOptions {
   /** Added to the variance. Default 1e-5. */
   eps?: number;
   /**
-   * The share that a training batch takes in the running statistics, from 0 to 1, or `null` for equal shares. Default
-   * 0.1.
+   * The weight of a training batch in the moving average of the running statistics, from 0 to 1, or `null` for a
+   * cumulative average. Default 0.1.
    */
   momentum?: number | null;
 }
@@ -62,12 +62,12 @@ export interface BatchNormGradients {
  * ```
  */
 export class BatchNorm2d extends Resource {
-  /** It is never changed, only replaced, so a call that fails leaves no trace. */
-  #held: HeldLayer;
+  /** Immutable, and replaced only on success, so a call that fails changes nothing. */
+  #state: LayerState;
 
   constructor(channels: number, options: BatchNormOptions = {}) {
     super('BatchNorm2d');
-    this.#held = call((core) => core.layerNew(channels, options));
+    this.#state = coreWasm.call((core) => core.layerNew(channels, options));
   }
 
   /**
@@ -81,7 +81,7 @@ export class BatchNorm2d extends Resource {
    */
   static fromJSON(json: object): BatchNorm2d {
     const layer = new BatchNorm2d(1);
-    layer.#held = call((core) => core.layerFromJson(json));
+    layer.#state = coreWasm.call((core) => core.layerFromJson(json));
     return layer;
   }
 
@@ -99,13 +99,13 @@ export class BatchNorm2d extends Resource {
    * ```
    */
   forward(x: TensorLike, options?: OutOptions & { training?: boolean }): TensorResult {
-    const held = this.#live();
+    const state = this.#live();
     const { training = false, out } = checkOptions(options, ['training', 'out']);
     checkFlag('options.training', training);
     const [result, trained] = scaleInto('x', x, out, (core, input, allocate) =>
-      core.layerForward(held, input, training, allocate),
+      core.layerForward(state, input, training, allocate),
     );
-    this.#held = trained ?? held;
+    this.#state = trained ?? state;
     return result;
   }
 
@@ -123,12 +123,12 @@ export class BatchNorm2d extends Resource {
    * ```
    */
   backward(x: TensorLike, gradOutput: TensorLike, options: { training: boolean }): BatchNormGradients {
-    const held = this.#live();
+    const state = this.#live();
     const { training } = checkOptions(options, ['training']);
     checkFlag('options.training', training);
     const grad = borrow('gradOutput', gradOutput);
     const [result, [weight, bias]] = scaleInto('x', x, undefined, (core, input, allocate) =>
-      core.layerBackward(held, input, grad, training, allocate),
+      core.layerBackward(state, input, grad, training, allocate),
     );
     return { input: result, weight: new Float32Array(weight), bias: new Float32Array(bias) };
   }
@@ -145,10 +145,10 @@ export class BatchNorm2d extends Resource {
    * ```
    */
   step(grads: Record<'weight' | 'bias', ArrayLike<number> | TensorLike>, learningRate: number): void {
-    const held = this.#live();
+    const state = this.#live();
     if (!isObject(grads)) throw mustBe('grads', 'an object', grads);
     const [weight, bias] = [toEntry('grads.weight', grads.weight), toEntry('grads.bias', grads.bias)];
-    this.#held = call((core) => core.layerStep(held, weight, bias, learningRate));
+    this.#state = coreWasm.call((core) => core.layerStep(state, weight, bias, learningRate));
   }
 
   /**
@@ -163,7 +163,7 @@ export class BatchNorm2d extends Resource {
    */
   reset(): void {
     const { channels, eps, momentum } = this.#live();
-    this.#held = call((core) => core.layerNew(channels, { eps, momentum }));
+    this.#state = coreWasm.call((core) => core.layerNew(channels, { eps, momentum }));
   }
 
   /**
@@ -179,8 +179,8 @@ export class BatchNorm2d extends Resource {
    * ```
    */
   toNormalize(fedBy: Spec): Normalize {
-    const held = this.#live();
-    return call((core) => core.layerToNormalize(held, fedBy));
+    const state = this.#live();
+    return coreWasm.call((core) => core.layerToNormalize(state, fedBy));
   }
 
   /**
@@ -194,15 +194,17 @@ export class BatchNorm2d extends Resource {
    * ```
    */
   loadStateDict(state: StateDict, options?: StateDictOptions): this {
-    const held = this.#live();
+    const current = this.#live();
     const [[mean, variance], lookUp] = findEntries(state, options, ['running_mean', 'running_var']);
     const affine = ['weight', 'scale', 'bias', 'gamma', 'beta'].map(lookUp);
     const [weight, scale, bias] = affine;
     // A layer with `affine=False` saves none of these. One that has them under names that we do not read must not be
     // taken for such a layer. dfdx calls the weight `scale`.
     const parameters = affine.some(isGiven) ? [[weight, scale].find(isGiven) ?? weight, bias] : [];
-    const batches = held.momentum === null ? [lookUp('num_batches_tracked')].find(isGiven) : undefined;
-    this.#held = call((core) => core.layerLoad(held, parameters[0], parameters[1], mean, variance, batches));
+    const batches = current.momentum === null ? [lookUp('num_batches_tracked')].find(isGiven) : undefined;
+    this.#state = coreWasm.call((core) =>
+      core.layerLoad(current, parameters[0], parameters[1], mean, variance, batches),
+    );
     return this;
   }
 
@@ -216,8 +218,8 @@ export class BatchNorm2d extends Resource {
    * ```
    */
   stateDict(): StateDict {
-    const held = this.#live();
-    return call((core) => core.layerToJson(held)).state;
+    const state = this.#live();
+    return coreWasm.call((core) => core.layerToJson(state)).state;
   }
 
   /**
@@ -231,12 +233,12 @@ export class BatchNorm2d extends Resource {
    * ```
    */
   toJSON(): object {
-    const held = this.#live();
-    return call((core) => core.layerToJson(held));
+    const state = this.#live();
+    return coreWasm.call((core) => core.layerToJson(state));
   }
 
-  #live(): HeldLayer {
+  #live(): LayerState {
     this.checkLive();
-    return this.#held;
+    return this.#state;
   }
 }

@@ -1,8 +1,8 @@
-// Walking the batches of a fit: selection, progress and abort.
+// Iterating over the batches of a fit: selection, progress and abort.
 import { checkSignal, unlessAborted, withinSignal } from '../runtime/abort.js';
 import { checkFunction, checkOptions, isObject } from '../runtime/arguments.js';
 import { mustBe } from '../runtime/error.js';
-import { Pace } from '../runtime/pace.js';
+import { TimeSlicer } from '../runtime/time-slicer.js';
 import type { TensorLike } from '../runtime/tensor.js';
 
 /**
@@ -31,11 +31,11 @@ export interface FitOptions<Batch = unknown> {
 /** @internal What a fit reads. */
 export type Batches<Batch> = Iterable<Batch> | AsyncIterable<Batch>;
 
-/** @internal Checks the arguments of a fit. Its `walk` hands each tensor to `take`, and counts them. */
-export function walker<Batch>(
+/** @internal Checks the arguments of a fit. `forEach` passes each tensor to `visit`, and resolves to their count. */
+export function batchLoop<Batch>(
   batches: Batches<Batch>,
   options?: FitOptions<Batch>,
-): { walk(take: (tensor: TensorLike) => void): Promise<number>; total?: number; signal?: AbortSignal } {
+): { forEach(visit: (tensor: TensorLike) => void): Promise<number>; total?: number; signal?: AbortSignal } {
   const { select = selectTensor, onProgress, signal } = checkOptions(options, ['select', 'onProgress', 'signal']);
   const source = Object(batches);
   if (ArrayBuffer.isView(source) || typeof (source[Symbol.asyncIterator] ?? source[Symbol.iterator]) !== 'function') {
@@ -47,21 +47,21 @@ export function walker<Batch>(
   signal?.throwIfAborted();
   const total = typeof source.length === 'number' ? source.length : undefined;
 
-  const walk = async (take: (tensor: TensorLike) => void) => {
-    const pace = new Pace();
+  const forEach = async (visit: (tensor: TensorLike) => void) => {
+    const slicer = new TimeSlicer();
     let done = 0;
     for await (const batch of batches) {
       signal?.throwIfAborted();
-      take(await select(batch));
+      visit(await select(batch));
       signal?.throwIfAborted();
       done++;
       await onProgress?.(done, total);
-      await pace.rest();
+      await slicer.yieldIfDue();
       signal?.throwIfAborted();
     }
     return done;
   };
-  return { walk: (take) => unlessAborted(signal, () => withinSignal(signal, () => walk(take))), total, signal };
+  return { forEach: (visit) => unlessAborted(signal, () => withinSignal(signal, () => forEach(visit))), total, signal };
 }
 
 function selectTensor(batch: unknown): TensorLike {

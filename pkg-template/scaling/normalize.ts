@@ -13,7 +13,7 @@ import { scaleInto, type OutOptions } from './result.js';
  * ```
  */
 export interface NormalizeOptions extends OutOptions {
-  /** The factor from levels to unit values. Default 1/255, but 1 when `normalize` gets a tensor that is not uint8. */
+  /** The factor from pixel values to 0..1. Default 1/255, but 1 when `normalize` gets a tensor that is not uint8. */
   scale?: number;
   /** One number for all channels, or one for each. Default 0. */
   mean?: number | ArrayLike<number>;

@@ -1,4 +1,4 @@
-import { call, type Core } from '../runtime/core.js';
+import { coreWasm, type Core } from '../runtime/core.js';
 import { TensorprepError } from '../runtime/error.js';
 import { Destination, borrow, overlap, type Borrowed, type TensorLike, type TensorResult } from '../runtime/tensor.js';
 
@@ -31,7 +31,7 @@ export function scaleInto<T>(
   const [input, destination] = [borrow(name, tensor), new Destination('float32', out)];
   const allocate = (dims: number[]) => {
     const [from, to] = [input.bytes, destination.allocate(dims)];
-    // Each piece is read before it is written, which is enough only if every element keeps its place.
+    // Each chunk is read before it is written, so aliasing is safe only if it is exact.
     if (overlap(from, to) && (from.byteOffset !== to.byteOffset || from.length !== to.length)) {
       throw new TensorprepError(
         'invalid-argument',
@@ -40,6 +40,6 @@ export function scaleInto<T>(
     }
     return to;
   };
-  const returned = call((core) => action(core, input, allocate));
+  const returned = coreWasm.call((core) => action(core, input, allocate));
   return [destination.result, returned];
 }

@@ -1,54 +1,54 @@
 // Adding batches and other fits to a scaler's statistics.
-import type { HeldFit, HeldScaler } from '../generated/core.js';
-import { call } from '../runtime/core.js';
+import type { FitState, ScalerState } from '../generated/core.js';
+import { coreWasm } from '../runtime/core.js';
 import type { Borrowed } from '../runtime/tensor.js';
 
 /** Rust gives `null` where the fit stays as it is. */
-function updated(held: HeldScaler, fit: HeldFit | null): HeldScaler {
-  return fit ? { ...held, fit } : held;
+function updated(state: ScalerState, fit: FitState | null): ScalerState {
+  return fit ? { ...state, fit } : state;
 }
 
 /** @internal */
-export function extended(held: HeldScaler, batch: Borrowed, nodata?: number): HeldScaler {
-  const fit = call((core) => core.scalerExtend(held, batch, nodata));
-  return updated(held, fit);
+export function extended(state: ScalerState, batch: Borrowed, nodata?: number): ScalerState {
+  const fit = coreWasm.call((core) => core.scalerExtend(state, batch, nodata));
+  return updated(state, fit);
 }
 
 /** @internal */
-export function merged(held: HeldScaler, other: HeldScaler): HeldScaler {
-  const fit = call((core) => core.scalerMerge(held, other));
-  return updated(held, fit);
+export function merged(state: ScalerState, other: ScalerState): ScalerState {
+  const fit = coreWasm.call((core) => core.scalerMerge(state, other));
+  return updated(state, fit);
 }
 
-/** A sketch that has more bytes than this for each byte of a batch takes longer to copy than the batch to count. */
+/** Past this ratio of sketch bytes to batch bytes, copying the sketch costs more than sketching the batch. */
 const SKETCH_PER_BATCH = 8;
 
-const sketchBytes = ({ fit }: HeldScaler) => fit?.marks.length ?? 0;
+const sketchBytes = ({ fit }: ScalerState) => fit?.sketches.length ?? 0;
 
 /**
- * @internal The fit of one batch after another.
+ * @internal An incremental fit.
  *
- * Adding to a fit of percentiles copies its whole sketch. So small batches go to a small fit, and fits are merged once
- * they are of like size, as the runs of a merge sort are. Other fits have no sketch, and stay in one piece.
+ * Extending a percentile fit copies its whole quantile sketch. So small batches start a new fit, and fits are merged
+ * once they are of similar size, as the runs of a merge sort are. Other fits have no sketch, and stay in one piece.
  */
 export class RunningFit {
-  /** The fits of earlier batches. Each has more than twice the sketch of the next. */
-  readonly #earlier: HeldScaler[] = [];
+  /** A stack of earlier fits. The sketch of each is more than twice as large as that of the next. */
+  readonly #earlier: ScalerState[] = [];
   readonly #batches?: number;
-  #latest: HeldScaler;
+  #latest: ScalerState;
 
   /** For this many `batches`, if that is known. */
-  constructor(unfitted: HeldScaler, batches?: number) {
+  constructor(unfitted: ScalerState, batches?: number) {
     this.#latest = unfitted;
     this.#batches = batches;
   }
 
   /** A batch may have a `nodata` of its own. */
   add(batch: Borrowed, nodata?: number): void {
-    if (!this.#latest.fit) call((core) => core.scalerCheckCapacity(this.#latest, batch, this.#batches));
+    if (!this.#latest.fit) coreWasm.call((core) => core.scalerCheckCapacity(this.#latest, batch, this.#batches));
     const isSmall = sketchBytes(this.#latest) > SKETCH_PER_BATCH * batch.bytes.length;
     const alone = isSmall ? extended({ ...this.#latest, fit: null }, batch, nodata) : undefined;
-    // A batch of another shape takes the usual way, to be refused there.
+    // A batch of another shape goes to the latest fit, which refuses it.
     if (alone?.fit && String(alone.fit.dims) === String(this.#latest.fit!.dims)) {
       this.#earlier.push(this.#latest);
       this.#latest = alone;
@@ -58,12 +58,12 @@ export class RunningFit {
     this.#mergeWhile((earlier) => sketchBytes(earlier) <= 2 * sketchBytes(this.#latest));
   }
 
-  total(): HeldScaler {
+  total(): ScalerState {
     this.#mergeWhile(() => true);
     return this.#latest;
   }
 
-  #mergeWhile(isDue: (earlier: HeldScaler) => boolean): void {
+  #mergeWhile(isDue: (earlier: ScalerState) => boolean): void {
     while (this.#earlier.length > 0 && isDue(this.#earlier.at(-1)!)) {
       this.#latest = merged(this.#earlier.pop()!, this.#latest);
     }

@@ -14,8 +14,8 @@ export interface ScalerOptions {
   /** Use the statistics of a fit (`'dataset'`, the default), or those of each input itself. */
   statistic?: 'dataset' | 'instance' | null;
   /**
-   * `'standard'`, the default, is `(x - mean) / std`, and `'mean'` is `x - mean`. `'minmax'` stretches the least and
-   * the greatest value over `range`, and `'percentile'` two `percentiles`. `'robust'` is `(x - median) / IQR`.
+   * `'standard'`, the default, is `(x - mean) / std`, and `'mean'` is `x - mean`. `'minmax'` maps the minimum and the
+   * maximum to the ends of `range`, and `'percentile'` two `percentiles`. `'robust'` is `(x - median) / IQR`.
    */
   normtype?: 'standard' | 'mean' | 'minmax' | 'percentile' | 'robust' | null;
   /** The axes to reduce. Default `[1, 2]` for rank 3, and required for any other. A fit always reduces axis 0 too. */
@@ -23,13 +23,13 @@ export interface ScalerOptions {
   /** Is added to every divisor, as in DESED. By default nothing is, or 1e-8 with `constant: 'eps'`. */
   eps?: number;
   /**
-   * With `'unit'`, a feature with no spread is divided by 1 and `eps` is not used, as in scikit-learn. That is the
-   * default, unless `eps` is given.
+   * With `'unit'`, a constant (zero-variance) feature is divided by 1 and `eps` is not used, as in scikit-learn. That
+   * is the default, unless `eps` is given.
    */
   constant?: 'eps' | 'unit';
-  /** What `'minmax'` and `'percentile'` stretch to. Default `[0, 1]`. */
+  /** The output range of `'minmax'` and `'percentile'`, as scikit-learn's `feature_range`. Default `[0, 1]`. */
   range?: readonly [number, number];
-  /** Whether results are kept inside `range`. Default true for `'percentile'`, and false for `'minmax'`. */
+  /** Whether results are clipped to `range`. Default true for `'percentile'`, and false for `'minmax'`. */
   clip?: boolean;
   /** From 0 to 100. Default `[2, 98]` for `'percentile'`, and `[25, 75]` for the spread of `'robust'`. */
   percentiles?: readonly [number, number];

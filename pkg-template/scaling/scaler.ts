@@ -1,21 +1,21 @@
 import type { Normalize, Spec } from '../frames/spec.js';
-import type { HeldScaler } from '../generated/core.js';
+import type { ScalerState } from '../generated/core.js';
 import { unlessAborted } from '../runtime/abort.js';
 import { checkOptions, isObject } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { coreWasm } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
 import { borrow, type TensorResult, type TensorLike } from '../runtime/tensor.js';
 import type { Raster } from '../tiles/types.js';
-import { walker, type Batches, type FitOptions } from './fitting.js';
+import { batchLoop, type Batches, type FitOptions } from './fitting.js';
 import { fitInput } from './raster-fit.js';
 import { RunningFit, extended, merged } from './running-fit.js';
 import { scaleInto, type OutOptions } from './result.js';
 import type { ScalerOptions, Statistics, StatisticsOptions } from './scaler-options.js';
 import { findEntries, nest, toEntry, type StateDict, type StateDictOptions } from './state.js';
 
-function hasState({ stateDictKeys }: HeldScaler): boolean {
+function hasState({ stateDictKeys }: ScalerState): boolean {
   return stateDictKeys.length > 0;
 }
 
@@ -24,28 +24,28 @@ function hasState({ stateDictKeys }: HeldScaler): boolean {
  *
  * @example
  * ```ts
- * // The mean is 20 and the deviation is 10.
+ * // The mean is 20 and the standard deviation is 10.
  * const scaler = await new Scaler({ axes: [0] }).fit([{ data: Float32Array.of(10, 30), dims: [2] }]);
  * console.log(scaler.transform({ data: Float32Array.of(0, 20, 50), dims: [3] }).data); // about -2, 0, 3
  * ```
  */
 export class Scaler extends Resource {
-  /** It is never changed, only replaced, so a call that fails leaves no trace. */
-  #held: HeldScaler;
+  /** Immutable, and replaced only on success, so a call that fails changes nothing. */
+  #state: ScalerState;
   /** The options as they were given, without those that the fit of a raster adds. */
-  #unfitted: HeldScaler;
+  #unfitted: ScalerState;
   readonly #queue = new Queue();
   #pendingFits = 0;
 
   constructor(options: ScalerOptions = {}) {
     super('Scaler');
-    this.#held = this.#unfitted = call((core) => core.scalerNew(options));
+    this.#state = this.#unfitted = coreWasm.call((core) => core.scalerNew(options));
   }
 
-  static #of(held: HeldScaler): Scaler {
+  static #of(state: ScalerState): Scaler {
     const scaler = new Scaler();
-    scaler.#held = held;
-    scaler.#unfitted = { ...held, fit: null };
+    scaler.#state = state;
+    scaler.#unfitted = { ...state, fit: null };
     return scaler;
   }
 
@@ -60,7 +60,7 @@ export class Scaler extends Resource {
    * ```
    */
   static fromJSON(json: object): Scaler {
-    return Scaler.#of(call((core) => core.scalerFromJson(json)));
+    return Scaler.#of(coreWasm.call((core) => core.scalerFromJson(json)));
   }
 
   /**
@@ -76,7 +76,7 @@ export class Scaler extends Resource {
     if (!isObject(statistics)) throw mustBe('statistics', 'an object with a center and a scale', statistics);
     const center = toEntry('statistics.center', statistics.center);
     const scale = toEntry('statistics.scale', statistics.scale);
-    return Scaler.#of(call((core) => core.scalerFromStatistics(center, scale, options)));
+    return Scaler.#of(coreWasm.call((core) => core.scalerFromStatistics(center, scale, options)));
   }
 
   /**
@@ -86,7 +86,7 @@ export class Scaler extends Resource {
    * @example
    * ```ts
    * const dataset = { length: 5, get: (i: number) => ({ image: { data: Float32Array.of(i), dims: [1, 1, 1] } }) };
-   * // One mean and one deviation for each channel of [B, C, H, W].
+   * // One mean and one standard deviation for each channel of [B, C, H, W].
    * const scaler = await new Scaler({ axes: [0, 2, 3] }).fit(new DataLoader(dataset, { batchSize: 2 }));
    * console.log(scaler.transform(dataset.get(2).image).data); // about 0
    * ```
@@ -96,13 +96,13 @@ export class Scaler extends Resource {
   async fit(data: Batches<TensorLike> | Raster | readonly Raster[], options?: FitOptions<TensorLike>): Promise<this> {
     this.checkLive();
     const input = fitInput(this.#unfitted, data);
-    const { walk, total, signal } = walker(input.batches, options);
-    let { held } = input;
+    const { forEach, total, signal } = batchLoop(input.batches, options);
+    let state = input.state;
     const task = async () => {
-      const running = new RunningFit(held, total);
-      const count = await walk((tensor) => running.add(borrow('batch', tensor), input.nodata));
-      held = running.total();
-      if (!count || (hasState(held) && !held.fit)) {
+      const running = new RunningFit(state, total);
+      const count = await forEach((tensor) => running.add(borrow('batch', tensor), input.nodata));
+      state = running.total();
+      if (!count || (hasState(state) && !state.fit)) {
         const found = count ? 'is empty or all nodata' : 'is empty';
         throw new TensorprepError('invalid-argument', `batches must hold at least one value to fit, but ${found}`);
       }
@@ -115,7 +115,7 @@ export class Scaler extends Resource {
       this.#pendingFits--;
     }
     // The state changes only here, once an abort can no longer reject the call.
-    this.#held = held;
+    this.#state = state;
     return this;
   }
 
@@ -131,13 +131,13 @@ export class Scaler extends Resource {
    * ```
    */
   partialFit(batch: TensorLike): this {
-    const [before, borrowed] = [this.#changeable(), borrow('batch', batch)];
-    call((core) => core.scalerCheckPartialCapacity(before, borrowed));
-    const held = extended(before, borrowed);
-    if (hasState(held) && !held.fit && borrowed.dims.includes(0)) {
+    const [before, borrowed] = [this.#stateForUpdate(), borrow('batch', batch)];
+    coreWasm.call((core) => core.scalerCheckPartialCapacity(before, borrowed));
+    const state = extended(before, borrowed);
+    if (hasState(state) && !state.fit && borrowed.dims.includes(0)) {
       throw new TensorprepError('invalid-argument', 'the first batch must hold at least one value, but is empty');
     }
-    this.#held = held;
+    this.#state = state;
     return this;
   }
 
@@ -152,9 +152,9 @@ export class Scaler extends Resource {
    * ```
    */
   merge(other: Scaler): this {
-    const held = this.#changeable();
-    if (!isObject(other) || !(#held in other)) throw mustBe('other', 'a Scaler', other);
-    this.#held = merged(held, other.#live());
+    const state = this.#stateForUpdate();
+    if (!isObject(other) || !(#state in other)) throw mustBe('other', 'a Scaler', other);
+    this.#state = merged(state, other.#live());
     return this;
   }
 
@@ -163,7 +163,7 @@ export class Scaler extends Resource {
    *
    * @example
    * ```ts
-   * // Instance statistics need no fit. Here each row loses its own mean.
+   * // Instance statistics need no fit. Here each row is centred on its own mean.
    * const scaler = new Scaler({ statistic: 'instance', normtype: 'mean', axes: [1] });
    * console.log(scaler.transform({ data: Float32Array.of(1, 3, 10, 30), dims: [2, 2] }).data); // -1, 1, -10, 10
    * ```
@@ -200,8 +200,8 @@ export class Scaler extends Resource {
    * ```
    */
   toNormalize(fedBy: Spec): Normalize {
-    const held = this.#live();
-    return call((core) => core.scalerToNormalize(held, fedBy));
+    const state = this.#live();
+    return coreWasm.call((core) => core.scalerToNormalize(state, fedBy));
   }
 
   /**
@@ -210,15 +210,15 @@ export class Scaler extends Resource {
    *
    * @example
    * ```ts
-   * // The variance is 500 - 20², so the deviation is 10.
+   * // The variance is 500 - 20², so the standard deviation is 10.
    * const scaler = new Scaler().loadStateDict({ mean: [20], mean_squared: [500] });
    * console.log(scaler.transform({ data: Float32Array.of(40), dims: [1] }).data); // about 2
    * ```
    */
   loadStateDict(state: StateDict, options?: StateDictOptions): this {
-    const held = this.#changeable();
-    const [[first, second]] = findEntries(state, options, held.stateDictKeys);
-    if (hasState(held)) this.#held = { ...held, fit: call((core) => core.scalerLoad(held, first, second)) };
+    const old = this.#stateForUpdate();
+    const [[first, second]] = findEntries(state, options, old.stateDictKeys);
+    if (hasState(old)) this.#state = { ...old, fit: coreWasm.call((core) => core.scalerLoad(old, first, second)) };
     return this;
   }
 
@@ -233,10 +233,10 @@ export class Scaler extends Resource {
    * ```
    */
   stateDict(): StateDict {
-    const held = this.#live();
-    if (!hasState(held)) return {};
-    const lists = call((core) => core.scalerStateDict(held));
-    return Object.fromEntries(held.stateDictKeys.map((key, i) => [key, nest(lists[i], held.fit!.dims)]));
+    const state = this.#live();
+    if (!hasState(state)) return {};
+    const lists = coreWasm.call((core) => core.scalerStateDict(state));
+    return Object.fromEntries(state.stateDictKeys.map((key, i) => [key, nest(lists[i], state.fit!.dims)]));
   }
 
   /**
@@ -251,34 +251,34 @@ export class Scaler extends Resource {
    * ```
    */
   toJSON(): object {
-    const held = this.#live();
-    return call((core) => core.scalerToJson(held));
+    const state = this.#live();
+    return coreWasm.call((core) => core.scalerToJson(state));
   }
 
   override dispose(): void {
     super.dispose();
-    this.#held = { ...this.#held, fit: null };
+    this.#state = { ...this.#state, fit: null };
   }
 
   /** The state, for a call that will change it. That is refused during a fit, which would overwrite the change. */
-  #changeable(): HeldScaler {
+  #stateForUpdate(): ScalerState {
     if (this.#pendingFits) throw new TensorprepError('not-ready', 'a fit is pending on this Scaler; await it first');
     return this.#live();
   }
 
-  #live(): HeldScaler {
+  #live(): ScalerState {
     this.checkLive();
-    return this.#held;
+    return this.#state;
   }
 
   #apply(tensor: TensorLike, options: OutOptions | undefined, inverse: boolean): TensorResult {
-    const held = this.#live();
+    const state = this.#live();
     const { out } = checkOptions(options, ['out']);
     const [result] = scaleInto('tensor', tensor, out, (core, input, allocate) =>
-      core.scalerTransform(held, input, inverse, allocate),
+      core.scalerTransform(state, input, inverse, allocate),
     );
-    // As in torch, statistics with more axes than the tensor give it those too.
-    while (result.dims.length < (held.fit?.dims.length ?? 0)) result.dims.unshift(1);
+    // As in torch, broadcasting to statistics of a higher rank adds leading axes.
+    while (result.dims.length < (state.fit?.dims.length ?? 0)) result.dims.unshift(1);
     return result;
   }
 }

@@ -48,8 +48,8 @@ export interface StateDictOptions {
 const MAX_LISTED = 12;
 
 /**
- * @internal The entries of a state dict: the `required` ones, which show where the prefix ends, and then a way to look
- * up others.
+ * @internal Finds the `required` entries of a state dict, under the prefix with or without a last dot. It also returns
+ * a function that looks up other keys under the same prefix.
  */
 export function findEntries(
   state: StateDict,

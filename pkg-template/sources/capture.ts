@@ -1,10 +1,11 @@
-// Taking hold of a source at the moment of the call, so that the caller may change or close it at once.
+// Snapshots a source when a call is made, so that the caller may change or close it at once.
 import { checkFlag, checkOptions, isObject } from '../runtime/arguments.js';
-import { callFrames } from '../runtime/core.js';
+import { framesWasm } from '../runtime/core.js';
 import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
-import { MAX_BATCH, checkList } from '../runtime/lists.js';
+import * as limits from '../runtime/limits.js';
+import { checkList } from '../runtime/lists.js';
 import { LazyClip } from './lazy-clip.js';
-import { fromFrame, fromPixels, isRgb, refuseYuvOptions, type Held, type Picture } from './picture.js';
+import { fromFrame, fromPixels, isRgb, refuseYuvOptions, type PictureSource, type Picture } from './picture.js';
 import type { Pixels, Source, YuvOptions } from './types.js';
 import { currentFrame } from './video.js';
 
@@ -17,8 +18,8 @@ const SURFACE = /^(HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/;
 /** How much of a file is searched for its size. A JPEG's comes after its metadata. */
 const HEADER_BYTES = 1 << 20;
 
-/** A source, held until `close`. It closes only the copies that it made, never the caller's object. */
-export class Capture implements Held {
+/** A snapshot of a source, kept until `close`. It closes only the copies that it made, never the caller's object. */
+export class Capture implements PictureSource {
   readonly name: string;
   /** A video file's frames are YUV, unless the browser has converted them. */
   readonly #isVideoFile: boolean;
@@ -46,7 +47,7 @@ export class Capture implements Held {
     else throw mustBe(name, 'pixels, a VideoFrame, a video, an image, a canvas, an ImageBitmap or a Blob', source);
   }
 
-  /** A file is decoded only now, so a batch needs one at a time. */
+  /** A Blob is decoded lazily here, so that a batch holds only one decoded image at a time. */
   async image(): Promise<Picture | VideoFrame | ImageBitmap> {
     try {
       return this.#pixels ?? (await (this.#image ??= decode(this.name, this.#file!)));
@@ -65,7 +66,7 @@ export class Capture implements Held {
       if (this.#isVideoFile && isRgb(image.format)) refuseYuvOptions(this.name, image, yuv);
       return fromFrame(this.name, image, yuv);
     }
-    callFrames((core) => core.checkPictureSize(this.name, image.width, image.height));
+    framesWasm.call((core) => core.checkPictureSize(this.name, image.width, image.height));
     try {
       // A canvas would premultiply the bytes, and may add noise.
       this.#frameOfBitmap ??= new VideoFrame(image, { timestamp: 0 });
@@ -75,7 +76,7 @@ export class Capture implements Held {
     return fromFrame(this.name, this.#frameOfBitmap, {});
   }
 
-  /** Frees all that can be made again. A file will be decoded anew if its picture is asked for. */
+  /** Frees whatever can be recreated. A Blob is decoded again if its picture is needed. */
   release(): void {
     this.#frameOfBitmap?.close();
     this.#frameOfBitmap = undefined;
@@ -108,10 +109,10 @@ function snapshot(name: string, kind: string, source: Source): VideoFrame | Prom
   }
 }
 
-/** A small file can hold a picture of gigabytes, so the size that it declares is checked first. */
+/** Guards against decompression bombs: the size in the file's header is checked before decoding. */
 async function decode(name: string, file: Blob): Promise<ImageBitmap> {
   const header = new Uint8Array(await file.slice(0, HEADER_BYTES).arrayBuffer());
-  callFrames((core) => core.checkFileSize(name, header));
+  framesWasm.call((core) => core.checkFileSize(name, header));
   return createImageBitmap(file, AS_STORED).catch((cause) => {
     const element = file.type.startsWith('video/') ? '<video>' : file.type === 'image/svg+xml' ? '<img>' : undefined;
     if (!element) throw cause;
@@ -139,7 +140,7 @@ export async function withCaptures<T>(
   use: (captures: Capture[]) => Promise<T>,
   indices?: readonly number[],
 ): Promise<T> {
-  checkList(name, sources, 1, MAX_BATCH);
+  checkList(name, sources, 1, limits.BATCH);
   const captures: Capture[] = [];
   try {
     for (const source of sources)
@@ -171,7 +172,7 @@ function checkReady(name: string, kind: string, source: Source): void {
       throw new TensorprepError('not-ready', `${name} is an image that has not loaded; await its decode() first`);
     }
     if (naturalWidth === 0) throw new TensorprepError('decode', `${name} is an image that failed to load`);
-    callFrames((core) => core.checkPictureSize(name, naturalWidth, naturalHeight));
+    framesWasm.call((core) => core.checkPictureSize(name, naturalWidth, naturalHeight));
   } else if (kind === 'VideoFrame') {
     // A closed frame's format is null, but so is that of some open ones.
     const { format, codedWidth, visibleRect } = source as VideoFrame;
@@ -183,7 +184,7 @@ function checkReady(name: string, kind: string, source: Source): void {
     if (!width || !height) {
       throw new TensorprepError('invalid-argument', `${name} is a closed or empty ${kind} of ${width}x${height}`);
     }
-    callFrames((core) => core.checkPictureSize(name, width, height));
+    framesWasm.call((core) => core.checkPictureSize(name, width, height));
   }
 }
 

@@ -1,6 +1,7 @@
 import { checkInteger, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
-import { MAX_BATCH, checkLength } from '../runtime/lists.js';
+import * as limits from '../runtime/limits.js';
+import { checkLength } from '../runtime/lists.js';
 import { borrow, elementCount, type TensorLike } from '../runtime/tensor.js';
 import { LazyClip } from './lazy-clip.js';
 import type { Source } from './types.js';
@@ -32,7 +33,7 @@ export function framesOf(name: string, clip: Clip): readonly Source[] | LazyClip
     checkInteger(`${name}.dims[${axis}]`, length, 1, Number.MAX_SAFE_INTEGER);
   const [count, height, width, channels] = dims;
   if (channels !== 3) throw mustBe(`${name}.dims[3]`, '3', channels);
-  checkLength(name, count, MAX_BATCH);
+  checkLength(name, count, limits.BATCH);
   if (bytes.length !== elementCount(dims)) {
     const message = `${name}.data has ${bytes.length} elements, but dims [${dims.join(', ')}] need ${elementCount(dims)}`;
     throw new TensorprepError('invalid-argument', message);

@@ -1,4 +1,4 @@
-// The pixels of a frame whose planes cannot be had, by way of a canvas.
+// The fallback for a frame whose planes cannot be copied: drawing it on a canvas and reading that back.
 import { causedBy } from '../runtime/error.js';
 import { allocate } from '../runtime/tensor.js';
 import type { Pixels } from './types.js';
@@ -6,17 +6,17 @@ import type { Pixels } from './types.js';
 /** Well below the 16,777,216 pixels at which iOS canvases go blank. */
 const STRIP_PIXELS = 1 << 22;
 
-/** One colour for each try at a drawing. They differ, because the picture's own corner may have one of them. */
-const MARKS = [1, 2, 3].map((red) => [red, 254, 127, 255]);
+/** A sentinel colour for each attempt. They differ, because the picture's own corner pixel may equal one of them. */
+const SENTINELS = [1, 2, 3].map((red) => [red, 254, 127, 255]);
 
 export function draw(name: string, frame: VideoFrame): Pixels {
   const { displayWidth: width, displayHeight: height } = frame;
   const { data } = allocate('uint8', [height, width, 4]);
   const rows = Math.min(height, Math.ceil(STRIP_PIXELS / width));
   try {
-    const context = contextOf(width, rows);
+    const context = readbackContext(width, rows);
     for (let y = 0; y < height; y += rows) {
-      paint(context, () => context.drawImage(frame, 0, -y));
+      drawWithRetries(context, () => context.drawImage(frame, 0, -y));
       data.set(context.getImageData(0, 0, width, Math.min(rows, height - y)).data, y * width * 4);
     }
   } catch (cause) {
@@ -25,20 +25,20 @@ export function draw(name: string, frame: VideoFrame): Pixels {
   return { data, width, height };
 }
 
-/** A canvas to read back, on which each drawing replaces the last. */
-export function contextOf(width: number, height: number): OffscreenCanvasRenderingContext2D {
+/** A 2D context for `getImageData`, on which each drawing replaces the previous one. */
+export function readbackContext(width: number, height: number): OffscreenCanvasRenderingContext2D {
   const context = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true })!;
   context.globalCompositeOperation = 'copy';
   return context;
 }
 
-/** WebKitGTK 2.50 silently draws nothing if a frame is slow to convert. A mark painted beforehand then still shows. */
-export function paint(context: OffscreenCanvasRenderingContext2D, drawImage: () => void): void {
-  for (const mark of MARKS) {
-    context.putImageData(new ImageData(Uint8ClampedArray.from(mark), 1), 0, 0);
+/** WebKitGTK 2.50 silently draws nothing if a frame is slow to convert. A sentinel pixel that survives detects that. */
+export function drawWithRetries(context: OffscreenCanvasRenderingContext2D, drawImage: () => void): void {
+  for (const sentinel of SENTINELS) {
+    context.putImageData(new ImageData(Uint8ClampedArray.from(sentinel), 1), 0, 0);
     drawImage();
     const { data } = context.getImageData(0, 0, 1, 1);
-    if (mark.some((value, channel) => data[channel] !== value)) return;
+    if (sentinel.some((value, channel) => data[channel] !== value)) return;
   }
   throw new Error('the browser drew nothing');
 }

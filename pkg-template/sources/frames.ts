@@ -1,5 +1,6 @@
-// Many pictures during one call, whether the caller holds them all or a file gives them one at a time.
-import { MAX_BATCH, checkLength } from '../runtime/lists.js';
+// One interface for iterating over a list of sources, and over a video file's frames, which are decoded one at a time.
+import * as limits from '../runtime/limits.js';
+import { checkLength } from '../runtime/lists.js';
 import { withCaptures, type Capture } from './capture.js';
 import { LazyClip, type Visit } from './lazy-clip.js';
 import type { Source } from './types.js';
@@ -13,14 +14,14 @@ export interface Frames {
   forEach(visit: Visit): Promise<void>;
 }
 
-/** Takes hold of the frames that `framesOf` gave, passes them to `use`, and closes them. */
+/** Captures the frames that `framesOf` returned, passes them to `use`, and closes them. */
 export async function withFrames<T>(
   name: string,
   frames: readonly Source[] | LazyClip,
   use: (frames: Frames) => Promise<T>,
 ): Promise<T> {
   if (frames instanceof LazyClip) {
-    checkLength(name, frames.length, MAX_BATCH);
+    checkLength(name, frames.length, limits.BATCH);
     const positions = Array.from({ length: frames.length }, (_, position) => position);
     return frames.open((read) => use({ length: frames.length, forEach: (visit) => read(name, positions, visit) }));
   }

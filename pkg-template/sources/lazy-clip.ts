@@ -1,8 +1,8 @@
 import type { Size } from '../runtime/geometry.js';
-import type { Held } from './picture.js';
+import type { PictureSource } from './picture.js';
 
-/** @internal Is given a frame and its position in the clip. The frame is held until the promise settles. */
-export type Visit = (frame: Held, position: number) => Promise<void>;
+/** @internal Receives a frame and its position in the clip. The frame stays valid until the promise settles. */
+export type Visit = (frame: PictureSource, position: number) => Promise<void>;
 
 /** @internal Visits the frames at some `positions` of a clip, in the order that is cheapest. */
 export type ReadFrames = (name: string, positions: readonly number[], visit: Visit) => Promise<void>;
@@ -17,7 +17,7 @@ export type ReadFrames = (name: string, positions: readonly number[], visit: Vis
  * ```
  */
 export abstract class LazyClip {
-  /** Keeps other objects that have these fields from passing for one. */
+  /** A brand, so that other objects with the same fields do not type-check as a `LazyClip`. */
   declare protected readonly isLazyClip: true;
   /** The number of frames. */
   abstract readonly length: number;

@@ -1,7 +1,7 @@
 // Pixels and video frames in one form: a description for Rust, and a way to get the bytes.
 import type { CopyPlan } from '../generated/frames.js';
 import { isObject } from '../runtime/arguments.js';
-import { callFrames } from '../runtime/core.js';
+import { framesWasm } from '../runtime/core.js';
 import { TensorprepError, causedBy, mustBe } from '../runtime/error.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { allocate, bytesOf, typeOf } from '../runtime/tensor.js';
@@ -11,37 +11,39 @@ import type { Matrix, Pixels, YuvOptions } from './types.js';
 /** What `read_picture` of the bindings takes: the caller's values, not yet checked. */
 export interface Description extends Omit<Pixels, 'data' | 'format'> {
   format?: string;
-  /** Given where all the bytes are at hand. Without it, the plan chooses what to copy. */
+  /** Set if all the bytes are already in memory. Without it, the plan chooses which rectangle to copy. */
   byteLength?: number;
+  /** The rotation, in clockwise quarter turns. */
   turns?: number;
   flip?: boolean;
+  /** A video frame's display size. */
   display?: Size;
 }
 
 export interface Picture {
-  /** What errors call it. */
+  /** Its name in error messages. */
   name: string;
   description: Description;
-  /** The bytes, the frame to copy them from, or a way to make those that are needed. */
+  /** The bytes, the frame to copy them from, or a function that computes a rectangle of them. */
   content: Uint8Array | VideoFrame | WriteRect;
 }
 
 /** Writes the pixels of `rect`, tightly packed. */
 export type WriteRect = (rect: Rect, into: Uint8Array) => Promise<void>;
 
-/** A picture whose pixels can be asked for. */
-export interface Held {
-  /** What errors call it. */
+/** Something that gives a picture on demand, such as a captured source or a decoded video frame. */
+export interface PictureSource {
+  /** Its name in error messages. */
   readonly name: string;
-  /** What is held, in the form that is cheapest to get. */
+  /** The underlying object, in the form that is cheapest to get. */
   image?(): Promise<Picture | VideoFrame | ImageBitmap>;
-  /** The picture, with what `yuv` gives in place of its own tags. */
+  /** The picture, with any fields of `yuv` overriding its own colour tags. */
   picture(yuv: YuvOptions): Promise<Picture>;
 }
 
 /** The upright size at which a picture is shown. */
 export function sizeOf({ name, description }: Picture): Size {
-  return callFrames((core) => core.shownSize(name, description));
+  return framesWasm.call((core) => core.shownSize(name, description));
 }
 
 /** Borrows the caller's pixels. */
@@ -57,7 +59,7 @@ export function fromPixels(name: string, pixels: Pixels): Picture & { content: U
   return { name, description: { ...description, byteLength: content.length }, content };
 }
 
-/** Ours, by the names of WebCodecs. */
+/** Our name for each `VideoMatrixCoefficients` of WebCodecs. */
 export const MATRICES: Record<string, Matrix> = {
   bt709: 'bt709',
   bt470bg: 'bt601',
@@ -74,8 +76,8 @@ export function isRgb(format: VideoPixelFormat | null): boolean {
 export type ColorTags = Pick<VideoColorSpace, 'matrix' | 'transfer' | 'fullRange'>;
 
 /**
- * Describes a frame's own planes. Only a frame whose planes cannot be had, or are not YUV after all, is drawn.
- * `colorSpace` is for a frame whose file is at hand, since the frame's own may be a guess.
+ * Describes a frame's own planes. A canvas is used only if those cannot be copied, or may be planar RGB. Pass
+ * `colorSpace` if the file's tags are known, since the frame's own may be the browser's guess.
  */
 export function fromFrame(
   name: string,
@@ -103,7 +105,7 @@ export function fromFrame(
   return { name, description, content: frame };
 }
 
-/** For a frame whose YUV planes cannot be had. */
+/** Refuses `matrix` and `fullRange` for a frame whose YUV planes cannot be copied. */
 export function refuseYuvOptions(name: string, { format }: VideoFrame, { matrix, fullRange }: YuvOptions): void {
   if (matrix === undefined && fullRange === undefined) return;
   const option = matrix ? 'matrix' : 'fullRange';
@@ -113,18 +115,18 @@ export function refuseYuvOptions(name: string, { format }: VideoFrame, { matrix,
 }
 
 /**
- * Planes of green, blue and red come as I444. Chromium has no name for their matrix and reports null, which differs
- * from untagged YUV only in that other tags are set. The browser draws both correctly, so a doubtful frame is drawn,
- * unless the caller settles the doubt by naming a matrix.
+ * Planar GBR video arrives as I444. Chromium 156 reports its matrix as null, so it differs from untagged YUV only in
+ * that other tags are set. The browser draws both correctly, so an ambiguous frame goes through a canvas, unless the
+ * caller names a matrix.
  */
 function mayBePlanarRgb({ matrix, transfer, fullRange }: ColorTags, override?: Matrix): boolean {
   if (matrix !== null) return matrix === 'rgb';
   return transfer === 'iec61966-2-1' || (!override && Boolean(transfer || fullRange));
 }
 
-/** The buffer that frames are copied to. It is outside wasm memory, which may move while a copy is pending. */
+/** The staging buffer that frames are copied to. It is outside wasm memory, which may grow while a copy is pending. */
 export class Staging {
-  // Held weakly, so that one large photo does not pin its size for good.
+  // A weak reference, so that one large photo does not keep a large buffer alive.
   #last?: WeakRef<Uint8Array>;
 
   /** The bytes of a picture, valid until the next call. */

@@ -1,6 +1,7 @@
-// What holds sound, as channels that Rust can read.
+// Turns the kinds of audio source into channels that Rust can read.
 import { isObject } from '../runtime/arguments.js';
 import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
+import * as limits from '../runtime/limits.js';
 import { checkLength } from '../runtime/lists.js';
 import { allocate, borrow, type Borrowed } from '../runtime/tensor.js';
 
@@ -37,13 +38,10 @@ export type SoundSource =
   | { readonly sampleRate: number; readonly numberOfChannels: number; getChannelData(channel: number): Float32Array }
   | { readonly sampleRate: number; readonly numberOfFrames: number; readonly format: string | null; close(): void };
 
-/** The most channels, as in `src/limits.rs`. */
-const MAX_CHANNELS = 64;
-
 /** The element type of each of WebCodecs' sample formats. */
 const SAMPLE_TYPES = { u8: 'uint8', s16: 'int16', s32: 'int32', f32: 'float32' } as const;
 
-/** @internal The channels of a source, which errors call `audio`, and its rate, which Rust checks. */
+/** @internal A source's channels, named `audio` in error messages, and its sample rate, which Rust checks. */
 export function borrowSound(audio: unknown): { channels: Borrowed[]; sampleRate: unknown } {
   const kind = classOf(audio);
   if (kind === 'AudioData')
@@ -64,10 +62,10 @@ export function borrowSound(audio: unknown): { channels: Borrowed[]; sampleRate:
   return { sampleRate, channels: borrowChannels('audio.data', data) };
 }
 
-/** @internal The channels of a piece of a stream: bare samples, or a source at the stream's `rate`. */
-export function borrowPiece(piece: unknown, rate: number): Borrowed[] {
-  if (!isObject(piece)) return borrowChannels('data', piece);
-  const { channels, sampleRate } = borrowSound(piece);
+/** @internal The channels of one chunk of a stream: bare samples, or a source at the stream's `rate`. */
+export function borrowChunk(chunk: unknown, rate: number): Borrowed[] {
+  if (!isObject(chunk)) return borrowChannels('data', chunk);
+  const { channels, sampleRate } = borrowSound(chunk);
   if (sampleRate !== rate) throw mustBe('audio.sampleRate', `the stream's, ${rate}`, sampleRate);
   return channels;
 }
@@ -75,7 +73,7 @@ export function borrowPiece(piece: unknown, rate: number): Borrowed[] {
 function borrowChannels(name: string, data: unknown): Borrowed[] {
   const isList = Array.isArray(data) && typeof data[0] === 'object';
   if (!isList) return [borrowChannel(name, data, 'a Float32Array, an Int16Array or a list of channels')];
-  checkLength(name, data.length, MAX_CHANNELS);
+  checkLength(name, data.length, limits.SOUND_CHANNELS);
   return Array.from(data, (channel, index) => borrowChannel(`${name}[${index}]`, channel, 'a Float32Array'));
 }
 
@@ -86,7 +84,9 @@ function borrowChannel(name: string, channel: unknown, rule: string): Borrowed {
   return borrow(name, { data, dims: [data.byteLength / data.BYTES_PER_ELEMENT] });
 }
 
-/** In their own type. Browsers would divide positive 16-bit samples by 32,767, where Python divides all by 32,768. */
+/**
+ * Copies in the native sample format. Browsers would divide positive int16 by 32,767, where Python divides by 32,768.
+ */
 function copyChannels(audio: AudioData): Borrowed[] {
   if (!audio.format) throw new TensorprepError('invalid-argument', 'audio is an AudioData that has been closed');
   const samples = audio.format.replace('-planar', '') as keyof typeof SAMPLE_TYPES;

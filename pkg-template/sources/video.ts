@@ -1,10 +1,10 @@
 // The current frame of a video element, as the element shows it.
 import { TensorprepError } from '../runtime/error.js';
-import { contextOf, paint } from './draw.js';
+import { readbackContext, drawWithRetries } from './draw.js';
 import { isRgb } from './picture.js';
-import { isTurned } from './turned.js';
+import { isRotated } from './rotation.js';
 
-/** How long to wait for the first frame of a video that has loaded, and how often to look. */
+/** The timeout and the polling interval for the first frame of a video that has loaded. */
 const [FIRST_FRAME_MS, POLL_MS] = [5000, 5];
 
 /** The frame that is shown now or, if the video has loaded but none has been decoded, the first that will be. */
@@ -13,8 +13,8 @@ export function currentFrame(name: string, video: HTMLVideoElement): VideoFrame 
 }
 
 /**
- * With its default `preload`, Chromium fires `loadeddata` and then decodes nothing until a frame callback is requested.
- * A paused or hidden video may never call back, so the callback only wakes it, and a timer does the waiting.
+ * With the default `preload`, Chromium 156 fires `loadeddata` and then decodes nothing until a frame callback is
+ * requested. A paused or hidden video may never call back, so the callback only starts the decoder, and a timer polls.
  */
 async function firstFrame(name: string, video: HTMLVideoElement): Promise<VideoFrame> {
   const [request, hasMoved] = [video.requestVideoFrameCallback?.(() => {}), watchPosition(video)];
@@ -34,14 +34,16 @@ async function firstFrame(name: string, video: HTMLVideoElement): Promise<VideoF
   }
 }
 
-/** Gives a function that tells whether the video has since been sent to another time or another file. */
+/** Returns a function that tells whether the video has since seeked or changed its `src`. */
 function watchPosition(video: HTMLVideoElement): () => boolean {
   const { src, seeking: wasSeeking, currentTime } = video;
   const hasJumped = () => (video.paused ? video.currentTime !== currentTime : video.seeking && !wasSeeking);
   return () => video.src !== src || hasJumped();
 }
 
-/** `readyState` does not settle whether there is a frame: it drops at each seek or loop, and rises early or late. */
+/**
+ * Tries to capture a frame. `readyState` cannot predict that: it drops at each seek or loop, and rises early or late.
+ */
 function grab(name: string, video: HTMLVideoElement): VideoFrame | undefined {
   try {
     if (video.videoWidth > 0) return asShown(new VideoFrame(video), video);
@@ -70,8 +72,8 @@ function notReady(name: string, { readyState }: HTMLVideoElement): TensorprepErr
 }
 
 /**
- * Where frames have no `rotation`, they also lack the file's rotation and pixel aspect, which only drawing applies. So
- * the video is drawn if something was lost, or if the browser has converted the colours anyway.
+ * In browsers without `VideoFrame.rotation`, a frame lacks the file's rotation and pixel aspect ratio, which only
+ * drawing the element applies. So it is drawn if either was lost, or if the browser has converted it to RGB anyway.
  */
 function asShown(frame: VideoFrame, video: HTMLVideoElement): VideoFrame {
   if (Reflect.has(frame, 'rotation')) return frame;
@@ -80,10 +82,10 @@ function asShown(frame: VideoFrame, video: HTMLVideoElement): VideoFrame {
   const reshaped = displayWidth !== videoWidth || displayHeight !== videoHeight;
   let isKept = false;
   try {
-    isKept = !reshaped && (Boolean(srcObject) || !(isRgb(format) || isTurned(video, frame)));
+    isKept = !reshaped && (Boolean(srcObject) || !(isRgb(format) || isRotated(video, frame)));
     if (isKept) return frame;
-    const context = contextOf(videoWidth, videoHeight);
-    paint(context, () => context.drawImage(video, 0, 0, videoWidth, videoHeight));
+    const context = readbackContext(videoWidth, videoHeight);
+    drawWithRetries(context, () => context.drawImage(video, 0, 0, videoWidth, videoHeight));
     return new VideoFrame(context.canvas, { timestamp });
   } finally {
     if (!isKept) frame.close();

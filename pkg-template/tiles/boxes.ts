@@ -1,4 +1,4 @@
-import { call } from '../runtime/core.js';
+import { coreWasm } from '../runtime/core.js';
 import { Destination, borrowNumbers, type ResultArray } from '../runtime/tensor.js';
 
 /**
@@ -21,8 +21,8 @@ export interface MergeOptions {
 }
 
 /**
- * Keeps the best of the boxes of one class that overlap, in order of falling score. `records` and the result have six
- * numbers for each box: `x0, y0, x1, y1, score, class`.
+ * Non-maximum suppression: keeps the best of the overlapping boxes of each class, by descending score. `records` and
+ * the result have six numbers for each box: `x0, y0, x1, y1, score, class`.
  *
  * @example
  * ```ts
@@ -33,6 +33,6 @@ export interface MergeOptions {
 export function mergeBoxes(records: ArrayLike<number>, options: MergeOptions = {}): ResultArray<'float32'> {
   const borrowed = borrowNumbers('records', records);
   const kept = new Destination('float32');
-  call((core) => core.mergeBoxes(borrowed, options, kept.allocate));
+  coreWasm.call((core) => core.mergeBoxes(borrowed, options, kept.allocate));
   return kept.result.data;
 }

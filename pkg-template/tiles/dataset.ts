@@ -1,12 +1,12 @@
 import type { Cut, TileValues } from '../generated/core.js';
 import { enclosingSignal, settledOrAborted } from '../runtime/abort.js';
 import { checkFlag, checkFunction, checkInteger, checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { coreWasm } from '../runtime/core.js';
 import type { Rect } from '../runtime/geometry.js';
 import { checkList } from '../runtime/lists.js';
 import { Queue } from '../runtime/queue.js';
-import { allocate, bytesOf, type Borrowed, type DType, type TensorResult } from '../runtime/tensor.js';
-import { readWindow, watchTogether } from './reads.js';
+import { allocate, bytesOf, type DType, type TensorResult } from '../runtime/tensor.js';
+import { readWindow, sharedQueue } from './reads.js';
 import { checkScene, type CheckedScene, type Scene, type Stack } from './scene.js';
 
 /**
@@ -85,7 +85,7 @@ export class TileDataset<T = TileSample, Mask extends DType = 'float32'> {
   readonly #windows: TileSample['window'][];
   readonly #values: TileValues;
   readonly #transform: TileOptions<T, Mask>['transform'];
-  readonly #queue = new Queue();
+  readonly #transforms = new Queue();
 
   /** A window's `raster` is the index of its scene, by default 0. */
   constructor(
@@ -107,17 +107,15 @@ export class TileDataset<T = TileSample, Mask extends DType = 'float32'> {
     if (transform !== undefined) checkFunction('options.transform', transform);
     if (checkGeoreferencing !== undefined) checkFlag('options.checkGeoreferencing', checkGeoreferencing);
     this.#transform = transform;
-    this.#values = call((core) => core.tileValues(known));
+    this.#values = coreWasm.call((core) => core.tileValues(known));
     checkList('scenes', scenes, 1);
     checkList('windows', windows, 0);
     this.#scenes = Array.from(scenes, (scene, index) =>
       checkScene(`scenes[${index}]`, scene, bands, checkGeoreferencing),
     );
-    const layers = this.#scenes.flatMap(({ image, mask }) => [...image.layers, ...(mask?.layers ?? [])]);
-    watchTogether(layers.map(({ source }) => source));
     this.#windows = Array.from(windows, (window) => (isObject(window) ? fieldsOf(window) : window));
     const sizes = this.#scenes.map(({ size }) => size);
-    call((core) => core.checkWindows(this.#windows, asRecords(this.#windows), sizes));
+    coreWasm.call((core) => core.checkWindows(this.#windows, asRecords(this.#windows), sizes));
   }
 
   /**
@@ -149,10 +147,10 @@ export class TileDataset<T = TileSample, Mask extends DType = 'float32'> {
     const sample = this.#sample(checkInteger('index', index, 0, this.length - 1), signal);
     const transform = this.#transform;
     if (!transform) return sample as Promise<Item<T, Mask>>;
-    // A sample whose loader was aborted gives up its turn, since its read may never end.
+    // A sample whose loader was aborted gives up its turn, since its read may never settle.
     const ready = settledOrAborted(signal, sample);
     // The queue waits for the call and not for its result, so a transform may itself call `get`.
-    const [result] = await this.#queue.add(() => ready.then(() => [sample.then(transform)]));
+    const [result] = await this.#transforms.add(() => ready.then(() => [sample.then(transform)]));
     return result as Promise<Item<T, Mask>>;
   }
 
@@ -169,22 +167,22 @@ export class TileDataset<T = TileSample, Mask extends DType = 'float32'> {
   }
 }
 
-/** Reads all layers at once, and converts each as it arrives. */
+/** Requests all layers at once, and converts each as it arrives. */
 async function readTile<Type extends DType>(
   { channels, layers }: Stack,
   cut: Omit<Cut, 'bands' | 'picks'>,
   signal?: AbortSignal,
 ): Promise<TensorResult<Type>> {
-  const inside = call((core) => core.insideRaster(cut.window, cut.raster));
+  const inside = coreWasm.call((core) => core.insideRaster(cut.window, cut.raster));
   const tile = allocate((cut.maskType ?? 'float32') as Type, [channels, cut.window.height, cut.window.width]);
-  const reads = layers.map(({ path, source, bands, nodata, picks, narrowed }) => {
-    const take = (pixels: Borrowed, isNarrowed?: boolean) => {
-      const held = isNarrowed ? { bands: narrowed!.bands.length, picks: narrowed!.picks } : { bands, picks };
-      call((core) => core.cutTile({ ...cut, ...held, nodata: cut.nodata ?? nodata }, pixels, bytesOf(tile.data)));
-    };
-    const wishes = { bands: narrowed?.bands, isMask: cut.maskType !== undefined, signal };
-    return readWindow({ name: `${path}.read()`, source, window: { ...inside }, ...wishes, take });
-  });
+  const context = { isMask: cut.maskType !== undefined, signal, queue: sharedQueue() };
+  const reads = layers.map((layer) =>
+    readWindow(layer, inside, { ...context, bands: layer.subset?.bands }, (pixels, isSubset) => {
+      const { bands, picks } = isSubset ? { ...layer.subset!, bands: layer.subset!.bands.length } : layer;
+      const nodata = cut.nodata ?? layer.nodata;
+      coreWasm.call((core) => core.cutTile({ ...cut, bands, picks, nodata }, pixels, bytesOf(tile.data)));
+    }),
+  );
   await Promise.all(reads);
   return tile;
 }

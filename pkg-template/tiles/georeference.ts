@@ -22,36 +22,39 @@ export interface Georeference {
   crs?: string;
 }
 
-/** @internal Where a raster lies once it is resized, if it has a valid place. */
+/** @internal The georeference of a raster once it is resized, if it has a valid one. */
 export function resizedGeoreference(given: Georeference | undefined, from: Size, to: Size): Georeference | undefined {
   const georeference = validCopy(given);
   if (!georeference) return undefined;
   const [a, b, c, d, e, f] = georeference.transform;
-  const across = (term: number) => (term * from.width) / to.width;
-  const down = (term: number) => (term * from.height) / to.height;
-  return { ...georeference, transform: [across(a), down(b), c, across(d), down(e), f] };
+  const scaleX = (term: number) => (term * from.width) / to.width;
+  const scaleY = (term: number) => (term * from.height) / to.height;
+  return { ...georeference, transform: [scaleX(a), scaleY(b), c, scaleX(d), scaleY(e), f] };
 }
 
-/** The furthest that two rasters may lie apart, in pixels: by rounded coordinates, and before other pixels are nearer. */
+/** The largest offset between two rasters, in pixels. The strict one allows only for rounded coordinates. */
 const [STRICT_TOLERANCE, TOLERANCE] = [0.01, 0.51];
 
 /**
- * @internal Refuses rasters of one `size` that do not all cover the ground of the first. Unless it `isStrict`, it passes
- * over what they do not say for certain: a missing georeference, or a coordinate system with no EPSG code.
+ * @internal Refuses rasters of one `size` that do not all cover the ground of the first. Unless it `isStrict`, it skips
+ * what cannot be compared: a missing georeference, or a coordinate system with no EPSG code.
  */
 export function checkSameGround(
-  rasters: { path: string; source: { georeference?: Georeference } }[],
+  rasters: { name: string; source: { georeference?: Georeference } }[],
   size: Size,
   isStrict: boolean,
 ): void {
   const placed = isStrict ? rasters : rasters.filter(({ source }) => validCopy(source.georeference));
   if (placed.length < 2) return;
-  const [first, ...others] = placed.map(({ path, source }) => ({ path, ...read(path, source.georeference) }));
+  const [first, ...others] = placed.map(({ name: path, source }) => ({
+    path,
+    ...requireValid(path, source.georeference),
+  }));
   for (const { path, transform, crs } of others) {
     if (crs !== first.crs && (isStrict || [crs, first.crs].every((name) => /^EPSG:/.test(`${name}`)))) {
       throw mustBe(`${path}.georeference.crs`, `${describe(first.crs)} like ${first.path}'s`, crs);
     }
-    const [[a, b, , d, e], distance] = [first.transform, furthestCorner(first.transform, transform, size)];
+    const [[a, b, , d, e], distance] = [first.transform, maxCornerDistance(first.transform, transform, size)];
     const pixels = distance / Math.min(Math.hypot(a, d), Math.hypot(b, e));
     if (!(pixels <= (isStrict ? STRICT_TOLERANCE : TOLERANCE))) {
       const apart = `${Number(distance.toPrecision(4))} map units (${Number(pixels.toPrecision(4))} pixels)`;
@@ -62,7 +65,7 @@ export function checkSameGround(
   }
 }
 
-function read(path: string, georeference?: Georeference): Georeference {
+function requireValid(path: string, georeference?: Georeference): Georeference {
   const copy = validCopy(georeference);
   if (copy) return copy;
   throw mustBe(`${path}.georeference`, 'a transform of 6 numbers, for options.checkGeoreferencing', georeference);
@@ -75,7 +78,7 @@ function validCopy(georeference?: Georeference): Georeference | undefined {
 }
 
 /** How far apart two transforms put a corner of the raster, at most. */
-function furthestCorner(one: readonly number[], other: readonly number[], { width, height }: Size): number {
+function maxCornerDistance(one: readonly number[], other: readonly number[], { width, height }: Size): number {
   const [a, b, c, d, e, f] = one.map((term, index) => term - other[index]);
   const apart = (column: number, row: number) => Math.hypot(a * column + b * row + c, d * column + e * row + f);
   return Math.max(apart(0, 0), apart(width, 0), apart(0, height), apart(width, height));

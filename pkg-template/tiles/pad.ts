@@ -1,5 +1,5 @@
 import { checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { coreWasm } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import { eachMask, moveLabels } from '../runtime/labels.js';
@@ -80,7 +80,7 @@ export function padTo<S extends Sample>(sample: S, size: number | Size = 512, op
   const sides = isObject(size) ? { width: size.width, height: size.height } : size;
   const pad = (mask?: Borrowed) => {
     const padded = new Destination((mask ?? image).type);
-    call((core) => core.padPart(image, mask, sides, settings, padded.allocate));
+    coreWasm.call((core) => core.padTensor(image, mask, sides, settings, padded.allocate));
     return padded.result;
   };
   const padded = pad();

@@ -1,9 +1,7 @@
-import { checkFunction } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
-import { mustBe } from '../runtime/error.js';
+import { coreWasm } from '../runtime/core.js';
 import type { Rect } from '../runtime/geometry.js';
 import { allocate, borrow, bytesOf, type TensorLike } from '../runtime/tensor.js';
-import { publicRead } from './reads.js';
+import { builtInRaster } from './reads.js';
 import type { Raster } from './types.js';
 
 /**
@@ -17,41 +15,28 @@ import type { Raster } from './types.js';
  */
 export function rasterFromTensor(tensor: TensorLike): Raster {
   const borrowed = borrow('tensor', tensor);
-  const checkedShape = () => call((core) => core.tensorShape(borrowed));
+  const checkedShape = () => coreWasm.call((core) => core.tensorShape(borrowed));
   const [shape, { type, bytes }] = [checkedShape(), borrowed];
   const { width, height, bands } = shape;
-  return {
-    ...shape,
-    read: publicRead(async (window, { bands: needed }) => {
-      // The shape is checked again, since the array may have been transferred.
-      const rect = checkRead(checkedShape(), window);
-      const count = needed?.length ?? bands;
-      const result = allocate(type, [count, rect.height, rect.width]);
-      const [into, element] = [bytesOf(result.data), result.data.BYTES_PER_ELEMENT];
-      const length = rect.width * element;
-      for (let plane = 0; plane < count; plane++) {
-        const band = needed?.[plane] ?? plane;
-        for (let row = 0; row < rect.height; row++) {
-          const start = ((band * height + rect.y + row) * width + rect.x) * element;
-          into.set(bytes.subarray(start, start + length), (plane * rect.height + row) * length);
-        }
+  return builtInRaster(shape, async (window, { bands: needed }) => {
+    // The shape is checked again, since the array may have been transferred.
+    const rect = checkRead(checkedShape(), window);
+    const count = needed?.length ?? bands;
+    const result = allocate(type, [count, rect.height, rect.width]);
+    const [into, elementBytes] = [bytesOf(result.data), result.data.BYTES_PER_ELEMENT];
+    const rowBytes = rect.width * elementBytes;
+    for (let plane = 0; plane < count; plane++) {
+      const band = needed?.[plane] ?? plane;
+      for (let row = 0; row < rect.height; row++) {
+        const start = ((band * height + rect.y + row) * width + rect.x) * elementBytes;
+        into.set(bytes.subarray(start, start + rowBytes), (plane * rect.height + row) * rowBytes);
       }
-      return result;
-    }),
-  };
-}
-
-/** @internal Checks a raster that errors call `name`, and reads its shape and its `nodata` once. */
-export function checkRaster(name: string, raster: Raster): Omit<Raster, 'read' | 'georeference'> {
-  const shape = call((core) => core.rasterShape(name, raster));
-  checkFunction(`${name}.read`, raster.read);
-  // geotiff.js gives null for a file that has none.
-  const nodata: unknown = raster.nodata ?? undefined;
-  if (nodata !== undefined && typeof nodata !== 'number') throw mustBe(`${name}.nodata`, 'a number', nodata);
-  return { ...shape, nodata };
+    }
+    return result;
+  });
 }
 
 /** @internal A copy of a window that lies inside the raster. */
 export function checkRead(raster: Omit<Raster, 'read'>, window: Rect): Rect {
-  return call((core) => core.checkRead(raster, window));
+  return coreWasm.call((core) => core.checkRead(raster, window));
 }

@@ -1,140 +1,140 @@
-// Reading the caller's rasters side by side, although some hand over one array again and again. Their results show it:
-// a result can have been overwritten only by a read that ran at the same time and gave the same memory.
-import { settledOrAborted, unlessAborted } from '../runtime/abort.js';
-import type { Rect } from '../runtime/geometry.js';
+// Reading windows of rasters. A raster that is not `concurrent` may refill an array that it has returned before, even
+// one that another raster returned. So such reads run one at a time, and each result is copied before the next starts.
+import { unlessAborted } from '../runtime/abort.js';
+import { checkFlag, checkFunction } from '../runtime/arguments.js';
+import { coreWasm } from '../runtime/core.js';
+import { mustBe } from '../runtime/error.js';
+import type { Rect, Size } from '../runtime/geometry.js';
 import { Queue } from '../runtime/queue.js';
-import { borrow, type Borrowed, type DType, type TensorResult } from '../runtime/tensor.js';
-import { Burst } from './burst.js';
+import { borrow, type Borrowed, type DType, type TensorLike, type TensorResult } from '../runtime/tensor.js';
 import type { Raster } from './types.js';
 
-/** How long a read that may have hung is waited for. */
-const PATIENCE_MS = 250;
-
-/** One window of one raster. */
-export interface Request {
-  /** What errors call the result. */
+/** A raster, with its fields checked and read once. */
+export interface CheckedRaster extends Size {
+  /** What errors call it. */
   name: string;
   source: Raster;
-  window: Rect;
-  /** The bands that are needed, in rising order, unless all are. Only our own rasters can leave the others out. */
+  bands: number;
+  nodata?: number;
+  concurrent: boolean;
+}
+
+/** What a dataset or a fit knows about a read, beside its window. */
+export interface ReadContext {
+  /** The bands that are needed, in ascending order, unless all are. Only built-in rasters can skip the others. */
   bands?: number[];
-  /** Whether they are labels, which our own rasters do not blend unless told to. */
+  /** Whether the values are labels, which built-in rasters do not interpolate by default. */
   isMask?: boolean;
-  /** Once it is aborted, other reads stop waiting for this one. */
+  /** Once it is aborted, the read gives up its turn, or does not start if it is still queued. */
   signal?: AbortSignal;
-  /**
-   * Copies the pixels out, at once. It is called again if they turn out to have been overwritten. `isNarrowed` says
-   * that they have only the needed `bands`.
-   */
-  take(pixels: Borrowed, isNarrowed?: boolean): void;
+  /** From `sharedQueue`. A direct call of a built-in `read` has none, as its caller may be holding that queue. */
+  queue?: Queue;
 }
 
-/** How one of our own rasters reads. It gives all bands or just the needed ones, and always in a new array. */
-export type OwnRead = (
-  window: Rect,
-  wishes: Pick<Request, 'bands' | 'isMask' | 'signal'>,
-) => Promise<TensorResult<DType>>;
+/** The `read` of a raster that this package made. It returns a new array, of all bands or of just the needed ones. */
+export type BuiltInRead = (window: Rect, context: ReadContext) => Promise<TensorResult<DType>>;
 
-/** By the `read` that users see. `base` is the raster that it reads in its turn. */
-const ownReads = new WeakMap<Raster['read'], { read: OwnRead; base?: Raster }>();
-const watches = new WeakMap<Raster, Watch>();
+/** By the public `read`, which a spread copy of the raster has too. */
+const builtInReads = new WeakMap<Raster['read'], BuiltInRead>();
+const rasterQueues = new WeakMap<object, Queue>();
+let currentQueue = /* @__PURE__ */ new Queue();
+let abortedReadsEnded = 0;
 
-/** Makes the `read` of one of our own rasters. */
-export function publicRead(read: OwnRead, base?: Raster): Raster['read'] {
-  const readAllBands = (window: Rect) => read(window, {});
-  ownReads.set(readAllBands, { read, base });
-  return readAllBands;
+/** Makes a raster from its `read`. It is `concurrent` only while it has that one, and a spread copy must say so anew. */
+export function builtInRaster(fields: Omit<Raster, 'read'>, builtInRead: BuiltInRead): Raster {
+  const read = (window: Rect) => builtInRead(window, {});
+  builtInReads.set(read, builtInRead);
+  return Object.defineProperty({ ...fields, read }, 'concurrent', {
+    get(this: Raster) {
+      return this.read === read;
+    },
+    set(this: Raster, value: unknown) {
+      Object.defineProperty(this, 'concurrent', { value, writable: true, enumerable: true, configurable: true });
+    },
+    configurable: true,
+  });
 }
 
-/** Puts rasters that may share an array under one watch. A raster that another dataset has stays under its first. */
-export function watchTogether(rasters: Raster[]): void {
-  const watch = new Watch();
-  for (const outermost of rasters) {
-    for (let raster: Raster | undefined = outermost; raster; raster = ownReads.get(raster.read)?.base) {
-      if (!watches.has(raster)) watches.set(raster, watch);
-    }
-  }
+/** Checks a raster that errors call `name`. */
+export function checkRaster(name: string, source: Raster): CheckedRaster {
+  const shape = coreWasm.call((core) => core.rasterShape(name, source));
+  const { read, concurrent = false } = source;
+  checkFunction(`${name}.read`, read);
+  checkFlag(`${name}.concurrent`, concurrent);
+  // geotiff.js gives null for a file that has none.
+  const nodata: unknown = source.nodata ?? undefined;
+  if (nodata !== undefined && typeof nodata !== 'number') throw mustBe(`${name}.nodata`, 'a number', nodata);
+  return { ...shape, name, source, nodata, concurrent: concurrent || builtInReads.has(read) };
 }
 
-/** Reads a window of any raster. */
-export async function readWindow(request: Request): Promise<void> {
-  const { name, source, window, bands, take } = request;
-  const own = ownReads.get(source.read);
-  if (own) {
-    const pixels = await own.read(window, request);
-    return take(borrow(name, pixels), pixels.dims[0] === bands?.length);
-  }
-  if (!watches.has(source)) watchTogether([source]);
-  await watches.get(source)!.read(request);
+/** The queue that all datasets and fits share, so that it covers any two rasters. */
+export function sharedQueue(): Queue {
+  return currentQueue;
 }
 
 /**
- * Lets reads run side by side until two of them return the same memory. Those two are then repeated, and from then on
- * reads run one at a time.
+ * Reads a window, checks the result's dims, and passes it to `consume`. Unless the raster is `concurrent`, the pixels
+ * are valid only until that returns. `isSubset` says that they have only `context.bands`.
  */
-class Watch {
-  /** The rasters that have shown that they give new arrays, whose results need not wait for others. */
-  readonly #trusted = new WeakSet<Raster>();
-  readonly #turns = new Queue();
-  #burst = new Burst();
-  #takesTurns = false;
-
-  async read(request: Request): Promise<void> {
-    if (!this.#takesTurns && (await this.#readAlongside(request))) return;
-    const { signal } = request;
-    await this.#turns.add(async () => {
-      do await unlessAborted(signal, () => this.#burst.over());
-      while (!(await unlessAborted(signal, () => this.#attempt(request))).wasAlone);
-    });
+export async function readWindow<T>(
+  { name, source, bands, concurrent }: CheckedRaster,
+  window: Rect,
+  context: ReadContext,
+  consume: (pixels: Borrowed, isSubset: boolean) => T,
+): Promise<T> {
+  const finish = (result: TensorLike, isSubset = false) => {
+    const pixels = borrow(`${name}.read()`, result);
+    coreWasm.call((core) => core.checkPixels(pixels, isSubset ? context.bands!.length : bands, window));
+    return consume(pixels, isSubset);
+  };
+  const builtInRead = builtInReads.get(source.read);
+  if (builtInRead) {
+    const result = await builtInRead({ ...window }, context);
+    return finish(result, result.dims[0] === context.bands?.length);
   }
+  if (concurrent) return finish(await source.read({ ...window }));
 
-  /** Reads at once, and tells whether the result can be relied on. */
-  async #readAlongside(request: Request): Promise<boolean> {
-    const { source, take } = request;
-    let copy: Uint8Array | undefined;
-    const { burst, wasAlone } = await this.#attempt(request, (pixels, itsBurst) => {
-      take(pixels);
-      if (itsBurst.addResult(source, pixels.bytes)) this.#takesTurns = true;
-      if (!this.#trusted.has(source)) copy = pixels.bytes.slice();
-    });
-    if (wasAlone) return true;
-    if (copy && !this.#takesTurns) {
-      const hasHeardAll = (await succeedsInTime(burst.over())) && !burst.hasLostRead;
-      // With results missing, only reading again can show whether this one was overwritten.
-      if (!hasHeardAll && !this.#takesTurns) {
-        await this.#attempt(request, ({ bytes }) => (this.#takesTurns ||= bytes.some((byte, i) => byte !== copy![i])));
-      }
-      if (burst.showsNewArrays(source)) this.#trusted.add(source);
+  // An abort releases the queues, since the read that is running may never settle.
+  const { signal } = context;
+  const readInTurn = () =>
+    queueOf(source).add(() => unlessAborted(signal, () => readAlone(source, window, signal, finish)));
+  return context.queue ? context.queue.add(readInTurn) : readInTurn();
+}
+
+/** Reads for the holder of the queues. It reads again if an aborted read ends meanwhile, as that may have written. */
+async function readAlone<T>(
+  source: Raster,
+  window: Rect,
+  signal: AbortSignal | undefined,
+  finish: (result: TensorLike) => T,
+): Promise<T> {
+  for (;;) {
+    const before = abortedReadsEnded;
+    let result;
+    try {
+      result = await withNestedQueue(() => source.read({ ...window }));
+    } finally {
+      if (signal?.aborted) abortedReadsEnded++;
     }
-    return !this.#takesTurns;
-  }
-
-  /** Reads once, as part of the burst that is under way, and hands the result to `use` at once. */
-  async #attempt(
-    { name, source, window, signal, take }: Request,
-    use: (pixels: Borrowed, burst: Burst) => void = (pixels) => take(pixels),
-  ): Promise<{ burst: Burst; wasAlone: boolean }> {
-    if (this.#burst.isIdle) this.#burst = new Burst();
-    const burst = this.#burst;
-    const read = (async () => use(borrow(name, await source.read({ ...window })), burst))();
-    burst.addRead(settledOrAborted(signal, read).then(() => succeedsInTime(read)));
-    await read;
-    // A read that was given up on may have run beside those of later bursts.
-    return { burst, wasAlone: burst.reads === 1 && burst === this.#burst };
+    signal?.throwIfAborted();
+    if (abortedReadsEnded === before) return finish(result);
   }
 }
 
-/** Whether a promise is fulfilled within `PATIENCE_MS`. */
-function succeedsInTime(promise: Promise<unknown>): Promise<boolean> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(resolve, PATIENCE_MS, false);
-    const end = (fulfilled: boolean) => {
-      clearTimeout(timer);
-      resolve(fulfilled);
-    };
-    promise.then(
-      () => end(true),
-      () => end(false),
-    );
-  });
+/** The queue of one raster. Spread copies share it, but not the instances of a class that share a `read` method. */
+function queueOf(raster: Raster): Queue {
+  const key = Object.hasOwn(raster, 'read') ? raster.read : raster;
+  if (!rasterQueues.has(key)) rasterQueues.set(key, new Queue());
+  return rasterQueues.get(key)!;
+}
+
+/** Gives a new queue to the datasets and fits that `read` calls synchronously. The outer one would deadlock. */
+function withNestedQueue<T>(read: () => T): T {
+  const outer = currentQueue;
+  currentQueue = new Queue();
+  try {
+    return read();
+  } finally {
+    currentQueue = outer;
+  }
 }

@@ -1,12 +1,12 @@
-import type { TensorFilter } from '../frames/maps.js';
+import type { TensorFilter } from '../outputs/maps.js';
 import type { Resampling } from '../generated/core.js';
 import { checkOptions, isObject } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { coreWasm } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
-import { Destination, allocate, bytesOf, type Borrowed, type DType, type TensorResult } from '../runtime/tensor.js';
+import { Destination, allocate, bytesOf, type DType, type TensorResult } from '../runtime/tensor.js';
 import { resizedGeoreference } from './georeference.js';
-import { checkRaster, checkRead } from './raster.js';
-import { publicRead, readWindow, type OwnRead } from './reads.js';
+import { checkRead } from './raster.js';
+import { builtInRaster, checkRaster, readWindow, type BuiltInRead } from './reads.js';
 import type { Raster } from './types.js';
 
 /**
@@ -31,7 +31,7 @@ export interface ResampleOptions {
 }
 
 /**
- * A raster over the same ground at another resolution. Each read is worked out when it is asked for, and equals that
+ * A raster over the same ground at another resolution. Each read is computed when it is asked for, and equals that
  * window of `interpolate`.
  *
  * @example
@@ -48,32 +48,31 @@ export function resampleRaster(raster: Raster, size: Size, options: ResampleOpti
   const sides = isObject(size) ? { width: size.width, height: size.height } : size;
   const { filter, nodata = source.nodata } = checkOptions(options, ['filter', 'nodata']);
   const resamplingFor = (isMask?: boolean): Resampling => {
-    const byDefault = isMask ? 'nearest-exact' : 'bilinear';
-    return { source, size: sides, options: { filter: filter === undefined ? byDefault : filter, nodata } };
+    const defaultFilter = isMask ? 'nearest-exact' : 'bilinear';
+    return { source, size: sides, options: { filter: filter === undefined ? defaultFilter : filter, nodata } };
   };
-  call((core) => core.checkResampling(resamplingFor()));
+  coreWasm.call((core) => core.checkResampling(resamplingFor()));
   const shape = { ...sides, bands: source.bands };
 
-  /** Makes a window that one read of the source serves. */
-  const readPart: OwnRead = async (part, { bands, isMask, signal }) => {
-    const [resampling, result] = [resamplingFor(isMask), new Destination<DType>('float32')];
-    const take = (pixels: Borrowed, isNarrowed?: boolean) => {
-      const count = isNarrowed ? bands!.length : source.bands;
-      call((core) => core.resamplePart(resampling, part, count, pixels, result.allocate));
-    };
-    const window = call((core) => core.sourceOfPart(resampling, part));
-    await readWindow({ name: 'raster.read()', source: raster, window, bands, isMask, signal, take });
-    return result.result;
+  /** Resamples a window that is small enough to need only one read of the source. */
+  const readPart: BuiltInRead = (part, context) => {
+    const resampling = resamplingFor(context.isMask);
+    const window = coreWasm.call((core) => core.sourceOfPart(resampling, part));
+    return readWindow(source, window, context, (pixels, isSubset) => {
+      const [bands, output] = [isSubset ? context.bands!.length : source.bands, new Destination<DType>('float32')];
+      coreWasm.call((core) => core.resamplePart(resampling, part, bands, pixels, output.allocate));
+      return output.result;
+    });
   };
 
-  const read: OwnRead = async (given, wishes) => {
+  const read: BuiltInRead = async (given, context) => {
     const window = checkRead(shape, given);
-    const parts = call((core) => core.resampledParts(resamplingFor(), window));
-    return parts.length === 1 ? readPart(window, wishes) : joinParts(window, parts, (part) => readPart(part, wishes));
+    const parts = coreWasm.call((core) => core.resampledParts(resamplingFor(), window));
+    return parts.length === 1 ? readPart(window, context) : joinParts(window, parts, (part) => readPart(part, context));
   };
   const georeference = resizedGeoreference(raster.georeference, source, shape);
   const known = { ...(nodata !== undefined && { nodata }), ...(georeference && { georeference }) };
-  return { ...shape, ...known, read: publicRead(read, raster) };
+  return builtInRaster({ ...shape, ...known }, read);
 }
 
 /** Reads the `parts` of a window one after another, into one tensor. */
@@ -86,11 +85,14 @@ async function joinParts(
   for (const part of parts) {
     const { type, data, dims } = await readPart(part);
     whole ??= allocate(type, [dims[0], window.height, window.width]);
-    const [from, into, element] = [bytesOf(data), bytesOf(whole.data), data.BYTES_PER_ELEMENT];
-    const length = part.width * element;
+    const [from, into, elementBytes] = [bytesOf(data), bytesOf(whole.data), data.BYTES_PER_ELEMENT];
+    const rowBytes = part.width * elementBytes;
     for (let line = 0; line < dims[0] * part.height; line++) {
       const row = Math.floor(line / part.height) * window.height + part.y - window.y + (line % part.height);
-      into.set(from.subarray(line * length, (line + 1) * length), (row * window.width + part.x - window.x) * element);
+      into.set(
+        from.subarray(line * rowBytes, (line + 1) * rowBytes),
+        (row * window.width + part.x - window.x) * elementBytes,
+      );
     }
   }
   return whole!;

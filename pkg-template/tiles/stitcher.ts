@@ -1,21 +1,20 @@
-import type { TensorFilter } from '../frames/maps.js';
+import type { TensorFilter } from '../outputs/maps.js';
 import type { Mosaic } from '../generated/core.js';
-import { checkFlag, checkInteger, checkOptions, fieldsOf, isObject } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { checkFlag, checkOptions } from '../runtime/arguments.js';
+import { coreWasm } from '../runtime/core.js';
 import { mustBe } from '../runtime/error.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import {
+  Destination,
   allocate,
   borrow,
   bytesOf,
   elementCount,
-  type Borrowed,
   type DType,
   type TensorResult,
   type TensorLike,
 } from '../runtime/tensor.js';
-import { StripStore } from './strips.js';
 
 /**
  * What a `Stitcher` holds, and how it blends.
@@ -90,16 +89,15 @@ type Rows<T extends DType> = TensorResult<T> & { y: number };
  * ```
  */
 export class Stitcher extends Resource {
+  /** The whole state. Rust reads and updates it. */
   readonly #mosaic: Mosaic;
-  readonly #strips: StripStore;
   /** The last tile that was resized. The next one reuses its memory. */
   #resized?: TensorResult<DType>;
 
   constructor(size: Size, options: StitcherOptions) {
     super('Stitcher');
     const { channels, blend } = checkOptions(options, ['channels', 'blend']);
-    this.#mosaic = call((core) => core.mosaicNew(size, channels, blend));
-    this.#strips = new StripStore(this.#mosaic);
+    this.#mosaic = coreWasm.call((core) => core.mosaicNew(size, channels, blend));
   }
 
   /**
@@ -122,23 +120,20 @@ export class Stitcher extends Resource {
     const isResized = resize.filter !== undefined || resize.alignCorners !== undefined;
     if (isResized && padded)
       throw mustBe('options.padded', 'false with a filter, which resizes the whole tile', padded);
-    const place = isResized && isObject(window) ? fieldsOf(window) : window;
-    const fitted = isResized ? this.#resize(place, given, resize) : given;
-    call((core) => core.stitch(this.#mosaic, this.#strips, place, fitted, padded));
+    const allocateStrip = new Destination('float32').allocate;
+    coreWasm.call((core) =>
+      isResized
+        ? core.mosaicAddResized(this.#mosaic, window, given, resize, allocateStrip, this.#allocateResized)
+        : core.mosaicAdd(this.#mosaic, window, given, padded, allocateStrip),
+    );
   }
 
-  #resize(window: Rect, tile: Borrowed, options: AddOptions): Borrowed {
-    let resized!: Borrowed;
-    const reuse = (dims: number[], type?: string) => {
-      const last = this.#resized;
-      const fits = last && last.type === type && last.data.length === elementCount(dims);
-      this.#resized = fits ? last : allocate(type as DType, dims);
-      resized = { name: tile.name, type: this.#resized.type, dims, bytes: bytesOf(this.#resized.data) };
-      return resized.bytes;
-    };
-    call((core) => core.resizeTile(this.#mosaic, window, tile, options, reuse));
-    return resized;
-  }
+  readonly #allocateResized = (dims: number[], type?: string): Uint8Array => {
+    const last = this.#resized;
+    const fits = last && last.type === type && last.data.length === elementCount(dims);
+    this.#resized = fits ? last : allocate(type as DType, dims);
+    return bytesOf(this.#resized.data);
+  };
 
   /**
    * Returns the rows above `y` that have not been returned yet, and frees them. Pixels that no tile covered are NaN.
@@ -160,9 +155,10 @@ export class Stitcher extends Resource {
   flush(y: number): Rows<'float32'>;
   flush(y: number, options?: FlushOptions): Rows<DType> {
     this.checkLive();
-    // `rows.map(stitcher.flush, stitcher)` passes an index.
-    const { reduce } = checkOptions(typeof options === 'number' ? undefined : options, ['reduce']);
-    return this.#strips.take(checkInteger('y', y, 0, this.#mosaic.height), reduce);
+    const { reduce } = checkOptions(options, ['reduce']);
+    const rows = new Destination<DType>('float32');
+    const top = coreWasm.call((core) => core.mosaicFlush(this.#mosaic, y, reduce, rows.allocate));
+    return { ...rows.result, y: top };
   }
 
   /**
@@ -186,7 +182,7 @@ export class Stitcher extends Resource {
 
   override dispose(): void {
     super.dispose();
-    this.#strips.clear();
+    this.#mosaic.strips.clear();
     this.#resized = undefined;
   }
 }

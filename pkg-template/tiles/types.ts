@@ -7,10 +7,10 @@ import type { Georeference } from './georeference.js';
  *
  * @example
  * ```ts
- * // Each pixel's value is its column, worked out when it is asked for.
+ * // Each pixel's value is its column, computed when it is asked for.
  * const columns = ({ x, width, height }: Rect) => new Float32Array(width * height).map((_, i) => x + (i % width));
  * const read = async (window: Rect) => ({ data: columns(window), dims: [1, window.height, window.width] });
- * const ramp: Raster = { width: 10_000, height: 10_000, bands: 1, read };
+ * const ramp: Raster = { width: 10_000, height: 10_000, bands: 1, concurrent: true, read };
  * const tiles = new TileDataset([{ image: ramp }], [{ x: 5000, y: 0, width: 2, height: 1 }]);
  * console.log((await tiles.get(0)).image.data); // 5000, 5001
  * ```
@@ -22,6 +22,11 @@ export interface Raster extends Size {
   nodata?: number;
   /** Where it lies. A dataset checks that the rasters of a scene agree. */
   georeference?: Georeference;
-  /** Gives `[bands, height, width]` for a window, which is always inside the raster. It may reuse an array. */
+  /**
+   * Whether `read` may be called again while earlier calls are pending. It must then never overwrite an array that it
+   * has returned. Default false: windows are read one at a time, and `read` may reuse one array.
+   */
+  concurrent?: boolean;
+  /** Gives `[bands, height, width]` for a window, which is always inside the raster. */
   read(window: Rect): Promise<TensorLike>;
 }

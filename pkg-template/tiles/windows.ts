@@ -1,5 +1,6 @@
-import { checkOptions, checkSeed } from '../runtime/arguments.js';
-import { call } from '../runtime/core.js';
+import { checkOptions } from '../runtime/arguments.js';
+import { checkSeed } from '../runtime/seed.js';
+import { coreWasm } from '../runtime/core.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 
 /**
@@ -49,7 +50,7 @@ export interface RandomWindowOptions {
  * ```
  */
 export function gridWindows(raster: Size, options: GridOptions): Rect[] {
-  const { columns, rows } = call((core) => core.layGrid(raster, options));
+  const { columns, rows } = coreWasm.call((core) => core.gridWindows(raster, options));
   const windows: Rect[] = [];
   for (let row = 0; row < rows.length; row += 2) {
     for (let column = 0; column < columns.length; column += 2) {
@@ -74,7 +75,9 @@ export function randomWindows(
 ): (Rect & { raster: number })[] & { readonly seed: number } {
   const settings = checkOptions(options, ['size', 'count', 'seed']);
   const seed = checkSeed('options.seed', settings.seed);
-  const { size, raster, x, y } = call((core) => core.drawWindows(rasters, settings.size, settings.count, seed));
+  const { size, raster, x, y } = coreWasm.call((core) =>
+    core.randomWindows(rasters, settings.size, settings.count, seed),
+  );
   const { width, height } = size;
   const windows = Array.from(raster, (index, i) => ({ x: x[i], y: y[i], width, height, raster: index }));
   // Not enumerable, so that the result still equals a plain array.

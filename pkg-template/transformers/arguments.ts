@@ -1,7 +1,9 @@
-// Copies of what a processor is given, made before any work waits its turn.
+// Copies of a processor's arguments. They are made when it is called, since the work is queued and the caller may
+// change them meanwhile.
 import { fieldsOf, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
-import { MAX_BATCH, checkLength, checkList } from '../runtime/lists.js';
+import * as limits from '../runtime/limits.js';
+import { checkLength, checkList } from '../runtime/lists.js';
 import type { Source } from '../sources/types.js';
 import type { Box } from './families/family.js';
 
@@ -11,7 +13,7 @@ const MAX_DEPTH = 5;
 const MAX_ITEMS = 4096;
 const MAX_VALUES = 2 ** 20;
 
-/** A copy of a config, since parts of it are read only once a clip arrives. */
+/** A deep copy of a config. Its video settings are not read until the first `runVideo`. */
 export function copyConfig(config: object): object {
   let count = 0;
   const copy = (value: unknown, depth: number): unknown => {
@@ -26,15 +28,15 @@ export function copyConfig(config: object): object {
   return copy(config, 0) as object;
 }
 
-/** All the pictures, and the length of each inner list if they came in lists. */
-export function flattened(images: unknown): { sources: Source[]; lengths?: number[] } {
+/** Flattens `images`. For a nested list it also returns the length of each inner list. */
+export function flattenImages(images: unknown): { sources: Source[]; lengths?: number[] } {
   if (!Array.isArray(images)) return { sources: [images as Source] };
-  checkList('images', images, 1, MAX_BATCH);
+  checkList('images', images, 1, limits.BATCH);
   if (!Array.isArray(images[0])) return { sources: images as Source[] };
   let total = 0;
   const lengths = Array.from(images, (list: Source[], index) => {
-    checkList(`images[${index}]`, list, 0, MAX_BATCH);
-    checkLength('images', (total += list.length), MAX_BATCH);
+    checkList(`images[${index}]`, list, 0, limits.BATCH);
+    checkLength('images', (total += list.length), limits.BATCH);
     return list.length;
   });
   return { sources: (images as Source[][]).flatMap((list) => [...list]), lengths };
@@ -47,8 +49,8 @@ export function copyBoxes(boxes: unknown, pictures: number): Box[][] {
   }
   let total = 0;
   return Array.from(boxes, (list: ArrayLike<number>[], picture) => {
-    checkList(`options.boxes[${picture}]`, list, 0, MAX_BATCH);
-    checkLength('options.boxes', (total += list.length), MAX_BATCH);
+    checkList(`options.boxes[${picture}]`, list, 0, limits.BATCH);
+    checkLength('options.boxes', (total += list.length), limits.BATCH);
     return Array.from(list, (box, index): Box => {
       const name = `options.boxes[${picture}][${index}]`;
       if (box?.length !== 4) throw mustBe(name, '[x, y, width, height]', box);

@@ -1,21 +1,22 @@
-// Making transformers.js use our processors. It is never imported: its classes are found on the objects that it hands us.
-import { readConfig, type HuggingFaceOptions } from '../configs/reading.js';
-import { BASE } from '../configs/row.js';
+// Monkey-patches transformers.js 4.3.2 to use our processors. That library is never imported: its classes are reached
+// through the objects that the caller passes.
+import { resolveConfig, type HuggingFaceOptions } from '../configs/resolve.js';
+import { BASE_DEFAULTS } from '../configs/traits.js';
 import { checkOptions, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
-import { Attachment, type Placement } from './attachment.js';
+import { Attachment, type AttachmentContext } from './attachment.js';
 import { replaceMethod, watchFields } from './hooks.js';
-import { onSquares, pipelineCall, type Pipeline } from './padding.js';
-import { pythonConfig } from './their-settings.js';
-import type { Theirs } from './transformers-js.js';
+import { postProcessOnSquares, pipelineCall, type Pipeline } from './padding.js';
+import { pythonConfig } from './js-settings.js';
+import type { JsProcessor } from './transformers-js.js';
 
 /** A pipeline, or any of the processors inside one. */
-interface Holder {
+interface ProcessorOwner {
   config?: Record<string, unknown>;
-  processor?: Holder;
-  image_processor?: Holder;
-  video_processor?: Holder;
-  frame_processor?: Holder;
+  processor?: ProcessorOwner;
+  image_processor?: ProcessorOwner;
+  video_processor?: ProcessorOwner;
+  frame_processor?: ProcessorOwner;
 }
 
 /**
@@ -36,27 +37,28 @@ interface Holder {
 export function attach(target: object, options?: HuggingFaceOptions): () => void {
   if (typeof target !== 'function' && !isObject(target))
     throw mustBe('target', 'a pipeline or a processor of transformers.js', target);
-  const processor = (target as Holder).processor ?? (target as Holder);
-  // Its one video processor, which is EmbeddingGemma2's, picks frames and hands them to an image processor.
-  const ofFrames = (processor.video_processor ?? processor).frame_processor;
-  const ofPictures = processor.image_processor ?? (ofFrames ? undefined : processor);
-  const [images, frames] = [ofPictures, ofFrames].map((found) => found && checkCanHook(found));
+  const processor = (target as ProcessorOwner).processor ?? (target as ProcessorOwner);
+  // Its only video processor, EmbeddingGemma2's, samples frames and passes them to an image processor.
+  const frameProcessor = (processor.video_processor ?? processor).frame_processor;
+  const imageProcessor = processor.image_processor ?? (frameProcessor ? undefined : processor);
+  const [images, frames] = [imageProcessor, frameProcessor].map((found) => found && checkCanHook(found));
   const given = checkOptions(options, ['backend', 'processor']);
 
   const undos: (() => void)[] = [];
   const undo = () => undos.forEach((each) => each());
-  const hook = (theirs: Theirs, placement: Omit<Placement, 'assigned'>) => {
-    const watch = watchFields(theirs);
+  const hook = (jsProcessor: JsProcessor, context: Omit<AttachmentContext, 'assigned'>) => {
+    const watch = watchFields(jsProcessor);
     undos.push(watch.undo);
-    const ours = new Attachment(theirs, { ...placement, assigned: watch.assigned });
-    const { reading } = ours.read();
-    undos.push(replaceMethod(theirs, '_call', ours.call.bind(ours)));
-    if ('preprocess' in theirs) undos.push(replaceMethod(theirs, 'preprocess', ours.preprocess.bind(ours)));
-    if (reading.name === 'Owlv2ImageProcessor') {
-      const pads = () => ours.read().reading.does('do_pad');
-      undos.push(replaceMethod(theirs, 'post_process_object_detection', onSquares(theirs, pads)));
+    const attachment = new Attachment(jsProcessor, { ...context, assigned: watch.assigned });
+    const { resolved } = attachment.read();
+    undos.push(replaceMethod(jsProcessor, '_call', attachment.call.bind(attachment)));
+    if ('preprocess' in jsProcessor)
+      undos.push(replaceMethod(jsProcessor, 'preprocess', attachment.preprocess.bind(attachment)));
+    if (resolved.name === 'Owlv2ImageProcessor') {
+      const pads = () => attachment.read().resolved.appliesStep('do_pad');
+      undos.push(replaceMethod(jsProcessor, 'post_process_object_detection', postProcessOnSquares(jsProcessor, pads)));
     }
-    const call = target !== processor && pipelineCall(target as unknown as Pipeline, reading);
+    const call = target !== processor && pipelineCall(target as unknown as Pipeline, resolved);
     if (call) undos.push(replaceMethod(target, '_call', call));
   };
   try {
@@ -73,21 +75,24 @@ export function attach(target: object, options?: HuggingFaceOptions): () => void
   return undo;
 }
 
-/** The config for Gemma 4's image class that treats each frame as the video class does. */
-function configOfFrames({ config }: Theirs): Record<string, unknown> {
-  const { row } = readConfig({}, { processor: 'EmbeddingGemma2VideoProcessor' })!;
-  return { ...BASE, ...row.defaults, ...config, image_processor_type: 'Gemma4ImageProcessor' };
+/** A config that makes Gemma 4's image class process each frame as Python's video class does. */
+function configOfFrames({ config }: JsProcessor): Record<string, unknown> {
+  const { traits } = resolveConfig({}, { processor: 'EmbeddingGemma2VideoProcessor' })!;
+  return { ...BASE_DEFAULTS, ...traits.defaults, ...config, image_processor_type: 'Gemma4ImageProcessor' };
 }
 
-/** The name of its class, if its config has none. A bundler may have decorated that name, or minified it. */
-function nameIfUnnamed({ config, constructor }: Theirs): string | undefined {
+/**
+ * The constructor's name, if the config names no class. A bundler may have added a prefix or suffix, or minified it.
+ */
+function nameIfUnnamed({ config, constructor }: JsProcessor): string | undefined {
   if (config.image_processor_type ?? config.feature_extractor_type) return undefined;
   return /^_?(\w*(?:ImageProcessor|FeatureExtractor))\d*$/.exec(constructor.name)?.[1];
 }
 
-function checkCanHook(holder: Holder): Theirs {
-  const found = holder as Theirs;
-  // A model and a tokenizer are called in the same way, and have a config too. Gemma 4's class has no `preprocess`.
+function checkCanHook(owner: ProcessorOwner): JsProcessor {
+  const found = owner as JsProcessor;
+  // Models and tokenizers are also callable and have a config, so look for `preprocess`. Gemma 4's class lacks that,
+  // and is recognised by `pooling_kernel_size`.
   const takesPictures = typeof found === 'function' && ('preprocess' in found || 'pooling_kernel_size' in found);
   if (!takesPictures || !isObject(found.config) || !goesThroughCall(found)) {
     const needs = 'an image processor that has a config and is called through _call, as in transformers.js 4';
@@ -99,15 +104,15 @@ function checkCanHook(holder: Holder): Theirs {
   return found;
 }
 
-/** Tries the hook out. In a version that is built otherwise, the call does something else, and its result is dropped. */
-function goesThroughCall(theirs: Theirs): boolean {
-  if (typeof theirs._call !== 'function' || !Object.isExtensible(theirs)) return false;
-  const mark = Symbol();
-  const undo = replaceMethod(theirs, '_call', () => mark);
+/** Tests that calling the processor reaches `_call`. In a version where it does not, the call's result is discarded. */
+function goesThroughCall(jsProcessor: JsProcessor): boolean {
+  if (typeof jsProcessor._call !== 'function' || !Object.isExtensible(jsProcessor)) return false;
+  const sentinel = Symbol();
+  const undo = replaceMethod(jsProcessor, '_call', () => sentinel);
   try {
-    const result = theirs();
+    const result = jsProcessor();
     Promise.resolve(result).catch(() => {});
-    return result === mark;
+    return result === sentinel;
   } catch {
     return false;
   } finally {

@@ -1,15 +1,15 @@
-// A family stores frames in the clip's order, but a file gives them in its own, one at a time. So the family first runs
-// on stand-ins, which keep each store until their frame comes.
+// A family writes frames in the clip's order, but a file is decoded in its own order, one frame at a time. So the
+// family first runs on placeholders, which queue each write until their frame has been decoded.
 import { TensorprepError } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import type { ReadFrames } from '../sources/lazy-clip.js';
-import { sizeOf, type Held, type Picture } from '../sources/picture.js';
+import { sizeOf, type PictureSource, type Picture } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
-import { isSame, type Image, type Origin, type Workbench } from './image.js';
+import { isSameSize, type LazyImage, type CacheableSource, type ImageCache } from './image.js';
 
-class StandIn implements Origin {
+class PlaceholderFrame implements CacheableSource {
   readonly #tasks: (() => Promise<void>)[] = [];
-  #frame?: Held;
+  #frame?: PictureSource;
 
   constructor(
     readonly name: string,
@@ -17,12 +17,12 @@ class StandIn implements Origin {
   ) {}
 
   async defer(task: () => Promise<void>): Promise<void> {
-    // A store may need others first, for the steps before it.
+    // While the frame is here, run at once: a write may trigger nested writes for its intermediate images.
     if (this.#frame) await task();
     else this.#tasks.push(task);
   }
 
-  async arrive(frame: Held): Promise<void> {
+  async deliver(frame: PictureSource): Promise<void> {
     this.#frame = frame;
     for (const task of this.#tasks.splice(0)) await task();
     this.#frame = undefined;
@@ -30,23 +30,25 @@ class StandIn implements Origin {
 
   async picture(yuv: YuvOptions): Promise<Picture> {
     const picture = await this.#frame!.picture(yuv);
-    if (isSame(sizeOf(picture), this.size)) return picture;
-    const [own, declared] = [sizeOf(picture), this.size].map(({ width, height }) => `${width}x${height}`);
-    const message = `${this.name} is ${own}, but its video is ${declared}, and this processor takes frames of one size`;
+    if (isSameSize(sizeOf(picture), this.size)) return picture;
+    const [actual, declared] = [sizeOf(picture), this.size].map(({ width, height }) => `${width}x${height}`);
+    const message = `${this.name} is ${actual}, but its video is ${declared}, and this processor takes frames of one size`;
     throw new TensorprepError('invalid-argument', message);
   }
 }
 
-/** Runs `process` on the frames at `positions` of a clip of `size`. It may store them, but not look at their pixels. */
+/** Runs `process` on the frames at `positions`. It may call their `writeTo`, but must not read their pixels. */
 export async function processFile<T>(
   { read, size, positions }: { read: ReadFrames; size: Size; positions: readonly number[] },
-  bench: Workbench,
-  process: (images: Image[]) => Promise<T>,
+  cache: ImageCache,
+  process: (images: LazyImage[]) => Promise<T>,
 ): Promise<T> {
-  const standIns = new Map(positions.map((position) => [position, new StandIn(`clip[${position}]`, size)]));
-  const result = await process(
-    await Promise.all(positions.map((position) => bench.open(standIns.get(position)!, size))),
+  const placeholders = new Map(
+    positions.map((position) => [position, new PlaceholderFrame(`clip[${position}]`, size)]),
   );
-  await read('clip', [...standIns.keys()], (frame, position) => standIns.get(position)!.arrive(frame));
+  const result = await process(
+    await Promise.all(positions.map((position) => cache.open(placeholders.get(position)!, size))),
+  );
+  await read('clip', [...placeholders.keys()], (frame, position) => placeholders.get(position)!.deliver(frame));
   return result;
 }

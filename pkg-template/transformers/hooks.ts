@@ -1,24 +1,25 @@
-// Replacing a method of somebody else's object, and watching its fields, such that both can be undone in any order.
+// Monkey-patching: replaces a method of another library's object, or watches its fields. Both can be undone in any
+// order.
 
 type Method = (...parameters: never[]) => unknown;
 
-/** The replacements of one method, of which the last is in use, and what the object had of its own before them. */
+/** The stack of replacements for one method, of which the last is installed, and the original own property, if any. */
 interface Hooks {
-  own?: PropertyDescriptor;
+  original?: PropertyDescriptor;
   methods: Method[];
 }
 
 const hooked = new WeakMap<object, Map<string, Hooks>>();
 
-/** Returns the undo. */
+/** Returns the function that undoes the replacement. */
 export function replaceMethod(owner: object, key: string, method: Method): () => void {
   const byKey = hooked.get(owner) ?? new Map<string, Hooks>();
   hooked.set(owner, byKey);
   if (!byKey.get(key)?.methods.length)
-    byKey.set(key, { own: Object.getOwnPropertyDescriptor(owner, key), methods: [] });
-  const { own, methods } = byKey.get(key)!;
+    byKey.set(key, { original: Object.getOwnPropertyDescriptor(owner, key), methods: [] });
+  const { original, methods } = byKey.get(key)!;
   const install = () => {
-    const descriptor = methods.length > 0 ? { value: methods.at(-1), configurable: true, writable: true } : own;
+    const descriptor = methods.length > 0 ? { value: methods.at(-1), configurable: true, writable: true } : original;
     if (descriptor) Object.defineProperty(owner, key, descriptor);
     else Reflect.deleteProperty(owner, key);
   };
@@ -40,7 +41,7 @@ interface Watch {
 
 const watched = new WeakMap<object, Watch>();
 
-/** Notes each field that is assigned from now on, even if it keeps its value. */
+/** Records each field that is assigned from now on, even if its value stays the same. */
 export function watchFields(owner: object): { assigned: ReadonlySet<string>; undo(): void } {
   const watch = watched.get(owner) ?? startWatching(owner);
   const watcher = Symbol();

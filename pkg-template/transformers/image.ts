@@ -1,40 +1,41 @@
-// Pictures as the families see them: a size to plan with, and pixels that are made only when they are stored.
-import type { Mapping } from '../frames/mapping.js';
+// Lazy images for the families. The size is known at once, and the pixels are computed only when they are needed.
+import type { Mapping } from '../outputs/mapping.js';
 import { Planner } from '../frames/planner.js';
 import type { Convention, OutputType, Spec } from '../frames/spec.js';
 import type { Patching } from '../generated/frames.js';
-import { callFrames } from '../runtime/core.js';
+import { framesWasm } from '../runtime/core.js';
 import { TensorprepError } from '../runtime/error.js';
 import type { Rect, Size } from '../runtime/geometry.js';
+import * as limits from '../runtime/limits.js';
 import { allocate, type Tensor } from '../runtime/tensor.js';
-import { sizeOf, type Held, type Picture, type Staging } from '../sources/picture.js';
+import { sizeOf, type PictureSource, type Picture, type Staging } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 
-/** The most pixels in a picture, as in `src/limits.rs`. */
-const MAX_PIXELS = 2 ** 28;
-
-/** Where a spec puts a picture of this size. */
+/** The output size and geometry of `spec` for an image of this size. It touches no pixels. */
 export function mappingOf(spec: Spec, size: Size): Mapping {
-  return callFrames((core) => core.mappingOf({ rounding: 'transformers', ...spec }, size));
+  return framesWasm.call((core) => core.mappingOf({ rounding: 'transformers', ...spec }, size));
 }
 
-export function isSame(a: Size, b: Size): boolean {
+export function isSameSize(a: Size, b: Size): boolean {
   return a.width === b.width && a.height === b.height;
 }
 
-/** Where an image's pixels come from. */
-export interface Origin extends Held {
-  /** Frees what can be made again. */
+/** A source whose pixels `ImageCache` can load and evict. */
+export interface CacheableSource extends PictureSource {
+  /** Frees the decoded pixels, which can be decoded again. */
   release?(): void;
-  /** For pixels that come later: keeps `task`, and runs it then. */
+  /** For a video frame that is not decoded yet: queues `task` until it is. */
   defer?(task: () => Promise<void>): Promise<void>;
 }
 
-/** Holds the decoded file and the intermediate pictures of one source at a time, so that a batch needs no more. */
-export class Workbench {
-  #current?: Origin;
-  readonly #sizes = new WeakMap<Origin, Size>();
-  readonly #made = new Map<Load, Picture>();
+/**
+ * Caches the decoded pixels and intermediate images of one source at a time, which bounds the memory of a batch. It
+ * also holds the options and the staging buffer that the images of one call share.
+ */
+export class ImageCache {
+  #current?: CacheableSource;
+  readonly #sizes = new WeakMap<CacheableSource, Size>();
+  readonly #pictures = new Map<Load, Picture>();
 
   constructor(
     readonly alpha: Pick<Spec, 'alpha'>,
@@ -42,121 +43,129 @@ export class Workbench {
     readonly staging: Staging,
   ) {}
 
-  /** Decodes `origin` for its size, unless that is known. */
-  async open(origin: Origin, knownSize?: Size): Promise<Image> {
-    const load = () => origin.picture(this.yuv);
-    const size = knownSize ?? sizeOf(await this.picture(origin, load));
-    this.#sizes.set(origin, size);
-    return new Image(this, origin, load, size, mappingOf({}, size));
+  /** Wraps `source` as a lazy image. Without `knownSize`, it is decoded to find its size. */
+  async open(source: CacheableSource, knownSize?: Size): Promise<LazyImage> {
+    const load = () => source.picture(this.yuv);
+    const size = knownSize ?? sizeOf(await this.picture(source, load));
+    this.#sizes.set(source, size);
+    return new LazyImage(this, source, load, size, mappingOf({}, size));
   }
 
-  /** The error for a step that is past a limit. It begins with the size that the caller knows. */
-  tooLarge(origin: Origin, cause: string): TensorprepError {
-    const { width, height } = this.#sizes.get(origin)!;
-    return new TensorprepError('too-large', `${origin.name} is ${width}x${height}, for which ${cause}`);
+  /** The error for a step that exceeds a limit. It starts with the source's size, which the caller will recognise. */
+  tooLargeError(source: CacheableSource, cause: string): TensorprepError {
+    const { width, height } = this.#sizes.get(source)!;
+    return new TensorprepError('too-large', `${source.name} is ${width}x${height}, for which ${cause}`);
   }
 
-  async picture(origin: Origin, load: Load): Promise<Picture> {
-    if (origin !== this.#current) {
+  /** The cached result of `load`. Asking for another source evicts everything. */
+  async picture(source: CacheableSource, load: Load): Promise<Picture> {
+    if (source !== this.#current) {
       this.#current?.release?.();
-      this.#made.clear();
-      this.#current = origin;
+      this.#pictures.clear();
+      this.#current = source;
     }
-    if (!this.#made.has(load)) this.#made.set(load, await load());
-    return this.#made.get(load)!;
+    if (!this.#pictures.has(load)) this.#pictures.set(load, await load());
+    return this.#pictures.get(load)!;
   }
 }
 
 type Load = () => Promise<Picture>;
 
-/** A source, or what some steps make of it. */
-export class Image {
+/** A source image, or the result of some steps on it. */
+export class LazyImage {
   constructor(
-    private readonly bench: Workbench,
-    private readonly origin: Origin,
+    private readonly cache: ImageCache,
+    private readonly source: CacheableSource,
     private readonly load: Load,
     readonly size: Size,
-    /** From the source to here. A picture that was turned has none. */
+    /** From the source to this image. A rotated image has none. */
     private readonly mapping?: Mapping,
     private readonly roi?: Rect,
   ) {}
 
-  /** What errors call the source. */
+  /** The source's name in error messages. */
   get name(): string {
-    return this.origin.name;
+    return this.source.name;
   }
 
-  /** Where `spec` puts this picture. */
-  placed(spec: Spec): Mapping {
+  /** The mapping from this image to the output of `spec`. */
+  mappingFor(spec: Spec): Mapping {
     try {
       return mappingOf(spec, this.size);
     } catch (error) {
       const isTooLarge = error instanceof TensorprepError && error.code === 'too-large';
-      throw isTooLarge ? this.bench.tooLarge(this.origin, error.message.replace(/^spec\./, '')) : error;
+      throw isTooLarge ? this.cache.tooLargeError(this.source, error.message.replace(/^spec\./, '')) : error;
     }
   }
 
-  /** The result of `spec`, rounded to bytes as it is between the steps of a processor. */
-  through(spec: Spec): Image {
-    const step = this.placed(spec);
+  /** The result of `spec` as uint8, as a Python processor has it between two steps. */
+  apply(spec: Spec): LazyImage {
+    const step = this.mappingFor(spec);
     const { size } = step;
-    return this.made(size, this.mapping && joined(this.mapping, step), async () => {
+    return this.derive(size, this.mapping && composeMappings(this.mapping, step), async () => {
       const rgb = allocate('uint8', [size.height, size.width, 3]);
-      await this.store({ ...spec, dtype: 'uint8', layout: 'nhwc' }, rgb, 0);
+      await this.writeTo({ ...spec, dtype: 'uint8', layout: 'nhwc' }, rgb, 0);
       return rgb.data;
     });
   }
 
-  resized(size: Size, convention: Convention): Image {
-    return isSame(size, this.size) ? this : this.through({ resize: { ...size, ...convention } });
+  resized(size: Size, convention: Convention): LazyImage {
+    return isSameSize(size, this.size) ? this : this.apply({ resize: { ...size, ...convention } });
   }
 
-  /** A rectangle, less what lies past the right or the bottom. */
-  part({ x, y, width, height }: Rect): Image {
+  /** A view of a rectangle, clipped at the right and bottom edges. */
+  crop({ x, y, width, height }: Rect): LazyImage {
     const size = { width: Math.min(width, this.size.width - x), height: Math.min(height, this.size.height - y) };
     const roi = { x: x + (this.roi?.x ?? 0), y: y + (this.roi?.y ?? 0), ...size };
     const shift = { ...mappingOf({}, size), offsetX: -x, offsetY: -y };
-    return new Image(this.bench, this.origin, this.load, size, this.mapping && joined(this.mapping, shift), roi);
+    return new LazyImage(
+      this.cache,
+      this.source,
+      this.load,
+      size,
+      this.mapping && composeMappings(this.mapping, shift),
+      roi,
+    );
   }
 
-  /** A quarter turn clockwise. With `flip` after it, rows become columns. */
-  turned(flip = false): Image {
+  /** Rotates by 90 degrees clockwise. With `flip`, the result is the transpose. */
+  rotated(flip = false): LazyImage {
     const size = { width: this.size.height, height: this.size.width };
     const load = async () => pictureOf(this.name, await this.rgb(), { ...this.size, turns: 1, flip });
-    return new Image(this.bench, this.origin, load, size);
+    return new LazyImage(this.cache, this.source, load, size);
   }
 
-  /** A picture of RGB or grey bytes that `make` derives from this one. */
-  made(size: Size, mapping: Mapping | undefined, make: () => Promise<Uint8Array>): Image {
-    if (size.width * size.height > MAX_PIXELS) {
+  /** A new image whose RGB or grey bytes `make` computes from this one, when they are first needed. */
+  derive(size: Size, mapping: Mapping | undefined, make: () => Promise<Uint8Array>): LazyImage {
+    if (size.width * size.height > limits.PIXELS) {
       const step = `this class would first make a picture of ${size.width}x${size.height}`;
-      throw this.bench.tooLarge(this.origin, `${step}, past the limit of ${MAX_PIXELS} pixels`);
+      throw this.cache.tooLargeError(this.source, `${step}, past the limit of ${limits.PIXELS} pixels`);
     }
-    return new Image(this.bench, this.origin, async () => pictureOf(this.name, await make(), size), size, mapping);
+    return new LazyImage(this.cache, this.source, async () => pictureOf(this.name, await make(), size), size, mapping);
   }
 
   async rgb(): Promise<Uint8Array> {
-    const { description, content } = await this.bench.picture(this.origin, this.load);
-    const isPlain =
+    const { description, content } = await this.cache.picture(this.source, this.load);
+    const isPackedRgb =
       !this.roi && description.channels === 3 && !description.format && !description.planes && !description.turns;
-    return isPlain ? (content as Uint8Array) : this.through({}).rgb();
+    return isPackedRgb ? (content as Uint8Array) : this.apply({}).rgb();
   }
 
-  /** From the source to the tensor of `spec`. */
+  /** The mapping from the source to the output of `spec`. */
   mappingAfter(spec: Spec): Mapping | undefined {
-    return this.mapping && joined(this.mapping, this.placed(spec));
+    return this.mapping && composeMappings(this.mapping, this.mappingFor(spec));
   }
 
-  /** Writes the result of `spec` from element `start` of `tensor`. A file's frame is written once it comes. */
-  async store(spec: Spec, tensor: Tensor<OutputType>, start: number, patching?: Patching): Promise<void> {
+  /** Writes the result of `spec` to `tensor` at element `start`. For a video file, that is deferred until decoding. */
+  async writeTo(spec: Spec, tensor: Tensor<OutputType>, start: number, patching?: Patching): Promise<void> {
     const write = async () => {
-      const planner = new Planner({ rounding: 'transformers', ...this.bench.alpha, ...spec, dtype: tensor.type });
-      const picture = await this.bench.picture(this.origin, this.load);
-      const framing = { roi: this.roi };
-      const input = await this.bench.staging.read(picture, planner.outline(picture, framing).copy);
-      planner.store(picture, framing, input, tensor, start, patching);
+      const planner = new Planner({ rounding: 'transformers', ...this.cache.alpha, ...spec, dtype: tensor.type });
+      const picture = await this.cache.picture(this.source, this.load);
+      const planOptions = { roi: this.roi };
+      const input = await this.cache.staging.read(picture, planner.info(picture, planOptions).copy);
+      planner.writeAt(picture, planOptions, input, tensor, start, patching);
     };
-    return this.origin.defer?.(write) ?? write();
+    return this.source.defer?.(write) ?? write();
   }
 }
 
@@ -165,8 +174,8 @@ function pictureOf(name: string, content: Uint8Array, shape: Size & { turns?: nu
   return { name, content, description: { ...shape, channels, byteLength: content.length } };
 }
 
-/** One mapping after another. The content is what both keep. */
-function joined(first: Mapping, next: Mapping): Mapping {
+/** The mapping of `first` followed by `next`. Its content is the intersection of both. */
+function composeMappings(first: Mapping, next: Mapping): Mapping {
   const span = (start: 'x' | 'y', length: keyof Size, scale: number, offset: number) => {
     const [kept, shown] = [first.content, next.content];
     const place = (edge: number) =>

@@ -1,12 +1,13 @@
-import { readConfig, type HuggingFaceOptions, type Reading } from '../configs/reading.js';
-import { Kwargs, type Overlay } from '../configs/settings.js';
+import { resolveConfig, type HuggingFaceOptions, type ResolvedConfig } from '../configs/resolve.js';
+import { Kwargs, type Overrides } from '../configs/settings.js';
 import { readAlpha } from '../configs/steps.js';
 import { fromTimm } from '../configs/timm.js';
-import type { Mapping } from '../frames/mapping.js';
+import type { Mapping } from '../outputs/mapping.js';
 import type { Spec } from '../frames/spec.js';
 import { checkOptions, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
-import { MAX_BATCH, checkLength, checkList } from '../runtime/lists.js';
+import * as limits from '../runtime/limits.js';
+import { checkLength, checkList } from '../runtime/lists.js';
 import { Queue } from '../runtime/queue.js';
 import { Resource } from '../runtime/resource.js';
 import type { DType, TensorResult } from '../runtime/tensor.js';
@@ -15,12 +16,12 @@ import { framesOf, type Clip } from '../sources/clip.js';
 import { LazyClip } from '../sources/lazy-clip.js';
 import { Staging } from '../sources/picture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
-import { copyBoxes, copyConfig, flattened } from './arguments.js';
+import { copyBoxes, copyConfig, flattenImages } from './arguments.js';
 import type { Job } from './families/family.js';
 import { readFamily } from './families/index.js';
-import { ofSpec } from './families/one-spec.js';
+import { specRunner } from './families/one-spec.js';
 import { processFile } from './file-frames.js';
-import { Workbench, type Image } from './image.js';
+import { ImageCache, type LazyImage } from './image.js';
 import { pickFrames } from './sampling.js';
 import { checkSameSize } from './tensors.js';
 
@@ -84,9 +85,9 @@ export interface ProcessorResult {
   lists?: Record<string, number[] | number[][]>;
 }
 
-/** A class, with its config read. */
-interface Ready {
-  reading?: Reading;
+/** A class whose config has been read, ready to run. A timm config has no `resolved`. */
+interface Prepared {
+  resolved?: ResolvedConfig;
   alpha: Pick<Spec, 'alpha'>;
   run(job: Job): Promise<ProcessorResult>;
 }
@@ -104,8 +105,8 @@ interface Ready {
 export class HuggingFaceProcessor extends Resource {
   readonly #config: object;
   readonly #options: HuggingFaceOptions;
-  readonly #main: Ready;
-  #video?: Ready;
+  readonly #main: Prepared;
+  #video?: Prepared;
   readonly #queue = new Queue();
   readonly #staging = new Staging();
 
@@ -135,27 +136,33 @@ export class HuggingFaceProcessor extends Resource {
     this.checkLive();
     const { boxes, trimaps, kwargs, ...yuv } = checkPictureOptions(options, ['boxes', 'trimaps', 'kwargs']);
     const call = readKwargs(kwargs);
-    const { reading, alpha, run } = call ? this.#read(undefined, call) : this.#main;
-    if (reading?.isVideo) throw reading.refuseClass('that class takes clips: call runVideo');
-    if (call) reading?.checkFollows(call);
+    const { resolved, alpha, run } = call ? this.#read(undefined, call) : this.#main;
+    if (resolved?.isVideo) throw resolved.refuseClass('that class takes clips: call runVideo');
+    if (call) resolved?.checkKwargsUsed(call);
     for (const [key, given, family, owner] of [
       ['boxes', boxes, 'pose', 'ViTPose'],
       ['trimaps', trimaps, 'matting', 'ViTMatte'],
     ] as const) {
-      if (given !== undefined && reading?.family !== family) {
+      if (given !== undefined && resolved?.family !== family) {
         throw new TensorprepError('unsupported', `options.${key} is given, but only ${owner} takes it here`);
       }
     }
-    const { sources, lengths } = flattened(images);
+    const { sources, lengths } = flattenImages(images);
     const copiedBoxes = boxes === undefined ? undefined : copyBoxes(boxes, sources.length);
-    const process = (captures: Capture[], ofTrimaps?: Capture[]) =>
+    const process = (captures: Capture[], trimapCaptures?: Capture[]) =>
       this.#queue.add(async () => {
-        const open = (list: Capture[], over = alpha) => openAll(list, new Workbench(over, yuv, this.#staging));
+        const open = (list: Capture[], over = alpha) => openAll(list, new ImageCache(over, yuv, this.#staging));
         const opened = await open(captures);
-        const rest = ofTrimaps && (await open(ofTrimaps, {}));
+        const openedTrimaps = trimapCaptures && (await open(trimapCaptures, {}));
         let start = 0;
         const samples = (lengths ?? [opened.length]).map((length) => opened.slice(start, (start += length)));
-        return run({ images: opened, samples, isNested: lengths !== undefined, boxes: copiedBoxes, trimaps: rest });
+        return run({
+          images: opened,
+          samples,
+          isNested: lengths !== undefined,
+          boxes: copiedBoxes,
+          trimaps: openedTrimaps,
+        });
       });
     return withCaptures('images', sources, (captures) =>
       trimaps === undefined
@@ -181,60 +188,60 @@ export class HuggingFaceProcessor extends Resource {
     const { fps, kwargs, ...yuv } = checkPictureOptions(options, ['fps', 'kwargs']);
     if (fps !== undefined && !(Number.isFinite(fps) && fps > 0)) throw mustBe('options.fps', 'a number above 0', fps);
     const call = readKwargs(kwargs);
-    const { reading, alpha, run } = call ? this.#read('video', call) : (this.#video ??= this.#read('video'));
-    if (!reading?.isVideo && !reading?.row.isClip) {
+    const { resolved, alpha, run } = call ? this.#read('video', call) : (this.#video ??= this.#read('video'));
+    if (!resolved?.isVideo && !resolved?.traits.isClip) {
       const reason = 'that class has no video processor that can be reproduced; to treat frames as pictures, call run';
-      throw reading?.refuseClass(reason) ?? new TensorprepError('unsupported', `config is of timm, and ${reason}`);
+      throw resolved?.refuseClass(reason) ?? new TensorprepError('unsupported', `config is of timm, and ${reason}`);
     }
     const all = framesOf('clip', clip);
-    const bench = new Workbench(alpha, yuv, this.#staging);
+    const cache = new ImageCache(alpha, yuv, this.#staging);
     const pick = (rate?: number, isPicked?: boolean) => {
-      const frames = pickFrames(reading, { total: all.length, fps: rate, isPicked });
-      if (call) reading.checkFollows(call);
+      const frames = pickFrames(resolved, { total: all.length, fps: rate, isPicked });
+      if (call) resolved.checkKwargsUsed(call);
       return frames;
     };
-    const process = async (images: Image[], frames: number[]) => {
+    const process = async (images: LazyImage[], frames: number[]) => {
       for (const image of images) checkSameSize(image, image.size, images[0], images[0].size);
       return { ...(await run({ images, samples: [images], isNested: false })), frames };
     };
     if (all instanceof LazyClip) {
       const positions = pick(fps ?? all.fps, all.isPicked);
       // A longer clip is fine if few enough of its frames are picked.
-      if (positions.length > MAX_BATCH) checkLength('clip', all.length, MAX_BATCH);
+      if (positions.length > limits.BATCH) checkLength('clip', all.length, limits.BATCH);
       return all.open((read) =>
         this.#queue.add(() =>
-          processFile({ read, size: all.size, positions }, bench, (images) => process(images, positions)),
+          processFile({ read, size: all.size, positions }, cache, (images) => process(images, positions)),
         ),
       );
     }
-    checkList('clip', all, 1, MAX_BATCH);
+    checkList('clip', all, 1, limits.BATCH);
     const frames = pick(fps);
     const picked = frames.map((index) => all[index]);
-    const inTurn = (captures: Capture[]) =>
-      this.#queue.add(async () => process(await openAll(captures, bench), frames));
-    return withCaptures('clip', picked, inTurn, frames);
+    const enqueue = (captures: Capture[]) =>
+      this.#queue.add(async () => process(await openAll(captures, cache), frames));
+    return withCaptures('clip', picked, enqueue, frames);
   }
 
-  #read(wants?: 'video', call?: Overlay): Ready {
-    const reading = readConfig(this.#config, this.#options, wants, call);
-    if (!reading && call) throw new TensorprepError('unsupported', 'options.kwargs is given, but config is of timm');
-    if (!reading) return { alpha: {}, run: ofSpec(fromTimm(this.#config)) as Ready['run'] };
-    const ready = { reading, alpha: readAlpha(reading), run: readFamily(reading) as Ready['run'] };
-    reading.checkWasRead();
-    return ready;
+  #read(kind?: 'video', call?: Overrides): Prepared {
+    const resolved = resolveConfig(this.#config, this.#options, kind, call);
+    if (!resolved && call) throw new TensorprepError('unsupported', 'options.kwargs is given, but config is of timm');
+    if (!resolved) return { alpha: {}, run: specRunner(fromTimm(this.#config)) as Prepared['run'] };
+    const prepared = { resolved, alpha: readAlpha(resolved), run: readFamily(resolved) as Prepared['run'] };
+    resolved.checkAnyKeyRead();
+    return prepared;
   }
 }
 
-function readKwargs(kwargs: unknown): Overlay | undefined {
-  // `attach` has read its own, whose errors speak of a processor's fields.
+function readKwargs(kwargs: unknown): Overrides | undefined {
+  // `attach` passes a `Kwargs` of its own, whose error messages name the processor's fields.
   if (kwargs === undefined || kwargs instanceof Kwargs) return kwargs;
   if (!isObject(kwargs)) throw mustBe('options.kwargs', 'an object', kwargs);
   return new Kwargs('options.kwargs.', copyConfig(kwargs) as Record<string, unknown>);
 }
 
-/** Opens the last first, so that the file that stays decoded is the first that is needed. */
-async function openAll(captures: Capture[], bench: Workbench): Promise<Image[]> {
+/** Opens them in reverse, so that the image left in the cache is the first one that is needed. */
+async function openAll(captures: Capture[], cache: ImageCache): Promise<LazyImage[]> {
   const images = [];
-  for (const capture of [...captures].reverse()) images.push(await bench.open(capture));
+  for (const capture of [...captures].reverse()) images.push(await cache.open(capture));
   return images.reverse();
 }

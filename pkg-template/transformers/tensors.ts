@@ -1,77 +1,77 @@
-// Putting a processor's tensors together.
-import type { Mapping } from '../frames/mapping.js';
+// Stacks images into a processor's tensors, and makes the masks and size tensors that go with them.
+import type { Mapping } from '../outputs/mapping.js';
 import type { OutputType, Spec } from '../frames/spec.js';
 import { TensorprepError } from '../runtime/error.js';
 import type { Size } from '../runtime/geometry.js';
 import { allocate, type DType, type TensorResult } from '../runtime/tensor.js';
-import { isSame, type Image } from './image.js';
+import { isSameSize, type LazyImage } from './image.js';
 
-/** One picture of a tensor or, with `tile`, the tiles that it is cut into. */
-export interface Piece {
-  image: Image;
+/** One image and the spec to apply to it. With `tile`, the result is cut into tiles of that size. */
+export interface StackItem {
+  image: LazyImage;
   spec: Spec;
   tile?: Size;
 }
 
 export interface Stack {
-  /** `[groups, room, C, H, W]`. What a group leaves of its room is 0. */
+  /** `[groups, capacity, C, H, W]`. A group with fewer images is padded with zeros. */
   tensor: TensorResult<OutputType>;
   /** The pictures or tiles in each group. */
   counts: number[];
-  /** One for each piece, if all have one. */
+  /** One for each item, if all have one. */
   mappings?: Mapping[];
 }
 
-/** Stacks groups of pieces. The room for each is that of the largest, unless it is given. */
-export async function stack(given: Piece[][], room?: number): Promise<Stack> {
-  const groups = paddedToBatch(given);
-  const sizes = new Map(groups.flat().map((piece) => [piece, piece.image.placed(piece.spec).size]));
+/** Stacks groups of items. `capacity` is the length of axis 1, and defaults to that of the largest group. */
+export async function stack(given: StackItem[][], capacity?: number): Promise<Stack> {
+  const groups = resolveBatchPadding(given);
+  const sizes = new Map(groups.flat().map((item) => [item, item.image.mappingFor(item.spec).size]));
   const [first] = sizes.keys();
   const size = first.tile ?? sizes.get(first)!;
-  for (const [{ image, tile }, own] of sizes) checkSameSize(image, tile ?? own, first.image, size);
+  for (const [{ image, tile }, actual] of sizes) checkSameSize(image, tile ?? actual, first.image, size);
 
-  const countOf = (piece: Piece) => area(sizes.get(piece)!) / area(size);
-  const counts = groups.map((pieces) => sum(pieces.map(countOf)));
+  const countOf = (item: StackItem) => area(sizes.get(item)!) / area(size);
+  const counts = groups.map((items) => sum(items.map(countOf)));
   const channels = first.spec.color === 'gray' ? 1 : 3;
-  const dims = [groups.length, room ?? largest(counts), channels, size.height, size.width];
+  const dims = [groups.length, capacity ?? largest(counts), channels, size.height, size.width];
   const tensor = allocate(first.spec.dtype ?? 'float32', dims);
-  for (const [group, pieces] of groups.entries()) {
+  for (const [group, items] of groups.entries()) {
     let index = group * dims[1];
-    for (const piece of pieces) {
-      const patching = countOf(piece) > 1 ? { size } : undefined;
-      await piece.image.store(piece.spec, tensor, index * channels * area(size), patching);
-      index += countOf(piece);
+    for (const item of items) {
+      const patching = countOf(item) > 1 ? { size } : undefined;
+      await item.image.writeTo(item.spec, tensor, index * channels * area(size), patching);
+      index += countOf(item);
     }
   }
   return { tensor, counts, mappings: mappingsOf(groups.flat()) };
 }
 
-/** Stacks pieces as `[N, C, H, W]`. */
-export async function stackFlat(pieces: Piece[]): Promise<Omit<Stack, 'counts'>> {
-  const { tensor, mappings } = await stack([pieces]);
+/** Stacks items as `[N, C, H, W]`. */
+export async function stackFlat(items: StackItem[]): Promise<Omit<Stack, 'counts'>> {
+  const { tensor, mappings } = await stack([items]);
   return { tensor: { ...tensor, dims: tensor.dims.slice(1) }, mappings };
 }
 
-export function mappingsOf(pieces: Piece[]): Mapping[] | undefined {
-  const mappings = pieces.flatMap(({ image, spec, tile }) => (!tile && image.mappingAfter(spec)) || []);
-  return mappings.length === pieces.length ? mappings : undefined;
+export function mappingsOf(items: StackItem[]): Mapping[] | undefined {
+  const mappings = items.flatMap(({ image, spec, tile }) => (!tile && image.mappingAfter(spec)) || []);
+  return mappings.length === items.length ? mappings : undefined;
 }
 
-/** Replaces padding to the batch by padding to its size. */
-function paddedToBatch(groups: Piece[][]): Piece[][] {
+/** Replaces `pad: { to: 'batch' }` by padding to the largest width and height in the batch. */
+function resolveBatchPadding(groups: StackItem[][]): StackItem[][] {
   const { pad } = groups.flat()[0].spec;
   if (!pad || !('to' in pad) || pad.to !== 'batch') return groups;
-  const sizes = groups.flat().map(({ image, spec }) => image.placed(spec).size);
+  const sizes = groups.flat().map(({ image, spec }) => image.mappingFor(spec).size);
   const size = { width: largest(sizes.map(({ width }) => width)), height: largest(sizes.map(({ height }) => height)) };
-  return groups.map((pieces) =>
-    pieces.map((piece) => ({ ...piece, spec: { ...piece.spec, pad: { ...pad, to: undefined, ...size } } })),
+  return groups.map((items) =>
+    items.map((item) => ({ ...item, spec: { ...item.spec, pad: { ...pad, to: undefined, ...size } } })),
   );
 }
 
-export function checkSameSize(image: Image, size: Size, first: Image, firstSize: Size): void {
-  if (isSame(size, firstSize)) return;
-  const [own, other] = [size, firstSize].map(({ width, height }) => `${width}x${height}`);
-  const message = `${image.name} becomes ${own}, but ${first.name} becomes ${other}`;
+export function checkSameSize(image: LazyImage, size: Size, first: LazyImage, firstSize: Size): void {
+  if (isSameSize(size, firstSize)) return;
+  const [actual, other] = [size, firstSize].map(({ width, height }) => `${width}x${height}`);
+  const message = `${image.name} becomes ${actual}, but ${first.name} becomes ${other}`;
   throw new TensorprepError('invalid-argument', `${message}, and this processor does not pad them to one size`);
 }
 
@@ -84,7 +84,7 @@ export function checkSameCounts(counts: number[]): void {
 
 type Nested = number | readonly Nested[];
 
-/** A number, or lists of them in any depth, as a tensor. */
+/** A number, or a nested list of numbers, as a tensor. */
 export function tensorOf(values: Nested, type: 'int64' | 'float32' = 'int64'): TensorResult<DType> {
   const dims = [];
   for (let level = values; typeof level === 'object'; level = level[0]) dims.push(level.length);
@@ -100,30 +100,34 @@ export function sizesTensor(sizes: Size[], type?: 'float32'): TensorResult<DType
   );
 }
 
-/** `[counts.length, room, ...inner]`, where the first `counts[i]` items of row `i` are ones. */
-export function leadingOnes(
+/** A mask of `[counts.length, capacity, ...inner]`, in which the first `counts[i]` entries of row `i` are ones. */
+export function paddingMask(
   type: 'int64' | 'int32' | 'bool',
   counts: number[],
-  room: number,
+  capacity: number,
   inner: number[] = [],
 ): TensorResult<DType> {
-  const mask = allocate(type, [counts.length, room, ...inner]);
-  const item = mask.data.length / (counts.length * room);
+  const mask = allocate(type, [counts.length, capacity, ...inner]);
+  const itemLength = mask.data.length / (counts.length * capacity);
   for (const [row, count] of counts.entries()) {
-    mask.data.fill((type === 'int64' ? 1n : 1) as never, row * room * item, (row * room + count) * item);
+    mask.data.fill(
+      (type === 'int64' ? 1n : 1) as never,
+      row * capacity * itemLength,
+      (row * capacity + count) * itemLength,
+    );
   }
   return mask;
 }
 
 export const area = ({ width, height }: Size): number => width * height;
-export const longer = ({ width, height }: Size): number => Math.max(width, height);
-export const shorter = ({ width, height }: Size): number => Math.min(width, height);
+export const longerSide = ({ width, height }: Size): number => Math.max(width, height);
+export const shorterSide = ({ width, height }: Size): number => Math.min(width, height);
 export const square = (side: number): Size => ({ width: side, height: side });
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
-export const largest = (values: number[]): number => values.reduce((most, value) => Math.max(most, value), 0);
+export const largest = (values: number[]): number => values.reduce((max, value) => Math.max(max, value), 0);
 
 /** Applies `change` to both sides. */
-export function eachSide({ width, height }: Size, change: (side: number) => number): Size {
+export function mapSides({ width, height }: Size, change: (side: number) => number): Size {
   return { width: change(width), height: change(height) };
 }
 

@@ -1,6 +1,6 @@
-// Where the results of transformers.js 4 differ from Python's.
-import type { Reading } from '../configs/reading.js';
-import { interpolate } from '../frames/maps.js';
+// Converts our results to what transformers.js 4.3.2 expects, where that differs from Python.
+import type { ResolvedConfig } from '../configs/resolve.js';
+import { interpolate } from '../outputs/maps.js';
 import type { DType, TensorResult } from '../runtime/tensor.js';
 import type { Pixels } from '../sources/types.js';
 import type { ProcessorResult } from './processor.js';
@@ -10,14 +10,14 @@ export interface RawImage extends Pixels {
 }
 
 /** A tensor of transformers.js. An index picks, a pair is a range, and null keeps a whole axis. */
-export interface TheirTensor {
+export interface JsTensor {
   dims: number[];
-  slice(...axes: (number | [number, number] | null)[]): TheirTensor;
-  squeeze(axis: number): TheirTensor;
+  slice(...axes: (number | [number, number] | null)[]): JsTensor;
+  squeeze(axis: number): JsTensor;
 }
 
-/** An image processor of transformers.js. Only SAM's has the two methods. */
-export interface Theirs {
+/** An image processor of transformers.js. Only SAM's has the two optional methods. */
+export interface JsProcessor {
   (): unknown;
   _call: (...parameters: never[]) => unknown;
   config: Record<string, unknown>;
@@ -26,27 +26,27 @@ export interface Theirs {
 }
 
 /** What the processor's own `_call` returns. A size is a height and a width. */
-export interface TheirResult extends Record<string, unknown> {
-  pixel_values: TheirTensor;
+export interface JsResult extends Record<string, unknown> {
+  pixel_values: JsTensor;
   original_sizes: number[][];
   reshaped_input_sizes: number[][];
 }
 
 type Tensor = TensorResult<DType>;
 
-/** Classes whose models there take other tensors than Python's. */
+/** Classes whose models take other inputs in transformers.js than in Python. */
 const UNLIKE_PYTHON: Record<string, string> = {
   LlavaOnevisionImageProcessor: 'its model there takes one picture, and no tiles',
   VitPoseImageProcessor: 'it takes no boxes there',
 };
 
-export function checkIsUsable({ name, family, settings, refuseClass }: Reading): void {
+export function checkIsUsable({ name, family, settings, refuseClass }: ResolvedConfig): void {
   const reason = "transformers.js cannot use Python's tensors";
   if (Object.hasOwn(UNLIKE_PYTHON, name)) throw refuseClass(`${reason}: ${UNLIKE_PYTHON[name]}`);
   if (family === 'panAndScan') throw settings.refuse('do_pan_and_scan', `${reason}: it has no tokens for the crops`);
 }
 
-/** The tensors that it wants as lists. */
+/** The outputs that transformers.js expects as arrays rather than tensors. */
 const LISTS = ['original_sizes', 'reshaped_input_sizes', 'num_soft_tokens_per_image'];
 const LFM2_LISTS = ['image_rows', 'image_cols', 'image_sizes'];
 
@@ -57,11 +57,11 @@ function toList({ data, dims }: Tensor): number[] | number[][] {
     : Array.from({ length: dims[0] }, (_, row) => numbers.slice(row * dims[1], (row + 1) * dims[1]));
 }
 
-/** A tensor as the models that were exported for it take it. */
+/** Converts a tensor to the dtype and shape that the ONNX exports for transformers.js take. */
 function asExported(name: string, key: string, tensor: Tensor): Tensor {
   if (tensor.type !== 'uint8') return exportedMask(name, key, tensor);
   const [height, width] = tensor.dims.slice(-2);
-  // A resize to the same size only converts.
+  // A resize to the same size only converts uint8 to float32.
   return interpolate(tensor, { width, height });
 }
 
@@ -82,14 +82,14 @@ function exportedMask(name: string, key: string, mask: Tensor): Tensor {
   return { ...mask, type: 'bool', data };
 }
 
-/** What the processor's own `_call` would return, with Python's numbers. `given` is the options of that call. */
-export function inTheirTerms(
+/** What the processor's own `_call` would return, with Python's numbers. `options` are those of that call. */
+export function toJsResult(
   { inputs, mappings, lists }: ProcessorResult,
   name: string,
-  theirs: Theirs,
+  jsProcessor: JsProcessor,
   images: RawImage[],
-  given: Record<string, unknown>,
-): TheirResult {
+  options: Record<string, unknown>,
+): JsResult {
   const Image = images[0].constructor as new (data: Uint8Array, width: 1, height: 1, channels: 1) => RawImage;
   const TensorClass = new Image(new Uint8Array(1), 1, 1, 1).toTensor().constructor as new (
     type: string,
@@ -109,11 +109,12 @@ export function inTheirTerms(
     const { type, data, dims } = asExported(name, key, tensor);
     result[key] = isList ? toList(tensor) : new TensorClass(type, data, dims);
   }
-  if (theirs.reshape_input_points && theirs.add_input_labels) {
+  if (jsProcessor.reshape_input_points && jsProcessor.add_input_labels) {
     const sizes = [result.original_sizes, result.reshaped_input_sizes] as const;
-    if (given.input_points) result.input_points = theirs.reshape_input_points(given.input_points, ...sizes);
-    if (given.input_labels) result.input_labels = theirs.add_input_labels(given.input_labels, result.input_points);
-    if (given.input_boxes) result.input_boxes = theirs.reshape_input_points(given.input_boxes, ...sizes, true);
+    if (options.input_points) result.input_points = jsProcessor.reshape_input_points(options.input_points, ...sizes);
+    if (options.input_labels)
+      result.input_labels = jsProcessor.add_input_labels(options.input_labels, result.input_points);
+    if (options.input_boxes) result.input_boxes = jsProcessor.reshape_input_points(options.input_boxes, ...sizes, true);
   }
-  return result as TheirResult;
+  return result as JsResult;
 }

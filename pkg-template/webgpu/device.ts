@@ -2,12 +2,12 @@
 import { TensorprepError, causedBy } from '../runtime/error.js';
 import { sourceOf, type Shader } from './shaders.js';
 
-// Spelt out, because the `GPUBufferUsage` global is missing where a device comes from a native binding.
+// The values are written out, because the `GPUBufferUsage` global is missing when a device comes from a native binding.
 export const [MAP_READ, COPY_SRC, COPY_DST, STORAGE] = [0x1, 0x4, 0x8, 0x80];
 
-const known = new WeakMap<GPUDevice, Gpu>();
+const cache = new WeakMap<GPUDevice, Gpu>();
 
-/** The caller's device. */
+/** The caller's device, and its cache of compute pipelines. */
 export class Gpu {
   readonly device: GPUDevice;
   #lost?: GPUDeviceLostInfo;
@@ -15,8 +15,8 @@ export class Gpu {
   readonly #pipelines = new Map<Shader, GPUComputePipeline>();
 
   static of(device: GPUDevice): Gpu {
-    if (!known.has(device)) known.set(device, new Gpu(device));
-    return known.get(device)!;
+    if (!cache.has(device)) cache.set(device, new Gpu(device));
+    return cache.get(device)!;
   }
 
   private constructor(device: GPUDevice) {
@@ -24,13 +24,13 @@ export class Gpu {
     void device.lost.then((info) => (this.#lost = info));
   }
 
-  /** The shaders know nothing of a spec, so each is compiled once. */
+  /** The shaders do not depend on the spec, so each is compiled once for a device. */
   async compile(shaders: Shader[]): Promise<void> {
     const compile = async (shader: Shader) => {
       const compute = { module: this.device.createShaderModule({ code: sourceOf(shader) }), entryPoint: 'main' };
       this.#pipelines.set(shader, await this.device.createComputePipelineAsync({ layout: 'auto', compute }));
     };
-    await this.checked(() => {
+    await this.withErrorScopes(() => {
       for (const shader of shaders) if (!this.#compiling.has(shader)) this.#compiling.set(shader, compile(shader));
       return Promise.all(shaders.map((shader) => this.#compiling.get(shader)));
     });
@@ -40,13 +40,13 @@ export class Gpu {
     return this.#pipelines.has(shader);
   }
 
-  /** One that has been compiled. */
+  /** The pipeline of a shader that `compile` has finished. */
   pipeline(shader: Shader): GPUComputePipeline {
     return this.#pipelines.get(shader)!;
   }
 
-  /** Runs `action`, and fails if the device refused anything that it did before its first await. */
-  async checked<T>(action: () => T | Promise<T>): Promise<T> {
+  /** Runs `action` in error scopes, and rejects if any GPU call that it made before its first await was invalid. */
+  async withErrorScopes<T>(action: () => T | Promise<T>): Promise<T> {
     this.#checkAlive();
     const scopes = ['validation', 'internal', 'out-of-memory'] as const;
     for (const scope of scopes) this.device.pushErrorScope(scope);

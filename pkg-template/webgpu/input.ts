@@ -1,37 +1,40 @@
-// Which way a source takes to the GPU: as its own bytes, or as a texture that the browser fills.
+// Chooses how a source reaches the GPU: as bytes in a storage buffer, or as a texture that the browser fills.
 import type { CopyPlan } from '../generated/frames.js';
 import { TensorprepError } from '../runtime/error.js';
-import type { Description, Held, Staging } from '../sources/picture.js';
+import type { Description, PictureSource, Staging } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 import type { Gpu } from './device.js';
-import { routeOf, textureSize, type Job } from './dispatcher.js';
+import { inputKindOf, textureSize, type Job } from './dispatcher.js';
 import { keepsStraightAlpha } from './straight-alpha.js';
 
 export interface GpuInput {
-  /** What errors call it. */
+  /** Its name in error messages. */
   name: string;
   description: Description;
-  /** Gives what the dispatcher brings in, once the plan has said which bytes it needs. */
+  /** Returns what the dispatcher uploads or imports. `copy` says which bytes the plan needs. */
   read(copy: CopyPlan): Promise<Job['image']>;
 }
 
-/** A bitmap is a texture where that keeps its colours, and with `zeroCopy` so is a frame. All else is read as on the CPU. */
+/**
+ * A bitmap becomes a texture if that keeps its exact colours, and a video frame does with `zeroCopy`. Everything else
+ * is read as bytes, as on the CPU.
+ */
 export async function inputOf(
   gpu: Gpu,
-  held: Held,
+  pictureSource: PictureSource,
   yuv: YuvOptions,
   zeroCopy: boolean,
   staging: Staging,
 ): Promise<GpuInput> {
-  const { name } = held;
-  const image = await held.image?.();
+  const { name } = pictureSource;
+  const image = await pictureSource.image?.();
   if (image && !('description' in image)) {
-    const isFrame = routeOf(image) === 'video';
+    const isFrame = inputKindOf(image) === 'video';
     if (isFrame && zeroCopy) refuseOverrides(name, yuv);
     if (isFrame ? zeroCopy : await keepsStraightAlpha(gpu))
       return { name, description: textureSize(image), read: async () => image };
   }
-  const picture = await held.picture(yuv);
+  const picture = await pictureSource.picture(yuv);
   const read = async (copy: CopyPlan) => {
     const bytes = await staging.read(picture, copy);
     if (bytes.length >= copy.bytes) return bytes.subarray(0, copy.bytes);

@@ -1,24 +1,24 @@
 import { withBatch, type Batch } from '../frames/batch.js';
-import { copyMapping, type Mapping } from '../frames/mapping.js';
-import { Planner, same, type Framing } from '../frames/planner.js';
+import { copyMapping, type Mapping } from '../outputs/mapping.js';
+import { Planner, deepEqual, type PlanOptions } from '../frames/planner.js';
 import type { Region, RegionOptions } from '../frames/regions.js';
 import type { OutputType, Spec } from '../frames/spec.js';
 import type { GpuProgram } from '../generated/frames.js';
 import { checkFlag, checkOptions } from '../runtime/arguments.js';
-import { callFrames } from '../runtime/core.js';
+import { framesWasm } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { copyRect, type Rect } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import { allocate, byteCount, bytesOf, type TensorResult } from '../runtime/tensor.js';
 import { checkPictureOptions, withCapture } from '../sources/capture.js';
 import type { Clip } from '../sources/clip.js';
-import type { Held } from '../sources/picture.js';
+import type { PictureSource } from '../sources/picture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
-import { holds } from './contents.js';
+import { wasLastWrittenBy } from './last-writer.js';
 import { COPY_DST, COPY_SRC, Gpu, MAP_READ, STORAGE } from './device.js';
 import { Dispatcher, roundUp, type Job } from './dispatcher.js';
 import { inputOf, type GpuInput } from './input.js';
-import { Outputs, type Target } from './outputs.js';
+import { OutputPool, type Target } from './output-pool.js';
 
 /** A WebGPU class's type if the program has WebGPU's types, else `Otherwise`. `dom` lacks them before TypeScript 6. */
 type WebGpu<Name extends string, Otherwise> =
@@ -89,8 +89,8 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   readonly #gpu: Gpu;
   readonly #dispatcher: Dispatcher;
   readonly #zeroCopy: boolean;
-  readonly #outputs = new Outputs();
-  #planned?: { key: unknown; program: GpuProgram };
+  readonly #outputs = new OutputPool();
+  #cachedProgram?: { key: unknown; program: GpuProgram };
 
   /**
    * Makes a preprocessor. Call it after `init()`, with the device that the model runs on, which it never destroys.
@@ -147,9 +147,9 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   async run(source: Source, options?: GpuOptions & { roi?: Rect }): Promise<GpuResult<T>> {
     this.checkLive();
     const { out, roi, ...yuv } = checkPictureOptions(options, ['out', 'roi']);
-    const framing = { roi: copyRect(roi) };
+    const planOptions = { roi: copyRect(roi) };
     return this.#withInput(source, yuv, out, async (input, target) => {
-      const program = this.#plan(input, framing);
+      const program = this.#plan(input, planOptions);
       const items = { id: Symbol('run'), first: 0, count: 1, program: () => program, target };
       return { ...(await this.#fill(input, program, items)), mapping: copyMapping(program.mapping) };
     });
@@ -168,7 +168,7 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   async runBatch(sources: readonly Source[] | Clip, options?: GpuOptions): Promise<GpuBatch<T>> {
     this.checkLive();
     const { out, ...yuv } = checkPictureOptions(options, ['out']);
-    return this.#outputs.lend(out, (target) =>
+    return this.#outputs.withTarget(out, (target) =>
       withBatch(this.#planner, sources, yuv, (batch) => this.#batch(batch, target, yuv)),
     );
   }
@@ -192,8 +192,8 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     const { out, border, value, ...yuv } = checkPictureOptions(options, ['border', 'value', 'out']);
     return this.#planner.withRegions(regions, { border, value }, (job) =>
       this.#withInput(source, yuv, out, async (input, target) => {
-        const { mappings, ...planned } = callFrames(() => job.plan(input.name, input.description));
-        const program = (index: number) => callFrames(() => job.gpuProgram(index));
+        const { mappings, ...planned } = framesWasm.call(() => job.plan(input.name, input.description));
+        const program = (index: number) => framesWasm.call(() => job.gpuProgram(index));
         const hasWarps = mappings.some(({ transform }) => transform);
         const items = { id: Symbol('run'), first: 0, count: mappings.length, program, hasWarps, target };
         return { ...(await this.#fill(input, planned, items)), mappings };
@@ -221,20 +221,22 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     });
   }
 
-  /** Captures `source` now, and hands it to `task` in turn, with the place for its tensor. */
+  /** Captures `source` now, and queues `task` with it and with the target for its tensor. */
   #withInput<R>(
     source: Source,
     yuv: YuvOptions,
     out: GPUBuffer | undefined,
     task: (input: GpuInput, target: Target) => Promise<R>,
   ): Promise<R> {
-    return this.#outputs.lend(out, (target) =>
-      withCapture(source, (held) => this.#planner.queue.add(async () => task(await this.#inputOf(held, yuv), target))),
+    return this.#outputs.withTarget(out, (target) =>
+      withCapture(source, (pictureSource) =>
+        this.#planner.queue.add(async () => task(await this.#inputOf(pictureSource, yuv), target)),
+      ),
     );
   }
 
-  #inputOf(held: Held, yuv: YuvOptions): Promise<GpuInput> {
-    return inputOf(this.#gpu, held, yuv, this.#zeroCopy, this.#planner.staging);
+  #inputOf(pictureSource: PictureSource, yuv: YuvOptions): Promise<GpuInput> {
+    return inputOf(this.#gpu, pictureSource, yuv, this.#zeroCopy, this.#planner.staging);
   }
 
   async #batch(batch: Batch, target: Target, yuv: YuvOptions): Promise<Omit<GpuResult<T>, 'mapping'>> {
@@ -242,7 +244,7 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     let result: Omit<GpuResult<T>, 'mapping'> | undefined;
     await batch.frames.forEach(async (frame, position) => {
       const input = await this.#inputOf(frame, yuv);
-      const program = this.#plan(input, batch.framing);
+      const program = this.#plan(input, batch.planOptions);
       const dims = batch.add(input.name, position, program);
       const into = result ? { out: result.buffer } : target;
       const items = { id, first: position, count: 1, program: () => program, target: into };
@@ -264,14 +266,16 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     return { buffer, type, dims: [...dims], read: () => this.#read(buffer, dims, items.id) };
   }
 
-  #plan({ name, description }: GpuInput, framing: Framing): GpuProgram {
-    const key = [description, framing];
-    if (!this.#planned || !same(this.#planned.key, key)) {
+  #plan({ name, description }: GpuInput, planOptions: PlanOptions): GpuProgram {
+    const key = [description, planOptions];
+    if (!this.#cachedProgram || !deepEqual(this.#cachedProgram.key, key)) {
       const spec: unknown = JSON.parse(this.#planner.spec);
-      const program = callFrames((core) => core.gpuProgram(spec, name, description, framing.roi, framing.batch));
-      this.#planned = { key, program };
+      const program = framesWasm.call((core) =>
+        core.gpuProgram(spec, name, description, planOptions.roi, planOptions.batch),
+      );
+      this.#cachedProgram = { key, program };
     }
-    return this.#planned.program;
+    return this.#cachedProgram.program;
   }
 
   async #read(buffer: GPUBuffer, dims: number[], run: symbol): Promise<TensorResult<T>> {
@@ -279,14 +283,14 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     const { device } = this.#gpu;
     // In the queue, so that it takes effect in call order, like a run.
     return this.#planner.queue.add(async () => {
-      if (!holds(buffer, run)) {
+      if (!wasLastWrittenBy(buffer, run)) {
         throw new TensorprepError('invalid-argument', 'read() came after a later run into the same buffer');
       }
       const tensor = allocate(this.#planner.type, dims);
       const size = roundUp(tensor.data.byteLength, 4);
       let staging: GPUBuffer | undefined;
       try {
-        await this.#gpu.checked(() => {
+        await this.#gpu.withErrorScopes(() => {
           staging = device.createBuffer({ size, usage: MAP_READ | COPY_DST });
           const encoder = device.createCommandEncoder();
           encoder.copyBufferToBuffer(buffer, 0, staging, 0, size);

@@ -1,19 +1,20 @@
-// The two passes, and the warp. They apply the tables of `src/frames/gpu`, and work out no geometry themselves.
-import { callFrames } from '../runtime/core.js';
+// WGSL for the two passes of a separable resize, and for the warp. The shaders apply the weight tables that
+// `src/frames/gpu` computes, and do no geometry themselves.
+import { framesWasm } from '../runtime/core.js';
 
-/** It follows Rust's declarations of `Program`, its parts, and the kinds of arithmetic. */
+/** Appended to the declarations that Rust generates: the struct `Program`, its parts, and constants such as `FIXED_POINT`. */
 const COMMON = /* wgsl */ `
 @group(0) @binding(0) var<storage> program: Program;
-// Under BYTES a word holds a pixel's three levels. Otherwise each has a word.
-@group(0) @binding(1) var<storage, read_write> between: array<u32>;
+// The first pass's output. With FIXED_POINT arithmetic, one word packs a pixel's three channels. Otherwise each has a word.
+@group(0) @binding(1) var<storage, read_write> intermediate: array<u32>;
 
 fn window_at(table: i32, output: i32) -> Window {
   let at = table + WINDOW_WORDS * output;
   return Window(program.tables[at], program.tables[at + 1], program.tables[at + 2]);
 }
 
-// A result that is rounded before it is used, as on the CPU. The compiler cannot know that zero is 0, so it can neither
-// fuse nor reorder the operations on either side.
+// An optimisation barrier that forces rounding to f32, as on the CPU. The compiler cannot know that program.zero is 0,
+// so it can neither fuse (FMA) nor reorder the operations on either side.
 fn rounded(value: vec3f) -> vec3f {
   return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3(program.zero));
 }
@@ -29,7 +30,7 @@ fn to_gray(rgb: vec3f) -> f32 {
   return select(sum, trunc(sum), program.gray_truncates != 0);
 }
 
-fn holds(rect: Area, at: vec2i) -> bool {
+fn contains(rect: Area, at: vec2i) -> bool {
   return all(at >= vec2(rect.x, rect.y)) && all(at < vec2(rect.x + rect.width, rect.y + rect.height));
 }
 
@@ -42,14 +43,14 @@ fn packed(sums: vec3i, shift: u32) -> u32 {
 }
 `;
 
-/** The colour of an upright pixel, which may lie outside the picture. It follows a `fetch` of those inside. */
+/** Reads a pixel in upright coordinates, with border handling, alpha compositing and greyscale. It needs a `fetch`. */
 const PIXEL = /* wgsl */ `
 fn nearest_in(rect: Area, at: vec2i) -> vec2i {
   return clamp(at, vec2(0), vec2(rect.width, rect.height) - 1);
 }
 
 fn pixel(at: vec2i) -> vec3i {
-  if program.border[0] >= 0 && !holds(program.picture, at) {
+  if program.border[0] >= 0 && !contains(program.picture, at) {
     return vec3(program.border[0], program.border[1], program.border[2]);
   }
   let rgba = fetch(nearest_in(program.picture, at));
@@ -63,7 +64,7 @@ fn pixel(at: vec2i) -> vec3i {
 }
 `;
 
-/** Takes the place of the first pass. It is `Warp::sample` of the Rust kernel, in its order of operations. */
+/** Replaces the first pass for a warp. It is `Warp::sample` of the Rust kernel, in the same order of operations. */
 const WARP = /* wgsl */ `
 fn blend(first: vec3f, second: vec3f, fraction: f32) -> vec3f {
   return rounded(rounded(first * rounded(vec3(1 - fraction))) + rounded(second * fraction));
@@ -105,11 +106,11 @@ fn warped(output: i32) -> vec3i {
 fn main(@builtin(global_invocation_id) id: vec3u) {
   if i32(id.x) >= program.outputs || i32(id.y) >= program.lines { return; }
   let index = i32(id.y) * program.outputs + i32(id.x);
-  between[index] = packed(warped(index), 0);
+  intermediate[index] = packed(warped(index), 0);
 }
 `;
 
-const FIRST = /* wgsl */ `
+const FIRST_PASS = /* wgsl */ `
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   let output = i32(id.x);
@@ -130,12 +131,12 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
       sums += rgb * weight;
     }
   }
-  if program.arithmetic == BYTES {
-    between[index] = packed(sums, program.first_shift);
+  if program.arithmetic == FIXED_POINT {
+    intermediate[index] = packed(sums, program.first_shift);
     return;
   }
   let words = select(bitcast<vec3u>(sums), bitcast<vec3u>(floats), program.arithmetic >= ROUNDED_FLOAT);
-  for (var plane = 0; plane < 3; plane++) { between[3 * index + plane] = words[plane]; }
+  for (var plane = 0; plane < 3; plane++) { intermediate[3 * index + plane] = words[plane]; }
 }
 `;
 
@@ -153,7 +154,7 @@ fn component(index: i32, at: vec2i) -> i32 {
   return to_level(byte_at(offset) | (byte_at(offset + 1) << 8), program.yuv_bits - 8);
 }
 
-// Where an upright pixel lies among those that were uploaded.
+// Converts upright coordinates to those of the uploaded pixels, undoing rotation and flip.
 fn stored(upright: vec2i) -> vec2i {
   let reversed = vec2(program.picture.width, program.picture.height) - 1 - upright;
   let at = select(upright, reversed, vec2(program.reverse_x, program.reverse_y) != vec2(0));
@@ -184,10 +185,10 @@ fn fetch(at: vec2i) -> vec4i {
 }
 `;
 
-const SECOND = /* wgsl */ `
+const SECOND_PASS = /* wgsl */ `
 @group(0) @binding(2) var<storage, read_write> tensor: array<u32>;
 
-// pack2x16float promises neither a rounding nor what overflow gives. This is to_float16 of the Rust kernel.
+// pack2x16float specifies neither its rounding nor its result on overflow. This is to_float16 of the Rust kernel.
 fn to_float16(value: f32) -> u32 {
   let magnitude = bitcast<u32>(abs(value));
   var half = 0x7c00u;
@@ -199,9 +200,9 @@ fn to_float16(value: f32) -> u32 {
   return half | ((bitcast<u32>(value) >> 16) & 0x8000);
 }
 
-// A plane's level, which is whole except under FLOAT.
+// The second pass for one channel of one pixel. The result is an integer from 0 to 255, except with FLOAT arithmetic.
 fn resample(at: vec2i, plane: i32) -> f32 {
-  // The first pass's output, then this one's.
+  // x is the position along the first pass's axis, and y along this pass's.
   let place = select(at, at.yx, program.vertical_first != 0);
   let window = window_at(program.second_table, place.y);
   var sum = 0;
@@ -210,18 +211,18 @@ fn resample(at: vec2i, plane: i32) -> f32 {
     let index = (window.start + tap - program.first_line) * program.outputs + place.x;
     let weight = program.tables[window.weights + tap];
     switch program.arithmetic {
-      case BYTES: { sum += i32(extractBits(between[index], 8 * u32(plane), 8)) * weight; }
-      case LINEAR: { sum += ((i32(between[3 * index + plane]) >> 4) * weight) >> 16; }
-      case EXACT, MEAN: { sum += i32(between[3 * index + plane]) * weight; }
-      default: { float = add_product(float, bitcast<f32>(between[3 * index + plane]), weight); }
+      case FIXED_POINT: { sum += i32(extractBits(intermediate[index], 8 * u32(plane), 8)) * weight; }
+      case OPENCV_LINEAR: { sum += ((i32(intermediate[3 * index + plane]) >> 4) * weight) >> 16; }
+      case WIDE_FIXED_POINT, BOX_MEAN: { sum += i32(intermediate[3 * index + plane]) * weight; }
+      default: { float = add_product(float, bitcast<f32>(intermediate[3 * index + plane]), weight); }
     }
   }
   var level = 0;
   switch program.arithmetic {
-    case BYTES: { level = to_level(sum, program.second_shift); }
-    case LINEAR: { level = to_level(sum, 2); }
-    case EXACT: { level = to_level(sum, 22); }
-    case MEAN: { level = i32(round(f32(sum) * program.scale)); }
+    case FIXED_POINT: { level = to_level(sum, program.second_shift); }
+    case OPENCV_LINEAR: { level = to_level(sum, 2); }
+    case WIDE_FIXED_POINT: { level = to_level(sum, 22); }
+    case BOX_MEAN: { level = i32(round(f32(sum) * program.scale)); }
     case FLOAT: { return float; }
     default: { level = i32(round(float)); }
   }
@@ -247,11 +248,12 @@ fn element(index: u32) -> u32 {
   let channel = select(index / area, index % count, program.interleaved != 0);
   let position = select(index % area, index / count, program.interleaved != 0);
   let at = vec2i(vec2(position % program.width, position / program.width));
-  if holds(program.content, at) { return content(at - vec2(program.content.x, program.content.y), channel); }
-  return select(program.channels[channel].pad, program.channels[channel].fill, holds(program.frame, at));
+  if contains(program.content, at) { return content(at - vec2(program.content.x, program.content.y), channel); }
+  return select(program.channels[channel].pad, program.channels[channel].fill, contains(program.frame, at));
 }
 
-// One thread for each word, since narrow elements share one. So may two pictures of a batch, and each keeps the other's.
+// One invocation for each 32-bit word, since uint8 and float16 elements share words. Two batch items may share one too,
+// so the other item's bits are preserved.
 @compute @workgroup_size(64)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) groups: vec3u) {
   let count = program.width * program.height * program.channel_count;
@@ -276,18 +278,18 @@ const FETCHES = {
   video: texture('texture_external', ''),
 };
 
-/** The ways that a picture comes in. */
-export type Route = keyof typeof FETCHES;
-/** The first pass or the warp for a route, or the second pass. */
-export type Shader = Route | `${Route} warp` | 'second';
+/** How a picture is bound: as uploaded bytes, as a texture, or as an external video texture. */
+export type InputKind = keyof typeof FETCHES;
+/** The first pass or the warp for one kind of input, or the second pass. */
+export type Shader = InputKind | `${InputKind} warp` | 'second';
 
 /** The WGSL source of a pass. */
 export function sourceOf(shader: Shader): string {
-  const common = callFrames((core) => core.gpuDeclarations()) + COMMON;
-  if (shader === 'second') return common + SECOND;
-  const [route, warps] = shader.split(' ');
-  return common + FETCHES[route as Route] + PIXEL + (warps ? WARP : FIRST);
+  const common = framesWasm.call((core) => core.gpuDeclarations()) + COMMON;
+  if (shader === 'second') return common + SECOND_PASS;
+  const [inputKind, warps] = shader.split(' ');
+  return common + FETCHES[inputKind as InputKind] + PIXEL + (warps ? WARP : FIRST_PASS);
 }
 
 /** The side of a workgroup in the first pass, and the length of one in the second. */
-export const [FIRST_GROUP, SECOND_GROUP] = [8, 64];
+export const [FIRST_WORKGROUP_SIZE, SECOND_WORKGROUP_SIZE] = [8, 64];

@@ -1,4 +1,5 @@
-//! How many steps a sound gives, whole or so far.
+//! The output length of a sound, complete or streamed so far. A *step* is one position on the result's time axis: a
+//! spectrogram frame, or a sample if there is no spectrogram.
 
 use std::ops::Range;
 
@@ -6,15 +7,15 @@ use super::plan::AudioPlan;
 use super::signal::Sound;
 use super::spec::AudioLayout;
 use super::spectrum::Framing;
-use crate::error::{Result, fail};
-use crate::limits;
-use crate::memory::check_working_memory;
-use crate::tensor::{DType, element_count};
+use crate::base::error::{Result, fail};
+use crate::base::limits;
+use crate::base::memory::check_working_memory;
+use crate::base::tensor::{DType, element_count};
 
-/// A stretch of a result, which has been planned and can be written.
+/// A range of a result's time steps, which has been planned and can be written.
 #[derive(Clone, Debug)]
 pub struct Piece {
-    /// Before they are stacked.
+    /// The range of steps, counted before stacking.
     pub(super) steps: Range<u64>,
     pub(super) extent: Extent,
     dims: Vec<usize>,
@@ -46,7 +47,7 @@ pub(super) struct Extent {
     pub heard: u64,
     /// The same with the zeros that `length` adds.
     pub samples: u64,
-    /// Steps that come of those samples.
+    /// Steps that are computed from those samples.
     pub measured: u64,
     /// Those of them that hold sound.
     pub valid: u64,
@@ -67,9 +68,9 @@ impl AudioPlan {
         let heard = resampled.min(samples);
         let (measured, valid) = match self.framing() {
             None => (samples, heard),
-            Some(Framing { shortest, .. }) if samples < *shortest => fail!(
+            Some(Framing { min_samples, .. }) if samples < *min_samples => fail!(
                 InvalidArgument,
-                "the sound is too short: it has {samples} samples at `spec.sample_rate`, and the frames need {shortest}"
+                "the sound is too short: it has {samples} samples at `spec.sample_rate`, and the frames need {min_samples}"
             ),
             Some(framing) if heard < samples => {
                 (framing.count(samples), framing.valid_count(heard).min(framing.count(samples)))
@@ -79,29 +80,30 @@ impl AudioPlan {
         Ok(Extent { heard, samples, measured, valid, steps: self.whole_stacks(self.padded(measured)) })
     }
 
-    /// The extent of what no sample after the first `received` can change.
+    /// The extent that is final after `received` samples of a stream: no later sample can change it.
     pub(super) fn settled_extent(&self, received: u64) -> Result<Extent> {
         let samples = self.resampler.as_ref().map_or(received, |resampler| resampler.settled_len(received));
         if self.length.is_some_and(|length| samples >= length) {
             return self.final_extent(received);
         }
         let measured = self.framing().map_or(samples, |framing| framing.settled_count(samples));
-        let is_cut = self.finish.pad.length.is_some_and(|length| measured >= length as u64);
-        let steps = self.whole_stacks(if is_cut { self.padded(measured) } else { measured });
+        let is_truncated = self.finish.pad.length.is_some_and(|length| measured >= length as u64);
+        let steps = self.whole_stacks(if is_truncated { self.padded(measured) } else { measured });
         Ok(Extent { heard: samples, samples, measured, valid: measured, steps })
     }
 
-    /// How many steps `pad` makes of these.
+    /// The number of steps after `pad` has padded or truncated them.
     fn padded(&self, steps: u64) -> u64 {
         let pad = &self.finish.pad;
         pad.length.map_or(steps, |length| length as u64).next_multiple_of(pad.multiple as u64)
     }
 
-    /// How many of the first `steps` the cut of `pad` leaves.
-    pub(super) fn uncut(&self, steps: u64) -> u64 {
+    /// How many of the first `steps` survive truncation to `pad.length`.
+    pub(super) fn kept(&self, steps: u64) -> u64 {
         self.finish.pad.length.map_or(steps, |length| steps.min(length as u64))
     }
 
+    /// Rounds down to a multiple of `stack`.
     fn whole_stacks(&self, steps: u64) -> u64 {
         steps - steps % self.stack as u64
     }
@@ -128,15 +130,15 @@ impl AudioPlan {
         if self.finish.needs_all_steps().is_some() {
             check_working_memory(measured.max(count) * (self.bands() * size_of::<f32>()) as u64)?;
         }
-        // As in SeamlessM4T's mask, stacked frames count if the second of them does.
+        // As in SeamlessM4T's attention mask, a stack of frames is valid if its second frame is.
         let valid =
-            self.uncut(extent.valid).saturating_sub(first + u64::from(self.stack > 1 && self.framing().is_some()));
+            self.kept(extent.valid).saturating_sub(first + u64::from(self.stack > 1 && self.framing().is_some()));
         let valid_length = valid.div_ceil(self.stack as u64).min(steps as u64) as usize;
         Ok(Piece { steps: first..extent.steps, extent, dims, valid_length })
     }
 
-    /// Steps that are cut are still measured, if they count towards statistics.
+    /// Truncated steps must still be computed if they count towards statistics.
     pub(super) fn steps_to_measure(&self, extent: Extent) -> u64 {
-        if self.finish.needs_all_steps().is_some() { extent.measured } else { self.uncut(extent.measured) }
+        if self.finish.needs_all_steps().is_some() { extent.measured } else { self.kept(extent.measured) }
     }
 }

@@ -1,30 +1,30 @@
-//! The stages that work on finished steps: logarithms, scaling and padding.
+//! Post-processing of the computed steps: logarithms, normalisation and padding.
 
 use super::spec::{AudioSpec, BandNormalize, Decibels, Log, PadSteps, Reference, Standardize};
-use crate::checks::{Rule, check_count};
-use crate::error::{Result, fail};
-use crate::limits;
+use crate::base::checks::{Rule, check_count};
+use crate::base::error::{Result, fail};
+use crate::base::limits;
 
 /// How many steps of a batch, from its first, are of each kind.
 #[derive(Clone, Copy)]
 pub struct StepCounts {
-    /// They come from the signal.
+    /// Steps that are computed from the signal.
     pub measured: usize,
-    /// They hold sound.
+    /// Those of them that hold sound, rather than the zeros that pad it.
     pub valid: usize,
-    /// They are measured and kept. Padding replaces the rest, which only count towards statistics.
-    pub uncut: usize,
+    /// Computed steps that survive truncation. Padding replaces the rest, which only count towards statistics.
+    pub kept: usize,
 }
 
 pub struct Finish {
     bands: usize,
     subtracts_mean: bool,
-    /// With its multiplier.
+    /// The settings, and the resolved multiplier of the logarithm.
     decibels: Option<(Decibels, f32)>,
     log: Option<Log>,
     standardize: Option<Standardize>,
     pub pad: PadSteps,
-    /// A mean and a deviation for each band, or none.
+    /// The mean and the standard deviation of each band. It is empty without `normalize`.
     constants: Vec<[f32; 2]>,
 }
 
@@ -44,7 +44,7 @@ impl Finish {
                 "`{name}` needs `mel`, or an `fbank` whose `use_log_fbank` and `use_energy` are false"
             );
         }
-        let usual_multiplier = if power == Some(1.0) { 20.0 } else { 10.0 };
+        let default_multiplier = if power == Some(1.0) { 20.0 } else { 10.0 };
         Rule::NOT_NEGATIVE.check(&"standardize.eps", spec.standardize.unwrap_or_default().eps)?;
         let pad = spec.pad.unwrap_or_default();
         check_count(&"pad.length", pad.length.unwrap_or(1), 1, limits::SAMPLES)?;
@@ -53,15 +53,17 @@ impl Finish {
         Ok(Self {
             bands,
             subtracts_mean: spec.fbank.is_some_and(|fbank| fbank.subtract_mean),
-            decibels: spec.decibels.map(|decibels| (decibels, decibels.multiplier.unwrap_or(usual_multiplier) as f32)),
+            decibels: spec
+                .decibels
+                .map(|decibels| (decibels, decibels.multiplier.unwrap_or(default_multiplier) as f32)),
             log: spec.log,
             standardize: spec.standardize,
             pad,
-            constants: spec.normalize.as_ref().map_or(Ok(Vec::new()), |normalize| normalize.for_each_of(bands))?,
+            constants: spec.normalize.as_ref().map_or(Ok(Vec::new()), |normalize| normalize.per_band(bands))?,
         })
     }
 
-    /// The setting, if any, by which a step depends on all the others.
+    /// The name of a setting that needs statistics over all steps, if there is one. Such a spec cannot be streamed.
     pub fn needs_all_steps(&self) -> Option<&'static str> {
         match self.decibels {
             Some((Decibels { top_db: Some(_), .. }, _)) => Some("decibels.top_db"),
@@ -71,8 +73,8 @@ impl Finish {
         }
     }
 
-    /// Finishes a batch of steps, each a row of bands.
-    pub fn apply(&self, rows: &mut [f32], StepCounts { measured, valid, uncut }: StepCounts) -> Result<()> {
+    /// Post-processes a batch of steps in place. Each step is a row of bands.
+    pub fn apply(&self, rows: &mut [f32], StepCounts { measured, valid, kept }: StepCounts) -> Result<()> {
         let steps = &mut rows[..measured * self.bands];
         if self.subtracts_mean {
             Standardize::CENTER.apply(steps, self.bands)?;
@@ -88,7 +90,7 @@ impl Finish {
             standardize.apply(sound, self.bands)?;
             silence.fill(0.0);
         }
-        rows[uncut * self.bands..].fill(self.pad.value as f32);
+        rows[kept * self.bands..].fill(self.pad.value as f32);
         for (value, [mean, deviation]) in rows.iter_mut().zip(self.constants.iter().cycle()) {
             *value = (*value - mean) / deviation;
         }
@@ -109,19 +111,19 @@ impl Decibels {
 
     fn apply(&self, values: &mut [f32], multiplier: f32) {
         let amin = self.amin as f32;
-        let level = |value: f32| multiplier * libm::log10f(if value < amin { amin } else { value });
+        let to_decibels = |value: f32| multiplier * libm::log10f(if value < amin { amin } else { value });
         let mut peak = f32::MIN;
         for value in &mut *values {
-            *value = level(*value);
+            *value = to_decibels(*value);
             peak = if *value > peak { *value } else { peak };
         }
-        let zero = match self.reference {
-            Reference::Value(value) => level(value as f32),
+        let reference_db = match self.reference {
+            Reference::Value(value) => to_decibels(value as f32),
             Reference::Max => peak,
         };
         let [low, high] = self.clamp.map_or([f32::NEG_INFINITY, f32::INFINITY], |range| range.map(|end| end as f32));
-        let low = self.top_db.map_or(low, |top_db| (peak - zero - top_db as f32).max(low).min(high));
-        values.iter_mut().for_each(|value| *value = (*value - zero).clamp(low, high));
+        let low = self.top_db.map_or(low, |top_db| (peak - reference_db - top_db as f32).max(low).min(high));
+        values.iter_mut().for_each(|value| *value = (*value - reference_db).clamp(low, high));
     }
 }
 
@@ -137,7 +139,7 @@ impl Log {
 }
 
 impl BandNormalize {
-    fn for_each_of(&self, bands: usize) -> Result<Vec<[f32; 2]>> {
+    fn per_band(&self, bands: usize) -> Result<Vec<[f32; 2]>> {
         self.mean.check("normalize.mean", bands, &Rule::FINITE)?;
         self.std.check("normalize.std", bands, &Rule::DIVISOR)?;
         Ok((0..bands).map(|band| [self.mean.get(band) as f32, self.std.get(band) as f32]).collect())

@@ -1,20 +1,20 @@
-//! Sound that comes a piece at a time.
+//! Streaming: sound that arrives in chunks.
 
 use bytemuck::cast_slice_mut;
 
 use super::extent::Piece;
 use super::plan::AudioPlan;
-use super::signal::{History, Recording, Sound};
-use crate::buffer::{InputOutput, Output, check_holds};
-use crate::error::{Result, fail};
-use crate::memory::{Scratch, check_working_memory};
+use super::signal::{Recording, RingLayout, Sound};
+use crate::base::buffer::{InputOutput, Output, check_byte_len};
+use crate::base::error::{Result, fail};
+use crate::base::memory::{Scratch, check_working_memory};
 
-/// A stream of a plan, after some number of samples.
+/// The position of a stream, for one plan.
 ///
-/// Its only other state is a ring of its latest samples, which the caller keeps.
+/// Its only other state is a ring buffer of its latest samples, which the caller owns.
 pub struct Live<'a> {
     plan: &'a AudioPlan,
-    history: History,
+    history: RingLayout,
     received: u64,
 }
 
@@ -25,19 +25,19 @@ impl<'a> Live<'a> {
         if let Some(setting) = plan.finish.needs_all_steps().or(wraps) {
             fail!(Unsupported, "`spec.{setting}` needs the whole sound, so it cannot be streamed; use `run`");
         }
-        // Positions must fit 63 bits even after the steepest resampling. At 48 kHz this is nearly three years.
+        // Positions must fit 63 bits even at the largest upsampling ratio. At 48 kHz this is nearly three years.
         if received > 1 << 42 {
             fail!(TooLarge, "the stream has had {received} samples, past the limit of {}", 1_u64 << 42);
         }
         // A step may wait for its last sample, for the rest of its stack, and for the frame that `drop_last` drops.
-        let frame = plan.framing().map_or(0, |framing| framing.shortest + framing.len as u64 + 1);
+        let frame = plan.framing().map_or(0, |framing| framing.min_samples + framing.len as u64 + 1);
         let waiting = frame + plan.hop() as u64 * (plan.stack as u64 + 1);
         let len = plan.resampler.as_ref().map_or(waiting, |resampler| resampler.history_len(waiting));
         check_working_memory(len * size_of::<f32>() as u64)?;
-        Ok(Self { plan, history: History { len: len as usize }, received })
+        Ok(Self { plan, history: RingLayout { len: len as usize }, received })
     }
 
-    /// The size of the ring.
+    /// The size of the ring buffer.
     pub fn ring_bytes(&self) -> usize {
         self.history.len * size_of::<f32>()
     }
@@ -53,7 +53,7 @@ impl<'a> Live<'a> {
         self.plan.piece(self.plan.settled_extent(self.received)?.steps, extent)
     }
 
-    /// Writes what [`Self::next`] planned, and gives the new `received`. After an error the ring is as it was.
+    /// Writes what [`Self::next`] planned, and returns the new `received`. An error leaves the ring buffer unchanged.
     pub fn advance(
         &self,
         sound: Option<Sound>,
@@ -61,8 +61,8 @@ impl<'a> Live<'a> {
         output: &mut dyn Output,
         scratch: &mut Scratch,
     ) -> Result<u64> {
-        check_holds("ring", ring, self.ring_bytes())?;
-        let new = sound.map_or(Ok(Sound::NONE), |sound| sound.picked(self.plan.channel))?;
+        check_byte_len("ring", ring, self.ring_bytes())?;
+        let new = sound.map_or(Ok(Sound::NONE), |sound| sound.select_channel(self.plan.channel))?;
         let recording = Recording { earlier: Some((self.history, ring)), received: self.received, sound: new };
         self.plan.write(recording, &self.next(sound)?, output, scratch)?;
 

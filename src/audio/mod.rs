@@ -1,7 +1,7 @@
 //! Sound to a model's input: resampling, mel spectrograms, Kaldi's filter banks and decibels.
 //!
-//! Each step of a result is worked out from its position in the sound, and no stage carries anything from one step to
-//! the next. So a stream only has to remember its latest samples, and its pieces equal the whole to the bit.
+//! Each time step of a result is computed from its position in the sound, and no stage carries state from one to the
+//! next. So a stream only has to buffer its latest samples, and its pieces equal the whole result bit for bit.
 
 mod extent;
 mod finish;

@@ -1,12 +1,12 @@
-//! A spec compiled for one sample rate. `extent.rs` says how much a sound gives, and `write.rs` works that out.
+//! A spec compiled for one sample rate. `extent.rs` computes the length of the result, and `write.rs` its values.
 
 use super::finish::Finish;
 use super::signal::Resampler;
 use super::spec::{AudioLayout, AudioSpec};
 use super::spectrum::{Analyser, Framing};
-use crate::checks::{Rule, check_count};
-use crate::error::{Result, fail};
-use crate::limits;
+use crate::base::checks::{Rule, check_count};
+use crate::base::error::{Result, fail};
+use crate::base::limits;
 
 /// An [`AudioSpec`] compiled for sound of one sample rate.
 pub struct AudioPlan {
@@ -24,7 +24,7 @@ pub struct AudioPlan {
 impl AudioPlan {
     /// Checks a spec, and makes its tables for sound that comes at `sample_rate`.
     pub fn new(spec: &AudioSpec, sample_rate: usize) -> Result<Self> {
-        let mut plan = Self::at_own_rate(spec).map_err(|error| error.within(&"spec"))?;
+        let mut plan = Self::without_resampler(spec).map_err(|error| error.within(&"spec"))?;
         check_count(&"sample_rate", sample_rate, 1, limits::SAMPLE_RATE)?;
         if sample_rate != spec.sample_rate {
             plan.resampler = Some(Resampler::new(sample_rate, spec.sample_rate)?);
@@ -32,11 +32,11 @@ impl AudioPlan {
         Ok(plan)
     }
 
-    fn at_own_rate(spec: &AudioSpec) -> Result<Self> {
+    fn without_resampler(spec: &AudioSpec) -> Result<Self> {
         check_count(&"sample_rate", spec.sample_rate, 1, limits::SAMPLE_RATE)?;
         check_count(&"length", spec.length.unwrap_or(1), 1, limits::SAMPLES)?;
         Rule::FINITE.check(&"gain", spec.gain)?;
-        let (analyser, usual_layout) = match (&spec.mel, &spec.fbank) {
+        let (analyser, default_layout) = match (&spec.mel, &spec.fbank) {
             (Some(_), Some(_)) => fail!(InvalidArgument, "`mel` and `fbank` cannot both be given"),
             (Some(mel), _) => {
                 (Some(mel.analyser(spec.sample_rate).map_err(|error| error.within(&"mel"))?), Some(AudioLayout::Nct))
@@ -47,12 +47,12 @@ impl AudioPlan {
             ),
             _ => (None, None),
         };
-        if let (Some(length), Some(Analyser { framing: Framing { shortest, .. }, .. })) = (spec.length, &analyser)
-            && (length as u64) < *shortest
+        if let (Some(length), Some(Analyser { framing: Framing { min_samples, .. }, .. })) = (spec.length, &analyser)
+            && (length as u64) < *min_samples
         {
-            fail!(InvalidArgument, "`length` is {length}, but the frames need at least {shortest} samples");
+            fail!(InvalidArgument, "`length` is {length}, but the frames need at least {min_samples} samples");
         }
-        let layout = spec.layout.or(usual_layout);
+        let layout = spec.layout.or(default_layout);
         check_count(&"stack", spec.stack, 1, limits::MELS)?;
         if spec.stack > 1 && layout != Some(AudioLayout::Ntc) {
             fail!(InvalidArgument, "`stack` needs the `layout` 'ntc'");
@@ -78,7 +78,7 @@ impl AudioPlan {
         self.analyser.as_ref().map_or(1, Analyser::bands)
     }
 
-    /// Samples from one step to the next.
+    /// The hop length: samples from one step to the next.
     pub(super) fn hop(&self) -> usize {
         self.framing().map_or(1, |framing| framing.hop)
     }

@@ -1,4 +1,4 @@
-//! Sound in arrays.
+//! The `ndarray` API for sound.
 
 use std::fmt;
 
@@ -8,12 +8,12 @@ use super::live::Live;
 use super::plan::AudioPlan;
 use super::signal::Sound;
 use super::spec::AudioSpec;
-use crate::array::{Element, in_row_major_order, written_array};
-use crate::checks::check_length;
-use crate::error::{Result, fail};
-use crate::limits;
-use crate::memory::{Scratch, zeroed};
-use crate::tensor::{Dims, TensorRef};
+use crate::base::array::{Element, array_filled_by, in_row_major_order};
+use crate::base::checks::check_length;
+use crate::base::error::{Result, fail};
+use crate::base::limits;
+use crate::base::memory::{Scratch, zeroed};
+use crate::base::tensor::{Dims, TensorRef};
 
 /// Turns sound into a model's input.
 ///
@@ -29,7 +29,7 @@ use crate::tensor::{Dims, TensorRef};
 /// ```
 pub struct AudioPreprocessor {
     spec: AudioSpec,
-    /// The plan for the latest sample rate.
+    /// The cached plan for the latest sample rate.
     planned: (usize, AudioPlan),
     scratch: Scratch,
 }
@@ -59,7 +59,7 @@ impl AudioPreprocessor {
         let (plan, scratch) = (&self.planned.1, &mut self.scratch);
         with_sound(samples, |sound| {
             let piece = plan.whole(sound)?;
-            let tensor = written_array(piece.dims(), |output| plan.run(sound, output, scratch))?;
+            let tensor = array_filled_by(piece.dims(), |output| plan.run(sound, output, scratch))?;
             Ok(Features { tensor, valid_length: piece.valid_length() })
         })
     }
@@ -72,7 +72,8 @@ impl AudioPreprocessor {
     }
 }
 
-/// Sound that comes a piece at a time. Its results, joined along time, equal [`AudioPreprocessor::run`] on the whole.
+/// Processes sound that arrives in chunks. Its results, concatenated along time, equal [`AudioPreprocessor::run`] on
+/// the whole sound.
 ///
 /// ```
 /// use tensorprep::ndarray::Array1;
@@ -108,7 +109,7 @@ impl AudioStream {
 
     fn advance(&mut self, sound: Option<Sound>) -> Result<ArrayD<f32>> {
         let live = Live::new(&self.plan, self.received)?;
-        written_array(live.next(sound)?.dims(), |output| {
+        array_filled_by(live.next(sound)?.dims(), |output| {
             self.received = live.advance(sound, &mut self.ring, output, &mut self.scratch)?;
             Ok(())
         })
@@ -127,7 +128,7 @@ impl fmt::Debug for AudioStream {
     }
 }
 
-/// Calls `work` with an array's rows as channels. Only an array in another order than C's is copied.
+/// Calls `work` with an array's rows as channels. The array is copied only if it is not C-contiguous.
 fn with_sound<T: Element, D: Dimension, R>(
     samples: &ArrayRef<T, D>,
     work: impl FnOnce(Sound) -> Result<R>,

@@ -1,13 +1,13 @@
-//! What to do to a sound.
+//! The settings of an audio pipeline.
 
 use super::spectrum::{FbankOptions, MelOptions, MelPadding, MelWindow};
-use crate::names::named_enum;
-use crate::normalize::PerChannel;
+use crate::base::names::named_enum;
+use crate::base::normalize::PerChannel;
 
 /// The stages that turn sound into a tensor. They run in the order of the fields.
 ///
-/// A *step* is one place on the result's axis of time: a frame of `mel` or `fbank`, or without either a sample. A *band*
-/// is one of the numbers in a step.
+/// A *step* is a time step of the result: a frame of `mel` or `fbank`, or without either a sample. A *band* is one
+/// feature of a step, such as a mel bin.
 ///
 /// ```
 /// use tensorprep::{AudioSpec, Decibels, MelOptions};
@@ -21,11 +21,11 @@ use crate::normalize::PerChannel;
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct AudioSpec {
-    /// Samples a second. Another rate is resampled as `torchaudio.functional.resample` does.
+    /// In Hz. Input at another rate is resampled as `torchaudio.functional.resample` does.
     pub sample_rate: usize,
     /// The number of samples to keep. A shorter sound is padded with zeros.
     pub length: Option<usize>,
-    /// Multiplies the samples. Kaldi's own tools work on 16-bit levels, which is 32,768.
+    /// Multiplies the samples. Kaldi's own tools work in the range of int16, which is a gain of 32,768.
     pub gain: f64,
     /// A mel spectrogram.
     pub mel: Option<MelOptions>,
@@ -37,11 +37,12 @@ pub struct AudioSpec {
     pub log: Option<Log>,
     /// Scales each band by its own statistics.
     pub standardize: Option<Standardize>,
-    /// Adds or cuts steps.
+    /// Pads or truncates the time axis.
     pub pad: Option<PadSteps>,
     /// Scales by constants, padding included.
     pub normalize: Option<BandNormalize>,
-    /// How many steps are joined end to end into one. Those left over are dropped. It needs [`AudioLayout::Ntc`].
+    /// Frame stacking: how many consecutive steps are concatenated into one. A remainder is dropped. It needs
+    /// [`AudioLayout::Ntc`].
     pub stack: usize,
     /// By default `mel` gives `[1, bands, steps]`, `fbank` gives `[1, steps, bands]`, and samples are `[1, steps]`.
     pub layout: Option<AudioLayout>,
@@ -119,7 +120,7 @@ pub struct Decibels {
     pub amin: f64,
     /// Replaces the 10 or the 20. torchaudio's `AmplitudeToDB()` takes 10 whatever it is given.
     pub multiplier: Option<f64>,
-    /// Nothing is left more than this below the largest result.
+    /// The dynamic range: results are clamped to at least the peak minus this.
     pub top_db: Option<f64>,
     /// The lowest and the highest result.
     pub clamp: Option<[f64; 2]>,
@@ -156,7 +157,7 @@ pub struct Log {
     pub offset: f64,
 }
 
-/// `(x - mean) / sqrt(variance + eps)` for each band, over the steps that hold sound. The other steps become 0.
+/// `(x - mean) / sqrt(variance + eps)` for each band, over the steps that are not padding. The other steps become 0.
 ///
 /// ```
 /// use tensorprep::{AudioSpec, Standardize};
@@ -169,9 +170,9 @@ pub struct Log {
 pub struct Standardize {
     /// Whether to subtract the mean. Default true.
     pub center: bool,
-    /// Whether to divide by the deviation. Default true.
+    /// Whether to divide by the standard deviation. Default true.
     pub scale: bool,
-    /// Whether the variance divides by one less than the number of steps. Default false.
+    /// Whether the variance has Bessel's correction, dividing by `n - 1`. Default false.
     pub unbiased: bool,
     /// Default 0.
     pub eps: f64,
@@ -183,7 +184,7 @@ impl Default for Standardize {
     }
 }
 
-/// Steps of one value that are added at the end.
+/// Constant padding at the end of the time axis.
 ///
 /// ```
 /// use tensorprep::PadSteps;

@@ -1,7 +1,7 @@
-//! Scaling each band by its own mean and deviation.
+//! Standardising each band by its own mean and standard deviation over time.
 
 use super::spec::Standardize;
-use crate::error::{Result, fail};
+use crate::base::error::{Result, fail};
 
 impl Standardize {
     /// Kaldi's `subtract_mean`.
@@ -23,7 +23,8 @@ impl Standardize {
         Ok(())
     }
 
-    /// Refuses where Python would divide by 0.
+    /// The standard deviation of a band. It refuses a division by zero: zero variance with no `eps`, or an unbiased
+    /// estimate from one step.
     fn deviation<'a>(
         &self,
         series: impl ExactSizeIterator<Item = &'a f32> + Clone,
@@ -44,9 +45,10 @@ impl Standardize {
     }
 }
 
-/// Adds `count` values that lie `stride` apart, in float32 and in NumPy's order.
+/// NumPy's pairwise summation in float32, of `count` values that lie `stride` apart.
 ///
-/// For a silent band, the rounding of this sum is all that the result is made of: SeamlessM4T gives 0.003, not 0.
+/// The order matters for a constant band, whose result is nothing but this sum's rounding error: SeamlessM4T gives
+/// 0.003, not 0.
 fn pairwise_sum(values: &[f32], stride: usize, count: usize) -> f32 {
     if count > 128 {
         let half = count / 16 * 8;

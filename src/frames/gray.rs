@@ -1,4 +1,4 @@
-//! Making a picture grey: by whose weights, and when.
+//! Greyscale conversion: which library's weights, and whether before or after the resize.
 
 use crate::kernel::color::GrayWeights;
 use crate::kernel::weights::Library;
@@ -18,15 +18,16 @@ use crate::kernel::weights::Library;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Gray {
-    /// Whose weights and rounding: Pillow's `L`, OpenCV's `cvtColor`, or torchvision's `rgb_to_grayscale`.
+    /// The library whose weights and rounding to reproduce: Pillow's `L`, OpenCV's `cvtColor`, or torchvision's
+    /// `rgb_to_grayscale`.
     pub like: Library,
     /// Whether the colours are resized first. With [`Library::TorchF32`] they always are.
     pub after_resize: bool,
 }
 
 impl Gray {
-    /// Whether it follows the resize. Unrounded grey must, since the resize takes whole levels.
-    pub(super) fn is_late(self) -> bool {
+    /// Whether it runs after the resize. Unrounded float grey must, since the resize takes 8-bit input.
+    pub(super) fn runs_after_resize(self) -> bool {
         self.after_resize || self.like == Library::TorchF32
     }
 

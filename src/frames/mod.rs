@@ -1,11 +1,10 @@
 //! Pictures, and regions of them, to tensors.
 //!
-//! A [`Spec`] says what to do, a [`Plan`] holds the tables for one shape of input, and the `pass` streams the picture
-//! through them. A [`Preprocessor`] puts the three together for arrays.
+//! A [`Spec`] says what to do, a [`Plan`] holds the resampling weights and lookup tables for one shape of input, and
+//! the `pass` streams the picture through them. A [`Preprocessor`] puts the three together for arrays.
 
 mod gpu;
 mod gray;
-mod outline;
 mod pass;
 mod patches;
 mod placement;
@@ -16,13 +15,13 @@ mod preview;
 mod region;
 mod regions_plan;
 mod resize;
+mod resize_plan;
 mod sizing;
 mod spec;
 mod steps;
 
 pub use gpu::GpuProgram;
 pub use gray::Gray;
-pub use outline::Request;
 pub(crate) use pass::Target;
 pub use patches::Patches;
 pub use plan::Plan;
@@ -31,6 +30,7 @@ pub use preview::{Preview, to_rgba};
 pub use region::{Border, Region};
 pub use regions_plan::RegionsPlan;
 pub use resize::Resize;
+pub use resize_plan::Request;
 pub use sizing::{Halves, Rounding, Sizing, Snap};
 pub use spec::{Align, Color, Crop, Layout, Mirror, OddPixel, OutputType, Pad, PadTo, Spec, Units};
 pub use steps::{

@@ -2,14 +2,15 @@
 
 use std::ops::Range;
 
-use crate::buffer::{Buffer, InputOutput, Output};
-use crate::checks::check_count;
-use crate::error::{Result, fail};
-use crate::geometry::Size;
-use crate::limits;
-use crate::memory::zeroed;
+use crate::base::buffer::{Buffer, InputOutput, Output};
+use crate::base::checks::check_count;
+use crate::base::error::{Result, fail};
+use crate::base::geometry::Size;
+use crate::base::limits;
+use crate::base::memory::zeroed;
 
-/// A patch whose rows have this many bytes is written row by row. Narrower ones are gathered first.
+/// A patch whose rows have at least this many bytes is written to the output row by row. Narrower ones are buffered
+/// first.
 const DIRECT_BYTES: usize = 1024;
 
 /// How a tensor is cut into patches, which then follow each other in reading order. A tile is a large patch.
@@ -24,11 +25,12 @@ const DIRECT_BYTES: usize = 1024;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Patches {
-    /// The size of each.
+    /// The size of a patch.
     pub size: Size,
-    /// The patches of each square of this many a side are kept together, for a model that merges them.
+    /// The spatial merge size: each group of `merge` by `merge` patches is stored contiguously, for a model that merges
+    /// them.
     pub merge: usize,
-    /// The frames that each one holds.
+    /// The temporal patch size: how many frames a patch spans.
     pub frames: usize,
 }
 
@@ -43,9 +45,9 @@ impl Patches {
         self.size.check(&"patches.size", limits::SIDE)?;
         check_count(&"patches.merge", self.merge, 1, limits::SIDE)?;
         check_count(&"patches.frames", self.frames, 1, limits::BATCH)?;
-        let square = Size::new(self.size.width * self.merge, self.size.height * self.merge);
-        if !(size.width.is_multiple_of(square.width) && size.height.is_multiple_of(square.height)) {
-            fail!(InvalidArgument, "a {size} picture cannot be cut into patches: it must be a multiple of {square}");
+        let group = Size::new(self.size.width * self.merge, self.size.height * self.merge);
+        if !(size.width.is_multiple_of(group.width) && size.height.is_multiple_of(group.height)) {
+            fail!(InvalidArgument, "a {size} picture cannot be cut into patches: it must be a multiple of {group}");
         }
         Ok(Size::new(size.width / self.size.width, size.height / self.size.height))
     }
@@ -54,7 +56,7 @@ impl Patches {
 /// Takes the rows of a tensor in order, one channel of one row at a time, and stores them as patches.
 pub(super) struct PatchWriter<'a> {
     pub patches: Patches,
-    /// Which frames of each patch the picture is.
+    /// The temporal slots of each patch that this picture fills.
     pub frames: Range<usize>,
     pub output: &'a mut dyn InputOutput,
     /// The offset of the first patch in `output`.
@@ -63,7 +65,8 @@ pub(super) struct PatchWriter<'a> {
     pub planes: usize,
     pub size: Size,
     pub pixel_bytes: usize,
-    /// A row of merged squares, which is contiguous in the output. It is empty if rows are written directly.
+    /// The buffer for one row of merge groups, which is contiguous in the output. It is empty if rows are written
+    /// directly.
     pub band: Vec<u8>,
 }
 
@@ -101,18 +104,19 @@ impl Output for PatchWriter<'_> {
         let index = offset / (self.size.width * self.pixel_bytes);
         let (plane, y) = (index / self.size.height, index % self.size.height);
         let (band_start, y) = (self.start + y / self.band_rows() * self.band_bytes(), y % self.band_rows());
-        let is_gathered = !self.band.is_empty();
-        if is_gathered && (plane, y) == (0, 0) && self.frames.len() < frames {
+        let is_buffered = !self.band.is_empty();
+        // Read the band back first, to keep the temporal slots that other frames fill.
+        if is_buffered && (plane, y) == (0, 0) && self.frames.len() < frames {
             self.output.read(band_start, &mut self.band);
         }
 
         let patch_bytes = self.planes * frames * height * run;
         for frame in self.frames.clone() {
             let first = y / height * merge * patch_bytes + ((plane * frames + frame) * height + y % height) * run;
-            for (square, runs) in row.chunks_exact(merge * run).enumerate() {
-                for (patch, from) in (square * merge * merge..).zip(runs.chunks_exact(run)) {
+            for (group, runs) in row.chunks_exact(merge * run).enumerate() {
+                for (patch, from) in (group * merge * merge..).zip(runs.chunks_exact(run)) {
                     let at = first + patch * patch_bytes;
-                    if is_gathered {
+                    if is_buffered {
                         copy_short(from, &mut self.band[at..][..run]);
                     } else {
                         self.output.write(band_start + at, from);
@@ -120,13 +124,14 @@ impl Output for PatchWriter<'_> {
                 }
             }
         }
-        if is_gathered && (plane + 1, y + 1) == (self.planes, self.band_rows()) {
+        if is_buffered && (plane + 1, y + 1) == (self.planes, self.band_rows()) {
             self.output.write(band_start, &self.band);
         }
     }
 }
 
-/// Copies in vectors, the last of which overlaps. WebAssembly's `memory.copy` takes longer to start than this to end.
+/// Copies 16 bytes at a time, with an overlapping last copy. At these lengths that beats the call overhead of
+/// WebAssembly's `memory.copy`.
 #[inline(always)]
 fn copy_short(from: &[u8], into: &mut [u8]) {
     let Some(last) = from.len().checked_sub(16) else { return into.copy_from_slice(from) };

@@ -4,19 +4,33 @@ use std::ops::Range;
 
 use super::sizing::Rounding;
 use super::spec::{Align, OddPixel, OutputType, PadTo, Spec};
-use crate::error::{Result, fail};
-use crate::geometry::{Rect, Size};
-use crate::limits;
-use crate::tensors::Mapping;
+use crate::base::error::{Result, fail};
+use crate::base::geometry::{Rect, Size};
+use crate::base::limits;
+use crate::outputs::Mapping;
 
-/// The outcome of resizing, cropping and padding. In the tensor, `content` lies in `frame`, and `frame` in `size`.
+/// The geometry of cropping, resizing and padding.
+///
+/// ```text
+/// picture --crop_first--> pre_crop --resize--> resized --crop--> kept
+///
+/// +- size: the tensor -------------+
+/// | pad value                      |
+/// |   +- frame: the crop ------+   |
+/// |   | the crop's fill value  |   |
+/// |   |   +- content ------+   |   |
+/// |   |   | kept           |   |   |
+/// |   |   +----------------+   |   |
+/// |   +------------------------+   |
+/// +--------------------------------+
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Placement {
     /// The part of the picture that is resized.
-    pub taken: Rect,
-    /// All of that, resized.
+    pub pre_crop: Rect,
+    /// Its size after the resize.
     pub resized: Size,
-    /// The part of it that survives the crop.
+    /// The part of the resized picture that survives the crop.
     pub kept: Rect,
     /// Where that part lies in the tensor.
     pub content: Rect,
@@ -27,26 +41,27 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// Places a picture of size `source`. `batch` holds the largest frame sides of its batch.
+    /// Places a picture of size `source`. `batch` is the largest unpadded width and height in its batch.
     pub fn new(spec: &Spec, source: Size, batch: Option<Size>) -> Result<Self> {
         let first = spec.crop_first.unwrap_or(source);
-        if !source.holds(first) {
+        if !source.contains(first) {
             fail!(InvalidArgument, "`spec.crop_first` is {first}, which is larger than the {source} picture");
         }
-        let middle = |length, crop| center(length, crop, spec.rounding, false).0;
-        let taken = Rect::spanning(middle(source.width, first.width), middle(source.height, first.height));
+        let middle = |length, crop| center_crop(length, crop, spec.rounding, OddPixel::After).0;
+        let pre_crop = Rect::spanning(middle(source.width, first.width), middle(source.height, first.height));
         let resized = match spec.resize {
             Some(resize) => resize.size_of(first, spec.rounding)?,
             None => first,
         };
         let cropped = spec.crop.as_ref().map_or(resized, |crop| crop.size);
-        let odd_before = match spec.crop.as_ref().and_then(|crop| crop.odd_pixel) {
-            Some(odd_pixel) => odd_pixel == OddPixel::Before,
+        let odd_pixel = match spec.crop.as_ref().and_then(|crop| crop.odd_pixel) {
+            Some(odd_pixel) => odd_pixel,
             // transformers floors a negative offset, which puts the odd pixel first.
-            None => spec.rounding == Rounding::Transformers,
+            None if spec.rounding == Rounding::Transformers => OddPixel::Before,
+            None => OddPixel::After,
         };
-        let (columns, left) = center(resized.width, cropped.width, spec.rounding, odd_before);
-        let (rows, top) = center(resized.height, cropped.height, spec.rounding, odd_before);
+        let (columns, left) = center_crop(resized.width, cropped.width, spec.rounding, odd_pixel);
+        let (rows, top) = center_crop(resized.height, cropped.height, spec.rounding, odd_pixel);
         let kept = Rect::spanning(columns, rows);
 
         let round_up = |size: Size, multiple| Size {
@@ -56,7 +71,7 @@ impl Placement {
         let size = match spec.pad.as_ref().map(|pad| pad.to) {
             None => cropped,
             Some(PadTo::Size(size)) => size,
-            Some(PadTo::AtLeast(size)) => size.joined(cropped),
+            Some(PadTo::AtLeast(size)) => size.union(cropped),
             Some(PadTo::MultipleOf(multiple)) => round_up(cropped, multiple),
             Some(PadTo::PastMultipleOf(multiple)) => {
                 round_up(Size::new(cropped.width + 1, cropped.height + 1), multiple)
@@ -64,17 +79,17 @@ impl Placement {
             Some(PadTo::Square) => Size::square(cropped.width.max(cropped.height)),
             Some(PadTo::Batch { multiple_of }) => round_up(batch.unwrap_or(cropped), multiple_of),
         };
-        if !size.holds(cropped) {
+        if !size.contains(cropped) {
             fail!(InvalidArgument, "`spec.pad` is {size}, which is smaller than the {cropped} picture");
         }
-        if !Size::square(limits::SIDE).holds(size) {
+        if !Size::square(limits::SIDE).contains(size) {
             fail!(TooLarge, "the tensor would be {size}, past the limit of {} a side", limits::SIDE);
         }
         let mut frame = cropped.rect();
         if spec.pad.as_ref().is_some_and(|pad| pad.align == Align::Center) {
             (frame.x, frame.y) = ((size.width - frame.width) / 2, (size.height - frame.height) / 2);
         }
-        Ok(Self { taken, resized, kept, content: Rect { x: frame.x + left, y: frame.y + top, ..kept }, frame, size })
+        Ok(Self { pre_crop, resized, kept, content: Rect { x: frame.x + left, y: frame.y + top, ..kept }, frame, size })
     }
 
     /// The mapping, where this `part` of `source` was resized.
@@ -105,14 +120,15 @@ impl Spec {
         self.check_as("spec", OutputType::Float32)?;
         source.check(&"source", limits::SIDE)?;
         let placement = Placement::new(self, source, None)?;
-        Ok(placement.mapping_of(source, placement.taken))
+        Ok(placement.mapping_of(source, placement.pre_crop))
     }
 }
 
-/// Crops one axis: the samples that are kept, and how many are added before them.
-fn center(length: usize, crop: usize, rounding: Rounding, odd_before: bool) -> (Range<usize>, usize) {
+/// A centre crop of one axis. Returns the range that is kept, and the padding before it if `crop` is the longer.
+/// `odd_pixel` is the side that gets the extra sample of an odd padding.
+fn center_crop(length: usize, crop: usize, rounding: Rounding, odd_pixel: OddPixel) -> (Range<usize>, usize) {
     let Some(surplus) = length.checked_sub(crop) else {
-        return (0..length, (crop - length + usize::from(odd_before)) / 2);
+        return (0..length, (crop - length + usize::from(odd_pixel == OddPixel::Before)) / 2);
     };
     // Half of the surplus, rounded half to even: 1.5 and 3.5 go up, while 0.5 and 2.5 go down.
     let half_rounds_up = matches!(rounding, Rounding::Torchvision | Rounding::Timm) && surplus % 4 == 3;

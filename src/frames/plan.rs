@@ -1,19 +1,19 @@
-//! All that can be worked out before a frame arrives.
+//! Everything that can be precomputed before a frame arrives.
 
 use std::ops::Range;
 
-use super::outline::{Outline, Request};
 use super::pass::{Source, Stages, Target, Workspace};
 use super::patches::{PatchWriter, Patches};
+use super::resize_plan::{Request, ResizePlan};
 use super::spec::{OutputType, Spec};
-use crate::buffer::{Buffer, Input, InputOutput, Output, check_holds};
-use crate::checks::check_count;
-use crate::error::Result;
-use crate::geometry::Size;
-use crate::limits;
-use crate::memory::Scratch;
+use crate::base::buffer::{Buffer, Input, InputOutput, Output, check_byte_len};
+use crate::base::checks::check_count;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
+use crate::base::limits;
+use crate::base::memory::Scratch;
+use crate::outputs::Mapping;
 use crate::pixels::Storage;
-use crate::tensors::Mapping;
 
 /// A spec compiled for one shape of input. Running it allocates nothing once the scratch memory is large enough.
 ///
@@ -38,16 +38,16 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Works out the tables, and refuses what is past the limits.
+    /// Builds the tables, and refuses what is past the limits.
     pub fn new(spec: &Spec, output: OutputType, request: &Request) -> Result<Self> {
-        let (outline, dims, mapping) = Outline::new(spec, output, request)?;
-        let stages = Stages::new(spec, output, &Source::new(spec, request.picture, None), &outline);
+        let (resize_plan, dims, mapping) = ResizePlan::new(spec, output, request)?;
+        let stages = Stages::new(spec, output, &Source::new(spec, request.picture, None), &resize_plan);
         Ok(Self { workspace: Workspace::new(&stages)?, stages, dims, mapping })
     }
 
     /// Where [`Self::run`] expects the input's bytes.
     pub fn storage(&self) -> Storage {
-        self.stages.reading.decoding.storage
+        self.stages.read_plan.decode_plan.storage
     }
 
     /// The dims of a batch of one.
@@ -88,7 +88,8 @@ impl Plan {
         self.run_at(input, output, Target { start, ..Target::default() }, scratch)
     }
 
-    /// The same as `patches`, of which the picture is these `frames`. The other frames of each patch are left as they are.
+    /// [`Self::run_from`], but stored as `patches`. The picture fills the temporal slots `frames` of each patch, and
+    /// the other slots are left as they are.
     pub fn run_patches(
         &self,
         input: &dyn Input,
@@ -111,7 +112,7 @@ impl Plan {
     fn check_fits(&self, output: &dyn Buffer, start: usize, count: usize) -> Result<()> {
         let bytes = start.saturating_mul(self.stages.encoding.dtype.size()).saturating_add(self.output_bytes(count));
         check_count(&"output", bytes, 0, limits::BYTES)?;
-        check_holds("output", output, bytes)
+        check_byte_len("output", output, bytes)
     }
 
     /// Writes the picture at any place in an `output` whose length has been checked.
@@ -122,7 +123,7 @@ impl Plan {
         target: Target,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        check_holds("input", input, self.storage().bytes)?;
+        check_byte_len("input", input, self.storage().bytes)?;
         self.stages.run(&self.workspace, input, output, target, scratch)
     }
 }

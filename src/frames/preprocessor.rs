@@ -6,24 +6,24 @@ use std::marker::PhantomData;
 use half::f16;
 use ndarray::{Array2, Array4, ArrayRef4};
 
-use super::outline::Request;
 use super::patches::Patches;
 use super::placement::Placement;
 use super::plan::Plan;
 use super::region::{Border, Region};
 use super::regions_plan::RegionsPlan;
+use super::resize_plan::Request;
 use super::spec::{OutputType, Spec};
-use crate::array::{Element, new_array, written_array};
-use crate::checks::check_length;
-use crate::error::{Result, fail};
-use crate::geometry::{Rect, Size};
-use crate::limits;
-use crate::memory::Scratch;
+use crate::base::array::{Element, array_filled_by, new_array};
+use crate::base::checks::check_length;
+use crate::base::error::{Result, fail};
+use crate::base::geometry::{Rect, Size};
+use crate::base::limits;
+use crate::base::memory::Scratch;
+use crate::outputs::Mapping;
 use crate::pixels::Pixels;
-use crate::tensors::Mapping;
 
-/// How many shapes of input a preprocessor keeps its tables for.
-const PLANS: usize = 8;
+/// The capacity of the LRU cache of plans, which has one for each shape of input.
+const CACHED_PLANS: usize = 8;
 
 /// An element that a picture can become: `f32`, [`f16`](crate::f16) or `u8`.
 pub trait OutputElement: Element {
@@ -61,7 +61,7 @@ pub struct Batch<T = f32> {
     pub mappings: Vec<Mapping>,
 }
 
-/// Turns pictures into tensors by one [`Spec`]. Keep it from frame to frame: it holds the tables and working memory.
+/// Turns pictures into tensors by one [`Spec`]. Reuse it across frames: it caches plans and scratch memory.
 ///
 /// ```
 /// use tensorprep::ndarray::Array3;
@@ -99,6 +99,11 @@ impl<T: OutputElement> Preprocessor<T> {
     /// assert!(Preprocessor::<u8>::with_element(Spec::clip()).is_err(), "bytes cannot be normalised");
     /// ```
     pub fn with_element(spec: Spec) -> Result<Self> {
+        if spec.dtype != OutputType::default() && spec.dtype != T::OUTPUT {
+            let advice = "call `with_element` with that type";
+            fail!(InvalidArgument, "`spec.dtype` is '{}', but this gives '{}'; {advice}", spec.dtype, T::OUTPUT);
+        }
+        let spec = Spec { dtype: T::OUTPUT, ..spec };
         spec.check_as("spec", T::OUTPUT)?;
         Ok(Self { spec, plans: Vec::new(), scratch: Scratch::default(), element: PhantomData })
     }
@@ -212,12 +217,12 @@ impl<T: OutputElement> Preprocessor<T> {
     ) -> Result<Batch<T>> {
         let pixels = pixels.borrow();
         let plan = RegionsPlan::new(&self.spec, T::OUTPUT, pixels.picture, regions, border)?;
-        let tensor = written_array(plan.dims(), |output| plan.run(&&*pixels.data, output, &mut self.scratch))?;
+        let tensor = array_filled_by(plan.dims(), |output| plan.run(&&*pixels.data, output, &mut self.scratch))?;
         Ok(Batch { tensor, mappings: plan.mappings().to_vec() })
     }
 
-    /// Cuts the frames of a clip into patches, and gives one a row. A picture is a clip of one frame, and the last frame
-    /// is repeated to fill its patches.
+    /// Cuts the frames of a clip into flattened patches, one in each row. A picture is a clip of one frame, and the
+    /// last frame is repeated to fill its patches.
     ///
     /// ```
     /// use tensorprep::{Patches, PixelFormat, Pixels, Preprocessor, Resize, Size, Sizing, Spec};
@@ -254,7 +259,7 @@ impl<T: OutputElement> Preprocessor<T> {
     fn largest_unpadded(&self, pictures: &[Pixels]) -> Result<Size> {
         pictures.iter().try_fold(Size::square(1), |largest, pixels| {
             let frame = Placement::new(&self.spec, pixels.size(), None)?.frame;
-            Ok(largest.joined(frame.size()))
+            Ok(largest.union(frame.size()))
         })
     }
 
@@ -274,7 +279,7 @@ impl<T: OutputElement> Preprocessor<T> {
             self.plans[..=index].rotate_right(1);
         } else {
             self.plans.insert(0, (request, Plan::new(&self.spec, T::OUTPUT, &request)?));
-            self.plans.truncate(PLANS);
+            self.plans.truncate(CACHED_PLANS);
         }
         Ok((&self.plans[0].1, &mut self.scratch))
     }

@@ -3,11 +3,11 @@
 use super::resize::Resize;
 use super::sizing::Sizing;
 use super::spec::{Crop, Pad, PadTo, Spec};
-use crate::geometry::Size;
+use crate::base::geometry::Size;
+use crate::base::normalize::Normalize;
 use crate::kernel::weights::{Filter, Library};
-use crate::normalize::Normalize;
 
-/// Presets. Change one as any struct is changed:
+/// Presets. Override their fields with struct update syntax:
 ///
 /// ```
 /// use tensorprep::{Layout, Spec};
@@ -25,7 +25,7 @@ impl Spec {
         }
     }
 
-    /// CLIP's: `Resize(224, BICUBIC)`, `CenterCrop(224)` and CLIP's mean and deviation.
+    /// CLIP's: `Resize(224, BICUBIC)`, `CenterCrop(224)` and CLIP's mean and standard deviation.
     pub fn clip() -> Self {
         let (mean, std) = ([0.48145466, 0.4578275, 0.40821073], [0.26862954, 0.26130258, 0.27577711]);
         Self {

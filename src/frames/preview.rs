@@ -3,12 +3,12 @@
 use ndarray::{Array3, ArrayRef, Dimension};
 
 use super::spec::{Layout, OutputType, Spec};
-use crate::array::{Element, with_tensor, written_array};
-use crate::buffer::{Output, check_holds};
-use crate::error::{Result, fail};
-use crate::geometry::Size;
-use crate::limits;
-use crate::tensor::{Dims, TensorRef};
+use crate::base::array::{Element, array_filled_by, with_tensor};
+use crate::base::buffer::{Output, check_byte_len};
+use crate::base::error::{Result, fail};
+use crate::base::geometry::Size;
+use crate::base::limits;
+use crate::base::tensor::{Dims, TensorRef};
 
 /// What the model sees: picture `index` of a tensor as `[H, W, 4]`, with the spec's layout, colour and normalisation
 /// undone. The tensor may lack its batch axis, and a grey one its channel axis too.
@@ -25,7 +25,7 @@ use crate::tensor::{Dims, TensorRef};
 pub fn to_rgba<T: Element, D: Dimension>(tensor: &ArrayRef<T, D>, spec: &Spec, index: usize) -> Result<Array3<u8>> {
     with_tensor("tensor", tensor, |tensor| {
         let preview = Preview::new(tensor, spec, index)?;
-        written_array(preview.dims(), |output| preview.write(output))
+        array_filled_by(preview.dims(), |output| preview.write(output))
     })
 }
 
@@ -58,7 +58,7 @@ impl<'a> Preview<'a> {
             let (name, dims) = (tensor.name, Dims(tensor.dims));
             fail!(InvalidArgument, "{name}.dims must be pictures in the spec's layout and colour, but are {dims}");
         }
-        if size.area() > limits::PIXELS || !Size::square(limits::SIDE).holds(size) {
+        if size.area() > limits::PIXELS || !Size::square(limits::SIDE).contains(size) {
             fail!(TooLarge, "{} is {size}, past the limits for a picture", tensor.name);
         }
         if index >= count {
@@ -74,13 +74,13 @@ impl<'a> Preview<'a> {
 
     /// Undoes the normalisation and writes opaque RGBA.
     pub fn write(&self, output: &mut dyn Output) -> Result<()> {
-        const PIECE: usize = 4096;
+        const CHUNK: usize = 4096;
         let (area, channels) = (self.size.area() as usize, self.channels);
-        check_holds("output", output, 4 * area)?;
-        let (mut values, mut pixels) = (vec![0.0; 3 * PIECE], vec![[255_u8; 4]; PIECE]);
-        for first in (0..area).step_by(PIECE) {
-            let len = PIECE.min(area - first);
-            let (channel_step, pixel_step) = if self.spec.layout == Layout::Nchw {
+        check_byte_len("output", output, 4 * area)?;
+        let (mut values, mut pixels) = (vec![0.0; 3 * CHUNK], vec![[255_u8; 4]; CHUNK]);
+        for first in (0..area).step_by(CHUNK) {
+            let len = CHUNK.min(area - first);
+            let (channel_stride, pixel_stride) = if self.spec.layout == Layout::Nchw {
                 for (channel, values) in values.chunks_mut(len).take(channels).enumerate() {
                     self.tensor.read(self.start + channel * area + first, values);
                 }
@@ -93,7 +93,7 @@ impl<'a> Preview<'a> {
                 let channel = self.spec.color.reorder(color) % channels;
                 let normalize = self.spec.normalize_of(channel);
                 for (i, pixel) in pixels[..len].iter_mut().enumerate() {
-                    let level = normalize.undo(values[channel * channel_step + i * pixel_step] as f32);
+                    let level = normalize.undo(values[channel * channel_stride + i * pixel_stride] as f32);
                     pixel[color] = level.round_ties_even() as u8;
                 }
             }

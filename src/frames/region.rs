@@ -1,13 +1,13 @@
-//! Parts of a picture, and what stands in for pixels outside it.
+//! Regions of a picture, and the border mode for pixels outside it.
 
 use std::fmt::Display;
 
 use super::spec::Spec;
-use crate::checks::Rule;
-use crate::error::{Number, Result, fail};
-use crate::geometry::{Rect, Size};
-use crate::normalize::PerChannel;
-use crate::transform::{Transform, check_finite};
+use crate::base::checks::Rule;
+use crate::base::error::{Number, Result, fail};
+use crate::base::geometry::{Rect, Size};
+use crate::base::normalize::PerChannel;
+use crate::base::transform::{Transform, check_finite};
 
 /// A part of the upright picture.
 ///
@@ -39,12 +39,12 @@ impl From<Rect> for Region {
     }
 }
 
-/// What a [`Region`] has where it leaves the picture. The default is black.
+/// The border mode, for the pixels of a [`Region`] that lie outside the picture. The default is black.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Border {
-    /// Whole levels from 0 to 255.
+    /// A constant colour, in integers from 0 to 255.
     Constant(PerChannel),
-    /// The nearest pixel of the picture.
+    /// Replicates the nearest edge pixel.
     Edge,
 }
 
@@ -55,10 +55,10 @@ impl Default for Border {
 }
 
 impl Border {
-    /// The level for each of the pass's planes, if it is constant.
+    /// The border value for each plane of the pass, if it is constant.
     pub(super) fn levels(&self, spec: &Spec) -> Result<Option<[u8; 3]>> {
         let Self::Constant(value) = self else { return Ok(None) };
-        value.check("options.value", if spec.graying().is_some() { 1 } else { 3 }, &Rule::WHOLE_LEVEL)?;
+        value.check("options.value", if spec.graying().is_some() { 1 } else { 3 }, &Rule::UINT8)?;
         Ok(Some(std::array::from_fn(|plane| value.get(spec.color.reorder(plane)) as u8)))
     }
 }

@@ -4,29 +4,29 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use super::gpu::GpuProgram;
-use super::outline::Outline;
 use super::pass::{Source, Stages, Target, WarpPass, Workspace};
 use super::placement::Placement;
 use super::region::{Border, Region, check_box};
 use super::resize::Resize;
+use super::resize_plan::ResizePlan;
 use super::sizing::Sizing;
 use super::spec::{OutputType, Spec};
-use crate::buffer::{Input, Output, check_holds};
-use crate::checks::check_length;
-use crate::error::{Result, fail};
-use crate::geometry::{Rect, Size};
+use crate::base::buffer::{Input, Output, check_byte_len};
+use crate::base::checks::check_length;
+use crate::base::error::{Result, fail};
+use crate::base::geometry::{Rect, Size};
+use crate::base::limits;
+use crate::base::memory::{Scratch, check_room};
+use crate::base::tensor::element_count;
+use crate::base::transform::Transform;
 use crate::kernel::warp::Warp;
 use crate::kernel::weights::{Convention, Filter, Library, Resampling};
-use crate::limits;
-use crate::memory::{Scratch, check_room};
+use crate::outputs::Mapping;
 use crate::pixels::{Picture, Storage};
-use crate::tensor::element_count;
-use crate::tensors::Mapping;
-use crate::transform::Transform;
 
 /// A spec and a list of regions, checked for one shape of input.
 ///
-/// Regions differ from frame to frame, so nothing is cached: the tables of each are made when it runs, and then dropped.
+/// Regions differ from frame to frame, so nothing is cached: each region's tables are built when it runs.
 ///
 /// ```
 /// use tensorprep::stream::{Picture, RegionsPlan, Scratch};
@@ -48,15 +48,15 @@ pub struct RegionsPlan {
     /// Its picture has the `storage` below.
     source: Source,
     storage: Storage,
-    cuts: Vec<(Cut, Placement)>,
+    upright_regions: Vec<(UprightRegion, Placement)>,
     mappings: Vec<Mapping>,
     dims: [usize; 4],
 }
 
-/// A region in upright stored pixels, which differ from those that are shown where they are not square.
+/// A region in upright coordinates, which differ from display coordinates if pixels are not square.
 #[derive(Clone, Copy)]
-enum Cut {
-    Whole { corner: [i32; 2], size: Size },
+enum UprightRegion {
+    Rect { corner: [i32; 2], size: Size },
     Box([f32; 4], Convention),
     Warp(Warp),
 }
@@ -75,13 +75,13 @@ impl RegionsPlan {
             fail!(Unsupported, "regions take the place of `spec.crop_first`, so leave it out");
         }
         check_length("regions", regions.len(), 0, limits::BATCH)?;
-        check_room((regions.len() * size_of::<(Cut, Placement, Mapping)>()) as u64)?;
+        check_room((regions.len() * size_of::<(UprightRegion, Placement, Mapping)>()) as u64)?;
         let (border, mut largest) = (border.levels(spec)?, Size::square(1));
         for (index, region) in regions.iter().enumerate() {
             let frame = Placement::new(spec, size_before_resize(spec, index, region)?, None)?.frame;
-            largest = largest.joined(frame.size());
+            largest = largest.union(frame.size());
         }
-        let (mut cuts, mut mappings) =
+        let (mut upright_regions, mut mappings) =
             (Vec::with_capacity(regions.len()), Vec::<Mapping>::with_capacity(regions.len()));
         let mut needed: Option<Rect> = None;
         for (index, region) in regions.iter().enumerate() {
@@ -91,10 +91,11 @@ impl RegionsPlan {
                 let advice = "resize, crop or pad them to one size";
                 fail!(InvalidArgument, "`regions[{index}]` becomes {size}, but the first becomes {first}; {advice}");
             }
-            let (cut, mapping) = Cut::new(&format_args!("regions[{index}]"), region, spec, &picture, &placement)?;
-            let reach = cut.reach(&placement, picture.upright_size());
-            needed = Some(needed.map_or(reach, |needed| needed.joined(reach)));
-            cuts.push((cut, placement));
+            let (upright_region, mapping) =
+                UprightRegion::new(&format_args!("regions[{index}]"), region, spec, &picture, &placement)?;
+            let bounds = upright_region.input_bounds(&placement, picture.upright_size());
+            needed = Some(needed.map_or(bounds, |needed| needed.union(bounds)));
+            upright_regions.push((upright_region, placement));
             mappings.push(mapping);
         }
         let size = match mappings.first() {
@@ -106,7 +107,7 @@ impl RegionsPlan {
         let storage = picture.storage_for(picture.stored_region(needed.unwrap_or(Size::square(1).rect())));
         picture.storage = Some(storage);
         let source = Source::new(spec, picture, border);
-        Ok(Self { spec: spec.clone(), output, source, storage, cuts, mappings, dims })
+        Ok(Self { spec: spec.clone(), output, source, storage, upright_regions, mappings, dims })
     }
 
     /// Where [`Self::run`] expects the input's bytes.
@@ -131,15 +132,16 @@ impl RegionsPlan {
 
     /// Writes the whole batch.
     pub fn run(&self, input: &dyn Input, output: &mut dyn Output, scratch: &mut Scratch) -> Result<()> {
-        check_holds("input", input, self.storage.bytes)?;
-        check_holds("output", output, self.output_bytes())?;
+        check_byte_len("input", input, self.storage.bytes)?;
+        check_byte_len("output", output, self.output_bytes())?;
         let spec = &self.spec;
-        for (index, &(cut, placement)) in self.cuts.iter().enumerate() {
+        for (index, &(upright_region, placement)) in self.upright_regions.iter().enumerate() {
             let target = Target { start: index * self.dims[1..].iter().product::<usize>(), ..Target::default() };
-            if let Cut::Warp(warp) = cut {
+            if let UprightRegion::Warp(warp) = upright_region {
                 WarpPass::new(spec, self.output, &self.source, warp, placement).run(input, output, target, scratch)?;
             } else {
-                let stages = Stages::new(spec, self.output, &self.source, &self.outline(cut, placement)?);
+                let stages =
+                    Stages::new(spec, self.output, &self.source, &self.resize_plan(upright_region, placement)?);
                 stages.run(&Workspace::new(&stages)?, input, output, target, scratch)?;
             }
         }
@@ -148,28 +150,28 @@ impl RegionsPlan {
 
     /// The work of one region, for compute shaders. All regions read the same [`Self::storage`].
     pub fn gpu_program(&self, index: usize) -> Result<GpuProgram> {
-        let Some(&(cut, placement)) = self.cuts.get(index) else {
+        let Some(&(upright_region, placement)) = self.upright_regions.get(index) else {
             fail!(InvalidArgument, "there is no region {index}");
         };
-        let warp = if let Cut::Warp(warp) = cut { Some(warp) } else { None };
-        let outline = self.outline(cut, placement)?;
-        GpuProgram::of_outline(&self.spec, self.output, &self.source, &outline, warp, self.mappings[index])
+        let warp = if let UprightRegion::Warp(warp) = upright_region { Some(warp) } else { None };
+        let resize_plan = self.resize_plan(upright_region, placement)?;
+        GpuProgram::of_resize_plan(&self.spec, self.output, &self.source, &resize_plan, warp, self.mappings[index])
     }
 
-    /// The tables of a region. Those of a warp only copy what it makes.
-    fn outline(&self, cut: Cut, placement: Placement) -> Result<Outline> {
+    /// The geometry and tables of a region. For a warp the tables are the identity, and only copy its result.
+    fn resize_plan(&self, upright_region: UprightRegion, placement: Placement) -> Result<ResizePlan> {
         let (upright, Placement { resized, kept, .. }) = (self.source.picture.upright_size(), placement);
-        match cut {
-            Cut::Whole { corner, size } => Outline::of_pixels(&self.spec, corner, size, placement),
-            Cut::Box(edges, convention) => {
-                Outline::check_room(upright, kept)?;
+        match upright_region {
+            UprightRegion::Rect { corner, size } => ResizePlan::of_pixels(&self.spec, corner, size, placement),
+            UprightRegion::Box(edges, convention) => {
+                ResizePlan::check_room(upright, kept)?;
                 let resampling = Resampling::of_box(convention, upright, edges, resized, kept);
-                Ok(Outline { placement, resampling, corner: [0; 2], input: upright })
+                Ok(ResizePlan { placement, resampling, corner: [0; 2], input: upright })
             }
-            Cut::Warp(_) => {
-                Outline::check_room(kept.size(), kept)?;
+            UprightRegion::Warp(_) => {
+                ResizePlan::check_room(kept.size(), kept)?;
                 let resampling = Resampling::new(Convention::DEFAULT, resized, resized, kept);
-                Ok(Outline { placement, resampling, corner: [0; 2], input: resized })
+                Ok(ResizePlan { placement, resampling, corner: [0; 2], input: resized })
             }
         }
     }
@@ -194,7 +196,7 @@ fn size_before_resize(spec: &Spec, index: usize, region: &Region) -> Result<Size
     }
 }
 
-impl Cut {
+impl UprightRegion {
     fn new(
         name: &dyn Display,
         region: &Region,
@@ -202,32 +204,33 @@ impl Cut {
         picture: &Picture,
         placement: &Placement,
     ) -> Result<(Self, Mapping)> {
-        let (shown, stored) = (picture.display_size(), picture.upright_size());
-        let stretch = [stored.width as f64 / shown.width as f64, stored.height as f64 / shown.height as f64];
+        let (display, stored) = (picture.display_size(), picture.upright_size());
+        let stretch = [stored.width as f64 / display.width as f64, stored.height as f64 / display.height as f64];
         let Convention { library, filter, .. } = spec.resize.as_ref().map_or(Convention::DEFAULT, Resize::convention);
         let (transform, key) = match *region {
             Region::Rect { x, y, size } => {
-                // Past the picture every place looks the same, so a far region is moved up to it.
-                let near = |start: i32, len: usize, side: usize| start.max(-(len as i32)).min(side as i32);
-                let corner = [near(x, size.width, shown.width), near(y, size.height, shown.height)];
+                // Everything outside the picture is border, so a distant region can be moved next to it with the same
+                // result.
+                let clamp = |start: i32, len: usize, side: usize| start.max(-(len as i32)).min(side as i32);
+                let corner = [clamp(x, size.width, display.width), clamp(y, size.height, display.height)];
                 let (corner, stored_size) = picture.to_stored_pixels(corner, size);
                 stored_size.check_picture(name)?;
-                let mapping = placement.mapping(shown, [x.into(), y.into()], [size.width as f64, size.height as f64]);
-                return Ok((Self::Whole { corner, size: stored_size }, mapping));
+                let mapping = placement.mapping(display, [x.into(), y.into()], [size.width as f64, size.height as f64]);
+                return Ok((Self::Rect { corner, size: stored_size }, mapping));
             }
             Region::Transform(transform) => (transform, "transform"),
             Region::Quad(corners) => {
                 (Transform::from_quad(&format_args!("{name}.quad"), corners, placement.resized)?, "quad")
             }
             Region::Box(edges @ [left, top, right, bottom]) => {
-                check_box(&format_args!("{name}.box"), edges, shown)?;
+                check_box(&format_args!("{name}.box"), edges, display)?;
                 let library = if library == Library::Pillow12 { Library::Pillow12 } else { Library::Pillow };
                 let convention = Convention { library, filter, ..Convention::DEFAULT };
-                if !convention.exists() {
+                if !convention.is_supported() {
                     fail!(Unsupported, "`{name}` is resized as by Pillow, which has no filter '{filter}'");
                 }
-                let cut = Self::Box(std::array::from_fn(|i| (edges[i] * stretch[i % 2]) as f32), convention);
-                return Ok((cut, placement.mapping(shown, [left, top], [right - left, bottom - top])));
+                let upright_region = Self::Box(std::array::from_fn(|i| (edges[i] * stretch[i % 2]) as f32), convention);
+                return Ok((upright_region, placement.mapping(display, [left, top], [right - left, bottom - top])));
             }
         };
         if !matches!(filter, Filter::Nearest | Filter::Bilinear | Filter::Bicubic) {
@@ -235,30 +238,31 @@ impl Cut {
         }
         let to_input = transform.inverse(&format_args!("{name}.{key}"))?.then_resized(stretch);
         let resized = [placement.resized.width as f64, placement.resized.height as f64];
-        let placed = placement.mapping(shown, [0.0; 2], resized);
+        let placed = placement.mapping(display, [0.0; 2], resized);
         let transform = Some(transform.then_shifted([placed.offset_x, placed.offset_y]));
         let mapping = Mapping { offset_x: 0.0, offset_y: 0.0, transform, ..placed };
         Ok((Self::Warp(Warp { to_input, filter, input: stored.rect() }), mapping))
     }
 
-    /// A rectangle of the `upright` picture that holds all that is read.
-    fn reach(&self, placement: &Placement, upright: Size) -> Rect {
+    /// The bounding box of the pixels of the `upright` picture that are read.
+    fn input_bounds(&self, placement: &Placement, upright: Size) -> Rect {
         let (columns, rows) = match *self {
-            Self::Whole { corner: [x, y], size } => (x..x + size.width as i32, y..y + size.height as i32),
+            Self::Rect { corner: [x, y], size } => (x..x + size.width as i32, y..y + size.height as i32),
             Self::Box([left, top, right, bottom], _) => {
-                let reach = |start: f32, end: f32, outputs: usize| -> Range<i32> {
-                    // The widest filter reaches three outputs to either side.
+                let bounds = |start: f32, end: f32, outputs: usize| -> Range<i32> {
+                    // The widest kernel, Lanczos, has a radius of three output pixels.
                     let margin = 3.0 * ((end - start) / outputs as f32).max(1.0) + 2.0;
                     (start - margin) as i32..(end + margin) as i32
                 };
-                (reach(left, right, placement.resized.width), reach(top, bottom, placement.resized.height))
+                (bounds(left, right, placement.resized.width), bounds(top, bottom, placement.resized.height))
             }
             Self::Warp(warp) => {
-                // One more, in case a tile's corner rounds to the other side of a pixel's edge.
-                let (patch, grown) = (warp.patch(placement.kept), |reach: Range<i32>| reach.start - 1..reach.end + 1);
+                // Grow by a pixel, in case a tile's corner rounds to the other side of a pixel's edge.
+                let (patch, grown) =
+                    (warp.patch(placement.kept), |bounds: Range<i32>| bounds.start - 1..bounds.end + 1);
                 (grown(patch.columns), grown(patch.rows))
             }
         };
-        upright.nearest_part(columns, rows)
+        upright.clamp_rect(columns, rows)
     }
 }

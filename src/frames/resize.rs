@@ -1,13 +1,13 @@
 //! The resize of a spec: its size, and its arithmetic.
 
 use super::sizing::{Rounding, Sizing, Snap};
-use crate::checks::check_count;
-use crate::error::{Result, fail};
-use crate::geometry::{Rect, Size};
+use crate::base::checks::check_count;
+use crate::base::error::{Result, fail};
+use crate::base::geometry::{Rect, Size};
+use crate::base::limits;
 use crate::kernel::weights::{Arithmetic, Blur, Convention, Filter, Library, Resampling};
-use crate::limits;
 
-/// To what size a picture is resized, and by whose arithmetic.
+/// The size to resize a picture to, and the library whose resize to reproduce.
 ///
 /// ```
 /// use tensorprep::{Library, Resize, Size, Sizing};
@@ -21,7 +21,7 @@ pub struct Resize {
     pub sizing: Sizing,
     /// A side that the rule makes shorter than this is stretched to it.
     pub min_edge: usize,
-    /// The rounding that follows.
+    /// Then rounds both sides to a multiple.
     pub snap: Option<Snap>,
     /// The library to reproduce.
     pub like: Library,
@@ -33,7 +33,7 @@ pub struct Resize {
     pub align_corners: bool,
     /// A blur that comes first, for the bilinear filter of [`Library::TorchF32`] without antialias.
     pub blur: Option<Blur>,
-    /// For [`Library::TorchF32`]: whether results go back to whole levels, as in torchvision's v1 on a uint8 tensor.
+    /// For [`Library::TorchF32`]: whether results are rounded back to 8 bits, as in torchvision's v1 on a uint8 tensor.
     pub round: bool,
     /// For [`Library::OpenCv`]: whether [`Filter::Area`] takes the place of `filter` when a side shrinks.
     pub area_to_shrink: bool,
@@ -70,7 +70,7 @@ impl Resize {
 
     /// The tables for the part `wanted` of `input` resized to `output`.
     pub(super) fn resampling(&self, input: Size, output: Size, wanted: Rect) -> Resampling {
-        let filter = if self.area_to_shrink && !output.holds(input) { Filter::Area } else { self.filter };
+        let filter = if self.area_to_shrink && !output.contains(input) { Filter::Area } else { self.filter };
         let convention = Convention { filter, ..self.convention() };
         let mut resampling = match self.blur {
             Some(blur) => Resampling::blurred(blur, convention, input, output, wanted),
@@ -106,7 +106,7 @@ impl Resize {
         if antialias.is_some() && !matches!(like, Library::TorchU8 | Library::TorchF32) {
             fail!(InvalidArgument, "`resize.antialias` is for 'torch-u8' and 'torch-f32' only, not for '{like}'");
         }
-        if !self.convention().exists() {
+        if !self.convention().is_supported() {
             let without = if antialias == Some(false) { " without antialias" } else { "" };
             fail!(InvalidArgument, "`resize.filter` is '{filter}', which '{like}' does not have{without}");
         }

@@ -1,13 +1,13 @@
 //! The rules that choose the size of the resized picture. Each keeps its library's order of float operations.
 
-use crate::checks::check_count;
-use crate::error::{Result, fail};
-use crate::geometry::Size;
-use crate::limits;
-use crate::names::named_enum;
+use crate::base::checks::check_count;
+use crate::base::error::{Result, fail};
+use crate::base::geometry::Size;
+use crate::base::limits;
+use crate::base::names::named_enum;
 
 named_enum! {
-    /// Whose way of rounding sizes and crop offsets to follow.
+    /// The library whose rounding of sizes and crop offsets to follow.
     #[derive(Default)]
     #[non_exhaustive]
     pub enum Rounding {
@@ -24,7 +24,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// Where a length goes that is halfway between two whole ones.
+    /// How a length that is halfway between two integers is rounded.
     pub enum Halves {
         /// To the larger.
         Up = "up",
@@ -67,9 +67,9 @@ impl Snap {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sizing {
-    /// The picture's own, for a [`Snap`] to round.
+    /// The picture's own size, which a [`Snap`] can then round.
     Original,
-    /// Exactly this.
+    /// Exactly this size, whatever the aspect ratio.
     Stretch(Size),
     /// The shorter side gets a length, and the longer one is truncated.
     ShortestEdge {
@@ -102,7 +102,8 @@ pub enum Sizing {
     },
     /// A larger picture is divided by the ratio that makes it fit this box, and truncated, as in Pixtral.
     Shrink(Size),
-    /// The nearest multiples, scaled if their product is outside a range: Qwen2-VL's `smart_resize`.
+    /// Rounds both sides to the nearest multiple, and rescales if the area is then outside a range: Qwen2-VL's
+    /// `smart_resize`.
     Area {
         /// The fewest pixels.
         min: usize,
@@ -115,7 +116,7 @@ pub enum Sizing {
     },
     /// The smallest size that covers a box.
     Cover(Size),
-    /// The multiples nearest to a size, as in DPT.
+    /// Resizes towards a target, and rounds both sides to the nearest multiple, as in DPT.
     Near {
         /// The size to aim for.
         target: Size,
@@ -154,29 +155,32 @@ impl Sizing {
     pub(super) fn apply(self, source: Size, rounding: Rounding, min_edge: usize) -> Result<Size> {
         let sides = [source.width as f64, source.height as f64];
         let scales_to = |size: Size| [size.width as f64 / sides[0], size.height as f64 / sides[1]];
-        let to_box = |bounds: Size, inside: bool| {
+        let to_box = |bounds: Size| {
+            let fits_inside = matches!(self, Self::Fit { .. });
             let [x, y] = scales_to(bounds);
-            let scale = if inside { x.min(y) } else { x.max(y) };
+            let scale = if fits_inside { x.min(y) } else { x.max(y) };
             match rounding {
                 Rounding::Torchvision | Rounding::Albumentations => sides.map(|side| (side * scale).round_ties_even()),
                 Rounding::Transformers => sides.map(|side| side * scale),
                 Rounding::Timm => {
                     let (x, y) = (sides[0] / bounds.width as f64, sides[1] / bounds.height as f64);
-                    sides.map(|side| (side / if inside { x.max(y) } else { x.min(y) }).round_ties_even())
+                    sides.map(|side| (side / if fits_inside { x.max(y) } else { x.min(y) }).round_ties_even())
                 }
             }
         };
         let resized = match self {
             Self::Original => return Ok(source),
             Self::Stretch(size) => return Ok(size),
-            Self::Fit { bounds, upscale: false } | Self::Shrink(bounds) if bounds.holds(source) => return Ok(source),
+            Self::Fit { bounds, upscale: false } | Self::Shrink(bounds) if bounds.contains(source) => {
+                return Ok(source);
+            }
             Self::Shrink(bounds) => {
                 let ratio = (sides[0] / bounds.width as f64).max(sides[1] / bounds.height as f64);
                 sides.map(|side| side / ratio)
             }
             Self::Area { min, max, multiple_of, frames } => {
-                let fewest = (min_edge / multiple_of) as f64;
-                area(sides, [min as f64, max as f64], multiple_of as f64, frames as f64, fewest)
+                let min_multiples = (min_edge / multiple_of) as f64;
+                smart_resize(sides, [min as f64, max as f64], multiple_of as f64, frames as f64, min_multiples)
             }
             Self::NearestShortestEdge { length, max_longest_edge, halves } => {
                 let (short, long) = (sides[0].min(sides[1]), sides[0].max(sides[1]));
@@ -185,12 +189,13 @@ impl Sizing {
                 let round = |side: f64| if halves == Halves::Up { side + 0.5 } else { side.round_ties_even() };
                 sides.map(|side| round(scaled(side) * cap))
             }
-            Self::Fit { bounds, .. } => to_box(bounds, true),
-            Self::Cover(bounds) => to_box(bounds, false),
+            Self::Fit { bounds, .. } | Self::Cover(bounds) => to_box(bounds),
             Self::ShortestEdge { length, max_longest_edge, multiple_of } => {
                 let longest = max_longest_edge.map_or(f64::INFINITY, |longest| longest as f64);
                 let multiple = multiple_of as f64;
-                let sides = shortest_edge(sides, length as f64, longest, rounding, multiple > 1.0);
+                // Only YOLOS rounds this rule to a multiple, so that selects its variant.
+                let always_rescale_portrait = multiple > 1.0;
+                let sides = shortest_edge(sides, length as f64, longest, rounding, always_rescale_portrait);
                 sides.map(|side| (side / multiple).floor().max(1.0) * multiple)
             }
             Self::LongestEdge(length) => sides.map(|side| side * (length as f64 / sides[0].max(sides[1])) + 0.5),
@@ -206,16 +211,16 @@ impl Sizing {
         };
         let [width, height] = resized.map(|side| (side as usize).max(1));
         let (resized, limit) = (Size { width, height }, limits::RESIZED_SIDE);
-        if !Size::square(limit).holds(resized) {
+        if !Size::square(limit).contains(resized) {
             fail!(TooLarge, "`resize` would turn {source} into {resized}, past the limit of {limit} a side");
         }
         Ok(resized)
     }
 }
 
-/// A side counts as at least `fewest` multiples before the area is compared.
-fn area(sides: [f64; 2], [min, max]: [f64; 2], multiple: f64, frames: f64, fewest: f64) -> [f64; 2] {
-    let nearest = sides.map(|side| (side / multiple).round_ties_even().max(fewest));
+/// Qwen2-VL's `smart_resize`. Each side is raised to at least `min_multiples` multiples before the area is compared.
+fn smart_resize(sides: [f64; 2], [min, max]: [f64; 2], multiple: f64, frames: f64, min_multiples: f64) -> [f64; 2] {
+    let nearest = sides.map(|side| (side / multiple).round_ties_even().max(min_multiples));
     let (pixels, rounded) = (frames * sides[0] * sides[1], frames * nearest[0] * nearest[1] * multiple * multiple);
     let multiples = if rounded > max {
         sides.map(|side| (side / (pixels / max).sqrt() / multiple).floor())
@@ -227,12 +232,20 @@ fn area(sides: [f64; 2], [min, max]: [f64; 2], multiple: f64, frames: f64, fewes
     multiples.map(|count| count.max(1.0) * multiple)
 }
 
-fn shortest_edge([width, height]: [f64; 2], length: f64, longest: f64, rounding: Rounding, yolos: bool) -> [f64; 2] {
+/// Scales the shorter side to `length`, unless the longer one would then exceed `longest`.
+fn shortest_edge(
+    [width, height]: [f64; 2],
+    length: f64,
+    longest: f64,
+    rounding: Rounding,
+    always_rescale_portrait: bool,
+) -> [f64; 2] {
     let (short, long) = (width.min(height), width.max(height));
     let (new_short, new_long) = if rounding == Rounding::Transformers {
         let exact = if long / short * length > longest { longest * short / long } else { length };
-        // A short side that is already right leaves the picture alone. YOLOS checks that for landscapes only.
-        if short == exact.round_ties_even() && !(yolos && width < height) {
+        // transformers keeps the size if the short side already matches. YOLOS's copy of that code takes the shortcut
+        // only for landscape and square pictures.
+        if short == exact.round_ties_even() && !(always_rescale_portrait && width < height) {
             return [width, height];
         }
         (exact.round_ties_even(), (exact * long / short).trunc())

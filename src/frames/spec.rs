@@ -1,15 +1,15 @@
-//! What to do to a picture, whatever its size.
+//! The settings of an image pipeline, which do not depend on the size of the input.
 
 use super::gray::Gray;
 use super::resize::Resize;
 use super::sizing::Rounding;
-use crate::checks::{Rule, check_count};
-use crate::error::{Result, fail};
-use crate::geometry::Size;
-use crate::limits;
-use crate::names::named_enum;
-use crate::normalize::{ChannelNormalize, Normalize, PerChannel};
-use crate::tensor::DType;
+use crate::base::checks::{Rule, check_count};
+use crate::base::error::{Result, fail};
+use crate::base::geometry::Size;
+use crate::base::limits;
+use crate::base::names::named_enum;
+use crate::base::normalize::{ChannelNormalize, Normalize, PerChannel};
+use crate::base::tensor::DType;
 
 /// What to do to a picture. The stages run in the order of the fields, and the default leaves out every one.
 ///
@@ -32,7 +32,7 @@ pub struct Spec {
     pub background: Option<[u8; 3]>,
     /// The output's channels.
     pub color: Color,
-    /// Whose grey, and when. [`Color::Gray`] alone is Pillow's, before the resize.
+    /// Which library's greyscale conversion, and at which stage. [`Color::Gray`] alone is Pillow's, before the resize.
     pub gray: Option<Gray>,
     /// A centre crop before the resize. A smaller picture is refused.
     pub crop_first: Option<Size>,
@@ -46,6 +46,9 @@ pub struct Spec {
     pub normalize: Option<Normalize>,
     /// The order of the output's axes.
     pub layout: Layout,
+    /// The element type. A [`Preprocessor`](crate::Preprocessor)'s type parameter replaces the default, and must agree
+    /// with any other.
+    pub dtype: OutputType,
     /// How sizes and crop offsets round.
     pub rounding: Rounding,
 }
@@ -101,15 +104,15 @@ named_enum! {
 pub struct Crop {
     /// The size after cropping.
     pub size: Size,
-    /// The level, from 0 to 255, of the pixels that a smaller picture gains.
+    /// The pixel value, from 0 to 255, that pads a picture smaller than the crop.
     pub value: PerChannel,
-    /// Which side gets the extra pixel when those cannot be split evenly. By default it goes before with
+    /// Which side gets the extra pixel when that padding is odd. By default it goes before with
     /// [`Rounding::Transformers`], and else after.
     pub odd_pixel: Option<OddPixel>,
 }
 
 named_enum! {
-    /// The side that gets one more, where a picture gains an odd number of rows or columns.
+    /// The side that gets the extra row or column of an odd amount of padding.
     pub enum OddPixel {
         /// The top or the left.
         Before = "before",
@@ -178,7 +181,7 @@ named_enum! {
         /// In the middle, with the smaller half of the padding before it.
         #[default]
         Center = "center",
-        /// In the first corner.
+        /// In the top left corner.
         TopLeft = "top-left",
     }
 }
@@ -187,7 +190,7 @@ named_enum! {
     /// What a padding value is measured in.
     #[derive(Default)]
     pub enum Units {
-        /// It is a level from 0 to 255, and is normalised as the picture is.
+        /// A pixel value from 0 to 255, which is normalised as the picture is.
         #[default]
         Pixel = "pixel",
         /// It goes into the tensor as it is.
@@ -257,7 +260,7 @@ impl Color {
         if self == Self::Gray { 1 } else { 3 }
     }
 
-    /// Which of red, green and blue is in `channel`, and also the other way round.
+    /// The RGB index of output `channel`. The permutation is its own inverse.
     pub(crate) fn reorder(self, channel: usize) -> usize {
         if self == Self::Bgr { 2 - channel } else { channel }
     }
@@ -274,7 +277,7 @@ impl OutputType {
 }
 
 impl Crop {
-    /// A smaller picture gains black pixels.
+    /// A smaller picture is padded with black.
     pub fn new(size: Size) -> Self {
         Self { size, value: 0.0.into(), odd_pixel: None }
     }
@@ -303,7 +306,7 @@ impl Units {
     fn rule(self, output: OutputType) -> &'static Rule {
         const LEVEL: Rule = Rule::new("be from 0 to 255 in pixel units", |level| (0.0..=255.0).contains(&level));
         match (output, self) {
-            (OutputType::Uint8, _) => &Rule::WHOLE_LEVEL,
+            (OutputType::Uint8, _) => &Rule::UINT8,
             (_, Self::Pixel) => &LEVEL,
             (_, Self::Tensor) => &Rule::FINITE,
         }

@@ -1,53 +1,53 @@
-//! Interleaved colour to planes, alpha and grey.
+//! Deinterleaving pixels into planes, alpha compositing, and conversion to greyscale.
 
 use bytemuck::{cast, cast_slice};
 
-use crate::simd::{F32x4, I16x8, I32x4, U8x16, Zip, riffle};
+use crate::simd::{F32x4, I16x8, I32x4, U8x16, Zip, perfect_shuffle};
 
-/// Splits four-byte pixels into planes, leaving the fourth byte out.
-pub fn split_four(pixels: &[u8], [a, b, c]: [&mut [U8x16]; 3]) {
+/// Deinterleaves four-byte pixels into three planes, and drops the fourth byte.
+pub fn deinterleave4(pixels: &[u8], [a, b, c]: [&mut [U8x16]; 3]) {
     for (((pixels, a), b), c) in pixels.as_chunks::<64>().0.iter().zip(a).zip(b).zip(c) {
-        [*a, *b, *c, _] = riffle::<U8x16, 4, 4>(cast(*pixels));
+        [*a, *b, *c, _] = perfect_shuffle::<U8x16, 4, 4>(cast(*pixels));
     }
 }
 
-/// [`split_four`] of the rounded means of 2x2 blocks. Halving first leaves a quarter of the pixels to split.
-pub fn halve_four(upper: &[u8], lower: &[u8], [a, b, c]: [&mut [U8x16]; 3]) {
+/// [`deinterleave4`] fused with a 2x2 box downscale. Downscaling first leaves a quarter of the pixels to deinterleave.
+pub fn halve_and_deinterleave4(upper: &[u8], lower: &[u8], [a, b, c]: [&mut [U8x16]; 3]) {
     let blocks = upper.as_chunks::<128>().0.iter().zip(lower.as_chunks::<128>().0);
     for ((((upper, lower), a), b), c) in blocks.zip(a).zip(b).zip(c) {
         let (upper, lower) = (upper.as_chunks().0, lower.as_chunks().0);
         let means = [
-            block_means(&upper[0], &lower[0]),
-            block_means(&upper[1], &lower[1]),
-            block_means(&upper[2], &lower[2]),
-            block_means(&upper[3], &lower[3]),
+            average_2x2(&upper[0], &lower[0]),
+            average_2x2(&upper[1], &lower[1]),
+            average_2x2(&upper[2], &lower[2]),
+            average_2x2(&upper[3], &lower[3]),
         ];
-        [*a, *b, *c, _] = riffle::<U8x16, 4, 4>(means);
+        [*a, *b, *c, _] = perfect_shuffle::<U8x16, 4, 4>(means);
     }
 }
 
 /// `(a + b + c + d + 2) / 4` for each channel of four 2x2 blocks, with no lane wider than a byte.
 #[inline(always)]
-fn block_means(upper: &[u8; 32], lower: &[u8; 32]) -> U8x16 {
+fn average_2x2(upper: &[u8; 32], lower: &[u8; 32]) -> U8x16 {
     let [[u0, u1], [l0, l1]]: [[U8x16; 2]; 2] = [cast(*upper), cast(*lower)];
     let ([a, b], [c, d]) = (u0.unzip_pixels(u1), l0.unzip_pixels(l1));
-    let (top, bottom) = (a.mean(b), c.mean(d));
-    // Each `mean` rounds up, so where the inner and the outer one both rounded, the result is 1 too high.
-    top.mean(bottom) - (((a ^ b) | (c ^ d)) & (top ^ bottom) & U8x16::splat(1))
+    let (top, bottom) = (a.average(b), c.average(d));
+    // `average` rounds up. Where both an inner and the outer one rounded, the result is 1 too high, so subtract that.
+    top.average(bottom) - (((a ^ b) | (c ^ d)) & (top ^ bottom) & U8x16::splat(1))
 }
 
 /// Takes the fourth byte of each pixel.
-pub fn split_alpha(pixels: &[u8], alpha: &mut [U8x16]) {
+pub fn extract_alpha(pixels: &[u8], alpha: &mut [U8x16]) {
     for (pixels, alpha) in pixels.as_chunks::<64>().0.iter().zip(alpha) {
-        [_, _, _, *alpha] = riffle::<U8x16, 4, 4>(cast(*pixels));
+        [_, _, _, *alpha] = perfect_shuffle::<U8x16, 4, 4>(cast(*pixels));
     }
 }
 
-/// Splits three-byte pixels into planes, two blocks at a time.
-pub fn split_three(pixels: &[u8], planes: [&mut [U8x16]; 3]) {
+/// Deinterleaves three-byte pixels into planes, two blocks at a time.
+pub fn deinterleave3(pixels: &[u8], planes: [&mut [U8x16]; 3]) {
     let [a, b, c] = planes.map(|plane| plane.as_chunks_mut::<2>().0);
     for (((pixels, a), b), c) in pixels.as_chunks::<96>().0.iter().zip(a).zip(b).zip(c) {
-        [*a, *b, *c] = cast(riffle::<U8x16, 6, 5>(cast(*pixels)));
+        [*a, *b, *c] = cast(perfect_shuffle::<U8x16, 6, 5>(cast(*pixels)));
     }
 }
 
@@ -76,12 +76,12 @@ pub fn luma(red: U8x16, green: U8x16, blue: U8x16) -> U8x16 {
     U8x16::narrow_i32([sum(0), sum(1), sum(2), sum(3)])
 }
 
-/// A library's grey, as a weighted sum in float32.
+/// A library's RGB to greyscale conversion, as a weighted sum in float32.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GrayWeights {
-    /// The weights of red, green and blue, and then what is added to the sum.
+    /// The weights of red, green and blue, and then the rounding bias that is added to the sum.
     pub terms: [f32; 4],
-    /// Whether the sum is cut down to a whole level.
+    /// Whether the sum is truncated to an integer.
     pub truncates: bool,
 }
 
@@ -90,7 +90,8 @@ impl GrayWeights {
     pub const OPENCV: Self = Self::fixed_point(19596, 38470, 7470);
     pub const TORCH: Self = Self { terms: [0.2989, 0.587, 0.114, 0.0], truncates: true };
 
-    /// Weights of 16 bits. With levels of 8, every sum fits the 24 bits of a float32 exactly.
+    /// From fixed-point weights with 16 fraction bits. With 8-bit inputs, every sum is exact in the 24-bit mantissa of
+    /// a float32.
     const fn fixed_point(red: u16, green: u16, blue: u16) -> Self {
         Self { terms: [red as f32 / 65536.0, green as f32 / 65536.0, blue as f32 / 65536.0, 0.5], truncates: true }
     }
@@ -105,8 +106,8 @@ impl GrayWeights {
         }
     }
 
-    /// The same on whole levels.
-    pub fn apply_to_levels(&self, red: &mut [U8x16], green: &[U8x16], blue: &[U8x16]) {
+    /// [`Self::apply`] for 8-bit planes.
+    pub fn apply_u8(&self, red: &mut [U8x16], green: &[U8x16], blue: &[U8x16]) {
         let is_pillow = *self == Self::PILLOW;
         for ((red, &green), &blue) in red.iter_mut().zip(green).zip(blue) {
             *red = if is_pillow {
@@ -120,7 +121,7 @@ impl GrayWeights {
     }
 }
 
-/// Rounds samples of 10 or 12 bits to 8. The result takes the first half of `samples`.
+/// Rounds little-endian samples of 10 or 12 bits to 8, in place. The result takes the first half of `samples`.
 pub fn to_eight_bits(samples: &mut [U8x16], bits: u8) {
     let dropped = u32::from(bits - 8);
     let half = I16x8::splat(1 << (dropped - 1));

@@ -1,4 +1,4 @@
-//! Weighted sums of levels under [`Arithmetic::Bytes`](super::weights::Arithmetic::Bytes).
+//! Fixed-point convolution of 8-bit samples, for [`Arithmetic::FixedPoint`](super::weights::Arithmetic::FixedPoint).
 //!
 //! Pillow's weights have 22 fraction bits, and the fastest multiplication takes 16. So each weight is split in two, and
 //! an exact sum costs two multiplications for each tap. But the low bits only matter where a sum is within a hair of
@@ -6,7 +6,7 @@
 
 use bytemuck::{Zeroable, cast};
 
-use super::transpose::{Pairs, WideBlock};
+use super::transpose::{SamplePairs, WideBlock};
 use crate::simd::{I16x8, I32x4, U8x16};
 
 /// The fraction bits that all weights are scaled to.
@@ -35,30 +35,32 @@ impl Split {
         [high, weight - (high << self.low_bits)]
     }
 
-    /// What a high part is multiplied by.
+    /// `2^low_bits`, which scales a sum of high parts back to 22 fraction bits.
     #[inline(always)]
-    pub fn unit(self) -> I32x4 {
+    pub fn high_scale(self) -> I32x4 {
         I32x4::splat(1 << self.low_bits)
     }
 
     /// `clamp((half + Σ weight * sample) >> 22)` at 16 positions.
     #[inline(always)]
-    pub fn exact<'a>(self, taps: impl Iterator<Item = (Pairs, &'a [i32; 2])>) -> U8x16 {
+    pub fn exact<'a>(self, taps: impl Iterator<Item = (SamplePairs, &'a [i32; 2])>) -> U8x16 {
         let (mut high, mut low) = (WideBlock::zeroed(), [I32x4::splat(ONE / 2); 4]);
         for (pairs, weights) in taps {
             (high, low) = (add_dot(high, pairs, weights[0]), add_dot(low, pairs, weights[1]));
         }
-        let level = |i: usize| (high[i] * self.unit() + low[i]) >> FRACTION_BITS;
+        let level = |i: usize| (high[i] * self.high_scale() + low[i]) >> FRACTION_BITS;
         U8x16::narrow_i32([level(0), level(1), level(2), level(3)])
     }
 }
 
-/// What the low parts of one output's weights can add to its sum, whatever the samples are.
+/// Error bounds for one output: the least and the most that the low parts of its weights can add to its sum, over all
+/// sample values.
 #[derive(Clone, Copy, Debug)]
 pub struct Estimate {
-    /// Where a sum of high parts starts, so that it is never above the exact one.
+    /// The initial accumulator for the high parts: the rounding bias plus the lower error bound, so that the estimate
+    /// never exceeds the exact sum.
     start: i32,
-    /// The largest fraction of such a sum for which the exact one has the same level.
+    /// The largest fractional part of an estimate for which the error cannot carry into the integer part.
     safe_fraction: i32,
 }
 
@@ -74,16 +76,17 @@ impl Estimate {
         Self { start, safe_fraction: ONE - 1 - (most - (start << split.low_bits)) }
     }
 
-    /// The levels of three blocks by the high parts alone, and for each whether it may differ from [`Split::exact`].
+    /// Convolves three blocks with the high parts alone. Each result has a flag that is set if it may differ from
+    /// [`Split::exact`].
     ///
     /// `pairs` gives one block's samples for an item of `taps`. Three blocks share the cost of the loop and its weights.
     #[inline(always)]
-    pub fn levels<T>(
+    pub fn convolve<T>(
         &self,
-        unit: I32x4,
+        high_scale: I32x4,
         taps: &[T],
         weights: &[[i32; 2]],
-        pairs: impl Fn(&T, usize) -> Pairs,
+        pairs: impl Fn(&T, usize) -> SamplePairs,
     ) -> [(U8x16, bool); 3] {
         let [mut first, mut second, mut third] = [[I32x4::splat(self.start); 4]; 3];
         for (taps, &[high, _]) in taps.iter().zip(weights) {
@@ -91,21 +94,22 @@ impl Estimate {
             second = add_dot(second, pairs(taps, 1), high);
             third = add_dot(third, pairs(taps, 2), high);
         }
-        [self.finish(first, unit), self.finish(second, unit), self.finish(third, unit)]
+        [self.finish(first, high_scale), self.finish(second, high_scale), self.finish(third, high_scale)]
     }
 
     #[inline(always)]
-    fn finish(&self, [a, b, c, d]: WideBlock, unit: I32x4) -> (U8x16, bool) {
-        let ([a, b, c, d], mask) = ([a * unit, b * unit, c * unit, d * unit], I32x4::splat(ONE - 1));
+    fn finish(&self, [a, b, c, d]: WideBlock, high_scale: I32x4) -> (U8x16, bool) {
+        let ([a, b, c, d], mask) =
+            ([a * high_scale, b * high_scale, c * high_scale, d * high_scale], I32x4::splat(ONE - 1));
         let fraction = (a & mask).max(b & mask).max(c & mask).max(d & mask);
         let levels = [a >> FRACTION_BITS, b >> FRACTION_BITS, c >> FRACTION_BITS, d >> FRACTION_BITS];
         (U8x16::narrow_i32(levels), fraction.any_above(I32x4::splat(self.safe_fraction)))
     }
 }
 
-/// Adds two taps to the sums at 16 positions. `weights` holds both of theirs, as i16.
+/// Multiply-accumulates two taps at 16 positions. `weights` packs their two weights as i16.
 #[inline(always)]
-pub fn add_dot(sums: WideBlock, pairs: Pairs, weights: i32) -> WideBlock {
+pub fn add_dot(sums: WideBlock, pairs: SamplePairs, weights: i32) -> WideBlock {
     let weights: I16x8 = cast(I32x4::splat(weights));
     let sum = |i: usize| sums[i] + pairs[i].dot(weights);
     [sum(0), sum(1), sum(2), sum(3)]

@@ -1,4 +1,4 @@
-//! The two passes of a resize.
+//! The horizontal and the vertical convolution of a separable resize of 8-bit images.
 
 use std::ops::Range;
 
@@ -6,26 +6,26 @@ use bytemuck::{Zeroable, cast};
 
 use super::BLOCK;
 use super::fixed_point::{Estimate, FRACTION_BITS, Split, add_dot};
-use super::transpose::{Columns, Pairs, Tile, WideBlock};
+use super::transpose::{ColumnPair, SamplePairs, Transpose, WideBlock};
 use super::weights::{Arithmetic, Table};
 use crate::simd::{F32x4, I16x8, I32x4, U8x16, Zip};
 
 /// The taps of one output.
 #[derive(Clone, Debug)]
-struct Span {
-    /// The samples that it reads.
+struct OutputTaps {
+    /// The input samples that it reads.
     samples: Range<usize>,
     /// Its part of [`Convolution::weights`].
     weights: Range<usize>,
-    /// It only serves [`Arithmetic::Bytes`].
+    /// Used only with [`Arithmetic::FixedPoint`].
     estimate: Estimate,
 }
 
-/// A [`Table`] with its weights packed for one of the two passes, which are its methods.
+/// A [`Table`] with its weights packed for either the horizontal or the vertical pass.
 pub struct Convolution {
-    spans: Vec<Span>,
-    /// The weights of two neighbouring taps. Where they are multiplied as i16, the first word has the high parts of
-    /// both, and the second the low parts. Otherwise they have a word each.
+    spans: Vec<OutputTaps>,
+    /// One entry for every two adjacent taps. For the i16 dot product, the first word packs the high parts of both
+    /// weights, and the second the low parts. For 32-bit multiplications, each weight has a word to itself.
     weights: Vec<[i32; 2]>,
     split: Split,
     arithmetic: Arithmetic,
@@ -33,35 +33,41 @@ pub struct Convolution {
 
 impl Convolution {
     /// For [`Self::horizontal`], on rows that begin at column `origin`.
-    pub fn along_rows(table: &Table, arithmetic: Arithmetic, origin: i32) -> Self {
-        let whole = matches!(arithmetic, Arithmetic::Float { .. });
-        // The pass reads columns in pairs from an even one. A window that starts at an odd one gains a weight of 0.
-        Self::new(table, arithmetic, whole, &|start| ((start - origin) as usize & !1, (start - origin) as usize & 1))
+    pub fn new_horizontal(table: &Table, arithmetic: Arithmetic, origin: i32) -> Self {
+        let wide_weights = matches!(arithmetic, Arithmetic::Float { .. });
+        // The pass reads pairs of columns that start at an even one, so a window that starts at an odd column is padded
+        // with a leading weight of 0.
+        Self::new(table, arithmetic, wide_weights, &|start| {
+            ((start - origin) as usize & !1, (start - origin) as usize & 1)
+        })
     }
 
-    /// For the vertical passes, where `position` says how many rows are read before a given one.
-    pub fn along_columns(table: &Table, arithmetic: Arithmetic, position: &dyn Fn(i32) -> usize) -> Self {
-        Self::new(table, arithmetic, arithmetic != Arithmetic::Bytes, &|start| (position(start), 0))
+    /// For the vertical passes. Unused rows are never read, so `position` maps an input row to its index among those
+    /// that are.
+    pub fn new_vertical(table: &Table, arithmetic: Arithmetic, position: &dyn Fn(i32) -> usize) -> Self {
+        Self::new(table, arithmetic, arithmetic != Arithmetic::FixedPoint, &|start| (position(start), 0))
     }
 
-    fn new(table: &Table, arithmetic: Arithmetic, whole: bool, place: &dyn Fn(i32) -> (usize, usize)) -> Self {
-        let is_fixed = arithmetic == Arithmetic::Bytes;
+    /// `wide_weights` stores each weight as a 32-bit word, rather than as packed i16 parts. `place` maps the first
+    /// input of a window to its first sample in the buffer, and to the number of zero weights to pad it with.
+    fn new(table: &Table, arithmetic: Arithmetic, wide_weights: bool, place: &dyn Fn(i32) -> (usize, usize)) -> Self {
+        let is_fixed = arithmetic == Arithmetic::FixedPoint;
         let scale = if is_fixed { FRACTION_BITS - table.shift } else { 0 };
-        // Under any other arithmetic the weights stay whole, as high parts with no low bits.
+        // Only fixed-point weights are split. The others become high parts with no low bits.
         let largest = table.weights.iter().filter(|_| is_fixed).fold(0, |largest, weight| largest.max(weight.abs()));
         let split = Split::for_largest(largest << scale);
-        let both = |a: i32, b: i32| a & 0xffff | b << 16;
+        let pack_i16 = |a: i32, b: i32| a & 0xffff | b << 16;
         let mut convolution = Self { spans: Vec::new(), weights: Vec::new(), split, arithmetic };
         for window in &table.windows {
-            let (taps, (first, lead)) = (table.taps(window), place(window.start));
-            let tap = |i: usize| taps.get(i.wrapping_sub(lead)).map_or(0, |weight| weight << scale);
-            let (at, len) = (convolution.weights.len(), lead + taps.len());
+            let (taps, (first, padding)) = (table.taps(window), place(window.start));
+            let tap = |i: usize| taps.get(i.wrapping_sub(padding)).map_or(0, |weight| weight << scale);
+            let (at, len) = (convolution.weights.len(), padding + taps.len());
             for i in (0..len).step_by(2) {
                 let ([a, a_low], [b, b_low]) = (split.parts(tap(i)), split.parts(tap(i + 1)));
-                convolution.weights.push(if whole { [a, b] } else { [both(a, b), both(a_low, b_low)] });
+                convolution.weights.push(if wide_weights { [a, b] } else { [pack_i16(a, b), pack_i16(a_low, b_low)] });
             }
             let estimate = Estimate::new(split, (0..len).map(tap));
-            convolution.spans.push(Span {
+            convolution.spans.push(OutputTaps {
                 samples: first..first + len,
                 weights: at..convolution.weights.len(),
                 estimate,
@@ -70,40 +76,40 @@ impl Convolution {
         convolution
     }
 
-    /// The samples that an output reads.
-    pub fn samples(&self, output: usize) -> Range<usize> {
+    /// The input samples that an output reads.
+    pub fn input_range(&self, output: usize) -> Range<usize> {
         self.spans[output].samples.clone()
     }
 
-    /// The horizontal pass under [`Arithmetic::Bytes`], from a band's `columns` to 16 rows of `stride` blocks in each
-    /// plane. A grey picture has only the first.
-    pub fn horizontal(&self, columns: &[Columns], mut planes: [&mut [U8x16]; 3], stride: usize) {
-        let (mut tiles, unit) = ([[U8x16::zeroed(); BLOCK]; 3], self.split.unit());
+    /// The horizontal pass for [`Arithmetic::FixedPoint`], from the transposed `columns` of a band to 16 rows of
+    /// `stride` blocks in each plane. For greyscale, the second and third plane are empty.
+    pub fn horizontal(&self, columns: &[ColumnPair], mut planes: [&mut [U8x16]; 3], stride: usize) {
+        let (mut tiles, high_scale) = ([[U8x16::zeroed(); BLOCK]; 3], self.split.high_scale());
         let mut rest = &self.weights[..];
         for (block, spans) in self.spans.chunks(BLOCK).enumerate() {
-            // A bit for each slot of `tiles` that needs its exact sum.
-            let mut doubtful = 0_u64;
+            // A bit mask of the slots of `tiles` that must be recomputed exactly.
+            let mut needs_exact = 0_u64;
             if planes[1].is_empty() {
-                // Estimates come three planes at a time, which costs more than the exact sums of one.
-                doubtful = (1 << spans.len()) - 1;
+                // An estimate always covers three planes, which costs more than the exact sums of one.
+                needs_exact = (1 << spans.len()) - 1;
             } else {
                 for (slot, span) in (0..BLOCK).zip(spans) {
                     let weights;
                     (weights, rest) = rest.split_at(span.weights.end - span.weights.start);
                     let columns = &columns[span.samples.start / 2..][..weights.len()];
                     let [red, green, blue] =
-                        span.estimate.levels(unit, columns, weights, |columns, plane| columns[plane]);
+                        span.estimate.convolve(high_scale, columns, weights, |columns, plane| columns[plane]);
                     (tiles[0][slot], tiles[1][slot], tiles[2][slot]) = (red.0, green.0, blue.0);
-                    doubtful |=
+                    needs_exact |=
                         (u64::from(red.1) | u64::from(green.1) << BLOCK | u64::from(blue.1) << (2 * BLOCK)) << slot;
                 }
             }
-            while doubtful != 0 {
-                let bit = doubtful.trailing_zeros() as usize;
+            while needs_exact != 0 {
+                let bit = needs_exact.trailing_zeros() as usize;
                 let (plane, slot) = (bit / BLOCK, bit % BLOCK);
                 let (columns, weights) = self.taps(&spans[slot], columns);
                 tiles[plane][slot] = self.split.exact(columns.iter().map(|columns| columns[plane]).zip(weights));
-                doubtful &= doubtful - 1;
+                needs_exact &= needs_exact - 1;
             }
             for (tile, rows) in tiles.iter().zip(&mut planes).filter(|(_, rows)| !rows.is_empty()) {
                 U8x16::transpose(tile, &mut rows[block..], stride);
@@ -112,13 +118,13 @@ impl Convolution {
     }
 
     #[inline(always)]
-    fn taps<'a>(&'a self, span: &Span, columns: &'a [Columns]) -> (&'a [Columns], &'a [[i32; 2]]) {
+    fn taps<'a>(&'a self, span: &OutputTaps, columns: &'a [ColumnPair]) -> (&'a [ColumnPair], &'a [[i32; 2]]) {
         let weights = &self.weights[span.weights.clone()];
         (&columns[span.samples.start / 2..][..weights.len()], weights)
     }
 
-    /// The horizontal pass under any other arithmetic, whose results stay unrounded.
-    pub fn horizontal_wide(&self, columns: &[Columns], planes: [&mut [WideBlock]; 3], stride: usize) {
+    /// The horizontal pass for every other arithmetic. Its results are unrounded, in 32 bits.
+    pub fn horizontal_wide(&self, columns: &[ColumnPair], planes: [&mut [WideBlock]; 3], stride: usize) {
         let mut tile = [WideBlock::zeroed(); BLOCK];
         for (plane, rows) in planes.into_iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
             for (block, spans) in self.spans.chunks(BLOCK).enumerate() {
@@ -140,62 +146,63 @@ impl Convolution {
         }
     }
 
-    /// The vertical pass under [`Arithmetic::Bytes`], for one output row.
+    /// The vertical pass for [`Arithmetic::FixedPoint`], for one output row.
     ///
-    /// `offsets` says where in `rows` each pair of its taps begins. A last, odd tap is paired with any row.
+    /// `offsets` holds, for each pair of taps, the offsets of their rows in the ring buffer `rows`. With an odd number
+    /// of taps, the last offset may be any row, since its weight is 0.
     pub fn vertical(&self, output: usize, rows: &[U8x16], offsets: &[[usize; 2]], into: &mut [U8x16]) {
         let span = &self.spans[output];
         let weights = &self.weights[span.weights.clone()];
         if span.samples.len() == 1 {
-            // A lone tap weighs 1.
+            // A single tap has a weight of 1, so this is a copy.
             return into.copy_from_slice(&rows[offsets[0][0]..][..into.len()]);
         }
-        let (len, unit) = (into.len(), self.split.unit());
+        let (len, high_scale) = (into.len(), self.split.high_scale());
         for start in (0..len).step_by(3) {
-            // The last three blocks may overlap those before. A shorter row has no estimates.
+            // The last group of three blocks may overlap the one before. A row of fewer than three is computed exactly.
             let start = start.min(len.saturating_sub(3));
-            let mut doubtful = (1_u32 << len.min(3)) - 1;
+            let mut needs_exact = (1_u32 << len.min(3)) - 1;
             if let Some(into) = into[start..].first_chunk_mut::<3>() {
                 let three = |offset: usize| &rows[offset + start..][..3];
-                let [a, b, c] = span.estimate.levels(
-                    unit,
+                let [a, b, c] = span.estimate.convolve(
+                    high_scale,
                     offsets,
                     weights,
                     #[inline(always)]
-                    |&[a, b], i| paired(three(a)[i], three(b)[i]),
+                    |&[a, b], i| interleave_rows(three(a)[i], three(b)[i]),
                 );
                 *into = [a.0, b.0, c.0];
-                doubtful = u32::from(a.1) | u32::from(b.1) << 1 | u32::from(c.1) << 2;
+                needs_exact = u32::from(a.1) | u32::from(b.1) << 1 | u32::from(c.1) << 2;
             }
-            while doubtful != 0 {
-                let block = start + doubtful.trailing_zeros() as usize;
+            while needs_exact != 0 {
+                let block = start + needs_exact.trailing_zeros() as usize;
                 into[block] = self
                     .split
-                    .exact(offsets.iter().map(|[a, b]| paired(rows[a + block], rows[b + block])).zip(weights));
-                doubtful &= doubtful - 1;
+                    .exact(offsets.iter().map(|[a, b]| interleave_rows(rows[a + block], rows[b + block])).zip(weights));
+                needs_exact &= needs_exact - 1;
             }
         }
     }
 
-    /// The vertical pass after [`Self::horizontal_wide`], where it ends in whole levels.
+    /// The vertical pass after [`Self::horizontal_wide`], with 8-bit output.
     pub fn vertical_wide(&self, output: usize, rows: &[WideBlock], offsets: &[[usize; 2]], into: &mut [U8x16]) {
         let weights = &self.weights[self.spans[output].weights.clone()];
         let sum = |block: usize| {
             let taps = offsets.as_flattened().iter().zip(weights.as_flattened());
             taps.fold(WideBlock::zeroed(), |sums, (offset, &weight)| {
-                each(sums, rows[offset + block], |sum, v| sum + v * I32x4::splat(weight))
+                zip_map(sums, rows[offset + block], |sum, v| sum + v * I32x4::splat(weight))
             })
         };
         match self.arithmetic {
-            Arithmetic::Linear => {
+            Arithmetic::OpenCvLinear => {
                 let ([a, b], [ka, kb]) = (offsets[0], weights[0].map(I32x4::splat));
                 // Both factors fit 15 bits, so the cheaper `dot` multiplies them.
                 let term = |v: I32x4, k: I32x4| cast::<_, I16x8>(v >> 4).dot(cast(k)) >> 16;
                 for ((into, &a), &b) in into.iter_mut().zip(&rows[a..]).zip(&rows[b..]) {
-                    *into = U8x16::narrow_i32(each(a, b, |a, b| (term(a, ka) + term(b, kb) + I32x4::splat(2)) >> 2));
+                    *into = U8x16::narrow_i32(zip_map(a, b, |a, b| (term(a, ka) + term(b, kb) + I32x4::splat(2)) >> 2));
                 }
             }
-            Arithmetic::Mean { scale } => {
+            Arithmetic::BoxMean { scale } => {
                 fill(into, |block| U8x16::narrow_i32(sum(block).map(|v| (v.to_f32() * F32x4::splat(scale)).round())));
             }
             Arithmetic::Float { .. } => {
@@ -205,24 +212,26 @@ impl Convolution {
         }
     }
 
-    /// The vertical pass after [`Self::horizontal_wide`], where it ends in floats.
+    /// The vertical pass after [`Self::horizontal_wide`], with unrounded float output.
     pub fn vertical_float(&self, output: usize, rows: &[WideBlock], offsets: &[[usize; 2]], into: &mut [[F32x4; 4]]) {
         let weights = &self.weights[self.spans[output].weights.clone()];
         fill(into, |block| float_sum(rows, offsets, weights, block));
     }
 }
 
-/// Both passes of [`Arithmetic::Linear`] where it halves both sides: the mean of each 2x2 block, rounded up at a half.
+/// The fast path of [`Arithmetic::OpenCvLinear`] for a 2x downscale on both axes: the mean of each 2x2 block, rounded
+/// half up.
 pub fn halve(upper: &[u8], lower: &[u8], into: &mut [U8x16]) {
-    let mean = |a: U8x16, b: U8x16| (a.add_pairs() + b.add_pairs() + I16x8::splat(2)) >> 2;
+    let mean = |a: U8x16, b: U8x16| (a.add_pairwise() + b.add_pairwise() + I16x8::splat(2)) >> 2;
     for ((into, &upper), &lower) in into.iter_mut().zip(upper.as_chunks::<32>().0).zip(lower.as_chunks::<32>().0) {
         let [[a, b], [c, d]]: [[U8x16; 2]; 2] = [cast(upper), cast(lower)];
         *into = U8x16::narrow([mean(a, c), mean(b, d)]);
     }
 }
 
+/// Interleaves two rows and widens them, for the i16 dot product.
 #[inline(always)]
-fn paired(a: U8x16, b: U8x16) -> Pairs {
+fn interleave_rows(a: U8x16, b: U8x16) -> SamplePairs {
     let [low, high] = a.zip(b);
     cast([low.widen(), high.widen()])
 }
@@ -235,14 +244,15 @@ fn fill<T>(row: &mut [T], block: impl Fn(usize) -> T) {
 }
 
 #[inline(always)]
-fn each<A: Copy, B: Copy>(a: [A; 4], b: [B; 4], f: impl Fn(A, B) -> A) -> [A; 4] {
+fn zip_map<A: Copy, B: Copy>(a: [A; 4], b: [B; 4], f: impl Fn(A, B) -> A) -> [A; 4] {
     [f(a[0], b[0]), f(a[1], b[1]), f(a[2], b[2]), f(a[3], b[3])]
 }
 
+/// `sums + samples * weight`, where `weight` is an `f32` bit pattern.
 #[inline(always)]
 fn add_scaled(sums: [F32x4; 4], samples: [F32x4; 4], weight: i32) -> [F32x4; 4] {
     let weight: F32x4 = cast(I32x4::splat(weight));
-    each(sums, samples, |sum, samples| sum + samples * weight)
+    zip_map(sums, samples, |sum, samples| sum + samples * weight)
 }
 
 #[inline(always)]

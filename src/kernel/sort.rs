@@ -1,4 +1,4 @@
-//! Sorting by floats. They are sorted as whole numbers, which is faster, and puts one sort into the wasm for all uses.
+//! Sorting by float keys. Each key is mapped to an unsigned integer with the same order, which compares faster.
 
 use bytemuck::cast_slice_mut;
 
@@ -6,16 +6,17 @@ use bytemuck::cast_slice_mut;
 pub fn sort_numbers(numbers: &mut [f64]) {
     const SIGN: u64 = 1 << 63;
     let bits: &mut [u64] = cast_slice_mut(numbers);
-    // Negative floats run backwards, and must come first.
+    // Flip all bits of a negative float, and only the sign bit of a positive one. Unsigned order is then numeric order.
     bits.iter_mut().for_each(|bits| *bits = if *bits < SIGN { *bits | SIGN } else { !*bits });
     bits.sort_unstable();
     bits.iter_mut().for_each(|bits| *bits = if *bits < SIGN { !*bits } else { *bits ^ SIGN });
 }
 
-/// Sorts `indices` by a `key` that is never NaN. Those with equal keys keep their order. `spare` must be as long.
-pub fn sort_indices(indices: &mut [u32], key: &dyn Fn(u32) -> f32, spare: &mut [u64]) {
+/// A stable sort of `indices` by a `key` that is never NaN. `scratch` must be at least as long.
+pub fn sort_indices(indices: &mut [u32], key: &dyn Fn(u32) -> f32, scratch: &mut [u64]) {
     const SIGN: u32 = 1 << 31;
-    let pairs = &mut spare[..indices.len()];
+    // The key goes in the high 32 bits, and the original position in the low ones, where it breaks ties.
+    let pairs = &mut scratch[..indices.len()];
     for (position, (pair, &index)) in pairs.iter_mut().zip(&*indices).enumerate() {
         // Adding 0 turns -0 into 0.
         let bits = (key(index) + 0.0).to_bits();

@@ -1,7 +1,7 @@
-//! Sampling a plane through a transform, as OpenCV's warps do.
+//! Affine and perspective warps of a plane by inverse mapping, as in `cv2.warpAffine` and `cv2.warpPerspective`.
 //!
-//! The output is cut into tiles, each of which reads a small patch of the input. A patch includes whatever stands in for
-//! the samples beyond the input's edge, so the inner loops know nothing of borders.
+//! The output is split into tiles, each of which reads a small rectangle of the input, its *patch*. The caller fills in
+//! the border where a patch overhangs the input, so the inner loops need no border handling.
 
 use std::ops::Range;
 
@@ -10,27 +10,27 @@ use bytemuck::{Pod, Zeroable, cast, cast_ref};
 use super::BLOCK;
 use super::planes::Floats;
 use super::weights::Filter;
-use crate::geometry::{Rect, Size};
+use crate::base::geometry::{Rect, Size};
+use crate::base::transform::Transform;
 use crate::simd::{F32x4, I32x4};
-use crate::transform::Transform;
 
-/// The most samples in a patch. A tile that would read more is cut in two.
+/// The most samples in a patch. A tile that would read more is split in two.
 pub const PATCH_SAMPLES: usize = 1 << 18;
 
-/// How far outside the input a position is followed. From there on, every tap is on the border.
-const FAR_OUTSIDE: f64 = 2.0;
+/// Positions are clamped to this distance outside the input. Beyond it, every tap reads the border anyway.
+const CLAMP_MARGIN: f64 = 2.0;
 
-/// From the positions of an output to those of an input.
+/// The inverse mapping, from output coordinates to input coordinates, and how to interpolate there.
 #[derive(Clone, Copy, Debug)]
 pub struct Warp {
     pub to_input: Transform,
     /// Nearest, bilinear or bicubic.
     pub filter: Filter,
-    /// The samples that the input has.
+    /// The bounds of the input.
     pub input: Rect,
 }
 
-/// The columns and rows that a tile reads. They may overhang the input by a few.
+/// The input columns and rows that a tile reads. They may overhang the input by a few pixels.
 #[derive(Clone, Debug)]
 pub struct Patch {
     pub columns: Range<i32>,
@@ -43,47 +43,49 @@ impl Patch {
     }
 }
 
-/// Where the outputs of one block lie in a patch: the sample above and to the left of each, and how far past it.
+/// The source positions of one block of outputs: the index in the patch of the sample above and to the left of each,
+/// and the fractional offsets from it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Positions {
     pub indices: [i32; BLOCK],
-    across: [F32x4; 4],
-    down: [F32x4; 4],
+    fraction_x: [F32x4; 4],
+    fraction_y: [F32x4; 4],
 }
 
 impl Positions {
-    /// The index of one output's sample, and how far across and down from it the output lies.
+    /// One output's index in the patch, and its horizontal and vertical fraction.
     pub fn get(&self, output: usize) -> (i32, [f32; 2]) {
         let lane = |fractions: &[F32x4; 4]| cast_ref::<_, [f32; BLOCK]>(fractions)[output];
-        (self.indices[output], [lane(&self.across), lane(&self.down)])
+        (self.indices[output], [lane(&self.fraction_x), lane(&self.fraction_y)])
     }
 }
 
 impl Warp {
-    /// What the outputs in `tile` read.
+    /// The bounding box of the input that `tile` reads, with a margin for the filter's taps.
     pub fn patch(&self, tile: Rect) -> Patch {
         let (mut low, mut high) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
-        let ([a, b, c], mut sides) = (self.to_input.rows()[2], 0);
+        let ([a, b, c], mut w_signs) = (self.to_input.rows()[2], 0);
         for corner in 0..4 {
             let x = (tile.x + corner % 2 * (tile.width - 1)) as f64;
             let y = (tile.y + corner / 2 * (tile.height - 1)) as f64;
-            sides += i32::from(a * x + b * y + c > 0.0) - i32::from(a * x + b * y + c < 0.0);
+            w_signs += i32::from(a * x + b * y + c > 0.0) - i32::from(a * x + b * y + c < 0.0);
             for (axis, position) in self.to_input.apply([x, y]).into_iter().enumerate() {
                 (low[axis], high[axis]) = (low[axis].min(position), high[axis].max(position));
             }
         }
-        // The corners bound a tile unless the horizon of a perspective crosses it.
-        if sides.abs() < 4 && tile.size().area() > 1 {
+        // The mapped corners bound the tile only if the homogeneous `w` has the same sign at all four. Otherwise the
+        // horizon of the perspective crosses the tile, and it may read anything.
+        if w_signs.abs() < 4 && tile.size().area() > 1 {
             (low, high) = ([f64::NEG_INFINITY; 2], [f64::INFINITY; 2]);
         }
-        let reach = |axis: usize, input: Range<usize>| {
-            let (first, last) = (input.start as f64 - FAR_OUTSIDE, input.end as f64 - 1.0 + FAR_OUTSIDE);
+        let input_range = |axis: usize, input: Range<usize>| {
+            let (first, last) = (input.start as f64 - CLAMP_MARGIN, input.end as f64 - 1.0 + CLAMP_MARGIN);
             let [low, high] = [low[axis], high[axis].max(low[axis])].map(|x| x.max(first).min(last).floor() as i32);
             // `locate` keeps positions 2 from the start and 3 from the end, which leaves room for bicubic taps.
             low - 2..high + 4
         };
-        Patch { columns: reach(0, self.input.columns()), rows: reach(1, self.input.rows()) }
+        Patch { columns: input_range(0, self.input.columns()), rows: input_range(1, self.input.rows()) }
     }
 
     /// Calls `visit` for tiles that cover `area`, with at most `max_blocks` of outputs each.
@@ -95,21 +97,22 @@ impl Warp {
         let halves = |range: Range<usize>| {
             [range.start..range.start + range.len() / 2, range.start + range.len() / 2..range.end]
         };
-        let beside = halves(area.columns()).map(|columns| Rect::spanning(columns, area.rows()));
-        let stacked = halves(area.rows()).map(|rows| Rect::spanning(area.columns(), rows));
-        // Of the two cuts, the one that leaves less to read is taken, or else the one across the longer side.
+        let left_right = halves(area.columns()).map(|columns| Rect::spanning(columns, area.rows()));
+        let top_bottom = halves(area.rows()).map(|rows| Rect::spanning(area.columns(), rows));
+        // Take the split whose halves read less input. On a tie, split the longer side.
         let cost = |halves: [Rect; 2]| match halves[0].size().area() {
             0 => u64::MAX,
             _ => self.patch(halves[0]).size().area() + self.patch(halves[1]).size().area(),
         };
-        let cut = if (cost(beside), area.height) < (cost(stacked), area.width) { beside } else { stacked };
-        for half in cut {
+        let split =
+            if (cost(left_right), area.height) < (cost(top_bottom), area.width) { left_right } else { top_bottom };
+        for half in split {
             self.for_each_tile(half, max_blocks, visit);
         }
     }
 
-    /// Whether an output lies on a sample of the input.
-    pub fn sees(&self, x: usize, y: usize) -> bool {
+    /// Whether an output pixel maps to a position inside the input.
+    pub fn maps_inside(&self, x: usize, y: usize) -> bool {
         let [u, v] = match self.filter {
             Filter::Nearest => self.nearest(x, y).map(f64::from),
             _ => self.to_input.apply([x as f64, y as f64]),
@@ -122,21 +125,22 @@ impl Warp {
     fn nearest(&self, x: usize, y: usize) -> [i32; 2] {
         let (x, y) = (x as f64, y as f64);
         if self.to_input.is_affine() {
-            // In float64, halves go up, but the input's far edge still counts as inside.
+            // Affine: float64, rounding half up, except that the input's far edge still counts as inside.
             let ([u, v], end) = (self.to_input.apply([x, y]), [self.input.columns().end, self.input.rows().end]);
             let round = |at: f64, end: usize| if at + 0.5 == end as f64 { at.floor() } else { (at + 0.5).floor() };
             return [round(u, end[0]) as i32, round(v, end[1]) as i32];
         }
-        // In float32, with the last multiplication and addition fused, halves go to even.
+        // Perspective: float32 with a final fused multiply-add, rounding half to even.
         let [u, v, w] = self.to_input.rows().map(|[a, b, c]| {
             let start = b as f32 * y as f32 + c as f32;
             (f64::from(a as f32) * x + f64::from(start)) as f32
         });
-        // NaN lies nowhere, and `max` puts it outside.
+        // `max` turns NaN into a position far outside the input.
         [u / w, v / w].map(|at| at.max(f32::MIN).round_ties_even() as i32)
     }
 
-    /// Finds the outputs of row `y`, from column `x` on, in a patch whose rows lie `stride` samples apart.
+    /// Computes the source positions for output row `y`, from column `x` on, in a patch with a row stride of `stride`
+    /// samples.
     pub fn locate(&self, (x, y): (usize, usize), patch: &Patch, stride: usize, blocks: &mut [Positions]) {
         let (origin, size) = ([patch.columns.start, patch.rows.start], patch.size());
         let last = [size.width as i32 - 3, size.height as i32 - 3];
@@ -148,7 +152,7 @@ impl Warp {
             }
             return;
         }
-        // Counted from the patch's corner and the row's start, the numbers are small enough for float32.
+        // Relative to the patch's corner and the row's start, the coordinates are small enough for float32.
         let rows = self.to_input.then_shifted(origin.map(|start| -f64::from(start))).rows();
         let lines = rows.map(|[a, b, c]| [a, a * x as f64 + b * y as f64 + c].map(|term| F32x4::splat(term as f32)));
         let last = last.map(|last| F32x4::splat(last as f32));
@@ -162,27 +166,29 @@ impl Warp {
                     let before = nearest.to_f32().if_above(position, nearest - I32x4::splat(1), nearest);
                     (before, position - before.to_f32())
                 };
-                let ((column, across), (row, down)) = (split(0), split(1));
+                let ((column, fraction_x), (row, fraction_y)) = (split(0), split(1));
                 block.indices.as_chunks_mut().0[quarter] = (row * I32x4::splat(stride as i32) + column).lanes();
-                (block.across[quarter], block.down[quarter]) = (across, down);
+                (block.fraction_x[quarter], block.fraction_y[quarter]) = (fraction_x, fraction_y);
                 steps = steps + F32x4::splat(4.0);
             }
         }
     }
 
-    /// Samples a `patch` at one block of positions.
+    /// Interpolates a `patch` at one block of positions.
     pub fn sample<T: Sample>(&self, patch: &[T], stride: usize, positions: &Positions) -> Floats {
         let mut samples = [F32x4::zeroed(); 4];
         for (quarter, sample) in samples.iter_mut().enumerate() {
             let indices = positions.indices.as_chunks::<4>().0[quarter];
-            let (across, down) = (positions.across[quarter], positions.down[quarter]);
+            let (fraction_x, fraction_y) = (positions.fraction_x[quarter], positions.fraction_y[quarter]);
             let pairs = |offset: isize| T::pairs(patch, indices.map(|index| (index as isize + offset) as usize));
             *sample = match self.filter {
                 Filter::Nearest => pairs(0)[0],
-                Filter::Bilinear => mix([mix(pairs(0), across), mix(pairs(stride as isize), across)], down),
+                Filter::Bilinear => {
+                    lerp([lerp(pairs(0), fraction_x), lerp(pairs(stride as isize), fraction_x)], fraction_y)
+                }
                 _ => {
-                    let [a, b, c, d] = cubic_weights(across);
-                    cubic_weights(down).into_iter().zip(-1..).fold(F32x4::zeroed(), |sum, (weight, row)| {
+                    let [a, b, c, d] = cubic_weights(fraction_x);
+                    cubic_weights(fraction_y).into_iter().zip(-1..).fold(F32x4::zeroed(), |sum, (weight, row)| {
                         let (left, right) = (pairs(row * stride as isize - 1), pairs(row * stride as isize + 1));
                         sum + (left[0] * a + left[1] * b + right[0] * c + right[1] * d) * weight
                     })
@@ -193,9 +199,9 @@ impl Warp {
     }
 }
 
-/// What a patch may hold.
+/// The element type of a patch.
 pub trait Sample: Sized {
-    /// The samples at four indices, and their neighbours to the right.
+    /// Gathers the samples at four indices, and their neighbours to the right.
     fn pairs(patch: &[Self], indices: [usize; 4]) -> [F32x4; 2];
 }
 
@@ -217,7 +223,7 @@ impl Sample for f32 {
 }
 
 #[inline(always)]
-fn mix([from, to]: [F32x4; 2], fraction: F32x4) -> F32x4 {
+fn lerp([from, to]: [F32x4; 2], fraction: F32x4) -> F32x4 {
     from * (F32x4::splat(1.0) - fraction) + to * fraction
 }
 

@@ -10,7 +10,8 @@ use bytemuck::cast;
 use crate::pixels::Matrix;
 use crate::simd::{I16x8, U8x16, Zip};
 
-/// A 13-bit coefficient, split so that its products stay within 16 bits.
+/// A fixed-point coefficient with 13 fraction bits, split into a high and a low part so that its products do not
+/// overflow 16 bits.
 #[derive(Clone, Copy)]
 pub struct Factor {
     high: I16x8,
@@ -31,7 +32,8 @@ impl Factor {
     }
 }
 
-/// `vr`, `ub`, `ug` and `vg`, with 16 fraction bits.
+/// The chroma coefficients of the matrix, with 16 fraction bits: `vr`, `ub`, `ug` and `vg`. `vr` is what V contributes
+/// to red, and so on.
 pub fn chroma_factors(matrix: Matrix, full_range: bool) -> [i32; 4] {
     // The standards' values for limited range.
     let limited = match matrix {
@@ -51,16 +53,16 @@ pub fn coefficients(matrix: Matrix, full_range: bool) -> [i32; 6] {
 
 /// One row of chroma.
 pub enum Chroma<'a> {
-    /// U and V for every pixel.
+    /// Planar U and V at full horizontal resolution, as in 4:4:4.
     Full(&'a [u8], &'a [u8]),
-    /// U and V for every second pixel.
+    /// Planar U and V, subsampled 2x horizontally.
     Half(&'a [u8], &'a [u8]),
-    /// The same, interleaved.
+    /// Interleaved U and V, subsampled 2x horizontally, as in NV12.
     Interleaved(&'a [u8]),
 }
 
-/// What chroma adds to the red, green and blue of a block.
-pub type Offsets = [[I16x8; 2]; 3];
+/// The chroma terms of the red, green and blue of one block.
+pub type ChromaTerms = [[I16x8; 2]; 3];
 
 /// Converts rows with one matrix and range.
 #[derive(Clone, Copy)]
@@ -76,50 +78,50 @@ impl Converter {
         Self { black: I16x8::splat(black as i16), factors: factors.map(Factor::new) }
     }
 
-    /// What a row of chroma adds to each of its pixels. In 4:2:0 that serves two rows of luma.
-    pub fn chroma_row(self, chroma: Chroma<'_>, into: &mut [Offsets]) {
-        let doubled = |[red, green, blue]: [I16x8; 3]| [red.zip(red), green.zip(green), blue.zip(blue)];
+    /// Computes the chroma terms for each pixel of a row. In 4:2:0 they are reused for two rows of luma.
+    pub fn chroma_row(self, chroma: Chroma<'_>, into: &mut [ChromaTerms]) {
+        let upsample = |[red, green, blue]: [I16x8; 3]| [red.zip(red), green.zip(green), blue.zip(blue)];
         let widen = |&bytes: &[u8; 8]| cast::<_, U8x16>([cast::<_, u64>(bytes), 0]).widen()[0];
         match chroma {
             Chroma::Full(u, v) => {
                 for (half, (u, v)) in (0..2 * into.len()).zip(u.as_chunks().0.iter().zip(v.as_chunks().0)) {
                     let [red, green, blue] = &mut into[half / 2];
-                    [red[half % 2], green[half % 2], blue[half % 2]] = self.offsets(widen(u), widen(v));
+                    [red[half % 2], green[half % 2], blue[half % 2]] = self.chroma_terms(widen(u), widen(v));
                 }
             }
             Chroma::Half(u, v) => {
                 for ((into, u), v) in into.iter_mut().zip(u.as_chunks().0).zip(v.as_chunks().0) {
-                    *into = doubled(self.offsets(widen(u), widen(v)));
+                    *into = upsample(self.chroma_terms(widen(u), widen(v)));
                 }
             }
             Chroma::Interleaved(uv) => {
                 for (into, &uv) in into.iter_mut().zip(uv.as_chunks::<16>().0) {
                     let uv: I16x8 = cast(uv);
-                    *into = doubled(self.offsets(uv & I16x8::splat(255), uv.shr_unsigned(8)));
+                    *into = upsample(self.chroma_terms(uv & I16x8::splat(255), uv.shr_unsigned(8)));
                 }
             }
         }
     }
 
     /// Converts one row, given the result of [`Self::chroma_row`].
-    pub fn row(self, luma: &[u8], offsets: &[Offsets], [r, g, b]: [&mut [U8x16]; 3]) {
-        for ((((&luma, offsets), r), g), b) in luma.as_chunks().0.iter().zip(offsets).zip(r).zip(g).zip(b) {
+    pub fn row(self, luma: &[u8], chroma_terms: &[ChromaTerms], [r, g, b]: [&mut [U8x16]; 3]) {
+        for ((((&luma, chroma_terms), r), g), b) in luma.as_chunks().0.iter().zip(chroma_terms).zip(r).zip(g).zip(b) {
             let [low, high] = U8x16::new(luma).widen();
-            let (low, high) = (self.gray(low), self.gray(high));
-            let level = |plane: usize| U8x16::narrow([low + offsets[plane][0], high + offsets[plane][1]]);
+            let (low, high) = (self.luma_term(low), self.luma_term(high));
+            let level = |plane: usize| U8x16::narrow([low + chroma_terms[plane][0], high + chroma_terms[plane][1]]);
             (*r, *g, *b) = (level(0), level(1), level(2));
         }
     }
 
-    /// The level of `luma` where chroma is neutral.
+    /// The luma term: Y expanded to full range.
     #[inline(always)]
-    pub fn gray(&self, luma: I16x8) -> I16x8 {
+    pub fn luma_term(&self, luma: I16x8) -> I16x8 {
         self.factors[0].times(luma - self.black)
     }
 
-    /// What chroma adds to red, green and blue.
+    /// The chroma terms of red, green and blue.
     #[inline(always)]
-    pub fn offsets(&self, u: I16x8, v: I16x8) -> [I16x8; 3] {
+    pub fn chroma_terms(&self, u: I16x8, v: I16x8) -> [I16x8; 3] {
         let [_, vr, ub, ug, vg] = self.factors;
         let (u, v) = (u - I16x8::splat(128), v - I16x8::splat(128));
         [vr.times(v), ug.times(u) + vg.times(v), ub.times(u)]

@@ -6,12 +6,12 @@ use ndarray::{Array3, ArrayView, ArrayView2, ArrayView3, ArrayView4, Axis, Dimen
 
 use super::format::{Matrix, PixelFormat};
 use super::picture::{Picture, Plane};
-use crate::array::in_row_major_order;
-use crate::checks::check_length;
-use crate::error::{Error, Result, fail};
-use crate::geometry::{Orientation, Size};
-use crate::limits;
-use crate::tensor::{DType, element_count};
+use crate::base::array::in_row_major_order;
+use crate::base::checks::check_length;
+use crate::base::error::{Error, Result, fail};
+use crate::base::geometry::{Orientation, Size};
+use crate::base::limits;
+use crate::base::tensor::{DType, element_count};
 
 /// A picture over borrowed bytes.
 ///
@@ -39,12 +39,12 @@ pub struct Pixels<'a> {
 }
 
 impl<'a> Pixels<'a> {
-    /// Tightly packed planes, which must fill `data`. YUV is taken for BT.709 in limited range.
+    /// Tightly packed planes, which must fill `data`. YUV is assumed to be BT.709 in limited range.
     pub fn new(data: &'a [u8], size: Size, format: PixelFormat) -> Result<Self> {
         Ok(Self { picture: Picture::new(size, format)?.stored_in(data.len(), None)?, data: data.into() })
     }
 
-    /// Planes that lie anywhere in `data`, with any gap between their rows.
+    /// Planes at any offset in `data`, and with any row stride.
     ///
     /// ```
     /// use tensorprep::{PixelFormat, Pixels, Plane, Size};
@@ -76,13 +76,13 @@ impl<'a> Pixels<'a> {
         clip.into_outer_iter().map(Self::try_from).collect()
     }
 
-    /// Sets how YUV becomes RGB. In `full_range`, samples use all of 0..255.
+    /// Sets the YUV matrix and range. In `full_range`, samples use all of 0..255.
     #[must_use]
     pub fn with_yuv(self, matrix: Matrix, full_range: bool) -> Self {
         Self { picture: self.picture.with_yuv(matrix, full_range), ..self }
     }
 
-    /// Sets how the picture must be turned to be upright.
+    /// Sets the rotation and flip that make the picture upright.
     #[must_use]
     pub fn oriented(self, orientation: Orientation) -> Self {
         Self { picture: self.picture.oriented(orientation), ..self }

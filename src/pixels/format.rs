@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::geometry::Rect;
-use crate::names::named_enum;
+use crate::base::geometry::Rect;
+use crate::base::names::named_enum;
 
 /// The most planes in a format: Y, U, V and alpha.
 pub const MAX_PLANES: usize = 4;
@@ -24,9 +24,9 @@ pub enum Arrangement {
     Planar,
     /// Luma and chroma.
     Yuv {
-        /// Chroma has half the columns (1) or all (0).
+        /// 1 if chroma is subsampled 2x horizontally, and else 0.
         shift_x: u8,
-        /// Chroma has half the rows (1) or all (0).
+        /// 1 if chroma is subsampled 2x vertically, and else 0.
         shift_y: u8,
         /// U and V share a plane.
         interleaved: bool,
@@ -50,14 +50,14 @@ pub struct PixelFormat {
     pub(crate) alpha: bool,
 }
 
-/// The sampling of one plane.
+/// The sample size and the subsampling of one plane.
 #[derive(Clone, Copy, Debug)]
 pub struct Sampling {
-    /// Bytes in one group of samples.
+    /// Bytes from one sample position to the next: a whole packed pixel, a UV pair, or a single sample.
     pub bytes: usize,
-    /// A group serves `1 << shift_x` columns.
+    /// The base-2 logarithm of the horizontal subsampling.
     pub shift_x: u8,
-    /// A row serves `1 << shift_y` rows.
+    /// The base-2 logarithm of the vertical subsampling.
     pub shift_y: u8,
 }
 
@@ -67,7 +67,7 @@ impl Sampling {
         width.div_ceil(1 << self.shift_x) * self.bytes
     }
 
-    /// The rows that serve `height` rows of pixels.
+    /// The rows of this plane in a picture of `height`.
     pub fn rows(self, height: usize) -> usize {
         height.div_ceil(1 << self.shift_y)
     }

@@ -1,10 +1,13 @@
-//! All that decides how a picture's bytes become upright RGB.
+//! The description of a picture: its size, format, orientation and memory layout.
+//!
+//! Coordinates come in three spaces. *Stored* ones index the buffer. *Upright* ones follow the orientation's rotation
+//! and flip. *Display* ones also correct for pixels that are not square.
 
 use super::format::{MAX_PLANES, Matrix, PixelFormat, Sampling};
-use crate::checks::check_count;
-use crate::error::{Result, fail};
-use crate::geometry::{Orientation, Rect, Size};
-use crate::limits;
+use crate::base::checks::check_count;
+use crate::base::error::{Result, fail};
+use crate::base::geometry::{Orientation, Rect, Size};
+use crate::base::limits;
 
 /// Where one plane of a picture lies in its buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,7 +35,8 @@ impl Storage {
         &self.planes[..self.plane_count]
     }
 
-    /// The planes of `rect` one after another, with no gaps. At 8 bytes for each of 2^28 pixels, they fit 32 bits.
+    /// A tightly packed layout for `rect`. The offsets cannot overflow 32 bits: there are at most 2^28 pixels of 8
+    /// bytes.
     pub(crate) fn tight(format: PixelFormat, rect: Rect) -> Self {
         let mut storage = Self { rect, bytes: 0, planes: Default::default(), plane_count: format.planes() };
         for plane in 0..format.planes() {
@@ -44,8 +48,8 @@ impl Storage {
         storage
     }
 
-    /// What to ask a decoder to copy out for `rect`. Some refuse half a chroma sample, so the rectangle grows to whole
-    /// ones, which may take it a pixel past the picture.
+    /// The layout to ask a video decoder for when it copies out `rect`. Some refuse a partial chroma sample, so the
+    /// size is rounded up to whole ones, which may take it a pixel past the picture.
     pub(crate) fn for_copy(format: PixelFormat, rect: Rect) -> Self {
         let Sampling { shift_x, shift_y, .. } = format.sampling(1);
         let (width, height) = (rect.width.next_multiple_of(1 << shift_x), rect.height.next_multiple_of(1 << shift_y));
@@ -73,26 +77,26 @@ pub struct Picture {
     pub(crate) matrix: Matrix,
     pub(crate) full_range: bool,
     pub(crate) orientation: Orientation,
-    /// The upright size as it is shown, where pixels are not square.
+    /// The display size, if pixels are not square.
     stretched: Option<Size>,
     pub(crate) storage: Option<Storage>,
 }
 
 impl Picture {
-    /// An upright picture with square pixels. YUV is taken for BT.709 in limited range.
+    /// An upright picture with square pixels. YUV is assumed to be BT.709 in limited range.
     pub fn new(size: Size, format: PixelFormat) -> Result<Self> {
         size.check_picture(&"size")?;
         let (matrix, orientation) = (Matrix::default(), Orientation::default());
         Ok(Self { size, format, matrix, full_range: false, orientation, stretched: None, storage: None })
     }
 
-    /// Sets how YUV becomes RGB. In `full_range`, samples use all of 0..255.
+    /// Sets the YUV matrix and range. In `full_range`, samples use all of 0..255.
     #[must_use]
     pub fn with_yuv(self, matrix: Matrix, full_range: bool) -> Self {
         Self { matrix, full_range, ..self }
     }
 
-    /// Sets how the picture must be turned to be upright.
+    /// Sets the rotation and flip that make the picture upright.
     #[must_use]
     pub fn oriented(self, orientation: Orientation) -> Self {
         Self { orientation, ..self }
@@ -137,12 +141,12 @@ impl Picture {
         self.stretched.unwrap_or(self.upright_size())
     }
 
-    /// The upright size in stored pixels.
+    /// The size after the orientation is applied, with no correction for pixels that are not square.
     pub(crate) fn upright_size(&self) -> Size {
         self.orientation.turn(self.size)
     }
 
-    /// A rectangle as it is shown, in upright stored pixels. It grows to whole ones where they are not square.
+    /// Converts a rectangle from display to upright coordinates, rounding outwards.
     pub(crate) fn to_stored_pixels(self, [x, y]: [i32; 2], size: Size) -> ([i32; 2], Size) {
         let (stored, shown) = (self.upright_size(), self.display_size());
         let scale = |start: i32, len: usize, to: usize, from: usize| {
@@ -160,7 +164,7 @@ impl Picture {
         self.format.align(self.orientation.to_stored(upright, self.upright_size()))
     }
 
-    /// Where its bytes lie, or else how to copy out a stored `region`.
+    /// The picture's own memory layout if it has one, or else the layout for copying out a stored `region`.
     pub(crate) fn storage_for(&self, region: Rect) -> Storage {
         self.storage.unwrap_or_else(|| Storage::for_copy(self.format, region))
     }

@@ -1,16 +1,16 @@
-//! Scaling by a given mean and deviation for each channel.
+//! Normalising by a given mean and standard deviation for each channel.
 
 use ndarray::{Array, ArrayRef, Dimension};
 
 use super::statistics::{AxisSet, Reader, Rescaler, Traversal, Workspace};
-use crate::array::{Element, mapped_array};
-use crate::buffer::Output;
-use crate::error::{Result, fail};
-use crate::kernel::linear::Linear;
-use crate::limits;
-use crate::memory::Scratch;
-use crate::normalize::{ChannelNormalize, Normalize, PerChannel, check_constants};
-use crate::tensor::{DType, TensorRef};
+use crate::base::array::{Element, mapped_array};
+use crate::base::buffer::Output;
+use crate::base::error::{Result, fail};
+use crate::base::limits;
+use crate::base::memory::Scratch;
+use crate::base::normalize::{ChannelNormalize, Normalize, PerChannel, check_constants};
+use crate::base::tensor::{DType, TensorRef};
+use crate::kernel::affine::Affine;
 
 /// The channel axis of both `[C, H, W]` and `[B, C, H, W]`.
 const DEFAULT_AXIS: isize = -3;
@@ -115,8 +115,8 @@ fn apply(
     scratch: &mut Scratch,
 ) -> Result<()> {
     let NormalizeOptions { scale, ref mean, ref std, axis } = *options;
-    let is_levels = tensor.dtype == DType::Uint8;
-    let scale = scale.unwrap_or(if is_levels || inverse { 1.0 / 255.0 } else { 1.0 });
+    let is_u8 = tensor.dtype == DType::Uint8;
+    let scale = scale.unwrap_or(if is_u8 || inverse { 1.0 / 255.0 } else { 1.0 });
     // Constants that all channels share need no channel axis, so they suit a tensor of any rank.
     let (reduced, channels) = if mean.0.len() == 1 && std.0.len() == 1 {
         axis.map(|axis| channel_axis(tensor, Some(axis))).transpose()?;
@@ -130,19 +130,19 @@ fn apply(
     let traversal = Traversal::new(tensor.dims, reduced);
     let space = &mut Workspace::new(&traversal, scratch)?;
     let (mut reader, mut rescaler) = (Reader::new(tensor, None, space), Rescaler::new(space));
-    if is_levels && !inverse {
+    if is_u8 && !inverse {
         let normalize = |channel| ChannelNormalize::new(scale, mean.get(channel), std.get(channel));
-        traversal.blocks().for_each(|block| rescaler.rescale_levels(&block, &normalize, &mut reader, output));
+        traversal.blocks().for_each(|block| rescaler.normalize_u8(&block, &normalize, &mut reader, output));
         return Ok(());
     }
-    let map = |channel: usize| {
+    let affine = |channel: usize| {
         let (center, std) = (mean.get(channel) / scale, std.get(channel));
         if inverse {
-            Linear { center: 0.0, gain: std / scale, offset: center }
+            Affine { center: 0.0, gain: std / scale, offset: center }
         } else {
-            Linear { center, gain: scale / std, offset: 0.0 }
+            Affine { center, gain: scale / std, offset: 0.0 }
         }
     };
-    rescaler.rescale_all(&map, &mut reader, output);
+    rescaler.rescale_all(&affine, &mut reader, output);
     Ok(())
 }

@@ -11,9 +11,9 @@ pub(crate) mod statistics;
 
 pub use batch_norm::{BatchNorm2d, BatchNormOptions, BatchNormStateDict, Channel, Gradients, Layer, Mode};
 pub use constants::{NormalizeOptions, channel_count, denormalize, denormalize_into, normalize, normalize_into};
-pub use percentiles::{Mark, MarkStore};
+pub use percentiles::{SketchEntry, SketchStore};
 pub use scaler::{
-    Constant, Fit, FitRef, NormType, Scaler, ScalerOptions, ScalerStateDict, StatelessScaler, Statistic,
-    StatisticsOptions,
+    Fit, FitRef, NormType, Scaler, ScalerOptions, ScalerStateDict, StatelessScaler, Statistic, StatisticsOptions,
+    ZeroVariance,
 };
 pub use state_entry::StateEntry;

@@ -2,13 +2,13 @@
 
 use ndarray::{ArrayRef, Dimension};
 
-use crate::array::with_tensor;
-use crate::error::{Number, Result, fail};
-use crate::limits;
-use crate::memory::zeroed;
-use crate::tensor::{Dims, TensorRef, check_rank};
+use crate::base::array::with_tensor;
+use crate::base::error::{Number, Result, fail};
+use crate::base::limits;
+use crate::base::memory::zeroed;
+use crate::base::tensor::{Dims, TensorRef, check_rank};
 
-/// Finite numbers in a shape, with the name that errors call them: an entry of a state dict, or a gradient.
+/// A tensor of finite f64, with its name for error messages: an entry of a state dict, or a gradient.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StateEntry {
     pub(super) name: String,
@@ -18,7 +18,7 @@ pub struct StateEntry {
 
 impl StateEntry {
     /// The number of elements in `dims`, which may have no empty axis and must be within [`limits::STATISTICS`].
-    pub fn count(name: &str, dims: &[usize]) -> Result<usize> {
+    pub(crate) fn count(name: &str, dims: &[usize]) -> Result<usize> {
         check_rank(name, dims.len())?;
         match dims.iter().fold(1_usize, |product, &len| product.saturating_mul(len)) {
             0 => fail!(InvalidArgument, "{name} must have no empty axis, but has dims {}", Dims(dims)),
@@ -51,8 +51,8 @@ impl StateEntry {
         with_tensor(name, array, Self::from_tensor)
     }
 
-    /// The numbers, provided that they have these `dims`.
-    pub fn shaped(&self, dims: &[usize]) -> Result<&[f64]> {
+    /// The values, or an error unless the entry has these `dims`.
+    pub(crate) fn shaped(&self, dims: &[usize]) -> Result<&[f64]> {
         if self.dims != dims {
             fail!(InvalidArgument, "{} must have dims {}, but has {}", self.name, Dims(dims), Dims(&self.dims));
         }

@@ -1,5 +1,5 @@
-//! Safe 128-bit vectors. In wasm with `simd128` each operation is one instruction. Elsewhere it is a loop over the
-//! lanes, which the compiler vectorises as it can, or on x86-64 an instruction of SSE2.
+//! Safe 128-bit SIMD vectors. In wasm with `simd128` each operation is one instruction. On x86-64 the hot ones are SSE2
+//! intrinsics. All others are loops over the lanes, which the compiler may auto-vectorise.
 //!
 //! Memory is read and written by casting slices with `bytemuck`, so even this module needs no `unsafe`.
 
@@ -24,19 +24,19 @@ macro_rules! vector {
 
         #[allow(dead_code, reason = "every vector has all of these, needed or not")]
         impl $name {
-            /// The same value in every lane.
+            /// Broadcasts one value to every lane.
             #[inline(always)]
             pub fn splat(value: $lane) -> Self {
                 Self(arch::$splat(value))
             }
 
-            /// Loads the lanes, wherever they lie.
+            /// An unaligned load.
             #[inline(always)]
             pub fn new(lanes: [$lane; $lanes]) -> Self {
                 cast(lanes)
             }
 
-            /// The lanes.
+            /// The lanes as an array.
             #[inline(always)]
             pub fn lanes(self) -> [$lane; $lanes] {
                 cast(self)
@@ -94,44 +94,46 @@ macro_rules! zip {
 
 zip!(U8x16 zip8_low zip8_high, I16x8 zip16_low zip16_high, I32x4 zip32_low zip32_high);
 
-/// Riffles the lanes of `N` vectors like a deck of cards, `ROUNDS` times: each round zips the first half of the vectors
-/// with the second half.
+/// `ROUNDS` rounds of a perfect shuffle over the lanes of `N` vectors: each round interleaves the first half of the
+/// vectors with the second half.
 ///
-/// Read as a matrix of `2^ROUNDS` rows, the lanes come out transposed: 16 RGBA pixels become four planes in 4 rounds.
-/// Zips are the shuffles that every CPU has; engines spend several instructions on any other pattern.
+/// This transposes the lanes, read as a matrix of `2^ROUNDS` rows. So 4 rounds deinterleave 16 RGBA pixels into four
+/// planes, and 2 rounds interleave them again. Every CPU has a single instruction for a zip, while wasm engines spend
+/// several on an arbitrary shuffle.
 #[inline(always)]
-pub fn riffle<V: Zip, const N: usize, const ROUNDS: usize>(mut deck: [V; N]) -> [V; N] {
-    // Written out, because a loop that the compiler leaves rolled would keep the deck in memory.
+pub fn perfect_shuffle<V: Zip, const N: usize, const ROUNDS: usize>(mut vectors: [V; N]) -> [V; N] {
+    // Unrolled by hand: in a loop, the compiler would spill the vectors to memory.
     const { assert!(ROUNDS <= 5) };
-    deck = round(deck, ROUNDS >= 1);
-    deck = round(deck, ROUNDS >= 2);
-    deck = round(deck, ROUNDS >= 3);
-    deck = round(deck, ROUNDS >= 4);
-    round(deck, ROUNDS >= 5)
+    vectors = shuffle_round(vectors, ROUNDS >= 1);
+    vectors = shuffle_round(vectors, ROUNDS >= 2);
+    vectors = shuffle_round(vectors, ROUNDS >= 3);
+    vectors = shuffle_round(vectors, ROUNDS >= 4);
+    shuffle_round(vectors, ROUNDS >= 5)
 }
 
+/// One round of [`perfect_shuffle`], or a no-op if it is not `enabled`.
 #[inline(always)]
-fn round<V: Zip, const N: usize>(cut: [V; N], played: bool) -> [V; N] {
-    let mut deck = cut;
-    if played {
+fn shuffle_round<V: Zip, const N: usize>(input: [V; N], enabled: bool) -> [V; N] {
+    let mut output = input;
+    if enabled {
         const { assert!(N == 4 || N == 6) };
-        [deck[0], deck[1]] = cut[0].zip(cut[N / 2]);
-        [deck[2], deck[3]] = cut[1].zip(cut[N / 2 + 1]);
-        [deck[N - 2], deck[N - 1]] = cut[N / 2 - 1].zip(cut[N - 1]);
+        [output[0], output[1]] = input[0].zip(input[N / 2]);
+        [output[2], output[3]] = input[1].zip(input[N / 2 + 1]);
+        [output[N - 2], output[N - 1]] = input[N / 2 - 1].zip(input[N - 1]);
     }
-    deck
+    output
 }
 
 impl U8x16 {
-    /// The first and the last eight lanes.
+    /// Zero-extends the low and the high eight lanes to 16 bits.
     #[inline(always)]
     pub fn widen(self) -> [I16x8; 2] {
         [I16x8(arch::i16x8_extend_low_u8x16(self.0)), I16x8(arch::i16x8_extend_high_u8x16(self.0))]
     }
 
-    /// The first four lanes.
+    /// Zero-extends the low four lanes to 32 bits.
     #[inline(always)]
-    pub fn first_four(self) -> I32x4 {
+    pub fn widen_low_four(self) -> I32x4 {
         I32x4(arch::i32x4_extend_low_u16x8(self.widen()[0].0))
     }
 
@@ -142,13 +144,13 @@ impl U8x16 {
         cast([low.to_f32(), high.to_f32()])
     }
 
-    /// The mean of each lane with the other's, rounded up at a half.
+    /// The rounding average, `(a + b + 1) >> 1`.
     #[inline(always)]
-    pub fn mean(self, other: Self) -> Self {
+    pub fn average(self, other: Self) -> Self {
         Self(arch::u8x16_avgr(self.0, other.0))
     }
 
-    /// Of eight four-byte pixels, the even ones and the odd ones.
+    /// Deinterleaves eight four-byte pixels into the even ones and the odd ones.
     #[inline(always)]
     pub fn unzip_pixels(self, next: Self) -> [Self; 2] {
         [Self(arch::even32(self.0, next.0)), Self(arch::odd32(self.0, next.0))]
@@ -160,25 +162,25 @@ impl U8x16 {
         Self(arch::reverse8(self.0))
     }
 
-    /// The lanes that `indices` name, or 0 for an index past the last.
+    /// A byte shuffle by run-time `indices`, like `pshufb`. An index above 15 gives 0.
     #[inline(always)]
-    pub fn pick(self, indices: Self) -> Self {
+    pub fn swizzle(self, indices: Self) -> Self {
         Self(arch::u8x16_swizzle(self.0, indices.0))
     }
 
-    /// The sum of each pair of neighbours.
+    /// Adds each pair of adjacent lanes, widening to 16 bits.
     #[inline(always)]
-    pub fn add_pairs(self) -> I16x8 {
+    pub fn add_pairwise(self) -> I16x8 {
         I16x8(arch::i16x8_extadd_pairwise_u8x16(self.0))
     }
 
-    /// Clamps each lane to 0..255.
+    /// Packs to bytes, saturating at 0 and 255.
     #[inline(always)]
     pub fn narrow([low, high]: [I16x8; 2]) -> Self {
         Self(arch::u8x16_narrow_i16x8(low.0, high.0))
     }
 
-    /// Clamps each lane to 0..255.
+    /// Packs to bytes, saturating at 0 and 255.
     #[inline(always)]
     pub fn narrow_i32([a, b, c, d]: [I32x4; 4]) -> Self {
         Self::narrow([I16x8::narrow([a, b]), I16x8::narrow([c, d])])
@@ -186,7 +188,7 @@ impl U8x16 {
 }
 
 impl I16x8 {
-    /// Multiplies lane by lane, and adds each pair of neighbours.
+    /// A widening multiply that then adds each pair of adjacent products, like `pmaddwd`.
     #[inline(always)]
     pub fn dot(self, other: Self) -> I32x4 {
         I32x4(arch::i32x4_dot_i16x8(self.0, other.0))
@@ -198,13 +200,13 @@ impl I16x8 {
         [I32x4(arch::i32x4_extend_low_u16x8(self.0)).to_f32(), I32x4(arch::i32x4_extend_high_u16x8(self.0)).to_f32()]
     }
 
-    /// Shifts right, bringing in zeros.
+    /// A logical right shift. `>>` is the arithmetic one.
     #[inline(always)]
     pub fn shr_unsigned(self, bits: u32) -> Self {
         Self(arch::u16x8_shr(self.0, bits))
     }
 
-    /// Clamps each lane to the range of `i16`.
+    /// Packs to `i16` with saturation.
     #[inline(always)]
     pub fn narrow([low, high]: [I32x4; 2]) -> Self {
         Self(arch::i16x8_narrow_i32x4(low.0, high.0))
@@ -212,13 +214,13 @@ impl I16x8 {
 }
 
 impl I32x4 {
-    /// The nearest floats.
+    /// Converts each lane to the nearest float.
     #[inline(always)]
     pub fn to_f32(self) -> F32x4 {
         F32x4(arch::f32x4_convert_i32x4(self.0))
     }
 
-    /// The first and the last two lanes, as floats.
+    /// Converts the low and the high two lanes to `f64`.
     #[inline(always)]
     pub fn to_f64(self) -> [F64x2; 2] {
         [
@@ -230,18 +232,19 @@ impl I32x4 {
     /// Four floats rounded down, for magnitudes below 2^31.
     #[inline(always)]
     pub fn floor([low, high]: [F64x2; 2]) -> Self {
-        // At this magnitude a float has no fraction bits, so its lower word is the integer.
+        // The magic-number conversion: near 1.5 * 2^52 the last bit of the mantissa is worth 1, so the low 32 bits of
+        // the sum are the integer.
         let magic = F64x2::splat((3_u64 << 51) as f64);
         Self(arch::even32((low.floor() + magic).0, (high.floor() + magic).0))
     }
 
-    /// The smaller of each pair.
+    /// The lane-wise minimum.
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
         Self(arch::i32x4_min(self.0, other.0))
     }
 
-    /// The larger of each pair.
+    /// The lane-wise maximum.
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
         Self(arch::i32x4_max(self.0, other.0))
@@ -253,7 +256,7 @@ impl I32x4 {
         arch::v128_any_true(arch::i32x4_gt(self.0, bound.0))
     }
 
-    /// `then` in the lanes that are above `bound`, and `otherwise` in the rest.
+    /// Lane-wise select: `if self > bound { then } else { otherwise }`.
     #[inline(always)]
     pub fn if_above(self, bound: i32, then: Self, otherwise: Self) -> Self {
         Self(arch::v128_bitselect(then.0, otherwise.0, arch::i32x4_gt(self.0, Self::splat(bound).0)))
@@ -269,13 +272,13 @@ impl Neg for F64x2 {
 }
 
 impl F64x2 {
-    /// The same two values.
+    /// Converts two `f32` to `f64`.
     #[inline(always)]
     pub fn widen(values: [f32; 2]) -> Self {
         Self(arch::f64x2_promote_low_f32x4(cast([cast::<_, u64>(values), 0])))
     }
 
-    /// The nearest float32 values.
+    /// Rounds both lanes to `f32`.
     #[inline(always)]
     pub fn narrow(self) -> [f32; 2] {
         cast(cast::<_, [u64; 2]>(arch::f32x4_demote_f64x2_zero(self.0))[0])
@@ -299,25 +302,25 @@ impl F64x2 {
         Self(arch::f64x2_abs(self.0))
     }
 
-    /// `then` in the lanes that are at most those of `bound`, and `otherwise` in the rest and for NaN.
+    /// Lane-wise select: `if self <= bound { then } else { otherwise }`. NaN gives `otherwise`.
     #[inline(always)]
     pub fn if_at_most(self, bound: Self, then: Self, otherwise: Self) -> Self {
         Self(arch::v128_bitselect(then.0, otherwise.0, arch::f64x2_le(self.0, bound.0)))
     }
 
-    /// `then` in the lanes that equal those of `other`, and `otherwise` in the rest. NaN equals nothing.
+    /// Lane-wise select: `if self == other { then } else { otherwise }`. NaN gives `otherwise`.
     #[inline(always)]
     pub fn if_equal(self, other: Self, then: Self, otherwise: Self) -> Self {
         Self(arch::v128_bitselect(then.0, otherwise.0, arch::f64x2_eq(self.0, other.0)))
     }
 
-    /// The smaller of each pair. A NaN in `other` is passed over.
+    /// The lane-wise minimum. A NaN in `other` is ignored.
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
         Self(arch::f64x2_pmin(self.0, other.0))
     }
 
-    /// The larger of each pair. A NaN in `other` is passed over.
+    /// The lane-wise maximum. A NaN in `other` is ignored.
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
         Self(arch::f64x2_pmax(self.0, other.0))
@@ -325,25 +328,25 @@ impl F64x2 {
 }
 
 impl F32x4 {
-    /// The smaller of each pair. A NaN in `other` is passed over.
+    /// The lane-wise minimum. A NaN in `other` is ignored.
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
         Self(arch::f32x4_pmin(self.0, other.0))
     }
 
-    /// The larger of each pair. A NaN in `other` is passed over.
+    /// The lane-wise maximum. A NaN in `other` is ignored.
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
         Self(arch::f32x4_pmax(self.0, other.0))
     }
 
-    /// `then` in the lanes that are above those of `bound`, and `otherwise` in the rest.
+    /// Lane-wise select: `if self > bound { then } else { otherwise }`.
     #[inline(always)]
     pub fn if_above(self, bound: Self, then: I32x4, otherwise: I32x4) -> I32x4 {
         I32x4(arch::v128_bitselect(then.0, otherwise.0, arch::f32x4_gt(self.0, bound.0)))
     }
 
-    /// Each lane, kept between those of `a` and `b`, whichever of them is the larger. A NaN stays NaN.
+    /// Clamps each lane between `a` and `b`, which may come in either order. A NaN stays NaN.
     #[inline(always)]
     pub fn between(self, a: Self, b: Self) -> Self {
         self.max(a.min(b)).min(a.max(b))
@@ -358,7 +361,8 @@ impl F32x4 {
     /// The nearest integers, ties to even, for magnitudes below 2^22.
     #[inline(always)]
     pub fn round(self) -> I32x4 {
-        // At this magnitude a float has no fraction bits, so the addition itself rounds.
+        // The magic-number conversion: near 1.5 * 2^23 the last bit of the mantissa is worth 1, so the addition rounds
+        // to an integer, which is then the difference of the bit patterns.
         let magic = Self::splat((3 << 22) as f32);
         cast::<_, I32x4>(self + magic) - cast(magic)
     }

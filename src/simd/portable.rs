@@ -1,4 +1,4 @@
-//! The same instructions as `wasm.rs`, lane by lane.
+//! The scalar fallback: the instructions of `wasm.rs` as loops over the lanes.
 
 use std::array::from_fn;
 

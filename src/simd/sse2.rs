@@ -1,10 +1,11 @@
-//! The instructions on x86-64: those of `portable.rs`, but for the ones that the compiler does not vectorise well.
+//! The x86-64 backend: `portable.rs`, with SSE2 intrinsics in place of the loops that the compiler auto-vectorises
+//! badly.
 
 use bytemuck::cast;
 
 pub use super::portable::*;
 
-/// Defines instructions of two operands by their equals in SSE2.
+/// Defines binary instructions by their SSE2 equivalents.
 macro_rules! instructions {
     ($($name:ident = $instruction:ident;)*) => {
         $(#[inline(always)]

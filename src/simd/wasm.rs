@@ -13,11 +13,10 @@ pub use core::arch::wasm32::{
     f64x2_floor, f64x2_le, f64x2_neg, f64x2_pmax, f64x2_pmin, f64x2_promote_low_f32x4, f64x2_sqrt, i32x4_min,
 };
 
-/// Instructions that LLVM should not look into. It would rewrite a chain of them into clamps and irregular shuffles,
+/// Instructions that are kept opaque to LLVM. It would rewrite a chain of them into clamps and irregular shuffles,
 /// which engines compile to several instructions each. A build that sets `--cfg wasm_opt_follows` keeps them out of
-/// line, and has `wasm-opt` inline them afterwards. Rust itself puts needless clamps before `u8x16_narrow_i16x8`, which
-/// `scripts/rewrite.mjs` takes out.
-macro_rules! sealed {
+/// line, and has `wasm-opt` inline them afterwards. `scripts/build/narrow.mjs` finds `u8x16_narrow_i16x8` by its name.
+macro_rules! opaque {
     ($($name:ident = $instruction:expr;)*) => {
         $(#[cfg_attr(wasm_opt_follows, inline(never))]
         #[cfg_attr(not(wasm_opt_follows), inline(always))]
@@ -28,7 +27,7 @@ macro_rules! sealed {
     };
 }
 
-sealed! {
+opaque! {
     i16x8_narrow_i32x4 = wasm32::i16x8_narrow_i32x4;
     u8x16_narrow_i16x8 = wasm32::u8x16_narrow_i16x8;
     zip8_low = i8x16_shuffle::<0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23>;

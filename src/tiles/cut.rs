@@ -1,18 +1,18 @@
-//! From a raster's pixels under a window to a tile.
+//! Making a tile from the pixels of a window: band selection, scaling, nodata and padding.
 
 use ndarray::{Array3, ArrayRef3, s};
 
-use super::converted::{AsFloat32, AsLabels, Levels, Missing};
+use super::converted::{AsFloat32, AsLabels, Conversion, Nodata};
 use super::pad_rows::{PadElement, PadMode, PlanePadding};
 use super::shape::{RasterShape, Window};
-use crate::array::{Element, with_tensor, written_array};
-use crate::buffer::{Input, Output, check_holds};
-use crate::checks::{Rule, check_count};
-use crate::error::{Number, Result, fail};
-use crate::geometry::{Rect, Size};
-use crate::limits;
-use crate::memory::Scratch;
-use crate::tensor::{DType, TensorRef};
+use crate::base::array::{Element, array_filled_by, with_tensor};
+use crate::base::buffer::{Input, Output, check_byte_len};
+use crate::base::checks::{Rule, check_count};
+use crate::base::error::{Number, Result, fail};
+use crate::base::geometry::{Rect, Size};
+use crate::base::limits;
+use crate::base::memory::Scratch;
+use crate::base::tensor::{DType, TensorRef};
 
 const SCALE: Rule = Rule::new("be a finite number", f64::is_finite);
 
@@ -91,7 +91,7 @@ fn cut_array<U: Element, T: Element>(
     let cut = Cut { window, bands, picks: &picks, content, fill };
     with_tensor(name, &raster.slice(s![.., window.inside.rows(), window.inside.columns()]), |pixels| {
         let tile = RasterShape { bands, size: window.size };
-        written_array(tile.dims(), |output| cut.write(pixels, output, &mut Scratch::default()))
+        array_filled_by(tile.dims(), |output| cut.write(pixels, output, &mut Scratch::default()))
     })
 }
 
@@ -118,7 +118,7 @@ pub enum Content {
     Mask(DType),
 }
 
-/// One raster's part in a tile. Several rasters may each write some of its channels.
+/// Writes the channels of a tile that come from one raster. Other rasters may write the rest.
 #[derive(Clone, Copy, Debug)]
 pub struct Cut<'a> {
     /// Where the tile lies.
@@ -136,8 +136,8 @@ pub struct Cut<'a> {
 impl Cut<'_> {
     /// Writes this raster's channels, from the `pixels` that it has [inside](Window::inside) the window.
     pub fn write(&self, pixels: &TensorRef, output: &mut dyn Output, scratch: &mut Scratch) -> Result<()> {
-        let given = RasterShape::of(pixels)?;
-        given.check_is(pixels.name, RasterShape { bands: self.bands, size: self.window.inside.size() })?;
+        let size = self.window.inside.size();
+        RasterShape { bands: self.bands, size }.check_tensor(pixels)?;
         let mut channels = 0;
         for pick in self.picks {
             if pick.band >= self.bands {
@@ -147,24 +147,24 @@ impl Cut<'_> {
             channels = channels.max(pick.channel + 1);
         }
         let dtype = if let Content::Mask(dtype) = self.content { dtype } else { DType::Float32 };
-        check_holds("output", output, RasterShape { bands: channels, size: self.window.size }.bytes(dtype)?)?;
+        check_byte_len("output", output, RasterShape { bands: channels, size: self.window.size }.bytes(dtype)?)?;
 
         let element = PadElement::new("fill", self.fill, dtype)?;
-        let planes = PlanePadding { from: given.size, to: self.window.size, mode: PadMode::Constant, element };
+        let planes = PlanePadding { from: size, to: self.window.size, mode: PadMode::Constant, element };
         let mut pad = |input: &dyn Input| {
             self.picks.iter().try_for_each(|pick| planes.pad((input, pick.band), (output, pick.channel), scratch))
         };
         match self.content {
             Content::Image { scale, nodata } => {
                 SCALE.check(&"scale", scale)?;
-                let missing = nodata.map(|nodata| Missing { nodata, fill: self.fill as f32 });
-                pad(&AsFloat32::new(pixels, Levels::Scaled(scale), missing)?)
+                let missing = nodata.map(|nodata| Nodata { nodata, fill: self.fill as f32 });
+                pad(&AsFloat32::new(pixels, Conversion::Scale(scale), missing)?)
             }
-            Content::Mask(DType::Float32) => pad(&AsFloat32::new(pixels, Levels::Scaled(1.0), None)?),
+            Content::Mask(DType::Float32) => pad(&AsFloat32::new(pixels, Conversion::Scale(1.0), None)?),
             Content::Mask(_) => {
                 let labels = AsLabels::new(pixels, dtype)?;
                 pad(&labels)?;
-                if let Some(label) = labels.misfit() {
+                if let Some(label) = labels.unrepresentable() {
                     fail!(
                         InvalidArgument,
                         "{} has the label {}, which {dtype} cannot hold",

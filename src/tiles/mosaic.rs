@@ -1,41 +1,23 @@
-//! Overlapping tiles blended into one raster.
-//!
-//! Each pixel keeps a weighted mean and its weight, not a weighted sum. Tiles that agree then give their value back
-//! exactly, which a float32 sum divided by its weight would not.
+//! Stitching: overlapping tiles blended into one raster, whose finished rows are flushed from the top down.
 
-use std::f64::consts::PI;
+use std::borrow::{Borrow, BorrowMut};
 use std::ops::Range;
 
-use bytemuck::{cast, cast_slice, cast_slice_mut};
-
-use super::converted::{AsFloat32, Levels};
+use super::blend::{Blend, Blender};
+use super::reduction::Reduction;
 use super::shape::{Axes, RasterShape, Window};
-use crate::buffer::{Input, InputOutput, check_holds};
-use crate::checks::{check_count, check_length};
-use crate::error::{Result, fail};
-use crate::geometry::{Rect, Size};
-use crate::limits;
-use crate::memory::Scratch;
-use crate::names::named_enum;
-use crate::simd::{F32x4, I32x4};
-use crate::tensor::{DType, TensorRef};
-use crate::tensors::{InterpolateOptions, Resampler, Store};
+use super::strips::{FloatBuffer, StripShape, StripStore};
+use crate::base::buffer::{Input, InputOutput, Output, check_byte_len};
+use crate::base::checks::check_count;
+use crate::base::error::{Result, fail};
+use crate::base::geometry::{Rect, Size};
+use crate::base::limits;
+use crate::base::memory::Scratch;
+use crate::base::tensor::{DType, TensorRef, element_count};
+use crate::outputs::{InterpolateOptions, Resampler, Store};
 
-const FLOAT: usize = size_of::<f32>();
 /// A strip holds about this many floats, unless one row is longer.
 const STRIP_FLOATS: usize = 1 << 16;
-
-named_enum! {
-    /// How much each pixel of a tile counts where tiles overlap.
-    #[derive(Default)]
-    pub enum Blend {
-        /// All count equally.
-        #[default]
-        Average = "average",
-        /// A tile fades towards its edges, which hides seams.
-        Hann = "hann",
-    }
-}
 
 /// What a [`Stitcher`](crate::Stitcher) holds, and how it blends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,15 +35,25 @@ impl StitcherOptions {
     }
 }
 
-/// The raster that tiles are blended into, without its pixels. Those are the caller's to keep, in strips of rows.
+/// Rows that have been flushed from a [`Mosaic`].
+#[derive(Clone, Debug, PartialEq)]
+pub struct Flushed<B> {
+    /// Their elements, in row-major order.
+    pub data: B,
+    /// `[C, rows, W]`, or `[rows, W]` for an argmax.
+    pub dims: Vec<usize>,
+    /// The first of them in the whole raster.
+    pub y: usize,
+}
+
+/// A [`Stitcher`](crate::Stitcher) whose state is in the caller's [`StripStore`]. A failed call changes nothing.
 ///
-/// A strip is float32, of [`Self::strip_dims`]. It has a plane of means for each channel, which start as NaN and need
-/// no final division, and then a plane of weights, which start as 0.
+/// The raster is stored in strips of whole rows, each allocated when a tile first falls on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mosaic {
     size: Size,
     options: StitcherOptions,
-    strip: RasterShape,
+    strip: StripShape,
 }
 
 impl Mosaic {
@@ -69,10 +61,9 @@ impl Mosaic {
     pub fn new(size: Size, options: StitcherOptions) -> Result<Self> {
         size.check(&"size", limits::RASTER_SIDE)?;
         check_count(&"options.channels", options.channels, 1, limits::BANDS)?;
-        let bands = options.channels + 1;
-        let rows = (STRIP_FLOATS / bands / size.width).min(size.height).max(1);
-        let strip = RasterShape { bands, size: Size { height: rows, ..size } };
-        strip.bytes(DType::Float32)?;
+        let rows = (STRIP_FLOATS / (options.channels + 1) / size.width).min(size.height).max(1);
+        let strip = StripShape { channels: options.channels, rows, width: size.width };
+        strip.bytes()?;
         Ok(Self { size, options, strip })
     }
 
@@ -81,19 +72,98 @@ impl Mosaic {
         self.size
     }
 
-    /// `[C + 1, rows, W]`. Strip `i` holds the rows from `i * rows` on.
-    pub fn strip_dims(&self) -> [usize; 3] {
-        self.strip.dims()
+    /// Blends in a tile of its window's size. A `padded` one may be larger, and is cropped to its window.
+    pub fn add<S: StripStore>(
+        &self,
+        strips: &mut S,
+        window: Rect,
+        tile: &TensorRef,
+        padded: bool,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let (window, tile_size) = self.check_tile(window, tile, padded, strips.flushed_rows())?;
+        let indices = self.strip.strips_holding(window.inside.rows());
+        let missing = self.missing_strips(strips, indices.clone())?;
+        self.check_strip_count(strips.count().saturating_add(missing.len()))?;
+
+        let mut blender = Blender::new((tile, tile_size), window, self.strip, self.options.blend, scratch)?;
+        if tile.dtype.is_for_labels() {
+            for index in indices.clone() {
+                strips.get(index).map_or(Ok(()), |strip| blender.check_labels_agree(index, strip.borrow()))?;
+            }
+        }
+        let blanks = missing.iter().map(|_| self.blank_strip(strips)).collect::<Result<Vec<_>, _>>()?;
+
+        // Nothing can fail from here on.
+        missing.into_iter().zip(blanks).for_each(|(index, blank)| strips.insert(index, blank));
+        for index in indices {
+            if let Some(mut strip) = strips.get(index) {
+                blender.blend_into(index, strip.borrow_mut());
+            }
+        }
+        Ok(())
     }
 
-    /// Describes the resize of a tile of any resolution to its window. The result is float32, ready to be blended,
-    /// but a nearest filter leaves labels in their type.
-    pub fn resizer<'a>(
+    /// Resizes a tile to its window, in a buffer that `allocate` gives for its dims and type, and adds it.
+    pub fn add_resized<S: StripStore, B: InputOutput>(
         &self,
+        strips: &mut S,
         window: Rect,
-        tile: &TensorRef<'a>,
+        tile: &TensorRef,
         options: &InterpolateOptions,
-    ) -> Result<Resampler<'a>> {
+        allocate: impl FnOnce(&[usize], DType) -> Result<B>,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let resizer = self.resizer(window, tile, options)?;
+        let mut resized = allocate(resizer.dims(), resizer.dtype())?;
+        resizer.write(&mut resized, scratch)?;
+        self.add(strips, window, &TensorRef::new(tile.name, resizer.dtype(), resizer.dims(), &resized)?, false, scratch)
+    }
+
+    /// Returns the means of the remaining rows above `y`, and frees those rows. Pixels that no tile covered are NaN.
+    pub fn flush<S: StripStore>(&self, strips: &mut S, y: usize) -> Result<Flushed<S::Buffer>> {
+        let rows = self.rows_above(y, strips.flushed_rows())?;
+        let StripShape { channels, width, .. } = self.strip;
+        let dims = vec![channels, rows.len(), width];
+        let mut data = strips.allocate(&dims)?;
+        check_byte_len("output", &data, element_count(&dims, DType::Float32)? * size_of::<f32>())?;
+        for index in self.strip.strips_holding(rows.clone()) {
+            let (strip, part) = (strips.get(index), self.strip.rows_in_strip(index, rows.clone()));
+            strip.as_ref().map_or(Ok(()), |strip| self.check_strip(strip.borrow()))?;
+            let len = part.len() * width;
+            for channel in 0..channels {
+                let from = self.strip.offset(channel, part.start);
+                let to = (channel * rows.len() + part.start - rows.start) * width;
+                match &strip {
+                    Some(strip) => data.copy_from(to, strip.borrow(), from..from + len),
+                    None => data.fill_nan(to..to + len),
+                }
+            }
+        }
+        Ok(self.release(strips, rows, data, dims))
+    }
+
+    /// [`Self::flush`] with an argmax or a threshold, into a buffer that `allocate` gives for its dims and type.
+    pub fn flush_reduced<S: StripStore, B: Output>(
+        &self,
+        strips: &mut S,
+        y: usize,
+        reduce: Store,
+        allocate: impl FnOnce(&[usize], DType) -> Result<B>,
+        scratch: &mut Scratch,
+    ) -> Result<Flushed<B>> {
+        let rows = self.rows_above(y, strips.flushed_rows())?;
+        let reduction = Reduction::new(self.strip, rows.clone(), reduce)?;
+        let mut data = allocate(&reduction.dims, reduce.dtype())?;
+        for index in self.strip.strips_holding(rows.clone()) {
+            let strip = strips.get(index);
+            reduction.write(index, strip.as_ref().map(|strip| strip.borrow() as &dyn Input), &mut data, scratch)?;
+        }
+        Ok(self.release(strips, rows, data, reduction.dims))
+    }
+
+    /// The result is float32, but a nearest filter keeps the type of labels.
+    fn resizer<'a>(&self, window: Rect, tile: &TensorRef<'a>, options: &InterpolateOptions) -> Result<Resampler<'a>> {
         let size = Window::new(&"window", window, self.size)?.size;
         size.check(&"window", limits::SIDE)?;
         let given = RasterShape::of_tensor(tile, Axes::ThreeOrBatchOfOne)?;
@@ -104,30 +174,46 @@ impl Mosaic {
         Resampler::interpolate(tile, size, options, Store::Values(dtype))
     }
 
-    /// Refuses a tile that is not the size of its window. A larger one may be padded, or at a finer resolution.
-    pub fn check_unpadded(&self, window: Rect, tile: &TensorRef) -> Result<()> {
-        let (Window { size, .. }, given) = self.place(window, tile)?;
-        if given != size {
+    /// Checks a tile against its window, and the window against the raster. Returns the window and the tile's size.
+    fn check_tile(&self, window: Rect, tile: &TensorRef, padded: bool, flushed_rows: usize) -> Result<(Window, Size)> {
+        let window @ Window { size, inside } = Window::new(&"window", window, self.size)?;
+        let given = RasterShape::of_tensor(tile, Axes::ThreeOrBatchOfOne)?;
+        let needed = RasterShape { bands: self.options.channels, size };
+        if given.bands != needed.bands || !given.size.contains(size) {
+            let hint = if given.bands == needed.bands { "; give a filter to resize it to its window" } else { "" };
+            fail!(InvalidArgument, "{}.dims must be {needed}, but are {given}{hint}", tile.name);
+        }
+        given.bytes(DType::Float32)?;
+        if !padded && given.size != size {
             let remedy =
                 "give a `filter` to resize it to its window, or say that it is `padded` below and to the right";
-            fail!(InvalidArgument, "{} is {given}, but its window is {size}; {remedy}", tile.name);
+            fail!(InvalidArgument, "{} is {}, but its window is {size}; {remedy}", tile.name, given.size);
         }
-        Ok(())
-    }
-
-    /// Checks a tile and its window, which may not start above row `flushed`. Gives the strips that it falls on.
-    pub fn strips_under(&self, window: Rect, tile: &TensorRef, flushed: usize) -> Result<Range<usize>> {
-        let (Window { inside, .. }, _) = self.place(window, tile)?;
-        if inside.y < flushed {
+        if inside.y < flushed_rows {
             let rule = "as the rows above are flushed";
-            fail!(InvalidArgument, "`window.y` must be at least {flushed}, {rule}, but is {}", inside.y);
+            fail!(InvalidArgument, "`window.y` must be at least {flushed_rows}, {rule}, but is {}", inside.y);
         }
-        Ok(self.strips_of(inside))
+        Ok((window, given.size))
     }
 
-    /// Refuses to hold this many strips at once, if they would take over 4 GiB.
-    pub fn check_held(&self, strips: usize) -> Result<()> {
-        let bytes = (strips as u64).saturating_mul(self.strip.bytes(DType::Float32)? as u64);
+    /// Those of `indices` that have no strip yet. The strips of the others are checked.
+    fn missing_strips(&self, strips: &mut impl StripStore, indices: Range<usize>) -> Result<Vec<usize>> {
+        let mut missing = Vec::new();
+        for index in indices {
+            match strips.get(index) {
+                Some(strip) => self.check_strip(strip.borrow())?,
+                None => missing.push(index),
+            }
+        }
+        Ok(missing)
+    }
+
+    fn check_strip(&self, strip: &dyn Input) -> Result<()> {
+        check_byte_len("strip", strip, self.strip.bytes()?)
+    }
+
+    fn check_strip_count(&self, count: usize) -> Result<()> {
+        let bytes = (count as u64).saturating_mul(self.strip.bytes()? as u64);
         let limit = limits::STITCHED_BYTES;
         if bytes > limit {
             fail!(TooLarge, "the rows not yet flushed would take {bytes} bytes, past the limit of {limit}");
@@ -135,114 +221,30 @@ impl Mosaic {
         Ok(())
     }
 
-    /// Blends a tile into the [strips under it](Self::strips_under). What it has beyond its window is dropped.
-    pub fn blend(
-        &self,
-        window: Rect,
-        tile: &TensorRef,
-        strips: &mut [&mut dyn InputOutput],
-        scratch: &mut Scratch,
-    ) -> Result<()> {
-        let (Window { size, inside }, tile_size) = self.place(window, tile)?;
-        let (indices, strip_bytes) = (self.strips_of(inside), self.strip.bytes(DType::Float32)?);
-        check_length("strips", strips.len(), indices.len(), usize::MAX)?;
-        strips.iter().try_for_each(|strip| check_holds("strips", &**strip, strip_bytes))?;
+    fn blank_strip<S: StripStore>(&self, strips: &mut S) -> Result<S::Buffer> {
+        let mut strip = strips.allocate(&self.strip.dims())?;
+        self.check_strip(&strip)?;
+        strip.fill_nan(0..self.strip.offset(self.strip.channels, 0));
+        Ok(strip)
+    }
 
-        let (floats, bytes) = (AsFloat32::new(tile, Levels::Scaled(1.0), None)?, inside.width * FLOAT);
-        // The lanes past the end of a row hold anything, and are never written out.
-        let lanes = bytes.next_multiple_of(size_of::<F32x4>());
-        let [taper, rows] = scratch.split([lanes, 4 * lanes])?;
-        let (ratios, rows) = rows.split_at_mut(2 * lanes);
-        let (held, values) = rows.split_at_mut(lanes);
-        let ratios = vectors(ratios).as_chunks_mut().0;
-        for (x, weight) in cast_slice_mut(taper).iter_mut().enumerate() {
-            *weight = self.weight(x, size.width);
+    /// The rows above `y` that are not flushed yet.
+    fn rows_above(&self, y: usize, flushed_rows: usize) -> Result<Range<usize>> {
+        if y > self.size.height {
+            fail!(InvalidArgument, "`y` must be a whole number from 0 to {}, but is {y}", self.size.height);
         }
-        let (channels, strip_rows) = (self.options.channels, self.strip.size.height);
-        let offset =
-            |plane: usize, y: usize| ((plane * strip_rows + y % strip_rows) * self.size.width + inside.x) * FLOAT;
-        let tile_offset = |channel: usize, row: usize| (channel * tile_size.height + row) * tile_size.width * FLOAT;
-        if tile.dtype.is_for_labels() {
-            for (row, y) in inside.rows().enumerate() {
-                for channel in 0..channels {
-                    strips[y / strip_rows - indices.start].read(offset(channel, y), &mut held[..bytes]);
-                    floats.read(tile_offset(channel, row), &mut values[..bytes]);
-                    check_labels_agree(tile, cast_slice(&held[..bytes]), cast_slice(values))?;
-                }
+        let top = flushed_rows.min(self.size.height);
+        Ok(top..y.max(top))
+    }
+
+    /// Marks `rows` as flushed, and frees each strip that has no row below them.
+    fn release<B>(&self, strips: &mut impl StripStore, rows: Range<usize>, data: B, dims: Vec<usize>) -> Flushed<B> {
+        for index in self.strip.strips_holding(rows.clone()) {
+            if self.strip.rows_in_strip(index, rows.end..self.size.height).is_empty() {
+                strips.remove(index);
             }
         }
-        for (row, y) in inside.rows().enumerate() {
-            let (strip, offset) = (&mut *strips[y / strip_rows - indices.start], |plane| offset(plane, y));
-            strip.read(offset(channels), &mut held[..bytes]);
-            weigh(vectors(held), vectors(taper), self.weight(row, size.height), ratios);
-            strip.write(offset(channels), &held[..bytes]);
-            for channel in 0..channels {
-                strip.read(offset(channel), &mut held[..bytes]);
-                floats.read(tile_offset(channel, row), &mut values[..bytes]);
-                blend(vectors(held), vectors(values), ratios);
-                strip.write(offset(channel), &held[..bytes]);
-            }
-        }
-        Ok(())
-    }
-
-    /// The window on the raster and the size of the tile, which must have our channels and cover the window.
-    fn place(&self, window: Rect, tile: &TensorRef) -> Result<(Window, Size)> {
-        let window = Window::new(&"window", window, self.size)?;
-        let given = RasterShape::of_tensor(tile, Axes::ThreeOrBatchOfOne)?;
-        let least = RasterShape { bands: self.options.channels, size: window.size };
-        if given.bands != least.bands || !given.size.holds(window.size) {
-            let hint = if given.bands == least.bands { "; give a filter to resize it to its window" } else { "" };
-            fail!(InvalidArgument, "{}.dims must be {least}, but are {given}{hint}", tile.name);
-        }
-        given.bytes(DType::Float32).map(|_| (window, given.size))
-    }
-
-    fn strips_of(&self, rect: Rect) -> Range<usize> {
-        rect.y / self.strip.size.height..rect.rows().end.div_ceil(self.strip.size.height)
-    }
-
-    /// The weight of pixel `index` of `len` along one axis. Taken at the pixel's centre, it is never 0.
-    fn weight(&self, index: usize, len: usize) -> f32 {
-        let sine =
-            if self.options.blend == Blend::Hann { libm::sin(PI * (index as f64 + 0.5) / len as f64) } else { 1.0 };
-        (sine * sine) as f32
-    }
-}
-
-/// Refuses `labels` that differ from those `held` in their places, which are NaN where no tile lies yet.
-fn check_labels_agree(tile: &TensorRef, held: &[f32], labels: &[f32]) -> Result<()> {
-    if held.iter().zip(labels).any(|(held, label)| held != label && !held.is_nan()) {
-        let (name, dtype, remedy) = (tile.name, tile.dtype, "add the logits and take their argmax, or add floats");
-        fail!(
-            InvalidArgument,
-            "{name} has {dtype} labels that differ where tiles overlap, and cannot be blended; {remedy}"
-        );
-    }
-    Ok(())
-}
-
-fn vectors(bytes: &mut [u8]) -> &mut [F32x4] {
-    cast_slice_mut(bytes)
-}
-
-/// Adds a row's weights to `totals`. Each of `ratios` becomes the old and the added weight as shares of the new total.
-#[inline(always)]
-fn weigh(totals: &mut [F32x4], taper: &[F32x4], row_weight: f32, ratios: &mut [[F32x4; 2]]) {
-    for ((total, &taper), ratios) in totals.iter_mut().zip(taper).zip(ratios) {
-        let (old, weight) = (*total, taper * F32x4::splat(row_weight));
-        *total = old + weight;
-        *ratios = [old / *total, weight / *total];
-    }
-}
-
-/// Moves each mean towards its new value. A mean that had no weight yet is NaN, and is taken for 0.
-#[inline(always)]
-fn blend(means: &mut [F32x4], values: &[F32x4], ratios: &[[F32x4; 2]]) {
-    for ((mean, &value), &[kept, share]) in means.iter_mut().zip(values).zip(ratios) {
-        let old: F32x4 = cast(cast::<_, I32x4>(kept).if_above(0, cast(*mean), I32x4::splat(0)));
-        // The formula is symmetric, so two tiles give the same bits in either order. The two shares are rounded and may
-        // not add up to 1, so the mean is clamped, which keeps it exact where the tiles agree.
-        *mean = (old * kept + value * share).between(old, value);
+        strips.set_flushed_rows(rows.end);
+        Flushed { data, dims, y: rows.start }
     }
 }

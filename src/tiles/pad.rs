@@ -4,13 +4,13 @@ use ndarray::{Array, Array3, ArrayRef, ArrayRef3, Dimension};
 
 use super::pad_rows::{PadElement, PadMode, PlanePadding};
 use super::shape::{Axes, RasterShape};
-use crate::array::{Element, shaped_array, with_tensor};
-use crate::buffer::{Output, check_holds};
-use crate::error::{Result, fail};
-use crate::geometry::Size;
-use crate::limits;
-use crate::memory::Scratch;
-use crate::tensor::TensorRef;
+use crate::base::array::{Element, shaped_array, with_tensor};
+use crate::base::buffer::{Output, check_byte_len};
+use crate::base::error::{Result, fail};
+use crate::base::geometry::Size;
+use crate::base::limits;
+use crate::base::memory::Scratch;
+use crate::base::tensor::TensorRef;
 
 /// What [`pad_to`] and [`pad_sample`] pad with. The default is zeros.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -73,7 +73,7 @@ impl<'a> Padding<'a> {
     pub fn of_image(image: &TensorRef<'a>, size: Size, options: &PadOptions) -> Result<Self> {
         let element = PadElement::new("options.image_value", options.image_value, image.dtype)?;
         let shape = RasterShape::of_tensor(image, Axes::Three)?;
-        // A tile at the edge of a raster may be narrow, so only a shape that could be a photo's is doubted.
+        // A tile at the edge of a raster may be narrow, so only a shape that could be a channels-last photo is checked.
         if shape.bands > 15 && shape.size.width <= 4 {
             image.check_channels_first()?;
         }
@@ -98,7 +98,7 @@ impl<'a> Padding<'a> {
     fn new(tensor: &TensorRef<'a>, shape: RasterShape, to: Size, mode: PadMode, element: PadElement) -> Result<Self> {
         let RasterShape { bands, size: from } = shape;
         to.check(&"size", limits::TILE_SIDE)?;
-        if !to.holds(from) {
+        if !to.contains(from) {
             fail!(InvalidArgument, "{} must fit in the size {to}, but is {from}", tensor.name);
         }
         RasterShape { bands, size: to }.bytes(tensor.dtype)?;
@@ -113,7 +113,7 @@ impl<'a> Padding<'a> {
     /// Writes the padded tensor, in its own element type.
     pub fn write(&self, output: &mut dyn Output, scratch: &mut Scratch) -> Result<()> {
         let padded = RasterShape { bands: self.bands, size: self.planes.to };
-        check_holds("output", output, padded.bytes(self.tensor.dtype)?)?;
+        check_byte_len("output", output, padded.bytes(self.tensor.dtype)?)?;
         (0..self.bands).try_for_each(|band| self.planes.pad((self.tensor.data, band), (output, band), scratch))
     }
 

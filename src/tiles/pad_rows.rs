@@ -2,12 +2,12 @@
 
 use half::f16;
 
-use crate::buffer::{Input, Output};
-use crate::error::{Number, Result, fail};
-use crate::geometry::{Size, reflect};
-use crate::memory::Scratch;
-use crate::names::named_enum;
-use crate::tensor::DType;
+use crate::base::buffer::{Input, Output};
+use crate::base::error::{Number, Result, fail};
+use crate::base::geometry::{Size, reflect};
+use crate::base::memory::Scratch;
+use crate::base::names::named_enum;
+use crate::base::tensor::DType;
 
 /// How many bytes of padded rows are in working memory at a time.
 const STRIP_BYTES: usize = 64 << 10;
@@ -27,7 +27,7 @@ named_enum! {
 }
 
 impl PadMode {
-    /// Which of `len` rows the padded row `index` is made from. A constant row needs none, and gets the last.
+    /// The source row, out of `len`, of padded row `index`. A constant row needs none, and gets the last.
     fn source(self, index: usize, len: usize) -> usize {
         if self == Self::Reflect { reflect(index as i32, len, false) } else { index.min(len - 1) }
     }
@@ -50,7 +50,7 @@ impl PadElement {
         Ok(element)
     }
 
-    /// Nothing if the value would wrap, truncate or overflow. A float type may round it.
+    /// `None` if the value would wrap, truncate or overflow. A float type may round it.
     pub fn of(value: f64, dtype: DType) -> Option<Self> {
         let (bits, holds) = match dtype {
             DType::Float16 => {
@@ -75,7 +75,7 @@ impl PadElement {
     }
 }
 
-/// How planes of one size become planes of a size that holds it.
+/// The padding of planes from one size to a larger one.
 #[derive(Clone, Copy)]
 pub(super) struct PlanePadding {
     pub from: Size,
@@ -92,23 +92,24 @@ impl PlanePadding {
         (output, channel): (&mut dyn Output, usize),
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let (narrow, wide) = (self.from.width * self.element.len, self.to.width * self.element.len);
-        let step = (STRIP_BYTES / wide).max(1);
-        let [source, target] = scratch.split([step * narrow, step * wide])?;
+        let (source_stride, target_stride) = (self.from.width * self.element.len, self.to.width * self.element.len);
+        let strip_rows = (STRIP_BYTES / target_stride).max(1);
+        let [source, target] = scratch.split([strip_rows * source_stride, strip_rows * target_stride])?;
         let mut top = 0;
         while top < self.to.height {
-            let rows = top..self.to.height.min(top + step);
+            let rows = top..self.to.height.min(top + strip_rows);
             // Neighbouring rows come from the same or neighbouring rows, so one read serves a strip.
             let sources = rows.clone().map(|y| self.mode.source(y, self.from.height));
             let (first, end) = sources.fold((usize::MAX, 0), |(first, end), y| (first.min(y), end.max(y + 1)));
-            let (source, target) = (&mut source[..(end - first) * narrow], &mut target[..rows.len() * wide]);
-            input.read((band * self.from.height + first) * narrow, source);
-            for (y, row) in rows.clone().zip(target.chunks_exact_mut(wide)) {
+            let (source, target) =
+                (&mut source[..(end - first) * source_stride], &mut target[..rows.len() * target_stride]);
+            input.read((band * self.from.height + first) * source_stride, source);
+            for (y, row) in rows.clone().zip(target.chunks_exact_mut(target_stride)) {
                 let is_blank = self.mode == PadMode::Constant && y >= self.from.height;
-                let start = (self.mode.source(y, self.from.height) - first) * narrow;
-                self.row(&source[start..][..if is_blank { 0 } else { narrow }], row);
+                let start = (self.mode.source(y, self.from.height) - first) * source_stride;
+                self.row(&source[start..][..if is_blank { 0 } else { source_stride }], row);
             }
-            output.write((channel * self.to.height + top) * wide, target);
+            output.write((channel * self.to.height + top) * target_stride, target);
             top = rows.end;
         }
         Ok(())

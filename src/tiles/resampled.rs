@@ -3,17 +3,17 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use ndarray::{Array3, ArrayRef3, s};
 
-use super::converted::{AsFloat32, Levels, Missing};
+use super::converted::{AsFloat32, Conversion, Nodata};
 use super::shape::RasterShape;
-use crate::array::{Element, new_array, with_tensor};
-use crate::buffer::{Buffer, InputOutput, Output};
-use crate::error::{Result, fail};
-use crate::geometry::{Rect, Size};
+use crate::base::array::{Element, new_array, with_tensor};
+use crate::base::buffer::{Buffer, InputOutput, Output};
+use crate::base::error::{Result, fail};
+use crate::base::geometry::{Rect, Size};
+use crate::base::limits;
+use crate::base::memory::Scratch;
+use crate::base::tensor::{DType, TensorRef, next_after_nodata};
 use crate::kernel::weights::{Axis, Convention, Filter, Table, float_tables};
-use crate::limits;
-use crate::memory::Scratch;
-use crate::tensor::{DType, TensorRef, beside_nodata};
-use crate::tensors::{InterpolateOptions, Resampler, Store, check_room_for_tables};
+use crate::outputs::{InterpolateOptions, Resampler, Store, check_room_for_tables};
 
 /// About the most pixels that are asked of the source at once, unless one row of the result needs more.
 const SOURCE_PIXELS: f64 = (1 << 22) as f64;
@@ -29,7 +29,7 @@ pub struct ResampleOptions {
 
 /// A `window` of a raster of `[C, H, W]`, once that is resized to `size`.
 ///
-/// It equals the same window of [`interpolate`](crate::interpolate), but nothing outside it is worked out.
+/// It equals the same window of [`interpolate`](crate::interpolate), but nothing outside it is computed.
 ///
 /// ```
 /// use tensorprep::ndarray::array;
@@ -86,15 +86,15 @@ impl ResampledRaster {
         if self.convention.filter.is_nearest() { dtype } else { DType::Float32 }
     }
 
-    /// Cuts a window into parts, row by row, so that a strong reduction reads its source a little at a time.
+    /// Cuts a window into parts, row by row, so that strong downsampling reads its source a little at a time.
     pub fn parts_of(&self, window: Rect) -> Result<impl Iterator<Item = Rect> + use<>> {
         window.check_inside(&"window", self.size, "raster")?;
         window.size().check(&"window", limits::SIDE)?;
-        let [across, down] = self.ratios();
+        let [x_scale, y_scale] = self.scale_factors();
         // Half of the limit leaves room for the filter's support.
-        let most = |ratio: f64| ((limits::SIDE / 2) as f64 / ratio).max(1.0) as usize;
-        let width = window.width.min(most(across));
-        let height = ((SOURCE_PIXELS / (across * down * width as f64)) as usize).clamp(1, most(down));
+        let max_len = |ratio: f64| ((limits::SIDE / 2) as f64 / ratio).max(1.0) as usize;
+        let width = window.width.min(max_len(x_scale));
+        let height = ((SOURCE_PIXELS / (x_scale * y_scale * width as f64)) as usize).clamp(1, max_len(y_scale));
         Ok(window.rows().step_by(height).flat_map(move |y| {
             let (right, height) = (window.columns().end, height.min(window.rows().end - y));
             window.columns().step_by(width).map(move |x| Rect { x, y, width: width.min(right - x), height })
@@ -102,7 +102,7 @@ impl ResampledRaster {
     }
 
     /// The source's pixels for each of the result's, across and down.
-    fn ratios(&self) -> [f64; 2] {
+    fn scale_factors(&self) -> [f64; 2] {
         [self.source.width as f64 / self.size.width as f64, self.source.height as f64 / self.size.height as f64]
     }
 
@@ -120,9 +120,8 @@ impl ResampledRaster {
         output: &mut dyn InputOutput,
         scratch: &mut Scratch,
     ) -> Result<()> {
-        let given = RasterShape::of(pixels)?;
         let (tables, source) = self.tables(window)?;
-        given.check_is(pixels.name, RasterShape { bands, size: source.size() })?;
+        RasterShape { bands, size: source.size() }.check_tensor(pixels)?;
         self.write_as(self.dtype(pixels.dtype), &tables, pixels, output, scratch)
     }
 
@@ -141,32 +140,33 @@ impl ResampledRaster {
         };
         let Some(nodata) = self.nodata.filter(|_| !filter.is_nearest()) else { return resample(pixels, output) };
 
-        // The weight that falls on real pixels goes into the output first. Their weighted sum is then divided by it.
-        let missing = Some(Missing { nodata, fill: 0.0 });
-        let is_real = AsFloat32::new(pixels, Levels::Ones, missing)?;
-        resample(&TensorRef { dtype, data: &is_real, ..*pixels }, output)?;
-        let values = AsFloat32::new(pixels, Levels::Scaled(1.0), missing)?;
+        // Normalised convolution: resample the mask of valid pixels into the output, and then divide the resampled
+        // values by it.
+        let missing = Some(Nodata { nodata, fill: 0.0 });
+        let valid_mask = AsFloat32::new(pixels, Conversion::ValidMask, missing)?;
+        resample(&TensorRef { dtype, data: &valid_mask, ..*pixels }, output)?;
+        let values = AsFloat32::new(pixels, Conversion::Scale(1.0), missing)?;
         // Bicubic weights can be negative, and a small total of them would blow the sum up.
-        let least_weight = if filter == Filter::Bicubic { 0.5 } else { f32::MIN_POSITIVE };
-        let mut means = Means { output, least_weight, nodata: pixels.dtype.as_stored(nodata) as f32 };
+        let min_weight = if filter == Filter::Bicubic { 0.5 } else { f32::MIN_POSITIVE };
+        let mut means = Means { output, min_weight, nodata: pixels.dtype.as_stored(nodata) as f32 };
         resample(&TensorRef { dtype, data: &values, ..*pixels }, &mut means)
     }
 
-    /// The weights for a window, and the part of the source that they count from.
+    /// The weight tables for a window, and the part of the source that their indices are relative to.
     fn tables(&self, window: Rect) -> Result<([Table; 2], Rect)> {
         window.check_inside(&"window", self.size, "raster")?;
         window.size().check(&"window", limits::SIDE)?;
         // Only the area filter widens with the ratio.
-        let reach = |len: usize, ratio: f64| (len - usize::from(self.convention.filter != Filter::Area)) as f64 * ratio;
-        let [across, down] = self.ratios();
-        let needed = Size::new(reach(window.width, across) as usize, reach(window.height, down) as usize);
-        if !Size::square(limits::SIDE).holds(needed) {
+        let span = |len: usize, ratio: f64| (len - usize::from(self.convention.filter != Filter::Area)) as f64 * ratio;
+        let [x_scale, y_scale] = self.scale_factors();
+        let needed = Size::new(span(window.width, x_scale) as usize, span(window.height, y_scale) as usize);
+        if !Size::square(limits::SIDE).contains(needed) {
             fail!(TooLarge, "`window` is made from {needed} pixels, past the limit of {} a side", limits::SIDE);
         }
         check_room_for_tables(needed, window.size())?;
         let mut tables = float_tables(self.convention, &Axis::of(self.source, self.size, window));
         let [columns, rows] = tables.each_mut().map(|table| {
-            let reach = table.reach();
+            let reach = table.input_range();
             table.move_by(-reach.start);
             reach.start as usize..reach.end as usize
         });
@@ -178,7 +178,7 @@ impl ResampledRaster {
 struct Means<'a> {
     output: &'a mut dyn InputOutput,
     /// Below this, a pixel is missing.
-    least_weight: f32,
+    min_weight: f32,
     nodata: f32,
 }
 
@@ -190,19 +190,19 @@ impl Buffer for Means<'_> {
 
 impl Output for Means<'_> {
     fn write(&mut self, offset: usize, from: &[u8]) {
-        let mut piece = [0.0_f32; 1024];
-        let stand_in = beside_nodata(self.nodata, 0.0);
-        let real = |mean: f32| if mean == self.nodata { stand_in } else { mean };
-        for (index, sums) in cast_slice::<_, f32>(from).chunks(piece.len()).enumerate() {
-            let offset = offset + index * size_of_val(&piece);
-            let weights = &mut piece[..sums.len()];
+        let mut chunk = [0.0_f32; 1024];
+        let nearest_valid = next_after_nodata(self.nodata, 0.0);
+        let valid = |mean: f32| if mean == self.nodata { nearest_valid } else { mean };
+        for (index, sums) in cast_slice::<_, f32>(from).chunks(chunk.len()).enumerate() {
+            let offset = offset + index * size_of_val(&chunk);
+            let weights = &mut chunk[..sums.len()];
             self.output.read(offset, cast_slice_mut(weights));
             for (slot, &sum) in weights.iter_mut().zip(sums) {
                 *slot = match *slot {
-                    // Away from missing pixels the weights add up to 1 but for rounding, and the sum must stand.
-                    weight if (weight - 1.0).abs() < 1e-6 => real(sum),
-                    weight if weight < self.least_weight => self.nodata,
-                    weight => real(sum / weight),
+                    // Away from missing pixels the weights add up to 1 but for rounding, and the sum is kept as it is.
+                    weight if (weight - 1.0).abs() < 1e-6 => valid(sum),
+                    weight if weight < self.min_weight => self.nodata,
+                    weight => valid(sum / weight),
                 };
             }
             self.output.write(offset, cast_slice(weights));

@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Display};
 
-use crate::checks::check_count;
-use crate::error::{Result, fail};
-use crate::geometry::{Rect, Size};
-use crate::limits;
-use crate::tensor::{DType, Dims, TensorRef, element_count};
+use crate::base::checks::check_count;
+use crate::base::error::{Result, fail};
+use crate::base::geometry::{Rect, Size};
+use crate::base::limits;
+use crate::base::tensor::{DType, Dims, TensorRef, element_count};
 
 /// Planes of one size, none of them empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,10 +75,11 @@ impl RasterShape {
         Self { size: window.size(), ..self }.bytes(DType::Uint8).map(drop)
     }
 
-    /// Requires the tensor that errors call `name`, which has this shape, to have the one that was `asked` for.
-    pub(super) fn check_is(self, name: &str, asked: Self) -> Result<()> {
-        if self != asked {
-            fail!(InvalidArgument, "{name}.dims must be {asked}, but are {self}");
+    /// Requires a tensor of this shape. One band may also be `[H, W]`.
+    pub fn check_tensor(self, tensor: &TensorRef) -> Result<()> {
+        let given = Self::of(tensor)?;
+        if given != self {
+            fail!(InvalidArgument, "{}.dims must be {self}, but are {given}", tensor.name);
         }
         Ok(())
     }
@@ -120,7 +121,7 @@ impl Window {
         Ok(Self { size, inside: Rect { x, y, width, height } })
     }
 
-    /// The part of it that the raster has.
+    /// The window clipped to the raster.
     pub fn inside(self) -> Rect {
         self.inside
     }

@@ -1,19 +1,18 @@
-//! The stitcher that keeps its own strips, and takes arrays.
+//! [`Mosaic`] on arrays, with its strips on the heap.
 
+use std::borrow::BorrowMut;
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use ndarray::{Array, Array2, Array3, ArrayRef, Dimension, s};
+use ndarray::{Array, Array2, Array3, ArrayRef, Dimension};
 
-use super::mosaic::{Mosaic, StitcherOptions};
-use super::reduction::Reduction;
-use crate::array::{Element, new_array, shaped_array, with_tensor};
-use crate::buffer::InputOutput;
-use crate::error::{Result, fail};
-use crate::geometry::{Rect, Size};
-use crate::memory::Scratch;
-use crate::tensor::DType;
-use crate::tensors::{InterpolateOptions, Resampler, Store};
+use super::mosaic::{Flushed, Mosaic, StitcherOptions};
+use super::strips::StripStore;
+use crate::base::array::{Element, new_array, shape_of, with_tensor};
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size};
+use crate::base::memory::Scratch;
+use crate::base::tensor::{DType, element_count};
+use crate::outputs::{InterpolateOptions, Store};
 
 /// Finished rows of a [`Stitcher`].
 #[derive(Clone, Debug, PartialEq)]
@@ -40,46 +39,24 @@ pub struct StitchedRows<A = Array3<f32>> {
 #[derive(Debug)]
 pub struct Stitcher {
     mosaic: Mosaic,
-    /// By index. See [`Mosaic`] for what one holds.
-    strips: BTreeMap<usize, Array3<f32>>,
-    /// The rows above this one have been handed over.
-    flushed: usize,
+    strips: Strips,
     scratch: Scratch,
 }
 
 impl Stitcher {
     /// For a raster of `size`.
     pub fn new(size: Size, options: StitcherOptions) -> Result<Self> {
-        Ok(Self {
-            mosaic: Mosaic::new(size, options)?,
-            strips: BTreeMap::new(),
-            flushed: 0,
-            scratch: Scratch::default(),
-        })
+        Ok(Self { mosaic: Mosaic::new(size, options)?, strips: Strips::default(), scratch: Scratch::default() })
     }
 
     /// Adds `[C, h, w]` or `[1, C, h, w]`, of the window's size. What overhangs the raster is dropped.
     pub fn add<T: Element, D: Dimension>(&mut self, window: Rect, tile: &ArrayRef<T, D>) -> Result<()> {
-        with_tensor("tile", tile, |tile| self.mosaic.check_unpadded(window, tile))?;
-        self.add_padded(window, tile)
+        with_tensor("tile", tile, |tile| self.mosaic.add(&mut self.strips, window, tile, false, &mut self.scratch))
     }
 
     /// Adds a tile that was padded below and to the right. What it has beyond its window is dropped.
     pub fn add_padded<T: Element, D: Dimension>(&mut self, window: Rect, tile: &ArrayRef<T, D>) -> Result<()> {
-        with_tensor("tile", tile, |tile| {
-            let indices = self.mosaic.strips_under(window, tile, self.flushed)?;
-            let missing: Vec<_> = indices.clone().filter(|index| !self.strips.contains_key(index)).collect();
-            self.mosaic.check_held(self.strips.len() + missing.len())?;
-            for index in missing {
-                let mut strip: Array3<f32> = new_array(self.mosaic.strip_dims())?;
-                strip.slice_mut(s![..-1, .., ..]).fill(f32::NAN);
-                self.strips.insert(index, strip);
-            }
-            let mut slices: Vec<_> =
-                self.strips.range_mut(indices).filter_map(|(_, strip)| strip.as_slice_mut()).collect();
-            let mut strips: Vec<_> = slices.iter_mut().map(|slice| slice as &mut dyn InputOutput).collect();
-            self.mosaic.blend(window, tile, &mut strips, &mut self.scratch)
-        })
+        with_tensor("tile", tile, |tile| self.mosaic.add(&mut self.strips, window, tile, true, &mut self.scratch))
     }
 
     /// Resizes a tile of any resolution to its window, and adds it.
@@ -100,21 +77,12 @@ impl Stitcher {
         tile: &ArrayRef<T, D>,
         options: &InterpolateOptions,
     ) -> Result<()> {
-        with_tensor("tile", tile, |tile| {
-            let resizer = self.mosaic.resizer(window, tile, options)?;
-            match resizer.dtype() {
-                DType::Float32 => self.add_from::<f32, D>(window, &resizer),
-                _ => self.add_from::<T, D>(window, &resizer),
-            }
-        })
+        let Self { mosaic, strips, scratch } = self;
+        let allocate = |dims: &[usize], dtype: DType| zeros::<u8>(&[element_count(dims, dtype)? * dtype.size()]);
+        with_tensor("tile", tile, |tile| mosaic.add_resized(strips, window, tile, options, allocate, scratch))
     }
 
-    fn add_from<T: Element, D: Dimension>(&mut self, window: Rect, resizer: &Resampler) -> Result<()> {
-        let resized: Array<T, D> = shaped_array(resizer.dims(), |output| resizer.write(output, &mut self.scratch))?;
-        self.add(window, &resized)
-    }
-
-    /// Hands over and frees the remaining rows above `y`. Later tiles must start at `y` or below.
+    /// Returns and frees the remaining rows above `y`. Later tiles must start at `y` or below.
     ///
     /// ```
     /// use tensorprep::ndarray::Array3;
@@ -130,17 +98,7 @@ impl Stitcher {
     /// # Ok::<(), tensorprep::Error>(())
     /// ```
     pub fn flush(&mut self, y: usize) -> Result<StitchedRows> {
-        let [planes, strip_rows, width] = self.mosaic.strip_dims();
-        let Range { start: top, end: bottom } = self.rows_above(y)?;
-        let mut tensor: Array3<f32> = new_array((planes - 1, bottom - top, width))?;
-        tensor.fill(f32::NAN);
-        for (index, strip) in self.strips.range(..bottom.div_ceil(strip_rows)) {
-            let strip_top = index * strip_rows;
-            let (first, end) = (top.max(strip_top), bottom.min(strip_top + strip_rows));
-            let means = strip.slice(s![..-1, first - strip_top..end - strip_top, ..]);
-            tensor.slice_mut(s![.., first - top..end - top, ..]).assign(&means);
-        }
-        Ok(self.release(bottom, tensor))
+        self.mosaic.flush(&mut self.strips, y).map(into_rows)
     }
 
     /// [`Self::flush`], giving for each pixel the first of the channels that is largest.
@@ -153,36 +111,59 @@ impl Stitcher {
         self.flush_reduced(y, Store::Above(threshold))
     }
 
-    /// Hands over all the remaining rows.
+    /// Returns all the remaining rows.
     pub fn result(&mut self) -> Result<StitchedRows> {
         self.flush(self.mosaic.size().height)
     }
 
     fn flush_reduced<U: Element, D: Dimension>(&mut self, y: usize, store: Store) -> Result<StitchedRows<Array<U, D>>> {
-        let rows = self.rows_above(y)?;
-        let reduction = Reduction::new(&self.mosaic, rows.clone(), store)?;
-        let tensor = shaped_array(reduction.dims(), |output| {
-            reduction.strips().try_for_each(|index| {
-                let strip = self.strips.get(&index).and_then(|strip| strip.as_slice());
-                reduction.write(index, strip.as_ref().map(|strip| strip as _), output, &mut self.scratch)
-            })
-        })?;
-        Ok(self.release(rows.end, tensor))
+        self.mosaic.flush_reduced(&mut self.strips, y, store, |dims, _| zeros(dims), &mut self.scratch).map(into_rows)
+    }
+}
+
+#[derive(Debug, Default)]
+struct Strips {
+    by_index: BTreeMap<usize, Vec<f32>>,
+    flushed_rows: usize,
+}
+
+impl StripStore for Strips {
+    type Buffer = Vec<f32>;
+
+    fn allocate(&mut self, dims: &[usize]) -> Result<Vec<f32>> {
+        zeros(dims)
     }
 
-    /// The rows above `y` that have not been handed over.
-    fn rows_above(&self, y: usize) -> Result<Range<usize>> {
-        let height = self.mosaic.size().height;
-        if y > height {
-            fail!(InvalidArgument, "`y` must be a whole number from 0 to {height}, but is {y}");
-        }
-        Ok(self.flushed..y.max(self.flushed))
+    fn count(&self) -> usize {
+        self.by_index.len()
     }
 
-    /// Frees the strips that end at row `bottom` or above, whose rows `tensor` now has.
-    fn release<A>(&mut self, bottom: usize, tensor: A) -> StitchedRows<A> {
-        let (height, [_, strip_rows, _]) = (self.mosaic.size().height, self.mosaic.strip_dims());
-        self.strips.retain(|index, _| height.min((index + 1) * strip_rows) > bottom);
-        StitchedRows { tensor, y: std::mem::replace(&mut self.flushed, bottom) }
+    fn get(&mut self, index: usize) -> Option<impl BorrowMut<Vec<f32>>> {
+        self.by_index.get_mut(&index)
     }
+
+    fn insert(&mut self, index: usize, strip: Vec<f32>) {
+        self.by_index.insert(index, strip);
+    }
+
+    fn remove(&mut self, index: usize) {
+        self.by_index.remove(&index);
+    }
+
+    fn flushed_rows(&self) -> usize {
+        self.flushed_rows
+    }
+
+    fn set_flushed_rows(&mut self, rows: usize) {
+        self.flushed_rows = rows;
+    }
+}
+
+fn zeros<T: Element>(dims: &[usize]) -> Result<Vec<T>> {
+    Ok(new_array(dims)?.into_raw_vec_and_offset().0)
+}
+
+fn into_rows<T, D: Dimension>(Flushed { data, dims, y }: Flushed<Vec<T>>) -> StitchedRows<Array<T, D>> {
+    let tensor = Array::from_shape_vec(shape_of::<D>(&dims), data).expect("the buffer was allocated for these dims");
+    StitchedRows { tensor, y }
 }

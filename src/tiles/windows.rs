@@ -1,13 +1,12 @@
 //! Where the tiles of a raster lie.
 
-use crate::checks::{check_count, check_length};
-use crate::error::{Result, fail};
-use crate::geometry::{Rect, Size};
-use crate::limits;
-use crate::memory::check_room;
-use crate::memory::zeroed;
-use crate::names::named_enum;
-use crate::rng::Rng;
+use crate::base::checks::{check_count, check_length};
+use crate::base::error::{Result, fail};
+use crate::base::geometry::{Rect, Size};
+use crate::base::limits;
+use crate::base::memory::{check_room, zeroed};
+use crate::base::names::named_enum;
+use crate::base::rng::Rng;
 
 named_enum! {
     /// What happens to the last window of a row or a column, where it does not fit.
@@ -62,7 +61,7 @@ pub fn grid_windows(raster: Size, options: &GridOptions) -> Result<Vec<Rect>> {
     Ok(windows)
 }
 
-/// [`grid_windows`] in little memory: there is a window at every pair of a column and a row.
+/// [`grid_windows`] in compact form: the windows are the Cartesian product of its columns and rows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Grid {
     /// The left edge and the width of each column of windows.
@@ -77,36 +76,36 @@ impl Grid {
         raster.check(&"raster", limits::RASTER_SIDE)?;
         size.check(&"options.size", limits::TILE_SIDE)?;
         stride.check(&"options.stride", limits::RASTER_SIDE)?;
-        let across = Steps::new(raster.width, size.width, stride.width, edge);
-        let down = Steps::new(raster.height, size.height, stride.height, edge);
-        let count = across.count as u64 * down.count as u64;
+        let columns = GridAxis::new(raster.width, size.width, stride.width, edge);
+        let rows = GridAxis::new(raster.height, size.height, stride.height, edge);
+        let count = columns.count as u64 * rows.count as u64;
         if count > limits::OBJECTS as u64 {
             fail!(TooLarge, "`options.stride` {stride} gives {count} windows, past the limit of {}", limits::OBJECTS);
         }
-        Ok(Self { columns: across.spans()?, rows: down.spans()? })
+        Ok(Self { columns: columns.spans()?, rows: rows.spans()? })
     }
 }
 
 /// The windows along one axis.
-struct Steps {
+struct GridAxis {
     count: usize,
     stride: usize,
     len: usize,
-    /// No window starts later.
-    latest: usize,
-    /// No window ends later.
-    end: usize,
+    max_start: usize,
+    max_end: usize,
 }
 
-impl Steps {
+impl GridAxis {
     fn new(side: usize, len: usize, stride: usize, edge: Edge) -> Self {
         let slack = side.saturating_sub(len);
         let count = slack.div_ceil(stride) + 1;
-        let end = if edge == Edge::Clip { side } else { usize::MAX };
+        let max_end = if edge == Edge::Clip { side } else { usize::MAX };
         match edge {
-            Edge::Shift => Self { count, stride, len, latest: slack, end },
+            Edge::Shift => Self { count, stride, len, max_start: slack, max_end },
             // A stride longer than the window can step right over the edge.
-            Edge::Pad | Edge::Clip => Self { count: count.min(side.div_ceil(stride)), stride, len, latest: side, end },
+            Edge::Pad | Edge::Clip => {
+                Self { count: count.min(side.div_ceil(stride)), stride, len, max_start: side, max_end }
+            }
         }
     }
 
@@ -114,8 +113,8 @@ impl Steps {
     fn spans(&self) -> Result<Vec<[usize; 2]>> {
         let mut spans = zeroed(self.count)?;
         for (index, span) in spans.iter_mut().enumerate() {
-            let start = self.latest.min(index * self.stride);
-            *span = [start, self.len.min(self.end - start)];
+            let start = self.max_start.min(index * self.stride);
+            *span = [start, self.len.min(self.max_end - start)];
         }
         Ok(spans)
     }
@@ -159,16 +158,16 @@ pub fn random_windows<'a>(
     size.check(&"options.size", limits::TILE_SIDE)?;
     check_count(&"options.count", count, 0, limits::OBJECTS)?;
     check_length("rasters", rasters.len(), 1, limits::OBJECTS)?;
-    let (mut area_up_to, mut total) = (zeroed::<f64>(rasters.len())?, 0.0);
+    let (mut cumulative_area, mut total) = (zeroed::<f64>(rasters.len())?, 0.0);
     for (index, raster) in rasters.iter().enumerate() {
         raster.check(&format_args!("rasters[{index}]"), limits::RASTER_SIDE)?;
         total += raster.area() as f64;
-        area_up_to[index] = total;
+        cumulative_area[index] = total;
     }
     let mut rng = Rng::new(seed);
     Ok((0..count).map(move |_| {
-        let point = rng.real() * total;
-        let raster = area_up_to.partition_point(|&area| area <= point).min(rasters.len() - 1);
+        let point = rng.uniform() * total;
+        let raster = cumulative_area.partition_point(|&area| area <= point).min(rasters.len() - 1);
         let y = rng.up_to(rasters[raster].height.saturating_sub(size.height));
         let x = rng.up_to(rasters[raster].width.saturating_sub(size.width));
         RandomWindow { raster, window: Rect { x, y, ..size.rect() } }

@@ -1,7 +1,7 @@
 // The reference's examples for a browser give the results that they show, in Chromium with its software WebGPU adapter.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { readItems } from '../../scripts/reference-items.mjs';
+import { readItems } from '../../scripts/generate/reference-items.mjs';
 import { SOFTWARE_WEBGPU, chromium } from '../support/engines.mjs';
 import { serve } from '../support/server.mjs';
 import { compile, examplesOf, urlOf } from '../support/snippets.mjs';

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { root } from '../../scripts/shell.mjs';
-import { python } from '../../scripts/toolchain.mjs';
+import { python } from '../../scripts/setup/toolchain.mjs';
 import { close, difference, fixture, ok } from '../support/check.mjs';
 import { chromium } from '../support/engines.mjs';
 import { serve } from '../support/server.mjs';

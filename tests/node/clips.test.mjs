@@ -181,4 +181,10 @@ test('a failed push leaves a ClipBuffer as it was', async () => {
   const before = buffer.tensor();
   await fails(() => buffer.push(noisePixels(3, 5, 4)), 'invalid-argument', /becomes 5x4, but .* 4x4/);
   assert.deepEqual(buffer.tensor(), before);
+  // This one fails later, once its slot is chosen.
+  const moved = noisePixels(4, 4, 4);
+  const pending = buffer.push(moved);
+  structuredClone(moved.data.buffer, { transfer: [moved.data.buffer] });
+  await fails(() => pending, 'invalid-argument', /detached/);
+  assert.deepEqual(buffer.tensor(), before);
 });

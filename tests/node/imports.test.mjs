@@ -1,4 +1,4 @@
-// Imports run downward and never in a circle, in the three trees whose floors docs/architecture.md lists.
+// Imports run downward and never in a circle, in the three trees whose layers docs/architecture.md lists.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
@@ -9,8 +9,8 @@ import { root } from '../../scripts/shell.mjs';
 const manual = readFileSync(join(root, 'docs/architecture.md'), 'utf8');
 const read = (file) => readFileSync(file, 'utf8').replace(/^\s*(\/\/|\/?\*).*/gm, '');
 
-/** The rows of a tree's table, from the top floor down. Each is the names of its files and folders. */
-function floorsOf(tree) {
+/** The rows of a tree's table, from the top layer down. Each is the names of its files and folders. */
+function layersOf(tree) {
   const [table] = new RegExp(`^\\| \`${tree}/\`.*?\\n\\n`, 'ms').exec(manual);
   const cells = table
     .trim()
@@ -68,15 +68,15 @@ for (const [tree, importsOf] of Object.entries({
   const partOf = (file) => file.split('/')[0];
 
   test(`in ${tree}, the manual lists every part, and no import runs upward or sideways`, () => {
-    const floors = floorsOf(tree);
-    const floorOf = (file) => floors.findIndex((floor) => floor.includes(partOf(file)));
-    assert.deepEqual(new Set(floors.flat()), new Set(files.map(partOf)));
+    const layers = layersOf(tree);
+    const layerOf = (file) => layers.findIndex((layer) => layer.includes(partOf(file)));
+    assert.deepEqual(new Set(layers.flat()), new Set(files.map(partOf)));
     assert.ok([...graph.values()].flat().length > 2 * files.length);
-    // Single files on one floor may use each other. Folders may not.
+    // Single files on one layer may use each other. Folders may not.
     const isAllowed = (from, to) =>
-      floorOf(to) > floorOf(from) ||
+      layerOf(to) > layerOf(from) ||
       partOf(to) === partOf(from) ||
-      (floorOf(to) === floorOf(from) && !(from + to).includes('/'));
+      (layerOf(to) === layerOf(from) && !(from + to).includes('/'));
     const wrong = [...graph].flatMap(([from, all]) =>
       all.filter((to) => !isAllowed(from, to)).map((to) => `${from} -> ${to}`),
     );

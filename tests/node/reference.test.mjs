@@ -5,8 +5,8 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { COMPILER_OPTIONS, readItems, ts } from '../../scripts/reference-items.mjs';
-import { PAGE, render } from '../../scripts/reference.mjs';
+import { COMPILER_OPTIONS, readItems, ts } from '../../scripts/generate/reference-items.mjs';
+import { PAGE, render } from '../../scripts/generate/reference.mjs';
 import { root } from '../../scripts/shell.mjs';
 import { compile, examplesOf, urlOf } from '../support/snippets.mjs';
 

@@ -15,7 +15,7 @@ function underCap(group) {
 
 test('past each limit, refusal comes before the work, and names that limit', () => {
   const endings = underCap('past');
-  const source = readFileSync(new URL('../../src/limits.rs', import.meta.url), 'utf8');
+  const source = readFileSync(new URL('../../src/base/limits.rs', import.meta.url), 'utf8');
   const limits = Array.from(source.matchAll(/pub const (\w+)/g), ([, name]) => name);
   assert.deepEqual(new Set(endings.map(({ name }) => name)), new Set(limits));
   for (const { name, code, message, touched } of endings) {

@@ -116,7 +116,7 @@ test('normalize equals torchvision, from uint8 bit for bit, and denormalize undo
   close(denormalize(x, { ...options, scale: 1 }).data, unpack(floats.denormalized), 2e-6);
 });
 
-test('JSON of version 1 opens, and is what we write', async () => {
+test('JSON of version 1 opens whole, and is written back as version 2', async () => {
   const saved = (name) => fixtureJson(`saved/${name}-v1`);
   const names = ['scaler', 'scaler-minmax', 'batch-norm'];
   const [standard, minmax, batchNorm] = await Promise.all(names.map(saved));
@@ -125,18 +125,18 @@ test('JSON of version 1 opens, and is what we write', async () => {
   const scaler = Scaler.fromJSON(standard);
   equal(scaler.transform(row(40, NaN, NaN, -1)).data, [2, NaN, NaN, -1.5]);
   const fitted = new Scaler({ axes: [0], eps: 0, nodata: NaN }).partialFit(row(10, 0, 30, NaN, NaN, 4));
-  for (const each of [scaler, fitted]) assert.deepEqual(each.toJSON(), standard);
+  for (const each of [scaler, fitted]) assert.deepEqual(each.toJSON(), { ...standard, version: 2 });
   equal(scaler.partialFit(row(50, NaN)).stateDict().mean[0], [30, 2]);
 
   equal(Scaler.fromJSON(minmax).transform(row(3, -9999)).data, [0.5, -9999]);
-  assert.deepEqual(Scaler.fromJSON(minmax).toJSON(), minmax);
+  assert.deepEqual(Scaler.fromJSON(minmax).toJSON(), { ...minmax, version: 2 });
 
   const layer = BatchNorm2d.fromJSON(batchNorm);
   equal(layer.forward({ data: Float32Array.of(5, 1), dims: [2, 1, 1] }).data, [4.5, -2]);
-  assert.deepEqual(layer.toJSON(), batchNorm);
+  assert.deepEqual(layer.toJSON(), { ...batchNorm, version: 2 });
 });
 
-test('JSON of version 2, which a layer with no momentum writes, opens', async () => {
+test('JSON of version 2 opens, with the count of a layer that has no momentum', async () => {
   const saved = await fixtureJson('saved/batch-norm-v2');
   const layer = BatchNorm2d.fromJSON(saved);
   assert.deepEqual(layer.toJSON(), saved);

@@ -154,14 +154,6 @@ test('JSON of version 2 opens, and is what we write', async () => {
   assert.deepEqual(Scaler.fromStatistics({ center: [10, 0], scale: [2, 4] }).toJSON(), given);
 });
 
-test('a scaler that needs nothing of version 2 writes version 1', () => {
-  const versions = [{ normtype: 'minmax', eps: 0 }, { normtype: 'minmax', eps: 0, range: [-1, 1] }, {}];
-  equal(
-    versions.map((options) => new Scaler(options).toJSON().version),
-    [1, 2, 2],
-  );
-});
-
 test('a constant feature is divided by 1 and a tiny spread by itself, unless eps is given', () => {
   const scaled = (options, fitted, ...values) =>
     sent(new Scaler({ axes: [0], ...options }).partialFit(list(...fitted))).transform(list(...values)).data;

@@ -1,9 +1,9 @@
-// How a TileDataset treats the caller's rasters: ones that reuse an array, hang, or are very many.
+// How datasets, fits and resampling read the caller's rasters: ones that reuse an array, hang, or are very many.
 import assert from 'node:assert/strict';
 import { getEventListeners } from 'node:events';
 import { test } from 'node:test';
 import { setImmediate as nextTask, setTimeout as sleep } from 'node:timers/promises';
-import { DataLoader, Scaler, Stitcher, TileDataset, init } from 'tensorprep';
+import { DataLoader, Scaler, Stitcher, TileDataset, init, rasterFromTensor, resampleRaster } from 'tensorprep';
 import { equal, fails } from '../support/check.mjs';
 
 await init();
@@ -12,6 +12,7 @@ const WIDTH = 12;
 const columns = Array.from({ length: WIDTH }, (_, x) => x);
 const windows = columns.map((x) => ({ x, y: 0, width: 1, height: 1 }));
 const rasterOf = (read) => ({ width: WIDTH, height: 1, bands: 1, read });
+const concurrentRasterOf = (read) => ({ ...rasterOf(read), concurrent: true });
 const pixel = (data) => ({ data, dims: [1, 1, 1] });
 const never = () => new Promise(() => {});
 
@@ -60,37 +61,81 @@ for (const [how, makeRead] of Object.entries(REUSERS)) {
   });
 }
 
-test('two rasters may share an array, and two datasets a raster', async () => {
-  const array = new Uint8Array(1);
-  const [image, mask] = [0, 100].map((base) => rasterOf(async ({ x }) => pixel(array.fill(base + x))));
-  const sample = await new TileDataset([{ image, mask }], windows).get(3);
-  equal([...sample.image.data, ...sample.mask.data], [3, 103]);
-
-  const shared = rasterOf(REUSERS['at once'](new Uint8Array(1)));
-  const samples = await Promise.all([1, 2].map((x) => new TileDataset([{ image: shared }], windows).get(x)));
-  equal(
-    samples.map((each) => each.image.data[0]),
-    [1, 2],
-  );
-});
-
-test('a raster that gives new arrays is read side by side, and once for each window', async () => {
-  let [reads, open, mostOpen] = [0, 0, 0];
-  const image = rasterOf(async ({ x }) => {
-    [reads, mostOpen] = [reads + 1, Math.max(mostOpen, ++open)];
-    await nextTask();
-    open--;
-    return pixel(Uint8Array.of(x));
+/** A raster of `base + x`. It fills `array` at once and resolves late, so a read that overlaps another is spoilt. */
+function lateRaster(array, base) {
+  return rasterOf(({ x, width }) => {
+    const data = array.subarray(0, width);
+    data.set(columns.slice(x, x + width).map((column) => base + column));
+    return sleep(1 + (x % 3), { data, dims: [1, 1, width] });
   });
-  equal(await valuesOf(new DataLoader(new TileDataset([{ image }], windows), { batchSize: 4 })), columns);
-  assert.deepEqual([reads, mostOpen], [WIDTH, WIDTH]);
+}
+
+const plus = (base) => columns.map((x) => base + x);
+const datasetOf = (image, options) => new TileDataset([{ image }], windows, options);
+const readAll = (image) => valuesOf(new DataLoader(datasetOf(image), { batchSize: 4 }));
+const sameSize = (raster) => resampleRaster(raster, raster, { filter: 'nearest' });
+
+test('rasters may share an array within a scene, and across datasets, resampling and fits', async () => {
+  const array = new Uint8Array(WIDTH);
+  const scene = new TileDataset([{ image: lateRaster(array, 0), mask: lateRaster(array, 20) }], windows);
+  // The fit holds its batch while other reads run.
+  const select = (batch) => sleep(20, batch);
+  const [scaler, ...values] = await Promise.all([
+    new Scaler().fit(lateRaster(array, 100), { select }),
+    valuesOf(new DataLoader(scene, { batchSize: 4 }), 'image'),
+    valuesOf(new DataLoader(scene, { batchSize: 4 }), 'mask'),
+    readAll(lateRaster(array, 40)),
+    readAll(sameSize(lateRaster(array, 60))),
+  ]);
+  assert.deepEqual(values, [0, 20, 40, 60].map(plus));
+  equal(scaler.stateDict().mean.flat(Infinity), [105.5]);
 });
 
-test('views of one array that do not overlap are read side by side too', async () => {
-  const [all, reads] = [Uint8Array.from(columns), []];
-  const image = rasterOf(({ x }) => (reads.push(x), nextTask(pixel(all.subarray(x, x + 1)))));
-  equal(await valuesOf(new DataLoader(new TileDataset([{ image }], windows), { batchSize: 4 })), columns);
-  equal(reads, columns);
+test("direct reads of resampled rasters take turns with a dataset's, also over a spread copy", async () => {
+  const raster = lateRaster(new Uint8Array(WIDTH), 0);
+  const resampled = [raster, { ...raster, nodata: 255 }].map(sameSize);
+  const readDirectly = (each) => Promise.all(windows.map(async (window) => (await each.read(window)).data[0]));
+  assert.deepEqual(await Promise.all([readAll(raster), ...resampled.map(readDirectly)]), [columns, columns, columns]);
+});
+
+test('a read may itself use resampled rasters at any time, and a dataset or a fit before it awaits', async () => {
+  const inner = lateRaster(new Uint8Array(WIDTH), 0);
+  const [resampled, dataset] = [sameSize(inner), datasetOf(sameSize(inner))];
+  const reads = [
+    async (window) => (await nextTask(), resampled.read(window)),
+    async ({ x }) => (await dataset.get(x)).image,
+    async ({ x }) => (await new Scaler().fit(inner), pixel(Uint8Array.of(x))),
+  ];
+  for (const read of reads) equal(await readAll(rasterOf(read)), columns);
+});
+
+test('a concurrent raster is read side by side and any other in turn, once for each window', async () => {
+  for (const [make, expected] of [
+    [concurrentRasterOf, WIDTH],
+    [(read) => sameSize(concurrentRasterOf(read)), WIDTH],
+    [rasterOf, 1],
+    [(read) => sameSize(rasterOf(read)), 1],
+    [(read) => ({ ...rasterFromTensor({ data: new Uint8Array(WIDTH), dims: [1, WIDTH] }), read }), 1],
+    [(read) => Object.assign(sameSize(rasterOf(never)), { read }), 1],
+    [(read) => Object.assign(sameSize(rasterOf(never)), { read, concurrent: true }), WIDTH],
+  ]) {
+    let [reads, open, mostOpen] = [0, 0, 0];
+    const image = make(async ({ x }) => {
+      [reads, mostOpen] = [reads + 1, Math.max(mostOpen, ++open)];
+      await nextTask();
+      open--;
+      return pixel(Uint8Array.of(x));
+    });
+    equal(await readAll(image), columns);
+    assert.deepEqual([reads, mostOpen], [WIDTH, expected]);
+  }
+});
+
+test('our own rasters say that they are concurrent, and another must say true or false', async () => {
+  const raster = rasterFromTensor({ data: new Uint8Array(WIDTH), dims: [1, WIDTH] });
+  assert.deepEqual([raster.concurrent, sameSize(raster).concurrent], [true, true]);
+  const pattern = /^scenes\[0\]\.image\.concurrent must be true or false, but is 1/;
+  await fails(() => datasetOf({ ...raster, concurrent: 1 }), 'invalid-argument', pattern);
 });
 
 test('a raster may make its one array anew for each change of size', async () => {
@@ -126,26 +171,39 @@ const READERS = {
 };
 
 for (const [who, start] of Object.entries(READERS)) {
+  const abortSoon = async (dataset) => {
+    const controller = new AbortController();
+    const pending = start(dataset, controller.signal);
+    await nextTask();
+    controller.abort('stop');
+    await assert.rejects(pending, (reason) => reason === 'stop');
+  };
+  const transform = (sample) => sample.image.data[0];
+
   test(`once ${who} is aborted, a read that hangs holds up no later get`, async () => {
-    for (const array of [undefined, new Uint8Array(1)]) {
-      const image = rasterOf(async ({ x }) => (x === 0 ? never() : pixel((array ?? new Uint8Array(1)).fill(x))));
-      const dataset = new TileDataset([{ image }], windows, { transform: (sample) => sample.image.data[0] });
-      const controller = new AbortController();
-      const pending = start(dataset, controller.signal);
-      await nextTask();
-      controller.abort('stop');
-      await assert.rejects(pending, (reason) => reason === 'stop');
+    for (const [make, array] of [[concurrentRasterOf], [rasterOf], [rasterOf, new Uint8Array(1)]]) {
+      const image = make(async ({ x }) => (x === 0 ? never() : pixel((array ?? new Uint8Array(1)).fill(x))));
+      const dataset = datasetOf(image, { transform });
+      await abortSoon(dataset);
       assert.deepEqual(await Promise.all([dataset.get(5), dataset.get(6)]), [5, 6]);
     }
   });
+
+  test(`once ${who} is aborted, its queued reads are dropped, and a late write spoils no later read`, async () => {
+    const [array, asked] = [new Uint8Array(1), []];
+    const image = rasterOf(async ({ x }) => {
+      asked.push(x);
+      if (x === 0) return sleep(300).then(() => pixel(array.fill(x)));
+      return sleep(350, pixel(array.fill(x)));
+    });
+    const dataset = datasetOf(image, { transform });
+    await abortSoon(dataset);
+    assert.deepEqual([await dataset.get(5), asked], [5, [0, 5, 5]]);
+  });
 }
 
-test('with no transform, a read that hangs holds up no other for long', async () => {
-  const all = Uint8Array.from(columns);
-  const dataset = new TileDataset(
-    [{ image: rasterOf(async ({ x }) => (x ? pixel(all.subarray(x, x + 1)) : never())) }],
-    windows,
-  );
+test('with no transform, a concurrent read that hangs holds up no other', async () => {
+  const dataset = datasetOf(concurrentRasterOf(async ({ x }) => (x ? pixel(Uint8Array.of(x)) : never())));
   void dataset.get(0);
   equal((await dataset.get(3)).image.data, [3]);
 });

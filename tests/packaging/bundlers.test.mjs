@@ -9,8 +9,9 @@ import { root } from '../../scripts/shell.mjs';
 import { fixture } from '../support/check.mjs';
 import { chromium } from '../support/engines.mjs';
 import { serve } from '../support/server.mjs';
-import { EXPECTED, install, pack, peers, sh, start } from './install.mjs';
+import { EXPECTED, install, pack, peers, scratch, sh, start } from './install.mjs';
 
+const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const tarball = pack();
 const app = install('app', 'app', tarball);
 const browser = await chromium([]);
@@ -28,9 +29,9 @@ async function worksFrom(t, folder, path = '', headers) {
   await works(`${server.url}/${path}`);
 }
 
-/** A stretch of each wasm as it is inlined. */
-const [FULL, FRAMES] = ['core', 'frames'].map((name) =>
-  readFileSync(join(root, `pkg-template/generated/${name}-inlined.js`), 'utf8').slice(4000, 4100),
+/** A piece of each wasm as it is inlined. */
+const [FULL, FRAMES] = ['core.wasm', 'frames.wasm.gz'].map((file) =>
+  readFileSync(join(root, 'pkg-template/generated', file), 'base64').slice(4000, 4100),
 );
 
 /** For each file of a build that holds the wasm, how many times it does. None may hold the WebGPU entry. */
@@ -86,6 +87,30 @@ test('esbuild', async (t) => {
   assert.deepEqual(copies(join(app, 'esbuild')), [1, 1]);
   await build({ ...options, entryPoints: ['slim.js'], outdir: 'slim' });
   assert.deepEqual(copies(join(app, 'slim')), []);
+});
+
+test('esbuild has no warning for any entry', async () => {
+  // It keeps quiet about most of what lies in node_modules, so the package is bundled as a linked one is.
+  const linked = join(scratch, 'linked');
+  cpSync(join(app, 'node_modules/tensorprep'), linked, { recursive: true });
+  const entries = Object.keys(manifest.exports).filter((path) => !/\.(wasm|json)$/.test(path));
+  assert.ok(entries.length >= 7);
+  for (const entry of entries) {
+    for (const conditions of [[], ['workerd']]) {
+      const stdin = { contents: `export * from 'tensorprep${entry.slice(1)}';`, resolveDir: linked };
+      const external = ['mediabunny', '*.wasm'];
+      const { warnings } = await build({ stdin, conditions, external, bundle: true, format: 'esm', write: false });
+      assert.deepEqual(warnings, [], entry);
+    }
+  }
+});
+
+test('source maps lead a stack trace to the TypeScript', () => {
+  const script = "import { Preprocessor } from 'tensorprep'; new Preprocessor({});";
+  assert.throws(
+    () => sh(app, 'node', '--enable-source-maps', '--input-type=module', '--eval', script),
+    /at new Preprocessor \(.*pkg-template\/frames\/preprocessor\.ts:\d+/,
+  );
 });
 
 /** Makes a page for a script of the app that imports the package by its path, as one does without a bundler. */
@@ -234,6 +259,6 @@ test('publint and attw find nothing', () => {
     'esm-only',
     '--no-definitely-typed',
     '--exclude-entrypoints',
-    'core.wasm',
+    ...Object.keys(manifest.exports).filter((path) => path.endsWith('.wasm')),
   );
 });

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { root } from '../../scripts/shell.mjs';
-import { TARGET, needRust } from '../../scripts/toolchain.mjs';
+import { TARGET, needRust } from '../../scripts/setup/toolchain.mjs';
 import { chromium } from '../support/engines.mjs';
 import { EXPECTED, install, pack, scratch, sh, start } from './install.mjs';
 

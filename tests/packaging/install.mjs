@@ -22,7 +22,7 @@ Object.assign(env, { NEXT_TELEMETRY_DISABLED: '1', NODE_TEST_CONTEXT: undefined 
 /** Runs a program, and gives what it prints. */
 export function sh(cwd, program, ...args) {
   try {
-    return execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe' }).trim();
+    return execFileSync(program, args, { cwd, env, encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity }).trim();
   } catch (error) {
     throw new Error(`${program} ${args.join(' ')} failed:\n${error.stdout}${error.stderr}`, { cause: error });
   }

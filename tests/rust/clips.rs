@@ -6,21 +6,14 @@ use tensorprep::*;
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
-use crate::json::{count, size};
+use crate::json::{count, field, size};
 use crate::seeded::{cases, digest, noise};
 
 #[test]
 fn a_seed_gives_the_saved_bytes() {
     let saved = &cases(include_str!("../fixtures/saved/clip-seed.json"))[0];
     let (given, size) = (&saved["options"], size(&saved["clip"]));
-    let options = VideoTransformOptions {
-        crop_size: count(&given["cropSize"]),
-        rand_augment: Some(RandAugment { ops: count(&given["randAugment"]["ops"]), ..RandAugment::default() }),
-        motion_shift: given["motionShift"] == true,
-        erase_probability: given["eraseProbability"].as_f64().unwrap(),
-        pad_frame_count: Some(count(&given["padFrameCount"])),
-        ..VideoTransformOptions::default()
-    };
+    let options: VideoTransformOptions = field(given).read().unwrap();
     let bytes: Vec<_> =
         (0..count(&saved["clip"]["frames"])).map(|index| noise(index as u32, 3 * size.width * size.height)).collect();
     let clip: Vec<_> = bytes.iter().map(|frame| Pixels::new(frame, size, PixelFormat::RGB).unwrap()).collect();
@@ -47,5 +40,7 @@ fn a_buffer_keeps_the_last_frames_and_repeats_them_until_it_is_full() {
             assert_eq!(buffer.tensor().unwrap().into_shape_with_order((3, 3)).unwrap(), expected);
             assert_eq!(buffer.is_full(), level >= 30);
         }
+        buffer.clear();
+        assert_eq!(buffer.tensor().unwrap_err().kind(), ErrorKind::NotReady);
     }
 }

@@ -12,7 +12,7 @@ use crate::seeded::{cases, digest, noise};
 fn check_case<T: OutputElement>(case: &Json, spec: Spec) {
     let input = noise(json::count(&case["seed"]) as u32, json::count(&case["source"]["byteLength"]));
     let pixels = json::pixels(&case["source"], &input);
-    let roi = case.get("roi").map_or(pixels.size().rect(), json::rect);
+    let roi = case.get("roi").map_or(pixels.size().rect(), |roi| json::field(roi).rect(limits::SIDE).unwrap());
     let tensor = Preprocessor::<T>::with_element(spec).unwrap().run_roi(pixels, roi).unwrap().tensor;
     assert_eq!(serde_json::json!(tensor.shape()), case["dims"], "{case}");
     assert_eq!(digest(bytemuck::cast_slice(tensor.as_slice().unwrap())), case["digest"], "{case}");
@@ -25,7 +25,7 @@ fn exact_cases_equal_python_byte_for_byte() {
     assert!(exact.len() > 300);
     for case in exact {
         let spec = json::spec(&case["spec"]);
-        match json::named(&case["spec"]["dtype"]) {
+        match spec.dtype {
             OutputType::Float32 => check_case::<f32>(&case, spec),
             OutputType::Float16 => check_case::<f16>(&case, spec),
             OutputType::Uint8 => check_case::<u8>(&case, spec),

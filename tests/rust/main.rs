@@ -11,10 +11,14 @@ mod allocation;
 mod audio;
 mod bad_input;
 mod clips;
+mod exports;
+mod formats;
 mod frames;
-mod media;
-mod probes;
 mod processors;
 mod regions;
 mod scaling;
+mod seeds;
 mod tiles;
+#[cfg(target_arch = "wasm32")]
+mod web;
+mod yuv;

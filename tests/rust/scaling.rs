@@ -1,4 +1,4 @@
-//! Statistics and maps against plain loops.
+//! Scalers, `normalize` and batch norm against plain reference loops.
 
 use tensorprep::ndarray::{Array2, Array3, array};
 use tensorprep::*;

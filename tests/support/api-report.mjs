@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { root } from '../../scripts/shell.mjs';
 
 const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-const ENTRIES = Object.entries(manifest.exports).filter(([, file]) => file.endsWith('.js'));
+const ENTRIES = Object.entries(manifest.exports).flatMap(([entry, { default: file }]) => (file ? [[entry, file]] : []));
 
 const read = (file) => readFileSync(file.replace(/js$/, 'd.ts'), 'utf8').replace(/^ *\/\*\*.*?\*\/\n/gms, '');
 const statementsOf = (file) => read(file).split(/^(?=[a-z])/m);

@@ -4,7 +4,7 @@ import * as api from 'tensorprep/slim';
 import { AudioPreprocessor } from 'tensorprep/audio';
 import { mutationsOf, tooLong } from './mutations.mjs';
 
-// Zeros cost nothing until they are touched.
+// The system commits no page of zeros until it is touched.
 const bytes = (...dims) => ({ data: new Uint8Array(dims.reduce((a, b) => a * b)), dims });
 const gray = (width, height) => ({ ...bytes(width, height), width, height, channels: 1 });
 // By its last index, since setting `length` would allocate every slot.
@@ -16,10 +16,10 @@ const mapping = () => run({}, gray(1, 1)).mapping;
 const augment = (ops, side) => new api.VideoTransform({ cropSize: 2 }).apply([gray(side, side)], { ops, crop: dot });
 const perSample = (count) => new api.Scaler({ axes: [0] }).partialFit(bytes(1, count));
 const raster = (bands) => ({ ...square(1), bands, read() {} });
-const hear = async (spec, data = new Int16Array(400), sampleRate = 8000) =>
+const runAudio = async (spec, data = new Int16Array(400), sampleRate = 8000) =>
   (await AudioPreprocessor.create({ sampleRate: 8000, ...spec })).run({ data, sampleRate });
 
-/** For each limit of `src/limits.rs`, calls that are just past it. */
+/** For each limit of `src/base/limits.rs`, calls that are just past it. */
 const PAST = {
   SIDE: [
     () => run({}, gray(32_769, 1)),
@@ -43,7 +43,7 @@ const PAST = {
   ],
   WORKING_BYTES: [
     () => augment([{ op: 'invert' }], 9460),
-    () => hear({ standardize: {} }, new Int16Array(2 ** 27 + 1)),
+    () => runAudio({ standardize: {} }, new Int16Array(2 ** 27 + 1)),
   ],
   RANK: [() => api.normalize(bytes(1, 1, 1, 1, 1, 1, 1))],
   CLIP_STEPS: [() => augment(sparse(65), 1), () => new api.VideoTransform({ randAugment: { ops: 65 } })],
@@ -78,15 +78,15 @@ const PAST = {
     },
   ],
   BOXES: [() => api.mergeBoxes(new Uint8Array(6 * (2 ** 20 + 1)))],
-  SAMPLE_RATE: [() => hear({ sampleRate: 768_001 }), () => hear({}, undefined, 768_001)],
+  SAMPLE_RATE: [() => runAudio({ sampleRate: 768_001 }), () => runAudio({}, undefined, 768_001)],
   SAMPLES: [
-    () => hear({}, new Int16Array(2 ** 29)),
-    () => hear({ length: 2 ** 29 }),
-    () => hear({ sampleRate: 65_536, mel: { hopLength: 65_536 } }, new Int16Array(8193), 1),
+    () => runAudio({}, new Int16Array(2 ** 29)),
+    () => runAudio({ length: 2 ** 29 }),
+    () => runAudio({ sampleRate: 65_536, mel: { hopLength: 65_536 } }, new Int16Array(8193), 1),
   ],
-  FRAME_SAMPLES: [() => hear({ mel: { nFft: 65_537 } }), () => hear({ fbank: { frameShift: 8193 } })],
-  MELS: [() => hear({ mel: { nMels: 2049 } }), () => hear({ fbank: {}, stack: 2049 })],
-  SOUND_CHANNELS: [() => hear({}, Array(65).fill(new Float32Array(1)))],
+  FRAME_SAMPLES: [() => runAudio({ mel: { nFft: 65_537 } }), () => runAudio({ fbank: { frameShift: 8193 } })],
+  MELS: [() => runAudio({ mel: { nMels: 2049 } }), () => runAudio({ fbank: {}, stack: 2049 })],
+  SOUND_CHANNELS: [() => runAudio({}, Array(65).fill(new Float32Array(1)))],
   OBJECTS: [
     () => api.gridWindows({ width: 2049, height: 2048 }, { size: 1 }),
     () => api.randomWindows([square(1)], { size: 1, count: 2 ** 22 + 1 }),
@@ -127,15 +127,16 @@ const GROWING = {
     api.padTo({ image: { data: new Float64Array(n), dims: [1, 1, n] } }, { width: n, height: 2 }, { mode: 'edge' }),
   Stitcher: (n) =>
     new api.Stitcher({ width: n, height: 1 }, { channels: 1, blend: 'hann' }).add({ ...dot, width: n }, bytes(1, 1, n)),
-  'sound that is held whole': (n) => hear({ standardize: { eps: 1 } }, new Int16Array(4 * n)),
-  'a long frame': (n) => hear({ mel: { like: 'librosa', nFft: Math.ceil(n / 16) - 1 } }),
-  'a resampler': (n) => hear({}, undefined, 2 * Math.ceil(n / 4) + 1),
+  'sound that is held whole': (n) => runAudio({ standardize: { eps: 1 } }, new Int16Array(4 * n)),
+  'a long frame': (n) => runAudio({ mel: { like: 'librosa', nFft: Math.ceil(n / 16) - 1 } }),
+  'a resampler': (n) => runAudio({}, undefined, 2 * Math.ceil(n / 4) + 1),
   'a long string': (n) => run({ color: 'x'.repeat(32 * n) }, gray(1, 1)),
   Preprocessor: (n) => run({ resize: { ...lanczos, width: Math.ceil(n / 32), like: 'pillow-12' } }, gray(3, 200)),
   'a plan': (n) => run({ resize: { ...lanczos, height: Math.ceil(n / 32) } }, gray(Math.ceil(n / 32), 1)),
   VideoTransform: (n) => augment([{ op: 'invert' }], Math.ceil(2 * Math.sqrt(n))),
 };
 
+/** How a call ended, and by how many bytes it grew the resident memory. */
 async function ending(action) {
   const before = process.memoryUsage.rss();
   const [code, message] = await (async () => action())().then(

@@ -4,7 +4,7 @@ import { skewed } from './seeded.mjs';
 const [TILE, CLASSES, PERIOD] = [256, 2, 100_003];
 const pattern = skewed(1, 'uint16', PERIOD + 2 * TILE).data;
 
-/** Each row is a stretch of one pattern, so reading it costs only a copy. */
+/** Each row is a slice of one pattern, so reading it costs only a copy. */
 function noiseRaster(side) {
   const read = async ({ x, y, width, height }) => {
     const data = new Uint16Array(height * width);

@@ -1,10 +1,10 @@
-// Three browser engines behind one face: `goto(url)`, `evaluate(expression)` and `close()`.
+// Three browser engines behind one interface: `goto(url)`, `evaluate(expression)` and `close()`.
 import { spawn } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import puppeteer from 'puppeteer-core';
-import { locate } from '../../scripts/browsers.mjs';
+import { locate } from '../../scripts/setup/browsers.mjs';
 
 const TIMEOUT = 900_000;
 

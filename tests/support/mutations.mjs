@@ -1,4 +1,4 @@
-// Ways to spoil one part of a call's arguments.
+// Ways to corrupt one part of a call's arguments.
 
 /** What the caller's own getters and callbacks throw. */
 export const OWN_ERROR = new Error("the caller's own");

@@ -1,4 +1,4 @@
-// A folder of photos as `<input webkitdirectory>` gives it, litter included. For browsers.
+// A folder of photos as `<input webkitdirectory>` gives it, with files that are not images. For browsers.
 import { noise } from './seeded.mjs';
 
 export const PHOTO = { width: 6, height: 4 };

@@ -29,6 +29,7 @@ const raster = (bands) => ({
   ...size(),
   bands,
   georeference: georeference(),
+  concurrent: false,
   read: async ({ width, height }) => floats(bands, height, width),
 });
 const dataset = () => ({ length: 5, get: (label) => ({ image: floats(2), label }) });
@@ -434,6 +435,7 @@ export const calls = [
     ],
     firstBatches,
   ],
+  ['DataLoader#seed', none],
   ['DataLoader#length', none],
   ['DataLoader#epoch', () => [3]],
   ['DataLoader#Symbol.asyncIterator', none, (batches) => batches.next()],

@@ -7,7 +7,7 @@ type State =
   { phase: 'unasked' | 'asking' } | { phase: 'on'; stream: MediaStream; feed: Feed } | { phase: 'off'; reason: string };
 
 class Camera {
-  /** Called when `feed` has become another. */
+  /** Called when `feed` changes. */
   onChange?: () => void;
   readonly #bar = document.getElementById('camera')!;
   readonly #button = this.#bar.querySelector('button')!;
@@ -22,8 +22,8 @@ class Camera {
     return this.#state.phase === 'on' ? this.#state.feed : builtInFeed;
   }
 
-  /** Says whether the part in view takes frames. The first that does asks for the camera. */
-  offer(isWanted: boolean): void {
+  /** Tells whether the visible part uses frames. The first one that does triggers the camera's permission prompt. */
+  setWanted(isWanted: boolean): void {
     this.#isWanted = isWanted;
     if (isWanted && this.#state.phase === 'unasked') void this.#start();
     this.#draw();
@@ -31,7 +31,7 @@ class Camera {
 
   async #start(): Promise<void> {
     const asking: State = { phase: 'asking' };
-    this.#become(asking);
+    this.#setState(asking);
     let stream: MediaStream | undefined;
     try {
       stream = await openDevice('camera');
@@ -41,7 +41,7 @@ class Camera {
       // The user may have cancelled meanwhile.
       if (this.#state !== asking) return closeDevice(stream);
       stream.getVideoTracks()[0].onended = () => this.#stop('The camera has been disconnected.');
-      this.#become({ phase: 'on', stream, feed: cameraFeed(video) });
+      this.#setState({ phase: 'on', stream, feed: cameraFeed(video) });
     } catch (error) {
       if (stream) closeDevice(stream);
       if (this.#state === asking) this.#stop(messageOf(error));
@@ -50,10 +50,10 @@ class Camera {
 
   #stop(reason: string): void {
     if (this.#state.phase === 'on') closeDevice(this.#state.stream);
-    this.#become({ phase: 'off', reason });
+    this.#setState({ phase: 'off', reason });
   }
 
-  #become(state: State): void {
+  #setState(state: State): void {
     const before = this.feed;
     this.#state = state;
     this.#draw();

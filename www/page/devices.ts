@@ -5,11 +5,11 @@ type Device = 'camera' | 'microphone';
 
 const CONSTRAINTS: Record<Device, MediaStreamConstraints> = {
   camera: { video: { width: 1280, height: 720, resizeMode: 'none' } as MediaTrackConstraints },
-  // A model is not trained on the browser's own clean-up of sound.
+  // Models are not trained on audio that the browser has filtered.
   microphone: { audio: { echoCancellation: false, noiseSuppression: false, autoGainControl: false } },
 };
 
-/** A refusal is put down to `field`. */
+/** A failure is reported on the control named `field`. */
 export async function openDevice(device: Device, field?: string): Promise<MediaStream> {
   if (!navigator.mediaDevices) throw new Problem(`The ${device} needs a page on HTTPS or on localhost.`, field);
   try {

@@ -2,7 +2,7 @@
 import { drawScene } from '../built-in/scene.js';
 import { needWebCodecs } from '../problem.js';
 
-/** One unbroken source of frames. A run keeps to one, so that nothing is learnt or recorded across two. */
+/** One continuous source of frames. A run uses only one, so that statistics and recordings never mix two. */
 export interface Feed {
   name: 'camera' | 'built-in picture';
   /** The picture as it is now, if there is one. */

@@ -1,11 +1,11 @@
-// Live sound, in pieces.
+// Streams the microphone's samples.
 import type { Samples } from 'tensorprep/audio';
 import { Problem } from '../problem.js';
 import { closeDevice, openDevice } from './devices.js';
 
-const PIECE_MS = 50;
+const CHUNK_MS = 50;
 
-/** Gives all that the microphone has heard since the piece before. It is released when the loop ends. */
+/** Yields the blocks that were recorded since the previous yield. The microphone is released when the loop ends. */
 export async function* listen(signal: AbortSignal, field: string): AsyncGenerator<Samples[]> {
   const stream = await openDevice('microphone', field);
   const context = new AudioContext();
@@ -20,7 +20,7 @@ export async function* listen(signal: AbortSignal, field: string): AsyncGenerato
         throw new Problem('The microphone has been disconnected.', field);
       }
       if (blocks.length > 0) yield blocks.splice(0);
-      await new Promise((resolve) => setTimeout(resolve, PIECE_MS));
+      await new Promise((resolve) => setTimeout(resolve, CHUNK_MS));
     }
   } finally {
     closeDevice(stream);

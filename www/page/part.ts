@@ -1,12 +1,12 @@
-// A part of the demo has one state. Its controls, code, result and error are all drawn from that, and only its latest
-// run may write to it.
+// A part is one tab of the demo. It has one state, from which its controls, code, result and error are all drawn, and
+// only its latest run may write to that.
 import { Problem } from '../problem.js';
 import { Section } from './section.js';
 
 export interface State<Settings, Result> {
   /** What the controls hold, each under its control's name, and the files that were chosen. */
   settings: Settings;
-  /** How far the latest run is. While that is `waiting`, what is shown is an earlier run's, and is dimmed. */
+  /** The progress of the latest run. While it is `waiting`, the previous run's result is shown dimmed. */
   phase: 'waiting' | 'running' | 'done' | 'stopped' | 'failed';
   /** A result stays with the settings that made it, so that its code and captions cannot be those of another. */
   shown?: { result: Result; settings: Settings };
@@ -20,8 +20,8 @@ export interface Run<Settings, Result> {
   change(settings: Partial<Settings>): void;
 }
 
-/** What makes one part differ from another. */
-export interface Design<Settings, Result> {
+/** The settings, work and drawing that are specific to one part. */
+export interface PartDefinition<Settings, Result> {
   name: string;
   usesCamera?: boolean;
   settings: Settings;
@@ -40,18 +40,18 @@ export interface Design<Settings, Result> {
 export class Part<Settings, Result> {
   readonly name: string;
   readonly usesCamera: boolean;
-  readonly #design: Design<Settings, Result>;
+  readonly #definition: PartDefinition<Settings, Result>;
   readonly #section: Section;
   #state: State<Settings, Result>;
   #latest?: AbortController;
   /** Pictures take time to paint, so a result is drawn only once. */
   #drawn?: State<Settings, Result>['shown'];
 
-  constructor(design: Design<Settings, Result>) {
-    const { name, usesCamera = false, settings, buttons, takeFile } = design;
+  constructor(definition: PartDefinition<Settings, Result>) {
+    const { name, usesCamera = false, settings, buttons, takeFile } = definition;
     this.name = name;
     this.usesCamera = usesCamera;
-    this.#design = design;
+    this.#definition = definition;
     this.#state = { settings, phase: 'stopped' };
     this.#section = new Section(name);
     this.#section.onInput((field, value) => this.change({ [field]: value } as Partial<Settings>));
@@ -84,24 +84,24 @@ export class Part<Settings, Result> {
 
   stop(): void {
     this.#latest?.abort();
-    if (isAtWork(this.#state)) this.#end('stopped');
+    if (isBusy(this.#state)) this.#end('stopped');
   }
 
   draw(): void {
     const [section, { settings, phase, shown, problem }] = [this.#section, this.#state];
     section.drawSettings(settings as object);
-    this.#design.drawControls?.(section, this.#state);
+    this.#definition.drawControls?.(section, this.#state);
     section.drawPhase(phase, Boolean(shown));
     section.drawProblem(problem);
-    section.drawCode(shown && this.#design.code(shown.settings, shown.result));
-    if (shown && shown !== this.#drawn) this.#design.drawResult(section, shown.result, shown.settings);
+    section.drawCode(shown && this.#definition.code(shown.settings, shown.result));
+    if (shown && shown !== this.#drawn) this.#definition.drawResult(section, shown.result, shown.settings);
     this.#drawn = shown;
   }
 
   async #run(signal: AbortSignal): Promise<void> {
     const { settings } = this.#state;
     try {
-      await this.#design.run(settings, {
+      await this.#definition.run(settings, {
         signal,
         show: (result) => signal.aborted || this.#update({ phase: 'running', shown: { result, settings } }),
         change: (changed) => signal.aborted || this.change(changed),
@@ -123,6 +123,6 @@ export class Part<Settings, Result> {
   }
 }
 
-export function isAtWork({ phase }: State<unknown, unknown>): boolean {
+export function isBusy({ phase }: State<unknown, unknown>): boolean {
   return phase === 'waiting' || phase === 'running';
 }

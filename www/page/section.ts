@@ -1,4 +1,4 @@
-// The elements of one part. Text only ever goes in as text.
+// The DOM of one part. Text is set with `textContent`, never as HTML.
 import type { Problem } from '../problem.js';
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement | HTMLButtonElement;
@@ -44,7 +44,7 @@ export class Section {
     const input = this.control('file') as HTMLInputElement;
     input.onchange = () => {
       const files = Array.from(input.files!);
-      // A browser says nothing when the file that the control holds is chosen again.
+      // Browsers fire no `change` event when the same file is chosen again, so the control is cleared.
       input.value = '';
       if (files.length > 0) listener(files);
     };

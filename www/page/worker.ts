@@ -33,12 +33,14 @@ class Connection {
 let connection: Connection | undefined;
 let queue: Promise<unknown> = Promise.resolve();
 
-/** Has the worker do a task. `signal` skips it if it is still waiting, so fast typing does not pile up work. */
-export function ask<Name extends keyof Tasks>(
+/**
+ * Queues a task for the worker. Aborting `signal` skips it if it has not started, so fast typing does not pile up work.
+ */
+export function callWorker<Name extends keyof Tasks>(
   name: Name,
   input: Input<Name>,
   signal: AbortSignal,
-  onProgress?: (soFar: Output<Name>) => void,
+  onProgress?: (partial: Output<Name>) => void,
 ): Promise<Output<Name>> {
   const turn = queue.then(async () => {
     signal.throwIfAborted();
@@ -47,7 +49,7 @@ export function ask<Name extends keyof Tasks>(
     const abort = () => void service.abort();
     signal.addEventListener('abort', abort);
     const answer = await connection
-      .watch(service.perform(name, input, onProgress && proxy(onProgress as (soFar: unknown) => void)))
+      .watch(service.perform(name, input, onProgress && proxy(onProgress as (partial: unknown) => void)))
       .finally(() => signal.removeEventListener('abort', abort));
     if ('message' in answer) throw new Problem(answer.message, answer.field);
     return answer.output;

@@ -3,7 +3,7 @@ import { camera } from '../page/camera.js';
 import { framesOf, type Feed } from '../page/feed.js';
 import { literal, rounded, shapeOf } from '../page/format.js';
 import { Part, type Run } from '../page/part.js';
-import { ask } from '../page/worker.js';
+import { callWorker } from '../page/worker.js';
 import { Problem } from '../problem.js';
 import { recordedCode, videoFileCode } from '../snippets/clips.js';
 import type { AugmentedClip } from '../worker/clips.js';
@@ -54,7 +54,7 @@ function optionsOf({ seed, scale, randAugment, motionShift, randomFlip, erase }:
 async function record(feed: Feed, { signal, show }: Run<Settings, Result>): Promise<Recording> {
   let frames: ImageData[] = [];
   for await (const frame of framesOf(feed, signal, INTERVAL_MS)) {
-    const kept = await ask('keepFrame', { frame }, signal);
+    const kept = await callWorker('copyFrame', { frame }, signal);
     // A phone that is turned changes the size of its frames.
     frames = [...frames.filter(({ width, height }) => width === kept.width && height === kept.height), kept];
     show({ frames, caption: `Recording frame ${frames.length} of ${FRAMES} from the ${feed.name}` });
@@ -73,14 +73,18 @@ export const clips = new Part<Settings, Result>({
   async run(settings, run) {
     const [{ clip }, options, { feed }] = [settings, optionsOf(settings), camera];
     if (clip instanceof File) {
-      const { frameCount, ...result } = await ask('augmentFile', { file: clip, count: FRAMES, options }, run.signal);
+      const { frameCount, ...result } = await callWorker(
+        'augmentFile',
+        { file: clip, count: FRAMES, options },
+        run.signal,
+      );
       return run.show({ ...result, caption: `${clip.name}: ${FRAMES} frames, spread over its ${frameCount}` });
     }
-    // A clip of the built-in picture gives way to the camera. One of the camera is kept when that stops.
+    // A clip of the built-in picture is recorded again once the camera starts. A camera clip is kept when it stops.
     if (!clip || (feed.name === 'camera' && clip.feed.name !== 'camera')) {
       return run.change({ clip: await record(feed, run) });
     }
-    const augmented = await ask('augmentFrames', { frames: clip.frames, options }, run.signal);
+    const augmented = await callWorker('augmentFrames', { frames: clip.frames, options }, run.signal);
     run.show({ frames: clip.frames, caption: `Recorded from the ${clip.feed.name}`, augmented });
   },
 

@@ -1,6 +1,6 @@
 // The text of a config: reading it from a file, and telling which library it is from.
-import { Problem, blaming, messageOf } from '../problem.js';
-import type { Reading } from '../worker/config.js';
+import { Problem, withUserError, messageOf } from '../problem.js';
+import type { ConfigCall } from '../worker/config.js';
 
 export const EXAMPLES = {
   clip: { image_processor_type: 'CLIPImageProcessor', size: { shortest_edge: 224 }, crop_size: 224, resample: 3 },
@@ -9,20 +9,20 @@ export const EXAMPLES = {
   patches: { image_processor_type: 'Qwen2VLImageProcessor', max_pixels: 100_352, patch_size: 14, merge_size: 2 },
 };
 
-const MOST_BYTES = 1_000_000;
+const FILE_SIZE_LIMIT = 1_000_000;
 const CLASS_KEYS = ['image_processor_type', 'feature_extractor_type', 'video_processor_type'];
 
 export async function textOf(file: File): Promise<string> {
-  if (file.size > MOST_BYTES)
+  if (file.size > FILE_SIZE_LIMIT)
     throw new Problem(`“${file.name}” is over 1 MB, so it is not a processor's config.`, 'file');
   const explain = (cause: string) => `“${file.name}” could not be read: ${cause}`;
-  const bytes = new Uint8Array(await blaming('file', explain, () => file.arrayBuffer()));
+  const bytes = new Uint8Array(await withUserError('file', explain, () => file.arrayBuffer()));
   // PowerShell saves text as UTF-16.
   return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8').decode(bytes);
 }
 
 /** The config and its reader, or what is wrong with the text. */
-export function inspect(text: string): (Reading & { namesClass: boolean }) | Problem {
+export function inspect(text: string): (ConfigCall & { namesClass: boolean }) | Problem {
   let config;
   try {
     config = JSON.parse(text);

@@ -1,10 +1,10 @@
 import { literal, shapeOf } from '../page/format.js';
 import { Part } from '../page/part.js';
 import type { Section } from '../page/section.js';
-import { ask } from '../page/worker.js';
+import { callWorker } from '../page/worker.js';
 import { Problem } from '../problem.js';
 import { processorCode, specCode } from '../snippets/config.js';
-import type { Reading, Resolved } from '../worker/config.js';
+import type { ConfigCall, Resolved } from '../worker/config.js';
 import type { View } from '../worker/processor-view.js';
 import { EXAMPLES, inspect, textOf } from './config-text.js';
 
@@ -17,14 +17,14 @@ interface Settings {
 }
 
 interface Result extends Resolved {
-  reading: Reading;
+  configCall: ConfigCall;
   /** None if the photo could not be used. */
   view?: View;
 }
 
 const example = (name: keyof typeof EXAMPLES) => ({ config: JSON.stringify(EXAMPLES[name], null, 2) });
 
-function readingOf(text: string, { backend, processor }: Settings): Reading {
+function configCallOf(text: string, { backend, processor }: Settings): ConfigCall {
   const found = inspect(text);
   if (found instanceof Problem) throw found;
   const { config, reader, namesClass } = found;
@@ -79,10 +79,10 @@ export const config = new Part<Settings, Result>({
 
   async run(settings, { signal, show, change }) {
     if (settings.config instanceof File) return change({ config: await textOf(settings.config) });
-    const reading = readingOf(settings.config, settings);
-    const resolved = { reading, ...(await ask('resolveConfig', reading, signal)) };
+    const configCall = configCallOf(settings.config, settings);
+    const resolved = { configCall, ...(await callWorker('resolveConfig', configCall, signal)) };
     try {
-      show({ ...resolved, view: await ask('applyConfig', { ...resolved, photo: settings.photo }, signal) });
+      show({ ...resolved, view: await callWorker('applyConfig', { ...resolved, photo: settings.photo }, signal) });
     } catch (error) {
       // The spec and the code do not depend on the photo.
       if ((error as Problem).field === 'file') show(resolved);
@@ -90,14 +90,14 @@ export const config = new Part<Settings, Result>({
     }
   },
 
-  code: (_, { reading, spec }) => (spec ? specCode(reading) : processorCode(reading)),
+  code: (_, { configCall, spec }) => (spec ? specCode(configCall) : processorCode(configCall)),
 
   drawControls(section, { settings, shown }) {
     const found = typeof settings.config === 'string' ? inspect(settings.config) : undefined;
     const known = found instanceof Problem ? undefined : found;
-    const isOfOther = known !== undefined && known.reader !== 'fromHuggingFace';
-    section.control('backend').disabled = isOfOther || Boolean(shown?.result.ignoresBackend);
-    section.control('processor').disabled = isOfOther || Boolean(known?.namesClass);
+    const isOtherLibrary = known !== undefined && known.reader !== 'fromHuggingFace';
+    section.control('backend').disabled = isOtherLibrary || Boolean(shown?.result.ignoresBackend);
+    section.control('processor').disabled = isOtherLibrary || Boolean(known?.namesClass);
     section.control('sample').hidden = !settings.photo;
     section.write('file-name', settings.photo?.name ?? '');
   },

@@ -2,7 +2,7 @@ import { camera } from '../page/camera.js';
 import { framesOf } from '../page/feed.js';
 import { shapeOf } from '../page/format.js';
 import { Part } from '../page/part.js';
-import { ask } from '../page/worker.js';
+import { callWorker } from '../page/worker.js';
 import { cpuCode, gpuCode } from '../snippets/frames.js';
 import type { PreparedFrame, Preset } from '../worker/live.js';
 
@@ -24,7 +24,7 @@ export const live = new Part<Settings, PreparedFrame & { feed: string }>({
     let times: number[] = [];
     let previous: PreparedFrame | undefined;
     for await (const frame of framesOf(feed, signal)) {
-      const prepared = await ask('prepareFrame', { frame, preset, quality, onGpu: processor === 'gpu' }, signal);
+      const prepared = await callWorker('prepareFrame', { frame, preset, quality, onGpu: processor === 'gpu' }, signal);
       signal.throwIfAborted();
       times = [...times.slice(-29), prepared.ms];
       show({ ...prepared, feed: feed.name, ms: times.toSorted((a, b) => a - b)[times.length >> 1] });

@@ -2,7 +2,7 @@ import { camera } from '../page/camera.js';
 import { framesOf } from '../page/feed.js';
 import { literal, rounded } from '../page/format.js';
 import { Part } from '../page/part.js';
-import { ask } from '../page/worker.js';
+import { callWorker } from '../page/worker.js';
 import { normaliseCode } from '../snippets/frames.js';
 import type { Mode, NormalisedFrame } from '../worker/normalise.js';
 
@@ -27,7 +27,7 @@ export const normalise = new Part<{ mode: Mode }, NormalisedFrame & { feed: stri
     let latest: NormalisedFrame | undefined;
     let frames = 0;
     for await (const frame of framesOf(feed, signal)) {
-      latest = await ask('normaliseFrame', { frame, mode, learnt: latest?.learnt }, signal);
+      latest = await callWorker('normaliseFrame', { frame, mode, learnt: latest?.learnt }, signal);
       show({ ...latest, feed: feed.name, frames: ++frames });
     }
   },

@@ -2,7 +2,7 @@ import { camera } from '../page/camera.js';
 import { framesOf } from '../page/feed.js';
 import { shapeOf } from '../page/format.js';
 import { Part } from '../page/part.js';
-import { ask } from '../page/worker.js';
+import { callWorker } from '../page/worker.js';
 import { regionCode } from '../snippets/frames.js';
 import type { MaskedRegion, RegionSettings } from '../worker/regions.js';
 
@@ -14,7 +14,7 @@ interface Settings {
   above: string;
 }
 
-/** The corners of a turned square in the middle of the frame, to a tenth of a pixel. */
+/** The corners of a rotated square in the middle of the frame, to a tenth of a pixel. */
 function quadIn({ displayWidth: width, displayHeight: height }: VideoFrame, { angle, size }: Settings): number[] {
   const radius = (Math.min(width, height) * Number(size)) / 100 / Math.SQRT2;
   return [225, 315, 45, 135]
@@ -31,7 +31,7 @@ export const regions = new Part<Settings, MaskedRegion & { asked: RegionSettings
   async run(settings, { signal, show }) {
     for await (const frame of framesOf(camera.feed, signal)) {
       const asked = { side: 224, quad: quadIn(frame, settings), above: Number(settings.above) };
-      show({ ...(await ask('maskRegion', { frame, ...asked }, signal)), asked });
+      show({ ...(await callWorker('maskRegion', { frame, ...asked }, signal)), asked });
     }
   },
 

@@ -2,7 +2,7 @@ import { tune } from '../built-in/tune.js';
 import { shapeOf } from '../page/format.js';
 import { listen } from '../page/microphone.js';
 import { Part } from '../page/part.js';
-import { ask } from '../page/worker.js';
+import { callWorker } from '../page/worker.js';
 import { liveSoundCode, wholeSoundCode } from '../snippets/sound.js';
 import type { Spectrogram } from '../worker/sound.js';
 
@@ -17,10 +17,11 @@ export const sound = new Part<Settings, Spectrogram>({
 
   async run(settings, { signal, show }) {
     const bands = Number(settings.bands);
-    if (settings.source === 'tune') return show(await ask('hearWhole', { sound: tune(), bands }, signal));
+    if (settings.source === 'tune')
+      return show(await callWorker('spectrogramOfWhole', { sound: tune(), bands }, signal));
     let isFirst = true;
     for await (const blocks of listen(signal, 'source')) {
-      show(await ask('hearMore', { blocks, bands, isFirst }, signal));
+      show(await callWorker('extendSpectrogram', { blocks, bands, isFirst }, signal));
       isFirst = false;
     }
   },

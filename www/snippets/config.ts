@@ -1,17 +1,17 @@
 import { literal } from '../page/format.js';
-import type { Reading } from '../worker/config.js';
+import type { ConfigCall } from '../worker/config.js';
 import { moduleOf } from './module.js';
 
 const inputs = { photo: 'a photo, as a File or a canvas' };
-const setUp = ({ config }: Reading) => ['await init();', `const config = ${literal(config)};`];
-const argumentsOf = ({ options }: Reading) => (options ? `config, ${literal(options)}` : 'config');
+const setUp = ({ config }: ConfigCall) => ['await init();', `const config = ${literal(config)};`];
+const argumentsOf = ({ options }: ConfigCall) => (options ? `config, ${literal(options)}` : 'config');
 
-export function specCode(reading: Reading): string {
+export function specCode(configCall: ConfigCall): string {
   return moduleOf({
-    imports: { tensorprep: ['init', reading.reader, 'Preprocessor'] },
+    imports: { tensorprep: ['init', configCall.reader, 'Preprocessor'] },
     setUp: [
-      ...setUp(reading),
-      `export const spec = ${reading.reader}(${argumentsOf(reading)});`,
+      ...setUp(configCall),
+      `export const spec = ${configCall.reader}(${argumentsOf(configCall)});`,
       'const prep = new Preprocessor(spec);',
     ],
     inputs,
@@ -19,10 +19,10 @@ export function specCode(reading: Reading): string {
   });
 }
 
-export function processorCode(reading: Reading): string {
+export function processorCode(configCall: ConfigCall): string {
   return moduleOf({
     imports: { tensorprep: ['init'], 'tensorprep/transformers': ['HuggingFaceProcessor'] },
-    setUp: [...setUp(reading), `const processor = new HuggingFaceProcessor(${argumentsOf(reading)});`],
+    setUp: [...setUp(configCall), `const processor = new HuggingFaceProcessor(${argumentsOf(configCall)});`],
     inputs,
     body: [
       "// Each tensor of Python's result, by its key.",

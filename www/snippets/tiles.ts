@@ -1,5 +1,5 @@
 import { literal } from '../page/format.js';
-import type { Look } from '../worker/rasters.js';
+import type { ColorMapping } from '../worker/rasters.js';
 import type { TileSettings } from '../worker/tiles.js';
 import { moduleOf } from './module.js';
 
@@ -13,12 +13,12 @@ interface Opening {
 
 const OPEN_TIFF = ['const tiff = await (await fromBlob(file)).getImage();', 'const image = rasterFromGeoTiff(tiff);'];
 
-function opening(look: Look): Opening {
+function opening(colorMapping: ColorMapping): Opening {
   const options = [
-    ...(look.options.scale === -1 ? ["// This file's lowest value is white."] : []),
-    `const options = ${literal(look.options)};`,
+    ...(colorMapping.options.scale === -1 ? ["// This file's lowest value is white."] : []),
+    `const options = ${literal(colorMapping.options)};`,
   ];
-  switch (look.kind) {
+  switch (colorMapping.kind) {
     case 'photo':
       return {
         names: ['rasterFromSource'],
@@ -52,7 +52,7 @@ function opening(look: Look): Opening {
           ...OPEN_TIFF,
           ...options,
           "const eachOnce = new TileDataset([{ image }], gridWindows(image, { size: 512, edge: 'clip' }), options);",
-          `const stretch = new Scaler(${literal(look.stretch, 90)});`,
+          `const stretch = new Scaler(${literal(colorMapping.stretch, 90)});`,
           'await stretch.fit(new DataLoader(eachOnce), { select: (batch) => finite(batch.image) });',
         ],
         input: 'unstack(stretch.transform(finite(tile)))[0]',
@@ -60,10 +60,10 @@ function opening(look: Look): Opening {
   }
 }
 
-export function tilesCode({ grid, blend }: TileSettings, look: Look): string {
-  const { names, helpers = [], lines, input } = opening(look);
-  const isPhoto = look.kind === 'photo';
-  const bands = look.kind === 'stretch' ? look.limits.length : 3;
+export function tilesCode({ grid, blend }: TileSettings, colorMapping: ColorMapping): string {
+  const { names, helpers = [], lines, input } = opening(colorMapping);
+  const isPhoto = colorMapping.kind === 'photo';
+  const bands = colorMapping.kind === 'stretch' ? colorMapping.limits.length : 3;
   const side = `${grid.size}, ${grid.size}`;
   return moduleOf({
     imports: {

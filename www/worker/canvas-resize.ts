@@ -4,15 +4,18 @@ import type { Mapping, Spec } from 'tensorprep';
 export interface Comparison {
   /** Each value's difference, magnified. */
   picture: ImageData;
-  /** Of all the tensor's values. */
+  /** The fraction of the tensor's values that differ. */
   share: number;
-  /** In levels of 255. */
+  /** The largest difference, from 0 to 255. */
   largest: number;
 }
 
 const GAIN = 8;
 
-/** Draws `frame` just where it lies in the tensor, whose levels are `ours`, and on the same padding. */
+/**
+ * Draws `frame` on a canvas with the tensor's geometry and padding, and compares that with `ours`, the tensor as
+ * pixels.
+ */
 export function compareWithCanvas(
   frame: VideoFrame,
   ours: ImageData,

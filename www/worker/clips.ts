@@ -1,6 +1,6 @@
 import { Preprocessor, VideoTransform, presets, toImageData } from 'tensorprep';
 import type { Clip, ClipParams, Tensor, VideoTransformOptions } from 'tensorprep';
-import { blaming, needWebCodecs } from '../problem.js';
+import { withUserError, needWebCodecs } from '../problem.js';
 import { loaded, type Context } from './task.js';
 
 export interface AugmentedClip {
@@ -24,7 +24,7 @@ export async function augmentFile(
   needWebCodecs();
   const { openVideo } = await loaded(import('tensorprep/media'));
   const explain = (cause: string) => `“${file.name}” could not be read as a video: ${cause}`;
-  return blaming('file', explain, async () => {
+  return withUserError('file', explain, async () => {
     const video = await openVideo(file, { signal });
     try {
       const frames = video.clip({ count }, { signal });

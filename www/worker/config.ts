@@ -9,7 +9,7 @@ import { loaded } from './task.js';
 const READERS = { fromHuggingFace, fromTimm, fromOpenClip };
 
 /** A config, and the call that reads it. */
-export interface Reading {
+export interface ConfigCall {
   config: object;
   reader: keyof typeof READERS;
   options?: HuggingFaceOptions;
@@ -22,37 +22,37 @@ export interface Resolved {
   ignoresBackend?: boolean;
 }
 
-export async function resolveConfig(reading: Reading): Promise<Resolved> {
-  const { config, reader, options } = reading;
+export async function resolveConfig(configCall: ConfigCall): Promise<Resolved> {
+  const { config, reader, options } = configCall;
   try {
     const spec = READERS[reader](config, options);
-    return { spec, ignoresBackend: isOfBothBackends(spec, reading) };
+    return { spec, ignoresBackend: isSameForBothBackends(spec, configCall) };
   } catch (error) {
-    if (!messageOf(error).includes('HuggingFaceProcessor')) throw reworded(error);
-    await processorFor(reading);
+    if (!messageOf(error).includes('HuggingFaceProcessor')) throw toProblem(error);
+    await processorFor(configCall);
     return {};
   }
 }
 
-export async function applyConfig({ reading, spec, photo }: Resolved & { reading: Reading; photo?: File }) {
+export async function applyConfig({ configCall, spec, photo }: Resolved & { configCall: ConfigCall; photo?: File }) {
   const viewing = withPhoto<View>(photo, 'a picture', async (source) => {
-    if (!spec) return viewOf(await (await processorFor(reading)).run(source), source);
+    if (!spec) return viewOf(await (await processorFor(configCall)).run(source), source);
     const tensor = await new Preprocessor(spec).run(source);
     return { outputs: [{ name: 'tensor', type: tensor.type, dims: tensor.dims }], tiles: [toImageData(tensor, spec)] };
   });
-  return viewing.catch((error) => Promise.reject(reworded(error)));
+  return viewing.catch((error) => Promise.reject(toProblem(error)));
 }
 
-async function processorFor({ config, options }: Reading): Promise<HuggingFaceProcessor> {
+async function processorFor({ config, options }: ConfigCall): Promise<HuggingFaceProcessor> {
   const { HuggingFaceProcessor } = await loaded(import('tensorprep/transformers'));
   try {
     return new HuggingFaceProcessor(config, options);
   } catch (error) {
-    throw reworded(error);
+    throw toProblem(error);
   }
 }
 
-function isOfBothBackends(spec: Spec, { config, reader, options }: Reading): boolean {
+function isSameForBothBackends(spec: Spec, { config, reader, options }: ConfigCall): boolean {
   const backend = options?.backend === 'pil' ? 'torchvision' : 'pil';
   try {
     return JSON.stringify(READERS[reader](config, { ...options, backend })) === JSON.stringify(spec);
@@ -62,8 +62,8 @@ function isOfBothBackends(spec: Spec, { config, reader, options }: Reading): boo
   }
 }
 
-/** The library speaks of its arguments, and advises other calls. The page has only its controls. */
-function reworded(error: unknown): Problem {
+/** The library's messages name its arguments and suggest other calls, so they are reworded for the page's controls. */
+function toProblem(error: unknown): Problem {
   if (error instanceof Problem) return error;
   const message = messageOf(error).replace(/[;:] (if it equals|pass `processor`|call runVideo).*/, '');
   if (/^options\.(boxes|trimaps)|^images must be a pair/.test(message)) {

@@ -1,7 +1,7 @@
 // The same tensor on WebGPU.
 import type { Spec, Tensor } from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
-import { Problem, blaming } from '../problem.js';
+import { Problem, withUserError } from '../problem.js';
 import { TensorPainter } from './painter.js';
 
 interface GpuRun {
@@ -16,7 +16,7 @@ let current: { painter: TensorPainter; preps: Map<Spec, GpuPreprocessor> } | und
 /** A device can be lost at any time, as when a laptop sleeps. So a failure gets a second try on a new one. */
 export function runOnGpu(frame: VideoFrame, spec: Spec<'float32'>): Promise<GpuRun> {
   const explain = (cause: string) => `WebGPU has failed, also on a new device: ${cause}`;
-  return blaming('processor', explain, () =>
+  return withUserError('processor', explain, () =>
     attempt(frame, spec).catch(() => {
       current?.painter.device.destroy();
       current = undefined;

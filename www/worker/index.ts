@@ -6,9 +6,9 @@ import { augmentFile, augmentFrames } from './clips.js';
 import { applyConfig, resolveConfig } from './config.js';
 import { prepareFrame } from './live.js';
 import { normaliseFrame } from './normalise.js';
-import { keepFrame } from './pictures.js';
+import { copyFrame } from './pictures.js';
 import { maskRegion } from './regions.js';
-import { hearMore, hearWhole } from './sound.js';
+import { extendSpectrogram, spectrogramOfWhole } from './sound.js';
 import type { Context } from './task.js';
 import { stitchTiles } from './tiles.js';
 
@@ -16,25 +16,25 @@ const tasks = {
   prepareFrame,
   maskRegion,
   normaliseFrame,
-  keepFrame,
+  copyFrame,
   augmentFrames,
   augmentFile,
   stitchTiles,
   resolveConfig,
   applyConfig,
-  hearWhole,
-  hearMore,
+  spectrogramOfWhole,
+  extendSpectrogram,
 };
 export type Tasks = typeof tasks;
 
-/** An error would lose its `field` on the way to the page. */
+/** A failure is returned rather than thrown, since Comlink would drop an error's `field`. */
 export type Answer = { output: unknown } | { message: string; field?: string };
 
 let current: AbortController | undefined;
 
 const service = {
   /** Does a task, and then closes the `frame` of its input, if it has one. */
-  async perform(name: keyof Tasks, input: object, report: (soFar: unknown) => unknown = () => {}): Promise<Answer> {
+  async perform(name: keyof Tasks, input: object, report: (partial: unknown) => unknown = () => {}): Promise<Answer> {
     const { signal } = (current = new AbortController());
     try {
       await init();

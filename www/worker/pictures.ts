@@ -11,7 +11,7 @@ export async function pictureOf(source: Source, resize?: Spec['resize']): Promis
 }
 
 /** A copy to keep. Holding a camera's own frames would stall it. */
-export function keepFrame({ frame }: { frame: VideoFrame }): Promise<ImageData> {
+export function copyFrame({ frame }: { frame: VideoFrame }): Promise<ImageData> {
   return pictureOf(frame);
 }
 

@@ -17,35 +17,35 @@ export interface View {
 
 type Inputs = ProcessorResult['inputs'];
 
-const [MOST_TILES, MOST_PATCHES] = [64, 4096];
+const [TILES_DRAWN, PATCHES_DRAWN] = [64, 4096];
 
 export async function viewOf({ inputs, mappings }: ProcessorResult, photo: Source): Promise<View> {
   const outputs = Object.entries(inputs).map(([name, { type, dims, data }]) => {
     return { name, type, dims, values: data.length <= 8 ? Array.from(data as ArrayLike<number>, Number) : undefined };
   });
   const { dims } = inputs.pixel_values;
-  const levels = stretched(inputs.pixel_values.data as Float32Array);
+  const levels = minMaxScaled(inputs.pixel_values.data as Float32Array);
   const counts = patchGrid(inputs);
   if (!counts) {
     const [channels, height, width] = dims.slice(-3);
     const length = channels * height * width;
     const count = levels.length / length;
     const tile = (index: number) => pictureFrom(levels.subarray(index * length), channels, width, height);
-    return { outputs, count, tiles: Array.from({ length: Math.min(count, MOST_TILES) }, (_, index) => tile(index)) };
+    return { outputs, count, tiles: Array.from({ length: Math.min(count, TILES_DRAWN) }, (_, index) => tile(index)) };
   }
   // Some classes keep a patch's channels, rows and columns as axes.
   const width = dims.length === 4 ? dims[1] * dims[2] * dims[3] : dims[dims.length - 1];
   const count = levels.length / width;
-  const patches = pictureFrom(levels, 1, width, Math.min(count, MOST_PATCHES));
+  const patches = pictureFrom(levels, 1, width, Math.min(count, PATCHES_DRAWN));
   return { outputs, count, patches, grid: mappings && (await gridOver(photo, mappings[0], counts)) };
 }
 
-/** The columns and rows of patches, from whichever tensor this class tells them in. */
+/** The columns and rows of patches, from whichever tensor this class reports them in. */
 function patchGrid(inputs: Inputs): Size | undefined {
   const numbers = ({ data }: Inputs[string]) => Array.from(data as ArrayLike<number>, Number);
-  const told = inputs.image_grid_thw ?? inputs.image_grid_hw ?? inputs.spatial_shapes;
-  if (told) {
-    const [height, width] = numbers(told).slice(-2);
+  const gridTensor = inputs.image_grid_thw ?? inputs.image_grid_hw ?? inputs.spatial_shapes;
+  if (gridTensor) {
+    const [height, width] = numbers(gridTensor).slice(-2);
     return { width, height };
   }
   if (!inputs.image_position_ids) return undefined;
@@ -67,7 +67,7 @@ async function gridOver(source: Source, mapping: Mapping, counts: Size): Promise
 }
 
 /** Each class normalises in its own way, so the lowest value is drawn as black, and the highest as white. */
-function stretched(values: Float32Array): Uint8Array {
+function minMaxScaled(values: Float32Array): Uint8Array {
   let [low, high] = [Infinity, -Infinity];
   for (let i = 0; i < values.length; i++) {
     low = Math.min(low, values[i]);

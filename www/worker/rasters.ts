@@ -2,18 +2,18 @@
 import type { GeoTIFFImage } from 'geotiff';
 import { DataLoader, Scaler, TileDataset, gridWindows, rasterFromGeoTiff, rasterFromSource, unstack } from 'tensorprep';
 import type { Raster, ScalerOptions, Tensor, TileOptions, TileSample } from 'tensorprep';
-import { Problem, blaming, messageOf } from '../problem.js';
+import { Problem, withUserError, messageOf } from '../problem.js';
 import { withPhoto } from './pictures.js';
 import { loaded } from './task.js';
 
 /** How a file's values become colours. The code that the page shows is written from this. */
-export type Look = { options: TileOptions } & (
+export type ColorMapping = { options: TileOptions } & (
   { kind: 'photo' | 'palette' } | { kind: 'stretch'; stretch: ScalerOptions; limits: number[][] }
 );
 
 export interface Opened {
   raster: Raster;
-  look: Look;
+  colorMapping: ColorMapping;
   /** From a tile as it is read, in which NaN is a missing pixel, to what the model gets. */
   prepare(tile: Tensor): Tensor;
 }
@@ -27,11 +27,11 @@ const [MIN_IS_WHITE, PALETTE] = [0, 3];
 export async function openRaster(file: File | undefined, watch: Watch): Promise<Opened> {
   if (!file || !(await isTiff(file))) {
     const raster = await withPhoto(file, 'a picture or a GeoTIFF', rasterFromSource);
-    return { raster, look: { kind: 'photo', options: { scale: 1 / 255 } }, prepare: (tile) => tile };
+    return { raster, colorMapping: { kind: 'photo', options: { scale: 1 / 255 } }, prepare: (tile) => tile };
   }
   const { fromBlob } = await loaded(import('geotiff'));
   const cutOff = () => `“${file.name}” starts as a TIFF does, but is cut off or damaged.`;
-  const image = await blaming('file', cutOff, async () => (await fromBlob(file)).getImage());
+  const image = await withUserError('file', cutOff, async () => (await fromBlob(file)).getImage());
   const raster = rasterFromGeoTiff(image);
   const photometric = image.fileDirectory.getValue('PhotometricInterpretation');
   const options = {
@@ -59,7 +59,7 @@ async function withPalette(image: GeoTIFFImage, raster: Raster, options: TileOpt
       return (palette[start + data[i % data.length]] ?? 0) / 65535;
     }),
   });
-  return { raster, look: { kind: 'palette', options }, prepare };
+  return { raster, colorMapping: { kind: 'palette', options }, prepare };
 }
 
 async function withStretch(file: File, raster: Raster, options: TileOptions, watch: Watch): Promise<Opened> {
@@ -73,18 +73,18 @@ async function withStretch(file: File, raster: Raster, options: TileOptions, wat
     const [lows, highs] = [min, max].map((nested) => (nested as number[]).flat(4));
     const limits = lows.map((low, band) => [low, highs[band]]);
     const prepare = (tile: Tensor) => unstack(scaler.transform(finite(tile)))[0];
-    return { raster, look: { kind: 'stretch', options, stretch, limits } as const, prepare };
+    return { raster, colorMapping: { kind: 'stretch', options, stretch, limits } as const, prepare };
   };
 
   const usual = await fit({ percentiles: [2, 98] }).catch((error) => {
     if (!/(all|only) nodata/.test(messageOf(error))) throw error;
     throw new Problem(`“${file.name}” has nothing to show: every pixel of a band is marked as missing.`, 'file');
   });
-  if (usual.look.limits.some(([low, high]) => low < high)) return usual;
+  if (usual.colorMapping.limits.some(([low, high]) => low < high)) return usual;
   // A mask may be nearly all one value.
   const whole = await fit({ percentiles: [0, 100] });
   // Or it may hold only 1, and call its 0 missing. A lone value goes to the start of the range, so that is made white.
-  return whole.look.limits.every(([low, high]) => low === high && low > 0) ? fit({ range: [1, 2] }) : whole;
+  return whole.colorMapping.limits.every(([low, high]) => low === high && low > 0) ? fit({ range: [1, 2] }) : whole;
 }
 
 /** Decibels are minus infinity where there was no signal. Those count as missing. */

@@ -1,6 +1,6 @@
 import { Preprocessor, mapToSource, toImageData, toSource, type Tensor } from 'tensorprep';
 import { UNIT_RANGE, pictureOf } from './pictures.js';
-import { warmth } from './stand-ins.js';
+import { redMinusBlue } from './mock-models.js';
 
 export interface RegionSettings {
   /** The side of the tensor. */
@@ -30,7 +30,7 @@ export async function maskRegion(input: RegionSettings & { frame: VideoFrame }):
     region: toImageData(region, UNIT_RANGE),
     dims: region.dims,
     corners: [...toSource(mapping, [0, 0, side, 0, side, side, 0, side], { clip: false })],
-    mask: overlay(mapToSource(mapping, warmth(region), { reduce: { above } })),
+    mask: overlay(mapToSource(mapping, redMinusBlue(region), { reduce: { above } })),
   };
 }
 

@@ -16,13 +16,17 @@ const [QUIETEST, LOUDEST] = [-50, 50];
 
 let live: { stream: AudioStream; spectrogram: Spectrogram };
 
-export async function hearWhole({ sound, bands }: { sound: Samples; bands: number }): Promise<Spectrogram> {
+export async function spectrogramOfWhole({ sound, bands }: { sound: Samples; bands: number }): Promise<Spectrogram> {
   const prep = await preprocessor(bands);
   return append(silence(bands, sound.sampleRate), await prep.run(sound));
 }
 
-/** Goes on with the live sound. Its first blocks start a new stream. */
-export async function hearMore(input: { blocks: Samples[]; bands: number; isFirst: boolean }): Promise<Spectrogram> {
+/** Appends blocks of live audio. With `isFirst`, it starts a new stream. */
+export async function extendSpectrogram(input: {
+  blocks: Samples[];
+  bands: number;
+  isFirst: boolean;
+}): Promise<Spectrogram> {
   const { blocks, bands, isFirst } = input;
   const [{ sampleRate }] = blocks;
   if (isFirst)

@@ -1,9 +1,9 @@
 import { Stitcher, TileDataset, gridWindows, toImageData, type Rect, type Size, type Tensor } from 'tensorprep';
-import { blaming } from '../problem.js';
+import { withUserError } from '../problem.js';
 import { UNIT_RANGE } from './pictures.js';
 import { Preview } from './preview.js';
-import { openRaster, type Look, type Opened } from './rasters.js';
-import { edges } from './stand-ins.js';
+import { openRaster, type ColorMapping, type Opened } from './rasters.js';
+import { edges } from './mock-models.js';
 import type { Context } from './task.js';
 
 export interface TileSettings {
@@ -17,7 +17,7 @@ export interface Progress {
   total: number;
   /** None while a GeoTIFF's values are being measured. */
   view?: {
-    look: Look;
+    colorMapping: ColorMapping;
     size: Size;
     source: ImageData;
     stitched: ImageData;
@@ -32,26 +32,26 @@ const REPORT_MS = 100;
 /** Filters and stitches a raster that need not fit in memory. */
 export function stitchTiles(settings: TileSettings, { signal, report }: Context<Progress>): Promise<Progress> {
   let due = 0;
-  const tell = async (progress: () => Progress) => {
+  const reportThrottled = async (progress: () => Progress) => {
     if (performance.now() < due) return;
     await report(progress());
     signal.throwIfAborted();
     due = performance.now() + REPORT_MS;
   };
   const explain = (cause: string) => `“${settings.file?.name ?? 'The built-in sample'}” could not be read: ${cause}`;
-  return blaming('file', explain, async () => {
-    const onProgress = (done: number, total = done) => tell(() => ({ done, total }));
-    return stitch(await openRaster(settings.file, { signal, onProgress }), settings, tell);
+  return withUserError('file', explain, async () => {
+    const onProgress = (done: number, total = done) => reportThrottled(() => ({ done, total }));
+    return stitch(await openRaster(settings.file, { signal, onProgress }), settings, reportThrottled);
   });
 }
 
 async function stitch(
-  { raster, look, prepare }: Opened,
+  { raster, colorMapping, prepare }: Opened,
   { grid, blend }: TileSettings,
-  tell: (progress: () => Progress) => Promise<void>,
+  reportThrottled: (progress: () => Progress) => Promise<void>,
 ): Promise<Progress> {
   const windows = gridWindows(raster, grid);
-  const tiles = new TileDataset([{ image: raster }], windows, look.options);
+  const tiles = new TileDataset([{ image: raster }], windows, colorMapping.options);
   const stitcher = new Stitcher(raster, { channels: 1, blend });
   const [source, stitched] = [new Preview(raster), new Preview(raster)];
   let lastTiles: ImageData[] = [];
@@ -59,7 +59,7 @@ async function stitch(
     done,
     total: windows.length,
     view: {
-      look,
+      colorMapping,
       size: { width: raster.width, height: raster.height },
       source: source.picture,
       stitched: stitched.picture,
@@ -80,7 +80,7 @@ async function stitch(
       const rows = stitcher.flush(next);
       stitched.draw(toImageData(rows, UNIT_RANGE), 0, rows.y);
     }
-    await tell(() => progress(index + 1));
+    await reportThrottled(() => progress(index + 1));
   }
   return progress(windows.length);
 }

@@ -1,7 +1,5 @@
-//! Frames, images and regions, and the way back from their tensors.
+//! Frames, images and regions.
 
-mod mapping;
-mod maps;
 mod picture;
 mod plan;
 mod preview;
@@ -9,5 +7,4 @@ mod regions;
 mod spec;
 mod steps;
 
-pub use maps::{read_filter, read_reduce};
-pub use spec::{read_normalize, read_per_channel, read_spec};
+pub use spec::read_spec;

@@ -1,4 +1,4 @@
-//! The sizes of pictures, which are checked before the browser decodes one, and the parts of them to copy.
+//! Size checks that run before the browser decodes a picture, and the part of a frame to copy.
 
 use tensorprep::stream::{Buffer, Input, Storage, zeroed};
 use tensorprep::{Plane, Size};

@@ -8,15 +8,13 @@ use tensorprep::{Patches, limits};
 use wasm_bindgen::prelude::*;
 
 use super::spec::read_spec;
-use crate::js::{
-    Bytes, Field, Record, Result, ToJs, Unknown, check_attached, read_picture, read_rect, read_size, with_scratch,
-};
+use crate::js::{Bytes, Field, Record, Result, ToJs, Unknown, check_attached, read_picture, with_scratch};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
 /** What a plan produces, and what it reads. */
 export interface PlanInfo { dims: number[]; mapping: Mapping; unpadded: Size; copy: CopyPlan }
-/** How a picture is cut into patches. It is the frames of each `from` one up `to` another, by default all. */
+/** How a picture is cut into patches. It fills the temporal slots `from..to` of each patch, by default all. */
 export interface Patching { size: Size; merge?: number; frames?: number; from?: number; to?: number }
 export interface GpuProgram {
   dims: number[]; mapping: Mapping; copy: CopyPlan;
@@ -24,27 +22,27 @@ export interface GpuProgram {
 }
 ";
 
-fn read_request(name: &str, source: &Unknown, roi: &Unknown, batch: &Unknown) -> Result<Request> {
+fn read_request(name: &str, source: &Unknown, roi: &Unknown, batch: &Unknown) -> tensorprep::Result<Request> {
     let whole = Request::whole(read_picture(&Field::new(name, source)?)?);
     Ok(Request {
-        roi: Field::new("roi", roi)?.optional(|roi| read_rect(roi, limits::BYTES))?.unwrap_or(whole.roi),
-        batch: Field::new("batch", batch)?.optional(|batch| read_size(batch, limits::SIDE))?,
+        roi: Field::new("roi", roi)?.optional(|roi| roi.rect(limits::BYTES))?.unwrap_or(whole.roi),
+        batch: Field::new("batch", batch)?.optional(|batch| batch.size(limits::SIDE))?,
         ..whole
     })
 }
 
-fn read_patching(field: &Field) -> Result<(Patches, Range<usize>)> {
+fn read_patching(field: &Field) -> tensorprep::Result<(Patches, Range<usize>)> {
     let [size, merge, frames, from, to] = &*field.members(&["size", "merge", "frames", "from", "to"])?;
     let count = |field: &Field, default| field.count_or(default, 0, limits::BATCH);
-    let patches = Patches { size: read_size(size, limits::SIDE)?, merge: count(merge, 1)?, frames: count(frames, 1)? };
+    let patches = Patches { size: size.size(limits::SIDE)?, merge: count(merge, 1)?, frames: count(frames, 1)? };
     Ok((patches, count(from, 0)?..count(to, patches.frames)?))
 }
 
 /// The mapping that a spec gives a picture of `size`, without making a plan.
 #[wasm_bindgen(js_name = mappingOf, unchecked_return_type = "Mapping")]
 pub fn mapping_of(spec: &Unknown, size: &Unknown) -> Result<JsValue> {
-    let size = read_size(&Field::new("source", size)?, limits::SIDE)?;
-    Ok(read_spec("spec", spec)?.0.mapping(size)?.to_js())
+    let size = Field::new("source", size)?.size(limits::SIDE)?;
+    Ok(read_spec("spec", spec)?.mapping(size)?.to_js())
 }
 
 /// A spec compiled for one shape of input.
@@ -56,8 +54,8 @@ impl Plan {
     /// Plans for the picture that `source` describes and that errors call `name`.
     #[wasm_bindgen(constructor)]
     pub fn new(spec: &Unknown, name: &str, source: &Unknown, roi: &Unknown, batch: &Unknown) -> Result<Self> {
-        let (request, (spec, output)) = (read_request(name, source, roi, batch)?, read_spec("spec", spec)?);
-        Ok(Self(stream::Plan::new(&spec, output, &request)?))
+        let (request, spec) = (read_request(name, source, roi, batch)?, read_spec("spec", spec)?);
+        Ok(Self(stream::Plan::new(&spec, spec.dtype, &request)?))
     }
 
     /// What it produces, and what it reads.
@@ -87,8 +85,8 @@ impl Plan {
 /// A plan as data for the shaders.
 #[wasm_bindgen(js_name = gpuProgram, unchecked_return_type = "GpuProgram")]
 pub fn gpu_program(spec: &Unknown, name: &str, source: &Unknown, roi: &Unknown, batch: &Unknown) -> Result<JsValue> {
-    let (request, (spec, output)) = (read_request(name, source, roi, batch)?, read_spec("spec", spec)?);
-    Ok(GpuProgram::new(&spec, output, &request)?.to_js())
+    let (request, spec) = (read_request(name, source, roi, batch)?, read_spec("spec", spec)?);
+    Ok(GpuProgram::new(&spec, spec.dtype, &request)?.to_js())
 }
 
 impl ToJs for GpuProgram {

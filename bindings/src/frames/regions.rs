@@ -1,14 +1,12 @@
 //! Regions of one picture.
 
 use tensorprep::stream::RegionsPlan;
-use tensorprep::{Border, OutputType, Region, Spec, limits};
+use tensorprep::{Border, Region, Size, Spec, limits};
 use wasm_bindgen::prelude::*;
 
-use super::mapping::read_transform;
-use super::spec::{read_per_channel, read_spec};
-use crate::js::{
-    Bytes, Field, Kind, Record, Result, ToJs, Unknown, check_attached, read_picture, read_sides, refuse, with_scratch,
-};
+use super::spec::read_spec;
+use crate::js::{Bytes, Field, Kind, Record, Result, ToJs, Unknown, check_attached, fail, read_picture, with_scratch};
+use crate::outputs::read_transform;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -20,7 +18,6 @@ export interface RegionsInfo { dims: number[]; mappings: Mapping[]; copy: CopyPl
 #[wasm_bindgen]
 pub struct Regions {
     spec: Spec,
-    output: OutputType,
     regions: Vec<Region>,
     border: Border,
     plan: Option<RegionsPlan>,
@@ -31,17 +28,18 @@ impl Regions {
     /// `options` has the `border` and its `value`.
     #[wasm_bindgen(constructor)]
     pub fn new(spec: &Unknown, regions: &Unknown, options: &Unknown) -> Result<Self> {
-        let (spec, output) = read_spec("spec", spec)?;
+        let spec = read_spec("spec", spec)?;
         let regions = Field::new("regions", regions)?.items(limits::BATCH, read_region)?;
         let border = read_border(&Field::new("options", options)?, spec.color.channels())?;
-        Ok(Self { spec, output, regions, border, plan: None })
+        Ok(Self { spec, regions, border, plan: None })
     }
 
     /// Plans for the picture that `source` describes and that errors call `name`.
     #[wasm_bindgen(unchecked_return_type = "RegionsInfo")]
     pub fn plan(&mut self, name: &str, source: &Unknown) -> Result<JsValue> {
         let picture = read_picture(&Field::new(name, source)?)?;
-        let plan = self.plan.insert(RegionsPlan::new(&self.spec, self.output, picture, &self.regions, &self.border)?);
+        let plan =
+            self.plan.insert(RegionsPlan::new(&self.spec, self.spec.dtype, picture, &self.regions, &self.border)?);
         let result = Record::new().with("dims", &&plan.dims()[..]).with("mappings", &plan.mappings());
         Ok(result.with("copy", &plan.storage()).into())
     }
@@ -60,13 +58,13 @@ impl Regions {
     }
 
     fn planned(&self) -> Result<&RegionsPlan> {
-        let Some(plan) = &self.plan else { refuse!(InvalidArgument, "the regions have not been planned") };
+        let Some(plan) = &self.plan else { fail!(InvalidArgument, "the regions have not been planned") };
         Ok(plan)
     }
 }
 
 /// Other keys, such as a detection's score, are ignored.
-fn read_region(region: &Field) -> Result<Region> {
+fn read_region(region: &Field) -> tensorprep::Result<Region> {
     let members = &*region.members(&["box", "transform", "quad", "x", "y", "width", "height"])?;
     let [edges, transform, quad, x, y, width, height] = members;
     let (read, form): (_, &[_]) = if edges.is_given() {
@@ -77,7 +75,7 @@ fn read_region(region: &Field) -> Result<Region> {
         (Region::Quad(bytemuck::cast(quad.array::<8>()?)), &[quad])
     } else if members.iter().any(Field::is_given) {
         let (x, y) = (read_start(x)?, read_start(y)?);
-        return Ok(Region::Rect { x, y, size: read_sides(width, height, limits::SIDE)? });
+        return Ok(Region::Rect { x, y, size: Size::new(width.side()?, height.side()?) });
     } else {
         return Err(region.must_be(&"{ x, y, width, height }, { box }, { transform } or { quad }"));
     };
@@ -85,20 +83,20 @@ fn read_region(region: &Field) -> Result<Region> {
     Ok(read)
 }
 
-fn read_start(start: &Field) -> Result<i32> {
+fn read_start(start: &Field) -> tensorprep::Result<i32> {
     if matches!(start.kind(), Kind::Number(value) if value.fract().abs() > 0.0) {
         return Err(start.must_be(&"a whole number (for fractions, give { box })"));
     }
     Ok(start.integer(i32::MIN.into(), i32::MAX.into())? as i32)
 }
 
-fn read_border(options: &Field, channels: usize) -> Result<Border> {
+fn read_border(options: &Field, channels: usize) -> tensorprep::Result<Border> {
     let [border, value] = &*options.members(&["border", "value"])?;
     if border.optional(|border| border.position_in(&["constant", "edge"]))? != Some(1) {
-        return read_per_channel(value, channels, 0.0).map(Border::Constant);
+        return value.per_channel_or(0.0, channels).map(Border::Constant);
     }
     if value.is_given() {
-        refuse!(InvalidArgument, "{value} is only for the border 'constant', not for 'edge'");
+        fail!(InvalidArgument, "{value} is only for the border 'constant', not for 'edge'");
     }
     Ok(Border::Edge)
 }

@@ -1,13 +1,13 @@
-//! The steps of single models, on RGB bytes.
+//! Model-specific steps, on RGB bytes.
 
 use tensorprep::PoseCrop;
 use tensorprep::stream::{self, Rgb};
 use wasm_bindgen::prelude::*;
 
-use crate::js::{Bytes, Field, Result, ToJs, Unknown, read_picture_size};
+use crate::js::{Bytes, Field, Result, ToJs, Unknown};
 
-fn read_rgb<'a>(bytes: &'a Bytes, size: &Unknown) -> Result<Rgb<'a>> {
-    Ok(Rgb::new(bytes, read_picture_size(&Field::new("picture", size)?)?)?)
+fn read_rgb<'a>(bytes: &'a Bytes, size: &Unknown) -> tensorprep::Result<Rgb<'a>> {
+    Rgb::new(bytes, Field::new("picture", size)?.picture_size()?)
 }
 
 /// Writes grey bytes or, with a `scale`, three planes of grey floats.
@@ -38,7 +38,7 @@ pub fn pose_crop(
     mut output: Bytes,
 ) -> Result<JsValue> {
     let picture = read_rgb(bytes, size)?;
-    let (person, size) = (Field::new(name, person)?, read_picture_size(&Field::new("size", crop)?)?);
+    let (person, size) = (Field::new(name, person)?, Field::new("size", crop)?.picture_size()?);
     Ok(stream::pose_crop_into(picture, &person, person.array()?, PoseCrop { size, normalize_factor }, &mut output)?
         .to_js())
 }

@@ -1,11 +1,10 @@
-//! Sizes and rectangles, in both directions.
+//! Sizes and rectangles, to and from JavaScript.
 
-use tensorprep::{Rect, Size, limits};
+use tensorprep::formats::{Field, Kind, ToJson};
+use tensorprep::{Rect, Result, Size};
 use wasm_bindgen::prelude::*;
 
-use super::field::{Field, Kind};
-use super::record::{Record, ToJs};
-use super::thrown::Result;
+use super::record::ToJs;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -44,38 +43,19 @@ impl From<&CheckedRect> for Rect {
     }
 }
 
-/// A size from the members `width` and `height` of some object, each from 1 to `limit`.
-pub fn read_sides(width: &Field, height: &Field, limit: usize) -> Result<Size> {
-    Ok(Size::new(width.count(1, limit)?, height.count(1, limit)?))
-}
-
-/// A size whose sides are from 1 to `limit`. Other keys are ignored.
-pub fn read_size(size: &Field, limit: usize) -> Result<Size> {
-    let [width, height] = &*size.members(&["width", "height"])?;
-    read_sides(width, height, limit)
-}
-
-/// The same, or one number for a square.
-pub fn read_square_or_size(size: &Field, limit: usize) -> Result<Size> {
-    if size.kind() == Kind::Object { read_size(size, limit) } else { size.count(1, limit).map(Size::square) }
-}
-
-/// A rectangle whose sides are from 1 to `limit`. Other keys are ignored.
-pub fn read_rect(rect: &Field, limit: usize) -> Result<Rect> {
-    let size = read_size(rect, limit)?;
-    let [x, y] = &*rect.members(&["x", "y"])?;
-    Ok(Rect { x: x.count(0, limits::BYTES)?, y: y.count(0, limits::BYTES)?, ..size.rect() })
-}
-
 impl ToJs for Size {
     fn to_js(&self) -> JsValue {
-        Record::new().with("width", &self.width).with("height", &self.height).into()
+        self.to_json().to_js()
     }
 }
 
 impl ToJs for Rect {
     fn to_js(&self) -> JsValue {
-        let corner = Record::new().with("x", &self.x).with("y", &self.y);
-        corner.with("width", &self.width).with("height", &self.height).into()
+        self.to_json().to_js()
     }
+}
+
+/// A size whose sides are from 1 to `limit`, or one number for a square.
+pub fn read_square_or_size(size: &Field, limit: usize) -> Result<Size> {
+    if size.kind() == Kind::Object { size.size(limit) } else { size.count(1, limit).map(Size::square) }
 }

@@ -6,16 +6,16 @@ use talc::wasm::{WasmDynamicTalc, new_wasm_dynamic_allocator};
 use tensorprep::stream::Scratch;
 use wasm_bindgen::prelude::*;
 
-/// It has a third of the code of Rust's own allocator.
+/// It has a third of the code of Rust's default allocator, in each wasm.
 #[global_allocator]
 static ALLOCATOR: WasmDynamicTalc = new_wasm_dynamic_allocator();
 
 thread_local! {
-    /// Calls into wasm are synchronous, so one scratch memory serves them all.
+    /// Calls into wasm are synchronous, so one scratch buffer serves them all.
     static SCRATCH: Cell<Scratch> = Cell::default();
 }
 
-/// Lends the scratch memory to `work`.
+/// Lends the scratch buffer to `work`.
 pub fn with_scratch<T>(work: impl FnOnce(&mut Scratch) -> T) -> T {
     let mut scratch = SCRATCH.take();
     let result = work(&mut scratch);
@@ -23,7 +23,7 @@ pub fn with_scratch<T>(work: impl FnOnce(&mut Scratch) -> T) -> T {
     result
 }
 
-/// Grows the memory once, by enough for camera-sized work. Pages cost nothing until they are touched.
+/// Grows the memory once, by enough for a camera's frames. Pages cost nothing until they are touched.
 #[wasm_bindgen(js_name = reserveMemory)]
 pub fn reserve_memory() {
     drop(std::hint::black_box(Vec::<u8>::with_capacity(12 << 20)));

@@ -1,37 +1,26 @@
 //! Reading the description of a picture.
 
+use tensorprep::formats::{Field, Kind};
 use tensorprep::stream::Picture;
-use tensorprep::{Orientation, PixelFormat, Plane, Size, limits};
+use tensorprep::{Orientation, PixelFormat, Plane, Result, limits};
 
-use super::field::{Field, Kind};
-use super::geometry::read_size;
-use super::thrown::{Result, refuse};
+use super::thrown::fail;
 
-pub fn read_picture_size(field: &Field) -> Result<Size> {
-    let size = read_size(field, limits::SIDE)?;
-    size.check_picture(field)?;
-    Ok(size)
-}
-
-/// Reads a `Description` of `pkg-template/sources/picture.ts`, which holds the caller's values as they were given.
+/// Reads a `Description` of `pkg-template/sources/picture.ts`, which holds the caller's unchecked values.
 pub fn read_picture(source: &Field) -> Result<Picture> {
-    let size = read_picture_size(source)?;
-    #[rustfmt::skip]
-    let [format, channels, matrix, full_range, turns, flip, display, byte_length, planes] = &*source.members(&[
-        "format", "channels", "matrix", "fullRange", "turns", "flip", "display", "byteLength", "planes",
-    ])?;
-    let format = read_format(format, channels)?;
+    let size = source.picture_size()?;
+    let format = read_format(&source.member("format")?, &source.member("channels")?)?;
+    let (turns, flip) = (source.member("turns")?.count_or(0, 0, 3)?, source.member("flip")?.flag_or(false)?);
     let mut picture = Picture::new(size, format)?
-        .with_yuv(matrix.choice_or_default()?, full_range.flag_or(false)?)
-        .oriented(Orientation::new(turns.count_or(0, 0, 3)? as u8, flip.flag_or(false)?));
-    if display.is_given() {
-        picture = picture.shown_at(read_picture_size(display)?)?;
+        .with_yuv(source.member("matrix")?.choice_or_default()?, source.member("fullRange")?.flag_or(false)?)
+        .oriented(Orientation::new(turns as u8, flip));
+    if let Some(display) = source.member("display")?.optional(Field::picture_size)? {
+        picture = picture.shown_at(display)?;
     }
-    if !byte_length.is_given() {
+    let Some(bytes) = source.member("byteLength")?.optional(|bytes| bytes.count(0, limits::BYTES))? else {
         return Ok(picture);
-    }
-    let bytes = byte_length.count(0, limits::BYTES)?;
-    let planes = planes.optional(|planes| {
+    };
+    let planes = source.member("planes")?.optional(|planes| {
         planes.check_len(format.planes())?;
         planes.items(format.planes(), read_plane)
     })?;
@@ -55,7 +44,7 @@ fn read_format(name: &Field, channels: &Field) -> Result<PixelFormat> {
     if let (Some(count), Some(bytes)) = (by_channels.and_then(PixelFormat::pixel_bytes), format.pixel_bytes())
         && count != bytes
     {
-        refuse!(InvalidArgument, "{channels} is {count}, which disagrees with the format '{format}'");
+        fail!(InvalidArgument, "{channels} is {count}, which disagrees with the format '{format}'");
     }
     Ok(format)
 }

@@ -1,9 +1,10 @@
 //! Results as plain JavaScript data.
 
-use js_sys::{Array, Object, Reflect};
+use js_sys::{Array, Float64Array, Object, Reflect};
+use tensorprep::formats::Json;
 use wasm_bindgen::prelude::*;
 
-/// A value that has a form in JavaScript.
+/// Conversion to a JavaScript value.
 pub trait ToJs {
     fn to_js(&self) -> JsValue;
 }
@@ -43,7 +44,7 @@ impl ToJs for Record {
     }
 }
 
-macro_rules! as_they_are {
+macro_rules! via_into {
     ($($type:ty),*) => {
         $(impl ToJs for $type {
             fn to_js(&self) -> JsValue {
@@ -53,7 +54,7 @@ macro_rules! as_they_are {
     };
 }
 
-as_they_are!(JsValue, bool, f64, usize, isize);
+via_into!(JsValue, bool, f64, usize, isize);
 
 impl ToJs for &str {
     fn to_js(&self) -> JsValue {
@@ -75,5 +76,21 @@ impl<T: ToJs> ToJs for &[T] {
             array.push(&item.to_js());
         }
         array.into()
+    }
+}
+
+impl ToJs for Json {
+    fn to_js(&self) -> JsValue {
+        match self {
+            Self::Null => JsValue::NULL,
+            Self::Bool(flag) => flag.to_js(),
+            Self::Number(value) => value.to_js(),
+            Self::Text(text) => text.to_js(),
+            Self::List(items) => items.as_slice().to_js(),
+            Self::Numbers(values) => Array::from(&Float64Array::from(values.as_slice())).into(),
+            Self::Object(members) => {
+                members.iter().fold(Record::new(), |record, (key, value)| record.with(key, value)).into()
+            }
+        }
     }
 }

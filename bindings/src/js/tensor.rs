@@ -1,13 +1,14 @@
-//! Typed arrays and tensors. They stay in JavaScript's memory, and only pieces of them cross.
+//! Typed arrays and tensors. They stay in JavaScript's memory, and are copied to and from wasm in chunks.
 
 use js_sys::{Function, Uint8Array};
+use tensorprep::formats::Field;
 use tensorprep::stream::{Buffer, DType, Input, Output, TensorRef};
-use tensorprep::{Named, limits};
+use tensorprep::{Named, Result, limits};
 use wasm_bindgen::prelude::*;
 
-use super::field::{Field, Unknown};
 use super::record::ToJs;
-use super::thrown::{Result, Thrown, refuse};
+use super::thrown::{caught, fail};
+use super::value::Unknown;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -24,7 +25,7 @@ extern "C" {
     pub type Bytes;
     /// `js_sys` has this without `catch`.
     #[wasm_bindgen(catch, constructor, js_class = Uint8Array)]
-    pub fn zeroed(len: usize) -> std::result::Result<Bytes, JsValue>;
+    pub fn zeroed(len: usize) -> Result<Bytes, JsValue>;
     /// `js_sys` cannot write a slice at an offset.
     #[wasm_bindgen(method, js_name = set)]
     fn set_from(this: &Bytes, from: &[u8], offset: usize);
@@ -77,15 +78,15 @@ impl Output for Bytes {
     }
 }
 
-/// Arrays were checked when a call began, but may have been transferred while it waited.
+/// Arrays were checked when a call began, but may have been detached by a transfer during an `await`.
 pub fn check_attached(input: &Bytes, read: usize, output: &Bytes, written: usize) -> Result<()> {
     if input.byte_len() < read || output.byte_len() < written {
-        refuse!(InvalidArgument, "an array was detached or shrunk while the call was pending");
+        fail!(InvalidArgument, "an array was detached or shrunk while the call was pending");
     }
     Ok(())
 }
 
-/// All that a [`TensorRef`] borrows.
+/// The owner of what a [`TensorRef`] borrows.
 pub struct Tensor {
     name: String,
     dtype: DType,
@@ -105,19 +106,19 @@ impl Borrowed {
 impl Tensor {
     /// Checks the dims against the bytes. Call it once all settings are read, since a getter could detach them.
     pub fn view(&self) -> Result<TensorRef<'_>> {
-        Ok(TensorRef::new(&self.name, self.dtype, &self.dims, &self.bytes)?)
+        TensorRef::new(&self.name, self.dtype, &self.dims, &self.bytes)
     }
 }
 
 impl Allocate {
     /// The bytes of a new result.
     pub fn result_of(&self, dims: &[usize]) -> Result<Bytes> {
-        self.call1(&JsValue::UNDEFINED, &dims.to_js()).map(JsCast::unchecked_into).map_err(Thrown::passed_on)
+        self.call1(&JsValue::UNDEFINED, &dims.to_js()).map(JsCast::unchecked_into).map_err(caught)
     }
 
     /// The same, for a result whose element type depends on the arguments.
     pub fn typed_result_of(&self, dims: &[usize], dtype: DType) -> Result<Bytes> {
         let bytes = self.call2(&JsValue::UNDEFINED, &dims.to_js(), &dtype.name().to_js());
-        bytes.map(JsCast::unchecked_into).map_err(Thrown::passed_on)
+        bytes.map(JsCast::unchecked_into).map_err(caught)
     }
 }

@@ -1,5 +1,6 @@
 //! How a call fails. An exception must never unwind through wasm, which would skip its clean-up and leak its stack.
 
+use std::error::Error as _;
 use std::fmt;
 
 use tensorprep::{Error, ErrorKind, Named};
@@ -7,81 +8,58 @@ use wasm_bindgen::prelude::*;
 
 use super::record::Record;
 
-#[wasm_bindgen]
-extern "C" {
-    /// JavaScript's `String(value)`.
-    #[wasm_bindgen(js_name = String)]
-    pub fn to_text(primitive: &JsValue) -> String;
-}
-
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
 /** What a function here throws: our refusal, or what the caller's own getter or callback threw. */
 export type Failure =
-  | { code: 'invalid-argument' | 'unsupported' | 'too-large' | 'not-fitted'; message: string }
+  | { code: 'invalid-argument' | 'unsupported' | 'too-large' | 'not-fitted' | 'not-ready'; message: string }
   | { passedOn: unknown };
 ";
 
 /// A `Failure` on its way out.
-pub struct Thrown(JsValue);
+pub struct Thrown(Error);
 
-pub type Result<T> = std::result::Result<T, Thrown>;
+/// The result of an exported function. All others give the crate's own error.
+pub type Result<T, E = Thrown> = std::result::Result<T, E>;
 
-impl Thrown {
-    pub fn new(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
-        Self(Record::new().with("code", &kind.name()).with("message", &fmt::format(message).as_str()).into())
+/// What JavaScript threw while we were calling it.
+#[derive(Debug)]
+struct Exception(JsValue);
+
+impl fmt::Display for Exception {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a getter or a callback threw")
     }
+}
 
-    /// An error of the crate, with some more words after its message.
-    pub fn with_ending(error: &Error, ending: &str) -> Self {
-        Self::new(error.kind(), format_args!("{}{ending}", in_javascript_spelling(error.message())))
-    }
+impl std::error::Error for Exception {}
 
-    /// What JavaScript threw while we were calling it.
-    pub fn passed_on(exception: JsValue) -> Self {
-        Self(Record::new().with("passedOn", &exception).into())
-    }
+/// Carries an exception through the crate, so that the caller gets it back as it was thrown.
+pub fn caught(exception: JsValue) -> Error {
+    let exception = Exception(exception);
+    Error::new(ErrorKind::InvalidArgument, format_args!("{exception}")).caused_by(exception)
 }
 
 impl From<Error> for Thrown {
     fn from(error: Error) -> Self {
-        Self::with_ending(&error, "")
+        Self(error)
     }
 }
 
 impl From<Thrown> for JsValue {
-    fn from(thrown: Thrown) -> Self {
-        thrown.0
-    }
-}
-
-/// Respells a message of the crate. Names of fields and functions are in backticks, and become camelCase without them.
-/// A number is given by its bits, between NULs.
-fn in_javascript_spelling(message: &str) -> String {
-    let (mut spelt, mut in_name, mut starts_word, mut bits) = (String::new(), false, false, None::<u64>);
-    for character in message.chars() {
-        match (character, bits) {
-            ('\0', None) => bits = Some(0),
-            ('0'..='9', Some(so_far)) => {
-                bits = Some(so_far.wrapping_mul(10).wrapping_add(character as u64 - '0' as u64))
-            }
-            ('\0', Some(whole)) => {
-                spelt.push_str(&to_text(&f64::from_bits(whole).into()));
-                bits = None;
-            }
-            ('`', _) => in_name = !in_name,
-            ('_', _) if in_name => starts_word = true,
-            _ if std::mem::take(&mut starts_word) => spelt.push(character.to_ascii_uppercase()),
-            _ => spelt.push(character),
+    fn from(Thrown(error): Thrown) -> Self {
+        match error.source().and_then(|source| source.downcast_ref()) {
+            Some(Exception(exception)) => Record::new().with("passedOn", exception),
+            None => Record::new().with("code", &error.kind().name()).with("message", &error.json_message().as_str()),
         }
+        .into()
     }
-    spelt
 }
 
 /// Returns a refusal of the given [`ErrorKind`], with a formatted message.
-macro_rules! refuse {
+macro_rules! fail {
     ($kind:ident, $($message:tt)+) => {
-        return Err($crate::js::thrown::Thrown::new(tensorprep::ErrorKind::$kind, format_args!($($message)+)))
+        return Err(tensorprep::Error::new(tensorprep::ErrorKind::$kind, format_args!($($message)+)).into())
     };
 }
-pub(crate) use refuse;
+pub(crate) use fail;

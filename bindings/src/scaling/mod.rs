@@ -1,8 +1,7 @@
-//! Scalers and batch norm. JavaScript holds each one's checked state, and hands it back for every call.
+//! Scalers and batch norm. JavaScript owns each one's validated state, and passes it in to every call.
 
 mod batch_norm;
 mod constants;
-mod held_scaler;
-mod saved;
+mod entry;
 mod scaler;
-mod scaler_json;
+mod scaler_state;

@@ -6,7 +6,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::js::{Allocate, Borrowed, Field, Result, Unknown};
 
-/// Keeps one box for each object.
+/// Non-maximum suppression, or greedy merging.
 #[wasm_bindgen(js_name = mergeBoxes)]
 pub fn merge_boxes(records: &Borrowed, options: &Unknown, allocate: &Allocate) -> Result<()> {
     let (records, options) = (records.read()?, Field::new("options", options)?);

@@ -5,16 +5,16 @@ use tensorprep::{Named, TileOptions, limits};
 use wasm_bindgen::prelude::*;
 
 use super::pad::read_pad_value;
+use crate::js::with_scratch;
 use crate::js::{Borrowed, Bytes, CheckedRect, CheckedSize, Field, Record, Result, ToJs, Unknown};
-use crate::js::{read_rect, read_size, with_scratch};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
 export interface RasterShape extends Size { bands: number }
 export interface TileValues { scale: number; nodata?: number; imageValue: number; maskValue: number; maskType: string }
 /**
- * One raster's part in a tile. `picks` pairs each of its bands that is used with the tile's channel for it. Only a mask
- * has a `maskType`.
+ * One raster's channels of a tile. `picks` pairs each of its bands that is used with the tile's channel for it. Only a
+ * mask has a `maskType`.
  */
 export interface Cut {
   window: Rect; raster: Size; bands: number; picks: { band: number; channel: number }[];
@@ -57,10 +57,10 @@ impl ToJs for RasterShape {
     }
 }
 
-fn read_shape(name: &str, raster: &Unknown) -> Result<RasterShape> {
+fn read_shape(name: &str, raster: &Unknown) -> tensorprep::Result<RasterShape> {
     let raster = Field::new(name, raster)?;
-    let (size, [bands]) = (read_size(&raster, limits::RASTER_SIDE)?, &*raster.members(&["bands"])?);
-    Ok(RasterShape::new(bands.count(1, limits::BANDS)?, size)?)
+    let (size, [bands]) = (raster.size(limits::RASTER_SIDE)?, &*raster.members(&["bands"])?);
+    RasterShape::new(bands.count(1, limits::BANDS)?, size)
 }
 
 /// The shape of a raster that errors call `name`.
@@ -82,9 +82,15 @@ pub fn tensor_shape(tensor: &Borrowed) -> Result<JsValue> {
 /// A copy of a window that lies inside a raster.
 #[wasm_bindgen(js_name = checkRead, unchecked_return_type = "Rect")]
 pub fn check_read(raster: &Unknown, window: &Unknown) -> Result<JsValue> {
-    let (shape, window) = (read_shape("raster", raster)?, read_rect(&Field::new("window", window)?, limits::BYTES)?);
+    let (shape, window) = (read_shape("raster", raster)?, Field::new("window", window)?.rect(limits::BYTES)?);
     shape.check_read(window)?;
     Ok(window.to_js())
+}
+
+/// Requires the `pixels` that a raster returned to have this many `bands`, and the size of the window.
+#[wasm_bindgen(js_name = checkPixels)]
+pub fn check_pixels(pixels: &Borrowed, bands: usize, window: &CheckedSize) -> Result<()> {
+    Ok(RasterShape::new(bands, window.into())?.check_tensor(&pixels.read()?.view()?)?)
 }
 
 /// The options of a dataset that decide its values, with the defaults filled in.

@@ -7,13 +7,13 @@ use wasm_bindgen::prelude::*;
 use crate::js::{Allocate, Borrowed, Field, Result, Unknown, read_square_or_size, with_scratch};
 
 /// Reads a value to pad with, which is 0 by default.
-pub fn read_pad_value(value: &Field, dtype: DType) -> Result<f64> {
+pub fn read_pad_value(value: &Field, dtype: DType) -> tensorprep::Result<f64> {
     value.number_or(0.0).map_err(|_| value.must_be(&format_args!("a number that {dtype} can hold")))
 }
 
 /// Pads a mask of `image`, or without one the image itself.
-#[wasm_bindgen(js_name = padPart)]
-pub fn pad_part(
+#[wasm_bindgen(js_name = padTensor)]
+pub fn pad_tensor(
     image: &Borrowed,
     mask: Option<Borrowed>,
     size: &Unknown,

@@ -4,8 +4,8 @@ use tensorprep::stream::ResampledRaster;
 use tensorprep::{Rect, ResampleOptions, limits};
 use wasm_bindgen::prelude::*;
 
-use crate::frames::read_filter;
-use crate::js::{Allocate, Borrowed, CheckedRect, CheckedSize, Field, Result, ToJs, Unknown, read_size, with_scratch};
+use crate::js::{Allocate, Borrowed, CheckedRect, CheckedSize, Field, Result, ToJs, Unknown, with_scratch};
+use crate::outputs::read_filter;
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -27,7 +27,7 @@ extern "C" {
 
 impl Resampling {
     fn read(&self) -> Result<ResampledRaster> {
-        let size = read_size(&Field::new("size", &self.size())?, limits::RESIZED_SIDE)?;
+        let size = Field::new("size", &self.size())?.size(limits::RESIZED_SIDE)?;
         let options = Field::new("options", &self.options())?;
         let [filter, nodata] = &*options.options(&["filter", "nodata"])?;
         let options = ResampleOptions { filter: read_filter(filter)?, nodata: nodata.optional(Field::number)? };
@@ -41,7 +41,7 @@ pub fn check_resampling(resampling: &Resampling) -> Result<()> {
     resampling.read().map(drop)
 }
 
-/// The parts that a window is made in.
+/// Splits a window into parts that each need one read of the source.
 #[wasm_bindgen(js_name = resampledParts, unchecked_return_type = "Rect[]")]
 pub fn resampled_parts(resampling: &Resampling, window: &CheckedRect) -> Result<JsValue> {
     let parts = js_sys::Array::new();
@@ -55,7 +55,7 @@ pub fn source_of_part(resampling: &Resampling, part: &CheckedRect) -> Result<JsV
     Ok(resampling.read()?.source_of(part.into())?.to_js())
 }
 
-/// Makes a part's window from the `pixels` of its source.
+/// Resamples a part from the `pixels` of its source.
 #[wasm_bindgen(js_name = resamplePart)]
 pub fn resample_part(
     resampling: &Resampling,

@@ -1,130 +1,168 @@
-//! `Stitcher`, whose strips are TypeScript's to keep.
+//! `Stitcher`, whose strips stay in JavaScript's memory.
 
-use js_sys::Array;
-use tensorprep::stream::{InputOutput, Mosaic, Reduction};
+use std::borrow::BorrowMut;
+use std::ops::Range;
+
+use js_sys::{Float32Array, Map};
+use tensorprep::stream::{DType, FloatBuffer, Mosaic, StripStore};
 use tensorprep::{Blend, InterpolateOptions, Named, Rect, StitcherOptions, limits};
 use wasm_bindgen::prelude::*;
 
-use crate::frames::{read_filter, read_reduce};
-use crate::js::{Allocate, Borrowed, Bytes, CheckedSize, Field, Record, Result, Thrown, Unknown};
-use crate::js::{read_rect, read_size, with_scratch};
+use crate::js::{Allocate, Borrowed, Bytes, CheckedSize, Field, Record, Result, Unknown, with_scratch};
+use crate::outputs::{read_filter, read_reduce};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
-/** See `Mosaic` in the crate, which says what a strip holds. */
-export interface Mosaic extends Size { channels: number; blend: string; stripRows: number }
-/** A stitcher's strips, by index. The rows above `flushed` have been released. */
-export interface Strips {
-  readonly flushed: number;
-  /** How many strips there would be if all those from `first` up to `end` were made. */
-  countWith(first: number, end: number): number;
-  /** The bytes of those strips, each made if it is missing. */
-  bytesOf(first: number, end: number): Uint8Array[];
-  /** The bytes of one strip, if a tile has fallen on it. */
-  find(index: number): Uint8Array | undefined;
+/** The checked arguments of a stitcher, and the state that `StripStore` in the crate describes. */
+export interface Mosaic extends Size {
+  channels: number; blend: string; strips: Map<number, Uint8Array>; flushedRows: number;
 }
 ";
 
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(typescript_type = "Mosaic", extends = CheckedSize)]
-    pub type HeldMosaic;
+    pub type JsMosaic;
     #[wasm_bindgen(method, getter)]
-    fn channels(this: &HeldMosaic) -> usize;
+    fn channels(this: &JsMosaic) -> usize;
     #[wasm_bindgen(method, getter)]
-    fn blend(this: &HeldMosaic) -> String;
-
-    #[wasm_bindgen(typescript_type = "Strips")]
-    pub type Strips;
+    fn blend(this: &JsMosaic) -> String;
     #[wasm_bindgen(method, getter)]
-    fn flushed(this: &Strips) -> usize;
-    #[wasm_bindgen(method, js_name = countWith)]
-    fn count_with(this: &Strips, first: usize, end: usize) -> usize;
-    #[wasm_bindgen(method, catch, js_name = bytesOf)]
-    fn bytes_of(this: &Strips, first: usize, end: usize) -> std::result::Result<Array, JsValue>;
-    #[wasm_bindgen(method)]
-    fn find(this: &Strips, index: usize) -> Option<Bytes>;
+    fn strips(this: &JsMosaic) -> Map;
+    #[wasm_bindgen(method, getter, js_name = flushedRows)]
+    fn flushed_rows(this: &JsMosaic) -> usize;
+    #[wasm_bindgen(method, setter, js_name = flushedRows)]
+    fn set_flushed_rows(this: &JsMosaic, rows: usize);
 }
 
-impl HeldMosaic {
-    fn read(&self) -> Result<Mosaic> {
+impl JsMosaic {
+    fn read<'a>(&'a self, allocate: &'a Allocate) -> Result<(Mosaic, JsStrips<'a>)> {
         let blend = Blend::named(&self.blend()).unwrap_or_default();
-        Ok(Mosaic::new((&**self).into(), StitcherOptions { channels: self.channels(), blend })?)
+        let mosaic = Mosaic::new((&**self).into(), StitcherOptions { channels: self.channels(), blend })?;
+        Ok((mosaic, JsStrips { owner: self, by_index: self.strips(), allocate }))
     }
 }
 
-fn read_window(window: &Unknown) -> Result<Rect> {
-    read_rect(&Field::new("window", window)?, limits::TILE_SIDE)
+struct JsStrips<'a> {
+    owner: &'a JsMosaic,
+    by_index: Map,
+    allocate: &'a Allocate,
 }
 
-/// Checks the arguments of a stitcher.
+impl StripStore for JsStrips<'_> {
+    type Buffer = Bytes;
+
+    fn allocate(&mut self, dims: &[usize]) -> tensorprep::Result<Bytes> {
+        self.allocate.typed_result_of(dims, DType::Float32)
+    }
+
+    fn count(&self) -> usize {
+        self.by_index.size() as usize
+    }
+
+    fn get(&mut self, index: usize) -> Option<impl BorrowMut<Bytes>> {
+        let strip = self.by_index.get(&index.into());
+        (!strip.is_undefined()).then(|| strip.unchecked_into::<Bytes>())
+    }
+
+    fn insert(&mut self, index: usize, strip: Bytes) {
+        self.by_index.set(&index.into(), &strip);
+    }
+
+    fn remove(&mut self, index: usize) {
+        self.by_index.delete(&index.into());
+    }
+
+    fn flushed_rows(&self) -> usize {
+        self.owner.flushed_rows()
+    }
+
+    fn set_flushed_rows(&mut self, rows: usize) {
+        self.owner.set_flushed_rows(rows);
+    }
+}
+
+/// Both work on JavaScript's arrays directly. Through wasm memory, each float would be copied twice.
+impl FloatBuffer for Bytes {
+    fn fill_nan(&mut self, range: Range<usize>) {
+        let (offset, len) = (self.byte_offset() + bytes_in(range.start), range.len() as u32);
+        Float32Array::new_with_byte_offset_and_length(&self.buffer(), offset, len).fill(f32::NAN, 0, len);
+    }
+
+    fn copy_from(&mut self, offset: usize, source: &Self, range: Range<usize>) {
+        self.set(&source.subarray(bytes_in(range.start), bytes_in(range.end)), bytes_in(offset));
+    }
+}
+
+fn bytes_in(floats: usize) -> u32 {
+    (floats * size_of::<f32>()) as u32
+}
+
+fn read_window(window: &Unknown) -> tensorprep::Result<Rect> {
+    Field::new("window", window)?.rect(limits::TILE_SIDE)
+}
+
+/// Checks the arguments of a stitcher, and makes its empty state.
 #[wasm_bindgen(js_name = mosaicNew, unchecked_return_type = "Mosaic")]
 pub fn mosaic_new(size: &Unknown, channels: &Unknown, blend: &Unknown) -> Result<JsValue> {
-    let size = read_size(&Field::new("size", size)?, limits::RASTER_SIDE)?;
+    let size = Field::new("size", size)?.size(limits::RASTER_SIDE)?;
     let channels = Field::new("options.channels", channels)?.count(1, limits::BANDS)?;
     let blend: Blend = Field::new("options.blend", blend)?.choice_or_default()?;
-    let [_, strip_rows, _] = Mosaic::new(size, StitcherOptions { channels, blend })?.strip_dims();
+    Mosaic::new(size, StitcherOptions { channels, blend })?;
     let mosaic = Record::new().with("width", &size.width).with("height", &size.height).with("channels", &channels);
-    Ok(mosaic.with("blend", &blend.name()).with("stripRows", &strip_rows).into())
+    let mosaic = mosaic.with("blend", &blend.name()).with("strips", &JsValue::from(Map::new()));
+    Ok(mosaic.with("flushedRows", &0_usize).into())
 }
 
-/// Blends a tile in. No strip is made for a tile that is refused.
-#[wasm_bindgen]
-pub fn stitch(held: &HeldMosaic, strips: &Strips, window: &Unknown, tile: &Borrowed, padded: bool) -> Result<()> {
-    let (mosaic, window, tile) = (held.read()?, read_window(window)?, tile.read()?);
-    let tile = tile.view()?;
-    if !padded {
-        mosaic.check_unpadded(window, &tile)?;
-    }
-    let under = mosaic.strips_under(window, &tile, strips.flushed())?;
-    mosaic.check_held(strips.count_with(under.start, under.end))?;
-
-    let strips = strips.bytes_of(under.start, under.end).map_err(Thrown::passed_on)?;
-    let mut strips: Vec<_> = strips.iter().map(Bytes::unchecked_from_js).collect();
-    let mut strips: Vec<_> = strips.iter_mut().map(|strip| strip as &mut dyn InputOutput).collect();
-    Ok(with_scratch(|scratch| mosaic.blend(window, &tile, &mut strips, scratch))?)
+/// Blends a tile in. `allocate` makes the new strips.
+#[wasm_bindgen(js_name = mosaicAdd)]
+pub fn mosaic_add(
+    mosaic: &JsMosaic,
+    window: &Unknown,
+    tile: &Borrowed,
+    padded: bool,
+    allocate: &Allocate,
+) -> Result<()> {
+    let (window, tile, (mosaic, mut strips)) = (read_window(window)?, tile.read()?, mosaic.read(allocate)?);
+    Ok(with_scratch(|scratch| mosaic.add(&mut strips, window, &tile.view()?, padded, scratch))?)
 }
 
-/// Resizes a tile to its window.
-#[wasm_bindgen(js_name = resizeTile)]
-pub fn resize_tile(
-    held: &HeldMosaic,
+/// The same for a tile that is first resized to its window, in a buffer from `allocate_tile`.
+#[wasm_bindgen(js_name = mosaicAddResized)]
+pub fn mosaic_add_resized(
+    mosaic: &JsMosaic,
     window: &Unknown,
     tile: &Borrowed,
     options: &Unknown,
     allocate: &Allocate,
+    allocate_tile: &Allocate,
 ) -> Result<()> {
-    let (mosaic, window, tile) = (held.read()?, read_window(window)?, tile.read()?);
+    let (window, tile, (mosaic, mut strips)) = (read_window(window)?, tile.read()?, mosaic.read(allocate)?);
     let options = Field::new("options", options)?;
     let [filter, align_corners] = &*options.members(&["filter", "alignCorners"])?;
     if !filter.is_given() {
-        return Err(filter.must_be(&"given with options.alignCorners"));
+        return Err(filter.must_be(&"given with options.alignCorners").into());
     }
     let options = InterpolateOptions {
         filter: read_filter(filter)?,
         align_corners: align_corners.flag_or(false)?,
         ..InterpolateOptions::default()
     };
-    let resizer = mosaic.resizer(window, &tile.view()?, &options)?;
-    let mut output = allocate.typed_result_of(resizer.dims(), resizer.dtype())?;
-    Ok(with_scratch(|scratch| resizer.write(&mut output, scratch))?)
+    let allocate_tile = |dims: &[usize], dtype| allocate_tile.typed_result_of(dims, dtype);
+    Ok(with_scratch(|scratch| {
+        mosaic.add_resized(&mut strips, window, &tile.view()?, &options, allocate_tile, scratch)
+    })?)
 }
 
-/// Makes labels of the rows that have not been flushed, up to row `bottom`.
-#[wasm_bindgen(js_name = reduceRows)]
-pub fn reduce_rows(
-    held: &HeldMosaic,
-    strips: &Strips,
-    bottom: usize,
-    reduce: &Unknown,
-    allocate: &Allocate,
-) -> Result<()> {
-    let store = read_reduce(&Field::new("options.reduce", reduce)?)?;
-    let reduction = Reduction::new(&held.read()?, strips.flushed()..bottom, store)?;
-    let mut output = allocate.typed_result_of(reduction.dims(), store.dtype())?;
-    for index in reduction.strips() {
-        let strip = strips.find(index);
-        with_scratch(|scratch| reduction.write(index, strip.as_ref().map(|strip| strip as _), &mut output, scratch))?;
-    }
-    Ok(())
+/// Flushes the rows above `y` into the result of `allocate`. Returns the first of those rows.
+#[wasm_bindgen(js_name = mosaicFlush)]
+pub fn mosaic_flush(mosaic: &JsMosaic, y: &Unknown, reduce: &Unknown, allocate: &Allocate) -> Result<usize> {
+    let (mosaic, mut strips) = mosaic.read(allocate)?;
+    let y = Field::new("y", y)?.integer(0, mosaic.size().height as i64)? as usize;
+    let allocate = |dims: &[usize], dtype| allocate.typed_result_of(dims, dtype);
+    let flushed = match Field::new("options.reduce", reduce)?.optional(read_reduce)? {
+        Some(reduce) => with_scratch(|scratch| mosaic.flush_reduced(&mut strips, y, reduce, allocate, scratch)),
+        None => mosaic.flush(&mut strips, y),
+    };
+    Ok(flushed?.y)
 }

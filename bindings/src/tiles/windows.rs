@@ -1,12 +1,12 @@
-//! Windows: laid, drawn and checked. Millions of them cross as columns of numbers, and become objects in TypeScript.
+//! Grid windows and random windows. There may be millions, so they cross the boundary as typed arrays.
 
 use js_sys::Uint32Array;
 use tensorprep::stream::{Grid, Input, Window, zeroed};
 use tensorprep::{GridOptions, RandomWindowOptions, Rect, Size, limits};
 use wasm_bindgen::prelude::*;
 
+use crate::js::read_square_or_size;
 use crate::js::{Bytes, CheckedRect, CheckedSize, Field, Record, Result, ToJs, Unknown};
-use crate::js::{read_rect, read_size, read_square_or_size};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -16,31 +16,31 @@ export interface Grid { columns: Uint32Array; rows: Uint32Array }
 export interface DrawnWindows { size: Size; raster: Uint32Array; x: Uint32Array; y: Uint32Array }
 ";
 
-fn integers(numbers: &[usize]) -> JsValue {
+fn to_uint32_array(numbers: &[usize]) -> JsValue {
     Uint32Array::from(bytemuck::cast_slice::<_, u32>(numbers)).into()
 }
 
-fn read_raster_size(raster: &Field) -> Result<Size> {
-    read_size(raster, limits::RASTER_SIDE)
+fn read_raster_size(raster: &Field) -> tensorprep::Result<Size> {
+    raster.size(limits::RASTER_SIDE)
 }
 
 /// Lays a grid over a raster.
-#[wasm_bindgen(js_name = layGrid, unchecked_return_type = "Grid")]
-pub fn lay_grid(raster: &Unknown, options: &Unknown) -> Result<JsValue> {
+#[wasm_bindgen(js_name = gridWindows, unchecked_return_type = "Grid")]
+pub fn grid_windows(raster: &Unknown, options: &Unknown) -> Result<JsValue> {
     let (raster, options) = (read_raster_size(&Field::new("raster", raster)?)?, Field::new("options", options)?);
     let [size, stride, edge] = &*options.options(&["size", "stride", "edge"])?;
     let size = read_square_or_size(size, limits::TILE_SIDE)?;
     let stride = stride.optional(|stride| read_square_or_size(stride, limits::RASTER_SIDE))?.unwrap_or(size);
     let Grid { columns, rows } = Grid::new(raster, &GridOptions { size, stride, edge: edge.choice_or_default()? })?;
     Ok(Record::new()
-        .with("columns", &integers(columns.as_flattened()))
-        .with("rows", &integers(rows.as_flattened()))
+        .with("columns", &to_uint32_array(columns.as_flattened()))
+        .with("rows", &to_uint32_array(rows.as_flattened()))
         .into())
 }
 
 /// Draws independent windows.
-#[wasm_bindgen(js_name = drawWindows, unchecked_return_type = "DrawnWindows")]
-pub fn draw_windows(rasters: &Unknown, size: &Unknown, count: &Unknown, seed: u32) -> Result<JsValue> {
+#[wasm_bindgen(js_name = randomWindows, unchecked_return_type = "DrawnWindows")]
+pub fn random_windows(rasters: &Unknown, size: &Unknown, count: &Unknown, seed: u32) -> Result<JsValue> {
     let size = read_square_or_size(&Field::new("options.size", size)?, limits::TILE_SIDE)?;
     let count = Field::new("options.count", count)?.count(0, limits::OBJECTS)?;
     let rasters = Field::new("rasters", rasters)?.items(limits::OBJECTS, read_raster_size)?;
@@ -49,8 +49,8 @@ pub fn draw_windows(rasters: &Unknown, size: &Unknown, count: &Unknown, seed: u3
     {
         (raster[index], x[index], y[index]) = (drawn.raster, drawn.window.x, drawn.window.y);
     }
-    let windows = Record::new().with("size", &size).with("raster", &integers(&raster));
-    Ok(windows.with("x", &integers(&x)).with("y", &integers(&y)).into())
+    let windows = Record::new().with("size", &size).with("raster", &to_uint32_array(&raster));
+    Ok(windows.with("x", &to_uint32_array(&x)).with("y", &to_uint32_array(&y)).into())
 }
 
 /// Checks a dataset's windows, each against the one of `scenes` that its `raster` names.
@@ -65,13 +65,13 @@ pub fn check_windows(
 ) -> Result<()> {
     let (windows, scene_count) = (Field::new("windows", windows)?, scenes.length() as usize);
     let size_of_scene = |scene: usize| Size::from(scenes.get(scene as u32).unchecked_ref::<CheckedSize>());
-    let (count, mut piece) = (windows.len(limits::OBJECTS)?, [[0.0_f64; 5]; 256]);
+    let (count, mut chunk) = (windows.len(limits::OBJECTS)?, [[0.0_f64; 5]; 256]);
     for index in 0..count {
-        if index % piece.len() == 0 {
-            let len = piece.len().min(count - index);
-            records.read(index * size_of_val(&piece[0]), bytemuck::cast_slice_mut(&mut piece[..len]));
+        if index % chunk.len() == 0 {
+            let len = chunk.len().min(count - index);
+            records.read(index * size_of_val(&chunk[0]), bytemuck::cast_slice_mut(&mut chunk[..len]));
         }
-        let record = piece[index % piece.len()];
+        let record = chunk[index % chunk.len()];
         let [scene, x, y, width, height] = record.map(|number| number as usize);
         let is_valid = record.iter().all(|&number| number as usize as f64 == number)
             && scene < scene_count
@@ -80,13 +80,13 @@ pub fn check_windows(
             let window = windows.item(index)?;
             let [raster] = &*window.members(&["raster"])?;
             let scene = raster.optional(|raster| raster.integer(0, scene_count as i64 - 1))?.unwrap_or(0);
-            Window::new(&window, read_rect(&window, limits::TILE_SIDE)?, size_of_scene(scene as usize))?;
+            Window::new(&window, window.rect(limits::TILE_SIDE)?, size_of_scene(scene as usize))?;
         }
     }
     Ok(())
 }
 
-/// The part of a checked window that its raster has.
+/// A checked window, clipped to its raster.
 #[wasm_bindgen(js_name = insideRaster, unchecked_return_type = "Rect")]
 pub fn inside_raster(window: &CheckedRect, raster: &CheckedSize) -> Result<JsValue> {
     Ok(Window::new(&"window", window.into(), raster.into())?.inside().to_js())

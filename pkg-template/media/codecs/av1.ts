@@ -1,12 +1,12 @@
-// The colours in the sequence header of AV1, as section 5.5 of its specification lays it out.
+// Parses and rewrites the `color_config` in AV1's sequence header (section 5.5 of the specification).
 import { BitReader, concatenate, toBits, toBytes } from './bits.js';
 import { UNSPECIFIED, type StreamHeader } from './types.js';
 
-/** The type of the open bitstream unit (OBU) that holds it. */
+/** The `obu_type` of a sequence header. An OBU is an open bitstream unit. */
 const SEQUENCE_HEADER = 1;
 /** The primaries, transfer and matrix of sRGB, which is always in full range. */
 const SRGB = '1,13,0';
-/** By the last digit of the chroma field in the codec string. */
+/** Indexed by `chroma_sample_position`, the last digit of the codec string's chroma subsampling field. */
 const SITINGS = [undefined, 'left', 'top-left'] as const;
 
 export function readAv1(keyPacket: Uint8Array, codec: string): StreamHeader | undefined {
@@ -22,13 +22,13 @@ export function readAv1(keyPacket: Uint8Array, codec: string): StreamHeader | un
   };
 }
 
-/** Where the header's size, its contents and its end lie. */
+/** The offsets of the sequence header OBU's size field, of its payload, and of its end. */
 function findHeader(packet: Uint8Array) {
   for (let at = 0; at < packet.length;) {
     const [type, hasExtension, hasSize] = [(packet[at] >> 3) & 15, packet[at] & 4, packet[at] & 2];
     if (!hasSize) return undefined;
     const sizeStart = at + (hasExtension ? 2 : 1);
-    // The size has seven bits in each byte, low ones first, and the eighth tells that more follow.
+    // `obu_size` is LEB128: seven bits a byte, least significant first, and the top bit says that more follow.
     let [start, size] = [sizeStart, 0];
     do size += (packet[start] & 127) * 128 ** (start - sizeStart);
     while (packet[start++] & 128);
@@ -62,7 +62,7 @@ function skipOperatingPoints(reader: BitReader): void {
   let delayBits = 0;
   if (reader.flag()) {
     reader.skip(64); // timing
-    if (reader.flag()) reader.skipCodes(1); // num_ticks_per_picture_minus_1
+    if (reader.flag()) reader.skipExpGolomb(1); // num_ticks_per_picture_minus_1
     if (reader.flag()) {
       delayBits = reader.read(5) + 1;
       reader.skip(42); // the rest of the decoder model
@@ -81,7 +81,7 @@ function skipInterTools(reader: BitReader): void {
   reader.skip(4);
   const hasOrderHint = reader.flag();
   if (hasOrderHint) reader.skip(2);
-  // Either choice is left to each frame, or made by one more bit.
+  // Each of these two is either chosen per frame (`seq_choose_*`), or given by one more bit.
   const mayHaveScreenContent = reader.flag() || reader.flag();
   if (mayHaveScreenContent && !reader.flag()) reader.skip(1); // integer motion vectors
   if (hasOrderHint) reader.skip(3);

@@ -41,20 +41,21 @@ export class BitReader {
     return this.read(1) === 1;
   }
 
-  /** An Exp-Golomb code: as many bits follow its first 1 as there are zeros before it. */
-  unsigned(): number {
+  /** `ue(v)`, an unsigned Exp-Golomb code: as many bits follow its first 1 as there are zeros before it. */
+  readUe(): number {
     let zeros = 0;
     while (!this.flag()) zeros++;
     return 2 ** zeros - 1 + this.read(zeros);
   }
 
-  signed(): number {
-    const code = this.unsigned();
+  /** `se(v)`, a signed Exp-Golomb code. */
+  readSe(): number {
+    const code = this.readUe();
     return code % 2 ? (code + 1) / 2 : -code / 2;
   }
 
-  /** Skips Exp-Golomb codes of either kind. */
-  skipCodes(count: number): void {
-    for (let index = 0; index < count; index++) this.unsigned();
+  /** Skips `count` Exp-Golomb codes, signed or unsigned. */
+  skipExpGolomb(count: number): void {
+    for (let index = 0; index < count; index++) this.readUe();
   }
 }

@@ -1,4 +1,4 @@
-// A video stream has headers of its own, which FFmpeg acts on and browsers do not always.
+// Reads the headers inside a video bitstream, which FFmpeg obeys and browsers do not always.
 import { EncodedPacketSink, type InputVideoTrack } from 'mediabunny';
 import { readAv1 } from './av1.js';
 import { readH264 } from './h264.js';

@@ -1,7 +1,7 @@
 // The NAL units that packets of H.264 and H.265 are made of.
 import { BitReader, concatenate, toBits, toBytes } from './bits.js';
 
-/** The bytes of the length before each unit. Without it, each follows a start code, as in MPEG-TS. */
+/** The size in bytes of each NAL unit's length prefix. Undefined means Annex B start codes, as in MPEG-TS. */
 export type LengthSize = number | undefined;
 
 const START_CODE = Uint8Array.of(0, 0, 0, 1);
@@ -16,7 +16,7 @@ export function splitUnits(packet: Uint8Array, lengthSize: LengthSize): Uint8Arr
   return starts.map((start, index) => packet.subarray(start, ends[index]));
 }
 
-/** Up to `count` units from `start`, each after its length, and where they end. */
+/** Reads up to `count` length-prefixed units from `start`. Also returns the offset after the last. */
 export function readUnits(bytes: Uint8Array, start: number, lengthSize: number, count = Infinity) {
   const units: Uint8Array[] = [];
   let end = start;
@@ -32,20 +32,20 @@ export function joinUnits(units: Uint8Array[], lengthSize: LengthSize): Uint8Arr
   return concatenate(units.flatMap((unit) => [prefixOf(unit), unit]));
 }
 
-/** Reads the first `length` bytes of a unit. A 3 after two zeros is only there to prevent a start code. */
-export function readerOf(unit: Uint8Array, length: number): BitReader {
+/** A reader of a unit's first `length` bytes, with the emulation prevention bytes (the 3 in 00 00 03) removed. */
+export function rbspReader(unit: Uint8Array, length: number): BitReader {
   const isEscape = (byte: number, at: number) => byte === 3 && unit[at - 1] === 0 && unit[at - 2] === 0;
   return new BitReader(unit.subarray(0, length).filter((byte, at) => !isEscape(byte, at)));
 }
 
-/** Reads the cropping window of a sequence parameter set, which both codecs write alike. */
+/** Reads the cropping window of an SPS, which has the same syntax in both codecs. True if it crops the left or top. */
 export function readCropsTopLeft(reader: BitReader): boolean {
-  const [left, , top] = reader.flag() ? Array.from({ length: 4 }, () => reader.unsigned()) : [];
+  const [left, , top] = reader.flag() ? Array.from({ length: 4 }, () => reader.readUe()) : [];
   return Boolean(left || top);
 }
 
-/** The unit with these bits, which end in its stop bit and any zeros. */
-export function unitOf(bits: string): Uint8Array {
+/** Makes a NAL unit of bits that end in the RBSP stop bit and any zeros, inserting emulation prevention bytes. */
+export function unitFromRbsp(bits: string): Uint8Array {
   const bytes: number[] = [];
   for (const byte of toBytes(bits.slice(0, bits.lastIndexOf('1') + 1))) {
     if (byte <= 3 && bytes.at(-1) === 0 && bytes.at(-2) === 0) bytes.push(3);
@@ -54,5 +54,5 @@ export function unitOf(bits: string): Uint8Array {
   return Uint8Array.from(bytes);
 }
 
-/** More than any sequence parameter set takes, and than the part of a slice's header that is read. */
+/** Upper bounds on the size of an SPS, and of the part of a slice header that is parsed. */
 export const [SPS_BYTES, SLICE_HEADER_BYTES] = [4096, 16];

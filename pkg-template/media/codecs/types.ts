@@ -1,35 +1,39 @@
 import type { Siting } from '../headers/types.js';
 
-/** The numbers of matrices in ITU-T H.273, which all codecs but VP9 write as they are. */
+/** The MatrixCoefficients code points of ITU-T H.273, which every codec here but VP8 and VP9 stores directly. */
 export const MATRIX_CODES = { rgb: 0, bt709: 1, bt470bg: 5, smpte170m: 6, 'bt2020-ncl': 9 } as const;
-/** Its number for primaries, a transfer or a matrix that are not known. */
+/** H.273's code point for unspecified primaries, transfer or matrix. */
 export const UNSPECIFIED = 2;
 
-/** What a video stream says of itself, and mediabunny does not report. What it does not say is left out. */
+/**
+ * Properties in the bitstream that mediabunny 1.66 does not report. Those that the stream does not give are undefined.
+ */
 export interface StreamHeader {
   bitDepth: number;
-  /** A number of H.273. FFmpeg prefers this and `fullRange` to the container's tags. */
+  /** An H.273 code point. FFmpeg prefers this and `fullRange` to the container's tags. */
   matrix?: number;
   fullRange?: boolean;
   siting?: Siting;
   /** Whether columns or rows are cropped from the left or the top of the coded picture. */
   cropsTopLeft?: boolean;
-  /** Whether it is 4:2:0 in two fields, each with its own rows of chroma. */
+  /** Whether it is interlaced 4:2:0, in which each field has its own chroma rows. */
   isInterlaced?: boolean;
   reordering?: Reordering;
-  /** Gives the stream again, with `matrix` and `fullRange` wherever it has no tag, and with square pixels. */
+  /** Rewrites the stream's headers to have square pixels, and `matrix` and `fullRange` where they are unspecified. */
   retag?(matrix: number, fullRange: boolean): Retagged;
 }
 
-/** For a stream whose frames may be shown in another order than they are decoded in. */
+/** For a stream whose presentation order may differ from its decode order. */
 export interface Reordering {
-  /** Whether the stream says that they are, where others only do not rule it out. */
+  /** Whether the stream declares reordering, as opposed to only not ruling it out. */
   isDeclared: boolean;
   isBFrame(packet: Uint8Array): boolean;
 }
 
+/** A stream with rewritten colour tags. */
 export interface Retagged {
-  /** That of the decoder's config. */
+  /** The new `description` for the `VideoDecoderConfig`. */
   description?: Uint8Array;
+  /** Rewrites the headers inside a key packet. */
   keyPacket(packet: Uint8Array): Uint8Array;
 }

@@ -1,11 +1,11 @@
-// The colours in the header of a key frame of VP9, as section 6.2 of its specification lays it out.
+// Parses and rewrites the `color_config` in a VP9 key frame's header (section 6.2 of the specification).
 import { BitReader, toBits, toBytes } from './bits.js';
 import type { StreamHeader } from './types.js';
 
 const HEADER_BYTES = 6;
 const SYNC_CODE = 0x498342;
 const COLOR_SPACE = { unknown: 0, bt601: 1, rgb: 7 };
-/** The number in H.273 of each `color_space`. FFmpeg takes an unknown one for BT.601, whatever the container says. */
+/** The H.273 code point of each `color_space`. FFmpeg treats an unknown one as BT.601, whatever the container says. */
 const MATRICES = [5, 5, 1, 6, 7, 9, 5, 0];
 
 export function readVp9(keyPacket: Uint8Array): StreamHeader | undefined {
@@ -16,7 +16,7 @@ export function readVp9(keyPacket: Uint8Array): StreamHeader | undefined {
   return { bitDepth, matrix: MATRICES[colorSpace], fullRange, retag: () => ({ keyPacket: retag }) };
 }
 
-/** Gives nothing for a packet that is not a key frame after all. */
+/** Returns undefined for a packet that turns out not to be a key frame. */
 function readColours(packet: Uint8Array) {
   if (packet.length < HEADER_BYTES) return undefined;
   const reader = new BitReader(packet.subarray(0, HEADER_BYTES));

@@ -1,32 +1,32 @@
-// The length, the chroma siting and the padding of sound in a WebM or a Matroska file.
+// Reads the declared size, the chroma siting and the audio's DiscardPadding of a WebM or Matroska file.
 import type { InputTrack } from 'mediabunny';
 import { textOf, type FileBytes } from '../bytes.js';
-import type { Headers, Siting } from './types.js';
+import type { ContainerInfo, Siting } from './types.js';
 
 const ID = {
   segment: 0x18538067,
   tracks: 0x1654ae6b,
   video: 0xe0,
   colour: 0x55b0,
-  sitingAcross: 0x55b7,
-  sitingDown: 0x55b8,
+  chromaSitingHorz: 0x55b7,
+  chromaSitingVert: 0x55b8,
   simpleBlock: 0xa3,
   blockGroup: 0xa0,
   block: 0xa1,
   discardPadding: 0x75a2,
 };
-/** The start of a file as text: the ID of its EBML header, and soon its type. */
+/** Matches the start of a file in Latin-1: the end of the EBML header's ID, and its DocType shortly after. */
 const HEADER = /E\xdf\xa3.{1,48}(webm|matroska)/s;
 const HEADER_BYTES = 64;
 /** A cluster's ID as text. */
 const CLUSTER = '\x1fC\xb6u';
-/** The IDs of a time and of a checksum. A cluster starts with one of them, which tells it from data that has its ID. */
+/** The IDs of Timestamp and CRC-32. A real Cluster starts with one, unlike data that happens to contain its ID. */
 const STARTS_CLUSTER = [0xe7, 0xbf];
 const SEARCH_BYTES = 1 << 16;
-/** The value of a siting that is on the first column or row. */
+/** The ChromaSiting value for chroma that is co-sited with the first luma column or row. */
 const COSITED = 1;
 
-/** An element's contents. A live recording does not know its sizes, and such an element ends with its parent. */
+/** An EBML element's payload. A live recording has elements of unknown size, which end where their parent does. */
 interface Element {
   id: number;
   start: number;
@@ -34,16 +34,16 @@ interface Element {
   isSized?: boolean;
 }
 
-export async function readMatroska(file: FileBytes): Promise<Headers> {
+export async function readMatroska(file: FileBytes): Promise<ContainerInfo> {
   const segment = await find(file, { id: 0, start: 0, end: file.size }, ID.segment);
   if (!segment) return { declaredSize: file.size + 1 };
-  // A live recording does not say where it ends, so another may start anywhere in it.
-  const isJoined = await (segment.isSized
+  // A live recording's Segment has no size, so a second file may start anywhere in it.
+  const isConcatenated = await (segment.isSized
     ? hasHeader(file, segment.end, segment.end + 1)
     : hasHeader(file, segment.start));
   return {
     declaredSize: segment.end,
-    isJoined,
+    isConcatenated,
     siting: (track) => readSiting(file, segment, track),
     padding: (track) => readPadding(file, segment, track),
   };
@@ -59,7 +59,7 @@ async function hasHeader(file: FileBytes, start: number, end = file.size): Promi
 async function* children(file: FileBytes, parent: Element): AsyncGenerator<Element> {
   for (let at = parent.start; at < Math.min(parent.end, file.size);) {
     const header = new Uint8Array((await file.read(at, 12)).buffer);
-    // The ID and the size each have as many further bytes as their first one has leading zeros.
+    // The ID and the size are variable-length integers: each leading zero bit of the first byte adds one byte.
     const lengthAt = (offset: number) => Math.clz32(header[offset]) - 23;
     const idLength = lengthAt(0);
     const sizeLength = lengthAt(idLength);
@@ -93,9 +93,9 @@ async function readSiting(file: FileBytes, segment: Element, track: InputTrack):
       const element = await find(file, colour, id);
       return element && (await file.read(element.end - 1, 1)).getUint8(0);
     };
-    const [across, down] = [await read(ID.sitingAcross), await read(ID.sitingDown)];
-    if (!across || !down) return undefined;
-    return across !== COSITED ? 'center' : down === COSITED ? 'top-left' : 'left';
+    const [horizontal, vertical] = [await read(ID.chromaSitingHorz), await read(ID.chromaSitingVert)];
+    if (!horizontal || !vertical) return undefined;
+    return horizontal !== COSITED ? 'center' : vertical === COSITED ? 'top-left' : 'left';
   }
 }
 
@@ -107,7 +107,7 @@ async function readPadding(file: FileBytes, segment: Element, track: InputTrack)
     for await (const element of children(file, cluster)) {
       const block = element.id === ID.blockGroup ? await find(file, element, ID.block) : element;
       if (block?.id !== ID.simpleBlock && block?.id !== ID.block) continue;
-      // It starts with its track's number, after a marker bit.
+      // A block starts with its track number, as a variable-length integer whose top bit is the marker.
       if ((await bytesOf(block.start, 1))[0] === 128 + track.id) last = element;
     }
     if (!last) continue;

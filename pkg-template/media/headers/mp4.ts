@@ -1,8 +1,8 @@
-// The length and the edit lists of an MP4 or a MOV.
+// Reads the declared size and the edit lists of an MP4 or MOV file.
 import { EncodedPacketSink, type InputTrack } from 'mediabunny';
 import { TensorprepError } from '../../runtime/error.js';
 import { textOf, type FileBytes } from '../bytes.js';
-import type { Headers, Span } from './types.js';
+import type { ContainerInfo, PlayedRange } from './types.js';
 
 /** A box's contents, without its header. */
 interface Box {
@@ -11,21 +11,21 @@ interface Box {
   end: number;
 }
 
-export async function readMp4(file: FileBytes): Promise<Headers> {
+export async function readMp4(file: FileBytes): Promise<ContainerInfo> {
   let movie: Box | undefined;
   let declaredSize = 0;
   let awaitsData = true;
-  let isJoined = false;
+  let isConcatenated = false;
   for await (const box of children(file, { start: 0, end: file.size })) {
-    // The sound or video of a second file would be left out, unless it is in fragments that go on from the first's.
-    isJoined ||= box.type === 'moov' && movie !== undefined && !(await find(file, movie, ['mvex']));
-    // Some cameras append data that is no box, and whose first bytes mean nothing as a size.
+    // A second file's tracks would be left out, unless the first is fragmented (`mvex`) and the second continues it.
+    isConcatenated ||= box.type === 'moov' && movie !== undefined && !(await find(file, movie, ['mvex']));
+    // Some cameras append data that is not a box, so the size in its first bytes is meaningless.
     if (!['moov', 'moof', 'mdat'].includes(box.type)) continue;
     if (box.type === 'moov') movie ??= box;
     else awaitsData = box.type === 'moof';
     const isFirstFragment = box.type === 'moof' && declaredSize === movie?.end;
     declaredSize = box.end;
-    // A fragmented file that ends in the index of its fragments is whole, which spares a read for each.
+    // A fragmented file that ends in an `mfro` box is complete, which saves a read for each fragment.
     if (isFirstFragment && textOf(await file.read(file.size - 12, 4)) === 'mfro') {
       awaitsData = false;
       break;
@@ -35,7 +35,7 @@ export async function readMp4(file: FileBytes): Promise<Headers> {
     throw new TensorprepError('decode', "file is cut off, or was never finished: it has no index (the 'moov' box)");
   }
   if (awaitsData) declaredSize = Math.max(declaredSize, file.size + 1);
-  return { declaredSize, isJoined, span: (track) => readSpan(file, movie!, track) };
+  return { declaredSize, isConcatenated, playedRange: (track) => readEditList(file, movie!, track) };
 }
 
 async function* children(file: FileBytes, parent: Omit<Box, 'type'>): AsyncGenerator<Box> {
@@ -65,8 +65,8 @@ async function findTrack(file: FileBytes, movie: Box, track: InputTrack): Promis
   }
 }
 
-/** mediabunny shifts timestamps by the edit list, but keeps the frames that it trims from either end. */
-async function readSpan(file: FileBytes, movie: Box, track: InputTrack): Promise<Span | undefined> {
+/** mediabunny 1.66 shifts timestamps by the edit list, but keeps the frames that the list trims from either end. */
+async function readEditList(file: FileBytes, movie: Box, track: InputTrack): Promise<PlayedRange | undefined> {
   const header = await find(file, movie, ['mvhd']);
   const trackBox = await findTrack(file, movie, track);
   const list = trackBox && (await find(file, trackBox, ['edts', 'elst']));
@@ -74,7 +74,7 @@ async function readSpan(file: FileBytes, movie: Box, track: InputTrack): Promise
   const times = await file.read(header.start, 24);
   const timescale = times.getUint32(times.getUint8(0) === 1 ? 20 : 12);
 
-  // A delay and one edit are all that can be followed, so a third entry need only be noticed.
+  // Only an empty edit followed by one real edit is supported, so three entries are enough to detect anything else.
   const edits = await file.read(list.start, 8 + 3 * 20);
   const width = edits.getUint8(0) === 1 ? 8 : 4;
   const number = (at: number) => (width === 8 ? Number(edits.getBigInt64(at)) : edits.getInt32(at));
@@ -83,7 +83,7 @@ async function readSpan(file: FileBytes, movie: Box, track: InputTrack): Promise
     const at = 8 + index * (2 * width + 4);
     const seconds = (width === 8 ? number(at) : edits.getUint32(at)) / timescale;
     if (number(at + width) === -1) start += seconds;
-    // A fragmented file does not know its length yet, and writes 0.
+    // A fragmented file may not know its duration yet, and then writes 0.
     else if (index === count - 1) return { start, end: seconds ? await endOf(track, start + seconds) : Infinity };
     else {
       const advice = 'export it again as one piece, or encode it anew with ffmpeg';
@@ -95,7 +95,7 @@ async function readSpan(file: FileBytes, movie: Box, track: InputTrack): Promise
   }
 }
 
-/** FFmpeg keeps the whole of the packet of sound in which an edit ends. */
+/** FFmpeg keeps the whole audio packet in which an edit ends. */
 async function endOf(track: InputTrack, editEnd: number): Promise<number> {
   if (track.isVideoTrack()) return editEnd;
   const [packets, options] = [new EncodedPacketSink(track), { metadataOnly: true }];

@@ -1,27 +1,27 @@
 import type { InputTrack } from 'mediabunny';
 import type { Patch } from '../bytes.js';
 
-/** Where a chroma sample lies among its pixels, as `ChromaSiting` of the crate. */
+/** The position of a chroma sample relative to its luma samples, as the crate's `ChromaSiting`. */
 export type Siting = 'center' | 'left' | 'top-left';
 
-/** The seconds of a track that are meant to be played. */
-export interface Span {
+/** The part of a track that is meant to be played, in seconds. */
+export interface PlayedRange {
   start: number;
   end: number;
-  /** Where playing goes on after `end`, if the track has more. */
+  /** Where playback resumes after `end`. In concatenated MP3s, the first file's padding lies between the two. */
   resume?: number;
 }
 
-/** What FFmpeg takes from a container's headers, and mediabunny does not report. */
-export interface Headers {
-  /** The bytes that the file should have at least. */
+/** What FFmpeg takes from a container's headers, and mediabunny 1.66 does not report. */
+export interface ContainerInfo {
+  /** The minimum size in bytes that the headers imply. A smaller file is truncated. */
   declaredSize: number;
-  /** Whether another file follows the first, which mediabunny would leave out. */
-  isJoined?: boolean;
-  /** What makes mediabunny read the file as FFmpeg does. */
+  /** Whether a second file follows the first. mediabunny would ignore it. */
+  isConcatenated?: boolean;
+  /** Byte patches that make mediabunny read the file as FFmpeg does. */
   patches?: Patch[];
-  span?(track: InputTrack): Promise<Span | undefined>;
-  /** The seconds at the end of a sound track's last packet that are not to be played. */
+  playedRange?(track: InputTrack): Promise<PlayedRange | undefined>;
+  /** The encoder padding at the end of an audio track's last packet, in seconds. */
   padding?(track: InputTrack): Promise<number>;
   siting?(track: InputTrack): Promise<Siting | undefined>;
 }

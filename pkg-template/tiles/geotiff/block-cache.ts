@@ -1,21 +1,21 @@
 // Decoded blocks, kept for the next window. A strip spans the file, so a grid would otherwise decode it once for each
-// window across. The cache of geotiff.js 2.1 and 3.0 is no use for that: it is off by default, and never frees a block.
+// window across. The cache of geotiff.js 2.1 and 3.0 does not serve: it is off by default, and never frees a block.
 import type { Rect } from '../../runtime/geometry.js';
 import type { TaggedImage } from './tags.js';
 
 /** The most bytes that all rasters keep, apart from the one that was read last. */
 const MAX_BYTES = 256 * 2 ** 20;
 
-/** The bytes of each cache that holds any, with the latest last. A raster that is dropped takes its cache with it. */
-const held = new Map<WeakRef<BlockCache<TaggedImage>>, number>();
+/** The size of each cache that is not empty, least recently used first. Weak, so that a raster can be collected. */
+const cacheBytes = new Map<WeakRef<BlockCache<TaggedImage>>, number>();
 
 interface Block {
-  place: Rect;
+  bounds: Rect;
   decoded: ReturnType<TaggedImage['getTileOrStrip']>;
   bytes: number;
 }
 
-/** Keeps the blocks that reach out of the latest window, and those under the windows that are being read. */
+/** Keeps the blocks that extend past the latest window, and those under the windows that are being read. */
 export class BlockCache<Image extends TaggedImage> {
   readonly #image: Image;
   readonly #blocks = new Map<string, Block>();
@@ -28,8 +28,8 @@ export class BlockCache<Image extends TaggedImage> {
       const key = `${x} ${y} ${sample}`;
       if (!this.#blocks.has(key)) {
         const [width, height] = [image.getTileWidth(), image.getTileHeight()];
-        const place = { x: x * width, y: y * height, width, height };
-        const block = { place, decoded: image.getTileOrStrip(x, y, sample, ...rest), bytes: 0 };
+        const bounds = { x: x * width, y: y * height, width, height };
+        const block = { bounds, decoded: image.getTileOrStrip(x, y, sample, ...rest), bytes: 0 };
         block.decoded.then(
           ({ data }) => (block.bytes = data.byteLength),
           () => this.#blocks.delete(key),
@@ -48,29 +48,29 @@ export class BlockCache<Image extends TaggedImage> {
       return await read(this.#image);
     } finally {
       this.#pending.delete(window);
-      this.#trim(this.#latest);
+      this.#evict(this.#latest);
     }
   }
 
-  #trim(latest: Rect): void {
+  #evict(latest: Rect): void {
     const pending = [...this.#pending];
     let bytes = 0;
     for (const [key, block] of this.#blocks) {
-      const { place } = block;
-      const reachesOut = intersects(latest, place) && !contains(latest, place);
-      if (reachesOut || pending.some((window) => intersects(window, place))) bytes += block.bytes;
+      const { bounds } = block;
+      const overhangs = intersects(latest, bounds) && !contains(latest, bounds);
+      if (overhangs || pending.some((window) => intersects(window, bounds))) bytes += block.bytes;
       else this.#blocks.delete(key);
     }
-    held.delete(this.#self);
-    let others = [...held.values()].reduce((sum, each) => sum + each, 0);
-    for (const [oldest, itsBytes] of held) {
+    cacheBytes.delete(this.#self);
+    let others = [...cacheBytes.values()].reduce((sum, each) => sum + each, 0);
+    for (const [oldest, oldestBytes] of cacheBytes) {
       if (others <= MAX_BYTES) break;
       const cache = oldest.deref();
       if (cache) cache.#blocks.clear();
-      held.delete(oldest);
-      others -= itsBytes;
+      cacheBytes.delete(oldest);
+      others -= oldestBytes;
     }
-    if (bytes > 0) held.set(this.#self, bytes);
+    if (bytes > 0) cacheBytes.set(this.#self, bytes);
   }
 }
 

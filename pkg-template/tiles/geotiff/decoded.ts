@@ -1,9 +1,9 @@
-// What geotiff.js gets wrong in decoding, where no tag gives it away. So each read is checked.
+// Checks on decoded data, for the mistakes of geotiff.js that no tag predicts.
 import { DEFLATE, misread } from './refusals.js';
 import { FLOAT, LERC, WEBP, type Storage, type TaggedImage } from './tags.js';
 
 /** The same image, failing on a block that does not decode to its own size, for the compressions where that happens. */
-export function withBlocksChecked<Image extends TaggedImage>(image: Image, storage: Storage): Image {
+export function withBlockSizeCheck<Image extends TaggedImage>(image: Image, storage: Storage): Image {
   const cause = {
     // A block that LERC stored raw comes back with its header, and an alpha in a mask does not come back.
     [LERC]: 'LERC with alpha in a mask, or with blocks that did not compress',

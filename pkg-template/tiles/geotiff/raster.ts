@@ -3,11 +3,11 @@ import { TensorprepError, causedBy, describe, mustBe } from '../../runtime/error
 import type { Rect } from '../../runtime/geometry.js';
 import { allocate, bytesOf, typeOf, type DType, type TensorResult } from '../../runtime/tensor.js';
 import { checkRead } from '../raster.js';
-import { publicRead } from '../reads.js';
+import { builtInRaster } from '../reads.js';
 import type { Raster } from '../types.js';
 import { BlockCache } from './block-cache.js';
 import { readGeoreference } from './georeference.js';
-import { checkNoNaNLost, withBlocksChecked } from './decoded.js';
+import { checkNoNaNLost, withBlockSizeCheck } from './decoded.js';
 import { checkStorage, compressionHint } from './refusals.js';
 import { findHoles, valueOfHoles } from './sparse.js';
 import { LERC, Tags, YCBCR, type TaggedImage } from './tags.js';
@@ -54,12 +54,10 @@ export interface GeoTiffOptions {
   assumeNoNaN?: boolean;
 }
 
-interface RealImage extends GeoTiffImage, TaggedImage {
+/** An image that geotiff.js itself made, and not another object with its methods. */
+interface LibraryImage extends GeoTiffImage, TaggedImage {
   readRGB(options: { window: number[]; interleave: true }): Promise<ArrayLike<number>>;
 }
-
-/** Reads a checked window. Given `bands`, it may leave the others out. */
-type Read = (window: Rect, bands?: number[]) => Promise<TensorResult<DType>>;
 
 const METHODS = ['getWidth', 'getHeight', 'getSamplesPerPixel', 'readRasters'] as const;
 
@@ -88,15 +86,18 @@ export function rasterFromGeoTiff(image: GeoTiffImage, options?: GeoTiffOptions)
     throw mustBe('image', 'a geotiff.js image, as `await tiff.getImage()` gives', image);
   }
   const shape = { width: image.getWidth(), height: image.getHeight(), bands: image.getSamplesPerPixel() };
-  const reader = (read: Read) => publicRead(async (window, { bands }) => read(checkRead(shape, window), bands));
-  if (!isReal(image)) return { ...shape, read: reader((window, bands) => readBands(image, window, bands, '')) };
+  if (!isLibraryImage(image)) {
+    return builtInRaster(shape, async (window, { bands }) => readBands(image, checkRead(shape, window), bands, ''));
+  }
 
   const tags = new Tags(image);
   const [storage, nodata, georeference] = [tags.storage(shape.bands), tags.nodata(), readGeoreference(tags)];
   checkStorage(storage);
   const [isYCbCr, isLerc] = [storage.photometric === YCBCR, storage.compression === LERC];
-  const blocks = new BlockCache(withBlocksChecked(image, storage));
-  const read = reader(async (window, bands) => {
+  const blocks = new BlockCache(withBlockSizeCheck(image, storage));
+  const fields = { ...shape, ...(nodata !== undefined && { nodata }), ...(georeference && { georeference }) };
+  return builtInRaster(fields, async (given, { bands }) => {
+    const window = checkRead(shape, given);
     const result = await blocks.read(window, (source) =>
       isYCbCr ? readRgb(source, window) : readBands(source, window, bands, compressionHint(storage)),
     );
@@ -110,10 +111,9 @@ export function rasterFromGeoTiff(image: GeoTiffImage, options?: GeoTiffOptions)
     fillHoles(valueOfHoles(tags, storage));
     return result;
   });
-  return { ...shape, ...(nodata !== undefined && { nodata }), ...(georeference && { georeference }), read };
 }
 
-function isReal(image: GeoTiffImage): image is RealImage {
+function isLibraryImage(image: GeoTiffImage): image is LibraryImage {
   return 'fileDirectory' in image && 'getTileWidth' in image;
 }
 
@@ -144,7 +144,7 @@ async function readBands(
 }
 
 /** Reads YCbCr as RGB. It asks for interleaved pixels, because geotiff.js 2 gives them in no other way. */
-async function readRgb(image: RealImage, window: Rect): Promise<TensorResult<'uint8'>> {
+async function readRgb(image: LibraryImage, window: Rect): Promise<TensorResult<'uint8'>> {
   const pixels = await decode(window, '', (corners) => image.readRGB({ window: corners, interleave: true }));
   const [result, area] = [allocate('uint8', [3, window.height, window.width]), window.height * window.width];
   for (let band = 0; band < 3; band++) {
@@ -153,7 +153,7 @@ async function readRgb(image: RealImage, window: Rect): Promise<TensorResult<'ui
   return result;
 }
 
-/** Calls geotiff.js with a window as it takes one, and makes its failure ours. */
+/** Calls geotiff.js with the corners of a window, and turns its failure into a `'decode'` error. */
 async function decode<T>(
   { x, y, width, height }: Rect,
   hint: string,

@@ -1,4 +1,4 @@
-// The files that geotiff.js 2.1 and 3.0 read otherwise than rasterio does, most of them with no error.
+// The files that geotiff.js 2.1 and 3.0 read differently from rasterio, most of them with no error.
 import { TensorprepError } from '../../runtime/error.js';
 import { CMYK, FLOAT, JPEG, LAB, LERC, SIGNED, UNSIGNED, WEBP, YCBCR, type Storage } from './tags.js';
 
@@ -12,7 +12,8 @@ const WITH_PREDICTOR = [5, 8, 32946, 34925, 50000];
 
 /** Refuses a file whose tags show that it would be misread. */
 export function checkStorage(storage: Storage): void {
-  const refusal = ofColours(storage) ?? ofSamples(storage) ?? ofCompression(storage) ?? ofByteOrder(storage);
+  const refusal =
+    colourRefusal(storage) ?? sampleRefusal(storage) ?? compressionRefusal(storage) ?? byteOrderRefusal(storage);
   if (refusal) throw misread(refusal);
 }
 
@@ -41,7 +42,7 @@ function advice(options: string): string {
 }
 
 /** GDAL turns each of these into RGB or RGBA by rules of its own. */
-function ofColours({ photometric, compression, bits, interleaved }: Storage): Refusal | undefined {
+function colourRefusal({ photometric, compression, bits, interleaved }: Storage): Refusal | undefined {
   const rgb = '-co PHOTOMETRIC=RGB';
   if (photometric === YCBCR && !(compression === JPEG && interleaved))
     return ['photometric YCbCr other than in JPEG', rgb];
@@ -49,19 +50,19 @@ function ofColours({ photometric, compression, bits, interleaved }: Storage): Re
   return photometric === LAB && bits === 8 ? ['photometric CIELab', rgb] : undefined;
 }
 
-function ofSamples({ format, bits, interleaved, bigEndian, predictor }: Storage): Refusal | undefined {
+function sampleRefusal({ format, bits, interleaved, bigEndian, predictor }: Storage): Refusal | undefined {
   if (![UNSIGNED, SIGNED, FLOAT].includes(format)) return ['complex samples', '-ot Float32'];
   if (format !== FLOAT && bits > 32) return [`integers of ${bits} bits`, '-ot Float64'];
   if (predictor === 2 && bits === 64) return ['predictor 2 on samples of 64 bits', `${DEFLATE} -co PREDICTOR=1`];
   if ([8, 16, 32, 64].includes(bits)) return undefined;
 
-  const whole = `-co NBITS=${bits < 8 ? 8 : bits < 16 ? 16 : 32}`;
-  if (format !== UNSIGNED || bits > 16) return [`samples of ${bits} bits`, whole];
-  if (interleaved) return [`interleaved bands of ${bits} bits`, whole];
-  return bigEndian && bits > 8 ? [`big-endian samples of ${bits} bits`, whole] : undefined;
+  const widen = `-co NBITS=${bits < 8 ? 8 : bits < 16 ? 16 : 32}`;
+  if (format !== UNSIGNED || bits > 16) return [`samples of ${bits} bits`, widen];
+  if (interleaved) return [`interleaved bands of ${bits} bits`, widen];
+  return bigEndian && bits > 8 ? [`big-endian samples of ${bits} bits`, widen] : undefined;
 }
 
-function ofCompression({ compression, format, bits, bands, predictor }: Storage): Refusal | undefined {
+function compressionRefusal({ compression, format, bits, bands, predictor }: Storage): Refusal | undefined {
   if (predictor !== 1 && !WITH_PREDICTOR.includes(compression))
     return ['a predictor that the compression has no use for', DEFLATE];
   if (compression === JPEG && bits !== 8) return [`JPEG of ${bits} bits`, `${DEFLATE} -co NBITS=16`];
@@ -71,11 +72,11 @@ function ofCompression({ compression, format, bits, bands, predictor }: Storage)
   return compression === WEBP && bands === 4 ? ['WebP with alpha', DEFLATE] : undefined;
 }
 
-function ofByteOrder(storage: Storage): Refusal | undefined {
-  const { bigEndian, reversedBits, bits, predictor, hasLateTable } = storage;
+function byteOrderRefusal(storage: Storage): Refusal | undefined {
+  const { bigEndian, reversedBits, bits, predictor, hasDeferredOffsets } = storage;
   const little = '-co ENDIANNESS=LITTLE';
   if (reversedBits) return ['a FillOrder of 2', DEFLATE];
   if (!bigEndian) return undefined;
   if (bits > 8 && predictor !== 1) return [`big-endian files with predictor ${predictor}`, little];
-  return hasLateTable ? ['where the blocks of a large big-endian file lie', little] : undefined;
+  return hasDeferredOffsets ? ['where the blocks of a large big-endian file lie', little] : undefined;
 }

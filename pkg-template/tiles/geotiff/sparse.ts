@@ -14,17 +14,18 @@ export async function findHoles(
   picked?: number[],
 ): Promise<[start: number, end: number][]> {
   const [blockWidth, blockHeight] = [tags.image.getTileWidth(), tags.image.getTileHeight()];
-  const [across, down] = [Math.ceil(size.width / blockWidth), Math.ceil(size.height / blockHeight)];
+  const [blocksAcross, blocksDown] = [Math.ceil(size.width / blockWidth), Math.ceil(size.height / blockHeight)];
   const holes: [number, number][] = [];
   for (const { block: row, start: top, end: bottom } of spans(window.y, window.height, blockHeight)) {
     for (const { block: column, start: left, end: right } of spans(window.x, window.width, blockWidth)) {
       let isMissing = false;
       for (let plane = 0; plane < (picked?.length ?? bands); plane++) {
         const band = interleaved ? 0 : (picked?.[plane] ?? plane);
-        if (plane === 0 || !interleaved) isMissing = !(await tags.blockBytes((band * down + row) * across + column));
+        if (plane === 0 || !interleaved)
+          isMissing = !(await tags.blockBytes((band * blocksDown + row) * blocksAcross + column));
         for (let y = top; isMissing && y < bottom; y++) {
-          const line = (plane * window.height + y) * window.width;
-          holes.push([line + left, line + right]);
+          const rowStart = (plane * window.height + y) * window.width;
+          holes.push([rowStart + left, rowStart + right]);
         }
       }
     }
@@ -41,7 +42,7 @@ function spans(offset: number, length: number, blockLength: number): { block: nu
   });
 }
 
-/** What a missing block holds: `nodata`, as near as the type allows. */
+/** What a missing block holds: `nodata`, rounded and clamped to the sample type. */
 export function valueOfHoles(tags: Tags, { format, bits }: Storage): number {
   const nodata = tags.nodata() ?? 0;
   if (format === FLOAT) return nodata;

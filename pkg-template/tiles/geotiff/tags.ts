@@ -1,4 +1,4 @@
-// The tags of a geotiff.js image, which versions 2 and 3 hand over in different ways.
+// The tags of a geotiff.js image, which versions 2 and 3 expose in different ways.
 
 /** The part of a geotiff.js image that tells how it is stored. */
 export interface TaggedImage {
@@ -39,8 +39,8 @@ export interface Storage {
   bigEndian: boolean;
   /** Whether the bits of each byte are stored lowest first. */
   reversedBits: boolean;
-  /** Whether the table of where the blocks lie is too long to have come with the other tags. */
-  hasLateTable: boolean;
+  /** Whether the blocks' offsets or byte counts are so many that geotiff.js 3 loads them lazily. */
+  hasDeferredOffsets: boolean;
 }
 
 /** Reads tags by name. */
@@ -71,7 +71,7 @@ export class Tags {
 
   /** The bytes that a tile or a strip takes in the file. */
   async blockBytes(index: number): Promise<number> {
-    const name = `${this.#block}ByteCounts`;
+    const name = `${this.#tagPrefix}ByteCounts`;
     return Number(await (this.#directory3?.loadValueIndexed(name, index) ?? (this.get(name) as number[])[index]));
   }
 
@@ -87,15 +87,16 @@ export class Tags {
       interleaved: bands > 1 && first('PlanarConfiguration', 1) === 1,
       bigEndian: !this.image.littleEndian,
       reversedBits: first('FillOrder', 1) === 2,
-      hasLateTable: this.#isLate(`${this.#block}Offsets`) || this.#isLate(`${this.#block}ByteCounts`),
+      hasDeferredOffsets:
+        this.#isDeferred(`${this.#tagPrefix}Offsets`) || this.#isDeferred(`${this.#tagPrefix}ByteCounts`),
     };
   }
 
-  get #block(): string {
+  get #tagPrefix(): string {
     return this.image.isTiled ? 'Tile' : 'Strip';
   }
 
-  #isLate(name: string): boolean {
+  #isDeferred(name: string): boolean {
     try {
       this.get(name);
       return false;

@@ -1,127 +1,147 @@
-// Qwen2-VL and its kin: a size from a budget, then the patches of all pictures in one list, beside the grid of each.
-import type { Reading } from '../../configs/reading.js';
+// Qwen2-VL and similar classes: `smart_resize`, then the flattened patches of all images in one tensor, with the grid
+// of each image in `image_grid_thw`.
+import type { ResolvedConfig } from '../../configs/resolve.js';
 import type { Spec } from '../../frames/spec.js';
 import type { Size } from '../../runtime/geometry.js';
 import { allocate } from '../../runtime/tensor.js';
-import type { Image } from '../image.js';
-import { area, eachSide, leadingOnes, mappingsOf, roundUp, sum, tensorOf } from '../tensors.js';
-import { glm5, glmImage, hunyuanVideo, kimi, neomme, ovis, paddle, qwen2, qwen3, type Budget } from './budgets.js';
-import { readStretch, refuseImage, type Family, type Outputs } from './family.js';
+import type { LazyImage } from '../image.js';
+import { area, mapSides, paddingMask, mappingsOf, roundUp, sum, tensorOf } from '../tensors.js';
+import {
+  glm5,
+  glmImage,
+  hunyuanVideo,
+  kimi,
+  neomme,
+  ovis,
+  paddle,
+  qwen2,
+  qwen3,
+  type SmartResize,
+} from './smart-resize.js';
+import { readResizeSteps, refuseImage, type Family, type Outputs } from './family.js';
 
-interface Form {
-  budget: Budget;
-  videoBudget?: Budget;
-  /** A clip's budget is for all of its frames together. */
-  sharesBudget?: boolean;
-  /** Patches are in reading order, even those that the model merges. */
-  inRows?: boolean;
+interface Variant {
+  smartResize: SmartResize;
+  videoSmartResize?: SmartResize;
+  /** The pixel limits of a clip are for all of its frames together. */
+  limitsWholeClip?: boolean;
+  /** Patches are in row-major order, rather than grouped in the blocks that the model merges. */
+  isRowMajor?: boolean;
   /** Channels are the last axis of a patch. */
-  isInterleaved?: boolean;
-  /** A patch keeps its rows and columns as axes. */
-  hasAxes?: boolean;
+  isChannelsLast?: boolean;
+  /** A patch is not flattened, and keeps its channels, rows and columns as axes. */
+  keepsPatchAxes?: boolean;
   /** A patch has one frame, whatever `temporal_patch_size` says. */
-  isStill?: boolean;
-  /** Black is added up to whole patches. */
+  hasOneFrame?: boolean;
+  /** The image is padded with black to a whole number of patches. */
   pads?: boolean;
 }
 
-const FORMS: Record<string, Form> = {
-  qwen2: { budget: qwen2 },
-  qwen3: { budget: qwen3, sharesBudget: true },
-  videoLlama3: { budget: qwen2 },
-  cosmos: { budget: qwen3, sharesBudget: true, isInterleaved: true },
-  glm5: { budget: glm5, sharesBudget: true },
-  glmImage: { budget: glmImage },
-  hunyuan: { budget: qwen2, videoBudget: hunyuanVideo, sharesBudget: true, inRows: true },
-  kimi: { budget: kimi, inRows: true, hasAxes: true, isStill: true, pads: true },
-  neomme: { budget: neomme, isInterleaved: true, isStill: true, pads: true },
-  ovis: { budget: ovis },
-  paddle: { budget: paddle, inRows: true, hasAxes: true },
+const VARIANTS: Record<string, Variant> = {
+  qwen2: { smartResize: qwen2 },
+  qwen3: { smartResize: qwen3, limitsWholeClip: true },
+  videoLlama3: { smartResize: qwen2 },
+  cosmos: { smartResize: qwen3, limitsWholeClip: true, isChannelsLast: true },
+  glm5: { smartResize: glm5, limitsWholeClip: true },
+  glmImage: { smartResize: glmImage },
+  hunyuan: { smartResize: qwen2, videoSmartResize: hunyuanVideo, limitsWholeClip: true, isRowMajor: true },
+  kimi: { smartResize: kimi, isRowMajor: true, keepsPatchAxes: true, hasOneFrame: true, pads: true },
+  neomme: { smartResize: neomme, isChannelsLast: true, hasOneFrame: true, pads: true },
+  ovis: { smartResize: ovis },
+  paddle: { smartResize: paddle, isRowMajor: true, keepsPatchAxes: true },
 };
 
-export const grid: Family = (reading) => {
-  const { settings, isVideo, pil } = reading;
-  const { to } = readStretch(reading);
-  const form = FORMS[reading.row.form!];
-  if (form.sharesBudget && reading.isBorrowed && settings.keys().includes('size')) {
+export const grid: Family = (resolved) => {
+  const { settings, isVideo, pil } = resolved;
+  const { resizeTo } = readResizeSteps(resolved);
+  const variant = VARIANTS[resolved.traits.variant!];
+  if (variant.limitsWholeClip && resolved.usesImageConfig && settings.keys().includes('size')) {
     const advice = "pass the model's video_preprocessor_config.json, or a processor_config.json with a video_processor";
-    throw settings.refuse('size', `that is for one picture, and ${reading.name} needs that of a whole clip; ${advice}`);
+    throw settings.refuse(
+      'size',
+      `that is for one picture, and ${resolved.name} needs that of a whole clip; ${advice}`,
+    );
   }
-  const optional = (key: string) => (reading.reads(key) ? settings.length(key) : 1);
+  const optional = (key: string) => (resolved.readsKey(key) ? settings.length(key) : 1);
   const patch = settings.length('patch_size');
   const merge = optional('merge_size');
-  const frames = form.isStill ? 1 : optional('temporal_patch_size');
-  if (form.isInterleaved && frames > 1) throw settings.refuse('temporal_patch_size', 'this class takes only 1');
+  const frames = variant.hasOneFrame ? 1 : optional('temporal_patch_size');
+  if (variant.isChannelsLast && frames > 1) throw settings.refuse('temporal_patch_size', 'this class takes only 1');
   const multiple = patch * merge * (pil ? 1 : optional('patch_expand_factor'));
-  const fit = settings.flag('do_resize')
-    ? ((isVideo && form.videoBudget) || form.budget)(reading, multiple)
+  const targetSize = settings.flag('do_resize')
+    ? ((isVideo && variant.videoSmartResize) || variant.smartResize)(resolved, multiple)
     : undefined;
-  const patching = { size: { width: patch, height: patch }, merge: form.inRows ? 1 : merge, frames };
+  const patching = { size: { width: patch, height: patch }, merge: variant.isRowMajor ? 1 : merge, frames };
 
-  function specOf(image: Image, count: number): Spec {
-    const { canvas, ...size }: Size & { canvas?: Size } = fit?.(image, count) ?? image.size;
-    const padded = canvas ?? (form.pads ? eachSide(size, (side) => roundUp(side, fit ? multiple : patch)) : size);
-    const whole = patch * patching.merge;
-    if (padded.width % whole || padded.height % whole)
-      throw refuseImage(image, `do_resize is off, so it must be a multiple of ${whole}`);
+  function specOf(image: LazyImage, count: number): Spec {
+    const { canvas, ...size }: Size & { canvas?: Size } = targetSize?.(image, count) ?? image.size;
+    const padded =
+      canvas ?? (variant.pads ? mapSides(size, (side) => roundUp(side, targetSize ? multiple : patch)) : size);
+    const divisor = patch * patching.merge;
+    if (padded.width % divisor || padded.height % divisor)
+      throw refuseImage(image, `do_resize is off, so it must be a multiple of ${divisor}`);
     return {
-      ...to(size),
+      ...resizeTo(size),
       pad: { ...padded, align: 'top-left' },
-      layout: form.isInterleaved ? 'nhwc' : 'nchw',
+      layout: variant.isChannelsLast ? 'nhwc' : 'nchw',
       ...(pil && { dtype: 'float32' }),
     };
   }
 
   return async ({ images }) => {
-    // A picture is a clip of one frame. The last frame is repeated to fill its patches.
+    // An image is a clip of one frame. The last frame is repeated to fill its temporal patch.
     const clips = (isVideo ? [images] : images.map((image) => [image])).map((clip) => {
       const spec = specOf(clip[0], clip.length);
-      const { width, height } = eachSide(clip[0].placed(spec).size, (side) => side / patch);
+      const { width, height } = mapSides(clip[0].mappingFor(spec).size, (side) => side / patch);
       return { clip, spec, thw: [Math.ceil(clip.length / frames), height, width] };
     });
     const count = sum(clips.map(({ thw: [t, h, w] }) => t * h * w));
-    const inner = form.hasAxes ? [3 * frames, patch, patch] : [3 * frames * area(patching.size)];
+    const inner = variant.keepsPatchAxes ? [3 * frames, patch, patch] : [3 * frames * area(patching.size)];
     const tensor = allocate(clips[0].spec.dtype ?? 'float32', [count, ...inner]);
     let start = 0;
     for (const { clip, spec, thw } of clips) {
       for (const [index, image] of clip.entries()) {
         const from = index % frames;
         const end = index === clip.length - 1 ? frames : from + 1;
-        await image.store(spec, tensor, start, { ...patching, from, to: end });
+        await image.writeTo(spec, tensor, start, { ...patching, from, to: end });
         if (end === frames) start += (thw[1] * thw[2] * tensor.data.length) / count;
       }
     }
     const grids = clips.map(({ thw }) => thw);
     const inputs = isVideo
-      ? { pixel_values_videos: tensor, ...describeClip(reading, grids[0], merge) }
-      : { pixel_values: tensor, ...describeImages(reading, grids, merge) };
+      ? { pixel_values_videos: tensor, ...videoGridTensors(resolved, grids[0], merge) }
+      : { pixel_values: tensor, ...imageGridTensors(resolved, grids, merge) };
     return { inputs, mappings: mappingsOf(clips.flatMap(({ clip, spec }) => clip.map((image) => ({ image, spec })))) };
   };
 };
 
-function describeImages({ row }: Reading, grids: number[][], merge: number): Outputs['inputs'] {
-  if (row.form === 'neomme') return { image_grid_hw: tensorOf(grids.map((thw) => thw.slice(1))) };
+function imageGridTensors({ traits }: ResolvedConfig, grids: number[][], merge: number): Outputs['inputs'] {
+  if (traits.variant === 'neomme') return { image_grid_hw: tensorOf(grids.map((thw) => thw.slice(1))) };
   return {
     image_grid_thw: tensorOf(grids),
-    ...(row.form === 'videoLlama3' && { image_merge_sizes: tensorOf(grids.map(() => merge)) }),
+    ...(traits.variant === 'videoLlama3' && { image_merge_sizes: tensorOf(grids.map(() => merge)) }),
   };
 }
 
-function describeClip(reading: Reading, [t, h, w]: number[], merge: number): Outputs['inputs'] {
-  const { row, settings } = reading;
-  if (row.form === 'videoLlama3') {
+function videoGridTensors(resolved: ResolvedConfig, [t, h, w]: number[], merge: number): Outputs['inputs'] {
+  const { traits, settings } = resolved;
+  if (traits.variant === 'videoLlama3') {
     const tokens = (t * h * w) / merge ** 2;
-    const mask = { ...leadingOnes('bool', [tokens], tokens), dims: [tokens] };
+    const mask = { ...paddingMask('bool', [tokens], tokens), dims: [tokens] };
     return {
       video_grid_thw: tensorOf([[t, h, w]]),
       video_merge_sizes: tensorOf([merge]),
       video_compression_mask: mask,
     };
   }
-  // Kimi and MiniMax list a clip as several short ones.
-  const key = row.form === 'kimi' ? 'temporal_patch_size' : 'vision_segment_max_frames';
-  if (!reading.reads(key)) return { video_grid_thw: tensorOf([[t, h, w]]) };
-  const most = settings.has(key) ? settings.length(key) : t;
-  const chunks = Array.from({ length: Math.ceil(t / most) }, (_, index) => [Math.min(most, t - index * most), h, w]);
+  // Kimi and MiniMax describe a clip as several short chunks.
+  const key = traits.variant === 'kimi' ? 'temporal_patch_size' : 'vision_segment_max_frames';
+  if (!resolved.readsKey(key)) return { video_grid_thw: tensorOf([[t, h, w]]) };
+  const maxFrames = settings.has(key) ? settings.length(key) : t;
+  const chunks = Array.from({ length: Math.ceil(t / maxFrames) }, (_, index) => [
+    Math.min(maxFrames, t - index * maxFrames),
+    h,
+    w,
+  ]);
   return { video_grid_thw: tensorOf(chunks), num_chunks_per_video: tensorOf([chunks.length]) };
 }

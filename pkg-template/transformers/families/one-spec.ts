@@ -1,20 +1,21 @@
-// The classes whose pixels are one `Spec`, with the masks and sizes that come beside them.
-import type { Companion, Row } from '../../configs/row.js';
-import { pixelMask, type Mapping } from '../../frames/mapping.js';
+// The classes whose pixel values come from one `Spec`, and the masks and sizes that they return beside those.
+import type { ExtraOutput, ClassTraits } from '../../configs/traits.js';
+import { pixelMask, type Mapping } from '../../outputs/mapping.js';
 import type { Spec } from '../../frames/spec.js';
 import { TensorprepError } from '../../runtime/error.js';
 import type { DType, TensorResult } from '../../runtime/tensor.js';
-import { mappingOf, type Image } from '../image.js';
+import { mappingOf, type LazyImage } from '../image.js';
 import { sizesTensor, stack, tensorOf } from '../tensors.js';
-import { readSteps, requireOn, type Family, type Run } from './family.js';
+import { readAllSteps, requireOn, type Family, type Runner } from './family.js';
 
-type Make = (images: Image[], spec: Spec, mappings: Mapping[]) => TensorResult<DType> | undefined;
+type MakeOutput = (images: LazyImage[], spec: Spec, mappings: Mapping[]) => TensorResult<DType> | undefined;
 
-const resized: Make = (images, { resize }) => sizesTensor(images.map(({ size }) => mappingOf({ resize }, size).size));
+const resized: MakeOutput = (images, { resize }) =>
+  sizesTensor(images.map(({ size }) => mappingOf({ resize }, size).size));
 
-const COMPANIONS: Record<Companion, Make> = {
+const EXTRA_OUTPUTS: Record<ExtraOutput, MakeOutput> = {
   pixel_mask: (_, { pad, crop }, mappings) =>
-    // What a crop adds to a small picture counts as picture, so the mask covers the whole crop.
+    // The fill that a crop adds around a small image counts as image, so the mask covers the whole crop.
     pad &&
     pixelMask(
       mappings.map((each) =>
@@ -29,17 +30,17 @@ const COMPANIONS: Record<Companion, Make> = {
   grids: (images) => tensorOf(images.map(() => [1, 1])),
 };
 
-export const oneSpec: Family = (reading) => {
+export const oneSpec: Family = (resolved) => {
   // SAM 2's video class reports `size` as the resized size, even if it does not resize.
-  if (reading.isVideo && reading.row.companions) requireOn(reading, 'do_resize');
-  return ofSpec(readSteps(reading), reading.row);
+  if (resolved.isVideo && resolved.traits.extraOutputs) requireOn(resolved, 'do_resize');
+  return specRunner(readAllSteps(resolved), resolved.traits);
 };
 
-/** Runs `steps`, which may depend on the picture. */
-export function ofSpec(
-  steps: Spec | ((image: Image) => Spec),
-  { key = 'pixel_values', isClip, companions = [] }: Partial<Row> = {},
-): Run {
+/** Returns a runner that applies `steps` to each image and stacks the results. The spec may depend on the image. */
+export function specRunner(
+  steps: Spec | ((image: LazyImage) => Spec),
+  { pixelsKey = 'pixel_values', isClip, extraOutputs = [] }: Partial<ClassTraits> = {},
+): Runner {
   const specOf = typeof steps === 'function' ? steps : () => steps;
   return async ({ images, samples }) => {
     if (isClip && samples.some((frames) => frames.length !== samples[0].length)) {
@@ -48,15 +49,15 @@ export function ofSpec(
     const groups = (isClip ? samples : [images]).map((list) => list.map((image) => ({ image, spec: specOf(image) })));
     const { tensor, mappings } = await stack(groups);
     const inputs: Record<string, TensorResult<DType>> = {
-      [key]: isClip ? tensor : { ...tensor, dims: tensor.dims.slice(1) },
+      [pixelsKey]: isClip ? tensor : { ...tensor, dims: tensor.dims.slice(1) },
     };
-    for (const name of companions) {
-      const companion = COMPANIONS[name](
+    for (const name of extraOutputs) {
+      const extra = EXTRA_OUTPUTS[name](
         isClip ? samples.map(([first]) => first) : images,
         specOf(images[0]),
         mappings!,
       );
-      if (companion) inputs[name] = companion;
+      if (extra) inputs[name] = extra;
     }
     return { inputs, mappings };
   };

@@ -42,6 +42,6 @@ def export(
     text = json.dumps(file, allow_nan=False)
     if path is not None:
         Path(path).write_text(text + "\n", encoding="utf-8")
-    # By way of the text, so that the result holds no tuple or NumPy number.
+    # A round trip through JSON, so that the result holds no tuples or NumPy scalars.
     plain: Json = json.loads(text)
     return plain

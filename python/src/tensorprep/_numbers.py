@@ -1,4 +1,4 @@
-"""The numbers in a step's settings, whatever holds them."""
+"""Converts a step's numeric parameters to NumPy."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ def numbers(values: Any) -> Floats:
     return np.array(values.tolist() if hasattr(values, "tolist") else values, dtype=np.float64).ravel()
 
 
-def suits_unit_range(mean: Any, std: Any) -> bool:
-    """Whether a normalisation shows that it is for values from 0 to 1. One that changes nothing shows no range."""
+def implies_unit_range(mean: Any, std: Any) -> bool:
+    """Whether `mean` and `std` imply inputs from 0 to 1. The identity normalisation implies no range."""
     means, stds = np.abs(numbers(mean)), np.abs(numbers(std))
     return bool(max(means.max(), stds.max()) <= 1 and (means.any() or (stds != 1).any()))

@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _albumentations, _torchvision
-from ._draft import Draft
-from ._numbers import Floats, suits_unit_range
-from ._probes import export_file, noise, record, result_of
+from ._builder import SpecBuilder
+from ._numbers import Floats, implies_unit_range
+from ._probes import export_file, noise, record, run_checked
 from ._steps import Color, ExportError, Form, Json, Step
 
 READERS = {**_torchvision.READERS, **_albumentations.READERS}
 
-# Widths and heights. The odd ones show how sizes and offsets round, the tall one which axis Pillow resizes first, and
-# the small one what is enlarged or padded.
+# Widths and heights. The odd ones test the rounding of sizes and offsets, the tall one which axis Pillow resizes first,
+# and the small one upscaling and padding.
 PROBE_SIZES = ((640, 480), (541, 1201), (1283, 719), (15, 22), (301, 299))
 
-# Who makes a grey input of a colour one, and by which weights in 65,536.
+# For each input type, the library that converts it to grey, and its RGB weights in 16-bit fixed point.
 PILLOW_GRAY = ("pillow", (19595, 38470, 7471))
 GRAYS = {"pil": PILLOW_GRAY, "tensor": PILLOW_GRAY, "numpy": ("opencv", (19596, 38470, 7470))}
 
@@ -30,50 +30,50 @@ def export_pictures(transform: Any, steps: list[Step], form: Form | None, color:
         raise ExportError(f"albumentations takes NumPy arrays, but input is {form!r}")
     form = form or ("numpy" if is_albumentations else "pil")
     feeds_floats = form == "tensor" and _takes_only_floats(steps, color)
-    draft = _fed(form, color)
+    builder = _initial_builder(form, color)
     if feeds_floats:
-        draft.to_floats(1 / 255)
+        builder.to_floats(1 / 255)
     for step in steps:
-        step.read(READERS, draft)
-    if draft.expects_gray and color is None:
+        step.read(READERS, builder)
+    if builder.expects_gray and color is None:
         raise ExportError("the pipeline may be meant for grey pictures or for colour; pass color='gray' or 'rgb'")
 
     def run(rgb: NDArray[np.uint8]) -> Any:
-        picture = _in_color(rgb, form, color)
+        picture = _to_color_mode(rgb, form, color)
         if is_albumentations:
             return transform(image=picture, **_no_labels(transform))["image"]
         return transform(_as_input(picture, form, feeds_floats))
 
-    spec, results = draft.spec(), _run_probes(run, draft, form)
+    spec, results = builder.spec(), _run_probes(run, builder, form)
     probes = [record(seed, size, result) for seed, size, result in results]
     peak = max(np.abs(result).max() for _, _, result in results)
-    return export_file("Preprocessor", steps, spec, _tolerance(draft, spec, peak), probes)
+    return export_file("Preprocessor", steps, spec, _tolerance(builder, spec, peak), probes)
 
 
-def _fed(form: Form, color: Color | None) -> Draft:
-    """The draft before any step."""
-    draft = Draft(form, is_bgr=color == "bgr")
+def _initial_builder(form: Form, color: Color | None) -> SpecBuilder:
+    """The builder's state before the first step."""
+    builder = SpecBuilder(form, is_bgr=color == "bgr")
     if color == "gray":
-        draft.gray(GRAYS[form][0], 1)
-    return draft
+        builder.gray(GRAYS[form][0], 1)
+    return builder
 
 
 def _takes_only_floats(steps: list[Step], color: Color | None) -> bool:
-    """Whether it normalises a tensor that it never converts. It must then be fed torch's floats, from 0 to 1."""
-    draft = _fed("tensor", color)
+    """Whether the pipeline normalises a tensor without converting it first, and so expects floats from 0 to 1."""
+    builder = _initial_builder("tensor", color)
     for step in steps:
-        if READERS.get(step.key) is _torchvision.normalize and draft.dtype == "uint8":
-            if not suits_unit_range(step.value.mean, step.value.std):
+        if READERS.get(step.key) is _torchvision.normalize and builder.dtype == "uint8":
+            if not implies_unit_range(step.value.mean, step.value.std):
                 raise ExportError(
-                    f"{step.name} (at {step.place}) is fed floats whose scale is ambiguous; put the conversion that "
+                    f"{step.name} (at {step.path}) is fed floats whose scale is ambiguous; put the conversion that "
                     "your code does first: v2.ToDtype(torch.float32) for 0 to 255, with scale=True for 0 to 1"
                 )
             return True
-        step.read(READERS, draft)
+        step.read(READERS, builder)
     return False
 
 
-def _in_color(rgb: NDArray[np.uint8], form: Form, color: Color | None) -> NDArray[np.uint8]:
+def _to_color_mode(rgb: NDArray[np.uint8], form: Form, color: Color | None) -> NDArray[np.uint8]:
     """A new array, since a pipeline may work in place."""
     if color == "gray":
         return np.asarray((rgb @ np.array(GRAYS[form][1]) + 0x8000) >> 16, dtype=np.uint8)
@@ -97,15 +97,17 @@ def _no_labels(transform: Any) -> dict[str, list[Any]]:
     return {name: [] for name in [*processors, *fields]}
 
 
-def _run_probes(run: Callable[[NDArray[np.uint8]], Any], draft: Draft, form: Form) -> list[tuple[int, Json, Floats]]:
+def _run_probes(
+    run: Callable[[NDArray[np.uint8]], Any], builder: SpecBuilder, form: Form
+) -> list[tuple[int, Json, Floats]]:
     """Each probe's seed, size and result. A size that the pipeline itself refuses is left out."""
-    extra = draft.smallest or {"width": 0, "height": 0}
+    extra = builder.min_input_size or {"width": 0, "height": 0}
     results, failures = [], []
     for seed, (width, height) in enumerate(PROBE_SIZES, start=1):
         size = {"width": width + extra["width"], "height": height + extra["height"]}
         picture = noise(seed, size["height"], size["width"], 3)
         try:
-            result = result_of(run, picture)
+            result = run_checked(run, picture)
         except ExportError:
             raise
         except Exception as error:
@@ -118,8 +120,8 @@ def _run_probes(run: Callable[[NDArray[np.uint8]], Any], draft: Draft, form: For
     return results
 
 
-def _tolerance(draft: Draft, spec: Json, peak: float) -> tuple[float, float]:
-    """For one value and for a mean, in the tensor's units. `docs/export.md` gives the reasons."""
+def _tolerance(builder: SpecBuilder, spec: Json, peak: float) -> tuple[float, float]:
+    """The largest error allowed in one value and in a mean, in the tensor's units. See `docs/export.md`."""
     resize, gray = spec.get("resize", {}), spec.get("gray", {})
     has_ties = resize.get("round") or (resize.get("like"), resize.get("filter")) == ("opencv", "bicubic")
     if has_ties or gray.get("like") == "torch-u8":
@@ -128,7 +130,7 @@ def _tolerance(draft: Draft, spec: Json, peak: float) -> tuple[float, float]:
         largest, mean = 0.02, 0.005
     else:
         largest, mean = 1e-3, 1e-4
-    # Far from 0, float32's own steps are coarser than the picture's.
-    level = max(abs(draft.scale) / np.abs(draft.std).min(), peak / 255)
-    half_step = peak / 1024 if draft.dtype == "float16" else 0
+    # The size of one uint8 step in the tensor. It is raised for large values, where float32 itself is coarser.
+    level = max(abs(builder.scale) / np.abs(builder.std).min(), peak / 255)
+    half_step = peak / 1024 if builder.dtype == "float16" else 0
     return largest * level + half_step, mean * level + half_step / 16

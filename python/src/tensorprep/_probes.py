@@ -1,6 +1,7 @@
-"""Generated inputs, and a short record of what the user's pipeline makes of each.
+"""Probes: test vectors of seeded noise, each with a short digest of the pipeline's output for it.
 
-`src/probe.rs` of the crate makes the same noise and picks the same places. Files depend on both, so neither may change.
+`src/formats/probe.rs` of the crate generates the same noise and samples the same indices. Exported files depend on
+both, so neither may change.
 """
 
 import base64
@@ -19,10 +20,10 @@ VALUES, MEANS = 128, 32
 
 
 def noise(seed: int, *shape: int) -> NDArray[np.uint8]:
-    return (_words(seed, int(np.prod(shape))) >> 24).astype(np.uint8).reshape(shape)
+    return (_hash_indices(seed, int(np.prod(shape))) >> 24).astype(np.uint8).reshape(shape)
 
 
-def result_of(run: Callable[[Any], Any], given: Any) -> Floats:
+def run_checked(run: Callable[[Any], Any], given: Any) -> Floats:
     """Runs a pipeline twice, since a hook or a patched method could make it random."""
     first, second = _to_array(run(given)), _to_array(run(given))
     if not np.isfinite(first).all():
@@ -32,14 +33,14 @@ def result_of(run: Callable[[Any], Any], given: Any) -> Floats:
     return first
 
 
-def record(seed: int, about_input: Json, result: Floats) -> Json:
-    """One probe: some values of the result, and the means of runs that cover all of it."""
+def record(seed: int, input_info: Json, result: Floats) -> Json:
+    """One probe: sampled values of the result, and the means of consecutive chunks that cover all of it."""
     flat = result.ravel()
-    places = _words(seed ^ 0xFFFFFFFF, VALUES) % flat.size
+    indices = _hash_indices(seed ^ 0xFFFFFFFF, VALUES) % flat.size
     runs = min(MEANS, flat.size)
     starts = np.arange(runs + 1, dtype=np.int64) * flat.size // runs
     means = np.add.reduceat(flat, starts[:-1]) / np.diff(starts)
-    return {"seed": seed, **about_input, "dims": result.shape, "values": _pack(flat[places]), "means": _pack(means)}
+    return {"seed": seed, **input_info, "dims": result.shape, "values": _pack(flat[indices]), "means": _pack(means)}
 
 
 def export_file(kind: str, steps: list[Step], spec: Json, tolerance: tuple[float, float], probes: list[Json]) -> Json:
@@ -65,8 +66,8 @@ def _has_version(module: str) -> bool:
     return hasattr(sys.modules.get(module), "__version__")
 
 
-def _words(seed: int, count: int) -> NDArray[np.uint32]:
-    """A hash of each index."""
+def _hash_indices(seed: int, count: int) -> NDArray[np.uint32]:
+    """A 32-bit hash of each index from 0 to `count`, which serves as a counter-based random generator."""
     x = np.arange(count, dtype=np.uint32) + np.uint32(seed * 0x9E3779B9 % 2**32)
     x = (x ^ (x >> 16)) * np.uint32(0x7FEB352D)
     x = (x ^ (x >> 15)) * np.uint32(0x846CA68B)

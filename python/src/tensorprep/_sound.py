@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._numbers import Floats, numbers
-from ._probes import export_file, noise, record, result_of
+from ._probes import export_file, noise, record, run_checked
 from ._steps import ExportError, Json, Refusal, Step
 
 WINDOWS: dict[str, Callable[[int], Any]] = {
@@ -21,16 +21,16 @@ WINDOWS: dict[str, Callable[[int], Any]] = {
     "rectangular": np.ones,
 }
 
-# The samples of each probe are this many seconds and then this many frames.
+# Each probe's length, as seconds plus a number of FFT frames.
 PROBE_LENGTHS = ((1, 1), (0.2371, 2), (3.1, 1))
 
 
 @dataclass
-class SoundDraft:
+class AudioSpecBuilder:
     spec: Json = field(default_factory=dict)
     input_rate: int | None = None
     last: str = "samples"
-    """What the steps so far give."""
+    """The kind of data that the steps so far output."""
 
     def advance(self, takes: str, gives: str) -> None:
         if self.last != takes:
@@ -38,17 +38,17 @@ class SoundDraft:
         self.last = gives
 
 
-def resample(step: Any, draft: SoundDraft) -> None:
-    draft.advance("samples", "samples")
-    if draft.input_rate:
+def resample(step: Any, builder: AudioSpecBuilder) -> None:
+    builder.advance("samples", "samples")
+    if builder.input_rate:
         raise Refusal("is a second resampling, and a spec has only one")
     if (step.resampling_method, step.lowpass_filter_width, step.rolloff) != ("sinc_interp_hann", 6, 0.99):
         raise Refusal("has a filter other than the default one, which is all that tensorprep has")
-    draft.input_rate, draft.spec["sampleRate"] = int(step.orig_freq), int(step.new_freq)
+    builder.input_rate, builder.spec["sampleRate"] = int(step.orig_freq), int(step.new_freq)
 
 
 def _window(window: Floats) -> Json:
-    """torchaudio keeps the window's values and not its function, so it is told by those."""
+    """Identifies a window by its values, since torchaudio does not keep the function that made it."""
     for name, function in WINDOWS.items():
         for periodic in (True, False):
             if np.allclose(window, function(window.size + periodic)[: window.size], rtol=0, atol=1e-6):
@@ -56,13 +56,13 @@ def _window(window: Floats) -> Json:
     raise Refusal(f"has a window that is none of {', '.join(WINDOWS)}")
 
 
-def spectrogram(step: Any, draft: SoundDraft) -> None:
-    draft.advance("samples", "a spectrogram")
+def spectrogram(step: Any, builder: AudioSpecBuilder) -> None:
+    builder.advance("samples", "a spectrogram")
     if step.pad or step.power is None or not step.onesided:
         raise Refusal("has pad, a power of None or both sides, none of which a spec has")
     if step.normalized == "frame_length":
-        draft.spec["gain"] = 1 / math.sqrt(step.n_fft)
-    draft.spec["mel"] = {
+        builder.spec["gain"] = 1 / math.sqrt(step.n_fft)
+    builder.spec["mel"] = {
         "nFft": int(step.n_fft),
         "winLength": int(step.win_length),
         "hopLength": int(step.hop_length),
@@ -74,28 +74,28 @@ def spectrogram(step: Any, draft: SoundDraft) -> None:
     }
 
 
-def mel_scale(step: Any, draft: SoundDraft) -> None:
-    draft.advance("a spectrogram", "mels")
-    if draft.spec.setdefault("sampleRate", int(step.sample_rate)) != step.sample_rate:
-        raise Refusal(f"is for {step.sample_rate} Hz, but the sound was resampled to {draft.spec['sampleRate']}")
+def mel_scale(step: Any, builder: AudioSpecBuilder) -> None:
+    builder.advance("a spectrogram", "mels")
+    if builder.spec.setdefault("sampleRate", int(step.sample_rate)) != step.sample_rate:
+        raise Refusal(f"is for {step.sample_rate} Hz, but the sound was resampled to {builder.spec['sampleRate']}")
     bands = {"nMels": int(step.n_mels), "fMin": float(step.f_min), "fMax": float(step.f_max)}
-    draft.spec["mel"] |= {**bands, "melScale": step.mel_scale, "norm": step.norm}
+    builder.spec["mel"] |= {**bands, "melScale": step.mel_scale, "norm": step.norm}
 
 
-def mel_spectrogram(step: Any, draft: SoundDraft) -> None:
-    spectrogram(step.spectrogram, draft)
-    mel_scale(step.mel_scale, draft)
+def mel_spectrogram(step: Any, builder: AudioSpecBuilder) -> None:
+    spectrogram(step.spectrogram, builder)
+    mel_scale(step.mel_scale, builder)
 
 
-def amplitude_to_db(step: Any, draft: SoundDraft) -> None:
-    draft.advance("mels", "decibels")
+def amplitude_to_db(step: Any, builder: AudioSpecBuilder) -> None:
+    builder.advance("mels", "decibels")
     top_db = None if step.top_db is None else float(step.top_db)
     scaling = {"ref": 10.0**step.db_multiplier, "amin": float(step.amin), "multiplier": float(step.multiplier)}
-    draft.spec["decibels"] = {**scaling, "topDb": top_db}
+    builder.spec["decibels"] = {**scaling, "topDb": top_db}
 
 
-READERS: dict[str, Callable[[Any, SoundDraft], None]] = {
-    "torch.Identity": lambda step, draft: None,
+READERS: dict[str, Callable[[Any, AudioSpecBuilder], None]] = {
+    "torch.Identity": lambda step, builder: None,
     "torchaudio.AmplitudeToDB": amplitude_to_db,
     "torchaudio.MelScale": mel_scale,
     "torchaudio.MelSpectrogram": mel_spectrogram,
@@ -105,13 +105,13 @@ READERS: dict[str, Callable[[Any, SoundDraft], None]] = {
 
 
 def export_sound(transform: Any, steps: list[Step]) -> Json:
-    draft = SoundDraft()
+    builder = AudioSpecBuilder()
     for step in steps:
-        step.read(READERS, draft)
-    if draft.last == "a spectrogram":
+        step.read(READERS, builder)
+    if builder.last == "a spectrogram":
         raise steps[-1].error("gives a spectrogram with no mel filters, which a spec cannot do")
-    spec = {"sampleRate": draft.spec["sampleRate"], **draft.spec}
-    rate = draft.input_rate or spec["sampleRate"]
+    spec = {"sampleRate": builder.spec["sampleRate"], **builder.spec}
+    rate = builder.input_rate or spec["sampleRate"]
     frame = spec.get("mel", {}).get("nFft", 0) * rate / spec["sampleRate"]
     buffers = [buffer for step in steps for buffer in step.value.buffers()]
 
@@ -124,13 +124,13 @@ def export_sound(transform: Any, steps: list[Step]) -> Json:
     for seed, (seconds, frames) in enumerate(PROBE_LENGTHS, start=1):
         count = math.ceil(seconds * rate + frames * frame)
         try:
-            result = result_of(run, noise(seed, 2 * count).view("<i2"))
+            result = run_checked(run, noise(seed, 2 * count).view("<i2"))
         except RuntimeError as error:
             raise ExportError(f"the pipeline failed on {count} samples with {error!r}") from error
         probes.append(record(seed, {"samples": count, "sampleRate": rate}, result))
         peak = max(peak, np.abs(result).max())
-    if draft.last == "decibels":
+    if builder.last == "decibels":
         largest = 5e-3 * spec["decibels"]["multiplier"] / 10
     else:
-        largest = peak * (2e-5 if draft.last == "samples" else 1e-4)
+        largest = peak * (2e-5 if builder.last == "samples" else 1e-4)
     return export_file("AudioPreprocessor", steps, spec, (largest, largest / 5), probes)

@@ -24,7 +24,7 @@ def _fitted(scaler: Any, attribute: str) -> Any:
 
 
 def _scaler(scaler: Any, options: Json, **state: Any) -> Json:
-    """It holds what the scaler's `transform` uses, along the last axis."""
+    """A saved `Scaler` with the statistics that the scaler's `transform` uses, along the last axis."""
     count = max(getattr(scaler, "n_features_in_", 1), *(np.size(values) for values in state.values()))
     return {
         "version": 2,
@@ -76,7 +76,7 @@ def batch_norm(layer: Any) -> Json:
     if momentum is None:
         state["num_batches_tracked"] = int(layer.num_batches_tracked)
     return {
-        "version": 2 if momentum is None else 1,
+        "version": 2,
         "class": "BatchNorm2d",
         "channels": channels,
         "options": {"eps": float(layer.eps), "momentum": None if momentum is None else float(momentum)},

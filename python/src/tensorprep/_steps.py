@@ -1,7 +1,7 @@
-"""A pipeline as a flat list of named steps.
+"""Flattens a pipeline to a list of named steps.
 
-Steps are told by the names of their classes, so no library is ever imported. A subclass has another name, and is
-refused, since it may do anything.
+Steps are identified by class name, so no library is ever imported. A subclass has another name and is refused, since it
+may do anything.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -27,7 +27,7 @@ RANDOM = {
     *("OneOf", "OneOrOther", "SomeOf", "FrequencyMasking", "TimeMasking", "SpecAugment"),
 }
 
-# What people pass in place of a pipeline, by its class or its library.
+# Advice for objects that are passed by mistake for a pipeline, keyed by class or by library.
 ADVICE = {
     "builtins.dict": "pass one of its pipelines",
     "builtins.list": "wrap the steps in a Compose",
@@ -49,7 +49,7 @@ class Refusal(Exception):
 @dataclass(frozen=True)
 class Step:
     value: Any
-    place: str
+    path: str
     """The Python expression that reaches it, such as `transform.transforms[2]`."""
 
     @property
@@ -70,14 +70,14 @@ class Step:
         return f"{self.library}.{self.name}"
 
     @property
-    def chance(self) -> float:
-        """How likely it is to be applied."""
-        chance = getattr(self.value, "p", 1) if self.library.startswith(("albumentations", "torchvision")) else 1
-        return chance if isinstance(chance, int | float) else 1
+    def probability(self) -> float:
+        """The probability `p` with which it is applied."""
+        probability = getattr(self.value, "p", 1) if self.library.startswith(("albumentations", "torchvision")) else 1
+        return probability if isinstance(probability, int | float) else 1
 
     def read(self, readers: Mapping[str, Callable[..., Any]], *context: Any) -> Any:
         """Calls this step's reader, and names the step in whatever goes wrong."""
-        if self.key not in readers or self.chance < 1:
+        if self.key not in readers or self.probability < 1:
             raise self.error(self._why_unreadable())
         try:
             return readers[self.key](self.value, *context)
@@ -87,11 +87,11 @@ class Step:
             raise self.error(f"has settings that tensorprep cannot read: {error!r}") from error
 
     def error(self, reason: str) -> ExportError:
-        return ExportError(f"{self.name} (at {self.place}) {reason}")
+        return ExportError(f"{self.name} (at {self.path}) {reason}")
 
     def _why_unreadable(self) -> str:
-        if self.chance < 1:
-            return f"is random, with p={self.chance}; export the pipeline that you evaluate with"
+        if self.probability < 1:
+            return f"is random, with p={self.probability}; export the pipeline that you evaluate with"
         if self.name.startswith("Rand") or self.name in RANDOM:
             return "is random; export the pipeline that you evaluate with"
         if isinstance(self.value, FunctionType) or self.name == "Lambda":
@@ -106,18 +106,18 @@ def steps_of(transform: Any) -> list[Step]:
 
 
 def _flatten(step: Step) -> Iterator[Step]:
-    if step.chance == 0 or step.key == "albumentations.NoOp":
+    if step.probability == 0 or step.key == "albumentations.NoOp":
         return
     if isinstance(step.value, type):
         raise step.error("is a class, where an instance is needed")
-    if step.key in COMPOSITIONS and step.chance == 1:
-        parts, place = step.value.transforms, f"{step.place}.transforms"
+    if step.key in COMPOSITIONS and step.probability == 1:
+        parts, path = step.value.transforms, f"{step.path}.transforms"
     elif step.key == "torch.Sequential":
-        parts, place = step.value, step.place
+        parts, path = step.value, step.path
     elif step.key == "sklearn.Pipeline":
-        parts, place = [part for _, part in step.value.steps], step.place
+        parts, path = [part for _, part in step.value.steps], step.path
     else:
         yield step
         return
     for index, part in enumerate(parts):
-        yield from _flatten(Step(part, f"{place}[{index}]"))
+        yield from _flatten(Step(part, f"{path}[{index}]"))

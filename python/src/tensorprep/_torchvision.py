@@ -1,11 +1,11 @@
-"""The steps of torchvision, and those that timm and open_clip add to them."""
+"""Readers for the transforms of torchvision, and for those that timm and open_clip add."""
 
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from ._draft import MAX_SIDE, Draft, size_of
+from ._builder import MAX_SIDE, SpecBuilder, size_of
 from ._steps import Json, Refusal
 
 # torchvision also takes Pillow's numbers for them.
@@ -13,24 +13,24 @@ PILLOW_FILTERS = ("nearest", "lanczos", "bilinear", "bicubic", "box", "hamming")
 NEEDS_TENSOR = "takes a tensor, but no step before it makes one; if the pipeline is fed tensors, pass input='tensor'"
 
 
-def _convention(draft: Draft, interpolation: Any, antialias: Any, *, v2: bool) -> Json:
-    """Whose resize runs depends on what the picture is by now."""
+def _convention(builder: SpecBuilder, interpolation: Any, antialias: Any, *, v2: bool) -> Json:
+    """Which library's resize runs. That depends on the image's type at this point of the pipeline."""
     name = getattr(interpolation, "value", interpolation)
     name = PILLOW_FILTERS[name] if isinstance(name, int) else str(name)
-    if draft.form == "pil":
+    if builder.form == "pil":
         is_old = int(sys.modules["PIL"].__version__.partition(".")[0]) < 13
         return {"like": "pillow-12" if is_old else "pillow", "filter": name.removesuffix("-exact")}
-    _check_is_picture(draft)
+    _check_is_picture(builder)
     if name.startswith("nearest"):
         return {"like": "torch-u8", "filter": name}
     filtering = {"filter": name, "antialias": antialias is True}
-    if draft.dtype != "uint8":
+    if builder.dtype != "uint8":
         return {"like": "torch-f32", **filtering}
     return {"like": "torch-u8", **filtering} if v2 else {"like": "torch-f32", **filtering, "round": True}
 
 
-def _check_is_picture(draft: Draft) -> None:
-    if draft.form == "numpy":
+def _check_is_picture(builder: SpecBuilder) -> None:
+    if builder.form == "numpy":
         raise Refusal("is given a NumPy array, which torchvision does not take for a picture")
 
 
@@ -53,154 +53,156 @@ def _size_rule(size: Any, max_size: int | None) -> Json:
     return {"shortestEdge": _box(size)["width"], **longest}
 
 
-def _for_picture(setting: Any, draft: Draft) -> Any:
+def _for_input_type(setting: Any, builder: SpecBuilder) -> Any:
     """v2 takes some settings as a dict, with one for each type of input."""
     if not isinstance(setting, dict):
         return setting
-    if draft.form == "pil":
+    if builder.form == "pil":
         kind = sys.modules["PIL.Image"].Image
     else:
-        kind = sys.modules["torchvision.tv_tensors"].Image if draft.is_tv_image else sys.modules["torch"].Tensor
+        kind = sys.modules["torchvision.tv_tensors"].Image if builder.is_tv_image else sys.modules["torch"].Tensor
     if kind is sys.modules["torch"].Tensor and kind not in setting:
         raise Refusal("has a setting for each type, but none for a plain tensor; put v2.ToImage() before it")
     return setting.get(kind, setting.get("others"))
 
 
-def resize(step: Any, draft: Draft, *, v2: bool) -> None:
-    draft.resize(_size_rule(step.size, step.max_size), _convention(draft, step.interpolation, step.antialias, v2=v2))
+def resize(step: Any, builder: SpecBuilder, *, v2: bool) -> None:
+    builder.resize(
+        _size_rule(step.size, step.max_size), _convention(builder, step.interpolation, step.antialias, v2=v2)
+    )
 
 
-def resize_keep_ratio(step: Any, draft: Draft) -> None:
+def resize_keep_ratio(step: Any, builder: SpecBuilder) -> None:
     if step.random_scale_prob or step.random_aspect_prob or isinstance(step.interpolation, tuple | list):
         raise Refusal("is random; export the pipeline that you evaluate with")
     if step.longest not in (0, 1):
         raise Refusal(f"has longest={step.longest}, and a spec has only 0 and 1")
     rule = {"fit" if step.longest else "cover": _box(step.size)}
-    draft.resize(rule, _convention(draft, step.interpolation, True, v2=False))
-    draft.stages["rounding"] = "timm"
+    builder.resize(rule, _convention(builder, step.interpolation, True, v2=False))
+    builder.stages["rounding"] = "timm"
 
 
-def center_crop(step: Any, draft: Draft) -> None:
-    _check_is_picture(draft)
+def center_crop(step: Any, builder: SpecBuilder) -> None:
+    _check_is_picture(builder)
     if getattr(step, "padding_mode", "constant") != "constant":
         raise Refusal(f"pads by {step.padding_mode!r}, and a spec's crop pads with a constant")
-    draft.crop(_box(step.size), getattr(step, "fill", 0))
+    builder.crop(_box(step.size), getattr(step, "fill", 0))
 
 
-def pad(step: Any, draft: Draft) -> None:
-    _check_is_picture(draft)
+def pad(step: Any, builder: SpecBuilder) -> None:
+    _check_is_picture(builder)
     margins = _lengths(step.padding)
     left, top, right, bottom = margins * (4 // len(margins))
-    if draft.size is None:
+    if builder.size is None:
         raise Refusal(
             "adds margins to a picture of unknown size; a spec has them only after a resize to one size, or a crop"
         )
-    rule = size_of(draft.size["width"] + left + right, draft.size["height"] + top + bottom)
+    rule = size_of(builder.size["width"] + left + right, builder.size["height"] + top + bottom)
     is_centred = right - left in (0, 1) and bottom - top in (0, 1)
     if min(margins) < 0 or not (is_centred or left == top == 0):
         raise Refusal(f"has the margins {margins}, and a spec pads all around or below and to the right")
     if step.padding_mode == "edge":
         raise Refusal("repeats the edge, and a spec pads with a constant or a mirror image")
     mirror = None if step.padding_mode == "constant" else step.padding_mode
-    draft.pad(rule if is_centred else {**rule, "align": "top-left"}, _for_picture(step.fill, draft) or 0, mirror)
+    builder.pad(rule if is_centred else {**rule, "align": "top-left"}, _for_input_type(step.fill, builder) or 0, mirror)
 
 
-def grayscale(step: Any, draft: Draft) -> None:
-    _check_is_picture(draft)
-    like = "pillow" if draft.form == "pil" else "torch-u8" if draft.dtype == "uint8" else "torch-f32"
-    draft.gray(like, step.num_output_channels)
+def grayscale(step: Any, builder: SpecBuilder) -> None:
+    _check_is_picture(builder)
+    like = "pillow" if builder.form == "pil" else "torch-u8" if builder.dtype == "uint8" else "torch-f32"
+    builder.gray(like, step.num_output_channels)
 
 
-def to_rgb(_: Any, draft: Draft) -> None:
-    draft.channels = 3
+def to_rgb(_: Any, builder: SpecBuilder) -> None:
+    builder.channels = 3
 
 
-def convert_mode(step: Any, draft: Draft) -> None:
+def convert_mode(step: Any, builder: SpecBuilder) -> None:
     if step.mode not in ("RGB", "L"):
         raise Refusal(f"converts to {step.mode!r}, and a spec gives RGB or grey")
-    if draft.form == "pil" and step.mode == "L":
-        draft.gray("pillow", 1)
-    elif draft.form == "pil":
-        to_rgb(step, draft)
+    if builder.form == "pil" and step.mode == "L":
+        builder.gray("pillow", 1)
+    elif builder.form == "pil":
+        to_rgb(step, builder)
 
 
-def to_tensor(_: Any, draft: Draft) -> None:
-    """`ToTensor` and its kin, which also divide by 255."""
-    if draft.form != "tensor":
-        draft.to_floats(1 / 255)
-    draft.form = "tensor"
+def to_tensor(_: Any, builder: SpecBuilder) -> None:
+    """`ToTensor` and its equivalents, which also divide by 255."""
+    if builder.form != "tensor":
+        builder.to_floats(1 / 255)
+    builder.form = "tensor"
 
 
-def to_planes(_: Any, draft: Draft) -> None:
-    """`PILToTensor` and its kin, which keep the levels."""
-    draft.form = "tensor"
+def to_chw(_: Any, builder: SpecBuilder) -> None:
+    """`PILToTensor` and its equivalents, which keep the pixel values."""
+    builder.form = "tensor"
 
 
-def to_image(step: Any, draft: Draft) -> None:
-    to_planes(step, draft)
-    draft.is_tv_image = True
+def to_image(step: Any, builder: SpecBuilder) -> None:
+    to_chw(step, builder)
+    builder.is_tv_image = True
 
 
-def to_float_tensor(step: Any, draft: Draft) -> None:
-    """Unlike `to_tensor`, it also divides the levels of what is a tensor already."""
-    to_planes(step, draft)
-    draft.to_floats(1 / 255)
+def to_float_tensor(step: Any, builder: SpecBuilder) -> None:
+    """Unlike `to_tensor`, this also divides by 255 if the input is already a uint8 tensor."""
+    to_chw(step, builder)
+    builder.to_floats(1 / 255)
 
 
-def to_pil(step: Any, draft: Draft) -> None:
-    if draft.dtype != "uint8":
+def to_pil(step: Any, builder: SpecBuilder) -> None:
+    if builder.dtype != "uint8":
         raise Refusal("truncates floats to levels, which a spec cannot do")
-    if step.mode not in (None, "RGB" if draft.channels == 3 else "L"):
+    if step.mode not in (None, "RGB" if builder.channels == 3 else "L"):
         raise Refusal(f"has the mode {step.mode!r}, and a spec gives RGB or grey")
-    draft.form = "pil"
+    builder.form = "pil"
 
 
-def _convert(draft: Draft, dtype: Any, scales: bool) -> None:
+def _convert(builder: SpecBuilder, dtype: Any, scales: bool) -> None:
     name = str(dtype).removeprefix("torch.")
-    if dtype is None or name == draft.dtype:
+    if dtype is None or name == builder.dtype:
         return
-    if draft.form != "tensor":
+    if builder.form != "tensor":
         raise Refusal(NEEDS_TENSOR)
-    if name not in ("float32", "float16") or draft.dtype == "float16":
-        raise Refusal(f"converts {draft.dtype} to {name}, which a spec cannot do")
-    draft.to_floats(1 / 255 if scales else 1)
-    draft.dtype = "float16" if name == "float16" else "float32"
+    if name not in ("float32", "float16") or builder.dtype == "float16":
+        raise Refusal(f"converts {builder.dtype} to {name}, which a spec cannot do")
+    builder.to_floats(1 / 255 if scales else 1)
+    builder.dtype = "float16" if name == "float16" else "float32"
 
 
-def to_dtype(step: Any, draft: Draft) -> None:
-    _convert(draft, _for_picture(step.dtype, draft), getattr(step, "scale", True))
+def to_dtype(step: Any, builder: SpecBuilder) -> None:
+    _convert(builder, _for_input_type(step.dtype, builder), getattr(step, "scale", True))
 
 
-def to_unscaled_tensor(step: Any, draft: Draft) -> None:
-    to_planes(step, draft)
-    _convert(draft, step.dtype, False)
+def to_unscaled_tensor(step: Any, builder: SpecBuilder) -> None:
+    to_chw(step, builder)
+    _convert(builder, step.dtype, False)
 
 
-def normalize(step: Any, draft: Draft) -> None:
-    if draft.form != "tensor":
+def normalize(step: Any, builder: SpecBuilder) -> None:
+    if builder.form != "tensor":
         raise Refusal(NEEDS_TENSOR)
-    if draft.dtype == "uint8":
+    if builder.dtype == "uint8":
         raise Refusal("takes floats, but is given uint8; put the conversion that your code does before it")
-    draft.normalize(step.mean, step.std)
+    builder.normalize(step.mean, step.std)
 
 
-def preset(step: Any, draft: Draft) -> None:
+def preset(step: Any, builder: SpecBuilder) -> None:
     """`weights.transforms()`. That for segmentation has no crop, and that for detection only converts."""
     if getattr(step, "resize_size", None) is not None:
-        convention = _convention(draft, step.interpolation, step.antialias, v2=False)
-        draft.resize(_size_rule(step.resize_size, None), convention)
+        convention = _convention(builder, step.interpolation, step.antialias, v2=False)
+        builder.resize(_size_rule(step.resize_size, None), convention)
     if hasattr(step, "crop_size"):
-        draft.crop(_box(step.crop_size), 0)
-    to_float_tensor(step, draft)
+        builder.crop(_box(step.crop_size), 0)
+    to_float_tensor(step, builder)
     if hasattr(step, "mean"):
-        draft.normalize(step.mean, step.std)
+        builder.normalize(step.mean, step.std)
 
 
-def unchanged(_: Any, __: Draft) -> None:
+def unchanged(_: Any, __: SpecBuilder) -> None:
     """A step that leaves a picture as it is."""
 
 
-Reader = Callable[[Any, Draft], None]
+Reader = Callable[[Any, SpecBuilder], None]
 
 IN_BOTH_VERSIONS: dict[str, Reader] = {
     "CenterCrop": center_crop,
@@ -208,7 +210,7 @@ IN_BOTH_VERSIONS: dict[str, Reader] = {
     "Grayscale": grayscale,
     "Normalize": normalize,
     "Pad": pad,
-    "PILToTensor": to_planes,
+    "PILToTensor": to_chw,
     "ToPILImage": to_pil,
     "ToTensor": to_tensor,
 }
@@ -230,10 +232,10 @@ READERS: dict[str, Reader] = {
     "torchvision.v2.ToImage": to_image,
     "torchvision.v2.ToPureTensor": unchanged,
     "timm.CenterCropOrPad": center_crop,
-    "timm.MaybePILToTensor": to_planes,
+    "timm.MaybePILToTensor": to_chw,
     "timm.MaybeToTensor": to_tensor,
     "timm.ResizeKeepRatio": resize_keep_ratio,
-    "timm.ToNumpy": to_planes,
+    "timm.ToNumpy": to_chw,
     "timm.ToTensor": to_unscaled_tensor,
     "open_clip._convert_to_rgb": to_rgb,
     "open_clip.CenterCropOrPad": center_crop,

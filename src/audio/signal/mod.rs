@@ -1,27 +1,28 @@
-//! From a caller's channels to one channel at the spec's rate, which can be read at any position.
+//! Downmixing and resampling the caller's channels to a mono signal with random access.
 
 mod recording;
 mod resampler;
 mod sound;
 mod split;
 
-pub use recording::{History, Recording};
+pub use recording::{Recording, RingLayout};
 pub use resampler::Resampler;
 pub use sound::Sound;
 pub use split::split_around;
 
-use crate::error::Result;
+use crate::base::error::Result;
 
-/// The samples that frames are cut from: resampled, padded or cut to their length, and amplified.
+/// The mono signal that frames are taken from: resampled, zero-padded or truncated to its length, and multiplied by the
+/// gain.
 pub struct Signal<'a> {
     pub recording: Recording<'a>,
     pub resampler: Option<&'a Resampler>,
     /// How many samples come from the recording. Zeros follow.
     pub heard: u64,
-    /// With those zeros.
+    /// The length including those zeros.
     pub len: u64,
     pub gain: f32,
-    /// Room for [`Resampler::input_len`] samples.
+    /// The resampler's input buffer, of [`Resampler::input_len`] samples.
     pub input: &'a mut [f32],
 }
 

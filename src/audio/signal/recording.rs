@@ -1,4 +1,4 @@
-//! One channel at its own rate: what a stream remembers, and then what has just come in.
+//! The mono signal at the input's sample rate: a stream's history, followed by the new chunk.
 
 use std::ops::Range;
 
@@ -6,41 +6,42 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::sound::Sound;
 use super::split::split_around;
-use crate::buffer::{Input, Output};
-use crate::error::Result;
+use crate::base::buffer::{Input, Output};
+use crate::base::error::Result;
 
-/// Where a stream's latest samples lie in a ring of float32.
+/// The indexing of a ring buffer of float32, which holds a stream's latest samples.
 #[derive(Clone, Copy)]
-pub struct History {
-    /// Samples in the ring.
+pub struct RingLayout {
+    /// The ring buffer's capacity, in samples.
     pub len: usize,
 }
 
-impl History {
+impl RingLayout {
     fn read(self, ring: &dyn Input, start: u64, into: &mut [f32]) {
-        for (place, part) in self.places(start, into.len()) {
-            ring.read(place * size_of::<f32>(), cast_slice_mut(&mut into[part]));
+        for (index, part) in self.segments(start, into.len()) {
+            ring.read(index * size_of::<f32>(), cast_slice_mut(&mut into[part]));
         }
     }
 
     pub fn write(self, ring: &mut dyn Output, start: u64, samples: &[f32]) {
-        for (place, part) in self.places(start, samples.len()) {
-            ring.write(place * size_of::<f32>(), cast_slice(&samples[part]));
+        for (index, part) in self.segments(start, samples.len()) {
+            ring.write(index * size_of::<f32>(), cast_slice(&samples[part]));
         }
     }
 
-    /// The parts of `count` samples from `start` that lie before and after the ring's end, each with its place.
-    fn places(self, start: u64, count: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
-        let place = (start % self.len as u64) as usize;
-        let first = count.min(self.len - place);
-        [(place, 0..first), (0, first..count)].into_iter().filter(|(_, part)| !part.is_empty())
+    /// Splits `count` samples from position `start` where the ring buffer wraps around. Yields each segment's index in
+    /// the ring buffer, and its range among the samples.
+    fn segments(self, start: u64, count: usize) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let index = (start % self.len as u64) as usize;
+        let first = count.min(self.len - index);
+        [(index, 0..first), (0, first..count)].into_iter().filter(|(_, part)| !part.is_empty())
     }
 }
 
 /// All the samples so far, with silence on both sides.
 pub struct Recording<'a> {
-    /// A stream's ring, which holds as many of the earlier samples as are still needed.
-    pub earlier: Option<(History, &'a dyn Input)>,
+    /// A stream's ring buffer, which holds as many of the earlier samples as are still needed.
+    pub earlier: Option<(RingLayout, &'a dyn Input)>,
     /// How many samples came before `sound`.
     pub received: u64,
     pub sound: Sound<'a>,

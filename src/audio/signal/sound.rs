@@ -1,12 +1,12 @@
-//! A caller's channels, read as one.
+//! The caller's channels, downmixed to mono as they are read.
 
 use bytemuck::cast_slice_mut;
 
-use crate::checks::{check_count, check_length};
-use crate::error::{Number, Result, fail};
-use crate::limits;
+use crate::base::checks::{check_count, check_length};
+use crate::base::error::{Number, Result, fail};
+use crate::base::limits;
+use crate::base::tensor::{DType, TensorRef};
 use crate::simd::F32x4;
-use crate::tensor::{DType, TensorRef};
 
 /// Channels of equal length. Floats are taken as they are, and `i16`, `i32` and `u8` as PCM, from -1 to 1.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ impl<'a> Sound<'a> {
     }
 
     /// The one channel that Kaldi's `channel` asks for, or all.
-    pub(crate) fn picked(self, channel: Option<usize>) -> Result<Self> {
+    pub(crate) fn select_channel(self, channel: Option<usize>) -> Result<Self> {
         let Some(channel) = channel else { return Ok(self) };
         match self.0.get(channel..=channel) {
             Some(one) => Ok(Self(one)),
@@ -67,7 +67,7 @@ impl<'a> Sound<'a> {
     }
 }
 
-/// For a type of PCM: its level of silence, and what takes a level's distance from that to between -1 and 1.
+/// For an integer PCM type: its zero point, and the scale that maps it to -1..1.
 fn pcm_scale(dtype: DType) -> Option<(f32, f32)> {
     match dtype {
         DType::Uint8 => Some((128.0, 1.0 / 128.0)),
@@ -79,8 +79,8 @@ fn pcm_scale(dtype: DType) -> Option<(f32, f32)> {
 
 fn read_channel(channel: &TensorRef, start: usize, into: &mut [f32]) -> Result<()> {
     channel.read_as(DType::Float32, start, cast_slice_mut(into));
-    if let Some((silence, scale)) = pcm_scale(channel.dtype) {
-        into.iter_mut().for_each(|sample| *sample = (*sample - silence) * scale);
+    if let Some((zero_point, scale)) = pcm_scale(channel.dtype) {
+        into.iter_mut().for_each(|sample| *sample = (*sample - zero_point) * scale);
     } else if let Some(index) = first_not_finite(into) {
         let value = Number(into[index].into());
         fail!(InvalidArgument, "`{}[{}]` must be a finite number, but is {value}", channel.name, start + index);
@@ -89,7 +89,8 @@ fn read_channel(channel: &TensorRef, start: usize, into: &mut [f32]) -> Result<(
 }
 
 fn first_not_finite(samples: &[f32]) -> Option<usize> {
-    // A sum is finite only if all its terms are, and sums are quick. The samples are searched only where one is not.
+    // A SIMD sum is fast, and is finite only if all its terms are. So search sample by sample only if it is not, or in
+    // the tail.
     let (groups, _) = samples.as_chunks::<8>();
     let add = |sum, group: &[f32; 8]| {
         let [low, high]: [F32x4; 2] = bytemuck::cast(*group);

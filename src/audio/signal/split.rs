@@ -1,4 +1,4 @@
-//! Where a run of samples leaves a range of positions.
+//! Splitting a buffer of samples at the ends of a range of positions.
 
 use std::ops::Range;
 

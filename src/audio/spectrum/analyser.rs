@@ -1,7 +1,8 @@
-//! The loop over frames: window, spectrum and filters.
+//! The short-time Fourier transform and the filter bank: window each frame, take its power spectrum, and sum that into
+//! bands.
 
 use super::fft::PowerSpectrum;
-use super::filters::Filters;
+use super::filter_bank::FilterBank;
 use super::framing::Framing;
 use super::kaldi_steps::KaldiSteps;
 use crate::simd::F64x2;
@@ -10,21 +11,21 @@ pub struct Analyser {
     pub framing: Framing,
     /// A weight for each sample of a frame.
     pub(super) window: Vec<f64>,
-    /// It may be longer than a frame, which is then padded with zeros.
+    /// The FFT may be longer than a frame, which is then zero-padded.
     pub(super) spectrum: PowerSpectrum,
     /// The exponent of the magnitudes.
     pub power: f64,
-    pub(super) filters: Filters,
+    pub(super) filters: FilterBank,
     pub(super) kaldi: Option<KaldiSteps>,
 }
 
 impl Analyser {
-    /// Numbers in a frame's result.
+    /// The number of values for each frame.
     pub fn bands(&self) -> usize {
         self.filters.len() + usize::from(self.kaldi.as_ref().is_some_and(|kaldi| kaldi.energy.is_some()))
     }
 
-    /// How many vectors `run` works in.
+    /// The length of the scratch buffer that `run` needs.
     pub fn work_len(&self) -> usize {
         self.bands() + self.spectrum.work_len()
     }
@@ -34,9 +35,9 @@ impl Analyser {
         let (&Framing { len, hop, .. }, bands) = (&self.framing, self.bands());
         let (sums, work) = work[..self.work_len()].split_at_mut(bands);
         for (pair, rows) in rows.chunks_mut(2 * bands).enumerate() {
-            // A last frame with no partner fills both lanes.
+            // Two frames are computed at once, one in each lane. An odd last frame is put in both.
             let frames = [0, rows.len() / bands - 1].map(|lane| &samples[(2 * pair + lane) * hop..][..len]);
-            self.measure(frames, sums, work);
+            self.compute_bands(frames, sums, work);
             for (lane, row) in rows.chunks_mut(bands).enumerate() {
                 row.iter_mut().zip(&*sums).for_each(|(band, sum)| *band = sum.lanes()[lane] as f32);
                 if let Some(kaldi) = &self.kaldi {
@@ -46,9 +47,9 @@ impl Analyser {
         }
     }
 
-    /// Writes each filter's sum, and then Kaldi's energy if that is a band.
-    fn measure(&self, [first, second]: [&[f32]; 2], sums: &mut [F64x2], work: &mut [F64x2]) {
-        // Most of what Whisper is given is padding.
+    /// Writes the output of each filter for two frames, followed by Kaldi's energy if that is a band.
+    fn compute_bands(&self, [first, second]: [&[f32]; 2], sums: &mut [F64x2], work: &mut [F64x2]) {
+        // Skip the FFT for silence. Whisper's input is zero-padded to 30 seconds, so most of it often is.
         if first.iter().chain(second).all(|&sample| sample == 0.0) {
             return sums.fill(F64x2::splat(0.0));
         }

@@ -11,31 +11,33 @@ use rustfft::algorithm::butterflies::{
 use rustfft::algorithm::{BluesteinsAlgorithm, MixedRadixSmall, Radix4};
 use rustfft::{Fft, FftDirection};
 
-use crate::error::Result;
-use crate::memory::check_room;
+use crate::base::error::Result;
+use crate::base::memory::check_room;
 use crate::simd::F64x2;
 
 /// The squared magnitudes of a real FFT.
 ///
-/// An even number of samples is read as half as many complex ones, whose spectrum is then taken apart.
+/// For an even length it uses the usual trick for real input: pack the samples as a complex signal of half the length,
+/// transform that, and unpack the result.
 pub struct PowerSpectrum {
     len: usize,
     fft: Arc<dyn Fft<F64x2>>,
-    /// For an even length, the first quarter of its roots of unity.
-    roots: Vec<Complex<F64x2>>,
+    /// For an even length, the twiddle factors for unpacking: the first quarter of the `len`th roots of unity.
+    twiddles: Vec<Complex<F64x2>>,
 }
 
 impl PowerSpectrum {
     pub fn new(len: usize) -> Result<Self> {
-        let (points, roots) = if len.is_multiple_of(2) { (len / 2, len / 4 + 1) } else { (len, 0) };
-        // RustFFT allocates without asking. Bluestein's algorithm takes the most, for a transform up to 4 times as long.
+        let (points, twiddles) = if len.is_multiple_of(2) { (len / 2, len / 4 + 1) } else { (len, 0) };
+        // RustFFT's allocations abort on failure, so check first. Bluestein's algorithm takes the most memory, for an
+        // inner transform up to 4 times as long.
         let tables = if is_smooth(points) { 4 } else { 20 };
         check_room((tables * points * size_of::<Complex<F64x2>>()) as u64)?;
-        let root = |bin: usize| {
+        let twiddle = |bin: usize| {
             let angle = -TAU * bin as f64 / len as f64;
             Complex::new(F64x2::splat(libm::cos(angle)), F64x2::splat(libm::sin(angle)))
         };
-        Ok(Self { len, fft: plan(points), roots: (0..roots).map(root).collect() })
+        Ok(Self { len, fft: plan(points), twiddles: (0..twiddles).map(twiddle).collect() })
     }
 
     /// Samples in a frame.
@@ -43,7 +45,7 @@ impl PowerSpectrum {
         self.len
     }
 
-    /// How many vectors `run` works in.
+    /// The length of the scratch buffer that `run` needs.
     pub fn work_len(&self) -> usize {
         2 * (2 * self.fft.len() + self.fft.get_outofplace_scratch_len())
     }
@@ -64,27 +66,27 @@ impl PowerSpectrum {
         if points == self.len {
             powers.iter_mut().zip(spectrum).for_each(|(power, bin)| *power = bin.norm_sqr());
         } else {
-            self.take_apart(spectrum, powers);
+            self.unpack_real(spectrum, powers);
         }
         powers
     }
 
-    /// The even samples were the real parts and the odd ones the imaginary parts. A bin and its mirror image give the
-    /// spectra of both, which one butterfly joins.
-    fn take_apart(&self, spectrum: &[Complex<F64x2>], powers: &mut [F64x2]) {
+    /// The even samples were packed as the real parts, and the odd ones as the imaginary parts. Bins `k` and `N - k`
+    /// separate into the spectra of both, which one radix-2 butterfly combines.
+    fn unpack_real(&self, spectrum: &[Complex<F64x2>], powers: &mut [F64x2]) {
         let (points, quarter) = (spectrum.len(), F64x2::splat(0.25));
-        for (bin, root) in self.roots.iter().enumerate() {
+        for (bin, twiddle) in self.twiddles.iter().enumerate() {
             let (own, mirror) = (spectrum[bin], spectrum[if bin == 0 { 0 } else { points - bin }]);
             let even = Complex::new(own.re + mirror.re, own.im - mirror.im);
-            let odd = Complex::new(own.im + mirror.im, mirror.re - own.re) * *root;
+            let odd = Complex::new(own.im + mirror.im, mirror.re - own.re) * *twiddle;
             powers[bin] = (even + odd).norm_sqr() * quarter;
             powers[points - bin] = (even - odd).norm_sqr() * quarter;
         }
     }
 }
 
-/// Puts a transform together from a few of RustFFT's parts. Its own planners link all of them: 55 kB or more gzipped,
-/// where these take 17.
+/// Composes an FFT from RustFFT's scalar algorithms, which then run on [`F64x2`]: radix-4 and mixed radix for 5-smooth
+/// lengths, and Bluestein's algorithm for the rest.
 fn plan(len: usize) -> Arc<dyn Fft<F64x2>> {
     const FORWARD: FftDirection = FftDirection::Forward;
     match len {
@@ -97,7 +99,7 @@ fn plan(len: usize) -> Arc<dyn Fft<F64x2>> {
         16 => Arc::new(Butterfly16::new(FORWARD)),
         _ if !is_smooth(len) => Arc::new(BluesteinsAlgorithm::new(len, plan((2 * len).next_power_of_two()))),
         _ if len.is_multiple_of(16) => {
-            // All the factors of 4 that leave at least 8 points.
+            // As many radix-4 layers as leave a base transform of at least 8 points.
             let layers = (len.trailing_zeros() / 2).min((len / 8).ilog2() / 2);
             Arc::new(Radix4::new_with_base(layers, plan(len >> (2 * layers))))
         }
@@ -108,7 +110,7 @@ fn plan(len: usize) -> Arc<dyn Fft<F64x2>> {
     }
 }
 
-/// Whether a length has no other prime factors than 2, 3 and 5.
+/// Whether a length is 5-smooth: it has no other prime factors than 2, 3 and 5.
 fn is_smooth(len: usize) -> bool {
     [2, 3, 5].into_iter().find(|&prime| len.is_multiple_of(prime)).map_or(len == 1, |prime| is_smooth(len / prime))
 }

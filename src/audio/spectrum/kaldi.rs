@@ -2,28 +2,28 @@
 
 use super::analyser::Analyser;
 use super::fft::PowerSpectrum;
-use super::filters::Filters;
-use super::framing::{Extension, Framing};
+use super::filter_bank::FilterBank;
+use super::framing::{Framing, PadMode};
 use super::kaldi_steps::{Energy, KaldiSteps};
 use super::precision::Precision;
 use super::window::Window;
-use crate::checks::{Rule, check_count};
-use crate::error::{Number, Result, fail};
-use crate::limits;
-use crate::names::named_enum;
+use crate::base::checks::{Rule, check_count};
+use crate::base::error::{Number, Result, fail};
+use crate::base::limits;
+use crate::base::names::named_enum;
 
 named_enum! {
-    /// Whose filter banks to follow, where equal options leave them apart.
+    /// The library to reproduce, where the same options give different results.
     pub enum FbankLibrary {
-        /// It places its filters in float32.
+        /// It computes its filter bank in float32.
         Torchaudio = "torchaudio",
-        /// Its own code, as for SeamlessM4T, places them in float64.
+        /// Its own implementation, as in SeamlessM4T, computes the filter bank in float64.
         Transformers = "transformers",
     }
 }
 
 named_enum! {
-    /// The curve that tapers a frame, by Kaldi's name.
+    /// The window function, by Kaldi's name.
     #[expect(missing_docs, reason = "the names say it all")]
     pub enum FbankWindow {
         Povey = "povey",
@@ -45,7 +45,7 @@ named_enum! {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FbankOptions {
-    /// The library.
+    /// The library to reproduce.
     pub like: FbankLibrary,
     /// The number of filters, at least 4.
     pub n_mels: usize,
@@ -61,11 +61,11 @@ pub struct FbankOptions {
     pub snip_edges: bool,
     /// Whether each frame's mean is subtracted.
     pub remove_dc_offset: bool,
-    /// How much of the sample before is taken from each, from 0 to 1.
+    /// The coefficient `k` of the pre-emphasis filter `x[i] - k * x[i - 1]`, from 0 to 1.
     pub preemphasis_coefficient: f64,
-    /// The curve of the window.
+    /// The window function.
     pub window_type: FbankWindow,
-    /// The constant term of Blackman's.
+    /// The constant term of the Blackman window.
     pub blackman_coeff: f64,
     /// Whether a frame is padded to a power of two.
     pub round_to_power_of_two: bool,
@@ -73,13 +73,13 @@ pub struct FbankOptions {
     pub use_power: bool,
     /// Where the lowest filter starts, in Hz.
     pub low_freq: f64,
-    /// Where the highest one ends. From 0 down, it is counted from half the sample rate.
+    /// Where the highest filter ends, in Hz. A value of 0 or less is an offset from the Nyquist frequency.
     pub high_freq: f64,
     /// The factor of vocal tract length normalisation, which moves the filters.
     pub vtln_warp: f64,
     /// Below this frequency the warp tapers off.
     pub vtln_low: f64,
-    /// And above this one. Below 0, it is counted from half the sample rate.
+    /// Above this frequency the warp tapers off. A negative value is an offset from the Nyquist frequency.
     pub vtln_high: f64,
     /// Whether to take the natural logarithm.
     pub use_log_fbank: bool,
@@ -87,7 +87,7 @@ pub struct FbankOptions {
     pub use_energy: bool,
     /// Whether that energy is measured before pre-emphasis and the window.
     pub raw_energy: bool,
-    /// The least energy.
+    /// The floor of that energy, before the logarithm.
     pub energy_floor: f64,
     /// Whether the energy is the last band instead.
     pub htk_compat: bool,
@@ -139,7 +139,7 @@ impl FbankOptions {
         Rule::FRACTION.check(&"preemphasis_coefficient", self.preemphasis_coefficient)?;
         Rule::FINITE.check(&"blackman_coeff", self.blackman_coeff)?;
         Rule::NOT_NEGATIVE.check(&"energy_floor", self.energy_floor)?;
-        let curve = match self.window_type {
+        let function = match self.window_type {
             FbankWindow::Povey => Window::Povey,
             FbankWindow::Hanning => Window::Hann,
             FbankWindow::Hamming => Window::Hamming,
@@ -149,7 +149,7 @@ impl FbankOptions {
         Ok(Analyser {
             filters: self.filters(sample_rate as f64, n_fft)?,
             spectrum: PowerSpectrum::new(n_fft)?,
-            window: curve.weights(framing.len, false),
+            window: function.weights(framing.len, false),
             framing,
             power: if self.use_power { 2.0 } else { 1.0 },
             kaldi: Some(KaldiSteps {
@@ -179,18 +179,18 @@ impl FbankOptions {
         };
         let (len, hop) = (samples("frame_length", self.frame_length, 2)?, samples("frame_shift", self.frame_shift, 1)?);
         Rule::NOT_NEGATIVE.check(&"min_duration", self.min_duration)?;
-        let shortest = (len as u64).max(((self.min_duration * rate).ceil() as u32).into());
-        // Without snipping there is a frame for each hop, and one for a last half of a hop.
-        let (lead, trail) = if self.snip_edges {
+        let min_samples = (len as u64).max(((self.min_duration * rate).ceil() as u32).into());
+        // Without `snip_edges`, the number of frames is the signal's length over the hop, rounded to the nearest.
+        let (pad_left, pad_right) = if self.snip_edges {
             (0, 0)
         } else {
             ((len / 2) as i64 - (hop / 2) as i64, len.div_ceil(2) as i64 - (hop % 2) as i64)
         };
-        Ok(Framing { len, hop, lead, trail, extension: Extension::Symmetric, shortest, is_centered: false })
+        Ok(Framing { len, hop, pad_left, pad_right, pad_mode: PadMode::Symmetric, min_samples, is_centered: false })
     }
 
-    /// The triangles are straight in mels rather than in Hz.
-    fn filters(&self, rate: f64, n_fft: usize) -> Result<Filters> {
+    /// Kaldi's triangles are linear on the mel scale, rather than in Hz.
+    fn filters(&self, rate: f64, n_fft: usize) -> Result<FilterBank> {
         check_count(&"n_mels", self.n_mels, 4, limits::MELS)?;
         let (nyquist, low) = (rate / 2.0, self.low_freq);
         let high = if self.high_freq <= 0.0 { self.high_freq + nyquist } else { self.high_freq };
@@ -204,20 +204,21 @@ impl FbankOptions {
         let warp = (self.vtln_warp != 1.0).then(|| self.warp([low, high], nyquist)).transpose()?;
         let precision = if self.like == FbankLibrary::Torchaudio { Precision::Single } else { Precision::Double };
         let round = |value| precision.round(value);
-        let [first, last] = [low, high].map(|hertz| mels(hertz, Precision::Double));
+        let [first, last] = [low, high].map(|hertz| hertz_to_mel(hertz, Precision::Double));
         let spacing = round((last - first) / (self.n_mels + 1) as f64);
         let corner = |index| {
             let corner = round(round(first) + round(index as f64 * spacing));
-            warp.as_ref().map_or(corner, |warp| mels(warp(hertz(corner as f32)).into(), precision))
+            warp.as_ref().map_or(corner, |warp| hertz_to_mel(warp(mel_to_hertz(corner as f32)).into(), precision))
         };
         let corners: Vec<_> = (0..self.n_mels + 2).map(corner).collect();
-        // The highest bin is in no filter.
+        // The Nyquist bin is in no filter.
         let bin_width = round(rate / n_fft as f64);
-        let bins: Vec<_> = (0..n_fft / 2).map(|bin| mels(round(bin_width * bin as f64), precision)).collect();
-        Filters::new(&corners, &bins, false)
+        let bins: Vec<_> = (0..n_fft / 2).map(|bin| hertz_to_mel(round(bin_width * bin as f64), precision)).collect();
+        FilterBank::new(&corners, &bins, false)
     }
 
-    /// Divides frequencies by the factor between two knees, and runs straight from those to the ends, which stay.
+    /// The piecewise linear VTLN warp. It divides frequencies by the factor between two cutoffs, and is linear from
+    /// those to `low` and `high`, which are fixed points.
     fn warp(&self, [low, high]: [f64; 2], nyquist: f64) -> Result<impl Fn(f32) -> f32> {
         Rule::POSITIVE.check(&"vtln_warp", self.vtln_warp)?;
         let vtln_high = if self.vtln_high < 0.0 { self.vtln_high + nyquist } else { self.vtln_high };
@@ -238,11 +239,11 @@ impl FbankOptions {
     }
 }
 
-fn mels(hertz: f64, precision: Precision) -> f64 {
+fn hertz_to_mel(hertz: f64, precision: Precision) -> f64 {
     let round = |value| precision.round(value);
     round(1127.0 * round(libm::log(round(1.0 + round(hertz / 700.0)))))
 }
 
-fn hertz(mels: f32) -> f32 {
+fn mel_to_hertz(mels: f32) -> f32 {
     700.0 * (libm::exp(f64::from(mels / 1127.0)) as f32 - 1.0)
 }

@@ -1,4 +1,4 @@
-//! What Kaldi does to a frame before its spectrum, and to its bands afterwards.
+//! Kaldi's extra steps: DC removal and pre-emphasis before the FFT, and the logarithm and the energy band after it.
 
 use crate::simd::F64x2;
 
@@ -15,12 +15,13 @@ pub struct Energy {
     /// Whether it is measured before pre-emphasis and the window.
     pub is_raw: bool,
     pub floor: f32,
-    /// Otherwise it is the first band.
+    /// Whether it is the last band, rather than the first.
     pub is_last: bool,
 }
 
 impl KaldiSteps {
-    /// Takes raw samples to windowed ones, and writes their `energy` if that is wanted.
+    /// Removes the DC offset, and applies pre-emphasis and the window, in place. Writes the frame's `energy` if that is
+    /// wanted.
     pub fn prepare(&self, frame: &mut [F64x2], window: &[f64], mut energy: Option<&mut F64x2>) {
         let zero = F64x2::splat(0.0);
         let sum_of_squares = |frame: &[F64x2]| frame.iter().fold(zero, |sum, &sample| sum + sample * sample);
@@ -40,7 +41,8 @@ impl KaldiSteps {
         }
     }
 
-    /// Takes the logarithms of a frame's bands and of the energy after them, and puts that in its place.
+    /// Takes the logarithms of a frame's bands and of its energy, which comes last in `row` and is moved to the front
+    /// if need be.
     pub fn finish(&self, row: &mut [f32]) {
         let filters = row.len() - usize::from(self.energy.is_some());
         if self.takes_log {

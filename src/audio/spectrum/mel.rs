@@ -2,27 +2,27 @@
 
 use super::analyser::Analyser;
 use super::fft::PowerSpectrum;
-use super::filters::Filters;
-use super::framing::{Extension, Framing};
+use super::filter_bank::FilterBank;
+use super::framing::{Framing, PadMode};
 use super::precision::Precision;
 use super::window::Window;
-use crate::checks::{Rule, check_count};
-use crate::error::{Number, Result, fail};
-use crate::limits;
-use crate::names::named_enum;
+use crate::base::checks::{Rule, check_count};
+use crate::base::error::{Number, Result, fail};
+use crate::base::limits;
+use crate::base::names::named_enum;
 
 named_enum! {
-    /// Whose mel spectrogram to follow, where equal options leave them apart.
+    /// The library to reproduce, where the same options give different results.
     pub enum MelLibrary {
-        /// It places its filters in float32, and refuses to reflect a signal more than once.
+        /// It computes its filter bank in float32, and refuses reflection padding that is not shorter than the signal.
         Torchaudio = "torchaudio",
-        /// It places them in float64, as transformers does.
+        /// It computes its filter bank in float64, as transformers does.
         Librosa = "librosa",
     }
 }
 
 named_enum! {
-    /// The curve that tapers a frame.
+    /// The window function.
     #[expect(missing_docs, reason = "the names say it all")]
     pub enum MelWindow {
         Hann = "hann",
@@ -34,7 +34,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// What centred frames find past the end of a signal `a b c d`.
+    /// The padding mode of centred frames, shown by what follows a signal `a b c d`.
     pub enum MelPadding {
         /// Zeros.
         Constant = "constant",
@@ -44,7 +44,7 @@ named_enum! {
         Symmetric = "symmetric",
         /// `d d d`, by torch's name.
         Replicate = "replicate",
-        /// The same by NumPy's.
+        /// The same, by NumPy's name.
         Edge = "edge",
         /// `a b c`
         Circular = "circular",
@@ -79,7 +79,7 @@ named_enum! {
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MelOptions {
-    /// The library.
+    /// The library to reproduce.
     pub like: MelLibrary,
     /// Samples in a frame. It need not be a power of two.
     pub n_fft: usize,
@@ -87,7 +87,7 @@ pub struct MelOptions {
     pub win_length: Option<usize>,
     /// Samples from one frame to the next. By default half the window.
     pub hop_length: Option<usize>,
-    /// The curve of the window.
+    /// The window function.
     pub window: MelWindow,
     /// Whether the window is periodic rather than symmetric.
     pub periodic: bool,
@@ -97,17 +97,17 @@ pub struct MelOptions {
     pub power: f64,
     /// Whether half a frame of padding goes on both ends.
     pub center: bool,
-    /// What that padding holds.
+    /// The mode of that padding.
     pub pad_mode: MelPadding,
     /// The number of bands.
     pub n_mels: usize,
     /// Where the lowest filter starts, in Hz.
     pub f_min: f64,
-    /// Where the highest one ends. By default half the sample rate.
+    /// Where the highest filter ends, in Hz. By default the Nyquist frequency.
     pub f_max: Option<f64>,
     /// The scale on which the filters are evenly spaced.
     pub mel_scale: MelScale,
-    /// Their heights.
+    /// How the filters are normalised.
     pub norm: Option<MelNorm>,
     /// Whether to leave out the last frame, as Whisper does.
     pub drop_last: bool,
@@ -170,41 +170,41 @@ impl MelOptions {
 
     fn framing(&self, hop: usize) -> Framing {
         let padding = if self.center { self.n_fft as u64 / 2 } else { 0 };
-        let extension = match self.pad_mode {
-            _ if !self.center => Extension::Zeros,
-            MelPadding::Constant => Extension::Zeros,
-            MelPadding::Reflect => Extension::Reflect,
-            MelPadding::Symmetric => Extension::Symmetric,
-            MelPadding::Replicate | MelPadding::Edge => Extension::Edge,
-            MelPadding::Circular => Extension::Wrap,
+        let pad_mode = match self.pad_mode {
+            _ if !self.center => PadMode::Zeros,
+            MelPadding::Constant => PadMode::Zeros,
+            MelPadding::Reflect => PadMode::Reflect,
+            MelPadding::Symmetric => PadMode::Symmetric,
+            MelPadding::Replicate | MelPadding::Edge => PadMode::Edge,
+            MelPadding::Circular => PadMode::Wrap,
         };
-        let to_extend = match (extension, self.like) {
-            (Extension::Zeros, _) => 0,
-            (Extension::Reflect, MelLibrary::Torchaudio) => padding + 1,
-            (Extension::Wrap, _) => padding,
+        let min_to_pad = match (pad_mode, self.like) {
+            (PadMode::Zeros, _) => 0,
+            (PadMode::Reflect, MelLibrary::Torchaudio) => padding + 1,
+            (PadMode::Wrap, _) => padding,
             _ => 1,
         };
         Framing {
             len: self.n_fft,
             hop,
-            lead: padding as i64,
-            trail: padding as i64 - if self.drop_last { hop as i64 } else { 0 },
-            extension,
-            shortest: to_extend.max(self.n_fft as u64 - 2 * padding),
+            pad_left: padding as i64,
+            pad_right: padding as i64 - if self.drop_last { hop as i64 } else { 0 },
+            pad_mode,
+            min_samples: min_to_pad.max(self.n_fft as u64 - 2 * padding),
             is_centered: self.center,
         }
     }
 
     /// A weight for each sample of a frame.
     fn window(&self, len: usize) -> Result<Vec<f64>> {
-        let curve = match self.window {
+        let function = match self.window {
             MelWindow::Hann => Window::Hann,
             MelWindow::Hamming => Window::Hamming,
             MelWindow::Blackman => Window::Blackman(0.42),
             MelWindow::Bartlett => Window::Bartlett,
             MelWindow::Rectangular => Window::Rectangular,
         };
-        let weights = curve.weights(len, self.periodic);
+        let weights = function.weights(len, self.periodic);
         let divisor =
             if self.normalized { weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt() } else { 1.0 };
         if divisor == 0.0 {
@@ -215,7 +215,7 @@ impl MelOptions {
         Ok(window)
     }
 
-    fn filters(&self, sample_rate: usize) -> Result<Filters> {
+    fn filters(&self, sample_rate: usize) -> Result<FilterBank> {
         check_count(&"n_mels", self.n_mels, 1, limits::MELS)?;
         let bin_count = self.n_fft / 2 + 1;
         let (precision, highest, last_bin) = match self.like {
@@ -231,18 +231,22 @@ impl MelOptions {
         if self.f_min >= f_max {
             fail!(InvalidArgument, "`f_min` must be below `f_max`, {}, but is {}", Number(f_max), Number(self.f_min));
         }
-        let mut corners =
-            precision.linspace(self.mel_scale.mels(self.f_min), self.mel_scale.mels(f_max), self.n_mels + 2);
-        corners.iter_mut().for_each(|corner| *corner = self.mel_scale.hertz(*corner, precision));
-        Filters::new(&corners, &precision.linspace(0.0, last_bin, bin_count), self.norm.is_some())
+        let mut corners = precision.linspace(
+            self.mel_scale.hertz_to_mel(self.f_min),
+            self.mel_scale.hertz_to_mel(f_max),
+            self.n_mels + 2,
+        );
+        corners.iter_mut().for_each(|corner| *corner = self.mel_scale.mel_to_hertz(*corner, precision));
+        FilterBank::new(&corners, &precision.linspace(0.0, last_bin, bin_count), self.norm.is_some())
     }
 }
 
-/// Slaney's scale is 200 / 3 Hz a mel up to this frequency, which is that many mels. Then 27 mels multiply it by 6.4.
+/// Where Slaney's scale turns from linear to logarithmic, in Hz and in mels. Below that a mel is 200 / 3 Hz. Above it,
+/// every 27 mels multiply the frequency by 6.4.
 const KNEE: (f64, f64) = (1000.0, 15.0);
 
 impl MelScale {
-    fn mels(self, hertz: f64) -> f64 {
+    fn hertz_to_mel(self, hertz: f64) -> f64 {
         match self {
             Self::Htk => 2595.0 * libm::log10(1.0 + hertz / 700.0),
             Self::Slaney if hertz < KNEE.0 => hertz / (200.0 / 3.0),
@@ -250,7 +254,7 @@ impl MelScale {
         }
     }
 
-    fn hertz(self, mels: f64, precision: Precision) -> f64 {
+    fn mel_to_hertz(self, mels: f64, precision: Precision) -> f64 {
         let round = |value| precision.round(value);
         round(match self {
             Self::Htk => 700.0 * round(round(libm::pow(10.0, round(mels / 2595.0))) - 1.0),

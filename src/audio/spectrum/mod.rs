@@ -1,15 +1,15 @@
 //! From samples to frames of mel bands. `mel.rs` and `kaldi.rs` each turn a library's options into one [`Analyser`].
 //!
-//! Two frames are worked on at a time, one in each lane of a vector of float64. librosa and transformers use float64
-//! too, and in float32 the faint bands beside a loud tone would be rounding noise.
+//! Two frames are computed at a time, one in each lane of a float64 vector. librosa and transformers use float64 too,
+//! and in float32 the faint bands beside a loud tone would be rounding noise.
 
 mod analyser;
 mod fft;
-mod filters;
+mod fft_num;
+mod filter_bank;
 mod framing;
 mod kaldi;
 mod kaldi_steps;
-mod lanes;
 mod mel;
 mod precision;
 mod window;

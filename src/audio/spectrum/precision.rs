@@ -1,7 +1,7 @@
-//! The floats in which a library places its filters.
+//! The floating-point precision in which a library computes its filter bank.
 
-/// What a library rounds to after each operation. A narrow filter may hold one bin, close to a corner, and then that
-/// corner's last bit shows in the band.
+/// The precision that a library rounds to after each operation. It matters because a narrow filter may cover a single
+/// bin close to one of its corners, where the weight is sensitive to that corner's last bit.
 #[derive(Clone, Copy)]
 pub enum Precision {
     Single,
@@ -16,7 +16,7 @@ impl Precision {
         }
     }
 
-    /// As torch's, which counts each half from its own end.
+    /// `torch.linspace`, which computes the first half up from `first` and the second half down from `last`.
     pub fn linspace(self, first: f64, last: f64, count: usize) -> Vec<f64> {
         let (first, last) = (self.round(first), self.round(last));
         let step = self.round(self.round(last - first) / (count - 1) as f64);

@@ -1,4 +1,4 @@
-//! The curves that taper a frame.
+//! Window functions.
 
 use std::f64::consts::TAU;
 
@@ -20,14 +20,14 @@ impl Window {
         (0..len).map(|index| if len == 1 { 1.0 } else { self.at(index as f64 / period as f64) }).collect()
     }
 
-    /// The curve at a place from 0 to 1.
-    fn at(self, place: f64) -> f64 {
-        let cosine = libm::cos(TAU * place);
+    /// The window's value at a position from 0 to 1.
+    fn at(self, position: f64) -> f64 {
+        let cosine = libm::cos(TAU * position);
         match self {
             Self::Hann => 0.5 - 0.5 * cosine,
             Self::Hamming => 0.54 - 0.46 * cosine,
-            Self::Blackman(constant) => constant - 0.5 * cosine + (0.5 - constant) * libm::cos(2.0 * TAU * place),
-            Self::Bartlett => 1.0 - (2.0 * place - 1.0).abs(),
+            Self::Blackman(constant) => constant - 0.5 * cosine + (0.5 - constant) * libm::cos(2.0 * TAU * position),
+            Self::Bartlett => 1.0 - (2.0 * position - 1.0).abs(),
             Self::Povey => libm::pow(0.5 - 0.5 * cosine, 0.85),
             Self::Rectangular => 1.0,
         }

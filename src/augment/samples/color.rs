@@ -1,21 +1,21 @@
-//! torchvision's changes of colour, made in place.
+//! torchvision's colour jitter, in place.
 //!
-//! All steps are made on a piece of the image while it is in cache. Only a contrast needs the whole image first, for its
-//! mean, so each contrast starts a new pass.
+//! The steps are fused: all are applied to one chunk of the image while it is in cache. Contrast needs the mean of the
+//! whole image, so each contrast step starts a new pass.
 
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 
-use super::hue::turn_hue;
+use super::hue::shift_hue;
 use super::params::{ColorOperation, ColorStep};
-use crate::buffer::InputOutput;
-use crate::error::{Number, Result, fail};
-use crate::kernel::linear::widen_levels;
-use crate::memory::Scratch;
+use crate::base::buffer::InputOutput;
+use crate::base::error::{Number, Result, fail};
+use crate::base::memory::Scratch;
+use crate::base::tensor::{DType, TensorRef};
+use crate::kernel::affine::widen_u8;
 use crate::simd::{F32x4, F64x2, U8x16};
-use crate::tensor::{DType, TensorRef};
 
 /// How many pixels are in working memory at a time.
-const PIECE: usize = 4096;
+const CHUNK: usize = 4096;
 
 /// Refuses an image of `[..., C, H, W]` whose colours `steps` cannot change.
 pub fn check(steps: &[ColorStep], image: &TensorRef) -> Result<()> {
@@ -36,9 +36,9 @@ pub fn check_range(steps: &[ColorStep], image: &TensorRef) -> Result<()> {
         return Ok(());
     }
     let is_outside = |value: f32| (value - 0.5).abs() > 0.5 + OVERSHOOT;
-    let mut piece = [0.0; PIECE];
-    for start in (0..image.count()).step_by(PIECE) {
-        let values = &mut piece[..PIECE.min(image.count() - start)];
+    let mut chunk = [0.0; CHUNK];
+    for start in (0..image.count()).step_by(CHUNK) {
+        let values = &mut chunk[..CHUNK.min(image.count() - start)];
         image.read_as(DType::Float32, start, cast_slice_mut(values));
         // With no early exit, this loop is vectorised.
         if values.iter().fold(false, |found, &value| found | is_outside(value)) {
@@ -56,7 +56,7 @@ pub fn check_range(steps: &[ColorStep], image: &TensorRef) -> Result<()> {
     Ok(())
 }
 
-/// Makes `steps` on a [checked](check) image that has this many channels and pixels.
+/// Applies `steps` to a [checked](check) image that has this many channels and pixels.
 pub fn adjust(
     mut steps: &[ColorStep],
     dtype: DType,
@@ -64,7 +64,7 @@ pub fn adjust(
     image: &mut dyn InputOutput,
     scratch: &mut Scratch,
 ) -> Result<()> {
-    let [bytes, planes, grays] = scratch.split([PIECE, 3 * PIECE * size_of::<f32>(), PIECE * size_of::<f32>()])?;
+    let [bytes, planes, grays] = scratch.split([CHUNK, 3 * CHUNK * size_of::<f32>(), CHUNK * size_of::<f32>()])?;
     let (planes, grays): (&mut [F32x4], &mut [F32x4]) = (cast_slice_mut(planes), cast_slice_mut(grays));
     // The mean gray of the image as the last pass left it.
     let mut mean = None;
@@ -73,23 +73,23 @@ pub fn adjust(
         let next_contrast = steps[known..].iter().position(|step| step.op == ColorOperation::Contrast);
         let (pass, later) = steps.split_at(next_contrast.map_or(steps.len(), |index| known + index));
         let mut total = 0.0;
-        for start in (0..pixels).step_by(PIECE) {
-            let count = PIECE.min(pixels - start);
+        for start in (0..pixels).step_by(CHUNK) {
+            let count = CHUNK.min(pixels - start);
             let vectors = count.next_multiple_of(size_of::<U8x16>()) / 4;
-            let mut piece = Piece { planes: &mut planes[..channels * vectors], grays: &mut grays[..vectors], dtype };
+            let mut chunk = Chunk { planes: &mut planes[..channels * vectors], grays: &mut grays[..vectors], dtype };
             let offset = |channel: usize| (channel * pixels + start) * dtype.size();
-            for (channel, plane) in piece.planes.chunks_exact_mut(vectors).enumerate() {
-                image.read(offset(channel), stored(dtype, plane, bytes, count));
+            for (channel, plane) in chunk.planes.chunks_exact_mut(vectors).enumerate() {
+                image.read(offset(channel), io_buffer(dtype, plane, bytes, count));
                 widen(dtype, bytes, plane);
             }
-            pass.iter().for_each(|step| piece.change(step, mean.unwrap_or_default()));
+            pass.iter().for_each(|step| chunk.apply(step, mean.unwrap_or_default()));
             if !later.is_empty() {
-                piece.find_grays();
-                total += cast_slice::<_, f32>(piece.grays)[..count].iter().map(|&gray| f64::from(gray)).sum::<f64>();
+                chunk.compute_grays();
+                total += cast_slice::<_, f32>(chunk.grays)[..count].iter().map(|&gray| f64::from(gray)).sum::<f64>();
             }
-            for (channel, plane) in piece.planes.chunks_exact_mut(vectors).enumerate() {
+            for (channel, plane) in chunk.planes.chunks_exact_mut(vectors).enumerate() {
                 narrow(dtype, plane, bytes);
-                image.write(offset(channel), stored(dtype, plane, bytes, count));
+                image.write(offset(channel), io_buffer(dtype, plane, bytes, count));
             }
         }
         mean = Some(total as f32 / pixels as f32);
@@ -98,14 +98,14 @@ pub fn adjust(
     Ok(())
 }
 
-/// Where `count` elements lie as the image stores them. Floats need no staging.
-fn stored<'a>(dtype: DType, plane: &'a mut [F32x4], bytes: &'a mut [u8], count: usize) -> &'a mut [u8] {
+/// The buffer for `count` elements in the image's own type: `bytes` for uint8, or `plane` itself for floats.
+fn io_buffer<'a>(dtype: DType, plane: &'a mut [F32x4], bytes: &'a mut [u8], count: usize) -> &'a mut [u8] {
     &mut (if dtype == DType::Uint8 { bytes } else { cast_slice_mut(plane) })[..count * dtype.size()]
 }
 
 fn widen(dtype: DType, bytes: &[u8], plane: &mut [F32x4]) {
     if dtype == DType::Uint8 {
-        widen_levels(bytes, cast_slice_mut(plane));
+        widen_u8(bytes, cast_slice_mut(plane));
     }
 }
 
@@ -117,53 +117,54 @@ fn narrow(dtype: DType, plane: &[F32x4], bytes: &mut [u8]) {
     }
 }
 
-/// Some pixels as floats. Those of a uint8 image run from 0 to 255, and are whole again after each step.
-struct Piece<'a> {
+/// A chunk of pixels as floats. Those of a uint8 image run from 0 to 255, and are truncated to integers after each
+/// step.
+struct Chunk<'a> {
     /// One plane or three, each as long as `grays`.
     planes: &'a mut [F32x4],
-    /// What a blend is made with.
+    /// What the planes are blended with: black, the mean gray, or each pixel's gray.
     grays: &'a mut [F32x4],
     dtype: DType,
 }
 
-impl Piece<'_> {
-    fn change(&mut self, &ColorStep { op, factor }: &ColorStep, mean: f32) {
-        let is_bytes = self.dtype == DType::Uint8;
+impl Chunk<'_> {
+    fn apply(&mut self, &ColorStep { op, factor }: &ColorStep, mean: f32) {
+        let is_uint8 = self.dtype == DType::Uint8;
         let is_gray = self.planes.len() == self.grays.len();
         match op {
             ColorOperation::Saturation | ColorOperation::Hue if is_gray => return,
-            ColorOperation::Hue => return turn_hue(self.planes, factor as f32, is_bytes),
+            ColorOperation::Hue => return shift_hue(self.planes, factor as f32, is_uint8),
             ColorOperation::Brightness => self.grays.fill(F32x4::splat(0.0)),
             ColorOperation::Contrast => self.grays.fill(F32x4::splat(mean)),
-            ColorOperation::Saturation => self.find_grays(),
+            ColorOperation::Saturation => self.compute_grays(),
         }
-        let (black, white) = (F32x4::splat(0.0), F32x4::splat(if is_bytes { 255.0 } else { 1.0 }));
+        let (black, white) = (F32x4::splat(0.0), F32x4::splat(if is_uint8 { 255.0 } else { 1.0 }));
         for plane in self.planes.chunks_exact_mut(self.grays.len()) {
             for (value, &gray) in plane.iter_mut().zip(&*self.grays) {
-                let blend = add_product(*value * F32x4::splat(factor as f32), gray, (1.0 - factor) as f32);
+                let blend = multiply_add(*value * F32x4::splat(factor as f32), gray, (1.0 - factor) as f32);
                 let blend = blend.max(black).min(white);
-                *value = if is_bytes { blend.trunc() } else { blend };
+                *value = if is_uint8 { blend.trunc() } else { blend };
             }
         }
     }
 
-    fn find_grays(&mut self) {
+    fn compute_grays(&mut self) {
         let len = self.grays.len();
         if self.planes.len() == len {
             return self.grays.copy_from_slice(self.planes);
         }
         for (index, gray) in self.grays.iter_mut().enumerate() {
             let [red, green, blue] = [self.planes[index], self.planes[len + index], self.planes[2 * len + index]];
-            let sum = add_product(add_product(red * F32x4::splat(0.2989), green, 0.587), blue, 0.114);
+            let sum = multiply_add(multiply_add(red * F32x4::splat(0.2989), green, 0.587), blue, 0.114);
             *gray = if self.dtype == DType::Uint8 { sum.trunc() } else { sum };
         }
     }
 }
 
-/// `sum + value * weight` with the product unrounded, as in torch's `add` with an `alpha`. Wasm has no such instruction,
-/// so it goes by way of float64.
+/// A fused `sum + value * weight`, as in torch's `add` with an `alpha`. Wasm has no FMA instruction, so it is emulated
+/// in float64.
 #[inline(always)]
-fn add_product(sum: F32x4, value: F32x4, weight: f32) -> F32x4 {
+fn multiply_add(sum: F32x4, value: F32x4, weight: f32) -> F32x4 {
     let [sums, values]: [[[f32; 2]; 2]; 2] = cast([sum, value]);
     let half = |i: usize| (F64x2::widen(sums[i]) + F64x2::widen(values[i]) * F64x2::splat(weight.into())).narrow();
     cast([half(0), half(1)])

@@ -1,16 +1,17 @@
-//! Drawing parameters with torchvision's distributions. The order of draws is fixed: seeds must keep their meaning.
+//! Sampling random parameters with torchvision's distributions. The order of the draws must not change, or stored seeds
+//! would give other results.
 
 use super::options::{Flip, SampleCrop, SampleOptions};
 use super::params::{ColorStep, SampleParams};
-use crate::augment::crop_box::{place, resized_crop};
-use crate::error::{Result, fail};
-use crate::geometry::Size;
-use crate::rng::Rng;
+use crate::augment::crop_box::{random_position, resized_crop};
+use crate::base::error::{Result, fail};
+use crate::base::geometry::Size;
+use crate::base::rng::Rng;
 
-/// Which draw of a seed. No draw depends on another.
+/// Selects one of a seed's independent random draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SampleKey {
-    /// The next in a row of draws, by its number.
+    /// A draw by its position in a sequence.
     Draw(u32),
     /// The draw for one sample of a dataset, in whatever order the samples are read.
     Item {
@@ -36,18 +37,19 @@ pub fn draw_sample(options: &SampleOptions, image: Size, seed: u32, key: SampleK
     if let Some(crop) = options.crop {
         draw_crop(crop, options.rotate90, image, &mut params, rng)?;
     }
-    params.horizontal_flip = rng.chance(0.5) && matches!(options.flip, Some(Flip::Horizontal | Flip::Both));
-    params.vertical_flip = rng.chance(0.5) && matches!(options.flip, Some(Flip::Vertical | Flip::Both));
+    params.horizontal_flip = rng.bernoulli(0.5) && matches!(options.flip, Some(Flip::Horizontal | Flip::Both));
+    params.vertical_flip = rng.bernoulli(0.5) && matches!(options.flip, Some(Flip::Vertical | Flip::Both));
     for (op, range) in options.color_jitter.ranges() {
-        // Each goes in at a random place, which makes all orders equally likely.
-        let place = rng.up_to(params.color_steps.len());
-        params.color_steps.insert(place, ColorStep { op, factor: rng.between(range) });
+        // Inserting each step at a random index is a uniform shuffle.
+        let index = rng.up_to(params.color_steps.len());
+        params.color_steps.insert(index, ColorStep { op, factor: rng.between(range) });
     }
     Ok(params)
 }
 
-/// A crop that will be turned on its side is cut on its side, so that every result has the size that was asked for.
-fn draw_crop(crop: SampleCrop, may_turn: bool, image: Size, params: &mut SampleParams, rng: &mut Rng) -> Result<()> {
+/// If the crop will be rotated by 90 or 270 degrees, its width and height are swapped, so that every result has the
+/// requested size.
+fn draw_crop(crop: SampleCrop, may_rotate: bool, image: Size, params: &mut SampleParams, rng: &mut Rng) -> Result<()> {
     let SampleCrop { size, scale, ratio: [narrowest, widest] } = crop;
     if let Some(scale) = scale {
         let orientation = params.orientation();
@@ -56,14 +58,14 @@ fn draw_crop(crop: SampleCrop, may_turn: bool, image: Size, params: &mut SampleP
         params.size = Some(orientation.turn(size));
         return Ok(());
     }
-    let fits = |params: &SampleParams| image.holds(params.orientation().turn(size));
-    if may_turn && !fits(params) {
-        // It may fit only one way up, which leaves two of the four turns.
+    let fits = |params: &SampleParams| image.contains(params.orientation().turn(size));
+    if may_rotate && !fits(params) {
+        // The crop may fit in the other orientation, which leaves two of the four rotations.
         params.quarter_turns ^= 1;
     }
     if !fits(params) {
         fail!(InvalidArgument, "`options.crop` is {size}, but the image is only {image}; pad it, or give a `scale`");
     }
-    params.crop = Some(place(params.orientation().turn(size), image, rng));
+    params.crop = Some(random_position(params.orientation().turn(size), image, rng));
     Ok(())
 }

@@ -1,22 +1,22 @@
-//! Replays [`SampleParams`] on each part of a sample.
+//! Applies [`SampleParams`] to each part of a sample.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use ndarray::{Array, Array3, ArrayRef, ArrayRef3, Dimension};
 
 use super::color;
-use super::coordinates::{move_box, move_point};
+use super::coordinates::{transform_box, transform_point};
 use super::params::SampleParams;
-use super::planes::{Geometry, move_planes};
-use crate::array::{Element, new_array, shape_of, with_tensor};
-use crate::buffer::{InputOutput, check_holds};
-use crate::checks::check_length;
-use crate::error::{Result, fail};
-use crate::geometry::Size;
+use super::planes::{Geometry, transform_planes};
+use crate::base::array::{Element, new_array, shape_of, with_tensor};
+use crate::base::buffer::{InputOutput, check_byte_len};
+use crate::base::checks::check_length;
+use crate::base::error::{Result, fail};
+use crate::base::geometry::Size;
+use crate::base::limits;
+use crate::base::memory::{Scratch, zeroed};
+use crate::base::names::{Named, named_enum};
+use crate::base::tensor::{DType, Dims, TensorRef, element_count};
 use crate::kernel::weights::Filter;
-use crate::limits;
-use crate::memory::{Scratch, zeroed};
-use crate::names::{Named, named_enum};
-use crate::tensor::{DType, Dims, TensorRef, element_count};
 
 named_enum! {
     /// A part of a sample.
@@ -46,7 +46,7 @@ impl SampleJob {
         params.check(image)?;
         let crop = params.crop.unwrap_or(image.rect());
         let geometry =
-            Geometry { image, crop, resized: params.size.unwrap_or(crop.size()), turn: params.orientation() };
+            Geometry { image, crop, resized: params.size.unwrap_or(crop.size()), orientation: params.orientation() };
         Ok(Self { params, geometry })
     }
 
@@ -60,12 +60,12 @@ impl SampleJob {
         self.to_array(Part::Mask, mask)
     }
 
-    /// Moves boxes of `x0, y0, x1, y1`, and clamps them to the crop. Further columns are copied.
+    /// Transforms boxes of `x0, y0, x1, y1`, and clamps them to the crop. Further columns are copied.
     pub fn boxes<T: Element, D: Dimension>(&self, boxes: &ArrayRef<T, D>) -> Result<Array<f32, D>> {
         self.to_array(Part::Boxes, boxes)
     }
 
-    /// Moves points of `x, y`, even out of the picture. Further columns are copied.
+    /// Transforms points of `x, y`, which may leave the picture. Further columns are copied.
     pub fn points<T: Element, D: Dimension>(&self, points: &ArrayRef<T, D>) -> Result<Array<f32, D>> {
         self.to_array(Part::Points, points)
     }
@@ -126,21 +126,21 @@ impl SampleJob {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let (dims, dtype) = self.result_of(part, tensor)?;
-        check_holds("output", output, element_count(&dims, dtype)? * dtype.size())?;
+        check_byte_len("output", output, element_count(&dims, dtype)? * dtype.size())?;
         match part {
             Part::Image => {
                 color::check_range(&self.params.color_steps, tensor)?;
-                move_planes(&self.geometry, tensor, Filter::Bilinear, output, scratch)?;
+                transform_planes(&self.geometry, tensor, Filter::Bilinear, output, scratch)?;
                 let pixels = self.geometry.result().area() as usize;
                 color::adjust(&self.params.color_steps, dtype, [dims[dims.len() - 3], pixels], output, scratch)
             }
-            Part::Mask => move_planes(&self.geometry, tensor, Filter::Nearest, output, scratch),
+            Part::Mask => transform_planes(&self.geometry, tensor, Filter::Nearest, output, scratch),
             Part::Boxes | Part::Points => {
                 let mut numbers = zeroed::<f32>(tensor.count())?;
                 tensor.read_as(dtype, 0, cast_slice_mut(&mut numbers));
-                let move_record = if part == Part::Boxes { move_box } else { move_point };
+                let transform_record = if part == Part::Boxes { transform_box } else { transform_point };
                 for record in numbers.chunks_exact_mut(record_length(part, tensor)?) {
-                    move_record(&self.params, &self.geometry, record);
+                    transform_record(&self.params, &self.geometry, record);
                 }
                 output.write(0, cast_slice(&numbers));
                 Ok(())

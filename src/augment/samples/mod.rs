@@ -1,7 +1,8 @@
 //! Augmenting an image together with its mask, its boxes and its points, as torchvision v2's functions do.
 //!
-//! [`draw_sample`] turns a seed into plain [`SampleParams`], and a [`SampleJob`] replays those on each part of a sample:
-//! `planes` moves pixels, `coordinates` moves boxes and points, and `color` changes the image where it then lies.
+//! [`draw_sample`] turns a seed into plain [`SampleParams`], and a [`SampleJob`] applies those to each part of a
+//! sample: `planes` does the geometric transform of pixels, `coordinates` that of boxes and points, and `color` then
+//! jitters the image in place.
 
 mod color;
 mod coordinates;
@@ -9,10 +10,10 @@ mod draw;
 mod hue;
 mod job;
 mod options;
+mod orient;
 mod params;
 mod planes;
 mod transform;
-mod turn;
 
 pub use draw::{SampleKey, draw_sample};
 pub use job::{Part, SampleJob};

@@ -1,21 +1,21 @@
-//! What may happen to a sample.
+//! The options that a sample's random transform is drawn from.
 
 use super::params::ColorOperation;
-use crate::checks::Rule;
-use crate::error::Result;
-use crate::geometry::Size;
-use crate::names::{Named, named_enum};
+use crate::base::checks::Rule;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
+use crate::base::names::{Named, named_enum};
 
 /// What a [`SampleTransform`](crate::SampleTransform) draws from. The default changes nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct SampleOptions {
-    /// A part of the image, which all results have the size of.
+    /// A random crop. All results have its size.
     pub crop: Option<SampleCrop>,
     /// The flips that each happen half of the time.
     pub flip: Option<Flip>,
-    /// Whether to make 0 to 3 quarter turns.
+    /// Whether to rotate by a random multiple of 90 degrees.
     pub rotate90: bool,
-    /// Changes of colour, which come in a random order.
+    /// Colour jitter, whose steps come in a random order.
     pub color_jitter: ColorJitter,
 }
 
@@ -49,7 +49,7 @@ named_enum! {
     }
 }
 
-/// The range of the factor of each change of colour that is made, as in torchvision's `ColorJitter`.
+/// For each colour adjustment that is enabled, the range of its factor, as in torchvision's `ColorJitter`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ColorJitter {
     /// 0 is black, and 1 changes nothing.
@@ -63,7 +63,7 @@ pub struct ColorJitter {
 }
 
 impl ColorJitter {
-    /// Each change that is made, with its range.
+    /// Each enabled adjustment, with its range.
     pub(super) fn ranges(&self) -> impl Iterator<Item = (ColorOperation, [f64; 2])> {
         let ranges = [self.brightness, self.contrast, self.saturation, self.hue];
         ColorOperation::ALL.iter().zip(ranges).filter_map(|(&op, range)| Some((op, range?)))

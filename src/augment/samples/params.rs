@@ -1,12 +1,12 @@
-//! What does happen to one sample.
+//! The random parameters that were drawn for one sample.
 
 use std::fmt::Display;
 
-use crate::checks::{Rule, check_length};
-use crate::error::{Result, fail};
-use crate::geometry::{Orientation, Rect, Size};
-use crate::limits;
-use crate::names::named_enum;
+use crate::base::checks::{Rule, check_length};
+use crate::base::error::{Result, fail};
+use crate::base::geometry::{Orientation, Rect, Size};
+use crate::base::limits;
+use crate::base::names::named_enum;
 
 /// One draw. Its steps come in the order of its fields, and the default changes nothing.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,7 +19,7 @@ pub struct SampleParams {
     pub horizontal_flip: bool,
     /// Whether top and bottom swap.
     pub vertical_flip: bool,
-    /// From 0 to 3, anticlockwise.
+    /// Rotations by 90 degrees anticlockwise, from 0 to 3.
     pub quarter_turns: u8,
     /// The changes of the image's colour, in order.
     pub color_steps: Vec<ColorStep>,
@@ -28,7 +28,7 @@ pub struct SampleParams {
 /// One change of colour.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ColorStep {
-    /// Which.
+    /// The operation.
     pub op: ColorOperation,
     /// Its argument, as torchvision takes it.
     pub factor: f64,
@@ -43,7 +43,7 @@ named_enum! {
         Contrast = "contrast",
         /// A blend with each pixel's gray.
         Saturation = "saturation",
-        /// A turn of the colour wheel.
+        /// A rotation of the hue.
         Hue = "hue",
     }
 }
@@ -80,13 +80,13 @@ impl SampleParams {
         Ok(())
     }
 
-    /// The flips and the turns as one move.
+    /// The flips and the rotation, composed into one orientation.
     pub(super) fn orientation(&self) -> Orientation {
-        let turned = Orientation::new(4 - self.quarter_turns, false);
-        let (across, down) = match turned.transpose {
+        let rotation = Orientation::new(4 - self.quarter_turns, false);
+        let (flip_x, flip_y) = match rotation.transpose {
             true => (self.vertical_flip, self.horizontal_flip),
             false => (self.horizontal_flip, self.vertical_flip),
         };
-        Orientation { reverse_x: turned.reverse_x != across, reverse_y: turned.reverse_y != down, ..turned }
+        Orientation { reverse_x: rotation.reverse_x != flip_x, reverse_y: rotation.reverse_y != flip_y, ..rotation }
     }
 }

@@ -1,36 +1,36 @@
-//! Cropping, resizing, flipping and turning, one plane at a time.
+//! Cropping, resizing, flipping and rotating, one plane at a time.
 //!
-//! Bytes go through the pass that frames take, which has torch's fixed-point resize. Other types are resized as
-//! tensors are.
+//! uint8 goes through the fused pass of `frames`, which has torch's fixed-point resize. Other types use the float
+//! resampler of `outputs`.
 
 use bytemuck::cast_slice_mut;
 
-use super::turn::{SLACK, turn_bytes, turn_elements};
-use crate::buffer::{Buffer, Input, Output};
-use crate::error::Result;
+use super::orient::{TAIL_PADDING, orient_bytes, orient_elements};
+use crate::base::buffer::{Buffer, Input, Output};
+use crate::base::error::Result;
+use crate::base::geometry::{Orientation, Rect, Size};
+use crate::base::memory::{Scratch, zeroed};
+use crate::base::tensor::{DType, TensorRef};
 use crate::frames::{Color, OutputType, Plan, Request, Resize, Sizing, Spec};
-use crate::geometry::{Orientation, Rect, Size};
 use crate::kernel::BLOCK;
 use crate::kernel::weights::{Axis, Convention, Filter, Library, Table, float_tables};
-use crate::memory::{Scratch, zeroed};
+use crate::outputs::{Resampler, Store, check_room_for_tables};
 use crate::pixels::{Picture, PixelFormat};
-use crate::tensor::{DType, TensorRef};
-use crate::tensors::{Resampler, Store, check_room_for_tables};
 
-/// Where the pixels of a sample go.
+/// The geometric transform of a sample.
 #[derive(Clone, Copy, Debug)]
 pub struct Geometry {
     pub image: Size,
     pub crop: Rect,
     /// The size of the crop once it is resized.
     pub resized: Size,
-    /// The flips and the turns that follow.
-    pub turn: Orientation,
+    /// The flips and the rotation that follow.
+    pub orientation: Orientation,
 }
 
 impl Geometry {
     pub fn result(&self) -> Size {
-        self.turn.turn(self.resized)
+        self.orientation.turn(self.resized)
     }
 }
 
@@ -49,35 +49,37 @@ impl Method {
         if dtype == DType::Uint8 || (dtype.size() == 1 && filter.is_nearest()) {
             return Ok(Self::Bytes(Box::new(byte_resize(geometry, filter)?)));
         }
-        // torchvision rounds every whole type but these.
+        // torchvision rounds every integer type but these, which it truncates.
         let truncates = !filter.is_nearest() && matches!(dtype, DType::Uint16 | DType::Uint32 | DType::Uint64);
         let store = if truncates { Store::Truncated(dtype) } else { Store::Values(dtype) };
         Ok(Self::Floats(float_resize(geometry, filter)?, store))
     }
 }
 
-/// Moves each plane of a tensor whose dims have been checked. `filter` is bilinear or nearest.
-pub fn move_planes(
+/// Transforms each plane of a tensor whose dims have been checked. `filter` is bilinear or nearest.
+pub fn transform_planes(
     geometry: &Geometry,
     tensor: &TensorRef,
     filter: Filter,
     output: &mut dyn Output,
     scratch: &mut Scratch,
 ) -> Result<()> {
-    let &Geometry { image, resized, turn, .. } = geometry;
+    let &Geometry { image, resized, orientation, .. } = geometry;
     let (dtype, area) = (tensor.dtype, resized.area() as usize);
     let method = Method::new(geometry, dtype, filter)?;
-    let is_turned = turn != Orientation::default();
-    // A plane that is still to be turned. Its words align it for every type.
-    let upright_bytes = if is_turned { area * dtype.size() + SLACK } else { 0 };
-    let mut words = zeroed::<u64>(upright_bytes.div_ceil(size_of::<u64>()))?;
-    let mut upright: &mut [u8] = cast_slice_mut(&mut words);
+    let is_reoriented = orientation != Orientation::default();
+    // The buffer for a plane before it is flipped and rotated. It is allocated as `u64`, so that it is aligned for
+    // every element type.
+    let unoriented_bytes = if is_reoriented { area * dtype.size() + TAIL_PADDING } else { 0 };
+    let mut words = zeroed::<u64>(unoriented_bytes.div_ceil(size_of::<u64>()))?;
+    let mut unoriented: &mut [u8] = cast_slice_mut(&mut words);
 
     let plane_bytes = image.area() as usize * dtype.size();
     for index in 0..tensor.data.byte_len() / plane_bytes {
-        let plane = PlaneOf { whole: tensor.data, start: index * plane_bytes, len: plane_bytes };
-        let mut result = PlaneOf { whole: &mut *output, start: index * area * dtype.size(), len: area * dtype.size() };
-        let target: &mut dyn Output = if is_turned { &mut upright } else { &mut result };
+        let plane = PlaneView { whole: tensor.data, start: index * plane_bytes, len: plane_bytes };
+        let mut result =
+            PlaneView { whole: &mut *output, start: index * area * dtype.size(), len: area * dtype.size() };
+        let target: &mut dyn Output = if is_reoriented { &mut unoriented } else { &mut result };
         match &method {
             Method::Copy => copy_crop(geometry, &plane, dtype.size(), target, scratch)?,
             Method::Bytes(plan) => plan.run(&plane, target, 0, scratch)?,
@@ -87,9 +89,9 @@ pub fn move_planes(
             }
         }
         match dtype.size() {
-            _ if !is_turned => {}
-            1 => turn_bytes(upright, resized, turn, &mut result, scratch)?,
-            size => turn_elements(upright, size, resized, turn, &mut result, scratch)?,
+            _ if !is_reoriented => {}
+            1 => orient_bytes(unoriented, resized, orientation, &mut result, scratch)?,
+            size => orient_elements(unoriented, size, resized, orientation, &mut result, scratch)?,
         }
     }
     Ok(())
@@ -103,7 +105,7 @@ fn copy_crop(
     output: &mut dyn Output,
     scratch: &mut Scratch,
 ) -> Result<()> {
-    // Whole rows follow each other, so several can be copied at once.
+    // Full-width rows are contiguous, so several can be copied at once.
     let step = if crop.width == image.width { BLOCK } else { 1 };
     let [band] = scratch.split([step * crop.width * size])?;
     for y in (0..crop.height).step_by(step) {
@@ -125,32 +127,32 @@ fn float_resize(&Geometry { crop, resized, .. }: &Geometry, filter: Filter) -> R
     let antialias = !filter.is_nearest();
     let convention = Convention { library: Library::TorchF32, filter, antialias, align_corners: false };
     check_room_for_tables(crop.size(), resized)?;
-    let [mut across, mut down] = float_tables(convention, &Axis::of(crop.size(), resized, resized.rect()));
-    across.move_by(crop.x as i32);
-    down.move_by(crop.y as i32);
-    Ok([across, down])
+    let [mut horizontal, mut vertical] = float_tables(convention, &Axis::of(crop.size(), resized, resized.rect()));
+    horizontal.move_by(crop.x as i32);
+    vertical.move_by(crop.y as i32);
+    Ok([horizontal, vertical])
 }
 
-/// The bytes of one plane among those of a `whole` tensor.
-struct PlaneOf<B> {
+/// A view of one plane of a `whole` tensor.
+struct PlaneView<B> {
     whole: B,
     start: usize,
     len: usize,
 }
 
-impl<B> Buffer for PlaneOf<B> {
+impl<B> Buffer for PlaneView<B> {
     fn byte_len(&self) -> usize {
         self.len
     }
 }
 
-impl Input for PlaneOf<&dyn Input> {
+impl Input for PlaneView<&dyn Input> {
     fn read(&self, offset: usize, into: &mut [u8]) {
         self.whole.read(self.start + offset, into);
     }
 }
 
-impl Output for PlaneOf<&mut (dyn Output + '_)> {
+impl Output for PlaneView<&mut (dyn Output + '_)> {
     fn write(&mut self, offset: usize, from: &[u8]) {
         self.whole.write(self.start + offset, from);
     }

@@ -1,10 +1,10 @@
-//! A seed and its row of draws.
+//! A seeded sequence of random transforms.
 
 use super::draw::{SampleKey, draw_sample};
 use super::options::SampleOptions;
 use super::params::SampleParams;
-use crate::error::Result;
-use crate::geometry::Size;
+use crate::base::error::Result;
+use crate::base::geometry::Size;
 
 /// Draws one random transform for an image, its mask, its boxes and its points. A [`SampleJob`](crate::SampleJob)
 /// applies it.

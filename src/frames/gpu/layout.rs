@@ -1,13 +1,13 @@
-//! How a program lies in its buffer, declared once for Rust and for WGSL.
+//! The memory layout of a program's storage buffer, declared once for Rust and for WGSL.
 
 use std::array::from_fn;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::base::geometry::Rect;
+use crate::base::tensor::DType;
 use crate::frames::pass::Encoding;
-use crate::geometry::Rect;
 use crate::pixels::{Arrangement, PixelFormat, Storage};
-use crate::tensor::DType;
 
 macro_rules! wgsl_type {
     ([$element:ident; $len:literal]) => {
@@ -42,20 +42,20 @@ macro_rules! shared_with_wgsl {
 }
 
 shared_with_wgsl! {
-    // The kinds of `Arithmetic`.
-    const BYTES = 0;
-    const LINEAR = 1;
-    const EXACT = 2;
-    const MEAN = 3;
+    // The variants of `Arithmetic`. `Float` has two, with and without rounding.
+    const FIXED_POINT = 0;
+    const OPENCV_LINEAR = 1;
+    const WIDE_FIXED_POINT = 2;
+    const BOX_MEAN = 3;
     const ROUNDED_FLOAT = 4;
     const FLOAT = 5;
 
-    // The filters of a warp, after 0 for none.
+    // The filter of a warp. 0 means that there is no warp.
     const NEAREST = 1;
     const BILINEAR = 2;
     const BICUBIC = 3;
 
-    // When colours become grey, after 0 for never.
+    // When RGB is converted to greyscale. 0 means never.
     const BEFORE_RESIZE = 1;
     const AFTER_RESIZE = 2;
 
@@ -63,10 +63,12 @@ shared_with_wgsl! {
     const WINDOW_WORDS = 3;
     const POSITION_WORDS = 4;
 
-    /// One output of a pass: its first input, where in `Program.tables` its weights start, and their count.
+    /// The taps of one output of a pass: its first input, the offset of its weights in `Program.tables`, and their
+    /// count.
     struct Window { start: i32, weights: i32, taps: i32, }
 
-    /// Where a warp samples for one output: the pixel above and to the left of that, and how far past it.
+    /// The source position of one output of a warp: the pixel above and to the left of it, and the horizontal and
+    /// vertical fraction.
     struct Position { x: i32, y: i32, across: f32, down: f32, }
 
     struct Area { x: i32, y: i32, width: i32, height: i32, }
@@ -74,7 +76,8 @@ shared_with_wgsl! {
     /// Where the samples of red, green, blue or alpha (or Y, U, V or alpha) lie in an uploaded buffer, in bytes.
     struct Component { offset: i32, stride: i32, step: i32, shift_x: u32, shift_y: u32, }
 
-    /// How one channel of the output is made. `pad`, `fill` and `elements` are the bits of finished elements.
+    /// One output channel. `elements` is the lookup table from 8-bit values to output elements. It, `pad` and `fill`
+    /// hold the bit patterns of normalised elements.
     struct Channel { plane: i32, pad: u32, fill: u32, divisor: f32, mean: f32, deviation: f32, elements: [u32; 256], }
 
     struct Program {
@@ -83,12 +86,12 @@ shared_with_wgsl! {
         /// Always 0. Shaders XOR with it to stop a multiplication and an addition from being fused.
         zero: u32,
         arithmetic: i32,
-        /// For `MEAN`.
+        /// For `BOX_MEAN`.
         scale: f32,
         vertical_first: i32,
         first_shift: u32,
         second_shift: u32,
-        /// The first pass makes this many outputs along each of the lines that the second pass reads.
+        /// The first pass computes this many outputs for each line (a row or a column) that the second pass reads.
         outputs: i32,
         first_line: i32,
         lines: i32,
@@ -99,18 +102,18 @@ shared_with_wgsl! {
         positions: i32,
         width: u32,
         height: u32,
-        /// The upright picture, and the part of it that the windows count from, which may overhang.
+        /// The upright picture, and the region of interest that the windows are relative to, which may overhang it.
         picture: Area,
         roi: Area,
         content: Area,
         frame: Area,
-        /// When colours become grey, and the `GrayWeights`.
+        /// When RGB is converted to greyscale, and the `GrayWeights`.
         gray: i32,
         gray_terms: [f32; 4],
         gray_truncates: i32,
         composite: i32,
         background: [i32; 3],
-        /// The levels outside the picture. Where they are negative, the edge repeats.
+        /// The constant border colour. Negative values mean that the edge is replicated.
         border: [i32; 3],
         /// The stored pixels that were uploaded, and the `Orientation` that makes them upright.
         stored: Area,
@@ -148,10 +151,10 @@ impl Component {
             Arrangement::Yuv { interleaved: true, .. } if component == 2 => (1, 1),
             _ => (component, 0),
         };
-        let (place, sampling) = (storage.planes[plane], format.sampling(plane));
+        let (layout, sampling) = (storage.planes[plane], format.sampling(plane));
         Self {
-            offset: (place.offset + byte) as i32,
-            stride: place.stride as i32,
+            offset: (layout.offset + byte) as i32,
+            stride: layout.stride as i32,
             step: sampling.bytes as i32,
             shift_x: sampling.shift_x.into(),
             shift_y: sampling.shift_y.into(),
@@ -170,8 +173,8 @@ impl Channel {
             mean: normalize.mean,
             deviation: normalize.std,
             elements: from_fn(|level| match encoding.dtype {
-                DType::Float32 => encoding.table::<u32>(channel)[level],
-                DType::Float16 => encoding.table::<u16>(channel)[level].into(),
+                DType::Float32 => encoding.lookup_table::<u32>(channel)[level],
+                DType::Float16 => encoding.lookup_table::<u16>(channel)[level].into(),
                 _ => level as u32,
             }),
         }

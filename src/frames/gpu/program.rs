@@ -1,22 +1,22 @@
-//! From an outline to the words that the shaders read.
+//! Serialising geometry and weight tables into the storage buffer that the shaders read.
 
 use std::array::from_fn;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::layout::{self, Area, Channel, Component, POSITION_WORDS, Position, Program, WINDOW_WORDS, Window};
-use crate::error::Result;
-use crate::frames::outline::{Outline, Request};
+use crate::base::error::Result;
+use crate::base::geometry::Rect;
+use crate::base::memory::{reserve, zeroed};
 use crate::frames::pass::{Encoding, Source, strips};
+use crate::frames::resize_plan::{Request, ResizePlan};
 use crate::frames::spec::{OutputType, Spec};
-use crate::geometry::Rect;
 use crate::kernel::color::GrayWeights;
 use crate::kernel::warp::{Positions, Warp};
 use crate::kernel::weights::{Arithmetic, Filter, Resampling, Table};
 use crate::kernel::{BLOCK, yuv};
-use crate::memory::{reserve, zeroed};
+use crate::outputs::Mapping;
 use crate::pixels::{Arrangement, Storage};
-use crate::tensors::Mapping;
 
 /// A spec compiled for one shape of input, for two compute passes that apply the tables which the CPU would.
 #[derive(Clone, Debug)]
@@ -31,7 +31,7 @@ pub struct GpuProgram {
     /// The contents of a storage buffer of the type `Program` in [`Self::WGSL`]. The first word is 0: replace it with the
     /// picture's index in its batch.
     pub words: Vec<i32>,
-    /// The first pass makes this many outputs along each of this many lines.
+    /// The extent of the first pass: the outputs in a line, and the number of lines.
     pub grid: [usize; 2],
     /// The size of the first pass's results.
     pub intermediate_bytes: u64,
@@ -41,30 +41,30 @@ impl GpuProgram {
     /// The declarations that a shader needs to read [`Self::words`].
     pub const WGSL: &str = layout::DECLARATIONS;
 
-    /// Works out the tables, and refuses what is past the limits.
+    /// Builds the tables, and refuses what is past the limits.
     pub fn new(spec: &Spec, output: OutputType, request: &Request) -> Result<Self> {
-        let (outline, _, mapping) = Outline::new(spec, output, request)?;
-        Self::of_outline(spec, output, &Source::new(spec, request.picture, None), &outline, None, mapping)
+        let (resize_plan, _, mapping) = ResizePlan::new(spec, output, request)?;
+        Self::of_resize_plan(spec, output, &Source::new(spec, request.picture, None), &resize_plan, None, mapping)
     }
 
-    /// With a `warp`, the outline's tables must copy what it makes.
-    pub(crate) fn of_outline(
+    /// With a `warp`, the resize tables must be the identity, so that they only copy its result.
+    pub(crate) fn of_resize_plan(
         spec: &Spec,
         output: OutputType,
         source: &Source,
-        outline: &Outline,
+        resize_plan: &ResizePlan,
         warp: Option<Warp>,
         mapping: Mapping,
     ) -> Result<Self> {
-        let Outline { placement, corner: [x, y], input, .. } = *outline;
-        let Resampling { ref horizontal, ref vertical, arithmetic, vertical_first } = outline.resampling;
+        let ResizePlan { placement, corner: [x, y], input, .. } = *resize_plan;
+        let Resampling { ref horizontal, ref vertical, arithmetic, vertical_first } = resize_plan.resampling;
         let (first, second) = if vertical_first { (vertical, horizontal) } else { (horizontal, vertical) };
-        let (outputs, lines) = (first.windows.len(), second.reach());
+        let (outputs, lines) = (first.windows.len(), second.input_range());
 
         let picture = source.picture;
-        let read = input.nearest_part(horizontal.reach(), vertical.reach());
+        let read = input.clamp_rect(horizontal.input_range(), vertical.input_range());
         let (left, top) = (x + read.x as i32, y + read.y as i32);
-        let read = picture.upright_size().nearest_part(left..left + read.width as i32, top..top + read.height as i32);
+        let read = picture.upright_size().clamp_rect(left..left + read.width as i32, top..top + read.height as i32);
         let storage = picture.storage_for(picture.stored_region(read));
 
         let mut tables = Vec::new();
@@ -73,7 +73,7 @@ impl GpuProgram {
         push_table(&mut tables, second);
 
         let encoding = Encoding::new(spec, output, source);
-        let (gray, weights) = match (source.early_gray, source.late_gray) {
+        let (gray, weights) = match (source.gray_before_resize, source.gray_after_resize) {
             (Some(weights), _) => (layout::BEFORE_RESIZE, weights),
             (_, Some(weights)) => (layout::AFTER_RESIZE, weights),
             _ => (0, GrayWeights::PILLOW),
@@ -81,10 +81,10 @@ impl GpuProgram {
         let background = spec.background.filter(|_| picture.format.alpha);
         let [black, luma, vr, ub, ug, vg] = yuv::coefficients(picture.matrix, picture.full_range);
         let (kind, scale) = match arithmetic {
-            Arithmetic::Bytes => (layout::BYTES, 0.0),
-            Arithmetic::Linear => (layout::LINEAR, 0.0),
-            Arithmetic::Exact => (layout::EXACT, 0.0),
-            Arithmetic::Mean { scale } => (layout::MEAN, scale),
+            Arithmetic::FixedPoint => (layout::FIXED_POINT, 0.0),
+            Arithmetic::OpenCvLinear => (layout::OPENCV_LINEAR, 0.0),
+            Arithmetic::WideFixedPoint => (layout::WIDE_FIXED_POINT, 0.0),
+            Arithmetic::BoxMean { scale } => (layout::BOX_MEAN, scale),
             Arithmetic::Float { round } => (if round { layout::ROUNDED_FLOAT } else { layout::FLOAT }, 0.0),
         };
         let program = Program {
@@ -140,7 +140,7 @@ impl GpuProgram {
         if let Some(warp) = warp {
             push_positions(&mut words, &warp, placement.kept)?;
         }
-        let bytes_each = if arithmetic == Arithmetic::Bytes { 4 } else { 12 };
+        let bytes_each = if arithmetic == Arithmetic::FixedPoint { 4 } else { 12 };
         let intermediate_bytes = outputs as u64 * lines.len() as u64 * bytes_each;
         let (dims, grid) = (spec.dims(1, placement.size), [outputs, lines.len()]);
         Ok(Self { dims, mapping, storage, words, grid, intermediate_bytes })
@@ -157,7 +157,8 @@ fn push_table(tables: &mut Vec<i32>, table: &Table) {
     tables.extend_from_slice(&table.weights);
 }
 
-/// Adds the position of each output in `kept`. Their last bits depend on the tile, so the tiles are those of the CPU.
+/// Appends the source position of each output in `kept`. Their rounding depends on the tiling, so this uses the same
+/// tiles as the CPU.
 fn push_positions(words: &mut Vec<i32>, warp: &Warp, kept: Rect) -> Result<()> {
     let (start, count) = (words.len(), POSITION_WORDS as usize * kept.width * kept.height);
     reserve(words, count)?;

@@ -1,106 +1,108 @@
-//! Stored rows of any format to planar RGB or grey.
+//! Converting stored rows of any pixel format to planar RGB or greyscale.
 
 use std::ops::Range;
 
 use bytemuck::cast_slice_mut;
 
 use super::rows::{Rows, Shape};
-use crate::buffer::Input;
-use crate::geometry::Orientation;
+use crate::base::buffer::Input;
+use crate::base::geometry::Orientation;
 use crate::kernel::color::GrayWeights;
-use crate::kernel::transpose::{Columns, PixelBlock, pixels_to_pairs};
-use crate::kernel::yuv::{Chroma, Converter, Offsets};
+use crate::kernel::transpose::{ColumnPair, PixelBlock, transpose_pixels};
+use crate::kernel::yuv::{Chroma, ChromaTerms, Converter};
 use crate::kernel::{BLOCK, color};
 use crate::pixels::{Arrangement, MAX_PLANES, Picture, Storage};
 use crate::simd::U8x16;
 
 /// How many bytes one read may take beyond its first row. More would push the row being decoded out of the L1 cache.
 const READ_AHEAD: usize = 24 << 10;
-/// The most unwanted bytes between two rows for which one read of both is still cheaper than two reads.
-const CHEAP_GAP: usize = 2 << 10;
+/// The largest gap between two rows for which one read of both, gap included, is still cheaper than two reads.
+const MAX_READ_GAP: usize = 2 << 10;
 
-/// What is stored, and which colour is wanted from it.
+/// The input's format and layout, and the planes to convert it to.
 #[derive(Clone, Copy, Debug)]
-pub struct Decoding {
+pub struct DecodePlan {
     pub picture: Picture,
     pub storage: Storage,
     /// The colour to composite over.
     pub background: Option<[u8; 3]>,
     /// 1 for grey, or 3 for RGB.
     pub planes: usize,
-    /// How colours become the one plane of grey.
+    /// The weights for converting RGB to that one plane, if it is converted.
     pub gray: Option<GrayWeights>,
 }
 
-/// Some rows of one plane, copied in.
+/// A staging buffer, which holds a range of rows of one plane as they are stored.
 struct Staging<'a> {
     bytes: &'a mut [u8],
     rows: Range<usize>,
 }
 
 pub struct Decoder<'a> {
-    decoding: &'a Decoding,
+    decode_plan: &'a DecodePlan,
     input: &'a dyn Input,
     converter: Converter,
     staging: [Staging<'a>; MAX_PLANES],
-    /// Rows for what is decoded but not handed on: alpha, and green and blue where the result is grey.
-    spare: Rows<'a, U8x16>,
+    /// Scratch rows for intermediate planes: alpha, and green and blue if the result is greyscale.
+    scratch: Rows<'a, U8x16>,
     columns: Range<usize>,
-    /// The latest row of chroma, converted, and its number.
-    chroma: &'a mut [Offsets],
+    /// A cache of the chroma terms of the latest chroma row, and that row's index.
+    chroma: &'a mut [ChromaTerms],
     chroma_row: Option<usize>,
 }
 
-impl Decoding {
-    /// The memory for decoding up to `width` columns: the shape of the spare rows, and the bytes of one plane's staging.
-    fn parts(&self, width: usize) -> (Shape, usize) {
-        let spare = Shape::new(3, 1, width);
-        let band = if self.is_plain() { BLOCK * band_stride(spare) * size_of::<PixelBlock>() } else { 0 };
-        (spare, band.max(READ_AHEAD + spare.stride * size_of::<PixelBlock>()))
+impl DecodePlan {
+    /// The buffers for decoding up to `width` columns: the shape of the scratch rows, and the bytes of one plane's
+    /// staging buffer.
+    fn buffer_sizes(&self, width: usize) -> (Shape, usize) {
+        let scratch = Shape::new(3, 1, width);
+        let band = if self.is_upright_rgbx() { BLOCK * band_stride(scratch) * size_of::<PixelBlock>() } else { 0 };
+        (scratch, band.max(READ_AHEAD + scratch.stride * size_of::<PixelBlock>()))
     }
 
-    /// Whether it has four-byte pixels that are upright, and whose colours are wanted as they are.
-    pub fn is_plain(&self) -> bool {
+    /// Whether the fast paths apply: four-byte RGB or BGR pixels, with no orientation, compositing or greyscale
+    /// conversion.
+    pub fn is_upright_rgbx(&self) -> bool {
         let Picture { format, orientation, .. } = self.picture;
         matches!(format.arrangement, Arrangement::Packed { bytes: 4, .. })
             && (orientation, self.background, self.planes) == (Orientation::default(), None, 3)
     }
 
-    /// Whether [`Decoder::halved`] serves rows of `width`: plain ones, of which four come in one read.
+    /// Whether [`Decoder::read_halved`] can be used for rows of `width`. It needs four rows to fit in one read.
     pub fn can_halve(&self, width: usize) -> bool {
-        self.is_plain() && self.storage.planes[0].stride <= (4 * width + CHEAP_GAP).min(READ_AHEAD / 3)
+        self.is_upright_rgbx() && self.storage.planes[0].stride <= (4 * width + MAX_READ_GAP).min(READ_AHEAD / 3)
     }
 
     pub fn bytes(&self, width: usize) -> usize {
-        let (spare, staging) = self.parts(width);
-        spare.bytes::<U8x16>() + spare.stride * size_of::<Offsets>() + staging * self.picture.format.planes()
+        let (scratch, staging) = self.buffer_sizes(width);
+        scratch.bytes::<U8x16>() + scratch.stride * size_of::<ChromaTerms>() + staging * self.picture.format.planes()
     }
 }
 
-/// The blocks in each staged row of a band. It is odd, so that the rows do not compete for the same cache lines.
+/// The row stride of a staged band, in blocks. It is odd, so that the rows do not map to the same cache sets.
 fn band_stride(rows: Shape) -> usize {
     rows.stride | 1
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(decoding: &'a Decoding, input: &'a dyn Input, width: usize, memory: &'a mut [u8]) -> Self {
-        let (spare, staging) = decoding.parts(width);
-        let (spare_memory, rest) = memory.split_at_mut(spare.bytes::<U8x16>());
-        let (chroma, rest) = rest.split_at_mut(spare.stride * size_of::<Offsets>());
+    pub fn new(decode_plan: &'a DecodePlan, input: &'a dyn Input, width: usize, memory: &'a mut [u8]) -> Self {
+        let (scratch, staging) = decode_plan.buffer_sizes(width);
+        let (scratch_memory, rest) = memory.split_at_mut(scratch.bytes::<U8x16>());
+        let (chroma, rest) = rest.split_at_mut(scratch.stride * size_of::<ChromaTerms>());
         let mut staging = rest.chunks_exact_mut(staging);
         Self {
-            decoding,
+            decode_plan,
             input,
-            converter: Converter::new(decoding.picture.matrix, decoding.picture.full_range),
+            converter: Converter::new(decode_plan.picture.matrix, decode_plan.picture.full_range),
             staging: std::array::from_fn(|_| Staging { bytes: staging.next().unwrap_or_default(), rows: 0..0 }),
-            spare: spare.over(spare_memory),
+            scratch: scratch.view(scratch_memory),
             columns: 0..0,
             chroma: cast_slice_mut(chroma),
             chroma_row: None,
         }
     }
 
-    /// Chooses the stored columns to decode. They start on a chroma sample.
+    /// Chooses the stored columns to decode, which must start on a chroma sample.
     pub fn select(&mut self, columns: Range<usize>) {
         (self.columns, self.chroma_row) = (columns, None);
         self.staging.iter_mut().for_each(|staging| staging.rows = 0..0);
@@ -117,59 +119,69 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    /// Decodes the means of 2x2 blocks in the stored rows `y` and `y + 1`. Pairs come in order, up to row `last`.
-    pub fn halved(&mut self, y: usize, last: usize, [red, green, blue]: [&mut [U8x16]; 3]) {
-        let (upper, stride) = (self.stage(0, y, last.min(y + 3)), self.decoding.storage.planes[0].stride);
-        let bgr = matches!(self.decoding.picture.format.arrangement, Arrangement::Packed { bgr: true, .. });
+    /// Decodes stored rows `y` and `y + 1`, fused with a 2x2 box downscale. Calls must come in row order, and `last`
+    /// bounds the read-ahead.
+    pub fn read_halved(&mut self, y: usize, last: usize, [red, green, blue]: [&mut [U8x16]; 3]) {
+        let (upper, stride) = (self.stage(0, y, last.min(y + 3)), self.decode_plan.storage.planes[0].stride);
+        let bgr = matches!(self.decode_plan.picture.format.arrangement, Arrangement::Packed { bgr: true, .. });
         let rows = &self.staging[0].bytes[upper..];
-        color::halve_four(rows, &rows[stride..], if bgr { [blue, green, red] } else { [red, green, blue] });
+        color::halve_and_deinterleave4(
+            rows,
+            &rows[stride..],
+            if bgr { [blue, green, red] } else { [red, green, blue] },
+        );
     }
 
-    /// Decodes up to 16 stored rows of a [plain](Decoding::is_plain) picture, and turns them on their side.
-    pub fn turned(&mut self, ys: &[i32], into: &mut [Columns]) {
-        let Decoding { picture, storage, .. } = self.decoding;
-        let (place, stride) = (storage.planes[0], band_stride(self.spare.shape));
+    /// Decodes up to 16 stored rows straight into a transposed band. It requires [`DecodePlan::is_upright_rgbx`].
+    pub fn read_transposed(&mut self, ys: &[i32], into: &mut [ColumnPair]) {
+        let DecodePlan { picture, storage, .. } = self.decode_plan;
+        let (layout, stride) = (storage.planes[0], band_stride(self.scratch.shape));
         let (left, row_bytes) =
-            (place.offset + 4 * (self.columns.start - storage.rect.x), stride * size_of::<PixelBlock>());
+            (layout.offset + 4 * (self.columns.start - storage.rect.x), stride * size_of::<PixelBlock>());
         let band = &mut self.staging[0].bytes[..BLOCK * row_bytes];
         let mut rest = &mut *band;
         for run in ys.chunk_by(|a, b| a + 1 == *b) {
             let rows;
             (rows, rest) = rest.split_at_mut(run.len() * row_bytes);
-            let offset = left + (run[0] as usize - storage.rect.y) * place.stride;
-            self.input.read_rows(offset, place.stride, 4 * self.columns.len(), rows, row_bytes);
+            let offset = left + (run[0] as usize - storage.rect.y) * layout.stride;
+            self.input.read_rows(offset, layout.stride, 4 * self.columns.len(), rows, row_bytes);
         }
         let bgr = matches!(picture.format.arrangement, Arrangement::Packed { bgr: true, .. });
-        pixels_to_pairs(cast_slice_mut(band), stride, bgr, into);
+        transpose_pixels(cast_slice_mut(band), stride, bgr, into);
     }
 
-    /// Makes sure that a plane's staging holds row `y`, reading ahead towards row `until`, and says where it is.
+    /// Loads row `y` of a plane into its staging buffer unless it is there, reading ahead towards row `until`. Returns
+    /// the row's byte offset in that buffer.
     fn stage(&mut self, plane: usize, y: usize, until: usize) -> usize {
-        let Decoding { picture, storage, .. } = self.decoding;
-        let (sampling, place, staging) =
+        let DecodePlan { picture, storage, .. } = self.decode_plan;
+        let (sampling, layout, staging) =
             (picture.format.sampling(plane), storage.planes[plane], &mut self.staging[plane]);
         let [y, until] = [y, until].map(|y| (y - storage.rect.y) >> sampling.shift_y);
         if !staging.rows.contains(&y) {
-            let deep_bits = match picture.format.arrangement {
+            let high_bit_depth = match picture.format.arrangement {
                 Arrangement::Yuv { bits, .. } if bits > 8 => Some(bits),
                 _ => None,
             };
             let len = sampling.row_bytes(self.columns.len());
-            let ahead =
-                if place.stride - len <= CHEAP_GAP && deep_bits.is_none() { READ_AHEAD / place.stride } else { 0 };
+            let ahead = if layout.stride - len <= MAX_READ_GAP && high_bit_depth.is_none() {
+                READ_AHEAD / layout.stride
+            } else {
+                0
+            };
             staging.rows = until.min(y).max(y.saturating_sub(ahead))..until.max(y).min(y + ahead) + 1;
             let left = sampling.row_bytes(self.columns.start - storage.rect.x);
-            let into = &mut staging.bytes[..(staging.rows.len() - 1) * place.stride + len];
-            self.input.read(place.offset + staging.rows.start * place.stride + left, into);
-            if let Some(bits) = deep_bits {
+            let into = &mut staging.bytes[..(staging.rows.len() - 1) * layout.stride + len];
+            self.input.read(layout.offset + staging.rows.start * layout.stride + left, into);
+            if let Some(bits) = high_bit_depth {
                 color::to_eight_bits(cast_slice_mut(&mut staging.bytes[..len.next_multiple_of(2 * BLOCK)]), bits);
             }
         }
-        (y - staging.rows.start) * place.stride
+        (y - staging.rows.start) * layout.stride
     }
 
+    /// Decodes stored row `y`. `until` bounds the read-ahead.
     fn row(&mut self, y: usize, until: usize, [red, green, blue]: [&mut [U8x16]; 3]) {
-        let Decoding { picture: Picture { format, .. }, background, planes, .. } = *self.decoding;
+        let DecodePlan { picture: Picture { format, .. }, background, planes, .. } = *self.decode_plan;
         let background = background.filter(|_| format.alpha);
         let mut starts = [0; MAX_PLANES];
         for (plane, start) in
@@ -182,15 +194,15 @@ impl<'a> Decoder<'a> {
             let len = size_of_val(row);
             cast_slice_mut(row).copy_from_slice(&stored[plane][..len]);
         };
-        let [spare_green, spare_blue, alpha] = self.spare.row(0);
-        let [green, blue] = if planes == 1 { [spare_green, spare_blue] } else { [green, blue] };
+        let [scratch_green, scratch_blue, alpha] = self.scratch.row(0);
+        let [green, blue] = if planes == 1 { [scratch_green, scratch_blue] } else { [green, blue] };
         match format.arrangement {
             Arrangement::Gray if planes == 1 => return copy(0, red),
             Arrangement::Gray => [&mut *red, green, blue].into_iter().for_each(|row| copy(0, row)),
             Arrangement::Planar => [&mut *red, green, blue].into_iter().enumerate().for_each(|(i, row)| copy(i, row)),
             Arrangement::Packed { bytes, bgr } => {
                 let in_order = if bgr { [&mut *blue, green, red] } else { [&mut *red, green, blue] };
-                (if bytes == 4 { color::split_four } else { color::split_three })(stored[0], in_order);
+                (if bytes == 4 { color::deinterleave4 } else { color::deinterleave3 })(stored[0], in_order);
             }
             Arrangement::Yuv { shift_x, shift_y, interleaved, .. } => {
                 let chroma = match (interleaved, shift_x) {
@@ -206,7 +218,7 @@ impl<'a> Decoder<'a> {
         }
         if let Some(background) = background {
             if format.planes() == 1 {
-                color::split_alpha(stored[0], alpha)
+                color::extract_alpha(stored[0], alpha)
             } else {
                 copy(3, alpha)
             }
@@ -214,8 +226,8 @@ impl<'a> Decoder<'a> {
                 color::composite(row, alpha, level);
             }
         }
-        if let Some(gray) = &self.decoding.gray {
-            gray.apply_to_levels(red, green, blue);
+        if let Some(gray) = &self.decode_plan.gray {
+            gray.apply_u8(red, green, blue);
         }
     }
 }

@@ -1,7 +1,8 @@
-//! The fused pass. It streams the rows that the output needs, 16 at a time:
+//! The fused pass: pixel format conversion, separable resize, padding and normalisation in one sweep over the image. It
+//! streams only the rows that the output needs, in bands of 16:
 //!
 //! ```text
-//! reader: bytes -> upright planes  ->  first pass  ->  ring of rows  ->  second pass  ->  writer: pad, normalise
+//! reader: bytes -> upright planes  ->  first pass  ->  ring buffer  ->  second pass  ->  writer: pad, normalise
 //! ```
 
 mod decoder;

@@ -1,4 +1,4 @@
-//! Planar rows in working memory.
+//! Buffers of planar rows, in scratch memory.
 
 use std::ops::Range;
 
@@ -12,50 +12,50 @@ pub struct Shape {
     /// 1 or 3.
     pub planes: usize,
     /// Rows in a plane.
-    pub depth: usize,
-    /// Blocks in a row.
+    pub height: usize,
+    /// The row stride, in blocks.
     pub stride: usize,
 }
 
 impl Shape {
     /// Rows that hold `width` samples, in an even number of blocks because some kernels take two at a time.
-    pub fn new(planes: usize, depth: usize, width: usize) -> Self {
-        Self { planes, depth, stride: width.div_ceil(2 * BLOCK) * 2 }
+    pub fn new(planes: usize, height: usize, width: usize) -> Self {
+        Self { planes, height, stride: width.div_ceil(2 * BLOCK) * 2 }
     }
 
-    /// The memory for blocks of type `T`. It saturates, so that a limit can refuse it.
+    /// The size in bytes, for blocks of type `T`. It saturates on overflow, so that the memory limit refuses it.
     pub fn bytes<T>(self) -> usize {
-        (self.planes * self.depth * self.stride).saturating_mul(size_of::<T>())
+        (self.planes * self.height * self.stride).saturating_mul(size_of::<T>())
     }
 
-    /// Lays the rows over `memory`.
-    pub fn over<T: Pod>(self, memory: &mut [u8]) -> Rows<'_, T> {
+    /// Views `memory` as rows of this shape.
+    pub fn view<T: Pod>(self, memory: &mut [u8]) -> Rows<'_, T> {
         Rows { blocks: cast_slice_mut(memory), shape: self }
     }
 }
 
-/// Planes of rows of blocks. Row numbers wrap around, so it serves as a ring.
+/// A planar buffer of rows of blocks. Row indices wrap around, so it also serves as a ring buffer.
 pub struct Rows<'a, T> {
     blocks: &'a mut [T],
-    /// Its shape.
+    /// The number of planes and rows, and the stride.
     pub shape: Shape,
 }
 
 impl<T> Rows<'_, T> {
-    /// Where row `y` begins in a plane.
+    /// The offset of row `y` in a plane, in blocks.
     pub fn offset(&self, y: usize) -> usize {
-        y % self.shape.depth * self.shape.stride
+        y % self.shape.height * self.shape.stride
     }
 
     /// A plane, from row `y` to its end.
-    pub fn from(&mut self, plane: usize, y: usize) -> &mut [T] {
-        let (len, offset) = (self.shape.depth * self.shape.stride, self.offset(y));
+    pub fn plane_from(&mut self, plane: usize, y: usize) -> &mut [T] {
+        let (len, offset) = (self.shape.height * self.shape.stride, self.offset(y));
         &mut self.blocks[plane * len..][offset..len]
     }
 
     /// Each plane from row `y` to its end. Missing planes are empty.
     pub fn planes_from(&mut self, y: usize) -> [&mut [T]; 3] {
-        self.of_each_plane(self.offset(y)..self.shape.depth * self.shape.stride)
+        self.of_each_plane(self.offset(y)..self.shape.height * self.shape.stride)
     }
 
     /// Row `y` of each plane. Those of missing planes are empty.
@@ -65,7 +65,7 @@ impl<T> Rows<'_, T> {
     }
 
     fn of_each_plane(&mut self, blocks: Range<usize>) -> [&mut [T]; 3] {
-        let mut planes = self.blocks.chunks_exact_mut(self.shape.depth * self.shape.stride);
+        let mut planes = self.blocks.chunks_exact_mut(self.shape.height * self.shape.stride);
         std::array::from_fn(|_| planes.next().map(|plane| &mut plane[blocks.clone()]).unwrap_or_default())
     }
 }

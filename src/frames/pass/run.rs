@@ -6,69 +6,74 @@ use super::reader::Reader;
 use super::rows::{Rows, Shape};
 use super::stages::{Horizontal, Stages};
 use super::writer::{Strip, Target, Writer};
-use crate::buffer::{Input, Output};
-use crate::error::Result;
+use crate::base::buffer::{Input, Output};
+use crate::base::error::Result;
+use crate::base::memory::{Scratch, check_working_memory};
 use crate::kernel::BLOCK;
 use crate::kernel::resample::{Convolution, halve};
-use crate::kernel::transpose::{Columns, WideBlock, to_pairs};
-use crate::memory::{Scratch, check_working_memory};
+use crate::kernel::transpose::{ColumnPair, WideBlock, transpose_plane};
 use crate::simd::{F32x4, U8x16};
 
-/// The shapes of the pass's working memory.
+/// The shapes and sizes of the pass's scratch buffers.
 pub struct Workspace {
     /// The input of the horizontal pass.
     band: Shape,
-    /// The input of the vertical pass.
+    /// The ring buffer that the vertical pass reads.
     ring: Shape,
     /// The output of the second pass.
-    finished: Shape,
-    /// The bytes of each part, in the order that [`Stages::run`] takes them.
+    output_rows: Shape,
+    /// The bytes of each buffer, in the order that [`Stages::run`] takes them.
     sizes: [usize; 7],
 }
 
 impl Workspace {
     pub fn new(stages: &Stages) -> Result<Self> {
-        let (planes, wide, narrow) =
-            (stages.reading.decoding.planes, stages.reading.width(), stages.placement.kept.width);
-        // The ring must hold every band from the one that has an output's first row to the last one read so far.
-        let (mut read, mut depth, mut taps) = (0, 0, 0);
+        let (planes, input_width, output_width) =
+            (stages.read_plan.decode_plan.planes, stages.read_plan.width(), stages.placement.kept.width);
+        // The ring buffer must hold every band from the one with an output's first tap to the last one read so far.
+        let (mut read, mut height, mut taps) = (0, 0, 0);
         for y in 0..stages.placement.kept.height {
-            let rows = stages.vertical.samples(y);
+            let rows = stages.vertical.input_range(y);
             read = rows.end.next_multiple_of(BLOCK).max(read);
-            depth = (read - rows.start / BLOCK * BLOCK).max(depth);
+            height = (read - rows.start / BLOCK * BLOCK).max(height);
             taps = rows.len().max(taps);
         }
-        let band = Shape::new(planes, BLOCK, wide);
-        let (ring, finished) = match stages.horizontal {
-            Horizontal::Before(_) => (Shape::new(planes, depth, narrow), Shape::new(3, 1, narrow)),
-            // Only four rows, so that they stay in the L1 cache. They are wider, since the last block reads past the end.
-            Horizontal::Halve(_) => (Shape::new(planes, 4, wide + 2 * BLOCK), Shape::new(planes, 1, narrow)),
-            _ => (Shape::new(planes, depth, wide), Shape::new(planes, BLOCK, narrow)),
+        let band = Shape::new(planes, BLOCK, input_width);
+        let (ring, output_rows) = match stages.horizontal {
+            Horizontal::Before(_) => (Shape::new(planes, height, output_width), Shape::new(3, 1, output_width)),
+            // Only four rows, so that they stay in the L1 cache. They are padded, since the last block reads past the
+            // end.
+            Horizontal::Halve(_) => {
+                (Shape::new(planes, 4, input_width + 2 * BLOCK), Shape::new(planes, 1, output_width))
+            }
+            _ => (Shape::new(planes, height, input_width), Shape::new(planes, BLOCK, output_width)),
         };
         let sizes = [
-            stages.reading.bytes(),
+            stages.read_plan.bytes(),
             band.bytes::<U8x16>(),
-            band.stride * BLOCK / 2 * size_of::<Columns>(),
-            if stages.has_wide_ring() { ring.bytes::<WideBlock>() } else { ring.bytes::<U8x16>() },
+            band.stride * BLOCK / 2 * size_of::<ColumnPair>(),
+            if stages.has_32_bit_intermediate() { ring.bytes::<WideBlock>() } else { ring.bytes::<U8x16>() },
             taps.div_ceil(2) * size_of::<[usize; 2]>(),
-            if stages.ends_in_floats() { finished.bytes::<WideBlock>() } else { finished.bytes::<U8x16>() },
+            if stages.has_float_output() { output_rows.bytes::<WideBlock>() } else { output_rows.bytes::<U8x16>() },
             Strip::new(&stages.encoding, &stages.placement).bytes(),
         ];
         check_working_memory(sizes.iter().map(|&size| size as u64).sum())?;
-        Ok(Self { band, ring, finished, sizes })
+        Ok(Self { band, ring, output_rows, sizes })
     }
 }
 
-/// The rows between the passes, and which of them each output row takes.
-struct Ring<'a, T> {
+/// The ring buffer of rows that feeds the vertical pass.
+struct RingBuffer<'a, T> {
     rows: Rows<'a, T>,
+    /// How many rows have been written so far.
     filled: usize,
     convolution: &'a Convolution,
+    /// The offsets in `rows` of the current output's taps, in pairs.
     offsets: &'a mut [[usize; 2]],
 }
 
-impl<T> Ring<'_, T> {
-    /// Has `fill` supply bands until the taps of output row `y` are there, then calls `pass` for each plane.
+impl<T> RingBuffer<'_, T> {
+    /// Calls `fill` for more bands until all taps of output row `y` are buffered, then calls `pass` for each plane.
     #[inline(always)]
     fn step<U>(
         &mut self,
@@ -77,17 +82,17 @@ impl<T> Ring<'_, T> {
         pass: impl Fn(&Convolution, usize, &[T], &[[usize; 2]], &mut [U]),
         into: [&mut [U]; 3],
     ) {
-        let taps = self.convolution.samples(y);
+        let taps = self.convolution.input_range(y);
         while self.filled < taps.end {
             fill(self.filled, &mut self.rows);
-            self.filled += BLOCK.min(self.rows.shape.depth);
+            self.filled += BLOCK.min(self.rows.shape.height);
         }
         let offsets = &mut self.offsets[..taps.len().div_ceil(2)];
         for (slot, row) in offsets.as_flattened_mut().iter_mut().zip(taps.start..) {
             *slot = self.rows.offset(row.min(taps.end - 1));
         }
         for (plane, into) in into.into_iter().enumerate().take(self.rows.shape.planes) {
-            pass(self.convolution, y, self.rows.from(plane, 0), offsets, into);
+            pass(self.convolution, y, self.rows.plane_from(plane, 0), offsets, into);
         }
     }
 }
@@ -95,33 +100,34 @@ impl<T> Ring<'_, T> {
 /// The input of the horizontal pass.
 struct Band<'a> {
     rows: Rows<'a, U8x16>,
-    columns: &'a mut [Columns],
-    /// Whether the reader can fill `columns` without `rows`.
-    is_plain: bool,
+    columns: &'a mut [ColumnPair],
+    /// Whether the reader can write the transposed `columns` directly, bypassing `rows`.
+    is_upright_rgbx: bool,
 }
 
 impl Band<'_> {
-    /// Reads the 16 rows from item `first` of the reader's list, and turns them.
-    fn read(&mut self, reader: &mut Reader<'_>, first: usize) -> &[Columns] {
-        if self.is_plain {
-            reader.turned(first, self.columns);
+    /// Reads the 16 rows from index `first` of the reader's list, and transposes them.
+    fn read(&mut self, reader: &mut Reader<'_>, first: usize) -> &[ColumnPair] {
+        if self.is_upright_rgbx {
+            reader.read_transposed(first, self.columns);
             return self.columns;
         }
         reader.band(first, &mut self.rows);
-        self.turn()
+        self.transpose()
     }
 
-    /// Turns the rows on their side.
-    fn turn(&mut self) -> &[Columns] {
+    /// Transposes `rows` into `columns`.
+    fn transpose(&mut self) -> &[ColumnPair] {
         let Shape { planes, stride, .. } = self.rows.shape;
         for plane in 0..planes {
-            to_pairs(self.rows.from(plane, 0), stride, plane, self.columns);
+            transpose_plane(self.rows.plane_from(plane, 0), stride, plane, self.columns);
         }
         self.columns
     }
 }
 
-fn levels(planes: [&mut [U8x16]; 3], first: usize) -> [&[u8]; 3] {
+/// Each row as bytes, from column `first` on.
+fn row_bytes(planes: [&mut [U8x16]; 3], first: usize) -> [&[u8]; 3] {
     planes.map(|row| cast_slice(row).get(first..).unwrap_or_default())
 }
 
@@ -136,43 +142,43 @@ impl Stages {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let convolution = &self.vertical;
-        let [reader, band, columns, ring, offsets, finished, strip] = scratch.split(workspace.sizes)?;
-        let mut reader = Reader::new(&self.reading, input, reader);
+        let [reader, band, columns, ring, offsets, output_rows, strip] = scratch.split(workspace.sizes)?;
+        let mut reader = Reader::new(&self.read_plan, input, reader);
         let mut band = Band {
-            rows: workspace.band.over(band),
+            rows: workspace.band.view(band),
             columns: cast_slice_mut(columns),
-            is_plain: self.reading.is_plain(),
+            is_upright_rgbx: self.read_plan.is_upright_rgbx(),
         };
         let mut writer = Writer::begin(&self.encoding, &self.placement, output, target, strip);
         let (offsets, height) = (cast_slice_mut(offsets), self.placement.kept.height);
 
         match &self.horizontal {
-            Horizontal::Before(along_rows) if self.has_wide_ring() => {
-                let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, convolution, offsets };
+            Horizontal::Before(horizontal) if self.has_32_bit_intermediate() => {
+                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled: 0, convolution, offsets };
                 let mut fill = |first, into: &mut Rows<'_, WideBlock>| {
-                    along_rows.horizontal_wide(
+                    horizontal.horizontal_wide(
                         band.read(&mut reader, first),
                         into.planes_from(first),
                         workspace.ring.stride,
                     );
                 };
                 for y in 0..height {
-                    if self.ends_in_floats() {
-                        let mut row = workspace.finished.over::<[F32x4; 4]>(finished);
+                    if self.has_float_output() {
+                        let mut row = workspace.output_rows.view::<[F32x4; 4]>(output_rows);
                         ring.step(y, &mut fill, Convolution::vertical_float, row.row(0));
-                        writer.floats(row.row(0).map(<[_]>::as_flattened_mut));
+                        writer.push_f32(row.row(0).map(<[_]>::as_flattened_mut));
                     } else {
-                        let mut row = workspace.finished.over(finished);
+                        let mut row = workspace.output_rows.view(output_rows);
                         ring.step(y, &mut fill, Convolution::vertical_wide, row.row(0));
-                        writer.levels(levels(row.row(0), 0));
+                        writer.push_u8(row_bytes(row.row(0), 0));
                     }
                 }
             }
-            Horizontal::Before(along_rows) => {
-                let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, convolution, offsets };
-                let mut row = workspace.finished.over(finished);
+            Horizontal::Before(horizontal) => {
+                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled: 0, convolution, offsets };
+                let mut row = workspace.output_rows.view(output_rows);
                 let mut fill = |first, into: &mut Rows<'_, U8x16>| {
-                    along_rows.horizontal(
+                    horizontal.horizontal(
                         band.read(&mut reader, first),
                         into.planes_from(first),
                         workspace.ring.stride,
@@ -180,31 +186,31 @@ impl Stages {
                 };
                 for y in 0..height {
                     ring.step(y, &mut fill, Convolution::vertical, row.row(0));
-                    writer.levels(levels(row.row(0), 0));
+                    writer.push_u8(row_bytes(row.row(0), 0));
                 }
             }
-            Horizontal::Halve(_) if self.reading.can_halve() => {
-                let mut row = workspace.finished.over(finished);
+            Horizontal::Halve(_) if self.read_plan.can_halve() => {
+                let mut row = workspace.output_rows.view(output_rows);
                 for y in 0..height {
-                    reader.halved(y, row.row(0));
-                    writer.levels(levels(row.row(0), 0));
+                    reader.read_halved(y, row.row(0));
+                    writer.push_u8(row_bytes(row.row(0), 0));
                 }
             }
             &Horizontal::Halve(first) => {
-                let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, convolution, offsets };
-                let mut row = workspace.finished.over(finished);
+                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled: 0, convolution, offsets };
+                let mut row = workspace.output_rows.view(output_rows);
                 let pass = |_: &Convolution, _, rows: &[U8x16], offsets: &[[usize; 2]], into: &mut [U8x16]| {
                     let [upper, lower] = offsets[0].map(|offset| &cast_slice(&rows[offset..])[first..]);
                     halve(upper, lower, into);
                 };
                 for y in 0..height {
                     ring.step(y, &mut |first, into| reader.band(first, into), pass, row.row(0));
-                    writer.levels(levels(row.row(0), 0));
+                    writer.push_u8(row_bytes(row.row(0), 0));
                 }
             }
             vertical_first => {
-                let mut ring = Ring { rows: workspace.ring.over(ring), filled: 0, convolution, offsets };
-                let mut finished = workspace.finished.over(finished);
+                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled: 0, convolution, offsets };
+                let mut output_rows = workspace.output_rows.view(output_rows);
                 for top in (0..height).step_by(BLOCK) {
                     let ys = top..height.min(top + BLOCK);
                     for y in ys.clone() {
@@ -215,12 +221,16 @@ impl Stages {
                             band.rows.row(y),
                         );
                         if let Horizontal::Copy(first) = vertical_first {
-                            writer.levels(levels(band.rows.row(y), *first));
+                            writer.push_u8(row_bytes(band.rows.row(y), *first));
                         }
                     }
-                    if let Horizontal::After(along_rows) = vertical_first {
-                        along_rows.horizontal(band.turn(), finished.planes_from(0), workspace.finished.stride);
-                        ys.for_each(|y| writer.levels(levels(finished.row(y), 0)));
+                    if let Horizontal::After(horizontal) = vertical_first {
+                        horizontal.horizontal(
+                            band.transpose(),
+                            output_rows.planes_from(0),
+                            workspace.output_rows.stride,
+                        );
+                        ys.for_each(|y| writer.push_u8(row_bytes(output_rows.row(y), 0)));
                     }
                 }
             }

@@ -1,27 +1,28 @@
 //! The stages of the pass, set up for one shape of input.
 
 use super::encoding::Encoding;
-use super::reader::{Reading, Source};
-use crate::frames::outline::Outline;
+use super::reader::{ReadPlan, Source};
 use crate::frames::placement::Placement;
+use crate::frames::resize_plan::ResizePlan;
 use crate::frames::spec::{OutputType, Spec};
 use crate::kernel::resample::Convolution;
 use crate::kernel::weights::{Arithmetic, Resampling};
 
 /// What the horizontal pass does, and when.
 pub enum Horizontal {
-    /// Nothing: the output's columns are the reader's, from this one on.
+    /// No filter: the output is a copy of the reader's columns, starting at this one.
     Copy(usize),
-    /// It averages pairs of columns from this one on, within the vertical pass. 720p frames reach YOLO this way.
+    /// A 2x2 box downscale that starts at this column, fused with the vertical pass. It is the fast path for 1280x720
+    /// frames to YOLO's 640x360.
     Halve(usize),
-    /// It filters, and the vertical pass follows.
+    /// A convolution before the vertical pass.
     Before(Convolution),
-    /// It filters the results of the vertical pass.
+    /// A convolution after the vertical pass.
     After(Convolution),
 }
 
 pub struct Stages {
-    pub reading: Reading,
+    pub read_plan: ReadPlan,
     pub horizontal: Horizontal,
     pub vertical: Convolution,
     pub arithmetic: Arithmetic,
@@ -30,36 +31,36 @@ pub struct Stages {
 }
 
 impl Stages {
-    pub fn new(spec: &Spec, output: OutputType, source: &Source, outline: &Outline) -> Self {
-        let Outline { placement, corner: [left, top], input, .. } = *outline;
-        let Resampling { ref horizontal, ref vertical, arithmetic, vertical_first } = outline.resampling;
+    pub fn new(spec: &Spec, output: OutputType, source: &Source, resize_plan: &ResizePlan) -> Self {
+        let ResizePlan { placement, corner: [left, top], input, .. } = *resize_plan;
+        let Resampling { ref horizontal, ref vertical, arithmetic, vertical_first } = resize_plan.resampling;
 
-        // Only the columns and rows under some window are ever read.
-        let (columns, used) = (horizontal.reach(), vertical.used());
+        // Only the columns and rows that the filter's taps cover are read.
+        let (columns, used) = (horizontal.input_range(), vertical.used_inputs());
         let rows = used.iter().map(|&y| top + y.min(input.height as i32 - 1).max(0)).collect();
-        let reading = Reading::new(source, left + columns.start..left + columns.end, rows);
-        let origin = reading.first_column - left;
+        let read_plan = ReadPlan::new(source, left + columns.start..left + columns.end, rows);
+        let origin = read_plan.first_column - left;
 
-        let horizontal = if arithmetic == Arithmetic::Bytes && horizontal.is_copy() {
+        let horizontal = if arithmetic == Arithmetic::FixedPoint && horizontal.is_copy() {
             Horizontal::Copy((columns.start - origin) as usize)
-        } else if arithmetic == Arithmetic::Linear && horizontal.is_halving() && vertical.is_halving() {
+        } else if arithmetic == Arithmetic::OpenCvLinear && horizontal.is_halving() && vertical.is_halving() {
             Horizontal::Halve((columns.start - origin) as usize)
         } else {
-            let convolution = Convolution::along_rows(horizontal, arithmetic, origin);
+            let convolution = Convolution::new_horizontal(horizontal, arithmetic, origin);
             if vertical_first { Horizontal::After(convolution) } else { Horizontal::Before(convolution) }
         };
-        let vertical = Convolution::along_columns(vertical, arithmetic, &|start| used.partition_point(|&y| y < start));
+        let vertical = Convolution::new_vertical(vertical, arithmetic, &|start| used.partition_point(|&y| y < start));
         let encoding = Encoding::new(spec, output, source);
-        Self { reading, horizontal, vertical, arithmetic, placement, encoding }
+        Self { read_plan, horizontal, vertical, arithmetic, placement, encoding }
     }
 
-    /// Whether the rows between the passes hold 32 bits a sample, rather than bytes.
-    pub fn has_wide_ring(&self) -> bool {
-        matches!(self.horizontal, Horizontal::Before(_)) && self.arithmetic != Arithmetic::Bytes
+    /// Whether the intermediate rows between the passes have 32-bit samples, rather than bytes.
+    pub fn has_32_bit_intermediate(&self) -> bool {
+        matches!(self.horizontal, Horizontal::Before(_)) && self.arithmetic != Arithmetic::FixedPoint
     }
 
-    /// Whether the second pass gives unrounded levels.
-    pub fn ends_in_floats(&self) -> bool {
+    /// Whether the second pass gives unrounded floats, rather than bytes.
+    pub fn has_float_output(&self) -> bool {
         self.arithmetic == Arithmetic::Float { round: false }
     }
 }

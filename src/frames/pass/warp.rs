@@ -3,20 +3,21 @@
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 
 use super::encoding::Encoding;
-use super::reader::{Reader, Reading, Source};
+use super::reader::{ReadPlan, Reader, Source};
 use super::rows::Shape;
 use super::writer::{Strip, Target, Writer};
-use crate::buffer::{Input, Output};
-use crate::error::Result;
+use crate::base::buffer::{Input, Output};
+use crate::base::error::Result;
+use crate::base::geometry::Rect;
+use crate::base::memory::Scratch;
 use crate::frames::placement::Placement;
 use crate::frames::spec::{OutputType, Spec};
-use crate::geometry::Rect;
 use crate::kernel::BLOCK;
 use crate::kernel::warp::{Patch, Positions, Warp};
-use crate::memory::Scratch;
 use crate::simd::{F32x4, U8x16};
 
-/// The pixels in a strip. Taller strips read less of a turned picture twice.
+/// The pixels in a strip. The input patches of adjacent strips overlap under a rotation, so taller strips read less of
+/// it twice.
 const STRIP_PIXELS: usize = 1 << 17;
 
 fn strip_rows(kept: Rect) -> usize {
@@ -44,14 +45,14 @@ impl<'a> WarpPass<'a> {
     /// Turns the picture in `input` into its part of the tensor in `output`.
     pub fn run(&self, input: &dyn Input, output: &mut dyn Output, target: Target, scratch: &mut Scratch) -> Result<()> {
         let (kept, planes) = (self.placement.kept, self.source.planes);
-        // A block more than a row, since a tile may start anywhere and ends on a whole block.
+        // One extra block in each row, since a tile may start at any column and writes whole blocks.
         let levels = Shape::new(planes, strip_rows(kept), kept.width + BLOCK);
         let (mut reader_bytes, mut patch_bytes) = (0, 0);
         for strip in strips(kept) {
             self.warp.for_each_tile(strip, usize::MAX, &mut |_, patch| {
-                let (reading, shape) = self.reading(patch);
+                let (read_plan, shape) = self.read_plan(patch);
                 (reader_bytes, patch_bytes) =
-                    (reading.bytes().max(reader_bytes), shape.bytes::<U8x16>().max(patch_bytes));
+                    (read_plan.bytes().max(reader_bytes), shape.bytes::<U8x16>().max(patch_bytes));
             });
         }
         let [reader, samples, positions, strip_levels, elements] = scratch.split([
@@ -61,22 +62,22 @@ impl<'a> WarpPass<'a> {
             levels.bytes::<U8x16>(),
             Strip::new(&self.encoding, &self.placement).bytes(),
         ])?;
-        let (positions, mut levels) = (cast_slice_mut::<_, Positions>(positions), levels.over::<U8x16>(strip_levels));
+        let (positions, mut levels) = (cast_slice_mut::<_, Positions>(positions), levels.view::<U8x16>(strip_levels));
         let mut writer = Writer::begin(&self.encoding, &self.placement, output, target, elements);
 
         for strip in strips(kept) {
             self.warp.for_each_tile(strip, usize::MAX, &mut |tile, patch| {
-                let (reading, shape) = self.reading(patch);
-                let mut samples = shape.over::<U8x16>(&mut samples[..shape.bytes::<U8x16>()]);
-                let mut reader = Reader::new(&reading, input, reader);
-                (0..shape.depth).step_by(BLOCK).for_each(|first| reader.band(first, &mut samples));
-                // Chroma may have made the reader start a column early.
-                let (lead, stride) = ((patch.columns.start - reading.first_column) as usize, shape.stride * BLOCK);
+                let (read_plan, shape) = self.read_plan(patch);
+                let mut samples = shape.view::<U8x16>(&mut samples[..shape.bytes::<U8x16>()]);
+                let mut reader = Reader::new(&read_plan, input, reader);
+                (0..shape.height).step_by(BLOCK).for_each(|first| reader.band(first, &mut samples));
+                // The reader may have started a column early, to align with a chroma sample.
+                let (skip, stride) = ((patch.columns.start - read_plan.first_column) as usize, shape.stride * BLOCK);
                 let positions = &mut positions[..tile.width.div_ceil(BLOCK)];
                 for y in tile.rows() {
                     self.warp.locate((tile.x, y), patch, stride, positions);
                     for (plane, row) in levels.row(y - strip.y).into_iter().enumerate().take(planes) {
-                        let samples = &cast_slice::<_, u8>(samples.from(plane, 0))[lead..];
+                        let samples = &cast_slice::<_, u8>(samples.plane_from(plane, 0))[skip..];
                         // Tiles come from left to right, so the next one replaces what this one writes past its end.
                         let row = cast_slice_mut::<_, u8>(row)[tile.x - kept.x..].as_chunks_mut().0;
                         for (into, block) in row.iter_mut().zip(&*positions) {
@@ -86,16 +87,16 @@ impl<'a> WarpPass<'a> {
                     }
                 }
             });
-            (0..strip.height).for_each(|y| writer.levels(levels.row(y).map(|row| cast_slice(row))));
+            (0..strip.height).for_each(|y| writer.push_u8(levels.row(y).map(|row| cast_slice(row))));
         }
         writer.end();
         Ok(())
     }
 
-    /// What to read for a patch, and the shape of the memory that it goes to.
-    fn reading(&self, patch: &Patch) -> (Reading, Shape) {
-        let reading = Reading::new(self.source, patch.columns.clone(), patch.rows.clone().collect());
-        let shape = Shape::new(self.source.planes, patch.rows.len(), reading.width());
-        (reading, shape)
+    /// The read plan for a patch, and the shape of the buffer that it is read into.
+    fn read_plan(&self, patch: &Patch) -> (ReadPlan, Shape) {
+        let read_plan = ReadPlan::new(self.source, patch.columns.clone(), patch.rows.clone().collect());
+        let shape = Shape::new(self.source.planes, patch.rows.len(), read_plan.width());
+        (read_plan, shape)
     }
 }

@@ -1,12 +1,12 @@
-//! Collects output rows into strips that stay in cache, surrounds them with padding, and hands them over.
+//! Buffers output rows in strips that stay in cache, adds the padding, and writes each strip to the output.
 
 use bytemuck::cast_slice_mut;
 
 use super::encoding::Encoding;
-use crate::buffer::Output;
+use crate::base::buffer::Output;
+use crate::base::memory::repeat;
 use crate::frames::placement::Placement;
 use crate::kernel::BLOCK;
-use crate::memory::repeat;
 use crate::simd::F32x4;
 
 /// The size of a strip, over all channels. Smaller ones cost more writes, and larger ones fall out of cache.
@@ -17,9 +17,10 @@ const STRIP_BYTES: usize = 192 << 10;
 pub struct Target {
     /// The picture's first element.
     pub start: usize,
-    /// Elements to skip between its planes, where planes of other frames lie.
+    /// Elements to skip from the end of one of its planes to the start of the next. In a `[C, T, H, W]` clip, the other
+    /// frames lie there.
     pub gap: usize,
-    /// Whether each write must be one row of one plane, with all of a row before the next.
+    /// Whether to write one row of one plane at a time, and all planes of a row before the next row.
     pub by_row: bool,
 }
 
@@ -30,7 +31,7 @@ pub struct Strip {
     rows: usize,
     row_bytes: usize,
     pixel_bytes: usize,
-    /// The room for one row of one plane as floats, where levels are made grey. Otherwise 0.
+    /// The bytes for one row of one plane as floats, for a greyscale conversion after the resize. Otherwise 0.
     float_row_bytes: usize,
 }
 
@@ -49,6 +50,13 @@ impl Strip {
     }
 }
 
+/// Where a row of padding lies relative to the crop.
+#[derive(Clone, Copy, PartialEq)]
+enum PaddingRow {
+    OutsideCrop,
+    CrossesCrop,
+}
+
 pub struct Writer<'a> {
     encoding: &'a Encoding,
     placement: &'a Placement,
@@ -57,14 +65,14 @@ pub struct Writer<'a> {
     strip: Strip,
     memory: &'a mut [u8],
     float_rows: &'a mut [u8],
-    /// Rows of the tensor that have been handed over.
-    done: usize,
-    /// Rows waiting in the strip.
-    waiting: usize,
+    /// Rows of the tensor that have been written to the output.
+    rows_written: usize,
+    /// Rows buffered in the strip.
+    rows_buffered: usize,
 }
 
 impl<'a> Writer<'a> {
-    /// Writes all that lies above the content, whose rows must follow.
+    /// Writes the padding above the content. The caller must then push every row of the content.
     pub fn begin(
         encoding: &'a Encoding,
         placement: &'a Placement,
@@ -75,20 +83,21 @@ impl<'a> Writer<'a> {
         let strip = Strip::new(encoding, placement);
         let strip = if target.by_row { Strip { rows: 1, ..strip } } else { strip };
         let (float_rows, memory) = memory[..strip.bytes()].split_at_mut(3 * strip.float_row_bytes);
-        let mut writer = Self { encoding, placement, output, target, strip, memory, float_rows, done: 0, waiting: 0 };
-        writer.blank_until(placement.frame.y, false);
-        writer.blank_until(placement.content.y, true);
+        let mut writer =
+            Self { encoding, placement, output, target, strip, memory, float_rows, rows_written: 0, rows_buffered: 0 };
+        writer.pad_until(placement.frame.y, PaddingRow::OutsideCrop);
+        writer.pad_until(placement.content.y, PaddingRow::CrossesCrop);
         if placement.content.width < placement.size.width {
-            // The margins survive from strip to strip, since rows of content are written between them.
-            writer.paint(strip.rows, true);
+            // Fill the left and right padding once. Content rows never overwrite it, so every strip reuses it.
+            writer.fill_padding(strip.rows, PaddingRow::CrossesCrop);
         }
         writer
     }
 
-    /// Adds a row of content in whole levels.
-    pub fn levels(&mut self, planes: [&[u8]; 3]) {
+    /// Appends a row of 8-bit content.
+    pub fn push_u8(&mut self, planes: [&[u8]; 3]) {
         if self.encoding.gray.is_none() {
-            return self.encoding.levels(planes, self.next_row());
+            return self.encoding.encode_u8(planes, self.next_row());
         }
         let rows = std::mem::take(&mut self.float_rows);
         for (row, levels) in rows.chunks_exact_mut(self.strip.float_row_bytes).zip(planes) {
@@ -96,29 +105,29 @@ impl<'a> Writer<'a> {
         }
         let (red, rest) = rows.split_at_mut(self.strip.float_row_bytes);
         let (green, blue) = rest.split_at_mut(self.strip.float_row_bytes);
-        self.floats([red, green, blue].map(cast_slice_mut));
+        self.push_f32([red, green, blue].map(cast_slice_mut));
         self.float_rows = rows;
     }
 
-    /// Adds a row of content in unrounded levels.
-    pub fn floats(&mut self, planes: [&mut [F32x4]; 3]) {
-        self.encoding.floats(planes, self.next_row());
+    /// Appends a row of unrounded float content.
+    pub fn push_f32(&mut self, planes: [&mut [F32x4]; 3]) {
+        self.encoding.encode_f32(planes, self.next_row());
     }
 
-    /// Writes the last rows of content and all that lies below.
+    /// Flushes the content, and writes the padding below it.
     pub fn end(mut self) {
         self.flush();
-        self.blank_until(self.placement.frame.rows().end, true);
-        self.blank_until(self.placement.size.height, false);
+        self.pad_until(self.placement.frame.rows().end, PaddingRow::CrossesCrop);
+        self.pad_until(self.placement.size.height, PaddingRow::OutsideCrop);
     }
 
     fn next_row(&mut self) -> [&mut [u8]; 3] {
-        if self.waiting == self.strip.rows {
+        if self.rows_buffered == self.strip.rows {
             self.flush();
         }
         let (Strip { rows, row_bytes, pixel_bytes, .. }, content) = (self.strip, self.placement.content);
-        let start = self.waiting * row_bytes + content.x * pixel_bytes;
-        self.waiting += 1;
+        let start = self.rows_buffered * row_bytes + content.x * pixel_bytes;
+        self.rows_buffered += 1;
         let mut segments = self.memory.chunks_exact_mut(rows * row_bytes);
         std::array::from_fn(|_| match segments.next() {
             Some(segment) => &mut segment[start..][..content.width * pixel_bytes],
@@ -127,43 +136,44 @@ impl<'a> Writer<'a> {
     }
 
     fn flush(&mut self) {
-        if self.waiting == 0 {
+        if self.rows_buffered == 0 {
             return;
         }
         let (Strip { rows, row_bytes, .. }, element) = (self.strip, self.encoding.dtype.size());
         let plane = self.placement.size.height * row_bytes + self.target.gap * element;
         for (index, segment) in self.memory.chunks_exact(rows * row_bytes).enumerate() {
-            let offset = self.target.start * element + index * plane + self.done * row_bytes;
-            self.output.write(offset, &segment[..self.waiting * row_bytes]);
+            let offset = self.target.start * element + index * plane + self.rows_written * row_bytes;
+            self.output.write(offset, &segment[..self.rows_buffered * row_bytes]);
         }
-        self.done += std::mem::take(&mut self.waiting);
+        self.rows_written += std::mem::take(&mut self.rows_buffered);
     }
 
     /// Writes rows without content up to row `end`.
-    fn blank_until(&mut self, end: usize, in_frame: bool) {
-        if self.done < end {
-            self.paint(self.strip.rows.min(end - self.done), in_frame);
+    fn pad_until(&mut self, end: usize, kind: PaddingRow) {
+        if self.rows_written < end {
+            self.fill_padding(self.strip.rows.min(end - self.rows_written), kind);
         }
-        while self.done < end {
-            self.waiting = self.strip.rows.min(end - self.done);
+        while self.rows_written < end {
+            self.rows_buffered = self.strip.rows.min(end - self.rows_written);
             self.flush();
         }
     }
 
-    /// Fills the first `count` rows of the strip with padding, and `in_frame` with the crop's fill between.
-    fn paint(&mut self, count: usize, in_frame: bool) {
+    /// Fills the first `count` rows of the strip with the pad value. In rows that cross the crop, the crop's columns
+    /// get its fill value instead.
+    fn fill_padding(&mut self, count: usize, kind: PaddingRow) {
         let (Strip { rows, row_bytes, pixel_bytes, .. }, frame) = (self.strip, self.placement.frame);
         let element = self.encoding.dtype.size();
         for (index, segment) in self.memory.chunks_exact_mut(rows * row_bytes).enumerate() {
-            let spread = |span: &mut [u8], elements: &[[u8; 4]; 3]| {
+            let fill_span = |span: &mut [u8], elements: &[[u8; 4]; 3]| {
                 for (slot, value) in span[..pixel_bytes].chunks_exact_mut(element).zip(&elements[index..]) {
                     slot.copy_from_slice(&value[..element]);
                 }
                 repeat(span, pixel_bytes);
             };
-            spread(&mut segment[..row_bytes], &self.encoding.pad);
-            if in_frame {
-                spread(&mut segment[frame.x * pixel_bytes..][..frame.width * pixel_bytes], &self.encoding.fill);
+            fill_span(&mut segment[..row_bytes], &self.encoding.pad);
+            if kind == PaddingRow::CrossesCrop {
+                fill_span(&mut segment[frame.x * pixel_bytes..][..frame.width * pixel_bytes], &self.encoding.fill);
             }
             repeat(&mut segment[..count * row_bytes], row_bytes);
         }

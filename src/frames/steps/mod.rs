@@ -1,4 +1,4 @@
-//! Steps of single models that no [`Spec`](crate::Spec) has, on a picture that is already upright RGB.
+//! Model-specific steps that a [`Spec`](crate::Spec) cannot express. They take a picture that is already upright RGB.
 
 mod gray;
 mod margins;

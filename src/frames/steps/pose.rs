@@ -6,14 +6,14 @@ use std::fmt::Display;
 use ndarray::{Array3, ArrayRef3};
 
 use super::rgb::Rgb;
-use crate::array::new_array;
-use crate::buffer::{Output, check_holds};
-use crate::checks::Rule;
-use crate::error::{Result, fail};
-use crate::geometry::Size;
-use crate::tensors::Mapping;
+use crate::base::array::new_array;
+use crate::base::buffer::{Output, check_byte_len};
+use crate::base::checks::Rule;
+use crate::base::error::{Result, fail};
+use crate::base::geometry::Size;
+use crate::outputs::Mapping;
 
-/// The room that is left around the box.
+/// The factor by which the box is enlarged.
 const PADDING: f32 = 1.25;
 
 /// The settings of [`pose_crop`], which has an example.
@@ -35,9 +35,9 @@ pub fn pose_crop_into(
 ) -> Result<Mapping> {
     let size = crop.size;
     size.check_picture(&"size")?;
-    check_holds("output", output, 3 * size.width * size.height)?;
+    check_byte_len("output", output, 3 * size.width * size.height)?;
     let [(scale_x, shift_x), (scale_y, shift_y)] = axes(name, person, crop)?;
-    // The two inputs around an output, and the weight of the second.
+    // The two linear taps of an output, and the weight of the second. There are none outside the picture.
     let taps = |output: usize, scale: f64, shift: f64, len: usize| {
         let position = output as f64 * (1.0 / scale) - shift / scale;
         let first = position as usize;
@@ -48,21 +48,21 @@ pub fn pose_crop_into(
     let (mut upper, mut lower, mut row) = (picture.new_row(), picture.new_row(), vec![0; 3 * size.width]);
     for y in 0..size.height {
         row.fill(0);
-        if let Some(([above, below], down)) = taps(y, scale_y, shift_y, picture.size.height) {
+        if let Some(([above, below], fraction_y)) = taps(y, scale_y, shift_y, picture.size.height) {
             let (upper, lower) = (picture.row(above, &mut upper), picture.row(below, &mut lower));
             for (x, pixel) in row.chunks_exact_mut(3).enumerate() {
-                let Some(([left, right], across)) = taps(x, scale_x, shift_x, picture.size.width) else { continue };
+                let Some(([left, right], fraction_x)) = taps(x, scale_x, shift_x, picture.size.width) else { continue };
                 for (channel, level) in pixel.iter_mut().enumerate() {
-                    let along = |row: &[[u8; 3]]| {
-                        f64::from(row[left][channel]) * (1.0 - across) + f64::from(row[right][channel]) * across
+                    let lerp_x = |row: &[[u8; 3]]| {
+                        f64::from(row[left][channel]) * (1.0 - fraction_x) + f64::from(row[right][channel]) * fraction_x
                     };
-                    *level = (along(upper) * (1.0 - down) + along(lower) * down + 0.5) as u8;
+                    *level = (lerp_x(upper) * (1.0 - fraction_y) + lerp_x(lower) * fraction_y + 0.5) as u8;
                 }
             }
         }
         output.write(y * row.len(), &row);
     }
-    // The matrix goes from centre to centre, and a mapping from corner to corner.
+    // The matrix has integer coordinates at pixel centres, but a `Mapping` has them at pixel corners.
     let (offset_x, offset_y) = (shift_x + 0.5 * (1.0 - scale_x), shift_y + 0.5 * (1.0 - scale_y));
     let (source, content) = (picture.size, size.rect());
     Ok(Mapping { scale_x, scale_y, offset_x, offset_y, source, size, content, transform: None })
@@ -86,7 +86,8 @@ fn axes(name: &dyn Display, person @ [x, y, width, height]: [f64; 4], crop: Pose
     Ok(axes)
 }
 
-/// Crops `[H, W, 3]` around a box of x, y, width and height, which is widened to the shape of the crop and by a quarter.
+/// Crops `[H, W, 3]` around a box of x, y, width and height. The box is first padded to the crop's aspect ratio, and
+/// enlarged by a quarter.
 ///
 /// ```
 /// use tensorprep::{PoseCrop, Size, ndarray::Array3, pose_crop};

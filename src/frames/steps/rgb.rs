@@ -2,11 +2,11 @@
 
 use ndarray::ArrayRef3;
 
-use crate::buffer::{Input, check_holds};
-use crate::error::{Result, fail};
-use crate::geometry::Size;
+use crate::base::buffer::{Input, check_byte_len};
+use crate::base::error::{Result, fail};
+use crate::base::geometry::Size;
 
-/// An RGB picture with no gap between its rows.
+/// A tightly packed, interleaved RGB picture.
 #[derive(Clone, Copy)]
 pub struct Rgb<'a> {
     bytes: &'a dyn Input,
@@ -17,11 +17,11 @@ impl<'a> Rgb<'a> {
     /// Checks that `bytes` hold a picture of this size.
     pub fn new(bytes: &'a dyn Input, size: Size) -> Result<Self> {
         size.check_picture(&"picture")?;
-        check_holds("picture", bytes, 3 * size.width * size.height)?;
+        check_byte_len("picture", bytes, 3 * size.width * size.height)?;
         Ok(Self { bytes, size })
     }
 
-    /// Lends an array of `[H, W, 3]` to `work`.
+    /// Calls `work` with an array of `[H, W, 3]` as a picture.
     pub(super) fn of_array<T>(picture: &ArrayRef3<u8>, work: impl FnOnce(Rgb) -> Result<T>) -> Result<T> {
         let (height, width, 3) = picture.dim() else {
             fail!(InvalidArgument, "`picture` must have the shape [H, W, 3], but has {:?}", picture.shape());

@@ -1,6 +1,6 @@
 //! Which resize to reproduce.
 
-use crate::names::named_enum;
+use crate::base::names::named_enum;
 
 named_enum! {
     /// The Python library whose resize to reproduce.
@@ -47,7 +47,8 @@ named_enum! {
 }
 
 named_enum! {
-    /// Whose Gaussian blur comes before a bilinear reduction. Its sigma is half of the reduction less one.
+    /// The library whose Gaussian blur precedes a bilinear downscale. Its sigma is `(scale - 1) / 2`, where `scale` is
+    /// the input's length over the output's.
     #[non_exhaustive]
     pub enum Blur {
         /// torchvision's, as OWLv2's processor calls it. It blurs only if both sides shrink.
@@ -64,12 +65,12 @@ impl Filter {
     }
 }
 
-/// A library's resize with one of its filters.
+/// A library and its resize settings, which together fix the weights and the rounding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Convention {
-    /// Whose resize.
+    /// The library to reproduce.
     pub library: Library,
-    /// Which filter.
+    /// The resampling filter.
     pub filter: Filter,
     /// For torch. Pillow always antialiases, and OpenCV never does.
     pub antialias: bool,
@@ -83,7 +84,7 @@ impl Convention {
         Self { library: Library::Pillow, filter: Filter::Bilinear, antialias: true, align_corners: false };
 
     /// Whether the library has this filter.
-    pub fn exists(self) -> bool {
+    pub fn is_supported(self) -> bool {
         match self.filter {
             Filter::Bilinear | Filter::Bicubic | Filter::Nearest => true,
             Filter::Lanczos => self.antialias,

@@ -1,7 +1,7 @@
-//! The tables for resizing float32, whose weights are always the bits of floats.
+//! The tables for resizing float32 input. Their weights are always `f32` bit patterns.
 
 use super::convention::{Convention, Library};
-use super::table::{Axis, Table, both};
+use super::table::{Axis, Table, per_axis};
 use super::{opencv, torch};
 
 /// The horizontal and the vertical table of `F.interpolate`, or of `cv2.resize`.
@@ -10,7 +10,7 @@ pub fn float_tables(convention: Convention, axes: &[Axis; 2]) -> [Table; 2] {
     if !convention.filter.is_nearest() {
         return match is_opencv {
             true => opencv::float_tables(convention.filter, axes),
-            false => both(axes, &|axis| torch::float_table(convention, axis)),
+            false => per_axis(axes, &|axis| torch::float_table(convention, axis)),
         };
     }
     let (mut tables, _) =

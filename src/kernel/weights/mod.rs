@@ -1,18 +1,19 @@
-//! Resize conventions. Each is a weight table for either axis and a rounding rule; the passes know nothing else.
+//! The resizes of Pillow, torch and OpenCV. Each is reduced to a table of filter weights for each axis and an
+//! [`Arithmetic`], so that the same convolution loops reproduce them all.
 
 mod blurred;
 mod convention;
-mod curves;
+mod filters;
 mod floats;
+mod grid;
 mod opencv;
 mod pillow;
-mod placed;
 mod resampling;
 mod table;
 mod torch;
 
 pub use convention::{Blur, Convention, Filter, Library};
 pub use floats::float_tables;
-pub use placed::{PlacedAxis, centred_in, touched_by};
+pub use grid::{SamplingGrid, pixels_centered_in, pixels_overlapping};
 pub use resampling::Resampling;
 pub use table::{Arithmetic, Axis, Table, Window};

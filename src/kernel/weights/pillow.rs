@@ -1,28 +1,28 @@
 //! `PIL.Image.resize` on 8-bit images.
 
 use super::convention::Filter;
-use super::curves;
+use super::filters;
 use super::table::{Axis, Table};
-use crate::geometry::Size;
+use crate::base::geometry::Size;
 
 pub(super) fn table(filter: Filter, axis: &Axis) -> Table {
     if axis.input == axis.output {
         return Table::identity(axis);
     }
-    between(filter, axis, 0.0, axis.scale())
+    scaled_table(filter, axis, 0.0, axis.scale())
 }
 
-/// The table for the part of an axis from `start` to `end`. Its taps reach past those.
+/// The table for one axis of the `box` argument, from `start` to `end`. Its taps may read outside the box.
 pub(super) fn table_of_box(filter: Filter, axis: &Axis, start: f32, end: f32) -> Table {
-    between(filter, axis, start.into(), f64::from(end - start) / axis.output as f64)
+    scaled_table(filter, axis, start.into(), f64::from(end - start) / axis.output as f64)
 }
 
-fn between(filter: Filter, axis: &Axis, start: f64, scale: f64) -> Table {
+fn scaled_table(filter: Filter, axis: &Axis, start: f64, scale: f64) -> Table {
     if filter == Filter::Nearest {
         return nearest_from(axis, start, scale);
     }
     Table::fixed(axis, 22, &|i, weights| {
-        curves::antialiased(filter, start + (i as f64 + 0.5) * scale, scale, axis.input, weights)
+        filters::antialiased(filter, start + (i as f64 + 0.5) * scale, scale, axis.input, weights)
     })
 }
 
@@ -30,10 +30,10 @@ pub(super) fn nearest(axis: &Axis) -> Table {
     nearest_from(axis, 0.0, axis.scale())
 }
 
-/// Pillow finds each position by adding the scale to the last. Multiplying would pick the other pixel at some ties.
+/// Pillow accumulates the position by repeated addition. Multiplying would pick the other pixel at some ties.
 fn nearest_from(axis: &Axis, start: f64, scale: f64) -> Table {
     let mut next = (0..axis.wanted.start).fold(start + scale * 0.5, |position, _| position + scale);
-    Table::pick(axis, &mut |_| {
+    Table::single_tap(axis, &mut |_| {
         let position = next;
         next += scale;
         position as usize

@@ -1,19 +1,20 @@
 //! From a convention and two sizes to the tables of both axes.
 
 use super::convention::{Blur, Convention, Library};
-use super::table::{Arithmetic, Axis, Table, both};
+use super::table::{Arithmetic, Axis, Table, per_axis};
 use super::{blurred, opencv, pillow, torch};
-use crate::geometry::{Rect, Size};
+use crate::base::geometry::{Rect, Size};
 
-/// All that the passes need to know.
+/// A separable resize: the weights of both passes, and how they round.
 pub struct Resampling {
-    /// Along a row.
+    /// The weights of the horizontal pass.
     pub horizontal: Table,
-    /// Down a column.
+    /// The weights of the vertical pass.
     pub vertical: Table,
-    /// How sums are formed and rounded.
+    /// How sums are accumulated and rounded.
     pub arithmetic: Arithmetic,
-    /// The order changes the result, because the first pass rounds. Only under [`Arithmetic::Bytes`].
+    /// Whether the vertical pass runs first, which changes the result because the first pass rounds. It is only set
+    /// with [`Arithmetic::FixedPoint`].
     pub vertical_first: bool,
 }
 
@@ -22,9 +23,9 @@ impl Resampling {
     pub fn new(convention: Convention, input: Size, output: Size, wanted: Rect) -> Self {
         let axes = Axis::of(input, output, wanted);
         let ([horizontal, vertical], arithmetic) = match convention.library {
-            _ if input == output => (both(&axes, &Table::identity), Arithmetic::Bytes),
+            _ if input == output => (per_axis(&axes, &Table::identity), Arithmetic::FixedPoint),
             Library::Pillow | Library::Pillow12 => {
-                (both(&axes, &|a| pillow::table(convention.filter, a)), Arithmetic::Bytes)
+                (per_axis(&axes, &|a| pillow::table(convention.filter, a)), Arithmetic::FixedPoint)
             }
             Library::TorchU8 | Library::TorchF32 => torch::tables(convention, &axes),
             Library::OpenCv => opencv::tables(convention.filter, &axes),
@@ -44,8 +45,8 @@ impl Resampling {
         Self {
             horizontal: pillow::table_of_box(convention.filter, &x, left, right),
             vertical: pillow::table_of_box(convention.filter, &y, top, bottom),
-            arithmetic: Arithmetic::Bytes,
-            // Pillow goes by the size of the whole picture, and not by that of the box.
+            arithmetic: Arithmetic::FixedPoint,
+            // Pillow decides by the size of the whole image, not of the box.
             vertical_first: goes_vertical_first(convention, input, output),
         }
     }

@@ -2,33 +2,36 @@
 
 use std::ops::Range;
 
-use crate::geometry::{Rect, Size};
+use crate::base::geometry::{Rect, Size};
 
-/// How sums are formed and rounded.
+/// How the weighted sums are accumulated and rounded.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Arithmetic {
-    /// Fixed point, rounded to a byte after each pass by the table's shift.
-    Bytes,
-    /// OpenCV's linear: an exact first pass, then `((k0 * (a >> 4) >> 16) + (k1 * (b >> 4) >> 16) + 2) >> 2`.
-    Linear,
-    /// Exact sums, rounded once by 22 bits.
-    Exact,
-    /// Exact sums of a block, times `scale` in float32, rounded.
-    Mean {
-        /// One over the block's area.
+    /// Fixed point with [`Table::shift`] fraction bits, rounded to a byte after each pass, as in Pillow and torch on
+    /// uint8.
+    FixedPoint,
+    /// OpenCV's bilinear on uint8: an unrounded first pass, then
+    /// `((k0 * (a >> 4) >> 16) + (k1 * (b >> 4) >> 16) + 2) >> 2` for rows `a` and `b`.
+    OpenCvLinear,
+    /// Fixed point with 11 fraction bits in each pass, and 32-bit intermediates that are rounded only at the end.
+    /// OpenCV's Lanczos uses it.
+    WideFixedPoint,
+    /// The integer sum over a box, multiplied by `scale` in float32 and rounded.
+    BoxMean {
+        /// The reciprocal of the box's area.
         scale: f32,
     },
-    /// Float32 throughout. The weights are the bits of floats.
+    /// Float32 throughout. The weights are `f32` bit patterns.
     Float {
         /// Whether the result is rounded to a byte.
         round: bool,
     },
 }
 
-/// The inputs of one output.
+/// The taps of one output: consecutive inputs, and their weights.
 #[derive(Clone, Debug)]
 pub struct Window {
-    /// The first input. Under [`Arithmetic::Linear`] a window may overhang by a row, which repeats the edge.
+    /// The first input. With [`Arithmetic::OpenCvLinear`] a window may overhang by one row, which replicates the edge.
     pub start: i32,
     /// Its part of [`Table::weights`].
     pub weights: Range<usize>,
@@ -39,9 +42,9 @@ pub struct Window {
 pub struct Table {
     /// One for each output.
     pub windows: Vec<Window>,
-    /// Every window's weights in turn.
+    /// The weights of all windows, concatenated.
     pub weights: Vec<i32>,
-    /// The weights' fraction bits, under [`Arithmetic::Bytes`].
+    /// The weights' fraction bits, under [`Arithmetic::FixedPoint`].
     pub shift: u32,
 }
 
@@ -51,49 +54,49 @@ impl Table {
         &self.weights[window.weights.clone()]
     }
 
-    /// The inputs from the first that any window reads to the last.
-    pub fn reach(&self) -> Range<i32> {
-        Self::reach_of(&self.windows)
+    /// The smallest range of inputs that covers every window.
+    pub fn input_range(&self) -> Range<i32> {
+        Self::input_range_of(&self.windows)
     }
 
     /// The same for some of the windows.
-    pub fn reach_of(windows: &[Window]) -> Range<i32> {
+    pub fn input_range_of(windows: &[Window]) -> Range<i32> {
         let ends = windows.iter().map(|window| window.start + window.weights.len() as i32);
         windows.iter().map(|window| window.start).min().unwrap_or(0)..ends.max().unwrap_or(0)
     }
 
-    /// The inputs under any window, in order.
-    pub fn used(&self) -> Vec<i32> {
-        let reach = self.reach();
-        let mut used = vec![false; reach.len()];
+    /// The inputs that any window reads, in ascending order.
+    pub fn used_inputs(&self) -> Vec<i32> {
+        let range = self.input_range();
+        let mut used = vec![false; range.len()];
         for window in &self.windows {
-            used[(window.start - reach.start) as usize..][..window.weights.len()].fill(true);
+            used[(window.start - range.start) as usize..][..window.weights.len()].fill(true);
         }
-        reach.zip(used).filter_map(|(input, used)| used.then_some(input)).collect()
+        range.zip(used).filter_map(|(input, used)| used.then_some(input)).collect()
     }
 
-    /// Moves every window along by `inputs`, for an input that starts elsewhere.
+    /// Shifts every window by `inputs`, for an input with another origin.
     pub fn move_by(&mut self, inputs: i32) {
         self.windows.iter_mut().for_each(|window| window.start += inputs);
     }
 
-    /// Whether the outputs are just neighbouring inputs, in order.
+    /// Whether this is a plain copy of consecutive inputs.
     pub fn is_copy(&self) -> bool {
         self.weights.len() == self.windows.len() && self.windows.is_sorted_by(|a, b| a.start + 1 == b.start)
     }
 
-    /// Whether the outputs are the means of neighbouring pairs, in order, under [`Arithmetic::Linear`].
+    /// Whether this is an exact 2x downscale with [`Arithmetic::OpenCvLinear`], where 1024 is a weight of one half.
     pub fn is_halving(&self) -> bool {
         self.weights.iter().all(|&weight| weight == 1024) && self.windows.is_sorted_by(|a, b| a.start + 2 == b.start)
     }
 
-    /// Asks `window` to push each output's weights and to return its first input.
+    /// Calls `window` for each output, which must append its weights and return the index of its first input.
     pub(super) fn build(axis: &Axis, window: &mut dyn FnMut(usize, &mut Vec<i32>) -> i32) -> Self {
         let (mut table, mut taps) = (Self::default(), Vec::new());
         for output in axis.wanted.clone() {
             taps.clear();
             let start = window(output, &mut taps);
-            // Zeros at either end would make the passes read pixels for nothing.
+            // Trim zero weights from both ends, so that the passes do not read those pixels.
             let end = taps.iter().rposition(|&weight| weight != 0).unwrap_or(0) + 1;
             let skip = taps.iter().position(|&weight| weight != 0).unwrap_or(0);
             let at = table.weights.len();
@@ -103,7 +106,7 @@ impl Table {
         table
     }
 
-    /// Real weights from `window`, each turned into a word by `encode`.
+    /// [`Self::build`] from `f64` weights, which `encode` converts to 32 bits.
     fn encode(axis: &Axis, window: &dyn Fn(usize, &mut Vec<f64>) -> i32, encode: &dyn Fn(f64) -> i32) -> Self {
         let mut reals = Vec::new();
         Self::build(axis, &mut |output, taps| {
@@ -114,22 +117,24 @@ impl Table {
         })
     }
 
-    /// Real weights in fixed point, rounded half away from zero.
+    /// Quantises weights to fixed point with `shift` fraction bits, rounding half away from zero.
     pub(super) fn fixed(axis: &Axis, shift: u32, window: &dyn Fn(usize, &mut Vec<f64>) -> i32) -> Self {
         let one = f64::from(1 << shift);
         let mut table = Self::encode(axis, window, &|weight| (weight * one + 0.5_f64.copysign(weight)) as i32);
-        // Zero bits that all weights share change no result, and without them the weights may fit 16 bits.
-        let spare = table.weights.iter().fold(1 << shift, |bits, weight| bits | weight).trailing_zeros();
-        table.weights.iter_mut().for_each(|weight| *weight >>= spare);
-        Self { shift: shift - spare, ..table }
+        // Drop the trailing zero bits that all weights share. It changes no result, and the weights may then fit 16
+        // bits.
+        let shared_zeros = table.weights.iter().fold(1 << shift, |bits, weight| bits | weight).trailing_zeros();
+        table.weights.iter_mut().for_each(|weight| *weight >>= shared_zeros);
+        Self { shift: shift - shared_zeros, ..table }
     }
 
-    /// Real weights as float32.
+    /// Stores weights as `f32` bit patterns.
     pub(super) fn float(axis: &Axis, window: &dyn Fn(usize, &mut Vec<f64>) -> i32) -> Self {
         Self::encode(axis, window, &|weight| if weight == 0.0 { 0 } else { (weight as f32).to_bits() as i32 })
     }
 
-    /// The same, but with the taps that weigh 0. Floats may be NaN or infinite, and then those count as well.
+    /// The same without trimming zero weights. Float input may be NaN or infinite, and that propagates even through a
+    /// weight of 0.
     pub(super) fn float_with_zeros(axis: &Axis, window: &dyn Fn(usize, &mut Vec<f64>) -> i32) -> Self {
         let (outputs, mut reals) = (axis.wanted.len(), Vec::new());
         let mut table =
@@ -145,8 +150,8 @@ impl Table {
         table
     }
 
-    /// [`Self::float_with_zeros`] for the two inputs around a `position`, about twice as fast. Maps are resized on
-    /// every frame, and their tables are not kept.
+    /// [`Self::float_with_zeros`] specialised to two linear taps, about twice as fast. That matters because dense maps
+    /// are resized on every frame, and their tables are not cached.
     pub(super) fn bilinear(axis: &Axis, position: impl Fn(usize) -> f32) -> Self {
         let (outputs, last) = (axis.wanted.len(), axis.input as i32 - 1);
         let (mut windows, mut weights) = (Vec::with_capacity(outputs), Vec::<f32>::with_capacity(2 * outputs));
@@ -162,8 +167,8 @@ impl Table {
         Self { windows, weights: bytemuck::cast_vec(weights), shift: 0 }
     }
 
-    /// One input for each output.
-    pub(super) fn pick(axis: &Axis, input: &mut dyn FnMut(usize) -> usize) -> Self {
+    /// Nearest-neighbour sampling: a single tap for each output.
+    pub(super) fn single_tap(axis: &Axis, input: &mut dyn FnMut(usize) -> usize) -> Self {
         Self::build(axis, &mut |output, taps| {
             taps.push(1);
             input(output).min(axis.input - 1) as i32
@@ -171,7 +176,7 @@ impl Table {
     }
 
     pub(super) fn identity(axis: &Axis) -> Self {
-        Self::pick(axis, &mut |output| output)
+        Self::single_tap(axis, &mut |output| output)
     }
 }
 
@@ -196,8 +201,9 @@ impl Axis {
         self.input as f64 / self.output as f64
     }
 
-    /// Adds the weights that fall outside the input to its edge pixels, and returns the new first input.
-    pub(super) fn fold_edges<T: Copy + std::ops::AddAssign>(&self, mut start: i32, weights: &mut Vec<T>) -> i32 {
+    /// Replicates the border, by adding the weights of taps outside the input to its edge pixel. Returns the new first
+    /// input.
+    pub(super) fn clamp_to_edge<T: Copy + std::ops::AddAssign>(&self, mut start: i32, weights: &mut Vec<T>) -> i32 {
         while start < 0 && weights.len() > 1 {
             let outside = weights.remove(0);
             weights[0] += outside;
@@ -213,7 +219,7 @@ impl Axis {
     }
 }
 
-/// The table of each axis.
-pub(super) fn both([x, y]: &[Axis; 2], table: &dyn Fn(&Axis) -> Table) -> [Table; 2] {
+/// Builds the horizontal and the vertical table.
+pub(super) fn per_axis([x, y]: &[Axis; 2], table: &dyn Fn(&Axis) -> Table) -> [Table; 2] {
     [table(x), table(y)]
 }

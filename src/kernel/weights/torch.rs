@@ -1,19 +1,19 @@
 //! `torch.nn.functional.interpolate` on the CPU, with a given size.
 
 use super::convention::{Convention, Filter, Library};
-use super::curves;
-use super::table::{Arithmetic, Axis, Table, both};
+use super::filters;
+use super::table::{Arithmetic, Axis, Table, per_axis};
 
 pub(super) fn tables(convention: Convention, axes: &[Axis; 2]) -> ([Table; 2], Arithmetic) {
     match (convention.filter, convention.library) {
-        (Filter::Nearest, _) => (both(axes, &|axis| nearest(axis, 0.0)), Arithmetic::Bytes),
+        (Filter::Nearest, _) => (per_axis(axes, &|axis| nearest(axis, 0.0)), Arithmetic::FixedPoint),
         // torch has one routine for small outputs and one for the rest, and they break ties differently.
         (Filter::NearestExact, _) if axes[0].output + axes[1].output > 128 => {
-            (both(axes, &nearest_center), Arithmetic::Bytes)
+            (per_axis(axes, &nearest_center), Arithmetic::FixedPoint)
         }
-        (Filter::NearestExact, _) => (both(axes, &|axis| nearest(axis, 0.5)), Arithmetic::Bytes),
-        (_, Library::TorchU8) => (both(axes, &|axis| bytes(convention, axis)), Arithmetic::Bytes),
-        _ => (both(axes, &|axis| floats(convention, axis)), Arithmetic::Float { round: false }),
+        (Filter::NearestExact, _) => (per_axis(axes, &|axis| nearest(axis, 0.5)), Arithmetic::FixedPoint),
+        (_, Library::TorchU8) => (per_axis(axes, &|axis| fixed_point_table(convention, axis)), Arithmetic::FixedPoint),
+        _ => (per_axis(axes, &|axis| trimmed_float_table(convention, axis)), Arithmetic::Float { round: false }),
     }
 }
 
@@ -22,22 +22,24 @@ fn float32_scale(axis: &Axis) -> f32 {
 }
 
 fn nearest(axis: &Axis, offset: f32) -> Table {
-    Table::pick(axis, &mut |i| ((i as f32 + offset) * float32_scale(axis)) as usize)
+    Table::single_tap(axis, &mut |i| ((i as f32 + offset) * float32_scale(axis)) as usize)
 }
 
 fn nearest_center(axis: &Axis) -> Table {
-    Table::pick(axis, &mut |i| {
+    Table::single_tap(axis, &mut |i| {
         let x = (f64::from(float32_scale(axis)) * (i as f64 + 0.5) - 0.5) as f32;
         (x.max(0.0) + 0.5) as usize
     })
 }
 
-fn bytes(convention: Convention, axis: &Axis) -> Table {
+/// The fixed-point table of torch's uint8 path.
+fn fixed_point_table(convention: Convention, axis: &Axis) -> Table {
     if axis.input == axis.output {
         return Table::identity(axis);
     }
     let window = |i: usize, weights: &mut Vec<f64>| window(convention, axis, i, axis.scale(), |x| x, weights);
-    // The precision is the most that lets the largest weight of any output, cropped or not, fit an i16.
+    // torch uses the most fraction bits at which the largest weight fits an i16. That is over all outputs, even those
+    // that are cropped.
     let mut weights = Vec::new();
     let largest = (0..axis.output).fold(0.0, |largest: f64, i| {
         weights.clear();
@@ -48,7 +50,8 @@ fn bytes(convention: Convention, axis: &Axis) -> Table {
     Table::fixed(axis, shift, &window)
 }
 
-fn floats(convention: Convention, axis: &Axis) -> Table {
+/// The table for uint8 input that is resized as float32. Zero weights can be trimmed, since no sample is NaN.
+fn trimmed_float_table(convention: Convention, axis: &Axis) -> Table {
     Table::float(axis, &|i, weights| float_window(convention, axis, i, weights))
 }
 
@@ -60,7 +63,7 @@ pub(super) fn float_table(convention: Convention, axis: &Axis) -> Table {
         return Table::bilinear(axis, |i| (scale * (i as f64 + 0.5) - 0.5) as f32);
     }
     Table::float_with_zeros(axis, &|i, weights| {
-        // torch skips an axis that keeps its length, except in its plain bicubic.
+        // torch skips an axis that keeps its length, except for bicubic without antialiasing.
         if axis.input == axis.output && (antialias || filter != Filter::Bicubic) {
             weights.push(1.0);
             return i as i32;
@@ -79,6 +82,7 @@ pub(super) fn float_window(convention: Convention, axis: &Axis, i: usize, weight
     window(convention, axis, i, scale.into(), |x| f64::from(x as f32), weights)
 }
 
+/// Appends the weights of output `i`, and returns its first input. `round` rounds a coordinate to torch's precision.
 fn window(
     convention: Convention,
     axis: &Axis,
@@ -95,26 +99,27 @@ fn window(
     }
     let center = scale * (i as f64 + 0.5);
     if convention.antialias {
-        return curves::antialiased(convention.filter, round(center), scale, axis.input, weights);
+        return filters::antialiased(convention.filter, round(center), scale, axis.input, weights);
     }
     let x = if convention.align_corners { scale * i as f64 } else { center - 0.5 };
-    around(convention.filter, round(x), axis, weights)
+    interpolation_taps(convention.filter, round(x), axis, weights)
 }
 
-/// Pushes the bilinear or bicubic weights around `x`, where the first input is at 0, and returns their first input.
-pub(super) fn around(filter: Filter, x: f64, axis: &Axis, weights: &mut Vec<f64>) -> i32 {
+/// Appends the bilinear or bicubic weights at `x`, where 0 is the centre of the first input. Returns the index of their
+/// first input.
+pub(super) fn interpolation_taps(filter: Filter, x: f64, axis: &Axis, weights: &mut Vec<f64>) -> i32 {
     if filter == Filter::Bicubic {
         let (index, fraction) = split_position(x);
-        weights.extend(curves::sharp_cubic(fraction));
-        return axis.fold_edges(index - 1, weights);
+        weights.extend(filters::bicubic_weights(fraction));
+        return axis.clamp_to_edge(index - 1, weights);
     }
     let (index, fraction) = split_position(x.max(0.0));
     weights.extend([1.0 - fraction, fraction]);
-    axis.fold_edges(index, weights)
+    axis.clamp_to_edge(index, weights)
 }
 
-/// The input pixel at or before `position`, and how far past it the position lies. torch floors in float32 even where
-/// the position is float64, so a position just short of a pixel counts as exactly on it.
+/// Splits a position into an index and a fraction. torch floors in float32 even if the position is float64, so a
+/// position just short of a pixel counts as exactly on it.
 fn split_position(position: f64) -> (i32, f64) {
     let index = f64::from((position as f32).floor());
     (index as i32, (position - index).clamp(0.0, 1.0))

@@ -1,11 +1,11 @@
-//! The layer's options and state: made, loaded and stepped.
+//! The layer's options and state, loading a state dict, and the SGD step.
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::checks::{Rule, check_count};
-use crate::error::{Number, Result, fail};
-use crate::limits;
-use crate::memory::zeroed;
+use crate::base::checks::{Rule, check_count};
+use crate::base::error::{Number, Result, fail};
+use crate::base::limits;
+use crate::base::memory::zeroed;
 use crate::scaling::state_entry::StateEntry;
 
 /// The options of PyTorch's layer. A state dict holds neither.
@@ -13,8 +13,8 @@ use crate::scaling::state_entry::StateEntry;
 pub struct BatchNormOptions {
     /// Added to the variance. 1e-5 by default.
     pub eps: f64,
-    /// The share that a training batch takes in the running statistics, from 0 to 1. It is 0.1 by default. Without
-    /// one, all batches have equal shares.
+    /// The weight of a training batch in the exponential moving average of the running statistics, from 0 to 1. It is
+    /// 0.1 by default. `None` gives a cumulative average.
     pub momentum: Option<f64>,
 }
 
@@ -29,7 +29,7 @@ impl Default for BatchNormOptions {
 pub enum Mode {
     /// The running ones.
     Eval,
-    /// The batch's own, which then move the running ones.
+    /// The batch's own, which then update the running ones.
     Train,
 }
 
@@ -48,7 +48,7 @@ impl Channel {
     const INITIAL: Self = Self { weight: 1.0, bias: 0.0, running_mean: 0.0, running_var: 1.0 };
 }
 
-/// A batch norm for tensors that stay where they are. A call that fails leaves it as it was.
+/// A batch norm for streamed tensors. A call that fails leaves it as it was.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
     pub(super) options: BatchNormOptions,
@@ -65,7 +65,7 @@ impl Layer {
         Self::from_parts(options, channels, 0)
     }
 
-    /// Puts together what [`Self::options`], [`Self::channels`] and [`Self::num_batches_tracked`] gave.
+    /// Rebuilds a layer from [`Self::options`], [`Self::channels`] and [`Self::num_batches_tracked`].
     pub fn from_parts(options: BatchNormOptions, channels: Vec<Channel>, num_batches_tracked: u64) -> Result<Self> {
         check_count(&"channels", channels.len(), 1, limits::SCALED_CHANNELS)?;
         Rule::NOT_NEGATIVE.check(&"options.eps", options.eps)?;
@@ -116,15 +116,15 @@ impl Layer {
     pub fn step(&mut self, [weight, bias]: &[StateEntry; 2], learning_rate: f64) -> Result<()> {
         Rule::NOT_NEGATIVE.check(&"learning_rate", learning_rate)?;
         let dims = [self.channels.len()];
-        let (of_weight, of_bias) = (weight.shaped(&dims)?, bias.shaped(&dims)?);
-        let stepped = |name: &str, value: f64, slope: f64| match value - learning_rate * slope {
+        let (weight_grad, bias_grad) = (weight.shaped(&dims)?, bias.shaped(&dims)?);
+        let stepped = |name: &str, value: f64, gradient: f64| match value - learning_rate * gradient {
             value if value.is_finite() => Ok(value),
             value => fail!(InvalidArgument, "`{name}` must stay finite, but this step makes it {}", Number(value)),
         };
         let mut channels = self.copy_of_channels()?;
         for (index, channel) in channels.iter_mut().enumerate() {
-            channel.weight = stepped("weight", channel.weight, of_weight[index])?;
-            channel.bias = stepped("bias", channel.bias, of_bias[index])?;
+            channel.weight = stepped("weight", channel.weight, weight_grad[index])?;
+            channel.bias = stepped("bias", channel.bias, bias_grad[index])?;
         }
         self.channels = channels;
         Ok(())

@@ -1,6 +1,6 @@
 //! `torch.nn.BatchNorm2d`: both modes, their gradients, and plain SGD.
 //!
-//! A [`Layer`] does the work, on tensors that stay where they are. A [`BatchNorm2d`] is the same for arrays.
+//! A [`Layer`] does the work, on streamed tensors. A [`BatchNorm2d`] wraps it for arrays.
 
 mod backward;
 mod forward;

@@ -3,9 +3,9 @@
 use ndarray::{Array, Array1, ArrayRef, ArrayRef1, Dimension};
 
 use super::layer::{BatchNormOptions, Channel, Layer, Mode};
-use crate::array::{Element, mapped_array, new_array, with_tensor};
-use crate::error::Result;
-use crate::memory::Scratch;
+use crate::base::array::{Element, mapped_array, new_array, with_tensor};
+use crate::base::error::Result;
+use crate::base::memory::Scratch;
 use crate::scaling::state_entry::StateEntry;
 
 /// A layer's state as PyTorch holds it. For a layer made with `affine=False`, give ones and zeros.
@@ -19,7 +19,7 @@ pub struct BatchNormStateDict {
     pub num_batches_tracked: u64,
 }
 
-/// What [`BatchNorm2d::backward`] finds.
+/// The result of [`BatchNorm2d::backward`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gradients<D: Dimension> {
     /// The gradient of the input.
@@ -42,7 +42,7 @@ pub struct Gradients<D: Dimension> {
 /// # Ok::<(), tensorprep::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct BatchNorm2d(Layer);
+pub struct BatchNorm2d(pub(crate) Layer);
 
 impl BatchNorm2d {
     /// A layer in PyTorch's initial state.
@@ -55,12 +55,12 @@ impl BatchNorm2d {
         self.0.options()
     }
 
-    /// Normalises `x`. Training moves the running statistics.
+    /// Normalises `x`. Training updates the running statistics.
     pub fn forward<T: Element, D: Dimension>(&mut self, x: &ArrayRef<T, D>, mode: Mode) -> Result<Array<f32, D>> {
         mapped_array("x", x, |input, output| self.0.forward(input, mode, output, &mut Scratch::default()))
     }
 
-    /// The gradients, given that of what [`Self::forward`] made of `x` in the same mode.
+    /// The gradients, given that of the output of [`Self::forward`] for `x` in the same mode.
     ///
     /// ```
     /// use tensorprep::ndarray::array;
@@ -101,7 +101,7 @@ impl BatchNorm2d {
     /// # Ok::<(), tensorprep::Error>(())
     /// ```
     #[cfg(feature = "frames")]
-    pub fn to_normalize(&self, fed_by: &crate::frames::Spec) -> Result<crate::normalize::Normalize> {
+    pub fn to_normalize(&self, fed_by: &crate::frames::Spec) -> Result<crate::base::normalize::Normalize> {
         self.0.to_normalize(fed_by)
     }
 

@@ -1,49 +1,48 @@
-//! Bins that each take about as many of some values, however those are spread.
+//! Equi-depth histogram bins: each takes about as many values, whatever their distribution.
 //!
-//! The values' range is cut into coarse parts by their bits, which is even within a power of two and logarithmic across
-//! them. A sample then says how many bins each part needs.
+//! The range is split into coarse buckets by the values' float32 bits, which is linear within a power of two and
+//! logarithmic across them. A sample of the values then decides how many bins each bucket gets.
 
 use bytemuck::cast;
 
-use crate::error::Result;
-use crate::memory::zeroed;
+use crate::base::error::Result;
+use crate::base::memory::zeroed;
 use crate::simd::{F64x2, I32x4};
 
-/// The bits of a position that say which part it is in, and the bits after them that say where.
-const PART_BITS: u32 = 11;
-const PLACE_BITS: u32 = 16;
-/// The bins that are shared out among the parts, beyond one for each.
+/// The top bits of a normalised key select its bucket, and the next bits are its offset within that.
+const BUCKET_BITS: u32 = 11;
+const OFFSET_BITS: u32 = 16;
+/// The bins that are divided among the buckets, beyond one for each.
 const SHARED_BINS: usize = 8192;
 /// About how many values are sampled.
 const SAMPLE: usize = 32_768;
 
-/// Rising values fall into rising bins, and equal ones into the same.
+/// A monotonic function from values to bin indices.
 pub struct Bins {
-    /// The key of the least value.
-    origin: i32,
-    /// How far a key's distance from that is shifted, to fill 32 bits.
+    min_key: i32,
+    /// The left shift that normalises `key - min_key` to 32 bits.
     shift: u32,
-    /// The first bin of each part, and how many it has.
-    parts: Vec<[u32; 2]>,
+    /// The first bin of each bucket, and its number of bins.
+    buckets: Vec<[u32; 2]>,
 }
 
 impl Bins {
-    /// For `values` that are NaN, or from `least` to `greatest`.
-    pub fn new(values: &[f64], least: f64, greatest: f64) -> Result<Self> {
-        let [origin, end, ..] = keys([least, greatest, 0.0, 0.0]).lanes();
-        let shift = (end.abs_diff(origin) | 1).leading_zeros();
-        let mut bins = Self { origin, shift, parts: zeroed(1 << PART_BITS)? };
+    /// Each of `values` is NaN, or from `min` to `max`.
+    pub fn new(values: &[f64], min: f64, max: f64) -> Result<Self> {
+        let [min_key, end, ..] = keys([min, max, 0.0, 0.0]).lanes();
+        let shift = (end.abs_diff(min_key) | 1).leading_zeros();
+        let mut bins = Self { min_key, shift, buckets: zeroed(1 << BUCKET_BITS)? };
         let mut sampled = 1;
-        // An odd step does not keep to a few columns of a tile.
+        // An odd stride avoids sampling only a few columns of a power-of-two tile.
         for &four in values.as_chunks().0.iter().step_by((values.len() / SAMPLE) | 1) {
-            let [parts, _] = bins.positions(four);
-            for (part, _) in parts.into_iter().zip(four).filter(|(_, value)| !value.is_nan()) {
-                bins.parts[part as usize][1] += 1;
+            let [buckets, _] = bins.positions(four);
+            for (bucket, _) in buckets.into_iter().zip(four).filter(|(_, value)| !value.is_nan()) {
+                bins.buckets[bucket as usize][1] += 1;
                 sampled += 1;
             }
         }
         let mut next = 0;
-        for [first, count] in &mut bins.parts {
+        for [first, count] in &mut bins.buckets {
             *first = next;
             *count = 1 + *count * SHARED_BINS as u32 / sampled;
             next += *count;
@@ -51,36 +50,36 @@ impl Bins {
         Ok(bins)
     }
 
-    /// A bound on the indices.
+    /// An upper bound on the number of bins.
     pub fn len(&self) -> usize {
-        SHARED_BINS + self.parts.len()
+        SHARED_BINS + self.buckets.len()
     }
 
-    /// The bins of four of the values. That of a NaN is any.
+    /// The bins of four values. A NaN gets an arbitrary one.
     #[inline(always)]
     pub fn indices_of(&self, values: [f64; 4]) -> [usize; 4] {
-        let [parts, places] = self.positions(values);
+        let [buckets, offsets] = self.positions(values);
         let index = |lane: usize| {
-            let [first, count] = self.parts[parts[lane] as usize];
-            (first + ((places[lane] * count) >> PLACE_BITS)) as usize
+            let [first, count] = self.buckets[buckets[lane] as usize];
+            (first + ((offsets[lane] * count) >> OFFSET_BITS)) as usize
         };
         [index(0), index(1), index(2), index(3)]
     }
 
-    /// The part of each value, and its place in that.
+    /// The bucket of each value, and its offset within that.
     #[inline(always)]
     fn positions(&self, values: [f64; 4]) -> [[u32; 4]; 2] {
-        let bits = (keys(values) - I32x4::splat(self.origin)) << self.shift;
+        let bits = (keys(values) - I32x4::splat(self.min_key)) << self.shift;
         let field = |skipped: u32, len: u32| (bits >> (u32::BITS - skipped - len)) & I32x4::splat((1 << len) - 1);
-        cast([field(0, PART_BITS), field(PART_BITS, PLACE_BITS)])
+        cast([field(0, BUCKET_BITS), field(BUCKET_BITS, OFFSET_BITS)])
     }
 }
 
-/// Whole numbers that never fall as the values rise. Both zeros give 0.
+/// Order-preserving integer keys of the values as float32. Both zeros give 0.
 #[inline(always)]
 fn keys([a, b, c, d]: [f64; 4]) -> I32x4 {
     let bits: I32x4 = cast([F64x2::new([a, b]).narrow(), F64x2::new([c, d]).narrow()]);
-    // A float is a sign and a magnitude.
+    // From sign-magnitude to two's complement.
     let magnitude = bits & I32x4::splat(i32::MAX);
     magnitude - ((magnitude & (bits >> 31)) << 1)
 }

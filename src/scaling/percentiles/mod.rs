@@ -1,14 +1,14 @@
-//! Percentiles of more values than memory holds.
+//! Streaming percentiles, by mergeable quantile sketches.
 //!
-//! A `sketch` stands for any number of values, and two can be merged. A [`Sketcher`] gathers each group's values from a
-//! tensor, and `counting` makes a sketch of each handful, by way of `bins`.
+//! A [`Sketcher`] buffers each group's values from a tensor. `histogram` sketches each buffer, with the help of `bins`,
+//! and `sketch` merges the results and answers queries.
 
 mod bins;
-mod counting;
+mod histogram;
 mod sketch;
 mod sketcher;
 mod storage;
 
-pub use sketch::{Mark, check_sketches, merge, next_sketch, percentile, total};
+pub use sketch::{SketchEntry, check_sketches, merge, next_sketch, percentile, total};
 pub use sketcher::Sketcher;
-pub use storage::{MarkStore, SketchReader, store_sketch};
+pub use storage::{SketchReader, SketchStore, store_sketch};

@@ -1,43 +1,43 @@
-//! A fit's sketches can take hundreds of megabytes. So they stay with the caller, and pass through one at a time.
+//! A fit's sketches can take hundreds of megabytes. So they stay in the caller's memory, and are streamed one at a
+//! time.
 
 use bytemuck::cast_slice_mut;
 
-use super::sketch::Mark;
-use crate::buffer::Input;
-use crate::error::{Result, fail};
-use crate::limits;
-use crate::memory::reserve;
+use super::sketch::SketchEntry;
+use crate::base::buffer::Input;
+use crate::base::error::{Result, fail};
+use crate::base::limits;
+use crate::base::memory::reserve;
 
-/// The most marks that are read at once.
-const PIECE: usize = 4096;
+/// The most entries that are read at once.
+const READ_CHUNK: usize = 4096;
 
-/// Reads sketches that follow each other.
+/// Reads concatenated sketches in order.
 pub struct SketchReader<'a> {
-    marks: &'a dyn Input,
+    entries: &'a dyn Input,
     /// In bytes.
     offset: usize,
 }
 
 impl<'a> SketchReader<'a> {
-    /// From the first of `marks`.
-    pub fn new(marks: &'a dyn Input) -> Self {
-        Self { marks, offset: 0 }
+    pub fn new(entries: &'a dyn Input) -> Self {
+        Self { entries, offset: 0 }
     }
 
-    /// The next sketch, which stands for `count` values.
-    pub fn read(&mut self, count: f64) -> Result<Vec<Mark>> {
+    /// The next sketch, whose counts add up to `count`.
+    pub fn read(&mut self, count: f64) -> Result<Vec<SketchEntry>> {
         let (mut sketch, mut missing) = (Vec::new(), count);
         loop {
-            // Each mark stands for at least one value.
-            let (start, left) = (sketch.len(), (self.marks.byte_len() - self.offset) / size_of::<Mark>());
-            let more = PIECE.min(left).min(missing.ceil() as usize);
+            // Each entry has a count of at least 1.
+            let (start, left) = (sketch.len(), (self.entries.byte_len() - self.offset) / size_of::<SketchEntry>());
+            let more = READ_CHUNK.min(left).min(missing.ceil() as usize);
             if more == 0 {
                 sketch.shrink_to_fit();
                 return Ok(sketch);
             }
             reserve(&mut sketch, more)?;
-            sketch.resize(start + more, Mark::default());
-            self.marks.read(self.offset, cast_slice_mut(&mut sketch[start..]));
+            sketch.resize(start + more, SketchEntry::default());
+            self.entries.read(self.offset, cast_slice_mut(&mut sketch[start..]));
             let mut end = start;
             while missing > 0.0 && end < sketch.len() {
                 missing -= sketch[end].count;
@@ -49,27 +49,27 @@ impl<'a> SketchReader<'a> {
     }
 }
 
-/// Where the caller collects the [marks](crate::Fit::marks) of a new fit.
-pub trait MarkStore {
-    /// How many it holds.
+/// Where the caller collects the [sketches](crate::Fit::sketches) of a new fit.
+pub trait SketchStore {
+    /// The number of entries so far.
     fn count(&self) -> usize;
 
-    /// Adds some at the end, and says whether there was memory for them.
-    fn append(&mut self, marks: &[Mark]) -> bool;
+    /// Appends entries. Returns false if memory ran out.
+    fn append(&mut self, entries: &[SketchEntry]) -> bool;
 }
 
-impl MarkStore for Vec<Mark> {
+impl SketchStore for Vec<SketchEntry> {
     fn count(&self) -> usize {
         self.len()
     }
 
-    fn append(&mut self, marks: &[Mark]) -> bool {
-        self.try_reserve(marks.len()).map(|()| self.extend_from_slice(marks)).is_ok()
+    fn append(&mut self, entries: &[SketchEntry]) -> bool {
+        self.try_reserve(entries.len()).map(|()| self.extend_from_slice(entries)).is_ok()
     }
 }
 
 /// Adds the sketch of one more group, within the limit.
-pub fn store_sketch(store: &mut dyn MarkStore, sketch: &[Mark]) -> Result<()> {
+pub fn store_sketch(store: &mut dyn SketchStore, sketch: &[SketchEntry]) -> Result<()> {
     let (count, limit) = (store.count() + sketch.len(), limits::STATISTICS);
     if count > limit {
         fail!(

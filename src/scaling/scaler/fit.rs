@@ -2,70 +2,58 @@
 
 use bytemuck::cast_slice_mut;
 
-use crate::buffer::{Input, check_holds};
-use crate::error::{Error, ErrorKind, Result, fail};
+use crate::base::buffer::{Input, check_byte_len};
+use crate::base::error::{Error, ErrorKind, Result, fail};
+use crate::base::memory::zeroed;
+use crate::base::tensor::{Dims, TensorRef};
 use crate::kernel::moments::Summary;
-use crate::memory::zeroed;
-use crate::scaling::percentiles::{Mark, SketchReader};
+use crate::scaling::percentiles::{SketchEntry, SketchReader};
 use crate::scaling::state_entry::StateEntry;
 use crate::scaling::statistics::AxisSet;
-use crate::tensor::{Dims, TensorRef};
 
-/// All that a scaler has learnt of a dataset. [`Scaler::with_fit`](crate::Scaler::with_fit) takes it back.
+/// The fitted state of a scaler. [`Scaler::with_fit`](crate::Scaler::with_fit) restores it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fit {
     /// The data's dims, with 1 for each reduced axis.
     pub dims: Vec<usize>,
-    /// False if it came from a state dict, which has no counts. Each count is then 1, and it cannot be added to.
+    /// False if it came from a state dict, which has no sample counts. Each count is then 1, and it cannot be extended.
     pub counted: bool,
     /// One for each position in `dims`, in row-major order.
     pub summaries: Vec<Summary>,
-    /// For a percentile or a robust scaler that is `counted`: the marks of each summary in turn, whose counts add up to
-    /// its own. Otherwise it is empty.
-    pub marks: Vec<Mark>,
+    /// For a `counted` percentile or robust scaler, the quantile sketches of all features, concatenated. The counts in
+    /// each sketch add up to its summary's. Otherwise it is empty.
+    pub sketches: Vec<SketchEntry>,
 }
 
-/// A [`Fit`] whose summaries and marks stay where the caller keeps them.
+/// A borrowed [`Fit`], whose summaries and sketches stay in the caller's buffers.
 #[derive(Clone, Copy)]
 pub struct FitRef<'a> {
-    pub(super) dims: &'a [usize],
-    pub(super) counted: bool,
+    pub(crate) dims: &'a [usize],
+    pub(crate) counted: bool,
     summaries: &'a dyn Input,
-    marks: &'a dyn Input,
+    sketches: &'a dyn Input,
 }
 
 impl<'a> FitRef<'a> {
-    /// Takes the fields of a [`Fit`], with the summaries and the marks as their bytes.
-    pub fn new(dims: &'a [usize], counted: bool, summaries: &'a dyn Input, marks: &'a dyn Input) -> Result<Self> {
-        check_holds("summaries", summaries, StateEntry::count("fit", dims)? * size_of::<Summary>())?;
-        Ok(Self { dims, counted, summaries, marks })
+    /// Takes the fields of a [`Fit`], with the summaries and the sketches as raw bytes.
+    pub fn new(dims: &'a [usize], counted: bool, summaries: &'a dyn Input, sketches: &'a dyn Input) -> Result<Self> {
+        check_byte_len("summaries", summaries, StateEntry::count("fit", dims)? * size_of::<Summary>())?;
+        Ok(Self { dims, counted, summaries, sketches })
     }
 
-    /// See [`Fit::dims`].
-    pub fn dims(&self) -> &'a [usize] {
-        self.dims
-    }
-
-    /// See [`Fit::counted`].
-    pub fn is_counted(&self) -> bool {
-        self.counted
-    }
-
-    /// A copy of all the summaries.
-    pub fn summaries(&self) -> Result<Vec<Summary>> {
+    pub(crate) fn summaries(&self) -> Result<Vec<Summary>> {
         let mut summaries = zeroed(self.dims.iter().product())?;
         self.read(0, &mut summaries);
         Ok(summaries)
     }
 
-    /// A copy of all the marks.
-    pub fn marks(&self) -> Result<Vec<Mark>> {
-        let mut marks = zeroed(self.marks.byte_len() / size_of::<Mark>())?;
-        self.marks.read(0, cast_slice_mut(&mut marks));
-        Ok(marks)
+    pub(crate) fn sketches(&self) -> Result<Vec<SketchEntry>> {
+        let mut sketches = zeroed(self.sketches.byte_len() / size_of::<SketchEntry>())?;
+        self.sketches.read(0, cast_slice_mut(&mut sketches));
+        Ok(sketches)
     }
 
-    /// The summaries, provided that each has seen a value.
+    /// The summaries, or an error if one has a count of 0.
     pub(super) fn complete_summaries(&self) -> Result<Vec<Summary>> {
         let summaries = self.summaries()?;
         match summaries.iter().position(|summary| summary.count == 0.0) {
@@ -79,14 +67,14 @@ impl<'a> FitRef<'a> {
         self.summaries.read(start * size_of::<Summary>(), cast_slice_mut(into));
     }
 
-    /// The axes of `tensor` that each statistic is repeated along, given those among the fit's own dims.
+    /// The axes of `tensor` that the statistics are broadcast along, given the `broadcast` axes of the fit's own dims.
     ///
-    /// As in torch, the two shapes are lined up at their last axes, and an axis that either lacks has a length of 1.
-    pub(super) fn broadcast_over(&self, tensor: &TensorRef, repeated: AxisSet) -> Result<AxisSet> {
+    /// As in torch, the shapes are right-aligned, and a missing axis has a length of 1.
+    pub(super) fn broadcast_over(&self, tensor: &TensorRef, broadcast: AxisSet) -> Result<AxisSet> {
         let mut along = AxisSet::ALL;
         for (from_end, (own_axis, &len)) in self.dims.iter().enumerate().rev().enumerate() {
             let axis = tensor.dims.len().checked_sub(from_end + 1);
-            if !repeated.has(own_axis) {
+            if !broadcast.has(own_axis) {
                 if axis.map_or(1, |axis| tensor.dims[axis]) != len {
                     return Err(self.disagrees_with(tensor.name, tensor.dims));
                 }
@@ -106,7 +94,7 @@ impl<'a> FitRef<'a> {
         Ok(())
     }
 
-    /// The error for needing a statistic that no value has gone into.
+    /// The error for using a statistic whose count is 0.
     pub(super) fn only_nodata(&self, index: usize) -> Error {
         let dims = Dims(self.dims);
         Error::new(
@@ -127,11 +115,10 @@ impl<'a> FitRef<'a> {
 
 /// The sketches of a fit, in the order of its summaries. Without a fit they are all empty.
 pub(super) fn sketches_of(fit: Option<FitRef>) -> SketchReader {
-    const NONE: &[Mark] = &[];
-    SketchReader::new(fit.map_or(&NONE, |fit| fit.marks))
+    const NONE: &[SketchEntry] = &[];
+    SketchReader::new(fit.map_or(&NONE, |fit| fit.sketches))
 }
 
-/// Requires a fit.
 pub(super) fn fitted(fit: Option<FitRef>) -> Result<FitRef> {
     let Some(fit) = fit else {
         fail!(NotFitted, "this Scaler is not fitted; call `fit`, `partial_fit` or `load_state_dict` first");

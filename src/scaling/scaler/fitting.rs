@@ -1,25 +1,25 @@
-//! How a dataset's statistics grow: by a batch, or by those of another scaler.
+//! Incremental fitting: adding a batch, or merging another scaler's fit.
 
 use super::fit::{Fit, FitRef, sketches_of};
 use super::options::StatelessScaler;
-use crate::error::{Result, fail};
+use crate::base::error::{Result, fail};
+use crate::base::memory::{Scratch, zeroed};
+use crate::base::tensor::TensorRef;
 use crate::kernel::moments::Summary;
-use crate::memory::{Scratch, zeroed};
-use crate::scaling::percentiles::{self, MarkStore, Sketcher, store_sketch};
+use crate::scaling::percentiles::{self, SketchStore, Sketcher, store_sketch};
 use crate::scaling::state_entry::StateEntry;
-use crate::scaling::statistics::{Reader, Summarizer, Traversal, Workspace, not_finite};
-use crate::tensor::TensorRef;
+use crate::scaling::statistics::{Reader, Summarizer, Traversal, Workspace, fail_non_finite};
 
 impl StatelessScaler {
-    /// The statistics of `fit` and `batch` together, or none if the batch has nothing to add. Their marks go to `marks`.
+    /// `fit` updated with `batch`, or `None` if the batch has no valid value. The new sketches are written to `store`.
     ///
-    /// `nodata` is the batch's own, such as a raster's. It is left out as the scaler's is.
+    /// `nodata` is the batch's own, such as a raster's. It is skipped, and so is the scaler's.
     pub fn extend(
         &self,
         fit: Option<FitRef>,
         batch: &TensorRef,
         nodata: Option<f64>,
-        marks: &mut dyn MarkStore,
+        store: &mut dyn SketchStore,
         scratch: &mut Scratch,
     ) -> Result<Option<Fit>> {
         if !self.has_state() {
@@ -36,7 +36,7 @@ impl StatelessScaler {
         let traversal = Traversal::new(batch.dims, self.reduced(batch.dims)?);
         let space = &mut Workspace::new(&traversal, scratch)?;
         let mut reader = Reader::new(batch, self.options.nodata, space).with_nodata(nodata);
-        let mut summarizer = Summarizer::new(self.measure(), space);
+        let mut summarizer = Summarizer::new(self.summary_kind(), space);
         let mut sketcher = Sketcher::new(&traversal, summaries.len());
         let (mut earlier, mut grew) = (sketches_of(fit), false);
         for block in traversal.blocks() {
@@ -46,31 +46,31 @@ impl StatelessScaler {
                 for (summary, sketch) in summaries.iter_mut().zip(sketcher.sketch(&block, &mut reader, sketches)?) {
                     let before = std::mem::replace(summary, self.summary_of(&sketch));
                     grew |= summary.count > before.count;
-                    store_sketch(marks, &sketch)?;
+                    store_sketch(store, &sketch)?;
                 }
             } else {
                 for (summary, &more) in summaries.iter_mut().zip(summarizer.summarize(&block, &mut reader)) {
-                    summary.merge(more, self.measure());
+                    summary.merge(more, self.summary_kind());
                     grew |= more.count > 0.0;
                 }
             }
             if !summaries.iter().all(Summary::is_finite) {
-                not_finite(&block, &traversal, &mut reader)?;
+                fail_non_finite(&block, &traversal, &mut reader)?;
             }
         }
-        Ok(grew.then_some(Fit { dims, counted: true, summaries, marks: Vec::new() }))
+        Ok(grew.then_some(Fit { dims, counted: true, summaries, sketches: Vec::new() }))
     }
 
-    /// The statistics of `fit` and of another scaler's together, or none if that one has nothing to add. Their marks go
-    /// to `marks`.
+    /// `fit` merged with another scaler's, or `None` if that one is not fitted. The new sketches are written to
+    /// `store`.
     pub fn merge(
         &self,
         fit: Option<FitRef>,
         other: &Self,
         theirs: Option<FitRef>,
-        marks: &mut dyn MarkStore,
+        store: &mut dyn SketchStore,
     ) -> Result<Option<Fit>> {
-        if let Some(option) = self.option_unlike(other, theirs)? {
+        if let Some(option) = self.mismatched_option(other, theirs)? {
             fail!(InvalidArgument, "`other` must have the same `options.{option}` as this Scaler, but it differs");
         }
         fit.as_ref().map_or(Ok(()), FitRef::check_counted)?;
@@ -89,20 +89,20 @@ impl StatelessScaler {
                 let (ours, theirs) = (our_sketches.read(summary.count)?, their_sketches.read(theirs.count)?);
                 let sketch = percentiles::merge(&ours, &theirs, more.len())?;
                 both = self.summary_of(&sketch);
-                store_sketch(marks, &sketch)?;
+                store_sketch(store, &sketch)?;
             } else {
-                both.merge(*summary, self.measure());
+                both.merge(*summary, self.summary_kind());
             }
             if !both.is_finite() || both.count.is_infinite() {
                 fail!(InvalidArgument, "the merged statistics must be finite, but they overflow float64");
             }
             *summary = both;
         }
-        Ok(Some(Fit { dims: theirs.dims.into(), counted: true, summaries, marks: Vec::new() }))
+        Ok(Some(Fit { dims: theirs.dims.into(), counted: true, summaries, sketches: Vec::new() }))
     }
 
-    /// The first option that would have made another scaler's statistics come out differently here.
-    fn option_unlike(&self, other: &Self, their_fit: Option<FitRef>) -> Result<Option<&str>> {
+    /// The first option that makes another scaler's statistics incompatible with ours.
+    fn mismatched_option(&self, other: &Self, their_fit: Option<FitRef>) -> Result<Option<&str>> {
         let (ours, theirs) = (&self.options, &other.options);
         let both_nan = ours.nodata.is_some_and(f64::is_nan) && theirs.nodata.is_some_and(f64::is_nan);
         let same_axes = match their_fit {

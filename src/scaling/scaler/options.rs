@@ -1,21 +1,21 @@
-//! A scaler's options, and what follows from them alone.
+//! A scaler's options, their validation, and the reduction axes that they select.
 
-use crate::checks::Rule;
-use crate::error::{Result, fail};
-use crate::kernel::moments::Measure;
-use crate::limits;
-use crate::names::named_enum;
+use crate::base::checks::Rule;
+use crate::base::error::{Result, fail};
+use crate::base::limits;
+use crate::base::names::named_enum;
+use crate::base::tensor::Dims;
+use crate::kernel::moments::SummaryKind;
 use crate::scaling::statistics::AxisSet;
-use crate::tensor::Dims;
 
 named_enum! {
-    /// Whose statistics a scaler uses.
+    /// Where a scaler's statistics come from.
     #[derive(Default)]
     pub enum Statistic {
-        /// Those of a fit.
+        /// A fit to a dataset.
         #[default]
         Dataset = "dataset",
-        /// Those of each input itself.
+        /// Each input itself, as in instance normalisation.
         Instance = "instance",
     }
 }
@@ -30,7 +30,7 @@ named_enum! {
         Standard = "standard",
         /// `x - mean`.
         Mean = "mean",
-        /// `(x - min) / (max - min)`, stretched over the range.
+        /// `(x - min) / (max - min)`, scaled to [`ScalerOptions::range`].
         MinMax = "minmax",
         /// The same between two percentiles.
         Percentile = "percentile",
@@ -40,12 +40,12 @@ named_enum! {
 }
 
 named_enum! {
-    /// What keeps a feature with no spread from dividing by 0.
-    pub enum Constant {
+    /// How a constant feature, whose variance or range is zero, avoids a division by zero.
+    pub enum ZeroVariance {
         /// `eps` is added to every divisor, as in DESED.
-        Eps = "eps",
+        AddEps = "eps",
         /// Such a feature is divided by 1, and `eps` is not used, as in scikit-learn.
-        Unit = "unit",
+        DivideByOne = "unit",
     }
 }
 
@@ -68,15 +68,15 @@ pub struct ScalerOptions {
     pub axes: Option<Vec<isize>>,
     /// In place of `axes`, the only axis that is kept, in a tensor of any rank. The statistics are flat lists.
     pub along: Option<isize>,
-    /// What [`Constant::Eps`] adds. 1e-8 by default.
+    /// What [`ZeroVariance::AddEps`] adds. 1e-8 by default.
     pub eps: f64,
-    /// By default it is [`Constant::Unit`], unless `eps` is changed.
-    pub constant: Option<Constant>,
-    /// What a min-max or a percentile scaler stretches to. From 0 to 1 by default.
+    /// How constant features are scaled. By default it is [`ZeroVariance::DivideByOne`], unless `eps` is changed.
+    pub constant: Option<ZeroVariance>,
+    /// The output range of a min-max or a percentile scaler, as scikit-learn's `feature_range`. From 0 to 1 by default.
     pub range: Option<[f64; 2]>,
-    /// Whether results are kept inside that range. By default only a percentile scaler's are.
+    /// Whether results are clipped to that range. By default only a percentile scaler's are.
     pub clip: Option<bool>,
-    /// The ends of a percentile scaler's stretch, by default 2 and 98, or of a robust one's spread, by default 25 and 75.
+    /// The lower and upper percentile: by default 2 and 98 for a percentile scaler, and 25 and 75 for a robust one.
     pub percentiles: Option<[f64; 2]>,
     /// A value, or NaN, that is left out of the statistics and passed through unchanged. A real value that would scale
     /// to it becomes the next float instead.
@@ -105,6 +105,13 @@ impl Default for ScalerOptions {
     }
 }
 
+impl ScalerOptions {
+    /// What a `constant` of `None` stands for.
+    pub(crate) fn default_constant(&self) -> ZeroVariance {
+        if self.eps == DEFAULT_EPS { ZeroVariance::DivideByOne } else { ZeroVariance::AddEps }
+    }
+}
+
 /// How [`Scaler::from_statistics`](crate::Scaler::from_statistics) applies its lists.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StatisticsOptions {
@@ -124,7 +131,7 @@ impl Default for StatisticsOptions {
 
 const PERCENT: Rule = Rule::new("be from 0 to 100", |value| (0.0..=100.0).contains(&value));
 
-/// A scaler whose statistics are the caller's to keep. Calls borrow them, and those that change them give new ones.
+/// A scaler without its fit, which the caller owns. Calls borrow the fit, and those that update it return a new one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct StatelessScaler {
     pub(super) options: ScalerOptions,
@@ -146,8 +153,8 @@ impl StatelessScaler {
             fail!(InvalidArgument, "`options.axes` must be at least one axis for instance statistics, but is empty");
         }
         Rule::NOT_NEGATIVE.check(&"options.eps", options.eps)?;
-        Rule::FINITE.check_rising(&"options.range", options.range)?;
-        PERCENT.check_rising(&"options.percentiles", options.percentiles)?;
+        Rule::FINITE.check_increasing(&"options.range", options.range)?;
+        PERCENT.check_increasing(&"options.percentiles", options.percentiles)?;
         Rule::FINITE.check(&"options.fill", options.fill.unwrap_or(0.0))?;
         let scaler = Self { options };
         scaler.check_all_used().map(|()| scaler)
@@ -156,10 +163,10 @@ impl StatelessScaler {
     /// Refuses an option that would have no effect beside the others.
     fn check_all_used(&self) -> Result<()> {
         let ScalerOptions { ref axes, along, range, clip, percentiles, nodata, fill, .. } = self.options;
-        let stretching = "a `normtype` of 'minmax' or 'percentile'";
+        let range_normtype = "a `normtype` of 'minmax' or 'percentile'";
         let unused = [
-            ("range", range.is_some() && !self.stretches(), stretching),
-            ("clip", clip == Some(true) && !self.stretches(), stretching),
+            ("range", range.is_some() && !self.scales_to_range(), range_normtype),
+            ("clip", clip == Some(true) && !self.scales_to_range(), range_normtype),
             (
                 "percentiles",
                 percentiles.is_some() && !self.uses_percentiles(),
@@ -180,8 +187,8 @@ impl StatelessScaler {
     }
 
     /// The option `constant`, or its default.
-    pub fn constant(&self) -> Constant {
-        self.options.constant.unwrap_or(if self.options.eps == DEFAULT_EPS { Constant::Unit } else { Constant::Eps })
+    pub(crate) fn constant(&self) -> ZeroVariance {
+        self.options.constant.unwrap_or(self.options.default_constant())
     }
 
     /// Whether it has statistics to fit, load and save.
@@ -189,22 +196,22 @@ impl StatelessScaler {
         self.options.statistic == Some(Statistic::Dataset) && self.options.normtype.is_some()
     }
 
-    /// Whether those are a mean and a variance.
-    pub fn uses_moments(&self) -> bool {
-        !self.stretches() && !self.uses_percentiles()
+    /// Whether its statistics are a mean and a variance.
+    pub(crate) fn uses_moments(&self) -> bool {
+        !self.scales_to_range() && !self.uses_percentiles()
     }
 
-    /// Whether they come from percentiles, so that a fit has [marks](crate::Fit::marks).
-    pub fn uses_percentiles(&self) -> bool {
+    /// Whether its statistics are percentiles, so that a fit has [sketches](crate::Fit::sketches).
+    pub(crate) fn uses_percentiles(&self) -> bool {
         matches!(self.options.normtype, Some(NormType::Percentile | NormType::Robust))
     }
 
-    /// Whether they are the two values that become the ends of the range.
-    pub(super) fn stretches(&self) -> bool {
+    /// Whether its statistics are the two input values that become the ends of the output range.
+    pub(super) fn scales_to_range(&self) -> bool {
         matches!(self.options.normtype, Some(NormType::MinMax | NormType::Percentile))
     }
 
-    /// What a state dict calls them.
+    /// The two keys of its state dict.
     pub fn state_dict_keys(&self) -> [&'static str; 2] {
         match self.options.normtype {
             Some(NormType::MinMax | NormType::Percentile) => ["min", "max"],
@@ -213,15 +220,20 @@ impl StatelessScaler {
         }
     }
 
+    /// The names of [`Summary::stats`](crate::Summary::stats), in JSON and in errors.
+    pub(crate) fn stat_names(&self) -> [&'static str; 2] {
+        if self.uses_moments() { ["mean", "variance"] } else { self.state_dict_keys() }
+    }
+
     pub(super) fn passes_through(&self) -> bool {
         self.options.statistic.is_none() || self.options.normtype.is_none()
     }
 
-    pub(super) fn measure(&self) -> Measure {
-        if self.uses_moments() { Measure::Moments } else { Measure::Extremes }
+    pub(super) fn summary_kind(&self) -> SummaryKind {
+        if self.uses_moments() { SummaryKind::Moments } else { SummaryKind::Extremes }
     }
 
-    /// The axes of `dims` that statistics are taken over.
+    /// The reduction axes for a tensor of `dims`.
     pub(super) fn reduced(&self, dims: &[usize]) -> Result<AxisSet> {
         if let Some(axis) = self.options.along {
             return Ok(AxisSet::ALL.without(AxisSet::resolve("options.axis", axis, dims)?));
@@ -252,8 +264,8 @@ impl StatelessScaler {
         Ok(if self.options.along.is_some() { vec![kept.iter().product()] } else { kept })
     }
 
-    /// The axes along which statistics of `dims` are repeated. A state dict holds no options, so where `axes` is not
-    /// given, every axis of length 1 counts.
+    /// The axes along which statistics of `dims` are broadcast. A state dict holds no options, so without `axes` these
+    /// are axis 0 and every axis of length 1.
     pub(super) fn broadcast_axes(&self, dims: &[usize]) -> Result<AxisSet> {
         if self.options.axes.is_some() || dims.is_empty() {
             return self.reduced(dims);

@@ -4,12 +4,12 @@ use ndarray::{Array, ArrayBase, ArrayD, ArrayRef, ArrayView1, Data, Dimension};
 
 use super::fit::{Fit, FitRef, fitted};
 use super::options::{ScalerOptions, StatelessScaler, StatisticsOptions};
-use crate::array::{Element, mapped_array, with_tensor};
-use crate::error::{Result, fail};
+use crate::base::array::{Element, mapped_array, with_tensor};
+use crate::base::error::{Result, fail};
+use crate::base::memory::Scratch;
+use crate::base::tensor::TensorRef;
 use crate::kernel::moments::Summary;
-use crate::memory::Scratch;
 use crate::scaling::state_entry::StateEntry;
-use crate::tensor::TensorRef;
 
 /// A scaler's statistics as Python holds them. Each array has the data's shape, with 1 for each reduced axis.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,9 +24,9 @@ pub enum ScalerStateDict {
     },
     /// Those of a min-max scaler, or the two percentiles of a percentile scaler.
     Extremes {
-        /// The least value.
+        /// The minimum.
         min: ArrayD<f64>,
-        /// The greatest.
+        /// The maximum.
         max: ArrayD<f64>,
     },
     /// Those of a robust scaler, or given statistics.
@@ -53,8 +53,8 @@ pub enum ScalerStateDict {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Scaler {
-    stateless: StatelessScaler,
-    fit: Option<Fit>,
+    pub(crate) stateless: StatelessScaler,
+    pub(crate) fit: Option<Fit>,
 }
 
 impl Scaler {
@@ -63,7 +63,7 @@ impl Scaler {
         Ok(Self { stateless: StatelessScaler::new(options)?, fit: None })
     }
 
-    /// Makes a scaler that carries on from what [`Self::statistics`] gave.
+    /// Restores a scaler from what [`Self::statistics`] gave.
     ///
     /// ```
     /// use tensorprep::ndarray::Array3;
@@ -76,15 +76,18 @@ impl Scaler {
     /// ```
     pub fn with_fit(options: ScalerOptions, fit: &Fit) -> Result<Self> {
         let stateless = StatelessScaler::new(options)?;
-        let list = |name, field: fn(&Summary) -> f64| {
+        let list = |name: &str, field: fn(&Summary) -> f64| {
             StateEntry::new(name, &[fit.summaries.len()], fit.summaries.iter().map(field).collect())
         };
         let count = list("fit.count", |summary| summary.count)?;
-        let mean_or_min = list("fit.mean_or_min", |summary| summary.mean_or_min)?;
-        let variance_or_max = list("fit.variance_or_max", |summary| summary.variance_or_max)?;
+        let names = stateless.stat_names().map(|name| format!("fit.{name}"));
+        let stats = [list(&names[0], |summary| summary.stats[0])?, list(&names[1], |summary| summary.stats[1])?];
         let count = fit.counted.then_some(&count);
-        let restored = stateless.restore("fit", &fit.dims, count, &mean_or_min, &variance_or_max)?;
-        Ok(Self { fit: Some(stateless.restore_marks("fit", restored, fit.marks.clone())?), stateless })
+        let restored = stateless.restore("fit", &fit.dims, count, &stats)?;
+        Ok(Self {
+            fit: Some(stateless.restore_sketches("fit", "sketches", restored, fit.sketches.clone())?),
+            stateless,
+        })
     }
 
     /// Makes a scaler that gives `(x - center) / scale`, for a tensor of any rank.
@@ -109,7 +112,7 @@ impl Scaler {
         self.stateless.options()
     }
 
-    /// All that it has learnt, with every digit.
+    /// Its fit, in full precision.
     pub fn statistics(&self) -> Option<&Fit> {
         self.fit.as_ref()
     }
@@ -146,9 +149,9 @@ impl Scaler {
     }
 
     fn extend(&mut self, batch: &TensorRef) -> Result<()> {
-        let mut marks = Vec::new();
-        let grown = self.stateless.extend(self.borrowed_fit()?, batch, None, &mut marks, &mut Scratch::default())?;
-        self.fit = grown.map(|fit| Fit { marks, ..fit }).or(self.fit.take());
+        let mut sketches = Vec::new();
+        let grown = self.stateless.extend(self.borrowed_fit()?, batch, None, &mut sketches, &mut Scratch::default())?;
+        self.fit = grown.map(|fit| Fit { sketches, ..fit }).or(self.fit.take());
         Ok(())
     }
 
@@ -163,13 +166,15 @@ impl Scaler {
     /// here.partial_fit(&array![1.0])?;
     /// there.partial_fit(&array![2.0, 6.0])?;
     /// here.merge(&there)?;
-    /// assert_eq!(here.statistics().unwrap().summaries[0].mean_or_min, 3.0);
+    /// let [mean, _variance] = here.statistics().unwrap().summaries[0].stats;
+    /// assert_eq!(mean, 3.0);
     /// # Ok::<(), tensorprep::Error>(())
     /// ```
     pub fn merge(&mut self, other: &Self) -> Result<()> {
-        let mut marks = Vec::new();
-        let grown = self.stateless.merge(self.borrowed_fit()?, &other.stateless, other.borrowed_fit()?, &mut marks)?;
-        self.fit = grown.map(|fit| Fit { marks, ..fit }).or(self.fit.take());
+        let mut sketches = Vec::new();
+        let grown =
+            self.stateless.merge(self.borrowed_fit()?, &other.stateless, other.borrowed_fit()?, &mut sketches)?;
+        self.fit = grown.map(|fit| Fit { sketches, ..fit }).or(self.fit.take());
         Ok(())
     }
 
@@ -198,7 +203,7 @@ impl Scaler {
     /// # Ok::<(), tensorprep::Error>(())
     /// ```
     #[cfg(feature = "frames")]
-    pub fn to_normalize(&self, fed_by: &crate::frames::Spec) -> Result<crate::normalize::Normalize> {
+    pub fn to_normalize(&self, fed_by: &crate::frames::Spec) -> Result<crate::base::normalize::Normalize> {
         self.stateless.to_normalize(self.borrowed_fit()?, fed_by)
     }
 
@@ -231,7 +236,7 @@ impl Scaler {
         Ok(())
     }
 
-    /// The statistics as Python holds them. One that would lose its deviation in this form is refused.
+    /// The statistics as Python holds them. It fails if `mean_squared - mean²` would lose a variance to cancellation.
     pub fn state_dict(&self) -> Result<ScalerStateDict> {
         self.check_has_state()?;
         let fit = fitted(self.borrowed_fit()?)?;
@@ -240,7 +245,7 @@ impl Scaler {
         });
         Ok(if self.stateless.uses_moments() {
             ScalerStateDict::Moments { mean: first, mean_squared: second }
-        } else if self.stateless.stretches() {
+        } else if self.stateless.scales_to_range() {
             ScalerStateDict::Extremes { min: first, max: second }
         } else {
             ScalerStateDict::Robust { center: first, scale: second }
@@ -254,7 +259,7 @@ impl Scaler {
         Ok(())
     }
 
-    fn borrowed_fit(&self) -> Result<Option<FitRef<'_>>> {
-        self.fit.as_ref().map(|fit| FitRef::new(&fit.dims, fit.counted, &fit.summaries, &fit.marks)).transpose()
+    pub(crate) fn borrowed_fit(&self) -> Result<Option<FitRef<'_>>> {
+        self.fit.as_ref().map(|fit| FitRef::new(&fit.dims, fit.counted, &fit.summaries, &fit.sketches)).transpose()
     }
 }

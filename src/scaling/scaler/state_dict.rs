@@ -1,34 +1,34 @@
-//! A scaler's statistics to and from saved lists: those of PyTorch's state dict, or those of a whole fit.
+//! Loading and saving a scaler's statistics, as a PyTorch state dict or as a whole fit.
 
 use super::fit::{Fit, FitRef, fitted};
-use super::options::{Constant, NormType, ScalerOptions, StatelessScaler, StatisticsOptions};
-use crate::error::{Number, Result, fail};
+use super::options::{NormType, ScalerOptions, StatelessScaler, StatisticsOptions};
+use crate::base::error::{Number, Result, fail};
+use crate::base::memory::zeroed;
+use crate::base::tensor::Dims;
 use crate::kernel::moments::Summary;
-use crate::memory::zeroed;
-use crate::scaling::percentiles::{Mark, check_sketches, next_sketch};
+use crate::scaling::percentiles::{SketchEntry, check_sketches, next_sketch};
 use crate::scaling::state_entry::StateEntry;
-use crate::tensor::Dims;
 
 /// The relative tolerance for float32 rounding. Python's sums can leave its `mean_squared` that far
 /// below the square of its `mean`.
-const ROUNDING: f64 = 1e-5;
+const FLOAT32_TOLERANCE: f64 = 1e-5;
 
 impl StatelessScaler {
     /// The fit that a state dict holds, from the entries at its [two keys](Self::state_dict_keys).
-    pub fn load_state_dict(&self, mean_or_min: &StateEntry, mut mean_squared_or_max: StateEntry) -> Result<Fit> {
-        mean_squared_or_max.shaped(&mean_or_min.dims)?;
+    pub fn load_state_dict(&self, first: &StateEntry, mut second: StateEntry) -> Result<Fit> {
+        second.shaped(&first.dims)?;
         if self.uses_moments() {
-            let StateEntry { name, values, .. } = &mut mean_squared_or_max;
-            for (index, (squared, &mean)) in values.iter_mut().zip(&mean_or_min.values).enumerate() {
+            let StateEntry { name, values, .. } = &mut second;
+            for (index, (squared, &mean)) in values.iter_mut().zip(&first.values).enumerate() {
                 let variance = *squared - mean * mean;
-                if variance < -ROUNDING * squared.abs() {
+                if variance < -FLOAT32_TOLERANCE * squared.abs() {
                     let variance = Number(variance);
                     fail!(InvalidArgument, "{name}[{index}] must not give a negative variance, but gives {variance}");
                 }
                 *squared = if variance < 0.0 { 0.0 } else { variance };
             }
         }
-        self.assemble(&mean_or_min.name, &mean_or_min.dims, None, mean_or_min, &mean_squared_or_max)
+        self.assemble(&first.name, &first.dims, None, first, &second)
     }
 
     /// The entries of the state dict, each flat.
@@ -36,21 +36,23 @@ impl StatelessScaler {
         let summaries = fitted(fit)?.complete_summaries()?;
         let (mut firsts, mut seconds) = (zeroed(summaries.len())?, zeroed(summaries.len())?);
         for (index, summary) in summaries.iter().enumerate() {
-            firsts[index] = summary.mean_or_min;
-            seconds[index] =
-                if self.uses_moments() { self.mean_squared(index, summary)? } else { summary.variance_or_max };
+            [firsts[index], seconds[index]] = summary.stats;
+            if self.uses_moments() {
+                seconds[index] = self.mean_squared(index, summary)?;
+            }
         }
         Ok([firsts, seconds])
     }
 
-    /// The `mean_squared` of statistic `index`. It is refused if the mean is so large that the sum loses the variance.
+    /// The `mean_squared` of statistic `index`. It fails if the mean is so large that rounding the sum loses the
+    /// variance.
     fn mean_squared(&self, index: usize, summary: &Summary) -> Result<f64> {
-        let (mean, variance) = (summary.mean_or_min, summary.variance_or_max);
+        let [mean, variance] = summary.stats;
         let squared = variance + mean * mean;
-        let loaded = Summary { count: 1.0, variance_or_max: squared - mean * mean, ..*summary };
+        let loaded = Summary { count: 1.0, stats: [mean, squared - mean * mean] };
         let divisor = self.divisor(summary);
-        let is_kept = (self.divisor(&loaded) - divisor).abs() <= ROUNDING * divisor;
-        if self.options.normtype == Some(NormType::Standard) && !is_kept {
+        let round_trips = (self.divisor(&loaded) - divisor).abs() <= FLOAT32_TOLERANCE * divisor;
+        if self.options.normtype == Some(NormType::Standard) && !round_trips {
             let (deviation, mean) = (Number(variance.sqrt()), Number(mean));
             fail!(
                 Unsupported,
@@ -60,38 +62,44 @@ impl StatelessScaler {
         Ok(squared)
     }
 
-    /// A saved [`Fit`] of `dims`, which errors call `name`, from a flat list for each field of its summaries.
-    pub fn restore(
+    /// Validates a saved [`Fit`] of `dims`, given as flat arrays of its summaries' fields. Errors call it `name`.
+    pub(crate) fn restore(
         &self,
         name: &str,
         dims: &[usize],
         count: Option<&StateEntry>,
-        mean_or_min: &StateEntry,
-        variance_or_max: &StateEntry,
+        [first, second]: &[StateEntry; 2],
     ) -> Result<Fit> {
         if !self.has_state() {
             fail!(InvalidArgument, "{name} cannot be given to a scaler that has no dataset statistics");
         }
         let flat = [StateEntry::count(name, dims)?];
-        for entry in [count, Some(mean_or_min), Some(variance_or_max)].iter().flatten() {
+        for entry in [count, Some(first), Some(second)].iter().flatten() {
             entry.shaped(&flat)?;
         }
         count.map_or(Ok(()), StateEntry::check_not_negative)?;
         if self.uses_moments() {
-            variance_or_max.check_not_negative()?;
+            second.check_not_negative()?;
         }
-        self.assemble(name, dims, count, mean_or_min, variance_or_max)
+        self.assemble(name, dims, count, first, second)
     }
 
-    /// Gives a [restored](Self::restore) fit its saved `marks`, and works its percentiles out again from them.
-    pub fn restore_marks(&self, name: &str, mut fit: Fit, marks: Vec<Mark>) -> Result<Fit> {
+    /// Adds the saved sketches to a [restored](Self::restore) fit, and recomputes its percentiles from them. Errors
+    /// call them `name.key`.
+    pub(crate) fn restore_sketches(
+        &self,
+        name: &str,
+        key: &str,
+        mut fit: Fit,
+        sketches: Vec<SketchEntry>,
+    ) -> Result<Fit> {
         if self.uses_percentiles() && fit.counted {
-            check_sketches(name, &marks, &fit.summaries)?;
-            let mut rest = &marks[..];
+            check_sketches(name, key, &sketches, &fit.summaries)?;
+            let mut rest = &sketches[..];
             for summary in &mut fit.summaries {
                 *summary = self.summary_of(next_sketch(&mut rest, summary.count));
             }
-            fit.marks = marks;
+            fit.sketches = sketches;
         }
         Ok(fit)
     }
@@ -106,7 +114,6 @@ impl StatelessScaler {
             normtype: Some(NormType::Robust),
             along: Some(axis),
             eps: 0.0,
-            constant: Some(Constant::Eps),
             nodata,
             fill,
             ..ScalerOptions::default()
@@ -115,7 +122,7 @@ impl StatelessScaler {
         scaler.load_state_dict(center, scale).map(|fit| (scaler, fit))
     }
 
-    /// Checks lists that each have a number for every position in `dims` against the options.
+    /// Builds a fit from arrays with a value for each position in `dims`, and checks it against the options.
     fn assemble(
         &self,
         name: &str,
@@ -135,16 +142,16 @@ impl StatelessScaler {
         let mut summaries = zeroed(firsts.values.len())?;
         for (index, summary) in summaries.iter_mut().enumerate() {
             let count = counts.map_or(1.0, |counts| counts.values[index]);
-            let (mean_or_min, variance_or_max) = (firsts.values[index], seconds.values[index]);
-            if self.stretches() && variance_or_max < mean_or_min {
-                let (min, max) = (Number(mean_or_min), Number(variance_or_max));
+            let stats = [firsts.values[index], seconds.values[index]];
+            if self.scales_to_range() && stats[1] < stats[0] {
+                let [min, max] = stats.map(Number);
                 fail!(InvalidArgument, "max[{index}] must be at least min[{index}], {min}, but is {max}");
             }
             if count == 0.0 && self.options.nodata.is_none() {
                 fail!(InvalidArgument, "{name}.count[{index}] must be above 0 without nodata, but is 0");
             }
-            *summary = Summary { count, mean_or_min, variance_or_max };
+            *summary = Summary { count, stats };
         }
-        Ok(Fit { dims: dims.into(), counted: counts.is_some(), summaries, marks: Vec::new() })
+        Ok(Fit { dims: dims.into(), counted: counts.is_some(), summaries, sketches: Vec::new() })
     }
 }

@@ -1,24 +1,24 @@
-//! Scaling tensors, undoing it, and handing it to the fused pass.
+//! `transform`, its inverse, and folding a scaler into a spec.
 
+use super::cache::CoefficientCache;
 use super::fit::{FitRef, fitted};
-use super::memo::Memo;
 use super::options::{StatelessScaler, Statistic};
-use crate::buffer::{InputOutput, Output};
-use crate::error::{Result, fail};
-use crate::kernel::linear::{Exceptions, Linear};
+use crate::base::buffer::{InputOutput, Output};
+use crate::base::error::{Result, fail};
+use crate::base::memory::Scratch;
+use crate::base::tensor::TensorRef;
+use crate::kernel::affine::{Affine, SpecialValues};
 use crate::kernel::moments::Summary;
-use crate::memory::Scratch;
 use crate::scaling::percentiles::Sketcher;
 use crate::scaling::statistics::{AxisSet, Precision, Reader, Rescaler, Summarizer, Traversal, Workspace};
-use crate::tensor::TensorRef;
 #[cfg(feature = "frames")]
 use crate::{
-    error::Number,
+    base::error::Number,
+    base::geometry::Size,
+    base::normalize::Normalize,
+    base::tensor::Dims,
     frames::{Layout, Spec},
-    geometry::Size,
-    normalize::Normalize,
     scaling::fuse::{check_fed_by, fuse},
-    tensor::Dims,
 };
 
 impl StatelessScaler {
@@ -46,12 +46,12 @@ impl StatelessScaler {
 
     /// [`Self::transform`] or [`Self::inverse`], for a caller that uses one fit many times.
     ///
-    /// The fit's maps are kept in `memo`, which starts as [`FitRef::memo_bytes`] zeros. It belongs to one scaler, fit
-    /// and direction.
+    /// `cache` keeps the fit's affine coefficients between calls. It starts as [`FitRef::cache_bytes`] zeros, and is
+    /// valid for one scaler, fit and direction.
     pub fn apply(
         &self,
         fit: Option<FitRef>,
-        memo: Option<&mut dyn InputOutput>,
+        cache: Option<&mut dyn InputOutput>,
         tensor: &TensorRef,
         inverse: bool,
         output: &mut dyn Output,
@@ -65,38 +65,39 @@ impl StatelessScaler {
             Some(Statistic::Instance) => (self.reduced(tensor.dims)?, None),
             _ => {
                 let fit = fitted(fit)?;
-                (self.repeated_along(fit, tensor)?, Some(fit))
+                (self.broadcast_axes_of(fit, tensor)?, Some(fit))
             }
         };
         tensor.check_float32_output(output)?;
         let traversal = Traversal::new(tensor.dims, reduced);
         let space = &mut Workspace::new(&traversal, scratch)?;
-        let (given, made) = (self.options.nodata, self.scaled_nodata());
-        let (given, reserved) = if inverse { (made, given) } else { (given, made) };
-        let (mut reader, mut rescaler) = (Reader::new(tensor, given, space), Rescaler::new(space));
-        rescaler.exceptions = Exceptions { nodata: reader.nodata(), reserved, ..Exceptions::NONE };
+        let (raw, scaled) = (self.options.nodata, self.scaled_nodata());
+        let (input_nodata, reserved) = if inverse { (scaled, raw) } else { (raw, scaled) };
+        let (mut reader, mut rescaler) = (Reader::new(tensor, input_nodata, space), Rescaler::new(space));
+        rescaler.special = SpecialValues { nodata: reader.nodata(), reserved, ..SpecialValues::NONE };
         if !inverse {
-            (rescaler.exceptions.fill, rescaler.exceptions.bounds) = (self.options.fill, self.clipped_to());
+            (rescaler.special.fill, rescaler.special.bounds) = (self.options.fill, self.clip_range());
         }
         if self.passes_through() {
-            rescaler.rescale_all(&|_| Linear::IDENTITY, &mut reader, output);
+            rescaler.rescale_all(&|_| Affine::IDENTITY, &mut reader, output);
             return Ok(());
         }
 
         // In float32 a min-max scaler would round twice, which could take the greatest value past 1.
-        let precision = if self.stretches() { Precision::Full } else { Precision::Fast };
+        let precision = if self.scales_to_range() { Precision::Full } else { Precision::Fast };
         let prefers_f32 = rescaler.prefers_f32(precision, &reader);
-        let term_bytes = if prefers_f32 { size_of::<f32>() } else { size_of::<f64>() };
-        let mut memo = memo.zip(fit).map(|(bytes, fit)| Memo::new(bytes, fit, term_bytes)).transpose()?;
-        let (mut summarizer, stored) = (Summarizer::new(self.measure(), space), space.per_group());
+        let coefficient_size = if prefers_f32 { size_of::<f32>() } else { size_of::<f64>() };
+        let mut cache =
+            cache.zip(fit).map(|(bytes, fit)| CoefficientCache::new(bytes, fit, coefficient_size)).transpose()?;
+        let (mut summarizer, stored) = (Summarizer::new(self.summary_kind(), space), space.per_group());
         if let (Some(fit), Some(_)) = (fit, self.options.nodata) {
-            check_covered(fit, &traversal, &mut summarizer, &mut reader, stored)?;
+            check_groups_fitted(fit, &traversal, &mut summarizer, &mut reader, stored)?;
         }
-        let is_remembered = memo.as_ref().is_some_and(Memo::is_complete);
+        let is_cached = cache.as_ref().is_some_and(CoefficientCache::is_complete);
         let mut sketcher = Sketcher::new(&traversal, traversal.blocks().next().map_or(1, |block| block.groups.len()));
         for block in traversal.blocks() {
-            if let Some(memo) = memo.as_ref().filter(|_| is_remembered) {
-                memo.restore(&block, rescaler.terms(prefers_f32));
+            if let Some(cache) = cache.as_ref().filter(|_| is_cached) {
+                cache.restore(&block, rescaler.coefficient_bytes(prefers_f32));
                 rescaler.rescale(&block, prefers_f32, &mut reader, output);
                 continue;
             }
@@ -113,12 +114,12 @@ impl StatelessScaler {
                 }
                 None => summarizer.summarize(&block, &mut reader),
             };
-            self.maps(summaries, inverse, rescaler.maps.of_groups());
+            self.coefficients(summaries, inverse, rescaler.wide.per_group());
             let is_narrowed = prefers_f32 && rescaler.narrow(&block);
-            // A memo has terms of one size only.
-            memo = memo.filter(|_| is_narrowed == prefers_f32);
-            if let Some(memo) = &mut memo {
-                memo.save(&block, rescaler.terms(is_narrowed));
+            // The cache holds one precision only, so a block that falls back to f64 leaves it incomplete.
+            cache = cache.filter(|_| is_narrowed == prefers_f32);
+            if let Some(cache) = &mut cache {
+                cache.save(&block, rescaler.coefficient_bytes(is_narrowed));
             }
             rescaler.rescale(&block, is_narrowed, &mut reader, output);
         }
@@ -130,12 +131,12 @@ impl StatelessScaler {
     pub fn to_normalize(&self, fit: Option<FitRef>, fed_by: &Spec) -> Result<Normalize> {
         check_fed_by(fed_by)?;
         if self.passes_through() {
-            return fuse(fed_by, &|_| Linear::IDENTITY);
+            return fuse(fed_by, &|_| Affine::IDENTITY);
         }
         if !self.has_state() {
             fail!(InvalidArgument, "`options.statistic` must be 'dataset' for `to_normalize`, but is 'instance'");
         }
-        if self.clipped_to().is_some() {
+        if self.clip_range().is_some() {
             fail!(Unsupported, "`options.clip` must be false for `to_normalize`, since a normalize cannot clip");
         }
         let (fit, channels) = (fitted(fit)?, fed_by.color.channels());
@@ -163,11 +164,11 @@ impl StatelessScaler {
                 }
             }
         }
-        fuse(fed_by, &|channel| self.map(summaries[channel % summaries.len()]))
+        fuse(fed_by, &|channel| self.affine(summaries[channel % summaries.len()]))
     }
 
-    /// The axes of `tensor` that each of a fit's statistics is repeated along.
-    fn repeated_along(&self, fit: FitRef, tensor: &TensorRef) -> Result<AxisSet> {
+    /// The axes of `tensor` that a fit's statistics are broadcast along.
+    fn broadcast_axes_of(&self, fit: FitRef, tensor: &TensorRef) -> Result<AxisSet> {
         if self.options.along.is_none() {
             return fit.broadcast_over(tensor, self.broadcast_axes(fit.dims)?);
         }
@@ -179,9 +180,9 @@ impl StatelessScaler {
     }
 }
 
-/// Requires that wherever the fit saw only nodata, the tensor has only nodata too.
-/// It runs before anything is written, so that a refusal leaves the output as it was.
-fn check_covered(
+/// Refuses a tensor with valid values in a group where the fit saw only nodata. It runs before anything is written, so
+/// that a refusal leaves the output as it was.
+fn check_groups_fitted(
     fit: FitRef,
     traversal: &Traversal,
     summarizer: &mut Summarizer,

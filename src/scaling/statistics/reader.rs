@@ -1,32 +1,31 @@
-//! Chunks in and out of working memory.
+//! Reading and writing chunks, with conversion to f32 or f64.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::traversal::Chunk;
 use super::workspace::Workspace;
-use crate::buffer::Output;
-use crate::kernel::linear;
-use crate::tensor::{DType, TensorRef, is_nodata};
+use crate::base::buffer::Output;
+use crate::base::tensor::{DType, TensorRef, is_nodata};
+use crate::kernel::affine;
 
-/// Holds one chunk of a tensor at a time. The slices that it lends are padded to a multiple of 16, with any values.
+/// Buffers one chunk of a tensor at a time. Its slices are padded to a multiple of 16 with arbitrary values.
 pub struct Reader<'a> {
     pub(super) tensor: &'a TensorRef<'a>,
     nodata: Option<f64>,
-    /// Another value that marks a gap, which is read as `nodata`.
+    /// A second nodata value, which [`Self::read_f64`] replaces by `nodata`.
     alias: Option<f64>,
     in_f32: &'a mut [f32],
     in_f64: &'a mut [f64],
 }
 
 impl<'a> Reader<'a> {
-    /// For `tensor`, in which `nodata` marks a gap.
     pub fn new(tensor: &'a TensorRef<'a>, nodata: Option<f64>, space: &mut Workspace<'a>) -> Self {
         let nodata = nodata.map(|value| tensor.dtype.as_stored(value));
         let capacity = space.traversal.capacity();
         Self { tensor, nodata, alias: None, in_f32: space.take(capacity), in_f64: space.take(capacity) }
     }
 
-    /// The same, where `value` marks a gap too.
+    /// Treats `value` as nodata too.
     pub fn with_nodata(self, value: Option<f64>) -> Self {
         match (self.nodata, value.map(|value| self.tensor.dtype.as_stored(value))) {
             (None, nodata) => Self { nodata, ..self },
@@ -34,12 +33,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// The tensor's element type.
     pub fn dtype(&self) -> DType {
         self.tensor.dtype
     }
 
-    /// The value that marks a gap, as the tensor holds it.
+    /// The nodata value, rounded to the tensor's dtype.
     pub fn nodata(&self) -> Option<f64> {
         self.nodata
     }
@@ -48,9 +46,9 @@ impl<'a> Reader<'a> {
     pub fn read_f32(&mut self, chunk: Chunk) -> &mut [f32] {
         let in_f32 = &mut self.in_f32[..chunk.len.next_multiple_of(16)];
         if self.tensor.dtype == DType::Uint8 {
-            let levels = cast_slice_mut(self.in_f64);
-            self.tensor.data.read(chunk.start, &mut levels[..chunk.len]);
-            linear::widen_levels(levels, in_f32);
+            let bytes = cast_slice_mut(self.in_f64);
+            self.tensor.data.read(chunk.start, &mut bytes[..chunk.len]);
+            affine::widen_u8(bytes, in_f32);
         } else {
             self.tensor.data.read(chunk.start * size_of::<f32>(), cast_slice_mut(&mut in_f32[..chunk.len]));
         }
@@ -62,11 +60,11 @@ impl<'a> Reader<'a> {
         let len = chunk.len.next_multiple_of(16);
         if matches!(self.tensor.dtype, DType::Float32 | DType::Uint8) {
             self.read_f32(chunk);
-            linear::widen(&self.in_f32[..len], self.in_f64);
+            affine::widen(&self.in_f32[..len], self.in_f64);
         } else if self.tensor.dtype == DType::Uint16 {
-            let words: &mut [u16] = cast_slice_mut(self.in_f32);
-            self.tensor.data.read(chunk.start * size_of::<u16>(), cast_slice_mut(&mut words[..chunk.len]));
-            linear::widen_words(&words[..len], self.in_f64);
+            let integers: &mut [u16] = cast_slice_mut(self.in_f32);
+            self.tensor.data.read(chunk.start * size_of::<u16>(), cast_slice_mut(&mut integers[..chunk.len]));
+            affine::widen_u16(&integers[..len], self.in_f64);
         } else {
             self.tensor.read(chunk.start, &mut self.in_f64[..chunk.len]);
         }
@@ -76,14 +74,14 @@ impl<'a> Reader<'a> {
         &mut self.in_f64[..len]
     }
 
-    /// Writes the slice that [`Self::read_f32`] lent, with the caller's changes, to the chunk's place in `output`.
+    /// Writes the buffer of [`Self::read_f32`], with the caller's changes, to the chunk's position in `output`.
     pub fn write_f32(&self, chunk: Chunk, output: &mut dyn Output) {
         output.write(chunk.start * size_of::<f32>(), cast_slice(&self.in_f32[..chunk.len]));
     }
 
     /// The same for [`Self::read_f64`], rounded to float32.
     pub fn write_f64(&mut self, chunk: Chunk, output: &mut dyn Output) {
-        linear::narrow(&self.in_f64[..chunk.len.next_multiple_of(16)], self.in_f32);
+        affine::narrow(&self.in_f64[..chunk.len.next_multiple_of(16)], self.in_f32);
         self.write_f32(chunk, output);
     }
 }

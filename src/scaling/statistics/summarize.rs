@@ -1,29 +1,28 @@
-//! Summarising the groups of a block.
+//! Reducing each group of a block to its summary.
 
 use super::reader::Reader;
 use super::traversal::{Block, Traversal};
 use super::workspace::Workspace;
-use crate::error::{Number, Result, fail};
-use crate::kernel::moments::{self, Measure, Summary, Tally};
+use crate::base::error::{Number, Result, fail};
+use crate::base::tensor::{DType, is_nodata};
+use crate::kernel::moments::{self, Accumulator, Summary, SummaryKind};
 use crate::simd::F64x2;
-use crate::tensor::{DType, is_nodata};
 
-/// Summarises one block at a time.
 pub struct Summarizer<'a> {
     traversal: &'a Traversal,
-    measure: Measure,
-    /// Where runs are one element long, each position in a chunk has its own tally. [`Self::finish`] merges them by group.
-    tallies: &'a mut [Tally],
+    kind: SummaryKind,
+    /// With a run length of 1, each position in a chunk has its own accumulator lane. [`Self::finish`] merges them by
+    /// group.
+    accumulators: &'a mut [Accumulator],
     summaries: &'a mut [Summary],
 }
 
 impl<'a> Summarizer<'a> {
-    /// Takes its buffers from `space`.
-    pub fn new(measure: Measure, space: &mut Workspace<'a>) -> Self {
+    pub fn new(kind: SummaryKind, space: &mut Workspace<'a>) -> Self {
         let traversal = space.traversal;
-        let tallies =
+        let accumulators =
             space.take(if traversal.run_len() == 1 { traversal.chunk_len().next_multiple_of(16) / 2 } else { 0 });
-        Self { traversal, measure, tallies, summaries: space.per_group() }
+        Self { traversal, kind, accumulators, summaries: space.per_group() }
     }
 
     /// Summarises each group of a block, leaving out nodata.
@@ -31,7 +30,7 @@ impl<'a> Summarizer<'a> {
         self.start();
         let (traversal, nodata) = (self.traversal, reader.nodata());
         for chunk in traversal.chunks(block) {
-            if self.is_plain(nodata) && matches!(reader.dtype(), DType::Float32 | DType::Uint8) {
+            if self.has_fast_path(nodata) && matches!(reader.dtype(), DType::Float32 | DType::Uint8) {
                 self.add_runs(&reader.read_f32(chunk)[..chunk.len], |run| moments::moments(run, F64x2::widen));
             } else {
                 self.add(reader.read_f64(chunk), chunk.len, nodata);
@@ -40,56 +39,55 @@ impl<'a> Summarizer<'a> {
         self.finish(block)
     }
 
-    /// Begins a block.
     pub fn start(&mut self) {
-        self.tallies.fill(Tally::new(self.measure));
+        self.accumulators.fill(Accumulator::new(self.kind));
         bytemuck::fill_zeroes(self.summaries);
     }
 
-    /// Adds the chunk that a [`Reader`] has lent, whose first `len` values are real. It may overwrite any of them.
+    /// Adds a chunk from a [`Reader`]: `len` values, and then padding. It may overwrite both.
     pub fn add(&mut self, values: &mut [f64], len: usize, nodata: Option<f64>) {
-        if self.is_plain(nodata) {
+        if self.has_fast_path(nodata) {
             return self.add_runs(&values[..len], |run| moments::moments(run, F64x2::new));
         }
-        moments::mark_gaps(values.as_chunks_mut().0, nodata);
-        let measure = self.measure;
+        moments::mask_nodata(values.as_chunks_mut().0, nodata);
+        let kind = self.kind;
         if self.traversal.run_len() == 1 {
             values[len..].fill(f64::NAN);
-            moments::tally_lanes(values.as_chunks().0, self.tallies, measure);
+            moments::accumulate_lanes(values.as_chunks().0, self.accumulators, kind);
         } else {
-            self.add_runs(&values[..len], |run| moments::summarize_with_gaps(run, measure));
+            self.add_runs(&values[..len], |run| moments::summarize_masked(run, kind));
         }
     }
 
     /// Ends a block, and gives the summary of each of its groups.
     pub fn finish(&mut self, block: &Block) -> &[Summary] {
         if self.traversal.run_len() == 1 {
-            for (tally, groups) in self.tallies.iter().zip(self.traversal.run_groups().chunks(2)) {
-                let [first, second] = tally.summaries(self.measure);
-                self.summaries[usize::from(groups[0])].merge(first, self.measure);
+            for (accumulator, groups) in self.accumulators.iter().zip(self.traversal.run_groups().chunks(2)) {
+                let [first, second] = accumulator.summaries(self.kind);
+                self.summaries[usize::from(groups[0])].merge(first, self.kind);
                 if let Some(&group) = groups.get(1) {
-                    self.summaries[usize::from(group)].merge(second, self.measure);
+                    self.summaries[usize::from(group)].merge(second, self.kind);
                 }
             }
         }
         &self.summaries[..block.groups.len()]
     }
 
-    /// Whether the fastest loop will do: moments of long runs, with no gaps to look for.
-    fn is_plain(&self, nodata: Option<f64>) -> bool {
-        self.traversal.run_len() > 1 && self.measure == Measure::Moments && nodata.is_none()
+    /// Whether the fast path applies: moments of long runs, without nodata.
+    fn has_fast_path(&self, nodata: Option<f64>) -> bool {
+        self.traversal.run_len() > 1 && self.kind == SummaryKind::Moments && nodata.is_none()
     }
 
     fn add_runs<T>(&mut self, values: &[T], summarize: impl Fn(&[T]) -> Summary) {
         for (run, &group) in values.chunks(self.traversal.run_len()).zip(self.traversal.run_groups()) {
-            self.summaries[usize::from(group)].merge(summarize(run), self.measure);
+            self.summaries[usize::from(group)].merge(summarize(run), self.kind);
         }
     }
 }
 
-/// Fails, naming the element that kept the statistics of a block from being finite.
+/// Always fails, with an error that names the element that made a block's statistics non-finite.
 #[cold]
-pub fn not_finite(block: &Block, traversal: &Traversal, reader: &mut Reader) -> Result<()> {
+pub fn fail_non_finite(block: &Block, traversal: &Traversal, reader: &mut Reader) -> Result<()> {
     let (name, nodata) = (reader.tensor.name, reader.nodata());
     for chunk in traversal.chunks(block) {
         for (index, &x) in (chunk.start..).zip(&reader.read_f64(chunk)[..chunk.len]) {

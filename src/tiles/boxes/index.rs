@@ -1,18 +1,27 @@
-//! Finding the boxes near a place, so that those of a large scene are not all compared with each other.
+//! A spatial index of boxes, so that those of a large scene are not all compared with each other.
 //!
-//! It is a bounding volume hierarchy. Each node splits its boxes in half, across the axis on which their centres spread
-//! furthest for their size. So long thin boxes, such as lines of text, are split between the lines and not along them.
+//! It is a bounding volume hierarchy. Each node splits its boxes at the median, along the axis on which their centres
+//! spread furthest for their size. So long thin boxes, such as lines of text, are split between the lines and not
+//! along them.
 
-use super::overlap::{Corners, joined, share_area};
-use crate::error::Result;
-use crate::memory::zeroed;
+use bytemuck::Zeroable;
+
+use super::overlap::{Corners, intersects, union};
+use crate::base::error::Result;
+use crate::base::memory::zeroed;
 
 /// The most boxes in a leaf.
-const LEAF: usize = 16;
+const LEAF_SIZE: usize = 16;
+
+#[derive(Clone, Copy, Zeroable)]
+struct Entry {
+    corners: Corners,
+    id: u32,
+}
 
 pub struct BoxIndex {
     /// The boxes, leaf after leaf.
-    ids: Vec<u32>,
+    entries: Vec<Entry>,
     /// The bounds of each node, as a binary heap: the root is 1, and the children of `n` are `2n` and `2n + 1`.
     bounds: Vec<Corners>,
 }
@@ -20,51 +29,52 @@ pub struct BoxIndex {
 impl BoxIndex {
     /// Indexes at least one box.
     pub fn new(ids: &[u32], corners: &impl Fn(u32) -> Corners) -> Result<Self> {
-        let leaves = ids.len().div_ceil(LEAF).next_power_of_two();
-        let mut index = Self { ids: zeroed(ids.len())?, bounds: zeroed(2 * leaves)? };
-        index.ids.copy_from_slice(ids);
-        build(1, &mut index.ids, &mut index.bounds, corners);
+        let leaves = ids.len().div_ceil(LEAF_SIZE).next_power_of_two();
+        let mut index = Self { entries: zeroed(ids.len())?, bounds: zeroed(2 * leaves)? };
+        index.entries.iter_mut().zip(ids).for_each(|(entry, &id)| *entry = Entry { corners: corners(id), id });
+        build(1, &mut index.entries, &mut index.bounds);
         Ok(index)
     }
 
-    /// Visits every box that shares area with `place`, and some more that lie near it.
-    pub fn for_each_near(&self, place: Corners, visit: &mut dyn FnMut(u32)) {
-        self.search(1, &self.ids, place, visit);
+    /// Visits every box that shares area with `query`.
+    pub fn for_each_overlapping(&self, query: Corners, visit: &mut dyn FnMut(u32)) {
+        self.search(1, &self.entries, query, visit);
     }
 
-    fn search(&self, node: usize, ids: &[u32], place: Corners, visit: &mut dyn FnMut(u32)) {
-        if !share_area(self.bounds[node], place) {
+    fn search(&self, node: usize, entries: &[Entry], query: Corners, visit: &mut dyn FnMut(u32)) {
+        if !intersects(self.bounds[node], query) {
             return;
         }
-        if ids.len() <= LEAF {
-            return ids.iter().copied().for_each(visit);
+        if entries.len() <= LEAF_SIZE {
+            return entries.iter().filter(|entry| intersects(entry.corners, query)).for_each(|entry| visit(entry.id));
         }
-        let (first, second) = ids.split_at(ids.len() / 2);
-        self.search(2 * node, first, place, visit);
-        self.search(2 * node + 1, second, place, visit);
+        let (first, second) = entries.split_at(entries.len() / 2);
+        self.search(2 * node, first, query, visit);
+        self.search(2 * node + 1, second, query, visit);
     }
 }
 
-/// Orders the `ids` of a node, and fills in its bounds and those below it.
-fn build(node: usize, ids: &mut [u32], bounds: &mut [Corners], corners: &impl Fn(u32) -> Corners) {
-    bounds[node] = ids.iter().fold(corners(ids[0]), |bounds, &id| joined(bounds, corners(id)));
-    if ids.len() <= LEAF {
+/// Orders the `entries` of a node, and fills in its bounds and those below it.
+fn build(node: usize, entries: &mut [Entry], bounds: &mut [Corners]) {
+    if entries.len() <= LEAF_SIZE {
+        bounds[node] = entries.iter().fold(entries[0].corners, |bounds, entry| union(bounds, entry.corners));
         return;
     }
-    let centre = |id: u32, axis: usize| corners(id)[axis] + corners(id)[axis + 2];
+    let centre = |entry: &Entry, axis: usize| entry.corners[axis] + entry.corners[axis + 2];
     // How far the centres spread, and the sum of the sides.
-    let [across, down] = [0, 1].map(|axis| {
-        let (mut least, mut greatest, mut sides) = (f32::INFINITY, f32::NEG_INFINITY, 0.0);
-        for &id in &*ids {
-            (least, greatest) = (least.min(centre(id, axis)), greatest.max(centre(id, axis)));
-            sides += f64::from(corners(id)[axis + 2] - corners(id)[axis]);
+    let [(x_spread, widths), (y_spread, heights)] = [0, 1].map(|axis| {
+        let (mut min, mut max, mut sides) = (f32::INFINITY, f32::NEG_INFINITY, 0.0);
+        for entry in &*entries {
+            (min, max) = (min.min(centre(entry, axis)), max.max(centre(entry, axis)));
+            sides += f64::from(entry.corners[axis + 2] - entry.corners[axis]);
         }
-        (f64::from(greatest - least), sides)
+        (f64::from(max - min), sides)
     });
-    let axis = usize::from(down.0 * across.1 > across.0 * down.1);
-    let half = ids.len() / 2;
-    ids.select_nth_unstable_by(half, |&a, &b| centre(a, axis).total_cmp(&centre(b, axis)));
-    let (first, second) = ids.split_at_mut(half);
-    build(2 * node, first, bounds, corners);
-    build(2 * node + 1, second, bounds, corners);
+    let axis = usize::from(y_spread * widths > x_spread * heights);
+    let half = entries.len() / 2;
+    entries.select_nth_unstable_by(half, |a, b| centre(a, axis).total_cmp(&centre(b, axis)));
+    let (first, second) = entries.split_at_mut(half);
+    build(2 * node, first, bounds);
+    build(2 * node + 1, second, bounds);
+    bounds[node] = union(bounds[2 * node], bounds[2 * node + 1]);
 }

@@ -1,19 +1,19 @@
-//! One box for each object, where overlapping windows have each found it.
+//! Non-maximum suppression (NMS) and greedy merging, for objects that overlapping windows have each detected.
 
 mod index;
 mod overlap;
 
-use bytemuck::{Pod, Zeroable, cast_slice_mut, cast_vec};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, cast_vec};
 
 use self::index::BoxIndex;
 pub use self::overlap::Metric;
-use self::overlap::{Corners, joined};
-use crate::checks::{Rule, check_count};
-use crate::error::{Number, Result, fail};
+use self::overlap::{Corners, union};
+use crate::base::checks::{Rule, check_count};
+use crate::base::error::{Number, Result, fail};
+use crate::base::limits;
+use crate::base::memory::{reserve, zeroed};
+use crate::base::tensor::{DType, TensorRef};
 use crate::kernel::sort::sort_indices;
-use crate::limits;
-use crate::memory::{reserve, zeroed};
-use crate::tensor::{DType, TensorRef};
 
 /// The numbers in a record: `x0, y0, x1, y1, score, class`.
 const FIELDS: usize = 6;
@@ -44,7 +44,7 @@ impl Default for MergeOptions {
 }
 
 impl MergeOptions {
-    /// torchvision has only this one method. The others follow SAHI, which differs in its ties.
+    /// Plain NMS by IoU follows torchvision. The other methods follow SAHI, which breaks ties differently.
     fn is_torchvision(&self) -> bool {
         self.metric == Metric::Iou && !self.merge
     }
@@ -55,7 +55,7 @@ impl MergeOptions {
     }
 }
 
-/// Keeps the best of the boxes of one class that overlap, in order of falling score.
+/// Keeps the best of the boxes of one class that overlap, in order of descending score.
 ///
 /// `records` and the result have six numbers for each box: `x0, y0, x1, y1, score, class`.
 ///
@@ -76,22 +76,22 @@ pub fn merge_boxes(records: &[f32], options: &MergeOptions) -> Result<Vec<f32>> 
 pub fn merge_records(records: &TensorRef, options: &MergeOptions) -> Result<Vec<f32>> {
     Rule::FRACTION.check(&"options.threshold", options.threshold)?;
     let given = read_detections(records)?;
-    let spare = &mut zeroed(given.len())?;
-    let mut boxes = ranked(&given, options, spare)?;
+    let sort_buffer = &mut zeroed(given.len())?;
+    let mut boxes = sorted_by_score(&given, options, sort_buffer)?;
     drop(given);
 
     // From here on, a box's index is its rank.
-    let mut by_class = counting(boxes.len())?;
-    sort_indices(&mut by_class, &|rank| boxes[rank as usize].class, spare);
-    let mut is_taken = zeroed::<bool>(boxes.len())?;
+    let mut by_class = indices(boxes.len())?;
+    sort_indices(&mut by_class, &|rank| boxes[rank as usize].class, sort_buffer);
+    let mut is_suppressed = zeroed::<bool>(boxes.len())?;
     let mut rest = &by_class[..];
     while let Some(&first) = rest.first() {
         let count = rest.partition_point(|&rank| boxes[rank as usize].class == boxes[first as usize].class);
-        merge_class(&rest[..count], &mut boxes, &mut is_taken, options, spare)?;
+        suppress_in_class(&rest[..count], &mut boxes, &mut is_suppressed, options, sort_buffer)?;
         rest = &rest[count..];
     }
-    let mut is_taken = is_taken.into_iter();
-    boxes.retain(|_| is_taken.next() == Some(false));
+    let mut is_suppressed = is_suppressed.into_iter();
+    boxes.retain(|_| is_suppressed.next() == Some(false));
     Ok(cast_vec(boxes))
 }
 
@@ -106,8 +106,9 @@ fn read_detections(records: &TensorRef) -> Result<Vec<Detection>> {
     check_count(&"the number of boxes", len / FIELDS, 0, limits::BOXES)?;
     let mut detections = zeroed::<Detection>(len / FIELDS)?;
     records.read_as(DType::Float32, 0, cast_slice_mut(&mut detections));
-    for (index, &number) in cast_slice_mut::<_, f32>(&mut detections).iter().enumerate() {
-        Rule::FINITE.check(&format_args!("{name}[{index}]"), number.into())?;
+    let numbers: &[f32] = cast_slice(&detections);
+    if let Some(index) = numbers.iter().position(|number| !number.is_finite()) {
+        Rule::FINITE.check(&format_args!("{name}[{index}]"), numbers[index].into())?;
     }
     for (index, detection) in detections.iter().enumerate() {
         let [x0, y0, x1, y1] = detection.corners.map(|corner| Number(corner.into()));
@@ -121,56 +122,56 @@ fn read_detections(records: &TensorRef) -> Result<Vec<Detection>> {
     Ok(detections)
 }
 
-/// The boxes by falling score. torchvision leaves ties in their order, and SAHI sorts them by their corners.
-fn ranked(given: &[Detection], options: &MergeOptions, spare: &mut [u64]) -> Result<Vec<Detection>> {
-    let mut order = counting(given.len())?;
+/// The boxes by descending score. torchvision leaves ties in their order, and SAHI sorts them by their corners.
+fn sorted_by_score(given: &[Detection], options: &MergeOptions, sort_buffer: &mut [u64]) -> Result<Vec<Detection>> {
+    let mut order = indices(given.len())?;
     if !options.is_torchvision() {
         for corner in (0..4).rev() {
-            sort_indices(&mut order, &|index| given[index as usize].corners[corner], spare);
+            sort_indices(&mut order, &|index| given[index as usize].corners[corner], sort_buffer);
         }
     }
-    sort_indices(&mut order, &|index| -given[index as usize].score, spare);
+    sort_indices(&mut order, &|index| -given[index as usize].score, sort_buffer);
     let mut boxes = zeroed(given.len())?;
     boxes.iter_mut().zip(order).for_each(|(slot, index)| *slot = given[index as usize]);
     Ok(boxes)
 }
 
-/// Lets each box of one class that is still free, best first, take those that match it.
-fn merge_class(
+/// Greedy NMS within one class: each box that is not suppressed, best first, suppresses those that match it.
+fn suppress_in_class(
     ranks: &[u32],
     boxes: &mut [Detection],
-    is_taken: &mut [bool],
+    is_suppressed: &mut [bool],
     options: &MergeOptions,
-    spare: &mut [u64],
+    sort_buffer: &mut [u64],
 ) -> Result<()> {
     let index = BoxIndex::new(ranks, &|rank| boxes[rank as usize].corners)?;
     let mut matched = Vec::new();
     reserve(&mut matched, ranks.len())?;
     for &rank in ranks {
-        if is_taken[rank as usize] {
+        if is_suppressed[rank as usize] {
             continue;
         }
         let best = boxes[rank as usize].corners;
         matched.clear();
-        let mut take_if_matched = |other: u32| {
-            if other > rank && !is_taken[other as usize] && options.matches(best, boxes[other as usize].corners) {
-                is_taken[other as usize] = true;
+        let mut suppress_if_matched = |other: u32| {
+            if other > rank && !is_suppressed[other as usize] && options.matches(best, boxes[other as usize].corners) {
+                is_suppressed[other as usize] = true;
                 matched.push(other);
             }
         };
         // SAHI's threshold of 0 also matches boxes that lie apart.
         if options.threshold as f32 == 0.0 && !options.is_torchvision() {
-            ranks.iter().copied().for_each(take_if_matched);
+            ranks.iter().copied().for_each(suppress_if_matched);
         } else {
-            index.for_each_near(best, &mut take_if_matched);
+            index.for_each_overlapping(best, &mut suppress_if_matched);
         }
         if options.merge {
-            sort_indices(&mut matched, &|rank| rank as f32, spare);
+            sort_indices(&mut matched, &|rank| rank as f32, sort_buffer);
             // SAHI checks each again, against the box as it has grown so far. One that fails now is still dropped.
             boxes[rank as usize].corners = matched.iter().fold(best, |grown, &other| {
                 let other = boxes[other as usize].corners;
                 if options.metric.exact_overlap(grown, other) >= options.threshold {
-                    joined(grown, other)
+                    union(grown, other)
                 } else {
                     grown
                 }
@@ -180,8 +181,8 @@ fn merge_class(
     Ok(())
 }
 
-/// 0, 1, 2 and so on.
-fn counting(len: usize) -> Result<Vec<u32>> {
+/// `0..len` as a list.
+fn indices(len: usize) -> Result<Vec<u32>> {
     let mut numbers = zeroed(len)?;
     numbers.iter_mut().zip(0..).for_each(|(slot, number)| *slot = number);
     Ok(numbers)

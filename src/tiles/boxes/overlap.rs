@@ -1,18 +1,18 @@
 //! How much two boxes overlap.
 
-use crate::names::named_enum;
+use crate::base::names::named_enum;
 
 /// `x0, y0, x1, y1`.
 pub type Corners = [f32; 4];
 
 named_enum! {
-    /// What the area that two boxes share is divided by.
+    /// What the area of the intersection of two boxes is divided by.
     #[derive(Default)]
     pub enum Metric {
-        /// The area of their union.
+        /// Intersection over union.
         #[default]
         Iou = "iou",
-        /// The area of the smaller, so that a part of an object matches the whole.
+        /// Intersection over the smaller box, so that a part of an object matches the whole.
         Ios = "ios",
     }
 }
@@ -23,12 +23,12 @@ macro_rules! overlap {
         let area = |[x0, y0, x1, y1]: Corners| {
             (<$float>::from(x1) - <$float>::from(x0)).max(0.0) * (<$float>::from(y1) - <$float>::from(y0)).max(0.0)
         };
-        let shared = area(common($a, $b));
-        let whole = match $metric {
-            Metric::Iou => area($a) + area($b) - shared,
+        let numerator = area(intersection($a, $b));
+        let denominator = match $metric {
+            Metric::Iou => area($a) + area($b) - numerator,
             Metric::Ios => area($a).min(area($b)),
         };
-        if whole > 0.0 { shared / whole } else { 0.0 }
+        if denominator > 0.0 { numerator / denominator } else { 0.0 }
     }};
 }
 
@@ -44,18 +44,18 @@ impl Metric {
     }
 }
 
-/// What both cover. If that is nothing, its corners are out of order.
-fn common(a: Corners, b: Corners) -> Corners {
+/// If it is empty, its corners are out of order.
+fn intersection(a: Corners, b: Corners) -> Corners {
     [a[0].max(b[0]), a[1].max(b[1]), a[2].min(b[2]), a[3].min(b[3])]
 }
 
-/// The smallest box that holds both.
-pub fn joined(a: Corners, b: Corners) -> Corners {
+/// The bounding box of both.
+pub fn union(a: Corners, b: Corners) -> Corners {
     [a[0].min(b[0]), a[1].min(b[1]), a[2].max(b[2]), a[3].max(b[3])]
 }
 
 /// Whether they share any area. The rows of zeros that pad a model's output share none, even with each other.
-pub fn share_area(a: Corners, b: Corners) -> bool {
-    let [x0, y0, x1, y1] = common(a, b);
+pub fn intersects(a: Corners, b: Corners) -> bool {
+    let [x0, y0, x1, y1] = intersection(a, b);
     x0 < x1 && y0 < y1
 }

@@ -19,7 +19,7 @@ const { seed, source } = cameraCase;
 const header = `YUV4MPEG2 W${source.width} H${source.height} F30:1 Ip A1:1 C420jpeg\nFRAME\n`;
 const y4m = file('camera.y4m', Buffer.concat([Buffer.from(header), noise(seed, source.byteLength)]));
 
-run('node', ['scripts/demo.mjs']);
+run('node', ['scripts/build/demo.mjs']);
 // What the snippets need beside the package: geotiff.js, and the demo's built-in inputs.
 buildSync({
   absWorkingDir: root,

@@ -1,4 +1,5 @@
-//! Arguments drawn from bytes. They are mostly valid, so that calls get past their checks, and now and then extreme.
+//! Generates arguments from random or fuzzed bytes. They are mostly valid, so that calls get past their checks, and now
+//! and then extreme.
 
 use tensorprep::ndarray::{Array, Axis, Dimension, IntoDimension};
 use tensorprep::stream::{Buffer, DType, Input, Output};
@@ -26,7 +27,8 @@ const EXTREME_COUNTS: [usize; 9] = [
 /// Work on more bytes than this is planned but not run.
 pub const MAX_BYTES: usize = 1 << 18;
 
-/// Bytes as choices. Once they run out, each choice is the first.
+/// A source of random choices that consumes bytes, like `arbitrary::Unstructured`. Once they run out, every choice is
+/// its first option.
 pub struct Draw<'a>(&'a [u8]);
 
 impl<'a> Draw<'a> {
@@ -68,14 +70,14 @@ impl<'a> Draw<'a> {
     }
 
     /// `usual`, or now and then an extreme count.
-    pub fn mostly(&mut self, usual: usize) -> usize {
+    pub fn or_extreme(&mut self, usual: usize) -> usize {
         if self.one_in(48) { self.pick(&EXTREME_COUNTS) } else { usual }
     }
 
     /// From `min` to `max`, or now and then an extreme count.
     pub fn count(&mut self, min: usize, max: usize) -> usize {
         let usual = self.integer(min, max);
-        self.mostly(usual)
+        self.or_extreme(usual)
     }
 
     /// `usual`, or now and then another small length.
@@ -96,7 +98,7 @@ impl<'a> Draw<'a> {
     pub fn rect(&mut self, bounds: Size) -> Rect {
         let [width, height] = [bounds.width, bounds.height].map(|side| side.clamp(1, 32_768));
         let (x, y) = (self.integer(0, width - 1), self.integer(0, height - 1));
-        Rect::new(self.mostly(x), self.mostly(y), self.count(1, width - x), self.count(1, height - y))
+        Rect::new(self.or_extreme(x), self.or_extreme(y), self.count(1, width - x), self.count(1, height - y))
     }
 
     pub fn list<T>(&mut self, len: usize, mut item: impl FnMut(&mut Self) -> T) -> Vec<T> {
@@ -127,35 +129,35 @@ impl<'a> Draw<'a> {
     }
 
     /// A buffer of `len` bytes, or now and then a shorter one.
-    pub fn buffer(&mut self, len: usize) -> Strict {
+    pub fn buffer(&mut self, len: usize) -> BoundsChecked {
         let len = if self.one_in(24) { len / 2 } else { len };
-        Strict(self.bytes(len.min(4 * MAX_BYTES)))
+        BoundsChecked(self.bytes(len.min(4 * MAX_BYTES)))
     }
 
     /// The parts of a tensor of about these dims, and of any element type.
-    pub fn tensor(&mut self, dims: &[usize]) -> (DType, Vec<usize>, Strict) {
+    pub fn tensor(&mut self, dims: &[usize]) -> (DType, Vec<usize>, BoundsChecked) {
         let (dtype, count): (DType, usize) = (self.variant(), dims.iter().product());
-        (dtype, dims.iter().map(|&len| self.mostly(len)).collect(), self.buffer(count * dtype.size()))
+        (dtype, dims.iter().map(|&len| self.or_extreme(len)).collect(), self.buffer(count * dtype.size()))
     }
 }
 
-/// A buffer that panics if it is asked for a range past its end.
+/// A buffer that panics on any out-of-bounds read or write.
 #[derive(PartialEq)]
-pub struct Strict(pub Vec<u8>);
+pub struct BoundsChecked(pub Vec<u8>);
 
-impl Buffer for Strict {
+impl Buffer for BoundsChecked {
     fn byte_len(&self) -> usize {
         self.0.len()
     }
 }
 
-impl Input for Strict {
+impl Input for BoundsChecked {
     fn read(&self, offset: usize, into: &mut [u8]) {
         into.copy_from_slice(&self.0[offset..][..into.len()]);
     }
 }
 
-impl Output for Strict {
+impl Output for BoundsChecked {
     fn write(&mut self, offset: usize, from: &[u8]) {
         self.0[offset..][..from.len()].copy_from_slice(from);
     }

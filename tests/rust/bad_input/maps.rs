@@ -4,12 +4,12 @@ use tensorprep::ndarray::{ArrayD, IxDyn};
 use tensorprep::stream::*;
 use tensorprep::*;
 
-use super::draw::{Draw, MAX_BYTES, Strict};
+use super::draw::{BoundsChecked, Draw, MAX_BYTES};
 use super::pictures::{mapping, picture, spec, transform};
 
 /// Requires that every byte is written, and that none depends on what the scratch memory held.
-fn writes_all(len: usize, write: &dyn Fn(&mut Strict, &mut Scratch) -> Result<()>) -> Result<()> {
-    let (mut outputs, scratch) = ([0_u8, 0xff].map(|fill| Strict(vec![fill; len])), &mut Scratch::default());
+fn writes_all(len: usize, write: &dyn Fn(&mut BoundsChecked, &mut Scratch) -> Result<()>) -> Result<()> {
+    let (mut outputs, scratch) = ([0_u8, 0xff].map(|fill| BoundsChecked(vec![fill; len])), &mut Scratch::default());
     outputs.iter_mut().try_for_each(|output| write(output, scratch))?;
     assert!(outputs[0] == outputs[1]);
     Ok(())

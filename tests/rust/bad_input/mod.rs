@@ -7,7 +7,7 @@ mod maps;
 mod pictures;
 mod processors;
 mod samples;
-mod states;
+mod scaling;
 mod tiles;
 
 #[cfg(target_arch = "wasm32")]
@@ -16,8 +16,9 @@ use wasm_bindgen_test::wasm_bindgen_test as test;
 use crate::seeded::noise;
 use draw::Draw;
 
-/// Runs a scenario on each seed. Enough runs must get to its end, and enough be refused, for it to show anything.
-fn survives(seeds: u32, scenario: fn(&mut Draw) -> tensorprep::Result<()>) {
+/// Runs a scenario on each seed. At least 5% of the runs must succeed and 5% be refused, or it would not exercise both
+/// paths.
+fn never_panics(seeds: u32, scenario: fn(&mut Draw) -> tensorprep::Result<()>) {
     let seeds = seeds * std::env::var("SEEDS_TIMES").map_or(1, |times| times.parse().unwrap());
     let mut finished = 0;
     for seed in 0..seeds {
@@ -32,17 +33,17 @@ macro_rules! scenarios {
     ($($module:ident::$name:ident on $seeds:literal;)*) => {
         $(#[test]
         fn $name() {
-            survives($seeds, $module::$name);
+            never_panics($seeds, $module::$name);
         })*
     };
 }
 
 scenarios! {
     audio::sounds on 3000;
-    audio::live_rings on 3000;
+    audio::live_streams on 3000;
     pictures::plans on 6000;
     pictures::preprocessors on 3000;
-    pictures::whole_frames on 3000;
+    pictures::yuv_frames on 3000;
     pictures::mappings on 3000;
     pictures::clip_jobs on 3000;
     pictures::video_transforms on 2000;
@@ -52,11 +53,11 @@ scenarios! {
     processors::steps on 3000;
     samples::sample_draws on 3000;
     samples::sample_jobs on 3000;
-    states::constants on 3000;
-    states::given_statistics on 3000;
-    states::scalers on 3000;
-    states::stateless_scalers on 3000;
-    states::batch_norms on 3000;
+    scaling::constants on 3000;
+    scaling::given_statistics on 3000;
+    scaling::scalers on 3000;
+    scaling::stateless_scalers on 3000;
+    scaling::batch_norms on 3000;
     tiles::windows on 3000;
     tiles::cuts_and_pads on 3000;
     tiles::stitchers on 3000;

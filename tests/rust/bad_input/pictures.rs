@@ -4,7 +4,7 @@ use tensorprep::ndarray::{Array3, Array4, IxDyn, arr0};
 use tensorprep::stream::*;
 use tensorprep::*;
 
-use super::draw::{Draw, MAX_BYTES, Strict};
+use super::draw::{BoundsChecked, Draw, MAX_BYTES};
 
 const FORMATS: &str =
     "rgba rgb bgra bgr rgbx bgrx gray nv12 i420 i420a i422 i422a i444 i444a i420p10 i420ap10 i422p12 i444ap12";
@@ -15,8 +15,8 @@ fn longest(draw: &mut Draw, most: usize) -> usize {
 }
 
 fn size(draw: &mut Draw, most: usize) -> Size {
-    let (across, down) = (longest(draw, most), longest(draw, most));
-    Size::new(draw.count(1, across), draw.count(1, down))
+    let (max_width, max_height) = (longest(draw, most), longest(draw, most));
+    Size::new(draw.count(1, max_width), draw.count(1, max_height))
 }
 
 fn normalize(draw: &mut Draw, channels: usize) -> Normalize {
@@ -83,6 +83,7 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
             mirror: draw.one_in(4).then(|| draw.variant()),
         }),
         normalize: draw.maybe(|draw| normalize(draw, color.channels())),
+        dtype: OutputType::default(),
         layout: draw.variant(),
         rounding: draw.variant(),
     }
@@ -103,14 +104,15 @@ pub fn picture(draw: &mut Draw) -> Result<Picture> {
     }
     // No plane has more than 4 bytes a pixel.
     let (stride, count) = (4 * stored.width + draw.integer(0, 19), draw.length(format.planes()));
-    let planes = draw.list(count, |draw| Plane { offset: draw.count(0, 3), stride: draw.mostly(stride) });
-    picture.stored_in(draw.mostly(stride.saturating_mul(stored.height).saturating_add(3)), Some(&planes))
+    let planes = draw.list(count, |draw| Plane { offset: draw.count(0, 3), stride: draw.or_extreme(stride) });
+    picture.stored_in(draw.or_extreme(stride.saturating_mul(stored.height).saturating_add(3)), Some(&planes))
 }
 
-pub fn whole_frames(draw: &mut Draw) -> Result<()> {
+pub fn yuv_frames(draw: &mut Draw) -> Result<()> {
     let (picture, siting) = (picture(draw)?, draw.variant());
     let size = picture.display_size();
-    let (input, mut output) = (draw.buffer(9 * size.width.min(99) * size.height.min(99)), Strict(vec![0; 4 * 99 * 99]));
+    let (input, mut output) =
+        (draw.buffer(9 * size.width.min(99) * size.height.min(99)), BoundsChecked(vec![0; 4 * 99 * 99]));
     let rect = draw.maybe(|draw| draw.rect(size)).unwrap_or(size.rect());
     stream::yuv_to_rgba_into(&picture, siting, rect, &input, &mut output)
 }
@@ -127,8 +129,8 @@ pub fn plans(draw: &mut Draw) -> Result<()> {
         return Ok(());
     }
     // Every byte is written, and none depends on what the scratch memory held.
-    let (input, index, scratch) = (draw.buffer(plan.storage().bytes), draw.mostly(0), &mut Scratch::default());
-    let mut outputs = [0_u8, 0xff].map(|fill| Strict(vec![fill; plan.output_bytes(1)]));
+    let (input, index, scratch) = (draw.buffer(plan.storage().bytes), draw.or_extreme(0), &mut Scratch::default());
+    let mut outputs = [0_u8, 0xff].map(|fill| BoundsChecked(vec![fill; plan.output_bytes(1)]));
     for output in &mut outputs {
         plan.run(&input, output, index, scratch)?;
         plan.run(&vec![0xa5_u8; plan.storage().bytes], &mut vec![0_u8; plan.output_bytes(1)], 0, scratch)?;
@@ -159,7 +161,7 @@ pub fn preprocessors(draw: &mut Draw) -> Result<()> {
         _ = buffer.as_mut().map(|buffer| (buffer.tensor(), buffer.push(pixels)));
         let mut tensor = prep.run_roi(pixels, draw.rect(pixels.size()))?.tensor;
         _ = prep.run_into(pixels, &mut tensor);
-        to_rgba(&tensor, &spec, draw.mostly(0))?;
+        to_rgba(&tensor, &spec, draw.or_extreme(0))?;
     }
     Ok(())
 }
@@ -252,7 +254,7 @@ fn clip_params(draw: &mut Draw, frame: Size, crop_size: usize) -> ClipParams {
 
 pub fn clip_jobs(draw: &mut Draw) -> Result<()> {
     let (picture, options, frames) = (picture(draw)?, clip_options(draw), draw.count(1, 200));
-    let size = Size::new(draw.mostly(picture.display_size().width), picture.display_size().height);
+    let size = Size::new(draw.or_extreme(picture.display_size().width), picture.display_size().height);
     let params = match draw.flag() {
         true => draw_clip(&options, size, draw.integer(0, 65_535) as u32, 0)?,
         false => clip_params(draw, size, options.crop_size),

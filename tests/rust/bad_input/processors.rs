@@ -1,4 +1,4 @@
-//! Scenarios for patches, and for the steps of single models.
+//! Scenarios for patches, and for the model-specific steps.
 
 use tensorprep::stream::*;
 use tensorprep::*;

@@ -1,5 +1,8 @@
 //! Scenarios for windows, tiles, stitching and boxes.
 
+use std::borrow::BorrowMut;
+use std::collections::BTreeMap;
+
 use tensorprep::ndarray::IxDyn;
 use tensorprep::stream::*;
 use tensorprep::*;
@@ -62,7 +65,7 @@ pub fn cuts_and_pads(draw: &mut Draw) -> Result<()> {
     let (dtype, dims, data) = draw.tensor(&[bands, placed.inside().height, placed.inside().width]);
     let picks = draw.list(2, |draw| BandPick { band: draw.count(0, bands - 1), channel: draw.count(0, 1) });
     let content = if draw.flag() { Content::Image { scale, nodata } } else { Content::Mask(draw.variant()) };
-    let cut = Cut { window: placed, bands: draw.mostly(bands), picks: &picks, content, fill: image_value };
+    let cut = Cut { window: placed, bands: draw.or_extreme(bands), picks: &picks, content, fill: image_value };
     cut.write(
         &TensorRef::new("pixels", dtype, &dims, &data)?,
         &mut draw.buffer(8 * window.width * window.height),
@@ -70,12 +73,50 @@ pub fn cuts_and_pads(draw: &mut Draw) -> Result<()> {
     )
 }
 
+/// A store whose buffers may be too short.
+struct Strips<'a, 'b> {
+    draw: &'a mut Draw<'b>,
+    by_index: BTreeMap<usize, Vec<f32>>,
+    flushed_rows: usize,
+}
+
+impl StripStore for Strips<'_, '_> {
+    type Buffer = Vec<f32>;
+
+    fn allocate(&mut self, dims: &[usize]) -> Result<Vec<f32>> {
+        Ok(vec![0.0; self.draw.buffer(dims.iter().product()).byte_len()])
+    }
+
+    fn count(&self) -> usize {
+        self.by_index.len()
+    }
+
+    fn get(&mut self, index: usize) -> Option<impl BorrowMut<Vec<f32>>> {
+        self.by_index.get_mut(&index)
+    }
+
+    fn insert(&mut self, index: usize, strip: Vec<f32>) {
+        self.by_index.insert(index, strip);
+    }
+
+    fn remove(&mut self, index: usize) {
+        self.by_index.remove(&index);
+    }
+
+    fn flushed_rows(&self) -> usize {
+        self.flushed_rows
+    }
+
+    fn set_flushed_rows(&mut self, rows: usize) {
+        self.flushed_rows = rows;
+    }
+}
+
 pub fn stitchers(draw: &mut Draw) -> Result<()> {
     // The wide ones have several strips.
     let size = Size::new(draw.count(1, 30).saturating_mul(draw.pick(&[1, 1, 300])), draw.count(1, 20));
     let options = StitcherOptions { channels: draw.count(1, 3), blend: draw.variant() };
     let (mosaic, mut stitcher) = (Mosaic::new(size, options)?, Stitcher::new(size, options)?);
-    _ = mosaic.check_held(draw.count(0, 9));
     if options.channels > 3 || !is_quick(size) {
         return Ok(());
     }
@@ -97,21 +138,13 @@ pub fn stitchers(draw: &mut Draw) -> Result<()> {
 
         let (dtype, dims, data) = draw.tensor(dims);
         let tile = TensorRef::new("tile", dtype, &dims, &data)?;
-        let under = mosaic.strips_under(window, &tile, draw.count(0, 1)).map_or(1, |under| under.len());
-        let (count, bytes) = (draw.length(under), 4 * mosaic.strip_dims().iter().product::<usize>());
-        let mut strips = draw.list(count, |draw| draw.buffer(bytes));
-        let mut strips: Vec<_> = strips.iter_mut().map(|strip| strip as &mut dyn InputOutput).collect();
-        _ = mosaic.blend(window, &tile, &mut strips, &mut Scratch::default());
-        if let Ok(reduction) = Reduction::new(&mosaic, draw.count(0, 3)..draw.count(0, 20), Store::Argmax) {
-            let mut labels = draw.buffer(2 * reduction.dims().iter().product::<usize>());
-            let strip = draw.maybe(|draw| draw.buffer(bytes));
-            _ = reduction.write(
-                draw.count(0, 2),
-                strip.as_ref().map(|strip| strip as _),
-                &mut labels,
-                &mut Scratch::default(),
-            );
-        }
+        let (padded, flushed_rows, rows) = (draw.flag(), draw.count(0, 1), [draw.count(0, 9), draw.count(0, 20)]);
+        let by_index = draw.maybe(|draw| (draw.count(0, 2), vec![0.0; draw.integer(0, 99)])).into_iter().collect();
+        let (labels, scratch) = (draw.buffer(2 * size.width * size.height), &mut Scratch::default());
+        let strips = &mut Strips { draw, by_index, flushed_rows };
+        _ = mosaic.add(strips, window, &tile, padded, scratch);
+        _ = mosaic.flush(strips, rows[0]);
+        _ = mosaic.flush_reduced(strips, rows[1], Store::Argmax, |_, _| Ok(labels), scratch);
     }
     stitcher.result().map(drop)
 }
@@ -130,7 +163,7 @@ pub fn resampled_rasters(draw: &mut Draw) -> Result<()> {
     let (dtype, dims, data) = draw.tensor(&[bands, needed.height, needed.width]);
     let mut output = draw.buffer(bands * window.width * window.height * resampled.dtype(dtype).size());
     let pixels = TensorRef::new("pixels", dtype, &dims, &data)?;
-    resampled.write(window, draw.mostly(bands), &pixels, &mut output, &mut Scratch::default())
+    resampled.write(window, draw.or_extreme(bands), &pixels, &mut output, &mut Scratch::default())
 }
 
 pub fn boxes(draw: &mut Draw) -> Result<()> {

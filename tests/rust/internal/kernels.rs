@@ -1,11 +1,11 @@
-//! Vector kernels against their definitions, for every input where that is possible.
+//! SIMD kernels against their scalar definitions, exhaustively where that is possible.
 
 use std::array::from_fn;
 
 use crate::kernel::fixed_point::{Estimate, FRACTION_BITS, Split};
-use crate::kernel::transpose::Columns;
-use crate::kernel::yuv::{Chroma, Converter, Offsets, coefficients};
-use crate::kernel::{color, store};
+use crate::kernel::transpose::ColumnPair;
+use crate::kernel::yuv::{Chroma, ChromaTerms, Converter, coefficients};
+use crate::kernel::{color, convert};
 use crate::pixels::Matrix;
 use crate::simd::{F32x4, U8x16};
 use bytemuck::{Zeroable, cast, cast_slice};
@@ -26,7 +26,7 @@ fn every_yuv_triple_follows_the_formula() {
     {
         let (converter, [black, luma, vr, ub, ug, vg]) =
             (Converter::new(matrix, full_range), coefficients(matrix, full_range));
-        let (mut planes, mut chroma) = ([[U8x16::splat(0); 16]; 3], [Offsets::zeroed(); 16]);
+        let (mut planes, mut chroma) = ([[U8x16::splat(0); 16]; 3], [ChromaTerms::zeroed(); 16]);
         for [u, v] in (0..=u16::MAX).map(u16::to_le_bytes) {
             converter.chroma_row(Chroma::Half(&[u; 128], &[v; 128]), &mut chroma);
             converter.row(&levels(), &chroma, planes.each_mut().map(|row| &mut row[..]));
@@ -54,23 +54,26 @@ fn an_estimate_is_exact_unless_it_says_that_it_may_not_be() {
         };
         let lanes =
             |pair: usize, plane: usize| from_fn::<_, 32, _>(|lane| sample(2 * pair + lane % 2, plane, lane / 2));
-        let columns: Vec<Columns> = (0..pairs).map(|pair| from_fn(|plane| cast(lanes(pair, plane)))).collect();
+        let columns: Vec<ColumnPair> = (0..pairs).map(|pair| from_fn(|plane| cast(lanes(pair, plane)))).collect();
         let split = Split::for_largest(weights.iter().map(|weight| weight.abs()).max().unwrap());
         let pack = |&[a, b]: &[i32; 2]| from_fn(|part| split.parts(a)[part] & 0xffff | split.parts(b)[part] << 16);
         let packed: Vec<[i32; 2]> = weights.as_chunks().0.iter().map(pack).collect();
 
-        let estimates =
-            Estimate::new(split, weights.iter().copied())
-                .levels(split.unit(), &columns, &packed, |columns, plane| columns[plane]);
-        for (plane, (estimate, is_doubtful)) in estimates.into_iter().enumerate() {
+        let estimates = Estimate::new(split, weights.iter().copied()).convolve(
+            split.high_scale(),
+            &columns,
+            &packed,
+            |columns, plane| columns[plane],
+        );
+        for (plane, (estimate, needs_exact)) in estimates.into_iter().enumerate() {
             let expected: [u8; 16] = from_fn(|row| {
                 let terms =
                     weights.iter().enumerate().map(|(tap, &weight)| weight * i32::from(sample(tap, plane, row)));
                 ((terms.sum::<i32>() + (1 << FRACTION_BITS) / 2) >> FRACTION_BITS).clamp(0, 255) as u8
             });
             assert_eq!(split.exact(columns.iter().map(|columns| columns[plane]).zip(&packed)).lanes(), expected);
-            assert!(is_doubtful || estimate.lanes() == expected, "{weights:?}");
-            trusted += usize::from(!is_doubtful);
+            assert!(needs_exact || estimate.lanes() == expected, "{weights:?}");
+            trusted += usize::from(!needs_exact);
             wrong += usize::from(estimate.lanes() != expected);
         }
     }
@@ -96,7 +99,7 @@ fn float16_rounds_as_the_half_crate_does() {
     let near = near.flat_map(|bits| [0, 0xfff, 0x1000, 0x1001].map(|more| bits.wrapping_add(more)));
     let bits: Vec<u32> = near.chain((0..1 << 20).map(|index| word(1, index))).collect();
     let mut vectors: Vec<F32x4> = bits.as_chunks::<4>().0.iter().map(|&lanes| cast(lanes)).collect();
-    store::to_float16(&mut vectors);
+    convert::to_float16(&mut vectors);
     for (&bits, &ours) in bits.iter().zip(cast_slice::<_, f16>(&vectors)) {
         let expected = f16::from_f32(f32::from_bits(bits));
         assert!(ours.to_bits() == expected.to_bits() || (ours.is_nan() && expected.is_nan()), "{bits:#x}");

@@ -1,4 +1,5 @@
-//! The other tests run on SSE2 here. This holds the portable instructions that it replaces to the same results.
+//! On x86-64 the other tests only exercise SSE2. This checks that the portable instructions which it replaces give the
+//! same results.
 
 use bytemuck::cast;
 

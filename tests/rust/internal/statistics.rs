@@ -4,7 +4,7 @@
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
 use super::seeded::word;
-use crate::kernel::moments::{Measure, Summary};
+use crate::kernel::moments::{Summary, SummaryKind};
 use crate::scaling::statistics::{AxisSet, Traversal};
 
 #[test]
@@ -30,7 +30,7 @@ fn a_traversal_visits_each_element_once_and_in_its_group() {
         };
         let (traversal, mut visits) = (Traversal::new(&dims, reduced), vec![0; dims.iter().product()]);
         for block in traversal.blocks() {
-            for chunk in traversal.chunks(&block).chain(traversal.long_chunks(&block)) {
+            for chunk in traversal.chunks(&block).chain(traversal.coalesced_chunks(&block)) {
                 assert!(chunk.len <= traversal.capacity());
                 for place in 0..chunk.len {
                     let run = place % traversal.chunk_len() / traversal.run_len();
@@ -41,7 +41,7 @@ fn a_traversal_visits_each_element_once_and_in_its_group() {
                 }
             }
         }
-        // Once in a chunk, and once in a long one.
+        // Once in a chunk, and once in a coalesced one.
         assert!(visits.iter().all(|&count| count == 2), "{dims:?} {reduced:?}");
     }
     assert_eq!(Traversal::new(&[3, 0, 2], AxisSet::ALL).blocks().count(), 0);
@@ -51,8 +51,8 @@ fn a_traversal_visits_each_element_once_and_in_its_group() {
 fn summaries_merge_by_count() {
     // The values 1 and 3 with the values 5 and 7, and with nothing.
     let mut summary = Summary::default();
-    for (count, mean_or_min, variance_or_max) in [(2.0, 2.0, 1.0), (0.0, 0.0, 0.0), (2.0, 6.0, 1.0)] {
-        summary.merge(Summary { count, mean_or_min, variance_or_max }, Measure::Moments);
+    for (count, mean, variance) in [(2.0, 2.0, 1.0), (0.0, 0.0, 0.0), (2.0, 6.0, 1.0)] {
+        summary.merge(Summary { count, stats: [mean, variance] }, SummaryKind::Moments);
     }
-    assert_eq!(summary, Summary { count: 4.0, mean_or_min: 4.0, variance_or_max: 5.0 });
+    assert_eq!(summary, Summary { count: 4.0, stats: [4.0, 5.0] });
 }

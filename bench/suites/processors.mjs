@@ -1,0 +1,5 @@
+// The processors of vision-language models, beside those of transformers.js.
+
+export function run({ inBrowser }) {
+  return inBrowser('processors.mjs');
+}

@@ -1,5 +1,0 @@
-//! Sound to features.
-
-mod plan;
-mod spec;
-mod spectrum;

@@ -1,0 +1,5 @@
+//! Data augmentation.
+
+mod clip_buffer;
+mod clips;
+mod samples;

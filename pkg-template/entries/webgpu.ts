@@ -1,0 +1,1 @@
+export { GpuPreprocessor, type GpuBatch, type GpuResult } from '../webgpu/preprocessor.js';

@@ -1,0 +1,10 @@
+export { fromSource, pixelMask, toSource, type Mapping, type ToSourceOptions } from './mapping.js';
+export {
+  interpolate,
+  mapFromSource,
+  mapToSource,
+  type InterpolateOptions,
+  type MapFromSourceOptions,
+  type MapToSourceOptions,
+  type TensorFilter,
+} from './maps.js';

@@ -1,0 +1,27 @@
+/** How long a loop may run before it lets the event loop paint, or deliver an abort. */
+const SLICE_MS = 30;
+
+/** Time slicing. A loop that awaits only settled promises runs as microtasks, and would starve timers and painting. */
+export class TimeSlicer {
+  #sliceStart?: number;
+
+  /** Yields to the event loop, if the time slice is used up. */
+  async yieldIfDue(): Promise<void> {
+    this.#sliceStart ??= performance.now();
+    if (performance.now() - this.#sliceStart <= SLICE_MS) return;
+    await nextTask();
+    this.#sliceStart = performance.now();
+  }
+}
+
+/** Waits for the event loop's next task. It posts a message, because hidden tabs throttle timers to one a second. */
+function nextTask(): Promise<void> {
+  return new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(null);
+  });
+}

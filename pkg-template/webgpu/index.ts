@@ -1,1 +1,0 @@
-export { GpuPreprocessor, type GpuBatch, type GpuResult } from './preprocessor.js';

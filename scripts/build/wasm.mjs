@@ -1,0 +1,102 @@
+// Builds `bindings/` into each wasm, by Cargo, wasm-bindgen and wasm-opt, and writes what the TypeScript imports of it.
+import { createHash } from 'node:crypto';
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { TARGET, needBindgen } from '../setup/toolchain.mjs';
+import { attemptInBackground, progress, root, run, stop } from '../shell.mjs';
+import { patchNarrow } from './narrow.mjs';
+
+export const generated = join(root, 'pkg-template/generated');
+
+/**
+ * Each wasm's features of `bindings/`, and whether it has the pixel loops that `narrow.mjs` patches.
+ *
+ * With `gzip`, the inlined copy is compressed before it becomes base64, and so downloads a quarter smaller. That adds 8
+ * to 14 ms to start-up, and needs `DecompressionStream`.
+ */
+export const WASMS = {
+  core: { features: ['frames', 'scaling', 'augment', 'tiles', 'batches'], narrow: true, gzip: false },
+  frames: { features: ['frames'], narrow: true, gzip: true },
+  audio: { features: ['audio'], narrow: false, gzip: false },
+  media: { features: ['media'], narrow: true, gzip: false },
+};
+
+/** For each wasm, writes `NAME.wasm`, its glue `NAME.js`, the module `NAME-binary.js` that inlines it, and their types. */
+export async function buildWasms() {
+  const bindgen = needBindgen();
+  const optimising = [];
+  for (const [name, { features, narrow, gzip }] of Object.entries(WASMS)) {
+    progress(`Compiling ${name}.wasm`);
+    run(bindgen, [compile(features), generated, name]);
+    if (narrow) await patchNarrow(join(generated, `${name}_bg.wasm`));
+    // Link-time optimisation takes one core, so wasm-opt runs beside the next one.
+    optimising.push(optimise(name).then(() => writeModules(name, gzip)));
+  }
+  await Promise.all(optimising);
+}
+
+/** Gives the path of the result. @param {string[]} features */
+function compile(features) {
+  // The place of a panic would otherwise publish the builder's home folder.
+  const remap = `--remap-path-prefix=${join(process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry/src')}=crates`;
+  const config = ['--config', `target.${TARGET}.rustflags=${JSON.stringify([remap])}`];
+  const crate = ['--package', 'tensorprep-bindings', '--no-default-features', `--features=${features.join()}`];
+  run('cargo', ['build', '--release', '--locked', '--target', TARGET, ...crate, ...config]);
+  return resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', TARGET, 'release/tensorprep_bindings.wasm');
+}
+
+/** @param {string} name */
+async function optimise(name) {
+  const [from, to] = ['_bg.wasm', '.wasm'].map((ending) => join(generated, name + ending));
+  // Named one by one, so that nothing newer than Safari 16.4 slips in.
+  const features = 'simd bulk-memory sign-ext nontrapping-float-to-int reference-types multivalue mutable-globals';
+  const flags = [
+    '-O3',
+    // The first kilobyte is the far end of the stack. Knowing so, it folds constants into the offsets of loads.
+    '--low-memory-unused',
+    // Large enough for the one-instruction functions that `src/simd/wasm.rs` leaves to be inlined here.
+    '--always-inline-max-function-size=3',
+    // Engines compile a function when it is first called, so rarely used code should stay out of its caller.
+    '--one-caller-inline-max-function-size=20',
+    // Function names make profiles readable: PROFILE=1 npm run build.
+    process.env.PROFILE ? '--debuginfo' : '--strip-debug',
+    ...features.split(' ').map((feature) => `--enable-${feature}`),
+  ];
+  if (!(await attemptInBackground('wasm-opt', [from, ...flags, '-o', to]))) stop(`wasm-opt failed on ${from}`);
+  for (const file of [from, `${from}.d.ts`]) rmSync(file);
+}
+
+/** @param {string} name @param {boolean} gzip */
+function writeModules(name, gzip) {
+  const file = (/** @type {string} */ ending) => join(generated, name + ending);
+  // An empty custom section, named by a hash of the glue, lets the loader tell this wasm from any other.
+  const hash = createHash('sha256').update(readFileSync(file('.js')));
+  const build = `tensorprep-${hash.digest('hex').slice(0, 16)}`;
+  appendFileSync(file('.wasm'), Uint8Array.of(0, build.length + 1, build.length, ...Buffer.from(build)));
+  appendFileSync(file('.js'), `export const NAME = '${name}', BUILD = '${build}';\n`);
+  const types = checkedTypes(readFileSync(file('.d.ts'), 'utf8'));
+  writeFileSync(file('.d.ts'), `${types}export const NAME: '${name}', BUILD: string;\n`);
+
+  if (gzip) writeFileSync(file('.wasm.gz'), gzipSync(readFileSync(file('.wasm')), { level: 9 }));
+  // The bundler inlines that file as base64.
+  writeFileSync(
+    file('-binary.js'),
+    `import { fromBase64, gunzip } from '../runtime/inlined.js';
+import base64 from './${name}.wasm${gzip ? '.gz' : ''}';
+export default { name: '${name}', read: () => ${gzip ? 'gunzip(fromBase64(base64))' : 'fromBase64(base64)'} };\n`,
+  );
+  writeFileSync(
+    file('-binary.d.ts'),
+    `declare const binary: import('../runtime/loader.js').Binary<'${name}'>;\nexport default binary;\n`,
+  );
+}
+
+/** The glue's types, without the wasm's raw exports, which nothing may call. @param {string} types */
+function checkedTypes(types) {
+  const kept = types.replace(/(interface InitOutput \{).*?\n\}/s, '$1 readonly memory: WebAssembly.Memory }');
+  const [untyped] = /^.*\bany\b.*$/m.exec(kept.replace(/\/\*.*?\*\//gs, '')) ?? [];
+  if (untyped) stop(`a binding needs a TypeScript type in place of any: ${untyped.trim()}`);
+  return kept;
+}

@@ -1,0 +1,209 @@
+//! The file that Python's `tensorprep.export` writes of a pipeline. `docs/export.md` has the format.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+
+use super::field::{Field, FromJson};
+use super::probe::{Noise, Probe, Tolerance};
+use super::value::Kind;
+use super::version::check_version;
+#[cfg(feature = "audio")]
+use crate::audio::{AudioPlan, AudioSpec, Sound};
+use crate::base::error::{Error, Result, fail};
+use crate::base::limits;
+use crate::base::memory::{Scratch, zeroed};
+use crate::base::tensor::{DType, TensorRef};
+#[cfg(feature = "frames")]
+use crate::{
+    base::geometry::Size,
+    frames::{Plan, Request, Spec},
+    pixels::{Picture, PixelFormat},
+};
+
+/// The latest version of the file.
+const VERSION: usize = 1;
+const MAX_PROBES: usize = 64;
+/// The most bytes in a probe's input.
+const MAX_NOISE: u64 = 1 << 28;
+/// The most characters of base64 in one of a probe's lists.
+const MAX_BASE64: usize = 1 << 16;
+
+/// A pipeline that the Python package `tensorprep` exported: its spec, and probes of Python's results.
+///
+/// Open it with serde. An exported scaler or batch norm is saved state, and opens as that type.
+///
+/// ```
+/// # #[cfg(all(feature = "serde", feature = "frames"))] {
+/// use tensorprep::{Export, Preprocessor};
+///
+/// // What `export(Compose([Resize((1, 1)), Grayscale()]))` gives, cut down to one probe.
+/// let text = r#"{
+///     "version": 1, "class": "Preprocessor", "tolerance": { "largest": 0, "mean": 0 },
+///     "spec": { "color": "gray", "resize": { "width": 1, "height": 1 }, "gray": { "afterResize": true } },
+///     "probes": [{ "seed": 1, "width": 640, "height": 480, "dims": [1, 1, 1, 1], "values": "AAD+Qg==", "means": "AAD+Qg==" }]
+/// }"#;
+/// let file: Export = serde_json::from_str(text)?;
+/// assert_eq!(file.verify()?, 0.0);
+/// let prep = Preprocessor::new(file.spec()?)?;
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Export {
+    pipeline: Pipeline,
+    /// Each probe with the shape of its input. Only `verify` needs them, so an error in reading them is deferred to it.
+    probes: Result<Vec<([usize; 2], Probe)>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Pipeline {
+    #[cfg(feature = "frames")]
+    Pictures(Box<Spec>),
+    #[cfg(feature = "audio")]
+    Sound(Box<AudioSpec>),
+}
+
+impl Export {
+    /// The spec of a pipeline of pictures.
+    #[cfg(feature = "frames")]
+    pub fn spec(&self) -> Result<Spec> {
+        match &self.pipeline {
+            Pipeline::Pictures(spec) => Ok(Spec::clone(spec)),
+            #[cfg(feature = "audio")]
+            Pipeline::Sound(_) => fail!(InvalidArgument, "the file is a pipeline of sound, so call `audio_spec`"),
+        }
+    }
+
+    /// The spec of a pipeline of sound.
+    #[cfg(feature = "audio")]
+    pub fn audio_spec(&self) -> Result<AudioSpec> {
+        match &self.pipeline {
+            Pipeline::Sound(spec) => Ok(AudioSpec::clone(spec)),
+            #[cfg(feature = "frames")]
+            Pipeline::Pictures(_) => fail!(InvalidArgument, "the file is a pipeline of pictures, so call `spec`"),
+        }
+    }
+
+    /// Runs the spec on every probe, and gives the largest difference from Python's values, in the tensor's units.
+    ///
+    /// Past the file's tolerance it is [unsupported](crate::ErrorKind::Unsupported), and says where and by how much.
+    pub fn verify(&self) -> Result<f64> {
+        let (mut largest, scratch) = (0.0_f64, &mut Scratch::default());
+        for (index, (shape, probe)) in self.probes.as_ref().map_err(Error::clone)?.iter().enumerate() {
+            largest = largest.max(self.pipeline.compare(*shape, probe, scratch).map_err(|error| {
+                let ([first, second], why) = (self.pipeline.shape_keys(), error.message());
+                let input = format!("{first} {}, {second} {}", shape[0], shape[1]);
+                Error::new(error.kind(), format_args!("file.probes[{index}] ({input}) failed: {why}"))
+            })?);
+        }
+        Ok(largest)
+    }
+}
+
+impl FromJson for Export {
+    fn from_json(file: &Field) -> Result<Self> {
+        check_version(file, VERSION)?;
+        let (class, spec) = (file.member("class")?, file.member("spec")?);
+        let pipeline = match class.text().as_deref() {
+            #[cfg(feature = "frames")]
+            Some("Preprocessor") => Pipeline::Pictures(Box::new(spec.read()?)),
+            #[cfg(feature = "audio")]
+            Some("AudioPreprocessor") => Pipeline::Sound(Box::new(spec.read()?)),
+            Some(name @ ("Scaler" | "BatchNorm2d")) => {
+                fail!(InvalidArgument, "{class} is '{name}', so open it as a {name}")
+            }
+            _ => {
+                let rule =
+                    "'Preprocessor', with the feature 'frames', or 'AudioPreprocessor', with the feature 'audio'";
+                return Err(class.must_be(&rule));
+            }
+        };
+        Ok(Self { probes: read_probes(file, &pipeline), pipeline })
+    }
+}
+
+impl Pipeline {
+    /// The keys of a probe that give the shape of its input.
+    fn shape_keys(&self) -> [&'static str; 2] {
+        match self {
+            #[cfg(feature = "frames")]
+            Self::Pictures(_) => ["width", "height"],
+            #[cfg(feature = "audio")]
+            Self::Sound(_) => ["samples", "sampleRate"],
+        }
+    }
+
+    /// The input is RGB bytes, or 16-bit samples.
+    fn noise_bytes(&self, shape: [usize; 2]) -> u64 {
+        match self {
+            #[cfg(feature = "frames")]
+            Self::Pictures(_) => 3 * shape[0] as u64 * shape[1] as u64,
+            #[cfg(feature = "audio")]
+            Self::Sound(_) => 2 * shape[0] as u64,
+        }
+    }
+
+    /// Runs the spec on a probe's input, and compares the result.
+    fn compare(&self, shape: [usize; 2], probe: &Probe, scratch: &mut Scratch) -> Result<f64> {
+        let noise = Noise { seed: probe.seed, bytes: self.noise_bytes(shape) as usize };
+        let (dtype, dims, result) = match self {
+            #[cfg(feature = "frames")]
+            Self::Pictures(spec) => {
+                let picture = Picture::new(Size::new(shape[0], shape[1]), PixelFormat::RGB)?;
+                let plan = Plan::new(spec, spec.dtype, &Request::whole(picture.stored_in(noise.bytes, None)?))?;
+                let mut result = zeroed::<u8>(plan.output_bytes(1))?;
+                plan.run(&noise, &mut result, 0, scratch)?;
+                (spec.dtype.dtype(), plan.dims().to_vec(), result)
+            }
+            #[cfg(feature = "audio")]
+            Self::Sound(spec) => {
+                let channels = [TensorRef::new("noise", DType::Int16, &shape[..1], &noise)?];
+                let (plan, sound) = (AudioPlan::new(spec, shape[1])?, Sound::new("noise", &channels)?);
+                let dims = plan.whole(sound)?.dims().to_vec();
+                let mut result = zeroed::<u8>(dims.iter().product::<usize>() * size_of::<f32>())?;
+                plan.run(sound, &mut result, scratch)?;
+                (DType::Float32, dims, result)
+            }
+        };
+        probe.compare_streamed(&TensorRef::new("tensor", dtype, &dims, &result)?)
+    }
+}
+
+fn read_probes(file: &Field, pipeline: &Pipeline) -> Result<Vec<([usize; 2], Probe)>> {
+    let (probes, tolerance) = (file.member("probes")?, file.member("tolerance")?);
+    if !matches!(probes.kind(), Kind::List(1..=MAX_PROBES)) {
+        return Err(probes.must_be(&format_args!("an array of 1 to {MAX_PROBES}")));
+    }
+    let [largest, mean] = ["largest", "mean"].map(|key| read_bound(&tolerance.member(key)?));
+    let tolerance = Tolerance { largest: largest?, mean: mean? };
+    probes.items(MAX_PROBES, |probe| {
+        let [first, second] = pipeline.shape_keys().map(|key| probe.member(key)?.count(1, limits::BYTES));
+        let shape = [first?, second?];
+        let bytes = pipeline.noise_bytes(shape);
+        if bytes > MAX_NOISE {
+            fail!(TooLarge, "{probe} has {bytes} bytes of noise, past the limit of {MAX_NOISE}");
+        }
+        let seed = probe.member("seed")?.seed()?;
+        let (values, means) = (read_floats(&probe.member("values")?)?, read_floats(&probe.member("means")?)?);
+        let dims = probe.member("dims")?.items(limits::RANK, |len| len.count(0, limits::BYTES))?;
+        Ok((shape, Probe { seed, dims, values, means, tolerance }))
+    })
+}
+
+fn read_bound(bound: &Field) -> Result<f64> {
+    match bound.kind() {
+        Kind::Number(value @ 0.0..f64::INFINITY) => Ok(value),
+        _ => Err(bound.must_be(&"a finite number of at least 0")),
+    }
+}
+
+/// Reads the base64 of little-endian float32. As in `atob`, white space is ignored and padding is optional.
+fn read_floats(field: &Field) -> Result<Vec<f64>> {
+    let text = field.text_up_to(MAX_BASE64 + 1).filter(|text| text.len() <= MAX_BASE64);
+    let bytes =
+        text.and_then(|text| STANDARD_PAD_INDIFFERENT.decode(text.split_ascii_whitespace().collect::<String>()).ok());
+    match bytes.unwrap_or_default().as_chunks() {
+        (floats @ [_, ..], []) => Ok(floats.iter().map(|&bytes| f32::from_le_bytes(bytes).into()).collect()),
+        _ => Err(field.must_be(&format_args!("the base64 of float32 numbers, in at most {MAX_BASE64} characters"))),
+    }
+}
