@@ -33,3 +33,8 @@ export interface Rect extends Size {
 export function copyRect<T extends Rect | undefined>(rect: T): T | Rect {
   return isObject(rect) ? { x: rect.x, y: rect.y, width: rect.width, height: rect.height } : rect;
 }
+
+/** @internal */
+export function roundUp(value: number, multiple: number): number {
+  return Math.ceil(value / multiple) * multiple;
+}

@@ -3,7 +3,7 @@
 import type { ResolvedConfig } from '../configs/resolve.js';
 import { readPad } from '../configs/steps.js';
 import { TensorprepError } from '../runtime/error.js';
-import { roundUp } from './tensors.js';
+import { roundUp } from '../runtime/geometry.js';
 import type { JsResult, JsTensor, JsProcessor } from './transformers-js.js';
 
 /** The classes whose pictures cannot be padded to the largest of a batch, and why. */

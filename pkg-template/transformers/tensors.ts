@@ -130,7 +130,3 @@ export const largest = (values: number[]): number => values.reduce((max, value) 
 export function mapSides({ width, height }: Size, change: (side: number) => number): Size {
   return { width: change(width), height: change(height) };
 }
-
-export function roundUp(value: number, multiple: number): number {
-  return Math.ceil(value / multiple) * multiple;
-}

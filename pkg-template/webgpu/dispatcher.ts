@@ -1,6 +1,7 @@
 // One picture's GPU work: uploads or imports it, and submits the two resize passes for each batch item that it fills.
 import type { GpuProgram } from '../generated/frames.js';
 import { TensorprepError, classOf } from '../runtime/error.js';
+import { roundUp } from '../runtime/geometry.js';
 import { unreadable } from '../sources/capture.js';
 import { recordWrite } from './last-writer.js';
 import { COPY_DST, COPY_SRC, STORAGE, type Gpu } from './device.js';
@@ -29,10 +30,6 @@ export interface Job {
 const TEXTURE_USAGE = 0x2 | 0x4 | 0x10; // COPY_DST | TEXTURE_BINDING | RENDER_ATTACHMENT
 /** Below the 65,535 workgroups that every device allows along an axis. */
 const MAX_GROUPS = 32_768;
-
-export function roundUp(bytes: number, multiple: number): number {
-  return Math.ceil(bytes / multiple) * multiple;
-}
 
 /** The buffers of one preprocessor, and the work that it submits. */
 export class Dispatcher {

@@ -7,7 +7,7 @@ import type { GpuProgram } from '../generated/frames.js';
 import { checkFlag, checkOptions } from '../runtime/arguments.js';
 import { framesWasm } from '../runtime/core.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
-import { copyRect, type Rect } from '../runtime/geometry.js';
+import { copyRect, roundUp, type Rect } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import { allocate, byteCount, bytesOf, type TensorResult } from '../runtime/tensor.js';
 import { checkPictureOptions, withCapture } from '../sources/capture.js';
@@ -16,7 +16,7 @@ import type { PictureSource } from '../sources/picture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
 import { wasLastWrittenBy } from './last-writer.js';
 import { COPY_DST, COPY_SRC, Gpu, MAP_READ, STORAGE } from './device.js';
-import { Dispatcher, roundUp, type Job } from './dispatcher.js';
+import { Dispatcher, type Job } from './dispatcher.js';
 import { inputOf, type GpuInput } from './input.js';
 import { OutputPool, type Target } from './output-pool.js';
 

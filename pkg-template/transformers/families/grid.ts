@@ -2,10 +2,10 @@
 // of each image in `image_grid_thw`.
 import type { ResolvedConfig } from '../../configs/resolve.js';
 import type { Spec } from '../../frames/spec.js';
-import type { Size } from '../../runtime/geometry.js';
+import { roundUp, type Size } from '../../runtime/geometry.js';
 import { allocate } from '../../runtime/tensor.js';
 import type { LazyImage } from '../image.js';
-import { area, mapSides, paddingMask, mappingsOf, roundUp, sum, tensorOf } from '../tensors.js';
+import { area, mapSides, paddingMask, mappingsOf, sum, tensorOf } from '../tensors.js';
 import {
   glm5,
   glmImage,

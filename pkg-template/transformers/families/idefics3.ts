@@ -2,7 +2,7 @@
 import type { ResolvedConfig } from '../../configs/resolve.js';
 import { readHeightWidth, readSize } from '../../configs/sizes.js';
 import type { Spec } from '../../frames/spec.js';
-import type { Size } from '../../runtime/geometry.js';
+import { roundUp, type Size } from '../../runtime/geometry.js';
 import type { LazyImage } from '../image.js';
 import {
   area,
@@ -10,7 +10,6 @@ import {
   mapSides,
   paddingMask,
   longerSide,
-  roundUp,
   square,
   stack,
   sum,

@@ -2,7 +2,7 @@
 import { roundHalfEven } from '../../configs/settings.js';
 import type { OutputType } from '../../frames/spec.js';
 import { TensorprepError } from '../../runtime/error.js';
-import type { Size } from '../../runtime/geometry.js';
+import { roundUp, type Size } from '../../runtime/geometry.js';
 import { allocate, type TensorResult } from '../../runtime/tensor.js';
 import { mappingOf, type LazyImage } from '../image.js';
 import {
@@ -11,7 +11,6 @@ import {
   mapSides,
   paddingMask,
   mappingsOf,
-  roundUp,
   shorterSide,
   sizesTensor,
   square,

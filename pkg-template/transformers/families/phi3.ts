@@ -1,6 +1,7 @@
 // Phi-3 Vision, whose processor is remote code: a global thumbnail, and then tiles of the image padded with white.
 import type { LazyImage } from '../image.js';
-import { mapSides, roundUp, sizesTensor, square, stack } from '../tensors.js';
+import { roundUp } from '../../runtime/geometry.js';
+import { mapSides, sizesTensor, square, stack } from '../tensors.js';
 import { MAX_TILES, readResizeSteps, requireOn, type Family } from './family.js';
 
 const TILE = 336;

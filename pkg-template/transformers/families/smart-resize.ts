@@ -3,10 +3,10 @@
 import type { ResolvedConfig } from '../../configs/resolve.js';
 import { roundHalfEven } from '../../configs/settings.js';
 import { readPixelLimits, readSize } from '../../configs/sizes.js';
-import type { Size } from '../../runtime/geometry.js';
+import { roundUp, type Size } from '../../runtime/geometry.js';
 import { mappingOf, type LazyImage } from '../image.js';
 import * as limits from '../../runtime/limits.js';
-import { area, mapSides, longerSide, roundUp, shorterSide } from '../tensors.js';
+import { area, mapSides, longerSide, shorterSide } from '../tensors.js';
 import { MAX_TOKENS, refuseImage } from './family.js';
 
 /**
