@@ -26,6 +26,8 @@ mod frames;
 mod audio;
 #[cfg(feature = "augment")]
 mod augment;
+#[cfg(feature = "decode")]
+mod decode;
 #[cfg(feature = "scaling")]
 mod scaling;
 #[cfg(feature = "tiles")]
@@ -99,6 +101,9 @@ pub use audio::{
     FbankWindow, Features, Log, MelLibrary, MelNorm, MelOptions, MelPadding, MelScale, MelWindow, PadSteps, Reference,
     Standardize,
 };
+
+#[cfg(feature = "decode")]
+pub use decode::{StoredImage, StoredSamples, decode_image, decode_stored_image};
 
 #[cfg(feature = "media")]
 pub use yuv::{ChromaSiting, yuv_to_rgb};

@@ -57,6 +57,9 @@ pub use crate::augment::{ClipJob, ClipRing, Part, PlaneCopy, RingState, draw_cli
 #[cfg(feature = "audio")]
 pub use crate::audio::{AudioPlan, Live, Piece, Sound};
 
+#[cfg(feature = "decode")]
+pub use crate::decode::{DecodeMode, FileFormat, ImageDecoder};
+
 #[cfg(feature = "media")]
 pub use crate::yuv::yuv_to_rgba_into;
 

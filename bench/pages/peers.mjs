@@ -51,6 +51,21 @@ export function canvas(job, quality) {
   };
 }
 
+/** The browser's own decoder, and a canvas with `high` smoothing. */
+export function canvasFromFile(job) {
+  const { width, height } = job.mapping.content;
+  const context = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });
+  const normalize = normalizer(job);
+  context.imageSmoothingQuality = 'high';
+  return async () => {
+    const bitmap = await createImageBitmap(job.source);
+    context.drawImage(bitmap, ...shown(job.mapping), 0, 0, width, height);
+    const { data } = context.getImageData(0, 0, width, height);
+    bitmap.close();
+    return normalize(data);
+  };
+}
+
 let opencvLoaded;
 
 export function loadOpencv() {

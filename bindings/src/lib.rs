@@ -28,6 +28,8 @@ mod audio;
 mod augment;
 #[cfg(feature = "batches")]
 mod batches;
+#[cfg(feature = "decode")]
+mod decode;
 #[cfg(feature = "scaling")]
 mod scaling;
 #[cfg(feature = "tiles")]

@@ -1,5 +1,5 @@
-//! Runs the scenarios of `tests/rust/bad_input`, except those for sound, on a fuzzer's input. Its first bytes choose
-//! the scenario.
+//! Runs the scenarios of `tests/rust/bad_input`, except those for sound and files, on a fuzzer's input. Its first
+//! bytes choose the scenario.
 #![no_main]
 
 #[path = "../../tests/rust/bad_input/draw.rs"]

@@ -62,7 +62,7 @@ interface Photo {
 }
 
 /**
- * torchvision's extensions, and two more that browsers decode. `._` files are macOS's metadata, whatever they end in.
+ * torchvision's extensions, and GIF and AVIF. `._` files are macOS's metadata, whatever they end in.
  */
 const IMAGE = /^(?!\._).*\.(jpe?g|png|ppm|bmp|pgm|tiff?|webp|gif|avif)$/is;
 
@@ -116,8 +116,8 @@ async function transformFile<T>(transform: (file: Blob) => T | Promise<T>, file:
   try {
     return await transform(file);
   } catch (cause) {
-    if (!(cause instanceof TensorprepError && ['decode', 'too-large'].includes(cause.code))) throw cause;
-    const kind = /\.(tiff?|ppm|pgm)$/i.test(path) ? ' (most browsers decode no TIFF, PPM or PGM)' : '';
+    if (!(cause instanceof TensorprepError && ['decode', 'too-large', 'unsupported'].includes(cause.code))) throw cause;
+    const kind = /\.tiff?$/i.test(path) ? ' (most browsers decode no TIFF)' : '';
     throw causedBy(
       cause,
       cause.code,

@@ -25,7 +25,7 @@ export function withBatch<R>(
 
 /**
  * For `pad: { to: 'batch' }`, finds the largest unpadded width and height. Each image file is released once it is
- * measured, because keeping all of them decoded would take far more memory than the tensor. A video file is not decoded
+ * measured, because keeping all of them open would take far more memory than the tensor. A video file is not decoded
  * twice for this, so its frames must have one size.
  */
 async function planOptionsOf(
@@ -35,7 +35,7 @@ async function planOptionsOf(
 ): Promise<PlanOptions> {
   if (!planner.padsToBatch || !captures) return {};
   const largest: Size = { width: 0, height: 0 };
-  // Backwards, so that the one that stays decoded is the first that the batch needs.
+  // Backwards, so that the one that stays open is the first that the batch needs.
   for (const capture of [...captures].reverse()) {
     const { width, height } = planner.info(await capture.picture(yuv), {}).unpadded;
     largest.width = Math.max(largest.width, width);

@@ -9,6 +9,7 @@ import { PlanCache } from '../runtime/plan-cache.js';
 import { copySettings } from '../runtime/settings.js';
 import { allocate, bytesOf, checkApart, type Tensor, type TensorResult } from '../runtime/tensor.js';
 import { withCapture } from '../sources/capture.js';
+import { PictureFile } from '../sources/file.js';
 import { Staging, type Picture } from '../sources/picture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
 import type { Mapping } from '../outputs/mapping.js';
@@ -62,6 +63,7 @@ export class Planner<T extends OutputType> {
 
   /** Reads a picture's bytes, and writes its result as item `index` of `tensor`. */
   async fill(picture: Picture, planOptions: PlanOptions, tensor: Tensor<T>, index = 0): Promise<void> {
+    if (picture.content instanceof PictureFile) return this.#stream(picture, picture.content, planOptions, tensor, index);
     this.write(
       picture,
       planOptions,
@@ -123,6 +125,26 @@ export class Planner<T extends OutputType> {
         return { ...tensor, mappings };
       }),
     );
+  }
+
+  /** Runs the plan a band at a time as the file is decoded. The staging buffer holds only the rows of one band. */
+  #stream(picture: Picture, file: PictureFile, planOptions: PlanOptions, tensor: Tensor<T>, index: number) {
+    // Another call may evict the plan during any `await`, so it is looked up for each band.
+    const entry = () => this.#entry(picture, planOptions);
+    const { plan, info } = entry();
+    const [bands, { rect, layout }] = [framesWasm.call(() => plan.bands()), info.copy];
+    const { stride } = layout[0];
+    const rows = this.staging.buffer(stride * Math.max(...bands.map(({ height }) => height)));
+    return file.decode(async (read) => {
+      for (const [band, { y, height }] of bands.entries()) {
+        // The rows that this band shares with the one before move up, and the decoder adds the rest.
+        const before = bands[band - 1];
+        if (before && before.y < y) rows.copyWithin(0, (y - before.y) * stride, before.height * stride);
+        await read({ ...rect, y, height }, rows);
+        const { plan } = entry();
+        framesWasm.call(() => plan.runBand(band, rows, bytesOf(tensor.data), index));
+      }
+    });
   }
 
   #entry({ name, description }: Picture, planOptions: PlanOptions): Entry {

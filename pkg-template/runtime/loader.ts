@@ -25,18 +25,17 @@ export interface Binary<Name extends string> {
 }
 
 /** What the JavaScript that wasm-bindgen generates, the glue, has for every wasm. */
-type AnyGlue = Pick<typeof FramesGlue, 'default' | 'BUILD' | 'reserveMemory' | 'takePanic'> & { NAME: string };
+type AnyGlue = Pick<typeof FramesGlue, 'default' | 'BUILD' | 'memoryBytes' | 'reserveMemory' | 'takePanic'> & {
+  NAME: string;
+};
 
-interface Instance {
-  glue: AnyGlue;
-  memory: WebAssembly.Memory;
-}
-
-const instances: Instance[] = [];
-let hasTrapped = false;
+const loaded: AnyGlue[] = [];
+let anyHasTrapped = false;
 
 /** @internal One wasm, before and after it is loaded. */
 export class Wasm<Glue extends AnyGlue> {
+  /** Whether a call has ended in a trap. */
+  hasTrapped = false;
   #loading?: Promise<void>;
   #glue?: Glue;
 
@@ -47,7 +46,8 @@ export class Wasm<Glue extends AnyGlue> {
   /** Loads it once. After a failure, the next call tries again with its own `binary`. */
   load(glue: Glue, binary: Binary<Glue['NAME']>): Promise<void> {
     const attempt = async () => {
-      instances.push(await instantiate(glue, binary));
+      await instantiate(glue, binary);
+      loaded.push(glue);
       this.#glue = glue;
     };
     this.#loading = this.#loading ? this.#loading.catch(attempt) : attempt();
@@ -60,14 +60,17 @@ export class Wasm<Glue extends AnyGlue> {
     try {
       return action(this.#glue);
     } catch (thrown) {
-      if (classOf(thrown) !== 'Object') throw errorOfTrap(thrown);
+      if (classOf(thrown) !== 'Object') {
+        this.hasTrapped = true;
+        throw errorOfTrap(thrown);
+      }
       const failure = thrown as FramesGlue.Failure;
       throw 'passedOn' in failure ? failure.passedOn : new TensorprepError(failure.code, failure.message);
     }
   }
 }
 
-async function instantiate(glue: AnyGlue, binary: Binary<string>): Promise<Instance> {
+async function instantiate(glue: AnyGlue, binary: Binary<string>): Promise<void> {
   const source = binary.read();
   try {
     const module = await compile(await source);
@@ -75,9 +78,8 @@ async function instantiate(glue: AnyGlue, binary: Binary<string>): Promise<Insta
     if (WebAssembly.Module.customSections(module, glue.BUILD).length === 0) {
       throw new Error(`it is not the 'tensorprep/${binary.name}.wasm' of this release`);
     }
-    const { memory } = await glue.default({ module_or_path: module });
+    await glue.default({ module_or_path: module });
     glue.reserveMemory();
-    return { glue, memory };
   } catch (cause) {
     const needs = "it needs WebAssembly SIMD, and 'wasm-unsafe-eval' under a content security policy";
     const hint = cause instanceof WebAssembly.CompileError ? ` (${needs})` : '';
@@ -95,12 +97,12 @@ async function compile(wasm: WasmSource): Promise<WebAssembly.Module> {
 }
 
 /**
- * It asks every instance for the panic, since a plan of `frames.wasm` still runs after `core.wasm` has loaded. A trap
+ * It asks every wasm for the panic, since a plan of `frames.wasm` still runs after `core.wasm` has loaded. A trap
  * unwinds nothing, so what the call had on the heap and the stack is leaked.
  */
 function errorOfTrap(trap: unknown): TensorprepError {
-  hasTrapped = true;
-  const panic = instances.map(({ glue }) => glue.takePanic()).find(Boolean);
+  anyHasTrapped = true;
+  const panic = loaded.map((glue) => glue.takePanic()).find(Boolean);
   const fault = 'a fault in tensorprep';
   if (!panic) return causedBy(trap, 'internal', fault);
   return new TensorprepError('internal', `${fault}: ${panic}`, { cause: trap });
@@ -111,7 +113,7 @@ export function free(object: { free(): void } | undefined): void {
   try {
     object?.free();
   } catch (error) {
-    if (!hasTrapped) throw error;
+    if (!anyHasTrapped) throw error;
   }
 }
 
@@ -129,6 +131,6 @@ function notInitialized(): TensorprepError {
  * ```
  */
 export function memoryBytes(): number {
-  if (instances.length === 0) throw notInitialized();
-  return instances.reduce((total, { memory }) => total + memory.buffer.byteLength, 0);
+  if (loaded.length === 0) throw notInitialized();
+  return loaded.reduce((total, glue) => total + glue.memoryBytes(), 0);
 }

@@ -1,14 +1,14 @@
-/** How long a loop may run before it lets the event loop paint, or deliver an abort. */
-const SLICE_MS = 30;
-
 /** Time slicing. A loop that awaits only settled promises runs as microtasks, and would starve timers and painting. */
 export class TimeSlicer {
   #sliceStart?: number;
 
+  /** `sliceMs` is how long a loop may run before it lets the event loop paint, or deliver an abort. */
+  constructor(private readonly sliceMs = 30) {}
+
   /** Yields to the event loop, if the time slice is used up. */
   async yieldIfDue(): Promise<void> {
     this.#sliceStart ??= performance.now();
-    if (performance.now() - this.#sliceStart <= SLICE_MS) return;
+    if (performance.now() - this.#sliceStart <= this.sliceMs) return;
     await nextTask();
     this.#sliceStart = performance.now();
   }

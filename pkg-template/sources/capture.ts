@@ -4,19 +4,16 @@ import { framesWasm } from '../runtime/core.js';
 import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
 import * as limits from '../runtime/limits.js';
 import { checkList } from '../runtime/lists.js';
+import { bitmapOf, decodeInBrowser } from './bitmap.js';
+import { draw } from './draw.js';
+import { PictureFile, isFile, readIfSupported } from './file.js';
 import { LazyClip } from './lazy-clip.js';
 import { fromFrame, fromPixels, isRgb, refuseYuvOptions, type PictureSource, type Picture } from './picture.js';
-import type { Pixels, Source, YuvOptions } from './types.js';
+import type { FileSource, Pixels, Source, YuvOptions } from './types.js';
 import { currentFrame } from './video.js';
-
-/** Decodes as Pillow does, with no premultiplied alpha and no colour management. */
-const AS_STORED: ImageBitmapOptions = { premultiplyAlpha: 'none', colorSpaceConversion: 'none' };
 
 /** The kinds of source that are a surface with a `width` and a `height`. */
 const SURFACE = /^(HTMLCanvasElement|OffscreenCanvas|ImageBitmap)$/;
-
-/** How much of a file is searched for its size. A JPEG's comes after its metadata. */
-const HEADER_BYTES = 1 << 20;
 
 /** A snapshot of a source, kept until `close`. It closes only the copies that it made, never the caller's object. */
 export class Capture implements PictureSource {
@@ -24,8 +21,8 @@ export class Capture implements PictureSource {
   /** A video file's frames are YUV, unless the browser has converted them. */
   readonly #isVideoFile: boolean;
   #pixels?: Picture;
-  #file?: Blob;
-  #image?: Promise<VideoFrame | ImageBitmap>;
+  #file?: FileSource;
+  #image?: Promise<VideoFrame | ImageBitmap | PictureFile>;
   /** The frame through which a bitmap's bytes are read. */
   #frameOfBitmap?: VideoFrame;
 
@@ -33,7 +30,7 @@ export class Capture implements PictureSource {
     this.name = name;
     const kind = classOf(source);
     this.#isVideoFile = kind === 'HTMLVideoElement' && !(source as HTMLVideoElement).srcObject;
-    if (kind === 'Blob' || kind === 'File') this.#file = source as Blob;
+    if (isFile(source)) this.#file = source;
     else if (/^(VideoFrame|HTMLVideoElement|HTMLImageElement)$/.test(kind) || SURFACE.test(kind)) {
       this.#image = Promise.resolve(snapshot(name, kind, source));
       // A failure surfaces in `image`, if the call gets that far.
@@ -44,13 +41,14 @@ export class Capture implements PictureSource {
         'invalid-argument',
         `${name} must be one picture, but is a video's clip; pass that to runBatch`,
       );
-    else throw mustBe(name, 'pixels, a VideoFrame, a video, an image, a canvas, an ImageBitmap or a Blob', source);
+    else throw mustBe(name, 'pixels, a VideoFrame, a video, an image, a canvas, an ImageBitmap, a Blob or bytes', source);
   }
 
-  /** A Blob is decoded lazily here, so that a batch holds only one decoded image at a time. */
+  /** A file is opened lazily here, so that a batch holds only one at a time. */
   async image(): Promise<Picture | VideoFrame | ImageBitmap> {
     try {
-      return this.#pixels ?? (await (this.#image ??= decode(this.name, this.#file!)));
+      const image = this.#pixels ?? (await (this.#image ??= openFile(this.name, this.#file!)));
+      return image instanceof PictureFile ? { name: this.name, description: image.description, content: image } : image;
     } catch (cause) {
       throw unreadable(this.name, cause);
     }
@@ -67,6 +65,8 @@ export class Capture implements PictureSource {
       return fromFrame(this.name, image, yuv);
     }
     framesWasm.call((core) => core.checkPictureSize(this.name, image.width, image.height));
+    // A service worker has bitmaps, but no WebCodecs.
+    if (typeof VideoFrame === 'undefined') return fromPixels(this.name, draw(this.name, image));
     try {
       // A canvas would premultiply the bytes, and may add noise.
       this.#frameOfBitmap ??= new VideoFrame(image, { timestamp: 0 });
@@ -76,7 +76,7 @@ export class Capture implements PictureSource {
     return fromFrame(this.name, this.#frameOfBitmap, {});
   }
 
-  /** Frees whatever can be recreated. A Blob is decoded again if its picture is needed. */
+  /** Frees whatever can be recreated. A file is opened again if its picture is needed. */
   release(): void {
     this.#frameOfBitmap?.close();
     this.#frameOfBitmap = undefined;
@@ -103,21 +103,15 @@ function snapshot(name: string, kind: string, source: Source): VideoFrame | Prom
   try {
     if (kind === 'VideoFrame') return (source as VideoFrame).clone();
     if (kind === 'HTMLVideoElement') return currentFrame(name, source as HTMLVideoElement);
-    return createImageBitmap(source as ImageBitmapSource, AS_STORED);
+    return bitmapOf(source as ImageBitmapSource);
   } catch (cause) {
     throw unreadable(name, cause);
   }
 }
 
-/** Guards against decompression bombs: the size in the file's header is checked before decoding. */
-async function decode(name: string, file: Blob): Promise<ImageBitmap> {
-  const header = new Uint8Array(await file.slice(0, HEADER_BYTES).arrayBuffer());
-  framesWasm.call((core) => core.checkFileSize(name, header));
-  return createImageBitmap(file, AS_STORED).catch((cause) => {
-    const element = file.type.startsWith('video/') ? '<video>' : file.type === 'image/svg+xml' ? '<img>' : undefined;
-    if (!element) throw cause;
-    throw causedBy(cause, 'decode', `${name} could not be decoded as a picture; load it into ${element} and pass that`);
-  });
+async function openFile(name: string, file: FileSource): Promise<PictureFile | ImageBitmap> {
+  const bytes = await readIfSupported(name, file);
+  return bytes ? new PictureFile(name, bytes) : decodeInBrowser(name, file);
 }
 
 /** Captures a source, passes it to `use`, and closes it. */
@@ -196,7 +190,7 @@ export function unreadable(
 ): TensorprepError {
   if (cause instanceof TensorprepError) return cause;
   if (cause instanceof ReferenceError) {
-    return causedBy(cause, 'unsupported', `${name} needs a browser with WebCodecs; here, pass raw pixels`);
+    return causedBy(cause, 'unsupported', `${name} needs a browser with WebCodecs; here, pass a file or raw pixels`);
   }
   if ((cause as Error | undefined)?.name === 'SecurityError') {
     const advice = "load it with crossOrigin = 'anonymous' from a server that allows that";

@@ -9,8 +9,8 @@ const STRIP_PIXELS = 1 << 22;
 /** A sentinel colour for each attempt. They differ, because the picture's own corner pixel may equal one of them. */
 const SENTINELS = [1, 2, 3].map((red) => [red, 254, 127, 255]);
 
-export function draw(name: string, frame: VideoFrame): Pixels {
-  const { displayWidth: width, displayHeight: height } = frame;
+export function draw(name: string, frame: VideoFrame | ImageBitmap): Pixels {
+  const [width, height] = 'displayWidth' in frame ? [frame.displayWidth, frame.displayHeight] : [frame.width, frame.height];
   const { data } = allocate('uint8', [height, width, 4]);
   const rows = Math.min(height, Math.ceil(STRIP_PIXELS / width));
   try {

@@ -6,6 +6,7 @@ import { TensorprepError, causedBy, mustBe } from '../runtime/error.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { allocate, bytesOf, typeOf } from '../runtime/tensor.js';
 import { draw } from './draw.js';
+import { PictureFile } from './file.js';
 import type { Matrix, Pixels, YuvOptions } from './types.js';
 
 /** What `read_picture` of the bindings takes: the caller's values, not yet checked. */
@@ -24,8 +25,8 @@ export interface Picture {
   /** Its name in error messages. */
   name: string;
   description: Description;
-  /** The bytes, the frame to copy them from, or a function that computes a rectangle of them. */
-  content: Uint8Array | VideoFrame | WriteRect;
+  /** The bytes, the frame to copy them from, the file to decode, or a function that computes a rectangle of them. */
+  content: Uint8Array | VideoFrame | PictureFile | WriteRect;
 }
 
 /** Writes the pixels of `rect`, tightly packed. */
@@ -57,6 +58,16 @@ export function fromPixels(name: string, pixels: Pixels): Picture & { content: U
     description.planes = Array.from(planes, (p) => (isObject(p) ? { offset: p.offset, stride: p.stride } : p)) as [];
   }
   return { name, description: { ...description, byteLength: content.length }, content };
+}
+
+/** The same picture, but if it is a file's, decoded whole. That suits one that is read several times. */
+export async function decoded(picture: Picture): Promise<Picture> {
+  const { name, description, content } = picture;
+  if (!(content instanceof PictureFile)) return picture;
+  const { width, height } = description;
+  const { data } = allocate('uint8', [height, width, 4]);
+  await content.decode((read) => read({ x: 0, y: 0, width, height }, data));
+  return { name, description: { ...description, byteLength: data.length }, content: data };
 }
 
 /** Our name for each `VideoMatrixCoefficients` of WebCodecs. */
@@ -130,23 +141,31 @@ export class Staging {
   #last?: WeakRef<Uint8Array>;
 
   /** The bytes of a picture, valid until the next call. */
-  async read({ name, content }: Picture, { rect, layout, bytes }: CopyPlan): Promise<Uint8Array> {
+  async read({ name, content }: Picture, copy: CopyPlan): Promise<Uint8Array> {
     if (content instanceof Uint8Array) return content;
+    const buffer = this.buffer(copy.bytes);
+    if (content instanceof PictureFile) await content.decode((read) => read(copy.rect, buffer));
+    else if (typeof content === 'function') await content(copy.rect, buffer);
+    else await copyFrame(name, content, copy, buffer);
+    return buffer;
+  }
+
+  /** At least `bytes`, valid until the next call. */
+  buffer(bytes: number): Uint8Array {
     let buffer = this.#last?.deref();
     if (!buffer || buffer.length < bytes) this.#last = new WeakRef((buffer = allocate('uint8', [bytes]).data));
-    if (typeof content === 'function') {
-      await content(rect, buffer);
-      return buffer;
-    }
-    const { visibleRect, codedWidth, codedHeight } = content;
+    return buffer;
+  }
+}
+
+async function copyFrame(name: string, frame: VideoFrame, { rect, layout }: CopyPlan, into: Uint8Array): Promise<void> {
+    const { visibleRect, codedWidth, codedHeight } = frame;
     const [x, y] = [visibleRect!.x + rect.x, visibleRect!.y + rect.y];
     // A plan asks for whole chroma samples, which a frame with an odd side does not have.
     const [width, height] = [Math.min(rect.width, codedWidth - x), Math.min(rect.height, codedHeight - y)];
     try {
-      await content.copyTo(buffer, { rect: { x, y, width, height }, layout });
+      await frame.copyTo(into, { rect: { x, y, width, height }, layout });
     } catch (cause) {
       throw causedBy(cause, 'decode', `${name} could not be copied`);
     }
-    return buffer;
-  }
 }

@@ -60,6 +60,18 @@ export interface Pixels extends Size {
 }
 
 /**
+ * A picture file, or its bytes. Node's `Buffer` is a `Uint8Array`. Bytes are not copied, so leave them unchanged until
+ * the call's promise settles.
+ *
+ * @example
+ * ```ts
+ * const file: FileSource = new TextEncoder().encode('P3 1 1 255 10 20 30');
+ * console.log((await new Preprocessor({}).run(file)).data); // 10, 20, 30
+ * ```
+ */
+export type FileSource = Blob | Uint8Array | ArrayBuffer;
+
+/**
  * Anything that holds a picture.
  *
  * @example
@@ -70,4 +82,4 @@ export interface Pixels extends Size {
  * ```
  */
 export type Source =
-  Pixels | VideoFrame | HTMLVideoElement | HTMLImageElement | HTMLCanvasElement | OffscreenCanvas | ImageBitmap | Blob;
+  Pixels | VideoFrame | HTMLVideoElement | HTMLImageElement | HTMLCanvasElement | OffscreenCanvas | ImageBitmap | FileSource;

@@ -6,7 +6,8 @@ import { checkOptions, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { Attachment, type AttachmentContext } from './attachment.js';
 import { replaceMethod, watchFields } from './hooks.js';
-import { postProcessOnSquares, pipelineCall, type Pipeline } from './padding.js';
+import { postProcessOnSquares, withPaddingFixed, type Call, type Pipeline } from './padding.js';
+import { withOurDecoders } from './pipeline-files.js';
 import { pythonConfig } from './js-settings.js';
 import type { JsProcessor } from './transformers-js.js';
 
@@ -21,7 +22,7 @@ interface ProcessorOwner {
 
 /**
  * Makes a pipeline, a processor, or an image or video processor of transformers.js 4 get its tensors from a
- * `HuggingFaceProcessor`, and returns the function that undoes that. Throws `'unsupported'` for a config that cannot be
+ * `HuggingFaceProcessor`, and returns the function that undoes that. A pipeline's files and URLs also get Pillow's pixels. Throws `'unsupported'` for a config that cannot be
  * reproduced, and for a version that is not built as 4 is.
  *
  * @example
@@ -58,8 +59,11 @@ export function attach(target: object, options?: HuggingFaceOptions): () => void
       const pads = () => attachment.read().resolved.appliesStep('do_pad');
       undos.push(replaceMethod(jsProcessor, 'post_process_object_detection', postProcessOnSquares(jsProcessor, pads)));
     }
-    const call = target !== processor && pipelineCall(target as unknown as Pipeline, resolved);
-    if (call) undos.push(replaceMethod(target, '_call', call));
+    const { _call: original } = Object.getPrototypeOf(target) as { _call?: Call };
+    if (target === processor || !original) return;
+    const pipeline = target as unknown as Pipeline;
+    const call = withOurDecoders(pipeline, withPaddingFixed(pipeline, original, resolved));
+    undos.push(replaceMethod(target, '_call', call));
   };
   try {
     if (images) {

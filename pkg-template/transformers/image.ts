@@ -8,7 +8,7 @@ import { TensorprepError } from '../runtime/error.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import * as limits from '../runtime/limits.js';
 import { allocate, type Tensor } from '../runtime/tensor.js';
-import { sizeOf, type PictureSource, type Picture, type Staging } from '../sources/picture.js';
+import { decoded, sizeOf, type PictureSource, type Picture, type Staging } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 
 /** The output size and geometry of `spec` for an image of this size. It touches no pixels. */
@@ -43,7 +43,7 @@ export class ImageCache {
     readonly staging: Staging,
   ) {}
 
-  /** Wraps `source` as a lazy image. Without `knownSize`, it is decoded to find its size. */
+  /** Wraps `source` as a lazy image. Without `knownSize`, it is opened to find its size. */
   async open(source: CacheableSource, knownSize?: Size): Promise<LazyImage> {
     const load = () => source.picture(this.yuv);
     const size = knownSize ?? sizeOf(await this.picture(source, load));
@@ -66,6 +66,13 @@ export class ImageCache {
     }
     if (!this.#pictures.has(load)) this.#pictures.set(load, await load());
     return this.#pictures.get(load)!;
+  }
+
+  /** The same, for reading its pixels. A file is decoded once, however many tiles are cut from it. */
+  async decodedPicture(source: CacheableSource, load: Load): Promise<Picture> {
+    const picture = await decoded(await this.picture(source, load));
+    this.#pictures.set(load, picture);
+    return picture;
   }
 }
 
@@ -160,7 +167,7 @@ export class LazyImage {
   async writeTo(spec: Spec, tensor: Tensor<OutputType>, start: number, patching?: Patching): Promise<void> {
     const write = async () => {
       const planner = new Planner({ rounding: 'transformers', ...this.cache.alpha, ...spec, dtype: tensor.type });
-      const picture = await this.cache.picture(this.source, this.load);
+      const picture = await this.cache.decodedPicture(this.source, this.load);
       const planOptions = { roi: this.roi };
       const input = await this.cache.staging.read(picture, planner.info(picture, planOptions).copy);
       planner.writeAt(picture, planOptions, input, tensor, start, patching);

@@ -35,7 +35,7 @@ export interface Pipeline {
   model(inputs: JsResult): Promise<{ reconstruction: JsTensor }>;
 }
 
-type Call = (this: Pipeline, images: unknown, ...rest: unknown[]) => Promise<unknown>;
+export type Call = (this: Pipeline, images: unknown, ...rest: unknown[]) => Promise<unknown>;
 
 /** Grounding DINO's pipeline runs its model on each image separately, so passing one at a time avoids padding. */
 function oneAtATime(pipeline: Pipeline, original: Call): Call {
@@ -61,11 +61,10 @@ function withoutBorder(pipeline: Pipeline, original: Call): Call {
     original.apply(Object.create(pipeline, { model: { value: model } }) as Pipeline, parameters);
 }
 
-/** The `_call` that a pipeline of this class needs in place of its own, if any. */
-export function pipelineCall(pipeline: Pipeline, { name }: ResolvedConfig): Call | undefined {
-  const { _call: original } = Object.getPrototypeOf(pipeline) as { _call?: Call };
-  if (original && name === 'GroundingDinoImageProcessor') return oneAtATime(pipeline, original);
-  return original && name === 'Swin2SRImageProcessor' ? withoutBorder(pipeline, original) : undefined;
+/** A pipeline's `original` call, with the workaround that its processor's class needs. */
+export function withPaddingFixed(pipeline: Pipeline, original: Call, { name }: ResolvedConfig): Call {
+  if (name === 'GroundingDinoImageProcessor') return oneAtATime(pipeline, original);
+  return name === 'Swin2SRImageProcessor' ? withoutBorder(pipeline, original) : original;
 }
 
 type PostProcess = (outputs: unknown, threshold: unknown, sizes?: number[][] | null, ...rest: unknown[]) => unknown;

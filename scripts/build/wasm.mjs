@@ -21,6 +21,7 @@ export const WASMS = {
   frames: { features: ['frames'], narrow: true, gzip: true },
   audio: { features: ['audio'], narrow: false, gzip: false },
   media: { features: ['media'], narrow: true, gzip: false },
+  decode: { features: ['decode'], narrow: false, gzip: true },
 };
 
 /** For each wasm, writes `NAME.wasm`, its glue `NAME.js`, the module `NAME-binary.js` that inlines it, and their types. */
@@ -29,7 +30,8 @@ export async function buildWasms() {
   const optimising = [];
   for (const [name, { features, narrow, gzip }] of Object.entries(WASMS)) {
     progress(`Compiling ${name}.wasm`);
-    run(bindgen, [compile(features), generated, name]);
+    const isCodecs = name === 'decode';
+    run(bindgen, [compile(features, isCodecs), generated, name, ...(isCodecs ? ['--restartable'] : [])]);
     if (narrow) await patchNarrow(join(generated, `${name}_bg.wasm`));
     // Link-time optimisation takes one core, so wasm-opt runs beside the next one.
     optimising.push(optimise(name).then(() => writeModules(name, gzip)));
@@ -37,14 +39,25 @@ export async function buildWasms() {
   await Promise.all(optimising);
 }
 
-/** Gives the path of the result. @param {string[]} features */
-function compile(features) {
+/**
+ * Gives the path of the result. The codecs' loops are not vectorised by hand, as ours are, so they are built without the
+ * flags of `.cargo/config.toml` that hold LLVM back. They have a profile of their own, so that neither build undoes the
+ * other.
+ *
+ * @param {string[]} features
+ * @param {boolean} isCodecs
+ */
+function compile(features, isCodecs) {
   // The place of a panic would otherwise publish the builder's home folder.
   const remap = `--remap-path-prefix=${join(process.env.CARGO_HOME ?? join(homedir(), '.cargo'), 'registry/src')}=crates`;
   const config = ['--config', `target.${TARGET}.rustflags=${JSON.stringify([remap])}`];
   const crate = ['--package', 'tensorprep-bindings', '--no-default-features', `--features=${features.join()}`];
-  run('cargo', ['build', '--release', '--locked', '--target', TARGET, ...crate, ...config]);
-  return resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', TARGET, 'release/tensorprep_bindings.wasm');
+  const profile = isCodecs ? 'codecs' : 'release';
+  const flags = isCodecs ? { CARGO_ENCODED_RUSTFLAGS: ['-Ctarget-feature=+simd128', remap].join('\x1f') } : {};
+  run('cargo', ['build', '--profile', profile, '--locked', '--target', TARGET, ...crate, ...config], {
+    env: { ...process.env, ...flags },
+  });
+  return resolve(root, process.env.CARGO_TARGET_DIR ?? 'target', TARGET, profile, 'tensorprep_bindings.wasm');
 }
 
 /** @param {string} name */
@@ -80,22 +93,30 @@ function writeModules(name, gzip) {
   writeFileSync(file('.d.ts'), `${types}export const NAME: '${name}', BUILD: string;\n`);
 
   if (gzip) writeFileSync(file('.wasm.gz'), gzipSync(readFileSync(file('.wasm')), { level: 9 }));
-  // The bundler inlines that file as base64.
-  writeFileSync(
-    file('-binary.js'),
-    `import { fromBase64, gunzip } from '../runtime/inlined.js';
-import base64 from './${name}.wasm${gzip ? '.gz' : ''}';
-export default { name: '${name}', read: () => ${gzip ? 'gunzip(fromBase64(base64))' : 'fromBase64(base64)'} };\n`,
-  );
+  writeFileSync(file('-binary.js'), name === 'decode' ? lazyBinary(name) : inlinedBinary(name, gzip));
   writeFileSync(
     file('-binary.d.ts'),
     `declare const binary: import('../runtime/loader.js').Binary<'${name}'>;\nexport default binary;\n`,
   );
 }
 
+/** The bundler inlines the wasm's file as base64. @param {string} name @param {boolean} gzip */
+function inlinedBinary(name, gzip) {
+  return `import { fromBase64, gunzip } from '../runtime/inlined.js';
+import base64 from './${name}.wasm${gzip ? '.gz' : ''}';
+export default { name: '${name}', read: () => ${gzip ? 'gunzip(fromBase64(base64))' : 'fromBase64(base64)'} };\n`;
+}
+
+/** The same, gzipped, in a chunk that is imported when it is first read. @param {string} name */
+function lazyBinary(name) {
+  return `import { importOrFetch } from '../runtime/inlined.js';
+const read = () => importOrFetch(() => import('./${name}.wasm.gz'), () => new URL('./${name}.wasm', import.meta.url));
+export default { name: '${name}', read };\n`;
+}
+
 /** The glue's types, without the wasm's raw exports, which nothing may call. @param {string} types */
 function checkedTypes(types) {
-  const kept = types.replace(/(interface InitOutput \{).*?\n\}/s, '$1 readonly memory: WebAssembly.Memory }');
+  const kept = types.replace(/(interface InitOutput \{).*?\n\}/s, '$1}');
   const [untyped] = /^.*\bany\b.*$/m.exec(kept.replace(/\/\*.*?\*\//gs, '')) ?? [];
   if (untyped) stop(`a binding needs a TypeScript type in place of any: ${untyped.trim()}`);
   return kept;

@@ -19,6 +19,8 @@ named_enum! {
         NotFitted = "not-fitted",
         /// The data that the call needs has not arrived yet.
         NotReady = "not-ready",
+        /// A file is cut off or damaged.
+        Decode = "decode",
     }
 }
 

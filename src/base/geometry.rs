@@ -178,6 +178,12 @@ impl Orientation {
         Self { transpose: turns % 2 == 1, reverse_x: matches!(turns, 1 | 2) != flip, reverse_y: turns >= 2 }
     }
 
+    /// The inverse of [`Self::new`].
+    pub fn turns_and_flip(self) -> (u8, bool) {
+        let turns = 2 * u8::from(self.reverse_y) + u8::from(self.transpose);
+        (turns, self.reverse_x != matches!(turns, 1 | 2))
+    }
+
     /// The upright size of a stored one, and the other way round.
     pub(crate) fn turn(self, size: Size) -> Size {
         if self.transpose { size.rect().transposed().size() } else { size }

@@ -3,6 +3,7 @@
 //! A [`Spec`] says what to do, a [`Plan`] holds the resampling weights and lookup tables for one shape of input, and
 //! the `pass` streams the picture through them. A [`Preprocessor`] puts the three together for arrays.
 
+mod bands;
 mod gpu;
 mod gray;
 mod pass;

@@ -31,8 +31,8 @@ use crate::pixels::Storage;
 /// # Ok::<(), tensorprep::Error>(())
 /// ```
 pub struct Plan {
-    stages: Stages,
-    workspace: Workspace,
+    pub(super) stages: Stages,
+    pub(super) workspace: Workspace,
     dims: [usize; 4],
     mapping: Mapping,
 }
@@ -124,7 +124,7 @@ impl Plan {
         scratch: &mut Scratch,
     ) -> Result<()> {
         check_byte_len("input", input, self.storage().bytes)?;
-        self.stages.run(&self.workspace, input, output, target, scratch)
+        self.stages.run(&self.workspace, 0..self.stages.placement.kept.height, input, output, target, scratch)
     }
 }
 

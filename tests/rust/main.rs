@@ -14,6 +14,7 @@ mod clips;
 mod exports;
 mod formats;
 mod frames;
+mod pictures;
 mod processors;
 mod regions;
 mod scaling;

@@ -1,10 +1,10 @@
-//! Size checks that run before the browser decodes a picture, and the part of a frame to copy.
+//! The size of a picture, and the part of a frame to copy.
 
-use tensorprep::stream::{Buffer, Input, Storage, zeroed};
+use tensorprep::stream::Storage;
 use tensorprep::{Plane, Size};
 use wasm_bindgen::prelude::*;
 
-use crate::js::{Bytes, Field, Record, Result, ToJs, Unknown, read_picture};
+use crate::js::{Field, Record, Result, ToJs, Unknown, read_picture};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -17,14 +17,6 @@ export interface CopyPlan { rect: Rect; layout: { offset: number; stride: number
 pub fn check_picture_size(name: &str, width: usize, height: usize) -> Result<()> {
     // Whether a picture can be empty is for its decoder to say.
     Ok(Size::new(width.max(1), height.max(1)).check_picture(&name)?)
-}
-
-/// The same for the size that the `start` of a PNG, JPEG or GIF file declares. Any other file passes.
-#[wasm_bindgen(js_name = checkFileSize)]
-pub fn check_file_size(name: &str, start: &Bytes) -> Result<()> {
-    let mut bytes = zeroed(start.byte_len())?;
-    start.read(0, &mut bytes);
-    imagesize::blob_size(&bytes).map_or(Ok(()), |size| check_picture_size(name, size.width, size.height))
 }
 
 /// The upright size of the picture that `source` describes and that errors call `name`.

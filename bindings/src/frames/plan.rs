@@ -71,6 +71,20 @@ impl Plan {
         Ok(with_scratch(|scratch| self.0.run(input, &mut output, index, scratch))?)
     }
 
+    /// The stored rows that each band reads.
+    #[wasm_bindgen(unchecked_return_type = "{ y: number; height: number }[]")]
+    pub fn bands(&self) -> JsValue {
+        let band = |rows: Range<usize>| Record::new().with("y", &rows.start).with("height", &rows.len());
+        self.0.bands().into_iter().map(band).collect::<Vec<_>>().as_slice().to_js()
+    }
+
+    /// Writes one band of picture `index` of a batch. `input` starts at the band's first row.
+    #[wasm_bindgen(js_name = runBand)]
+    pub fn run_band(&self, band: usize, input: &Bytes, mut output: Bytes, index: usize) -> Result<()> {
+        check_attached(input, 0, &output, self.0.output_bytes(index + 1))?;
+        Ok(with_scratch(|scratch| self.0.run_band(band, input, &mut output, index, scratch))?)
+    }
+
     /// Writes the picture from element `start`, as it is or as `Patching` says.
     pub fn store(&self, input: &Bytes, mut output: Bytes, start: usize, patching: &Unknown) -> Result<()> {
         check_attached(input, self.0.storage().bytes, &output, 0)?;

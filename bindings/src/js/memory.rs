@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use js_sys::ArrayBuffer;
+use js_sys::WebAssembly::Memory;
 use talc::wasm::{WasmDynamicTalc, new_wasm_dynamic_allocator};
 use tensorprep::stream::Scratch;
 use wasm_bindgen::prelude::*;
@@ -21,6 +23,12 @@ pub fn with_scratch<T>(work: impl FnOnce(&mut Scratch) -> T) -> T {
     let result = work(&mut scratch);
     SCRATCH.set(scratch);
     result
+}
+
+/// The size of this wasm's memory.
+#[wasm_bindgen(js_name = memoryBytes)]
+pub fn memory_bytes() -> f64 {
+    wasm_bindgen::memory().unchecked_into::<Memory>().buffer().unchecked_into::<ArrayBuffer>().byte_length().into()
 }
 
 /// Grows the memory once, by enough for a camera's frames. Pages cost nothing until they are touched.

@@ -12,7 +12,7 @@ use super::record::Record;
 const TYPES: &str = "
 /** What a function here throws: our refusal, or what the caller's own getter or callback threw. */
 export type Failure =
-  | { code: 'invalid-argument' | 'unsupported' | 'too-large' | 'not-fitted' | 'not-ready'; message: string }
+  | { code: 'invalid-argument' | 'unsupported' | 'too-large' | 'not-fitted' | 'not-ready' | 'decode'; message: string }
   | { passedOn: unknown };
 ";
 

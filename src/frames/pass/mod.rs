@@ -14,6 +14,7 @@ mod stages;
 mod warp;
 mod writer;
 
+pub use decoder::DecodePlan;
 pub use encoding::Encoding;
 pub use reader::Source;
 pub use run::Workspace;

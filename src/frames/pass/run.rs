@@ -1,5 +1,7 @@
 //! The row loop. It allocates nothing once the scratch memory is large enough.
 
+use std::ops::Range;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::reader::Reader;
@@ -65,7 +67,7 @@ impl Workspace {
 /// The ring buffer of rows that feeds the vertical pass.
 struct RingBuffer<'a, T> {
     rows: Rows<'a, T>,
-    /// How many rows have been written so far.
+    /// The first row that has not been written yet.
     filled: usize,
     convolution: &'a Convolution,
     /// The offsets in `rows` of the current output's taps, in pairs.
@@ -132,10 +134,11 @@ fn row_bytes(planes: [&mut [U8x16]; 3], first: usize) -> [&[u8]; 3] {
 }
 
 impl Stages {
-    /// Turns the picture in `input` into its part of the tensor in `output`.
+    /// Turns the picture in `input` into rows `ys` of the content of the tensor in `output`. They must start on a block.
     pub fn run(
         &self,
         workspace: &Workspace,
+        ys: Range<usize>,
         input: &dyn Input,
         output: &mut dyn Output,
         target: Target,
@@ -149,12 +152,12 @@ impl Stages {
             columns: cast_slice_mut(columns),
             is_upright_rgbx: self.read_plan.is_upright_rgbx(),
         };
-        let mut writer = Writer::begin(&self.encoding, &self.placement, output, target, strip);
-        let (offsets, height) = (cast_slice_mut(offsets), self.placement.kept.height);
+        let mut writer = Writer::begin(&self.encoding, &self.placement, ys.start, output, target, strip);
+        let (offsets, filled) = (cast_slice_mut(offsets), self.input_rows(ys.clone()).start);
 
         match &self.horizontal {
             Horizontal::Before(horizontal) if self.has_32_bit_intermediate() => {
-                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled: 0, convolution, offsets };
+                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled, convolution, offsets };
                 let mut fill = |first, into: &mut Rows<'_, WideBlock>| {
                     horizontal.horizontal_wide(
                         band.read(&mut reader, first),
@@ -162,7 +165,7 @@ impl Stages {
                         workspace.ring.stride,
                     );
                 };
-                for y in 0..height {
+                for y in ys {
                     if self.has_float_output() {
                         let mut row = workspace.output_rows.view::<[F32x4; 4]>(output_rows);
                         ring.step(y, &mut fill, Convolution::vertical_float, row.row(0));
@@ -175,7 +178,7 @@ impl Stages {
                 }
             }
             Horizontal::Before(horizontal) => {
-                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled: 0, convolution, offsets };
+                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled, convolution, offsets };
                 let mut row = workspace.output_rows.view(output_rows);
                 let mut fill = |first, into: &mut Rows<'_, U8x16>| {
                     horizontal.horizontal(
@@ -184,35 +187,35 @@ impl Stages {
                         workspace.ring.stride,
                     );
                 };
-                for y in 0..height {
+                for y in ys {
                     ring.step(y, &mut fill, Convolution::vertical, row.row(0));
                     writer.push_u8(row_bytes(row.row(0), 0));
                 }
             }
             Horizontal::Halve(_) if self.read_plan.can_halve() => {
                 let mut row = workspace.output_rows.view(output_rows);
-                for y in 0..height {
+                for y in ys {
                     reader.read_halved(y, row.row(0));
                     writer.push_u8(row_bytes(row.row(0), 0));
                 }
             }
             &Horizontal::Halve(first) => {
-                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled: 0, convolution, offsets };
+                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled, convolution, offsets };
                 let mut row = workspace.output_rows.view(output_rows);
                 let pass = |_: &Convolution, _, rows: &[U8x16], offsets: &[[usize; 2]], into: &mut [U8x16]| {
                     let [upper, lower] = offsets[0].map(|offset| &cast_slice(&rows[offset..])[first..]);
                     halve(upper, lower, into);
                 };
-                for y in 0..height {
+                for y in ys {
                     ring.step(y, &mut |first, into| reader.band(first, into), pass, row.row(0));
                     writer.push_u8(row_bytes(row.row(0), 0));
                 }
             }
             vertical_first => {
-                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled: 0, convolution, offsets };
+                let mut ring = RingBuffer { rows: workspace.ring.view(ring), filled, convolution, offsets };
                 let mut output_rows = workspace.output_rows.view(output_rows);
-                for top in (0..height).step_by(BLOCK) {
-                    let ys = top..height.min(top + BLOCK);
+                for top in ys.clone().step_by(BLOCK) {
+                    let ys = top..ys.end.min(top + BLOCK);
                     for y in ys.clone() {
                         ring.step(
                             y,

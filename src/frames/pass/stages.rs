@@ -1,10 +1,13 @@
 //! The stages of the pass, set up for one shape of input.
 
+use std::ops::Range;
+
 use super::encoding::Encoding;
 use super::reader::{ReadPlan, Source};
 use crate::frames::placement::Placement;
 use crate::frames::resize_plan::ResizePlan;
 use crate::frames::spec::{OutputType, Spec};
+use crate::kernel::BLOCK;
 use crate::kernel::resample::Convolution;
 use crate::kernel::weights::{Arithmetic, Resampling};
 
@@ -52,6 +55,18 @@ impl Stages {
         let vertical = Convolution::new_vertical(vertical, arithmetic, &|start| used.partition_point(|&y| y < start));
         let encoding = Encoding::new(spec, output, source);
         Self { read_plan, horizontal, vertical, arithmetic, placement, encoding }
+    }
+
+    /// The indices of the reader's rows that output rows `ys` are made from. The reader delivers whole blocks.
+    pub fn input_rows(&self, ys: Range<usize>) -> Range<usize> {
+        let taps = ys.map(|y| self.vertical.input_range(y));
+        let (start, end) = taps.fold((usize::MAX, 0), |(start, end), taps| (start.min(taps.start), end.max(taps.end)));
+        start / BLOCK * BLOCK..end.next_multiple_of(BLOCK)
+    }
+
+    /// The rows of the stored picture that output rows `ys` are made from.
+    pub fn stored_rows(&self, ys: Range<usize>) -> Range<usize> {
+        self.read_plan.stored_rows(self.input_rows(ys))
     }
 
     /// Whether the intermediate rows between the passes have 32-bit samples, rather than bytes.

@@ -63,7 +63,7 @@ impl<'a> WarpPass<'a> {
             Strip::new(&self.encoding, &self.placement).bytes(),
         ])?;
         let (positions, mut levels) = (cast_slice_mut::<_, Positions>(positions), levels.view::<U8x16>(strip_levels));
-        let mut writer = Writer::begin(&self.encoding, &self.placement, output, target, elements);
+        let mut writer = Writer::begin(&self.encoding, &self.placement, 0, output, target, elements);
 
         for strip in strips(kept) {
             self.warp.for_each_tile(strip, usize::MAX, &mut |tile, patch| {

@@ -65,17 +65,18 @@ pub struct Writer<'a> {
     strip: Strip,
     memory: &'a mut [u8],
     float_rows: &'a mut [u8],
-    /// Rows of the tensor that have been written to the output.
+    /// The tensor's first row that has not been written to the output.
     rows_written: usize,
     /// Rows buffered in the strip.
     rows_buffered: usize,
 }
 
 impl<'a> Writer<'a> {
-    /// Writes the padding above the content. The caller must then push every row of the content.
+    /// The caller must then push the content's rows from `first_row` on. For row 0, this writes the padding above it.
     pub fn begin(
         encoding: &'a Encoding,
         placement: &'a Placement,
+        first_row: usize,
         output: &'a mut dyn Output,
         target: Target,
         memory: &'a mut [u8],
@@ -83,8 +84,9 @@ impl<'a> Writer<'a> {
         let strip = Strip::new(encoding, placement);
         let strip = if target.by_row { Strip { rows: 1, ..strip } } else { strip };
         let (float_rows, memory) = memory[..strip.bytes()].split_at_mut(3 * strip.float_row_bytes);
+        let rows_written = if first_row == 0 { 0 } else { placement.content.y + first_row };
         let mut writer =
-            Self { encoding, placement, output, target, strip, memory, float_rows, rows_written: 0, rows_buffered: 0 };
+            Self { encoding, placement, output, target, strip, memory, float_rows, rows_written, rows_buffered: 0 };
         writer.pad_until(placement.frame.y, PaddingRow::OutsideCrop);
         writer.pad_until(placement.content.y, PaddingRow::CrossesCrop);
         if placement.content.width < placement.size.width {
@@ -114,11 +116,13 @@ impl<'a> Writer<'a> {
         self.encoding.encode_f32(planes, self.next_row());
     }
 
-    /// Flushes the content, and writes the padding below it.
+    /// Flushes the content. After its last row, this writes the padding below it.
     pub fn end(mut self) {
         self.flush();
-        self.pad_until(self.placement.frame.rows().end, PaddingRow::CrossesCrop);
-        self.pad_until(self.placement.size.height, PaddingRow::OutsideCrop);
+        if self.rows_written == self.placement.content.rows().end {
+            self.pad_until(self.placement.frame.rows().end, PaddingRow::CrossesCrop);
+            self.pad_until(self.placement.size.height, PaddingRow::OutsideCrop);
+        }
     }
 
     fn next_row(&mut self) -> [&mut [u8]; 3] {

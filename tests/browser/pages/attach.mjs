@@ -1,6 +1,7 @@
 import { Preprocessor, fromHuggingFace, init } from 'tensorprep';
 import { attach } from 'tensorprep/transformers';
-import { equal, fails, fixture, ok, same } from '../../support/check.mjs';
+import { digest, equal, fails, fixture, fixtureBytes, ok, same } from '../../support/check.mjs';
+import { caseNamed, pictureBytes } from '../../support/picture-cases.mjs';
 import { checkTensor, configOf, picture, picturesOf, trimapsOf } from '../../support/processor-cases.mjs';
 
 await init();
@@ -334,6 +335,25 @@ export const tests = {
     undo();
     attach(processor);
     same((await processor(flat(256, 250))).pixel_values.dims, [1, 3, 256, 256]);
+  },
+
+  async "a pipeline's files and URLs get Pillow's pixels"() {
+    const config = { image_processor_type: 'ViTImageProcessor', do_resize: false, do_rescale: false, do_normalize: false };
+    const processor = new library.Processor({}, { image_processor: new library.ViTImageProcessor(config) });
+    const model = async ({ pixel_values }) => ({ last_hidden_state: pixel_values });
+    const features = new library.ImageFeatureExtractionPipeline({ model, processor });
+    const undo = attach(features);
+    for (const name of ['xmp.jpg', 'icc.png', 'cmyk-0.jpg', 'filtered-RGBA.png', 'binary-255.ppm']) {
+      const [file, { rgb }] = [new Blob([pictureBytes(name)]), caseNamed(name)];
+      const url = URL.createObjectURL(file);
+      for (const input of [file, url, [new URL(url)]])
+        same(await digest(Uint8Array.from((await features(input)).data)), rgb, name);
+    }
+    same((await features([flat(37, 21), new Blob([pictureBytes('icc.png')])])).dims, [2, 3, 21, 37]);
+    same((await features(new Blob([await fixtureBytes('photos/lossy.avif')]))).dims, [1, 3, 51, 75]);
+    await fails(() => features(new Blob([pictureBytes('icc.png').subarray(0, 999)])), 'decode', /cut off/);
+    undo();
+    ok(!Object.hasOwn(features, '_call'), 'all is as it was');
   },
 
   async 'the base class resizes to the sizes of transformers.js'() {

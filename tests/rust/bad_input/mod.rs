@@ -3,6 +3,7 @@
 
 mod audio;
 mod draw;
+mod files;
 mod maps;
 mod pictures;
 mod processors;
@@ -14,6 +15,7 @@ mod tiles;
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
 use crate::seeded::noise;
+pub use draw::BoundsChecked;
 use draw::Draw;
 
 /// Runs a scenario on each seed. At least 5% of the runs must succeed and 5% be refused, or it would not exercise both
@@ -41,6 +43,7 @@ macro_rules! scenarios {
 scenarios! {
     audio::sounds on 3000;
     audio::live_streams on 3000;
+    files::changed_files on 20000;
     pictures::plans on 6000;
     pictures::preprocessors on 3000;
     pictures::yuv_frames on 3000;

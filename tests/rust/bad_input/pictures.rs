@@ -136,6 +136,7 @@ pub fn plans(draw: &mut Draw) -> Result<()> {
         plan.run(&vec![0xa5_u8; plan.storage().bytes], &mut vec![0_u8; plan.output_bytes(1)], 0, scratch)?;
     }
     assert!(outputs[0] == outputs[1]);
+    plan.run_band(draw.or_extreme(0), &input, &mut outputs[0], index, scratch).ok();
     Ok(())
 }
 

@@ -1,0 +1,100 @@
+//! BMP, by the crate image. Two things that its API hides are read from the header: the palette's place, and the depth.
+
+use image::codecs::bmp::BmpDecoder;
+use image::{ColorType, ImageDecoder};
+
+use super::{Opened, Opening, whole};
+use crate::base::geometry::Size;
+use crate::base::memory::zeroed;
+use crate::decode::file::File;
+use crate::decode::header::{Header, Samples, is_gray_ramp, palette_of};
+
+/// Where fields lie in the file.
+const INFO_HEADER: usize = 14;
+const CORE_BIT_COUNT: usize = 24;
+const BIT_COUNT: usize = 28;
+const COMPRESSION: usize = 30;
+const COLORS_USED: usize = 46;
+const MASKS: usize = 54;
+
+/// The length of OS/2's header, whose fields and colours are narrower.
+const CORE_HEADER_BYTES: usize = 12;
+/// The length of the longest headers and palette.
+const START_BYTES: usize = INFO_HEADER + 124 + 256 * 4;
+/// The compression that stands for pixels with masks of their own.
+const BIT_FIELDS: u32 = 3;
+
+pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
+    let file = opening.file;
+    let decoder = BmpDecoder::new(file.reader())?;
+    let (width, height) = decoder.dimensions();
+    let size = opening.size(width, height)?;
+    opening.check_held(size, decoder.total_bytes())?;
+    if let Some(colors) = decoder.get_palette() {
+        return open_indexed(file, size, colors);
+    }
+
+    let samples = if decoder.color_type() == ColorType::Rgba8 { Samples::Rgba } else { Samples::Rgb };
+    let maxima = channel_maxima(file);
+    whole(Header::new(size, samples), move |pixels| {
+        decoder.read_image(pixels)?;
+        if let Some(maxima) = maxima {
+            // The crate rounds a short sample to the nearest level, and Pillow rounds it down.
+            for pixel in pixels.chunks_exact_mut(samples.count()) {
+                for (level, max) in pixel.iter_mut().zip(maxima) {
+                    *level = ((u32::from(*level) * max + 127) / 255 * 255 / max) as u8;
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+fn u32_at(file: &File, offset: usize) -> u32 {
+    u32::from_le_bytes(file.bytes_at(offset))
+}
+
+fn is_core(file: &File) -> bool {
+    u32_at(file, INFO_HEADER) as usize == CORE_HEADER_BYTES
+}
+
+fn bit_count(file: &File) -> u16 {
+    u16::from_le_bytes(file.bytes_at(if is_core(file) { CORE_BIT_COUNT } else { BIT_COUNT }))
+}
+
+/// The largest red, green and blue of a file with 16-bit pixels.
+fn channel_maxima(file: &File) -> Option<[u32; 3]> {
+    let bits = |channel: usize| match u32_at(file, COMPRESSION) {
+        BIT_FIELDS => u32_at(file, MASKS + 4 * channel).count_ones().clamp(1, 8),
+        _ => 5,
+    };
+    (bit_count(file) == 16).then(|| std::array::from_fn(|channel| (1 << bits(channel)) - 1))
+}
+
+/// image 0.25 gives indices only for plain 8-bit files. So it is shown a grey ramp as the palette, and each pixel's
+/// colour is then its index.
+fn open_indexed<'a>(file: &File<'a>, size: Size, colors: &[[u8; 3]]) -> Opened<'a> {
+    let declared = if is_core(file) { 0 } else { u32_at(file, COLORS_USED) as usize };
+    let count = if declared == 0 { 1 << bit_count(file) } else { declared };
+    let mut palette = palette_of(colors[..count].as_flattened(), &[]);
+
+    let (offset, color_bytes) = (INFO_HEADER + u32_at(file, INFO_HEADER) as usize, if is_core(file) { 3 } else { 4 });
+    let mut start = file.bytes_at::<START_BYTES>(0)[..offset].to_vec();
+    start.extend((0..count * color_bytes).map(|byte| (byte / color_bytes) as u8));
+    let decoder = BmpDecoder::new(file.reader_with_start(start))?;
+
+    // The format has no grey or two-level mode. Pillow takes these palettes to stand for them.
+    let is_black_and_white = palette == [[0, 0, 0, 255], [255; 4]];
+    let is_gray = is_black_and_white || (count > 2 && is_gray_ramp(&palette));
+    let scale = if is_black_and_white { 255 } else { 1 };
+    if is_gray {
+        palette.clear();
+    }
+    let header = Header { palette, ..Header::new(size, if is_gray { Samples::Gray } else { Samples::Indexed }) };
+    whole(header, move |indices| {
+        let mut rgb = zeroed(3 * indices.len())?;
+        decoder.read_image(&mut rgb)?;
+        indices.iter_mut().zip(rgb.as_chunks().0).for_each(|(index, &[red, _, _]): (_, &[u8; 3])| *index = red * scale);
+        Ok(())
+    })
+}

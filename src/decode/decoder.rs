@@ -1,0 +1,168 @@
+//! Decoding a file in short steps, from the top row down.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::codecs::{Codec, CodecError, FileFormat, Opening};
+use super::file::File;
+use super::header::{DecodeMode, Header};
+use super::rgba::RgbaConverter;
+use crate::base::buffer::{Input, Output, check_byte_len};
+use crate::base::error::{Error, ErrorKind, Result, fail};
+use crate::base::geometry::{Orientation, Rect, Size};
+use crate::base::limits;
+use crate::base::memory::zeroed;
+
+/// About how many pixels one step delivers, of a file that is decoded whole.
+const STEP_PIXELS: usize = 1 << 18;
+
+/// A picture file that is being decoded.
+///
+/// Each `read` method does one short step and says whether it has finished, so that the caller can do other work
+/// between steps. A baseline JPEG and a PNG that is not interlaced are decoded a few rows at a time, in constant memory.
+/// The other kinds are decoded whole by the first step.
+///
+/// ```
+/// use tensorprep::stream::{DecodeMode, ImageDecoder};
+/// use tensorprep::{Rect, Size};
+///
+/// let file: &[u8] = b"P2 2 2 255  10 20  30 40";
+/// let mut decoder = ImageDecoder::open("file", file, DecodeMode::Rgb)?;
+/// assert_eq!(decoder.size(), Size::new(2, 2));
+///
+/// let (corner, mut rgba) = (Rect { x: 1, y: 0, width: 1, height: 1 }, vec![0_u8; 4]);
+/// while !decoder.read_rgba(corner, &mut rgba)? {}
+/// while !decoder.check_rest()? {}
+/// assert_eq!(rgba, [20, 20, 20, 255]);
+/// # Ok::<(), tensorprep::Error>(())
+/// ```
+pub struct ImageDecoder<'a> {
+    name: String,
+    file: File<'a>,
+    format: FileFormat,
+    codec: Box<dyn Codec + 'a>,
+    pub(super) mode: DecodeMode,
+    pub(super) header: Header,
+    converter: RgbaConverter,
+    /// The rows that the codec gave last, and their indices.
+    band: Vec<u8>,
+    band_rows: Range<usize>,
+    /// The first row that has not been delivered or skipped.
+    next_row: usize,
+}
+
+impl<'a> ImageDecoder<'a> {
+    /// Reads the header of `file`, which errors call `name`. It refuses a size past the limits, and decodes no row.
+    pub fn open(name: &str, file: impl Input + 'a, mode: DecodeMode) -> Result<Self> {
+        Self::open_file(name, File::new(Rc::new(file)), mode)
+    }
+
+    fn open_file(name: &str, file: File<'a>, mode: DecodeMode) -> Result<Self> {
+        if file.len() > limits::BYTES {
+            fail!(TooLarge, "`{name}` has {} bytes, past the limit of {}", file.len(), limits::BYTES);
+        }
+        let start = file.bytes_at::<{ FileFormat::SIGNATURE_BYTES }>(0);
+        let Some(format) = FileFormat::of(&start[..start.len().min(file.len())]) else {
+            fail!(Unsupported, "`{name}` is not a JPEG, PNG, WebP, GIF, BMP or PNM file");
+        };
+        let (header, codec) =
+            format.open(&Opening { name, file: &file, mode }).map_err(|cause| refusal(name, &file, format, cause))?;
+        let converter = RgbaConverter::new(&header);
+        let name = name.to_owned();
+        Ok(Self { name, file, format, codec, mode, header, converter, band: Vec::new(), band_rows: 0..0, next_row: 0 })
+    }
+
+    /// The size as it is stored, before [`Self::orientation`].
+    pub fn size(&self) -> Size {
+        self.header.size
+    }
+
+    /// What makes the picture upright.
+    pub fn orientation(&self) -> Orientation {
+        self.header.orientation
+    }
+
+    /// Whether any pixel may be transparent.
+    pub fn has_alpha(&self) -> bool {
+        self.header.has_alpha()
+    }
+
+    /// The first stored row that can still be read.
+    pub fn next_row(&self) -> usize {
+        self.next_row
+    }
+
+    /// A step of writing the stored `rect` to `output`, as tightly packed RGBA. The rows above it are skipped. It
+    /// writes no row before [`Self::next_row`].
+    pub fn read_rgba(&mut self, rect: Rect, output: &mut dyn Output) -> Result<bool> {
+        let size = self.size();
+        if rect.x.saturating_add(rect.width) > size.width || rect.y.saturating_add(rect.height) > size.height {
+            fail!(InvalidArgument, "`rect` must lie inside the picture of {size}");
+        }
+        let row_bytes = 4 * rect.width;
+        check_byte_len("output", output, row_bytes * rect.height)?;
+        let rows = self.advance(rect.rows().end)?;
+        for y in rows.start.max(rect.y)..rows.end {
+            output.write((y - rect.y) * row_bytes, self.rgba(y, rect.columns()));
+        }
+        Ok(self.next_row >= rect.rows().end)
+    }
+
+    /// A step of making sure that the file is not cut off in the rows that were not read. That decodes them only if the
+    /// file lacks its format's ending.
+    pub fn check_rest(&mut self) -> Result<bool> {
+        let height = self.size().height;
+        Ok(self.header.is_complete || self.advance(height)?.end == height)
+    }
+
+    /// Moves on by one step, but not past row `end`. The rows that it gives can be read until the next call.
+    pub(super) fn advance(&mut self, end: usize) -> Result<Range<usize>> {
+        let start = self.next_row;
+        if start >= end {
+            return Ok(start..start);
+        }
+        if start == self.band_rows.end {
+            self.band_rows = start..start + self.decode_band()?;
+        }
+        self.next_row = end.min(self.band_rows.end).min(start + STEP_PIXELS / self.size().width);
+        Ok(start..self.next_row)
+    }
+
+    fn decode_band(&mut self) -> Result<usize> {
+        if self.band.is_empty() {
+            self.band = zeroed(self.header.band_rows * self.header.row_bytes())?;
+        }
+        self.file.take_ran_out();
+        self.codec.read(&mut self.band).map_err(|cause| refusal(&self.name, &self.file, self.format, cause))
+    }
+
+    /// Row `y` as the codec gave it.
+    pub(super) fn stored(&self, y: usize) -> &[u8] {
+        &self.band[(y - self.band_rows.start) * self.header.row_bytes()..][..self.header.row_bytes()]
+    }
+
+    pub(super) fn rgba(&mut self, y: usize, columns: Range<usize>) -> &[u8] {
+        let pixel_bytes = self.header.pixel_bytes();
+        let row = &self.band[(y - self.band_rows.start) * self.header.row_bytes()..];
+        self.converter.convert(&row[columns.start * pixel_bytes..columns.end * pixel_bytes])
+    }
+}
+
+impl std::fmt::Debug for ImageDecoder<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ImageDecoder").field("format", &self.format).field("size", &self.size()).finish_non_exhaustive()
+    }
+}
+
+/// Our own errors pass through, and a codec's becomes the cause of a decoding error.
+fn refusal(name: &str, file: &File, format: FileFormat, cause: CodecError) -> Error {
+    let cause = match cause.downcast::<Error>() {
+        Ok(error) => return *error,
+        Err(cause) => cause.to_string().replace('`', "'"),
+    };
+    if file.take_ran_out() {
+        let len = file.len();
+        return Error::new(ErrorKind::Decode, format_args!("`{name}` is a {format} file that is cut off after {len} bytes"));
+    }
+    Error::new(ErrorKind::Decode, format_args!("`{name}` is a damaged {format} file: {}", cause.trim_end()))
+}
