@@ -96,7 +96,7 @@ impl BufRead for FileReader<'_> {
 impl Read for FileReader<'_> {
     #[inline]
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        let count = self.fill_buf()?.read(into)?;
+        let count = Read::read(&mut self.fill_buf()?, into)?;
         self.consume(count);
         Ok(count)
     }
