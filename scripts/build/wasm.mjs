@@ -21,7 +21,7 @@ export const WASMS = {
   frames: { features: ['frames'], narrow: true, gzip: true },
   audio: { features: ['audio'], narrow: false, gzip: false },
   media: { features: ['media'], narrow: true, gzip: false },
-  decode: { features: ['decode'], narrow: false, gzip: true },
+  decode: { features: ['decode'], narrow: true, gzip: true },
 };
 
 /** For each wasm, writes `NAME.wasm`, its glue `NAME.js`, the module `NAME-binary.js` that inlines it, and their types. */
@@ -53,7 +53,7 @@ function compile(features, isCodecs) {
   const config = ['--config', `target.${TARGET}.rustflags=${JSON.stringify([remap])}`];
   const crate = ['--package', 'tensorprep-bindings', '--no-default-features', `--features=${features.join()}`];
   const profile = isCodecs ? 'codecs' : 'release';
-  const flags = isCodecs ? { CARGO_ENCODED_RUSTFLAGS: ['-Ctarget-feature=+simd128', remap].join('\x1f') } : {};
+  const flags = isCodecs ? { CARGO_ENCODED_RUSTFLAGS: ['-Ctarget-feature=+simd128', '--cfg=wasm_opt_follows', remap].join('\x1f') } : {};
   run('cargo', ['build', '--profile', profile, '--locked', '--target', TARGET, ...crate, ...config], {
     env: { ...process.env, ...flags },
   });

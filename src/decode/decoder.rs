@@ -11,7 +11,6 @@ use crate::base::buffer::{Input, Output, check_byte_len};
 use crate::base::error::{Error, ErrorKind, Result, fail};
 use crate::base::geometry::{Orientation, Rect, Size};
 use crate::base::limits;
-use crate::base::memory::zeroed;
 
 /// About how many pixels one step delivers, of a file that is decoded whole.
 const STEP_PIXELS: usize = 1 << 18;
@@ -44,9 +43,8 @@ pub struct ImageDecoder<'a> {
     pub(super) mode: DecodeMode,
     pub(super) header: Header,
     converter: RgbaConverter,
-    /// The rows that the codec gave last, and their indices.
-    band: Vec<u8>,
-    band_rows: Range<usize>,
+    /// The row after the codec's latest band.
+    band_end: usize,
     /// The first row that has not been delivered or skipped.
     next_row: usize,
 }
@@ -69,7 +67,7 @@ impl<'a> ImageDecoder<'a> {
             format.open(&Opening { name, file: &file, mode }).map_err(|cause| refusal(name, &file, format, cause))?;
         let converter = RgbaConverter::new(&header);
         let name = name.to_owned();
-        Ok(Self { name, file, format, codec, mode, header, converter, band: Vec::new(), band_rows: 0..0, next_row: 0 })
+        Ok(Self { name, file, format, codec, mode, header, converter, band_end: 0, next_row: 0 })
     }
 
     /// The size as it is stored, before [`Self::orientation`].
@@ -121,30 +119,21 @@ impl<'a> ImageDecoder<'a> {
         if start >= end {
             return Ok(start..start);
         }
-        if start == self.band_rows.end {
-            self.band_rows = start..start + self.decode_band()?;
+        if start == self.band_end {
+            self.file.take_ran_out();
+            self.band_end = self.codec.decode_band().map_err(|cause| refusal(&self.name, &self.file, self.format, cause))?;
         }
-        self.next_row = end.min(self.band_rows.end).min(start + STEP_PIXELS / self.size().width);
+        self.next_row = end.min(self.band_end).min(start + STEP_PIXELS / self.size().width);
         Ok(start..self.next_row)
     }
 
-    fn decode_band(&mut self) -> Result<usize> {
-        if self.band.is_empty() {
-            self.band = zeroed(self.header.band_rows * self.header.row_bytes())?;
-        }
-        self.file.take_ran_out();
-        self.codec.read(&mut self.band).map_err(|cause| refusal(&self.name, &self.file, self.format, cause))
-    }
-
-    /// Row `y` as the codec gave it.
-    pub(super) fn stored(&self, y: usize) -> &[u8] {
-        &self.band[(y - self.band_rows.start) * self.header.row_bytes()..][..self.header.row_bytes()]
+    /// Row `y` as the codec gives it.
+    pub(super) fn stored(&mut self, y: usize) -> &[u8] {
+        self.codec.pixels(y, 0..self.header.size.width)
     }
 
     pub(super) fn rgba(&mut self, y: usize, columns: Range<usize>) -> &[u8] {
-        let pixel_bytes = self.header.pixel_bytes();
-        let row = &self.band[(y - self.band_rows.start) * self.header.row_bytes()..];
-        self.converter.convert(&row[columns.start * pixel_bytes..columns.end * pixel_bytes])
+        self.converter.convert(self.codec.pixels(y, columns))
     }
 }
 

@@ -14,11 +14,17 @@ pub struct File<'a> {
     input: Rc<dyn Input + 'a>,
     /// Whether a reader has asked for bytes past the end. It tells a cut-off file from a damaged one.
     ran_out: Rc<Cell<bool>>,
+    /// How many zeros a reader finds after the last byte.
+    padding: usize,
 }
 
 impl<'a> File<'a> {
     pub fn new(input: Rc<dyn Input + 'a>) -> Self {
-        Self { input, ran_out: Rc::default() }
+        Self { input, ran_out: Rc::default(), padding: 0 }
+    }
+
+    pub fn padded(&self, padding: usize) -> Self {
+        Self { padding, ..self.clone() }
     }
 
     pub fn len(&self) -> usize {
@@ -27,11 +33,17 @@ impl<'a> File<'a> {
 
     /// The bytes from `offset` on, with zeros for those past the end.
     pub fn bytes_at<const N: usize>(&self, offset: usize) -> [u8; N] {
-        let (mut bytes, len) = ([0; N], self.len().saturating_sub(offset).min(N));
-        if len > 0 {
-            self.input.read(offset, &mut bytes[..len]);
-        }
+        let mut bytes = [0; N];
+        self.read_at(offset, &mut bytes);
         bytes
+    }
+
+    fn read_at(&self, offset: usize, into: &mut [u8]) {
+        let (inside, past_end) = into.split_at_mut(self.len().saturating_sub(offset).min(into.len()));
+        if !inside.is_empty() {
+            self.input.read(offset, inside);
+        }
+        past_end.fill(0);
     }
 
     /// Whether a reader has run out of bytes since the last call.
@@ -69,11 +81,12 @@ impl FileReader<'_> {
     #[cold]
     fn slide_window(&mut self) {
         self.offset += std::mem::take(&mut self.index) as u64;
-        self.window.resize((self.file.len() as u64).saturating_sub(self.offset).min(WINDOW_BYTES as u64) as usize, 0);
+        let bytes_left = ((self.file.len() + self.file.padding) as u64).saturating_sub(self.offset);
+        self.window.resize(bytes_left.min(WINDOW_BYTES as u64) as usize, 0);
         if self.window.is_empty() {
             self.file.ran_out.set(true);
         } else {
-            self.file.input.read(self.offset as usize, &mut self.window);
+            self.file.read_at(self.offset as usize, &mut self.window);
         }
     }
 }

@@ -52,14 +52,12 @@ pub struct Header {
     pub palette: Vec<[u8; 4]>,
     /// Whether the palette is only the format's way to store grey, so that an index is its own level.
     pub has_gray_palette: bool,
-    /// How many rows the codec needs room for: all of them, unless it streams.
-    pub band_rows: usize,
     /// Whether the file is known not to be cut off, so that its last rows need not be decoded to find out.
     pub is_complete: bool,
 }
 
 impl Header {
-    /// An upright picture with 8-bit samples, which is decoded whole.
+    /// An upright picture with 8-bit samples.
     pub fn new(size: Size, samples: Samples) -> Self {
         Self {
             size,
@@ -69,7 +67,6 @@ impl Header {
             channels: if samples == Samples::Rgbx { 3 } else { samples.count() },
             palette: Vec::new(),
             has_gray_palette: false,
-            band_rows: size.height,
             is_complete: true,
         }
     }

@@ -17,6 +17,7 @@ pub mod sort;
 pub mod transpose;
 pub mod warp;
 pub mod weights;
+pub mod ycbcr;
 pub mod yuv;
 
 /// Samples in a block, which is one SIMD vector of bytes. A band of 8-bit rows has as many rows, so that it can be

@@ -25,10 +25,12 @@ const START_BYTES: usize = INFO_HEADER + 124 + 256 * 4;
 const BIT_FIELDS: u32 = 3;
 
 pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
-    let file = opening.file;
-    let decoder = BmpDecoder::new(file.reader())?;
-    let (width, height) = decoder.dimensions();
+    let (width, height) = BmpDecoder::new(opening.file.reader())?.dimensions();
     let size = opening.size(width, height)?;
+    // Rows are padded to four bytes. Pillow reads a file that lacks the padding of its last one.
+    let row_bytes = (size.width * usize::from(bit_count(opening.file))).div_ceil(8);
+    let file = &opening.file.padded(row_bytes.next_multiple_of(4) - row_bytes);
+    let decoder = BmpDecoder::new(file.reader())?;
     opening.check_held(size, decoder.total_bytes())?;
     if let Some(colors) = decoder.get_palette() {
         return open_indexed(file, size, colors);

@@ -8,12 +8,14 @@ mod pnm;
 mod webp;
 
 use std::fmt;
+use std::ops::Range;
 
 use super::file::File;
 use super::header::{DecodeMode, Header};
 use crate::base::error::{Result, fail};
 use crate::base::geometry::Size;
 use crate::base::limits;
+use crate::base::memory::zeroed;
 
 /// The most bytes of one piece of metadata that are read.
 const METADATA_BYTES: usize = 64 << 20;
@@ -23,27 +25,54 @@ pub type CodecError = Box<dyn std::error::Error>;
 
 type Opened<'a> = Result<(Header, Box<dyn Codec + 'a>), CodecError>;
 
+/// Gives a picture from the top down, a band of rows at a time.
 pub trait Codec {
-    /// Decodes one or more rows into `band`, which has room for [`Header::band_rows`], and gives their count.
-    fn read(&mut self, band: &mut [u8]) -> Result<usize, CodecError>;
+    /// Decodes the next band, and gives the index of the row after it.
+    fn decode_band(&mut self) -> Result<usize, CodecError>;
+
+    /// The samples of some pixels of row `y`, which is in the latest band.
+    fn pixels(&mut self, y: usize, columns: Range<usize>) -> &[u8];
 }
 
-/// A codec that decodes all rows in one call.
-struct Whole<F> {
-    height: usize,
-    decode: Option<F>,
+/// A codec over a function that writes whole rows to a buffer, and gives their count.
+struct Buffered<F> {
+    read: F,
+    pixel_bytes: usize,
+    row_bytes: usize,
+    band_height: usize,
+    band: Vec<u8>,
+    rows: Range<usize>,
 }
 
-impl<F: FnOnce(&mut [u8]) -> Result<(), CodecError>> Codec for Whole<F> {
-    fn read(&mut self, band: &mut [u8]) -> Result<usize, CodecError> {
-        self.decode.take().ok_or("it has failed before")?(band)?;
-        Ok(self.height)
+impl<F: FnMut(&mut [u8]) -> Result<usize, CodecError>> Codec for Buffered<F> {
+    fn decode_band(&mut self) -> Result<usize, CodecError> {
+        if self.band.is_empty() {
+            self.band = zeroed(self.band_height * self.row_bytes)?;
+        }
+        self.rows = self.rows.end..self.rows.end + (self.read)(&mut self.band)?;
+        Ok(self.rows.end)
+    }
+
+    fn pixels(&mut self, y: usize, columns: Range<usize>) -> &[u8] {
+        let row = &self.band[(y - self.rows.start) * self.row_bytes..];
+        &row[columns.start * self.pixel_bytes..columns.end * self.pixel_bytes]
     }
 }
 
+/// A file that `read` decodes up to `band_height` rows of at a time.
+fn in_bands<'a>(
+    header: Header,
+    band_height: usize,
+    read: impl FnMut(&mut [u8]) -> Result<usize, CodecError> + 'a,
+) -> Opened<'a> {
+    let (pixel_bytes, row_bytes) = (header.pixel_bytes(), header.row_bytes());
+    Ok((header, Box::new(Buffered { read, pixel_bytes, row_bytes, band_height, band: Vec::new(), rows: 0..0 })))
+}
+
+/// A file that is decoded in one call.
 fn whole<'a>(header: Header, decode: impl FnOnce(&mut [u8]) -> Result<(), CodecError> + 'a) -> Opened<'a> {
-    let codec = Whole { height: header.size.height, decode: Some(decode) };
-    Ok((header, Box::new(codec)))
+    let (height, mut decode) = (header.size.height, Some(decode));
+    in_bands(header, height, move |pixels| decode.take().ok_or("it has failed before")?(pixels).map(|()| height))
 }
 
 /// A file that is being opened.

@@ -2,13 +2,13 @@
 
 use png::{BitDepth, ColorType, DecodeOptions, Decoder, DecodingError, Info, Limits, Reader, Transformations};
 
-use super::{Codec, CodecError, METADATA_BYTES, Opened, Opening};
+use super::{CodecError, METADATA_BYTES, Opened, Opening, in_bands};
 use crate::base::geometry::Orientation;
 use crate::decode::file::{File, FileReader};
 use crate::decode::header::{Header, Samples, palette_of};
 use crate::decode::orientation::read_orientation;
 
-const BAND_ROWS: usize = 16;
+const BAND_HEIGHT: usize = 16;
 
 struct Png<'a> {
     reader: Reader<FileReader<'a>>,
@@ -60,16 +60,16 @@ pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
         sample_bytes: if depth == BitDepth::Sixteen { 2 } else { 1 },
         channels: color_type.samples(),
         palette: palette_of(triples, info.trns.as_deref().unwrap_or_default()),
-        band_rows: if interlaced { size.height } else { BAND_ROWS },
         is_complete,
         ..Header::new(size, samples)
     };
     if info.frame_control.is_some_and(|frame| (frame.width, frame.height) != (width, height)) {
         return Err("its first frame does not fill it".into());
     }
-    opening.check_held(size, header.band_rows as u64 * header.row_bytes() as u64)?;
-    let codec = Png { reader, row_bytes: header.row_bytes(), rows_left: size.height };
-    Ok((header, Box::new(codec)))
+    let band_height = if interlaced { size.height } else { BAND_HEIGHT };
+    opening.check_held(size, band_height as u64 * header.row_bytes() as u64)?;
+    let mut png = Png { reader, row_bytes: header.row_bytes(), rows_left: size.height };
+    in_bands(header, band_height, move |band| png.read(band))
 }
 
 /// Goes through all chunks, since metadata may follow the pixels. That decompresses no pixels. It also tells whether
@@ -107,7 +107,7 @@ fn from_raw_profile(profile: &str) -> Option<Vec<u8>> {
     Some(digits.as_chunks().0.iter().map(|[high, low]| (high << 4 | low) as u8).collect())
 }
 
-impl Codec for Png<'_> {
+impl Png<'_> {
     fn read(&mut self, band: &mut [u8]) -> Result<usize, CodecError> {
         let rows = self.rows_left.min(band.len() / self.row_bytes);
         let band = &mut band[..rows * self.row_bytes];

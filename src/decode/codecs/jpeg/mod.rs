@@ -1,25 +1,23 @@
 //! JPEG, by zune-jpeg.
 
+mod planar;
+
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 use zune_jpeg::{JpegDecoder, ScanlineReadStatus};
 
-use super::{Codec, CodecError, Opened, Opening};
-use crate::decode::file::{File, FileReader};
+use self::planar::Planar;
+use super::{Opened, Opening, in_bands, whole};
+use crate::decode::file::FileReader;
 use crate::decode::header::{Header, Samples};
 use crate::decode::orientation::read_orientation;
+
+type Decoder<'a> = JpegDecoder<FileReader<'a>>;
 
 const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
 
 /// With room for its tallest stripe, zune-jpeg writes rows straight to our buffer.
-const BAND_ROWS: usize = 36;
-
-struct Jpeg<'a> {
-    file: File<'a>,
-    decoder: JpegDecoder<FileReader<'a>>,
-    row_bytes: usize,
-    is_cmyk: bool,
-}
+const BAND_HEIGHT: usize = 36;
 
 pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
     let file = opening.file.clone();
@@ -29,10 +27,6 @@ pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
     decoder.decode_headers()?;
     let (width, height) = decoder.output_dimensions().unwrap_or_default();
     let size = opening.size(width as u32, height as u32)?;
-    if decoder.buffers_all_coefficients() == Some(true) {
-        let planes = decoder.raw_output().layout().unwrap_or_default();
-        opening.check_held(size, planes.iter().map(|plane| plane.byte_size as u64 * size_of::<i16>() as u64).sum())?;
-    }
 
     let (samples, color_space) = match decoder.input_colorspace() {
         Some(ColorSpace::Luma) => (Samples::Gray, ColorSpace::Luma),
@@ -44,25 +38,38 @@ pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
     decoder.set_options(options.jpeg_set_out_colorspace(color_space));
     let header = Header {
         orientation: read_orientation(decoder.exif().map(Vec::as_slice), decoder.xmp().map(Vec::as_slice)),
-        band_rows: BAND_ROWS,
         is_complete: file.bytes_at(file.len().saturating_sub(2)) == END_OF_IMAGE,
         ..Header::new(size, samples)
     };
-    let codec = Jpeg { file, decoder, row_bytes: header.row_bytes(), is_cmyk: samples == Samples::Cmyk };
-    Ok((header, Box::new(codec)))
+
+    // Only a lossless JPEG has no planes.
+    let Some(planes) = decoder.raw_output().layout() else {
+        opening.check_held(size, 3 * size.area() * samples.count() as u64)?;
+        return whole(header, move |pixels| {
+            decoder.decode_into(pixels)?;
+            invert_inks(samples, pixels);
+            Ok(())
+        });
+    };
+    if decoder.buffers_all_coefficients() == Some(true) {
+        opening.check_held(size, planes.iter().map(|plane| plane.byte_size as u64 * size_of::<i16>() as u64).sum())?;
+    }
+    if samples == Samples::Rgbx && Planar::accepts(&planes) {
+        return Ok((header, Box::new(Planar::new(file, decoder, &planes))));
+    }
+    let row_bytes = header.row_bytes();
+    in_bands(header, BAND_HEIGHT, move |band| match decoder.scanline_output().read_scanlines(band, row_bytes)? {
+        ScanlineReadStatus::RowsProcessed { rows: rows @ 1.. } => {
+            invert_inks(samples, &mut band[..rows * row_bytes]);
+            Ok(rows)
+        }
+        _ => Err(file.cut_off().into()),
+    })
 }
 
-impl Codec for Jpeg<'_> {
-    fn read(&mut self, band: &mut [u8]) -> Result<usize, CodecError> {
-        let ScanlineReadStatus::RowsProcessed { rows: rows @ 1.. } =
-            self.decoder.scanline_output().read_scanlines(band, self.row_bytes)?
-        else {
-            return Err(self.file.cut_off().into());
-        };
-        if self.is_cmyk {
-            // Photoshop stores the inks inverted, and Pillow takes every file to do so.
-            band[..rows * self.row_bytes].iter_mut().for_each(|ink| *ink = !*ink);
-        }
-        Ok(rows)
+/// Photoshop stores the inks of CMYK inverted, and Pillow takes every file to do so.
+fn invert_inks(samples: Samples, pixels: &mut [u8]) {
+    if samples == Samples::Cmyk {
+        pixels.iter_mut().for_each(|ink| *ink = !*ink);
     }
 }
