@@ -36,7 +36,7 @@ export interface ReadAudioOptions {
  * ```
  */
 export async function readAudio(
-  file: Blob | string | URL,
+  file: Blob | Uint8Array | ArrayBuffer | string | URL,
   options?: ReadAudioOptions,
 ): Promise<Samples & { data: Float32Array<ArrayBuffer>[] }> {
   const { start = 0, end = Infinity, signal } = checkOptions(options, ['start', 'end', 'signal']);

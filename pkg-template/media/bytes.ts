@@ -1,6 +1,7 @@
-// Random access to a file in a Blob or on a server, for mediabunny and for the headers that we parse ourselves.
+// Random access to a file in a Blob, in memory or on a server, for mediabunny and for the headers that we parse.
 import { BlobSource, CustomSource, type Source } from 'mediabunny';
 import { TensorprepError, classOf, describe, mustBe } from '../runtime/error.js';
+import { MemoryFile } from './memory-file.js';
 import { ServerFile } from './server-file.js';
 
 /** Read-ahead: headers lie close together, so they are read in blocks. The block size doubles on sequential reads. */
@@ -18,14 +19,15 @@ export class FileBytes {
   readonly size: number;
   #block = { start: 0, bytes: new ArrayBuffer(0) };
 
-  private constructor(private readonly file: Blob | ServerFile) {
+  private constructor(private readonly file: Blob | MemoryFile | ServerFile) {
     this.size = file.size;
   }
 
-  static async of(file: Blob | string | URL, signal?: AbortSignal): Promise<FileBytes> {
+  static async of(file: Blob | Uint8Array | ArrayBuffer | string | URL, signal?: AbortSignal): Promise<FileBytes> {
     const kind = classOf(file);
     if (kind === 'Blob' || kind === 'File') return new FileBytes(file as Blob);
-    if (kind !== 'String' && kind !== 'URL') throw mustBe('file', 'a Blob, a File or a URL', file);
+    if (kind === 'Uint8Array' || kind === 'ArrayBuffer') return new FileBytes(new MemoryFile(file as ArrayBuffer | Uint8Array));
+    if (kind !== 'String' && kind !== 'URL') throw mustBe('file', 'a Blob, a Uint8Array, an ArrayBuffer or a URL', file);
     return new FileBytes(await ServerFile.open(checkUrl(String(file)), signal));
   }
 
@@ -48,6 +50,7 @@ export class FileBytes {
   }
 
   async #slice(start: number, end: number): Promise<ArrayBuffer> {
+    if (this.file instanceof MemoryFile) return this.file.copy(start, end).buffer;
     if (!(this.file instanceof ServerFile)) return this.file.slice(start, end).arrayBuffer();
     const block = new Uint8Array(end - start);
     await this.file.streamRange(start, end, (bytes, at) => block.set(bytes, at - start));
@@ -57,6 +60,14 @@ export class FileBytes {
   /** The file as a mediabunny source, with `patches` applied. They must be sorted by offset. */
   source(patches: readonly Patch[] = []): Source {
     const { file } = this;
+    if (file instanceof MemoryFile) {
+      return new CustomSource({
+        getSize: () => file.size,
+        read: (start, end) => applyPatches(file.copy(start, end), start, patches),
+        prefetchProfile: 'fileSystem',
+        handleUnhandledError: ignore,
+      });
+    }
     if (!(file instanceof ServerFile)) {
       return new BlobSource(patchedBlob(file, patches), { handleUnhandledError: ignore });
     }
@@ -81,7 +92,7 @@ function checkUrl(url: string): string {
   } catch {
     // It is refused below.
   }
-  const remedy = "for a file on disk pass a File, or in Node await openAsBlob(path) of 'node:fs'";
+  const remedy = "for a file on disk pass a File or its bytes, or in Node await openAsBlob(path) of 'node:fs'";
   throw new TensorprepError('invalid-argument', `file is ${describe(url)}, which is no URL to fetch; ${remedy}`);
 }
 
@@ -92,20 +103,20 @@ function patchedBlob(blob: Blob, patches: readonly Patch[]): Blob {
   return new Blob([...parts, blob.slice(ends.at(-1))]);
 }
 
+/** Overwrites `bytes`, which lie at `offset` in the file, where a patch covers them. */
+function applyPatches(bytes: Uint8Array, offset: number, patches: readonly Patch[]): Uint8Array {
+  for (const patch of patches) {
+    const part = patch.bytes.subarray(Math.max(0, offset - patch.start), Math.max(0, offset + bytes.length - patch.start));
+    if (part.length) bytes.set(part, Math.max(0, patch.start - offset));
+  }
+  return bytes;
+}
+
 function streamOf(file: ServerFile, start: number, end: number, patches: readonly Patch[]): ReadableStream<Uint8Array> {
   const cancelled = new AbortController();
   return new ReadableStream({
     start(controller) {
-      const onChunk = (bytes: Uint8Array, at: number) => {
-        for (const patch of patches) {
-          const part = patch.bytes.subarray(
-            Math.max(0, at - patch.start),
-            Math.max(0, at + bytes.length - patch.start),
-          );
-          if (part.length) bytes.set(part, Math.max(0, patch.start - at));
-        }
-        controller.enqueue(bytes);
-      };
+      const onChunk = (bytes: Uint8Array, at: number) => controller.enqueue(applyPatches(bytes, at, patches));
       file
         .streamRange(start, end, onChunk, cancelled.signal)
         .then(() => controller.close())

@@ -25,7 +25,7 @@ const FORMATS = [MP4, QTFF, MATROSKA, WEBM, WAVE, OGG, FLAC, MP3, ADTS, MPEG_TS]
 
 /** Opens a file for `use`. If that succeeds, the input is the caller's to dispose. */
 export async function openFile<T>(
-  file: Blob | string | URL,
+  file: Blob | Uint8Array | ArrayBuffer | string | URL,
   signal: AbortSignal | undefined,
   use: (input: Input, headers: ContainerInfo, bytes: FileBytes) => Promise<T>,
 ): Promise<T> {
