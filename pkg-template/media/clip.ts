@@ -8,14 +8,14 @@ import type { Picture } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 import type { FileBytes } from './bytes.js';
 import { unreadableFile } from './file.js';
-import { FrameReader } from './frame.js';
+import { FrameReader, type Frame } from './frame.js';
 import type { FrameFormat } from './frame-format.js';
 import type { DecodeOptions, FrameSelection } from './pick.js';
 import { createSink } from './sink.js';
 import type { Timeline } from './timeline.js';
 
 /** How far a decoder's rounding may move a frame's timestamp. */
-const TOLERANCE_MICROSECONDS = 100;
+const TOLERANCE_SECONDS = 1e-4;
 
 /** An open video track, shared by all of its clips. */
 export interface VideoTrack extends Timeline {
@@ -84,12 +84,12 @@ export class FileClip extends LazyClip {
     try {
       for (const [index, itsPositions] of wanted) {
         const failed = (cause: unknown) => Promise.reject(unreadableFile(cause, `frame ${index} could not be decoded`));
-        const frame = await nextFrame(samples).catch((cause) => (signal?.aborted ? undefined : failed(cause)));
+        const next = await nextFrame(samples).catch((cause) => (signal?.aborted ? undefined : failed(cause)));
         try {
           signal?.throwIfAborted();
-          if (!frame) throw noKeyFrameError(index);
-          if (Math.abs(frame.timestamp - 1e6 * packetTimestamps[index]) > TOLERANCE_MICROSECONDS)
-            throw droppedFrameError(index);
+          if (!next) throw noKeyFrameError(index);
+          const { frame, timestamp } = next;
+          if (Math.abs(timestamp - packetTimestamps[index]) > TOLERANCE_SECONDS) throw droppedFrameError(index);
           let picture: Promise<Picture> | undefined;
           for (const position of itsPositions) {
             const itsName = `${name}[${position}]`;
@@ -98,7 +98,7 @@ export class FileClip extends LazyClip {
             await unlessAborted(signal, async () => onProgress?.(++done, positions.length));
           }
         } finally {
-          frame?.close();
+          next?.frame.close();
         }
       }
     } finally {
@@ -119,12 +119,18 @@ export class FileClip extends LazyClip {
   }
 }
 
-async function nextFrame(samples: AsyncIterator<VideoSample | null, void>): Promise<VideoFrame | undefined> {
+/** The frame is the caller's to close. Its timestamp is in seconds. */
+async function nextFrame(
+  samples: AsyncIterator<VideoSample | null, void>,
+): Promise<{ frame: Frame; timestamp: number } | undefined> {
   const { value: sample } = await samples.next();
+  if (!sample) return undefined;
+  if (typeof VideoFrame === 'undefined') return { frame: sample, timestamp: sample.timestamp };
   try {
-    return sample ? sample.toVideoFrame() : undefined;
+    const frame = sample.toVideoFrame();
+    return { frame, timestamp: frame.timestamp / 1e6 };
   } finally {
-    if (sample) sample.close();
+    sample.close();
   }
 }
 
@@ -135,11 +141,11 @@ function duplicateTimestampError(index: number): TensorprepError {
 }
 
 function noKeyFrameError(index: number): TensorprepError {
-  const message = `frame ${index} has no key frame before it that this browser can start from; encode the file anew`;
+  const message = `frame ${index} has no key frame before it that the decoder can start from; encode the file anew`;
   return new TensorprepError('unsupported', message);
 }
 
 /** For a frame that the decoder dropped, mediabunny 1.66 silently returns a neighbour. */
 function droppedFrameError(index: number): TensorprepError {
-  return new TensorprepError('decode', `frame ${index} could not be decoded: this browser's decoder left it out`);
+  return new TensorprepError('decode', `frame ${index} could not be decoded: the decoder left it out`);
 }

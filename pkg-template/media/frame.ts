@@ -1,4 +1,5 @@
 // A decoded frame as PyAV would give it: in the colours of its file, and with square pixels.
+import { VideoSample } from 'mediabunny';
 import binary from '../generated/media-binary.js';
 import * as glue from '../generated/media.js';
 import { framesWasm } from '../runtime/core.js';
@@ -9,8 +10,15 @@ import { allocate } from '../runtime/tensor.js';
 import { MATRICES, fromFrame, type Description, type Picture } from '../sources/picture.js';
 import type { YuvOptions } from '../sources/types.js';
 import type { FrameFormat } from './frame-format.js';
+import { describeSample } from './sample.js';
 
 const wasm = /* @__PURE__ */ new Wasm<typeof glue>();
+
+/** A browser's frame, or mediabunny's own where there is no `VideoFrame`. */
+export type Frame = VideoFrame | VideoSample;
+
+/** A picture whose planes are in memory. */
+type CopiedPicture = Picture & { content: Uint8Array };
 
 /** Reads the frames of one call. Each picture is valid until the next is asked for. */
 export class FrameReader {
@@ -18,23 +26,46 @@ export class FrameReader {
 
   constructor(private readonly frameFormat: FrameFormat) {}
 
-  async picture(name: string, frame: VideoFrame, yuv: YuvOptions): Promise<Picture> {
-    const { tags, turns, flip } = this.frameFormat;
+  async picture(name: string, frame: Frame, yuv: YuvOptions): Promise<Picture> {
+    const { turns, flip } = this.frameFormat;
     checkFrame(frame, this.frameFormat, yuv);
-    const stored = fromFrame(name, frame, remainingOptions(frame, this.frameFormat, yuv), tags);
-    const isConverted = this.frameFormat.isInterlaced || interpolatesChroma(stored);
-    const { description, content } = isConverted ? await this.#asRgba(stored, frame) : stored;
+    const { description, content } = await (frame instanceof VideoSample
+      ? this.#fromSample(name, frame, yuv)
+      : this.#fromFrame(name, frame, yuv));
     return { name, content, description: { ...description, turns, flip, display: undefined } };
   }
 
-  /** Copies the planes. Unless they are interlaced, only the part that a plan asks for is converted. */
-  async #asRgba({ name, description }: Picture, frame: VideoFrame): Promise<Picture> {
-    const { width, height } = description;
-    framesWasm.call((core) => core.checkPictureSize(name, width, height));
-    const byteLength = frame.allocationSize();
+  async #fromFrame(name: string, frame: VideoFrame, yuv: YuvOptions): Promise<Picture> {
+    const stored = fromFrame(name, frame, remainingOptions(frame, this.frameFormat, yuv), this.frameFormat.tags);
+    return this.#needsRgba(stored) ? this.#asRgba(await this.#copy(name, stored.description, frame)) : stored;
+  }
+
+  async #fromSample(name: string, sample: VideoSample, yuv: YuvOptions): Promise<Picture> {
+    const { description, options } = describeSample(sample, this.frameFormat.bitDepth, yuv);
+    const stored = await this.#copy(name, description, sample, options);
+    return this.#needsRgba(stored) ? this.#asRgba(stored) : stored;
+  }
+
+  #needsRgba(picture: Picture): boolean {
+    return this.frameFormat.isInterlaced || interpolatesChroma(picture);
+  }
+
+  async #copy(
+    name: string,
+    description: Description,
+    frame: Frame,
+    options?: VideoFrameCopyToOptions,
+  ): Promise<CopiedPicture> {
+    framesWasm.call((core) => core.checkPictureSize(name, description.width, description.height));
+    const byteLength = frame.allocationSize(options);
     if (this.#planes.length !== byteLength) this.#planes = allocate('uint8', [byteLength]).data;
-    const input = this.#planes;
-    const source = { ...description, planes: await frame.copyTo(input), byteLength };
+    const content = this.#planes;
+    return { name, description: { ...description, planes: await frame.copyTo(content, options), byteLength }, content };
+  }
+
+  /** Unless the planes are interlaced, only the part that a plan asks for is converted. */
+  async #asRgba({ name, description: source, content: input }: CopiedPicture): Promise<Picture> {
+    const { width, height } = source;
     await wasm.load(glue, binary);
     const convert = (picture: Description, rect: Rect, into: Uint8Array) =>
       wasm.call((core) => core.yuvToRgba(name, picture, this.frameFormat.siting, rect, input, into));
@@ -44,7 +75,7 @@ export class FrameReader {
 
     // Each field has its own rows of chroma. Read two rows at a time, the same bytes are the two fields side by side.
     const fields = { width: 2 * width, height: height / 2 };
-    const planes = source.planes.map(({ offset, stride }) => ({ offset, stride: 2 * stride }));
+    const planes = source.planes!.map(({ offset, stride }) => ({ offset, stride: 2 * stride }));
     const content = allocate('uint8', [height, width, 4]).data;
     convert({ ...source, ...fields, planes }, { x: 0, y: 0, ...fields }, content);
     return { name, description: { ...rgba, byteLength: content.length }, content };
@@ -57,7 +88,7 @@ function interpolatesChroma({ description: { format = '', height } }: Picture): 
 }
 
 /** Refuses a frame from which PyAV's cannot be made. */
-function checkFrame({ format, visibleRect }: VideoFrame, frameFormat: FrameFormat, yuv: YuvOptions): void {
+function checkFrame({ format, visibleRect }: Frame, frameFormat: FrameFormat, yuv: YuvOptions): void {
   const { stored, hasSquarePixels, bitDepth, otherMatrix } = frameFormat;
   if (otherMatrix !== undefined && !yuv.matrix) {
     const remedy = 'convert it to BT.709 with ffmpeg, or pass the nearest as options.matrix';
@@ -67,11 +98,11 @@ function checkFrame({ format, visibleRect }: VideoFrame, frameFormat: FrameForma
     );
   }
   if (bitDepth > 8 && !/P1[02]$/.test(format ?? '')) {
-    const cause = `file has ${bitDepth} bits a sample, which this browser's decoder does not hand over`;
+    const cause = `file has ${bitDepth} bits a sample, which the decoder does not hand over`;
     throw unsupported(cause, 'convert it with ffmpeg -pix_fmt yuv420p');
   }
   if (frameFormat.isInterlaced && !(/^(I420|NV12)$/.test(format ?? '') && stored.height % 4 === 0)) {
-    const cause = "file is interlaced, and its fields cannot be converted apart from this browser's frames";
+    const cause = "file is interlaced, and its fields cannot be converted apart from the decoder's frames";
     throw unsupported(cause, 'deinterlace it with ffmpeg -vf yadif');
   }
   if (!hasSquarePixels && (visibleRect!.width !== stored.width || visibleRect!.height !== stored.height)) {

@@ -29,7 +29,7 @@ export async function createSink(
   track: InputVideoTrack,
   { bitDepth, retagged }: FrameFormat,
 ): Promise<VideoSampleSink> {
-  const sink = new VideoSampleSink(track, bitDepth > 8 ? await preferSoftware(track) : {});
+  const sink = new VideoSampleSink(track, await decoderOptions(track, bitDepth));
   const internals = sink as unknown as SinkInternals;
   const createDecoder = internals._createDecoder?.bind(sink);
   if (!retagged || !createDecoder) return sink;
@@ -43,9 +43,16 @@ export async function createSink(
   return sink;
 }
 
-/** A hardware decoder's frames of more than 8 bits have no WebCodecs pixel format, so their planes cannot be copied. */
-async function preferSoftware(track: InputVideoTrack): Promise<{ hardwareAcceleration?: 'prefer-software' }> {
+/** Asks for a software decoder where one in hardware might give other planes, or none. */
+async function decoderOptions(
+  track: InputVideoTrack,
+  bitDepth: number,
+): Promise<{ hardwareAcceleration?: 'prefer-software' }> {
   const software = { hardwareAcceleration: 'prefer-software' } as const;
+  // @mediabunny/server 1.64 would take a GPU's decoder if it finds one. Its software decoders are those of PyAV.
+  if (typeof VideoDecoder === 'undefined') return software;
+  // In a browser, a hardware decoder's frames of more than 8 bits have no pixel format, so they cannot be copied.
+  if (bitDepth <= 8) return {};
   const { supported } = await VideoDecoder.isConfigSupported({ ...(await track.getDecoderConfig())!, ...software });
   return supported ? software : {};
 }
