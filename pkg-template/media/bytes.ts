@@ -26,8 +26,10 @@ export class FileBytes {
   static async of(file: Blob | Uint8Array | ArrayBuffer | string | URL, signal?: AbortSignal): Promise<FileBytes> {
     const kind = classOf(file);
     if (kind === 'Blob' || kind === 'File') return new FileBytes(file as Blob);
-    if (kind === 'Uint8Array' || kind === 'ArrayBuffer') return new FileBytes(new MemoryFile(file as ArrayBuffer | Uint8Array));
-    if (kind !== 'String' && kind !== 'URL') throw mustBe('file', 'a Blob, a Uint8Array, an ArrayBuffer or a URL', file);
+    if (kind === 'Uint8Array' || kind === 'ArrayBuffer')
+      return new FileBytes(new MemoryFile(file as ArrayBuffer | Uint8Array));
+    if (kind !== 'String' && kind !== 'URL')
+      throw mustBe('file', 'a Blob, a Uint8Array, an ArrayBuffer or a URL', file);
     return new FileBytes(await ServerFile.open(checkUrl(String(file)), signal));
   }
 
@@ -57,22 +59,24 @@ export class FileBytes {
     return block.buffer;
   }
 
-  /** The file as a mediabunny source, with `patches` applied. They must be sorted by offset. */
-  source(patches: readonly Patch[] = []): Source {
+  /** The file's first `size` bytes as a mediabunny source, with `patches` applied. They must be sorted by offset. */
+  source(patches: readonly Patch[] = [], size = this.size): Source {
     const { file } = this;
     if (file instanceof MemoryFile) {
       return new CustomSource({
-        getSize: () => file.size,
+        getSize: () => size,
         read: (start, end) => applyPatches(file.copy(start, end), start, patches),
         prefetchProfile: 'fileSystem',
         handleUnhandledError: ignore,
       });
     }
     if (!(file instanceof ServerFile)) {
-      return new BlobSource(patchedBlob(file, patches), { handleUnhandledError: ignore });
+      return new BlobSource(patchedBlob(size < file.size ? file.slice(0, size) : file, patches), {
+        handleUnhandledError: ignore,
+      });
     }
     return new CustomSource({
-      getSize: () => file.size,
+      getSize: () => size,
       read: (start, end) => streamOf(file, start, end, patches),
       prefetchProfile: 'network',
       handleUnhandledError: ignore,
@@ -106,7 +110,10 @@ function patchedBlob(blob: Blob, patches: readonly Patch[]): Blob {
 /** Overwrites `bytes`, which lie at `offset` in the file, where a patch covers them. */
 function applyPatches(bytes: Uint8Array, offset: number, patches: readonly Patch[]): Uint8Array {
   for (const patch of patches) {
-    const part = patch.bytes.subarray(Math.max(0, offset - patch.start), Math.max(0, offset + bytes.length - patch.start));
+    const part = patch.bytes.subarray(
+      Math.max(0, offset - patch.start),
+      Math.max(0, offset + bytes.length - patch.start),
+    );
     if (part.length) bytes.set(part, Math.max(0, patch.start - offset));
   }
   return bytes;

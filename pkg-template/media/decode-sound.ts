@@ -7,6 +7,9 @@ import { unreadableFile } from './file.js';
 import type { PlayedRange } from './headers/types.js';
 import { findSeekPoint, type SeekPoint } from './seek-sound.js';
 
+/** The shortest Opus packet, 2.5 ms at 48 kHz. */
+const OPUS_MIN_SAMPLES = 120;
+
 interface Sound {
   data: Float32Array<ArrayBuffer>[];
   sampleRate: number;
@@ -28,10 +31,10 @@ export async function decodeSound(
   padding: () => Promise<number | undefined>,
   interval: Interval,
 ): Promise<Sound> {
-  const collector = await collect(track, played, interval).catch((cause) => {
+  const collector = await collect(track, played, padding, interval).catch((cause) => {
     throw unreadableFile(cause, "file's sound could not be decoded");
   });
-  if (collector && !collector.isPastEnd) collector.trimEnd((await padding()) ?? 0);
+  if (collector && !collector.isPastEnd) collector.trimPadding((await padding()) ?? 0);
   if (interval.start > 0 && !collector?.hasStarted) {
     const message = `options.start is ${interval.start}, but the sound ends at ${collector?.seconds ?? 0} seconds`;
     throw new TensorprepError('invalid-argument', message);
@@ -43,16 +46,21 @@ export async function decodeSound(
 async function collect(
   track: InputAudioTrack,
   played: PlayedRange,
+  padding: () => Promise<number | undefined>,
   interval: Interval,
 ): Promise<SampleCollector | undefined> {
   // WebM rounds timestamps to milliseconds, so a packet that starts or ends within one tick of 0 counts as exactly 0.
   const tick = 1 / (await track.getTimeResolution());
   const sink = new AudioSampleSink(track);
+  // FFmpeg's Opus decoder, in @mediabunny/server 1.64, holds back 24 samples of narrowband speech until it is flushed.
+  // PyAV removes the padding before them.
+  const isOpus = (await track.getCodec()) === 'opus';
+  const isFlushed = (packet: AudioSample) => isOpus && packet.numberOfFrames < OPUS_MIN_SAMPLES;
   let collector: SampleCollector | undefined;
   let seekPoint: SeekPoint | undefined;
   let count = 0;
   for await (const packet of closingEach(sink.samples(played.start || undefined))) {
-    if (packet.timestamp + packet.duration < tick) continue;
+    if (packet.timestamp < 0 && packet.timestamp + packet.duration < tick) continue;
     collector ??= new SampleCollector(
       packet,
       Math.abs(packet.timestamp) < tick ? 0 : packet.timestamp,
@@ -62,6 +70,7 @@ async function collect(
     // A decoder may trim its first packet, so the second shows how long they are.
     if (++count === 2) seekPoint = await findSeekPoint(track, packet, collector.samplesToSkip);
     if (seekPoint) break;
+    if (count > 1 && isFlushed(packet)) collector.trimPadding((await padding()) ?? 0);
     collector.add(packet);
     if (collector.isPastEnd) break;
   }
@@ -70,6 +79,7 @@ async function collect(
   let hasSeeked = false;
   for await (const packet of closingEach(sink.samples(seekPoint.time))) {
     if (!hasSeeked) collector.skip(seekPoint.samplesBefore(packet));
+    else if (isFlushed(packet)) collector.trimPadding((await padding()) ?? 0);
     hasSeeked = true;
     collector.add(packet);
     if (collector.isPastEnd) break;
@@ -99,6 +109,7 @@ class SampleCollector {
   #position: number;
   /** Whether another packet has followed the one in which the requested interval ends. */
   isPastEnd = false;
+  #isTrimmed = false;
 
   constructor({ sampleRate, numberOfChannels }: AudioSample, time: number, played: PlayedRange, interval: Interval) {
     const samples = (seconds: number) => Math.round(seconds * sampleRate);
@@ -154,8 +165,10 @@ class SampleCollector {
     this.#position += packet.numberOfFrames;
   }
 
-  /** Drops the last `seconds` that were decoded. */
-  trimEnd(seconds: number): void {
+  /** Drops the last `seconds` that were decoded, unless that has been done. */
+  trimPadding(seconds: number): void {
+    if (this.#isTrimmed) return;
+    this.#isTrimmed = true;
     const samples = Math.round(seconds * this.#sampleRate);
     const unwanted = Math.max(0, this.#position - this.#wanted.at(-1)!.end);
     this.#position -= samples;

@@ -31,7 +31,8 @@ export async function openFile<T>(
 ): Promise<T> {
   signal?.throwIfAborted();
   const bytes = await FileBytes.of(file, signal);
-  const inputOf = (patches?: Patch[]) => new Input({ source: bytes.source(patches), formats: FORMATS });
+  const inputOf = (patches?: Patch[], end?: number) =>
+    new Input({ source: bytes.source(patches, end), formats: FORMATS });
   let input = inputOf();
   // Disposing cancels requests, closes decoders and their samples, and rejects whatever is pending.
   const stopListening = signal && onAbort(signal, () => input.dispose());
@@ -41,9 +42,9 @@ export async function openFile<T>(
     const result = await bytes.whileReading(signal, async () => {
       const headers = await readHeaders(bytes, input);
       signal?.throwIfAborted();
-      if (headers.patches?.length) {
+      if (headers.patches?.length || headers.end) {
         input.dispose();
-        input = inputOf(headers.patches);
+        input = inputOf(headers.patches, headers.end);
       }
       return use(input, headers, bytes);
     });
@@ -80,10 +81,20 @@ export async function firstTrack<T extends InputTrack>(
   }
   if (await track.canDecode()) return track;
   const codec = (await track.getCodecParameterString()) ?? (await track.getInternalCodecId());
+  const message = `file has ${kind} in the codec '${String(codec).slice(0, 60)}'`;
+  throw new TensorprepError('unsupported', `${message}, ${await missingDecoder(kind, track)}`);
+}
+
+/** Why a track cannot be decoded here, and what to do about it. */
+async function missingDecoder(kind: 'video' | 'audio', track: InputTrack): Promise<string> {
   const [decoder, advice] = kind === 'video' ? ['VideoDecoder', 'H.264 or VP9'] : ['AudioDecoder', 'WAV'];
-  const reason =
-    decoder in globalThis
-      ? `which this browser cannot decode; convert it to ${advice}`
-      : `which needs the ${decoder} of WebCodecs; that is only in browsers, and only over HTTPS or on localhost`;
-  throw new TensorprepError('unsupported', `file has ${kind} in the codec '${String(codec).slice(0, 60)}', ${reason}`);
+  if (decoder in globalThis) return `which this browser cannot decode; convert it to ${advice}`;
+  // Deno and Bun give a version of Node too.
+  const { process } = globalThis as { process?: { versions?: { node?: string } } };
+  if (!process?.versions?.node) {
+    return `which needs the ${decoder} of WebCodecs; that is only in browsers, and only over HTTPS or on localhost`;
+  }
+  // @mediabunny/server 1.64 decodes every codec that mediabunny 1.66 has a name for.
+  if (!(await track.getCodec())) return `which mediabunny cannot decode; convert it to ${advice}`;
+  return 'which needs a decoder; install @mediabunny/server, and call its registerMediabunnyServer() first';
 }

@@ -90,6 +90,7 @@ async function countPackets(
   for (; packet && position - (start ?? position) <= samples; packet = await packets.getNextPacket(packet, options)) {
     // The last packet of a file may be short, so one is taken only once another has followed it.
     seekPoint = latest;
+    if (codec === 'opus' && isDelayedOpus(packet)) return undefined;
     const [{ timestamp }, length] = [packet, lengthOf(packet)];
     const drift = (timestamp - steady.time) * sampleRate - (position - steady.position);
     if (Math.abs(drift) > length / 5) {
@@ -105,6 +106,14 @@ async function countPackets(
     position += length;
   }
   return seekPoint;
+}
+
+/**
+ * Without WebCodecs the decoder is FFmpeg's own, in @mediabunny/server 1.64. Its output lags by 24 samples in narrowband
+ * SILK, the first four configurations, so there it does not end where a packet does.
+ */
+function isDelayedOpus({ data: [head] }: EncodedPacket): boolean {
+  return typeof AudioDecoder === 'undefined' && head >> 3 < 4;
 }
 
 /** The bit after a FLAC frame's sync code is its blocking strategy: 0 for a fixed block size. */

@@ -108,7 +108,10 @@ export class Video extends Resource implements Size {
  * console.log(movie.duration, movie.timestamps[5]); // 2.4, 0.5
  * ```
  */
-export async function openVideo(file: Blob | Uint8Array | ArrayBuffer | string | URL, options?: { signal?: AbortSignal }): Promise<Video> {
+export async function openVideo(
+  file: Blob | Uint8Array | ArrayBuffer | string | URL,
+  options?: { signal?: AbortSignal },
+): Promise<Video> {
   const { signal } = checkOptions(options, ['signal']);
   checkSignal(signal);
   return openFile(file, signal, async (input, headers, bytes) => {

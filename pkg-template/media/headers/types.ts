@@ -20,6 +20,8 @@ export interface ContainerInfo {
   isConcatenated?: boolean;
   /** Byte patches that make mediabunny read the file as FFmpeg does. */
   patches?: Patch[];
+  /** Where to end the file for mediabunny, if it would take a trailing tag for part of the last packet. */
+  end?: number;
   playedRange?(track: InputTrack): Promise<PlayedRange | undefined>;
   /** The encoder padding at the end of an audio track's last packet, in seconds. */
   padding?(track: InputTrack): Promise<number>;
