@@ -9,7 +9,13 @@ import { runPages } from '../support/pages.mjs';
 import { serve } from '../support/server.mjs';
 
 test('media in Chromium', (t) =>
-  runPages(t, 'chromium', chromium, ['media/python.mjs', 'media/clips.mjs', 'media/files.mjs', 'media/sound.mjs']));
+  runPages(t, 'chromium', chromium, [
+    'media/python.mjs',
+    'media/clips.mjs',
+    'media/decoders.mjs',
+    'media/files.mjs',
+    'media/sound.mjs',
+  ]));
 
 test('sound in Firefox', (t) => runPages(t, 'firefox', engines.firefox, ['media/sound.mjs']));
 

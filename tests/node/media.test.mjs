@@ -1,7 +1,9 @@
 // What needs no browser: WAV files, and the errors that come before any decoding.
+import { createRequire } from 'node:module';
 import { test } from 'node:test';
 import { openVideo, readAudio } from 'tensorprep/media';
-import { equal, fails, same } from '../support/check.mjs';
+import { equal, fails, fixtureBytes, same } from '../support/check.mjs';
+import { withStub } from '../support/elements.mjs';
 import { wavOf } from '../support/file-server.mjs';
 import { checkSound, mediaFile, sounds } from '../support/media-cases.mjs';
 
@@ -74,15 +76,59 @@ test('MP3 and AAC files in a row are refused if their rates differ', async () =>
   await fails(() => readAudio(new Blob(parts)), 'unsupported', /from mono at 8000 Hz to mono at 22050 Hz/);
 });
 
-test('without WebCodecs, a codec is unsupported and the error says what is missing', async () => {
-  same(typeof VideoDecoder, 'undefined');
-  await fails(async () => openVideo(await mediaFile('video.mp4')), 'unsupported', /'avc1.*VideoDecoder of WebCodecs/);
-  await fails(async () => readAudio(await mediaFile('sound.mp3')), 'unsupported', /'mp3'.*AudioDecoder of WebCodecs/);
+test('without decoders, the error says to register those of @mediabunny/server', async () => {
+  const remedy = 'install @mediabunny/server.*registerMediabunnyServer';
+  await fails(async () => openVideo(await mediaFile('video.mp4')), 'unsupported', RegExp(`'avc1.*${remedy}`));
+  await fails(async () => readAudio(await mediaFile('sound.mp3')), 'unsupported', RegExp(`'mp3'.*${remedy}`));
+});
+
+test('outside Node, it says that WebCodecs is missing', async () => {
+  const [video, sound] = [await mediaFile('video.mp4'), await mediaFile('sound.mp3')];
+  await withStub(
+    process,
+    'versions',
+    () => ({}),
+    async () => {
+      await fails(() => openVideo(video), 'unsupported', /'avc1.*VideoDecoder of WebCodecs.*HTTPS/);
+      await fails(() => readAudio(sound), 'unsupported', /'mp3'.*AudioDecoder of WebCodecs.*HTTPS/);
+    },
+  );
+});
+
+test('bytes may be a view into a pool, shared, or of another realm', async () => {
+  const { JSDOM } = createRequire(new URL('../peers/', import.meta.url))('jsdom');
+  const { window } = new JSDOM('', { runScripts: 'outside-only' });
+  same(window.Uint8Array === Uint8Array, false);
+  const sound = sounds.find(({ file }) => file === 'sound.wav');
+  const bytes = await fixtureBytes('media/sound.wav');
+  const shared = new Uint8Array(new SharedArrayBuffer(bytes.length));
+  shared.set(bytes);
+  const pooled = Buffer.concat([Buffer.alloc(3, 1), bytes, Buffer.alloc(5, 1)]).subarray(3, -5);
+  for (const file of [pooled, shared, new window.Uint8Array(bytes), new window.Uint8Array(bytes).buffer]) {
+    await checkSound(sound, () => file);
+  }
+});
+
+test("bytes are left as they are, though a streamed WAV's size is patched", async () => {
+  const bytes = Buffer.from(await wav.arrayBuffer());
+  bytes.writeUInt32LE(0, bytes.indexOf('data') + 4);
+  const before = Buffer.from(bytes);
+  equal((await readAudio(bytes)).data[1], whole.data[1]);
+  equal(bytes, before);
+});
+
+test('a buffer that is transferred during a call says so, and is empty afterwards', async () => {
+  const buffer = await wav.arrayBuffer();
+  const pending = readAudio(buffer);
+  structuredClone(buffer, { transfer: [buffer] });
+  await fails(() => pending, 'invalid-argument', /buffer was transferred/);
+  await fails(() => readAudio(buffer), 'decode', /file is empty/);
 });
 
 test('bad arguments are refused by name', async () => {
   for (const read of [openVideo, readAudio]) {
-    await fails(() => read(new Uint8Array(4)), 'invalid-argument', /file must be a Blob, a File or a URL/);
+    await fails(() => read(new Float32Array(4)), 'invalid-argument', /file must be a Blob, a Uint8Array, .* or a URL/);
+    await fails(() => read(new Uint8Array()), 'decode', /file is empty/);
     await fails(() => read(new Blob([])), 'decode', /file is empty/);
     await fails(() => read(new Blob(['some text'])), 'decode', /not of a format/);
   }

@@ -1,32 +1,17 @@
-// Files against what PyAV and transformers read from them, in Chromium.
+// Files against what PyAV and transformers read from them.
 import { init } from 'tensorprep';
 import { openVideo, readAudio } from 'tensorprep/media';
 import { HuggingFaceProcessor } from 'tensorprep/transformers';
-import { close, equal, ok, same } from '../../support/check.mjs';
-import { checkSound, digestsOf, mediaFile, processed, rgbFrames, sounds, videos } from '../../support/media-cases.mjs';
+import { close, ok, same } from '../../support/check.mjs';
+import { checkSound, checkVideo, mediaFile, processed, sounds, videos } from '../../support/media-cases.mjs';
 import { checkTensor } from '../../support/processor-cases.mjs';
 
 await init();
 
-/** Where frames are unevenly spaced, FFmpeg reports the rate of the container, and we the average of the frames. */
-const UNEVEN = ['uneven.mp4', 'uneven.webm'];
-
-export const tests = {
+/** These run in Node too. */
+export const portableTests = {
   ...Object.fromEntries(
-    videos.map(({ file, width, height, fps, times, frames }) => [
-      `${file} gives PyAV's frames and times`,
-      async () => {
-        const video = await openVideo(await mediaFile(file));
-        same([video.width, video.height, video.frameCount], [width, height, frames.length]);
-        equal(video.timestamps, times, 'timestamps');
-        if (UNEVEN.includes(file)) close([video.fps * video.duration], [frames.length], 1e-9, 'fps times duration');
-        else same(video.fps, fps, 'fps');
-        same(await digestsOf(await rgbFrames(video.clip())), frames, 'all frames');
-        for (const [index, expected] of frames.slice(0, 24).entries()) {
-          same(await digestsOf(await rgbFrames(video.clip([index]))), [expected], `frame ${index} alone`);
-        }
-      },
-    ]),
+    videos.map((video) => [`${video.file} gives PyAV's frames and times`, () => checkVideo(video)]),
   ),
 
   async 'a processor gives the tensors of transformers for the same file'() {
@@ -40,10 +25,6 @@ export const tests = {
     }
   },
 
-  async "sound is PyAV's, and Opus of speech is libopus's"() {
-    for (const sound of sounds) await checkSound(sound);
-  },
-
   async 'a part of the sound is that part of the whole'() {
     for (const name of ['sound.flac', 'sound.mp3', 'sound.ogg', 'sound.m4a', 'fast-start.mp4', 'late-sound.m2t']) {
       const file = await mediaFile(name);
@@ -51,5 +32,13 @@ export const tests = {
       const expected = whole.data[0].subarray(...[0.16, 0.18].map((time) => Math.round(time * whole.sampleRate)));
       close(part.data[0], expected, 2e-5, name);
     }
+  },
+};
+
+export const tests = {
+  ...portableTests,
+
+  async "sound is PyAV's, and Opus of speech is libopus's"() {
+    for (const sound of sounds) await checkSound(sound);
   },
 };

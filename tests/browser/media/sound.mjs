@@ -14,7 +14,8 @@ async function inPieces(file, from, to, step) {
   return pieces;
 }
 
-export const tests = {
+/** These run in Node too. */
+export const portableTests = {
   ...Object.fromEntries(
     recordings.map(({ recording, length }) => [
       `the pieces of ${recording} join into the whole`,
@@ -35,6 +36,23 @@ export const tests = {
     ]),
   ),
 
+  async "MP3 and AAC files in a row have PyAV's length, and are the same in pieces"() {
+    const joined = sounds.filter(({ file }) => file.startsWith('joined'));
+    same(joined.length, 4);
+    for (const { file: name, dims } of joined) {
+      const file = await mediaFile(name);
+      const [whole] = (await readAudio(file)).data;
+      same(whole.length, dims[1], `the length of ${name}`);
+      equal(await inPieces(file, 0, whole.length / 8000, 0.125), whole, name);
+    }
+    const aac = await mediaFile('sound-8000.aac');
+    same((await readAudio(new Blob([aac, aac]))).data[0].length, 2 * (await readAudio(aac)).data[0].length);
+  },
+};
+
+export const tests = {
+  ...portableTests,
+
   async 'a late piece is not decoded from the start'() {
     for (const name of ['long.mp3', 'long.ogg', 'long-paused.m4a', 'long-paused.webm']) {
       const file = await mediaFile(name);
@@ -51,18 +69,5 @@ export const tests = {
       const [all, late] = [await packetsFor(), await packetsFor({ start: 31.5 })];
       ok(late < all / 4, `${late} packets of ${name} were decoded, and ${all} for the whole`);
     }
-  },
-
-  async "MP3 and AAC files in a row have PyAV's length, and are the same in pieces"() {
-    const joined = sounds.filter(({ file }) => file.startsWith('joined'));
-    same(joined.length, 4);
-    for (const { file: name, dims } of joined) {
-      const file = await mediaFile(name);
-      const [whole] = (await readAudio(file)).data;
-      same(whole.length, dims[1], `the length of ${name}`);
-      equal(await inPieces(file, 0, whole.length / 8000, 0.125), whole, name);
-    }
-    const aac = await mediaFile('sound-8000.aac');
-    same((await readAudio(new Blob([aac, aac]))).data[0].length, 2 * (await readAudio(aac)).data[0].length);
   },
 };
