@@ -14,8 +14,12 @@ export class TimeSlicer {
   }
 }
 
-/** Waits for the event loop's next task. It posts a message, because hidden tabs throttle timers to one a second. */
+/**
+ * Waits for the event loop's next task. It posts a message, because hidden tabs throttle timers to one a second. workerd
+ * has no channels before the compatibility date 2025-08-15.
+ */
 function nextTask(): Promise<void> {
+  if (typeof MessageChannel === 'undefined') return new Promise((resolve) => setTimeout(resolve));
   return new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => {

@@ -52,26 +52,26 @@ fn widen(samples: &[u8]) -> I16x8 {
     cast::<_, U8x16>([cast::<_, u64>(samples.as_chunks::<8>().0[0]), 0]).widen()[0]
 }
 
-/// `(a * A + b * B + 32768) >> 16`, exactly. Each factor is split into three signed bytes, so that no product overflows
-/// 16 bits.
+/// `luma + ((cb * CB + cr * CR + 32768) >> 16)`, exactly. Each factor is split into three signed bytes, so that no
+/// product overflows 16 bits.
 #[inline(always)]
-fn rounded_sum<const A: i32, const B: i32>(a: I16x8, b: I16x8) -> I16x8 {
+fn levels<const CB: i32, const CR: i32>(luma: [I16x8; 2], cb: [I16x8; 2], cr: [I16x8; 2]) -> U8x16 {
     let byte = |factor: i32, index: usize| I16x8::splat(i16::from((factor + 0x80_8080).to_le_bytes()[index]) - 128);
-    let products = |index: usize| a * byte(A, index) + b * byte(B, index);
-    products(2) + ((products(1) + (products(0) >> 8) + I16x8::splat(128)) >> 8)
+    let half = |half: usize| {
+        let products = |index: usize| cb[half] * byte(CB, index) + cr[half] * byte(CR, index);
+        luma[half] + products(2) + ((products(1) + (products(0) >> 8) + I16x8::splat(128)) >> 8)
+    };
+    U8x16::narrow([half(0), half(1)])
 }
 
 /// Converts as many blocks as `rgba` has.
 pub fn to_rgba(luma: &[u8], cb: ChromaRow<'_>, cr: ChromaRow<'_>, rgba: &mut [[U8x16; 4]]) {
     for (index, (rgba, &luma)) in rgba.iter_mut().zip(luma.as_chunks::<BLOCK>().0).enumerate() {
         let (luma, cb, cr) = (U8x16::new(luma).widen(), cb.block(index), cr.block(index));
-        let levels = |term: fn(I16x8, I16x8) -> I16x8| {
-            U8x16::narrow([luma[0] + term(cb[0], cr[0]), luma[1] + term(cb[1], cr[1])])
-        };
         *rgba = perfect_shuffle::<_, 4, 2>([
-            levels(rounded_sum::<0, CR_TO_RED>),
-            levels(rounded_sum::<CB_TO_GREEN, CR_TO_GREEN>),
-            levels(rounded_sum::<CB_TO_BLUE, 0>),
+            levels::<0, CR_TO_RED>(luma, cb, cr),
+            levels::<CB_TO_GREEN, CR_TO_GREEN>(luma, cb, cr),
+            levels::<CB_TO_BLUE, 0>(luma, cb, cr),
             U8x16::splat(255),
         ]);
     }

@@ -1,6 +1,6 @@
 // The README's example on a JPEG, from the packed tarball, in each runtime that is not a page.
 import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { build } from 'esbuild';
@@ -37,7 +37,11 @@ test('Node', () => assert.equal(sh(app, 'node', 'print.js'), EXPECTED));
 
 test('Deno, with no permissions', () => assert.equal(sh(app, join(peers, '.bin/deno'), 'run', 'print.js'), EXPECTED));
 
-test('Bun', () => assert.equal(sh(app, join(peers, '.bin/bun'), 'print.js'), EXPECTED));
+test('Bun', () => {
+  // The peers are installed without their scripts, so `.bin/bun` is not linked to the program.
+  const [program] = readdirSync(join(peers, '@oven')).filter((name) => !name.includes('musl'));
+  assert.equal(sh(app, join(peers, '@oven', program, 'bin/bun'), 'print.js'), EXPECTED);
+});
 
 test('workerd', async () => {
   for (const date of ['2024-01-01', '2026-04-01']) {
