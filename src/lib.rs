@@ -3,7 +3,14 @@
 //! The crate re-exports [`ndarray`], so that a program need not match its version.
 // The shared modules serve every feature, so with only some features parts of them go unused.
 #![cfg_attr(
-    not(all(feature = "decode", feature = "scaling", feature = "augment", feature = "tiles", feature = "media", feature = "audio")),
+    not(all(
+        feature = "decode",
+        feature = "scaling",
+        feature = "augment",
+        feature = "tiles",
+        feature = "media",
+        feature = "audio"
+    )),
     allow(dead_code, unused_imports, unused_macros)
 )]
 

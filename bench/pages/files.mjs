@@ -28,8 +28,13 @@ export async function run(files) {
     // The first call of all is watched too, so it includes loading the decoders.
     const note = `${(file.size / 1e6).toFixed(1)} MB; ${await watch(ours)}`;
     const { mapping } = await ours();
-    const contenders = { tensorprep: ours, 'canvas, high': canvasFromFile({ source: file, spec: presets.imagenet, mapping }) };
-    rows.push(...(await race(title, contenders, { rounds: 21, note: (_, name) => (name === 'tensorprep' ? note : '') })));
+    const contenders = {
+      tensorprep: ours,
+      'canvas, high': canvasFromFile({ source: file, spec: presets.imagenet, mapping }),
+    };
+    rows.push(
+      ...(await race(title, contenders, { rounds: 21, note: (_, name) => (name === 'tensorprep' ? note : '') })),
+    );
   }
   return rows;
 }

@@ -56,7 +56,8 @@ export async function run({ inBrowser, entry, withoutPeers }) {
   const pillow = startPython(SOURCE);
   const pathOf = (name) => join(root, FOLDER, name);
   for (const [name, size, options, orientation = 1] of Object.values(FILES)) {
-    if (!existsSync(pathOf(name))) await pillow.contender('write', 'write', pathOf(name), size, options, orientation).write();
+    if (!existsSync(pathOf(name)))
+      await pillow.contender('write', 'write', pathOf(name), size, options, orientation).write();
   }
 
   const urls = Object.entries(FILES).map(([title, [name]]) => [title, `${FOLDER}/${name}`]);
@@ -67,7 +68,10 @@ export async function run({ inBrowser, entry, withoutPeers }) {
     const [prep, out] = [new Preprocessor(presets.imagenet), new Float32Array(3 * 224 * 224)];
     for (const [title, [name]] of Object.entries(FILES)) {
       const bytes = readFileSync(pathOf(name));
-      const contenders = { tensorprep: () => prep.run(bytes, { out }), ...pillow.contender('Pillow', 'preprocess', pathOf(name)) };
+      const contenders = {
+        tensorprep: () => prep.run(bytes, { out }),
+        ...pillow.contender('Pillow', 'preprocess', pathOf(name)),
+      };
       rows.push(...(await race(`${title}, in Node`, contenders, { rounds: 21 })));
     }
   }

@@ -63,7 +63,8 @@ export class Planner<T extends OutputType> {
 
   /** Reads a picture's bytes, and writes its result as item `index` of `tensor`. */
   async fill(picture: Picture, planOptions: PlanOptions, tensor: Tensor<T>, index = 0): Promise<void> {
-    if (picture.content instanceof PictureFile) return this.#stream(picture, picture.content, planOptions, tensor, index);
+    if (picture.content instanceof PictureFile)
+      return this.#stream(picture, picture.content, planOptions, tensor, index);
     this.write(
       picture,
       planOptions,

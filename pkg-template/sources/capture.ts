@@ -41,7 +41,8 @@ export class Capture implements PictureSource {
         'invalid-argument',
         `${name} must be one picture, but is a video's clip; pass that to runBatch`,
       );
-    else throw mustBe(name, 'pixels, a VideoFrame, a video, an image, a canvas, an ImageBitmap, a Blob or bytes', source);
+    else
+      throw mustBe(name, 'pixels, a VideoFrame, a video, an image, a canvas, an ImageBitmap, a Blob or bytes', source);
   }
 
   /** A file is opened lazily here, so that a batch holds only one at a time. */

@@ -10,7 +10,8 @@ const STRIP_PIXELS = 1 << 22;
 const SENTINELS = [1, 2, 3].map((red) => [red, 254, 127, 255]);
 
 export function draw(name: string, frame: VideoFrame | ImageBitmap): Pixels {
-  const [width, height] = 'displayWidth' in frame ? [frame.displayWidth, frame.displayHeight] : [frame.width, frame.height];
+  const [width, height] =
+    'displayWidth' in frame ? [frame.displayWidth, frame.displayHeight] : [frame.width, frame.height];
   const { data } = allocate('uint8', [height, width, 4]);
   const rows = Math.min(height, Math.ceil(STRIP_PIXELS / width));
   try {

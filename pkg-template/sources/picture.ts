@@ -159,13 +159,13 @@ export class Staging {
 }
 
 async function copyFrame(name: string, frame: VideoFrame, { rect, layout }: CopyPlan, into: Uint8Array): Promise<void> {
-    const { visibleRect, codedWidth, codedHeight } = frame;
-    const [x, y] = [visibleRect!.x + rect.x, visibleRect!.y + rect.y];
-    // A plan asks for whole chroma samples, which a frame with an odd side does not have.
-    const [width, height] = [Math.min(rect.width, codedWidth - x), Math.min(rect.height, codedHeight - y)];
-    try {
-      await frame.copyTo(into, { rect: { x, y, width, height }, layout });
-    } catch (cause) {
-      throw causedBy(cause, 'decode', `${name} could not be copied`);
-    }
+  const { visibleRect, codedWidth, codedHeight } = frame;
+  const [x, y] = [visibleRect!.x + rect.x, visibleRect!.y + rect.y];
+  // A plan asks for whole chroma samples, which a frame with an odd side does not have.
+  const [width, height] = [Math.min(rect.width, codedWidth - x), Math.min(rect.height, codedHeight - y)];
+  try {
+    await frame.copyTo(into, { rect: { x, y, width, height }, layout });
+  } catch (cause) {
+    throw causedBy(cause, 'decode', `${name} could not be copied`);
+  }
 }

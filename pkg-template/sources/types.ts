@@ -82,4 +82,11 @@ export type FileSource = Blob | Uint8Array | ArrayBuffer;
  * ```
  */
 export type Source =
-  Pixels | VideoFrame | HTMLVideoElement | HTMLImageElement | HTMLCanvasElement | OffscreenCanvas | ImageBitmap | FileSource;
+  | Pixels
+  | VideoFrame
+  | HTMLVideoElement
+  | HTMLImageElement
+  | HTMLCanvasElement
+  | OffscreenCanvas
+  | ImageBitmap
+  | FileSource;

@@ -24,7 +24,9 @@ export function withOurDecoders(pipeline: Pipeline, call: Call): Call {
     if (![images].flat().some(isFileOrUrl)) return call.call(pipeline, images, ...rest);
     const Image = (imageClass ??= await findImageClass(pipeline, rest));
     const reader = Object.create(Image, { fromBlob: { value: (blob: Blob) => decode(Image, blob) } }) as RawImageClass;
-    const decoded = await Promise.all([images].flat().map((image) => (isFileOrUrl(image) ? reader.read(image) : image)));
+    const decoded = await Promise.all(
+      [images].flat().map((image) => (isFileOrUrl(image) ? reader.read(image) : image)),
+    );
     return call.call(pipeline, Array.isArray(images) ? decoded : decoded[0], ...rest);
   };
 }

@@ -53,7 +53,9 @@ function compile(features, isCodecs) {
   const config = ['--config', `target.${TARGET}.rustflags=${JSON.stringify([remap])}`];
   const crate = ['--package', 'tensorprep-bindings', '--no-default-features', `--features=${features.join()}`];
   const profile = isCodecs ? 'codecs' : 'release';
-  const flags = isCodecs ? { CARGO_ENCODED_RUSTFLAGS: ['-Ctarget-feature=+simd128', '--cfg=wasm_opt_follows', remap].join('\x1f') } : {};
+  const flags = isCodecs
+    ? { CARGO_ENCODED_RUSTFLAGS: ['-Ctarget-feature=+simd128', '--cfg=wasm_opt_follows', remap].join('\x1f') }
+    : {};
   run('cargo', ['build', '--profile', profile, '--locked', '--target', TARGET, ...crate, ...config], {
     env: { ...process.env, ...flags },
   });

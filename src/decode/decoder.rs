@@ -121,7 +121,8 @@ impl<'a> ImageDecoder<'a> {
         }
         if start == self.band_end {
             self.file.take_ran_out();
-            self.band_end = self.codec.decode_band().map_err(|cause| refusal(&self.name, &self.file, self.format, cause))?;
+            self.band_end =
+                self.codec.decode_band().map_err(|cause| refusal(&self.name, &self.file, self.format, cause))?;
         }
         self.next_row = end.min(self.band_end).min(start + STEP_PIXELS / self.size().width);
         Ok(start..self.next_row)
@@ -145,13 +146,10 @@ impl std::fmt::Debug for ImageDecoder<'_> {
 
 /// Our own errors pass through, and a codec's becomes the cause of a decoding error.
 fn refusal(name: &str, file: &File, format: FileFormat, cause: CodecError) -> Error {
-    let cause = match cause.downcast::<Error>() {
+    let fault = match cause.downcast::<Error>() {
         Ok(error) => return *error,
-        Err(cause) => cause.to_string().replace('`', "'"),
+        Err(_) if file.take_ran_out() => format!("is cut off after {} bytes", file.len()),
+        Err(cause) => format!("cannot be decoded: {}", cause.to_string().replace(['`', '"'], "").trim_end()),
     };
-    if file.take_ran_out() {
-        let len = file.len();
-        return Error::new(ErrorKind::Decode, format_args!("`{name}` is a {format} file that is cut off after {len} bytes"));
-    }
-    Error::new(ErrorKind::Decode, format_args!("`{name}` is a damaged {format} file: {}", cause.trim_end()))
+    Error::new(ErrorKind::Decode, format_args!("`{name}` is a {format} file that {fault}"))
 }

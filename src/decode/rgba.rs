@@ -44,7 +44,11 @@ impl RgbaConverter {
     }
 }
 
-fn map<'a, const N: usize>(pixels: &[u8], rgba: &'a mut Vec<[u8; 4]>, convert: impl Fn([u8; N]) -> [u8; 4]) -> &'a [u8] {
+fn map<'a, const N: usize>(
+    pixels: &[u8],
+    rgba: &'a mut Vec<[u8; 4]>,
+    convert: impl Fn([u8; N]) -> [u8; 4],
+) -> &'a [u8] {
     rgba.clear();
     rgba.extend(pixels.as_chunks().0.iter().map(|&pixel| convert(pixel)));
     cast_slice_mut(rgba)

@@ -142,7 +142,14 @@ impl RegionsPlan {
             } else {
                 let stages =
                     Stages::new(spec, self.output, &self.source, &self.resize_plan(upright_region, placement)?);
-                stages.run(&Workspace::new(&stages)?, 0..stages.placement.kept.height, input, output, target, scratch)?;
+                stages.run(
+                    &Workspace::new(&stages)?,
+                    0..stages.placement.kept.height,
+                    input,
+                    output,
+                    target,
+                    scratch,
+                )?;
             }
         }
         Ok(())

@@ -24,7 +24,12 @@ async function pillowsPixels(name) {
   const { data, dims } = await decodeImage(pictureBytes(name));
   assert.equal(await digest(data), caseNamed(name).rgb);
   const area = dims[1] * dims[2];
-  return { data: data.map((_, i) => data[(i % 3) * area + Math.floor(i / 3)]), width: dims[2], height: dims[1], channels: 3 };
+  return {
+    data: data.map((_, i) => data[(i % 3) * area + Math.floor(i / 3)]),
+    width: dims[2],
+    height: dims[1],
+    channels: 3,
+  };
 }
 
 function pngChunk(kind, body) {
@@ -108,12 +113,16 @@ test('every call that takes a source gets the same pixels', async () => {
   ];
   for (const name of ['exif-5.jpg', 'palette-4.png', 'large-3.jpg']) {
     const pixels = await pillowsPixels(name);
-    for (const call of calls) equal((await call(pictureBytes(name))).data, (await call(pixels)).data, `${name}, ${call}`);
+    for (const call of calls)
+      equal((await call(pictureBytes(name))).data, (await call(pixels)).data, `${name}, ${call}`);
   }
 });
 
 test('imageFolder reads files with no browser, and names one that it cannot', async () => {
-  const files = ['binary-255.ppm', 'RGB.bmp'].map((name) => ({ path: `cats/${name}`, file: new Blob([pictureBytes(name)]) }));
+  const files = ['binary-255.ppm', 'RGB.bmp'].map((name) => ({
+    path: `cats/${name}`,
+    file: new Blob([pictureBytes(name)]),
+  }));
   files.push({ path: 'dogs/scan.tif', file: new Blob([await fixtureBytes('photos/scan.tif')]) });
   const folder = imageFolder(files, (file) => imagenet.run(file));
   assert.equal(await digest((await folder.get(0)).image.data), caseNamed('RGB.bmp').imagenet);
@@ -131,7 +140,7 @@ test('files that are decoded at once, with more specs than there are plans, do n
 test('the rows after the last one that is needed are not decoded', async () => {
   // The first byte of each row names its filter, and there is no filter 9.
   const file = png(1, 100, Buffer.from([...Array(99).fill([0, 1, 2, 3]).flat(), 9, 0, 0, 0]));
-  await fails(() => decodeImage(file), 'decode', /^file is a damaged PNG file: .*filter/);
+  await fails(() => decodeImage(file), 'decode', /^file is a PNG file that cannot be decoded: .*filter/);
   equal((await new Preprocessor({}).run(file, { roi: { x: 0, y: 0, width: 1, height: 1 } })).data, [1, 2, 3]);
 });
 

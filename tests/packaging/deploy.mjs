@@ -43,4 +43,3 @@ export async function deploy(app, name, imports, answer, compatibilityDate = '20
     await workerd.dispose();
   }
 }
-

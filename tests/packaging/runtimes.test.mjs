@@ -14,7 +14,9 @@ import { install, pack, peers, sh } from './install.mjs';
 const app = install('runtimes', 'app', pack());
 // It is turned, and large enough that decoding yields.
 const NAME = 'large-6.jpg';
-const EXPECTED = Array(2).fill(`float32 1,3,224,224 ${caseNamed(NAME).imagenet}`).join();
+const EXPECTED = Array(2)
+  .fill(`float32 1,3,224,224 ${caseNamed(NAME).imagenet}`)
+  .join();
 
 const [, imports, body] = /^```js browser\n(import.*?;)(.*?)^```/ms.exec(readFileSync(join(root, 'README.md'), 'utf8'));
 const base64 = (bytes) => `Uint8Array.from(atob('${Buffer.from(bytes).toString('base64')}'), (c) => c.charCodeAt(0))`;

@@ -44,7 +44,10 @@ fn files_give_pillows_pixels() {
 #[test]
 fn a_cut_off_or_unknown_file_is_refused() {
     let error = decode_image(b"P5 2 2 255\n\0").unwrap_err();
-    assert_eq!((error.kind(), error.message()), (ErrorKind::Decode, "`file` is a PNM file that is cut off after 12 bytes"));
+    assert_eq!(
+        (error.kind(), error.message()),
+        (ErrorKind::Decode, "`file` is a PNM file that is cut off after 12 bytes")
+    );
     assert_eq!(decode_image(b"II*\0").unwrap_err().kind(), ErrorKind::Unsupported);
     assert_eq!(decode_image(b"P5 40000 2 255\n").unwrap_err().kind(), ErrorKind::TooLarge);
 }

@@ -34,7 +34,11 @@ async function drive(options) {
 export function chromium(flags = FAKE_CAMERA, options = {}) {
   const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  return drive({ executablePath: locate('chromium'), args: [...quiet, '--no-first-run', ...sandbox, ...flags], ...options });
+  return drive({
+    executablePath: locate('chromium'),
+    args: [...quiet, '--no-first-run', ...sandbox, ...flags],
+    ...options,
+  });
 }
 
 /** Firefox's own compiler of shaders, over Mesa's software driver where there is no GPU. */

@@ -27,7 +27,8 @@ export async function checkPicture(item) {
   const tensorOf = async (spec) => digest((await new Preprocessor(spec).run(file)).data);
   same(await tensorOf({ dtype: 'uint8' }), item.rgb, `${name} through the pass`);
   same(await tensorOf(presets.imagenet), item.imagenet, `the tensor of ${name}`);
-  if (item.over) same(await tensorOf({ alpha: { over: [10, 200, 90] }, dtype: 'uint8' }), item.over, `${name} on green`);
+  if (item.over)
+    same(await tensorOf({ alpha: { over: [10, 200, 90] }, dtype: 'uint8' }), item.over, `${name} on green`);
 }
 
 /** What Pillow refuses is refused, even where the spec needs only the top row. What it reads is read alike. */
@@ -35,7 +36,8 @@ export async function checkDamaged(item) {
   const file = pictureBytes(item.of).slice(0, item.length);
   if ('at' in item) file[item.at] ^= 0xff;
   if (item.rgb) return same(await digest((await decodeImage(file)).data), item.rgb, JSON.stringify(item));
-  const cause = 'at' in item ? /is a damaged \w+ file: \w/ : new RegExp(`file that is cut off after ${item.length} bytes$`);
+  const cause =
+    'at' in item ? /file that cannot be decoded: \w/ : new RegExp(`file that is cut off after ${item.length} bytes$`);
   await fails(() => decodeImage(file), 'decode', cause);
   await fails(() => new Preprocessor({}).run(file, { roi: { x: 0, y: 0, width: 1, height: 1 } }), 'decode', cause);
 }

@@ -28,6 +28,7 @@ enum Checksums {
 fn decoder<'a>(file: &File<'a>, checksums: Checksums) -> Decoder<FileReader<'a>> {
     let mut options = DecodeOptions::default();
     options.set_ignore_crc(checksums != Checksums::OfChunks);
+    options.set_skip_ancillary_crc_failures(false);
     options.set_ignore_adler32(checksums != Checksums::OfPixels);
     options.set_ignore_iccp_chunk(true);
     let mut decoder = Decoder::new_with_options(file.reader(), options);

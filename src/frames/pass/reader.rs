@@ -86,7 +86,8 @@ impl ReadPlan {
     /// The stored rows that are read to deliver the rows at `indices`.
     pub fn stored_rows(&self, indices: Range<usize>) -> Range<usize> {
         let picture = self.decode_plan.picture;
-        let [first, last] = [indices.start, indices.end.min(self.rows.len()) - 1].map(|i| self.nearest_row(self.rows[i]));
+        let [first, last] =
+            [indices.start, indices.end.min(self.rows.len()) - 1].map(|i| self.nearest_row(self.rows[i]));
         let upright = Rect { y: self.upright.y + first, height: last + 1 - first, ..self.upright };
         picture.orientation.to_stored(upright, picture.upright_size()).rows()
     }

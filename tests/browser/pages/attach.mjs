@@ -338,7 +338,12 @@ export const tests = {
   },
 
   async "a pipeline's files and URLs get Pillow's pixels"() {
-    const config = { image_processor_type: 'ViTImageProcessor', do_resize: false, do_rescale: false, do_normalize: false };
+    const config = {
+      image_processor_type: 'ViTImageProcessor',
+      do_resize: false,
+      do_rescale: false,
+      do_normalize: false,
+    };
     const processor = new library.Processor({}, { image_processor: new library.ViTImageProcessor(config) });
     const model = async ({ pixel_values }) => ({ last_hidden_state: pixel_values });
     const features = new library.ImageFeatureExtractionPipeline({ model, processor });
