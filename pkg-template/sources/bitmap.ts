@@ -13,7 +13,10 @@ export function bitmapOf(source: ImageBitmapSource): Promise<ImageBitmap> {
 
 export async function decodeInBrowser(name: string, file: FileSource): Promise<ImageBitmap> {
   if (typeof createImageBitmap === 'undefined')
-    throw new TensorprepError('unsupported', `${name} ${NOT_OURS}, and other formats need a browser`);
+    throw new TensorprepError(
+      'unsupported',
+      `${name} ${NOT_OURS}, and other formats need a browser; here, pass raw pixels`,
+    );
   const blob = 'size' in file ? file : new Blob([file as BufferSource]);
   return bitmapOf(blob).catch((cause) => {
     const element = blob.type.startsWith('video/') ? '<video>' : blob.type === 'image/svg+xml' ? '<img>' : undefined;

@@ -29,8 +29,8 @@ test('frames exports a part of the full entry, as the very same objects', () => 
     .filter(([name, value]) => value === ofFull[name])
     .map(([name]) => name);
   const names =
-    'Preprocessor TensorprepError fromExport fromHuggingFace fromOpenClip fromSource fromTimm interpolate mapFromSource ' +
-    'mapToSource memoryBytes pixelMask presets similarityTransform toImageData toSource verify';
+    'Preprocessor TensorprepError decodeImage fromExport fromHuggingFace fromOpenClip fromSource fromTimm interpolate ' +
+    'mapFromSource mapToSource memoryBytes pixelMask presets similarityTransform toImageData toSource verify';
   assert.deepEqual([shared, Object.keys(frames).length], [names.split(' '), shared.length + 1]);
 });
 

@@ -17,6 +17,6 @@ test('the original ViT and DETR configs give 224x224 and 750 rows for a 1080p fr
   same(dims({ size: 800, max_size: 1333 }, 'YolosImageProcessor'), [1, 3, 736, 1328]);
 });
 
-test('a file outside a browser is refused, with what to pass in its place', async () => {
+test('a file of an unknown format outside a browser is refused, with what to pass in its place', async () => {
   await fails(() => new Preprocessor(presets.clip).run(new Blob(['x'])), 'unsupported', /pass raw pixels/);
 });

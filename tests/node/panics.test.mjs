@@ -106,7 +106,7 @@ test('media.wasm keeps the message and place of each panic', async () => {
 });
 
 test("each wasm names our source files, and none of the builder's folders", () => {
-  for (const name of ['core', 'frames', 'media', 'audio']) {
+  for (const name of ['core', 'frames', 'media', 'audio', 'decode']) {
     const text = wasmFile(name).toString('latin1');
     assert.match(text, /(?<![\w/])src\/\w+\/\w+\.rs/);
     for (const folder of [`${homedir()}/`, root]) assert.ok(!text.includes(folder), `${name}.wasm has ${folder}`);

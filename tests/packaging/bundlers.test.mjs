@@ -30,17 +30,20 @@ async function worksFrom(t, folder, path = '', headers) {
 }
 
 /** A piece of each wasm as it is inlined. */
-const [FULL, FRAMES] = ['core.wasm', 'frames.wasm.gz'].map((file) =>
+const [FULL, FRAMES, DECODERS] = ['core.wasm', 'frames.wasm.gz', 'decode.wasm.gz'].map((file) =>
   readFileSync(join(root, 'pkg-template/generated', file), 'base64').slice(4000, 4100),
 );
 
-/** For each file of a build that holds the wasm, how many times it does. None may hold the WebGPU entry. */
+/**
+ * For each file of a build that holds the wasm, how many times it does. None may hold the WebGPU entry. The decoders'
+ * file is for service workers.
+ */
 function copies(folder, sample = FULL) {
   const files = readdirSync(folder, { recursive: true }).filter((file) => /\.(m?js|wasm)$/.test(file));
   const counts = files.map((file) => {
     const text = readFileSync(join(folder, file), 'latin1');
     assert.ok(!text.includes('@workgroup_size'), `${file} holds the shaders`);
-    return file.endsWith('.wasm') ? 1 : text.split(sample).length - 1;
+    return file.endsWith('.wasm') && !text.includes('zune-jpeg') ? 1 : text.split(sample).length - 1;
   });
   return counts.filter(Boolean);
 }
@@ -173,17 +176,19 @@ test('media is the one entry that needs mediabunny, and works in Vite and webpac
   }
 });
 
-test("the README's example is at most 140 kB gzipped from frames", async (t) => {
+test("the README's example is at most 140 kB gzipped from frames, and the decoders 320 kB", async (t) => {
   const [, example] = /^```js browser\n(.*?)^```/ms.exec(readFileSync(join(root, 'README.md'), 'utf8'));
   const sizes = {};
   for (const entry of ['tensorprep/frames', 'tensorprep']) {
     const stdin = { contents: example.replace(/'tensorprep.*?'/, `'${entry}'`), resolveDir: app };
-    const { outputFiles } = await build({ stdin, bundle: true, minify: true, format: 'esm', write: false });
-    sizes[entry] = gzipSync(outputFiles[0].contents).length;
-    assert.equal(outputFiles[0].text.includes(FRAMES), entry === 'tensorprep/frames');
+    const options = { stdin, bundle: true, minify: true, format: 'esm', splitting: true, outdir: app, write: false };
+    const [main, decoders, ...others] = (await build(options)).outputFiles;
+    [sizes[entry], sizes.decoders] = [main, decoders].map((file) => gzipSync(file.contents).length);
+    assert.deepEqual([main.text.includes(FRAMES), decoders.text.includes(DECODERS)], [entry !== 'tensorprep', true]);
+    assert.deepEqual(others, []);
   }
   t.diagnostic(JSON.stringify(sizes));
-  assert.ok(sizes['tensorprep/frames'] <= 140_000);
+  assert.ok(sizes['tensorprep/frames'] <= 140_000 && sizes.decoders <= 320_000);
 });
 
 test('audio works in Node, Vite and webpack, and a bundle of all of it is at most 150 kB gzipped', async (t) => {

@@ -224,6 +224,7 @@ const layerState = () => ({ weight: [1, 2, 3], bias: floats(3), running_mean: un
 /** `[name, arguments, use]`, where `use` puts the result to work. `A#b` is a method, and `A.b` a static one. */
 export const calls = [
   ['memoryBytes', none, (bytes) => bytes > 0],
+  ['decodeImage', () => [new TextEncoder().encode('P2 2 1 65535 2397 800'), { mode: 'stored' }]],
   ['Preprocessor', () => [spec()], subjects.Preprocessor.probe],
   [
     'Preprocessor',

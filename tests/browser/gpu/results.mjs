@@ -1,8 +1,9 @@
 import { init, presets } from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
-import { fails, fixture, fixtureBytes, ok } from '../../support/check.mjs';
+import { digest, fails, fixture, fixtureBytes, ok, same } from '../../support/check.mjs';
 import { agree, agreeOnBatch, agreeOnExports, agreeOnFixtures } from '../../support/gpu-cases.mjs';
 import { MIXED_REGIONS } from '../../support/map-cases.mjs';
+import { caseNamed, pictureBytes } from '../../support/picture-cases.mjs';
 import { noise, noisePixels } from '../../support/seeded.mjs';
 import { newDevice } from './device.mjs';
 
@@ -47,6 +48,17 @@ export const tests = {
     const bitmaps = ['none', 'premultiply'].map((premultiplyAlpha) => createImageBitmap(image, { premultiplyAlpha }));
     for (const source of [canvas, ...files.map((bytes) => new Blob([bytes])), ...(await Promise.all(bitmaps))]) {
       for (const spec of [{}, { alpha: { over: [9, 99, 199] } }]) await agree(device, spec, source);
+    }
+  },
+
+  async "picture files give Pillow's pixels and torchvision's tensor"() {
+    const preps = await Promise.all(
+      [{ dtype: 'uint8' }, presets.imagenet].map((spec) => GpuPreprocessor.create(spec, { device })),
+    );
+    for (const name of ['icc.jpg', 'exif-6.webp', 'cmyk-0.jpg', 'depth.png', 'transparent.gif', 'large-6.jpg']) {
+      const digests = [];
+      for (const prep of preps) digests.push(await digest((await (await prep.run(pictureBytes(name))).read()).data));
+      same(digests, [caseNamed(name).rgb, caseNamed(name).imagenet], name);
     }
   },
 

@@ -23,25 +23,19 @@ export const tests = {
     equal(levels, pixels);
   },
 
-  async 'a file that browsers cannot decode is named, and can be left out'(engine) {
+  async 'a file that the browser cannot decode is named, and can be left out'() {
     const { files } = await photoFolder();
-    // WebKit may have a decoder for TIFF.
-    for (const name of engine === 'webkit' ? ['scan.ppm'] : ['scan.ppm', 'scan.tif']) {
-      const path = `${imageFolder(files, decode).paths[0].replace(/[^/]*$/, '')}${name}`;
-      const all = [...files, { path, file: await photo(name) }];
-      const folder = imageFolder(all, decode);
-      const error = await fails(
-        () => folder.get(folder.paths.indexOf(path)),
-        'decode',
-        /TIFF, PPM or PGM.*options\.filter/,
-      );
-      ok(error.message.startsWith(`'${path}'`), error.message);
-      same(imageFolder(all, decode, { filter: (each) => each !== path }).paths, imageFolder(files, decode).paths);
-    }
+    const path = imageFolder(files, decode).paths[0].replace(/[^/]*$/, 'scan.tif');
+    // Only its start, since WebKit may have a decoder for TIFF.
+    const all = [...files, { path, file: (await photo('scan.tif')).slice(0, 6) }];
+    const folder = imageFolder(all, decode);
+    const error = await fails(() => folder.get(folder.paths.indexOf(path)), 'decode', /no TIFF.*options\.filter/);
+    ok(error.message.startsWith(`'${path}'`), error.message);
+    same(imageFolder(all, decode, { filter: (each) => each !== path }).paths, imageFolder(files, decode).paths);
   },
 
   async 'a damaged photo reaches the loop as a decode error'() {
     const loader = new DataLoader(imageFolder([{ path: 'cats/1.jpg', file: new Blob(['not a photo']) }], decode));
-    await fails(() => loader[Symbol.asyncIterator]().next(), 'decode', /could not be decoded/);
+    await fails(() => loader[Symbol.asyncIterator]().next(), 'decode', /could not decode it/);
   },
 };

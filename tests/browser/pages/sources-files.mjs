@@ -23,19 +23,20 @@ function agrees(cell, expected) {
   return figures && known ? figures.every((figure, i) => Math.abs(figure - known[i]) <= 2) : cell === expected;
 }
 
-/**
- * Checks and prints an engine's cells for the files of a kind. A file with no row of its own as `form` has its usual
- * one.
- */
-async function column(engine, kind, open, form = '') {
+const unusual = (kind) => cases.filter((item) => item.kind === kind && item.title);
+const isAvif = (item) => item.file.endsWith('.avif');
+
+/** Checks and prints an engine's cells for some files. The title of their rows begins with `prefix`. */
+async function column(engine, items, open, prefix = '') {
   const [lines, wrong] = [[], []];
-  for (const item of cases.filter((each) => each.kind === kind && each.title)) {
+  for (const item of items) {
     const cell = await photo(item.file)
       .then(open)
       .then((source) => measure(source, item))
       .catch((error) => `\`'${error.code}'\``);
-    const expected = (DIFFERENCES[item.title + form] ?? DIFFERENCES[item.title])[ENGINES.indexOf(engine)];
-    lines.push(`${item.title}${form}: ${cell}`);
+    const title = isAvif(item) ? item.title : prefix + item.title;
+    const expected = DIFFERENCES[title][ENGINES.indexOf(engine)];
+    lines.push(`${title}: ${cell}`);
     if (!agrees(cell, expected)) wrong.push(`${lines.at(-1)}, not ${expected}`);
   }
   ok(lines.length > 0 && wrong.length === 0, wrong.join('\n'));
@@ -64,16 +65,19 @@ export const tests = {
       same(await digest(data.slice(i * length, (i + 1) * length)), item.imagenet);
   },
 
-  'unusual pictures, measured against Pillow': (engine) => column(engine, 'picture', (blob) => blob),
+  'a file that only the browser decodes, measured against Pillow': (engine) =>
+    column(engine, unusual('picture').filter(isAvif), (blob) => blob),
 
-  'the same as <img> elements': (engine) => column(engine, 'picture', image, ', as `<img>`'),
+  'unusual pictures as <img> elements, measured against Pillow': (engine) =>
+    column(engine, unusual('picture'), image, '`<img>`: '),
 
-  'video files, measured against PyAV': (engine) => column(engine, 'video', video),
+  'video files, measured against PyAV': (engine) => column(engine, unusual('video'), video),
 
   async 'a colour profile does not change the stored values'(engine) {
-    const { data } = await read(await photo('one-pixel-icc.png'));
+    const file = await photo('one-pixel-icc.png');
+    same([...(await read(file)).data], [14, 44, 60]);
     // WebKitGTK applies profiles whatever it is asked, and this one exchanges red and green.
-    same([...data], engine === 'webkit' ? [44, 14, 60] : [14, 44, 60]);
+    same([...(await read(await image(file))).data], engine === 'webkit' ? [44, 14, 60] : [14, 44, 60]);
   },
 
   async 'a turned or stretched video has the size and the way up that it is shown with'() {
@@ -107,21 +111,8 @@ export const tests = {
     }
   },
 
-  async 'a file past the limits is refused before it is decoded'() {
-    const unwanted = () => () => ok(false, 'it was decoded');
-    await withStub(globalThis, 'createImageBitmap', unwanted, async () => {
-      for (const [file, pattern] of [
-        ['wide.png', /^source is 40000x3000, past the limit of 32768 pixels a side/],
-        ['wide.jpg', /^source is 40000x8, past the limit/],
-        ['vast.gif', /^source is 20000x20000, past the limit of \d+ pixels/],
-      ]) {
-        await fails(async () => imagenet.run(await photo(file)), 'too-large', pattern);
-      }
-    });
-  },
-
-  async 'padding to the batch holds one decoded file at a time, and equals the fixed pad'() {
-    const files = await Promise.all(cases.filter((item) => !item.title).map((item) => photo(item.file)));
+  async 'padding to the batch holds one bitmap at a time, and equals the fixed pad'() {
+    const files = await Promise.all(['lossy.avif', 'exif-6.jpg', 'lossy.avif', 'lossy.avif'].map(photo));
     const [bitmaps, open] = [[], []];
     const counting =
       (decode) =>
@@ -138,9 +129,12 @@ export const tests = {
 
   async 'a file that is not a picture is a decode error, and the next call works'() {
     const jpeg = await photo('baseline-420.jpg');
-    for (const blob of [new Blob(['not a picture']), new Blob([]), jpeg.slice(0, 40)]) {
-      const error = await fails(() => imagenet.run(blob), 'decode', /^source could not be decoded/);
-      ok(error.cause, "the browser's error is missing");
+    for (const [blob, cause] of [
+      [new Blob(['not a picture']), /^source is not a JPEG, .* and the browser could not decode it: ./],
+      [new Blob([]), /^source is an empty file/],
+      [jpeg.slice(0, 40), /^source is a JPEG file that is cut off after 40 bytes/],
+    ]) {
+      await fails(() => imagenet.run(blob), 'decode', cause);
       await fails(() => imagenet.runBatch([jpeg, blob]), 'decode', /^sources\[1\]/);
     }
     same((await imagenet.run(jpeg)).dims, [1, 3, 224, 224]);
