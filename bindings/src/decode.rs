@@ -1,11 +1,11 @@
 //! Picture files.
 
 use js_sys::Uint8Array;
-use tensorprep::stream::{self, Buffer, FileFormat, Input};
-use tensorprep::{Named, limits};
+use tensorprep::stream::{self, Buffer, DecodeMode, FileFormat, Input};
+use tensorprep::{Named, Rect};
 use wasm_bindgen::prelude::*;
 
-use crate::js::{Bytes, Field, Record, Result, ToJs, Unknown};
+use crate::js::{Bytes, Record, Result, ToJs};
 
 #[wasm_bindgen(typescript_custom_section)]
 const TYPES: &str = "
@@ -31,8 +31,8 @@ pub struct ImageDecoder(stream::ImageDecoder<'static>);
 impl ImageDecoder {
     /// Reads the header of the file that errors call `name`.
     #[wasm_bindgen(constructor)]
-    pub fn new(name: &str, file: Bytes, mode: &Unknown) -> Result<Self> {
-        let mode = Field::new("options.mode", mode)?.choice_or_default()?;
+    pub fn new(name: &str, file: Bytes, as_stored: bool) -> Result<Self> {
+        let mode = if as_stored { DecodeMode::Stored } else { DecodeMode::Rgb };
         Ok(Self(stream::ImageDecoder::open(name, file, mode)?))
     }
 
@@ -45,10 +45,10 @@ impl ImageDecoder {
         result.with("turns", &usize::from(turns)).with("flip", &flip).into()
     }
 
-    /// Writes the stored `rect`.
+    /// Writes a stored rectangle.
     #[wasm_bindgen(js_name = readRgba)]
-    pub fn read_rgba(&mut self, rect: &Unknown, mut output: Bytes) -> Result<bool> {
-        Ok(self.0.read_rgba(Field::new("rect", rect)?.rect(limits::SIDE)?, &mut output)?)
+    pub fn read_rgba(&mut self, x: usize, y: usize, width: usize, height: usize, mut output: Bytes) -> Result<bool> {
+        Ok(self.0.read_rgba(Rect { x, y, width, height }, &mut output)?)
     }
 
     /// Refuses a file that is cut off in the rows that were not read.

@@ -40,7 +40,7 @@ export async function decodeImage(
     return { type, data, dims: dims.slice(1) };
   }
 
-  const decoder = decodeWasm.open('file', bytes, mode);
+  const decoder = decodeWasm.open('file', bytes, mode === 'stored');
   try {
     const { type, dims, ...palette } = decodeWasm.call(() => decoder.planesInfo());
     const tensor = allocate(type, dims);

@@ -16,9 +16,9 @@ export const decodeWasm = {
   call: <T>(action: (decoders: typeof glue) => T): T => wasm.call(action),
 
   /** Reads a file's header. The decoder must be passed to `close`. */
-  open(name: string, bytes: Uint8Array, mode?: unknown): glue.ImageDecoder {
+  open(name: string, bytes: Uint8Array, asStored = false): glue.ImageDecoder {
     try {
-      const decoder = wasm.call(() => new glue.ImageDecoder(name, bytes, mode));
+      const decoder = wasm.call(() => new glue.ImageDecoder(name, bytes, asStored));
       openDecoders++;
       return decoder;
     } finally {

@@ -14,8 +14,9 @@ const SIGNATURE_BYTES = 16;
 /** One for all files, so that a batch of small ones yields too. The slice is short enough for a page to keep painting. */
 const slicer = /* @__PURE__ */ new TimeSlicer(10);
 
+/** The tag works across realms. workerd's Blob has none before the compatibility date 2024-09-26. */
 export function isFile(source: unknown): source is FileSource {
-  return /^(Blob|File|Uint8Array|ArrayBuffer)$/.test(classOf(source));
+  return /^(Blob|File|Uint8Array|ArrayBuffer)$/.test(classOf(source)) || source instanceof Blob;
 }
 
 /** The bytes of a file in one of our formats, with the decoders loaded. For any other file it gives nothing. */
@@ -68,7 +69,7 @@ export class PictureFile {
     const decoder = this.#decoder ?? decodeWasm.open(this.#name, this.#bytes);
     this.#decoder = undefined;
     try {
-      await use((rect, into) => inSteps(() => decoder.readRgba(rect, into)));
+      await use(({ x, y, width, height }, into) => inSteps(() => decoder.readRgba(x, y, width, height, into)));
       await inSteps(() => decoder.checkRest());
     } finally {
       decodeWasm.close(decoder);

@@ -152,8 +152,11 @@ export class Staging {
 
   /** At least `bytes`, valid until the next call. */
   buffer(bytes: number): Uint8Array {
-    let buffer = this.#last?.deref();
-    if (!buffer || buffer.length < bytes) this.#last = new WeakRef((buffer = allocate('uint8', [bytes]).data));
+    const last = this.#last?.deref();
+    if (last && last.length >= bytes) return last;
+    const buffer = allocate('uint8', [bytes]).data;
+    // workerd has no weak references before the compatibility date 2025-05-05.
+    if (typeof WeakRef !== 'undefined') this.#last = new WeakRef(buffer);
     return buffer;
   }
 }

@@ -3,7 +3,6 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { TARGET, needBindgen } from '../setup/toolchain.mjs';
 import { attemptInBackground, progress, root, run, stop } from '../shell.mjs';
 import { patchNarrow } from './narrow.mjs';
@@ -84,7 +83,7 @@ async function optimise(name) {
 }
 
 /** @param {string} name @param {boolean} gzip */
-function writeModules(name, gzip) {
+async function writeModules(name, gzip) {
   const file = (/** @type {string} */ ending) => join(generated, name + ending);
   // An empty custom section, named by a hash of the glue, lets the loader tell this wasm from any other.
   const hash = createHash('sha256').update(readFileSync(file('.js')));
@@ -94,12 +93,19 @@ function writeModules(name, gzip) {
   const types = checkedTypes(readFileSync(file('.d.ts'), 'utf8'));
   writeFileSync(file('.d.ts'), `${types}export const NAME: '${name}', BUILD: string;\n`);
 
-  if (gzip) writeFileSync(file('.wasm.gz'), gzipSync(readFileSync(file('.wasm')), { level: 9 }));
+  if (gzip) writeFileSync(file('.wasm.gz'), await gzipped(readFileSync(file('.wasm'))));
   writeFileSync(file('-binary.js'), name === 'decode' ? lazyBinary(name) : inlinedBinary(name, gzip));
   writeFileSync(
     file('-binary.d.ts'),
     `declare const binary: import('../runtime/loader.js').Binary<'${name}'>;\nexport default binary;\n`,
   );
+}
+
+/** Zopfli's gzip is 5% smaller than zlib's, and as fast to decompress. @param {Uint8Array} bytes */
+async function gzipped(bytes) {
+  // Imported late, since the build is what installs it.
+  const { gzipAsync } = await import('@gfx/zopfli');
+  return gzipAsync(bytes, { numiterations: 1 });
 }
 
 /** The bundler inlines the wasm's file as base64. @param {string} name @param {boolean} gzip */

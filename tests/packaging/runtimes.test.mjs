@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { cpSync, mkdirSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { setTimeout } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { root } from '../../scripts/shell.mjs';
 import { chromium } from '../support/engines.mjs';
@@ -84,7 +85,7 @@ const BUILDS = {
 };
 
 for (const [index, [how, make]] of Object.entries(BUILDS).entries()) {
-  test(`a Manifest V3 service worker, ${how}`, async (t) => {
+  test(`a Manifest V3 service worker, ${how}`, { timeout: 120_000 }, async (t) => {
     // Only the browser decodes an AVIF.
     const avif = base64(await fixtureBytes('photos/lossy.avif'));
     const script = `import { answer, example } from './example.js';
@@ -105,7 +106,10 @@ for (const [index, [how, make]] of Object.entries(BUILDS).entries()) {
     const browser = await chromium([], { pipe: true, enableExtensions: [folder] });
     t.after(() => browser.close());
     const target = await browser.page.browser().waitForTarget((each) => each.url().endsWith('/background.js'));
-    const [jpeg, other] = await (await target.worker()).evaluate('self.results');
+    const worker = await target.worker();
+    // The worker can be reached before its module has run.
+    while (!(await worker.evaluate("'results' in globalThis"))) await setTimeout(20, null, { signal: t.signal });
+    const [jpeg, other] = await worker.evaluate('results');
     assert.equal(jpeg, EXPECTED);
     assert.match(other, /^float32 1,3,224,224/);
   });

@@ -54,5 +54,17 @@ export async function withStub(object, key, wrap, action) {
   }
 }
 
+/** How many times `action` reads a Blob, which each decoding of a picture file does. */
+export async function countFileReads(action) {
+  let reads = 0;
+  const counting = (read) =>
+    function () {
+      reads++;
+      return read.call(this);
+    };
+  await withStub(Blob.prototype, 'arrayBuffer', counting, action);
+  return reads;
+}
+
 /** Runs `action` as if every frame were in a format that the browser cannot name. */
 export const withoutFormat = (action) => withStub(VideoFrame.prototype, 'format', () => () => null, action);

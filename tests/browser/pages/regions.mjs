@@ -1,6 +1,6 @@
 import { Preprocessor, init } from 'tensorprep';
 import { equal, same } from '../../support/check.mjs';
-import { withStub } from '../../support/elements.mjs';
+import { countFileReads } from '../../support/elements.mjs';
 import { noiseFrame } from '../../support/frames.mjs';
 import { MIXED_REGIONS } from '../../support/map-cases.mjs';
 
@@ -22,7 +22,7 @@ export const tests = {
     }
   },
 
-  async 'so are those of a canvas and a file, which is decoded once'() {
+  async 'so are those of a canvas and a file, which is read once'() {
     const { frame, rgba } = noiseFrame('RGBX', 64, 48);
     frame.close();
     const canvas = new OffscreenCanvas(64, 48);
@@ -30,16 +30,6 @@ export const tests = {
     const file = await canvas.convertToBlob();
     await checkRegions(canvas, rgba, 'a canvas');
     await checkRegions(file, rgba, 'a file');
-
-    let decodes = 0;
-    const decode = createImageBitmap.bind(globalThis);
-    const counted = (...given) => (decodes++, decode(...given));
-    await withStub(
-      globalThis,
-      'createImageBitmap',
-      () => counted,
-      () => prep.runRegions(file, MIXED_REGIONS),
-    );
-    same(decodes, 1, 'the number of decodes');
+    same(await countFileReads(() => prep.runRegions(file, MIXED_REGIONS)), 1, 'the number of reads');
   },
 };

@@ -2,6 +2,7 @@ import { init } from 'tensorprep';
 import { detectInSlices } from '../../../examples/sliced-detection.mjs';
 import { sortedRecords } from '../../support/box-cases.mjs';
 import { equal, fixture, same, unpack } from '../../support/check.mjs';
+import { countFileReads } from '../../support/elements.mjs';
 import { detectPatches, patchedPhoto } from '../../support/example-cases.mjs';
 
 await init();
@@ -14,20 +15,13 @@ async function photoFile() {
 }
 
 export const tests = {
-  async "a 12 MP file is decoded once, and its 48 slices give SAHI's boxes"() {
+  async "a 12 MP file is read once, and its 48 slices give SAHI's boxes"() {
     const twin = (await fixture('examples')).find(({ name }) => name === 'detect_in_slices');
-    const [file, decode] = [await photoFile(), globalThis.createImageBitmap];
-    const calls = { decodes: 0, slices: 0 };
-    globalThis.createImageBitmap = (source, ...rest) => {
-      if (source instanceof Blob) calls.decodes++;
-      return decode(source, ...rest);
-    };
-    try {
+    const [file, calls] = [await photoFile(), { slices: 0 }];
+    calls.reads = await countFileReads(async () => {
       const found = await detectInSlices(file, (slice) => (calls.slices++, detectPatches(slice)));
       equal(sortedRecords(found), unpack(twin.records));
-    } finally {
-      globalThis.createImageBitmap = decode;
-    }
-    same(calls, { decodes: 1, slices: 48 });
+    });
+    same(calls, { slices: 48, reads: 1 });
   },
 };

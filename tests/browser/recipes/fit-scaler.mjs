@@ -20,6 +20,6 @@ export const tests = {
     const damaged = new File(['not a photo'], '3.png');
     Object.defineProperty(damaged, 'webkitRelativePath', { value: 'photos/chats/3.png' });
     const error = await fitScaler([...files, damaged], {}).catch((thrown) => thrown);
-    ok(/could not be decoded/.test(error.message), `expected a decode error, but got ${error}`);
+    ok(/could not decode it/.test(error.message), `expected a decode error, but got ${error}`);
   },
 };
