@@ -13,7 +13,7 @@ use crate::base::memory::Scratch;
 use crate::kernel::BLOCK;
 
 /// About how many source pixels a band reads. Bands overlap by the filter's taps, which are read twice.
-const BAND_PIXELS: usize = 1 << 20;
+const BAND_PIXELS: usize = 1 << 19;
 
 impl Plan {
     /// Cuts the work into bands, and gives the stored rows that each one reads. Those move down the picture and may
