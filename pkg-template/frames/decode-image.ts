@@ -2,7 +2,7 @@ import { checkOptions } from '../runtime/arguments.js';
 import { decodeWasm } from '../runtime/decoders.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { allocate, bytesOf, type TensorResult } from '../runtime/tensor.js';
-import { inSteps, readIfSupported } from '../sources/file.js';
+import { readIfSupported } from '../sources/file.js';
 import type { FileSource } from '../sources/types.js';
 import { Preprocessor } from './preprocessor.js';
 
@@ -40,13 +40,10 @@ export async function decodeImage(
     return { type, data, dims: dims.slice(1) };
   }
 
-  const decoder = decodeWasm.open('file', bytes, mode === 'stored');
-  try {
-    const { type, dims, ...palette } = decodeWasm.call(() => decoder.planesInfo());
+  return decodeWasm.withFile('file', bytes, mode === 'stored', async ({ call, inSteps }) => {
+    const { type, dims, ...palette } = call((decoder) => decoder.planesInfo());
     const tensor = allocate(type, dims);
-    await inSteps(() => decoder.readPlanes(bytesOf(tensor.data)));
+    await inSteps((decoder) => decoder.readPlanes(bytesOf(tensor.data)));
     return { ...tensor, ...palette };
-  } finally {
-    decodeWasm.close(decoder);
-  }
+  });
 }

@@ -135,8 +135,8 @@ export class Planner<T extends OutputType> {
     const { plan, info } = entry();
     const [bands, { rect, layout }] = [framesWasm.call(() => plan.bands()), info.copy];
     const { stride } = layout[0];
-    const rows = this.staging.buffer(stride * Math.max(...bands.map(({ height }) => height)));
     return file.decode(async (read) => {
+      const rows = this.staging.buffer(stride * Math.max(...bands.map(({ height }) => height)));
       for (const [band, { y, height }] of bands.entries()) {
         // The rows that this band shares with the one before move up, and the decoder adds the rest.
         const before = bands[band - 1];

@@ -14,12 +14,10 @@ export class TimeSlicer {
   }
 }
 
-/**
- * Waits for the event loop's next task. It posts a message, because hidden tabs throttle timers to one a second. workerd
- * has no channels before the compatibility date 2025-08-15.
- */
+/** Waits for the event loop's next task. It posts a message, because hidden tabs throttle timers to one a second. */
 function nextTask(): Promise<void> {
-  if (typeof MessageChannel === 'undefined') return new Promise((resolve) => setTimeout(resolve));
+  // workerd drops the tasks of a request that is cancelled, which would block the calls that are queued behind it.
+  if (globalThis.navigator?.userAgent === 'Cloudflare-Workers') return Promise.resolve();
   return new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = () => {

@@ -15,7 +15,7 @@ export async function decodeInBrowser(name: string, file: FileSource): Promise<I
   if (typeof createImageBitmap === 'undefined')
     throw new TensorprepError(
       'unsupported',
-      `${name} ${NOT_OURS}, and other formats need a browser; here, pass raw pixels`,
+      `${name} ${NOT_OURS}, and other formats need a browser; here, pass raw pixels as { data, width, height }`,
     );
   const blob = 'size' in file ? file : new Blob([file as BufferSource]);
   return bitmapOf(blob).catch((cause) => {

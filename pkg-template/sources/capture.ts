@@ -91,7 +91,7 @@ export class Capture implements PictureSource {
 
   #closeImage(): void {
     this.#image?.then(
-      (image) => image.close(),
+      (image) => image instanceof PictureFile || image.close(),
       () => {},
     );
     this.#image = undefined;
@@ -112,7 +112,7 @@ function snapshot(name: string, kind: string, source: Source): VideoFrame | Prom
 
 async function openFile(name: string, file: FileSource): Promise<PictureFile | ImageBitmap> {
   const bytes = await readIfSupported(name, file);
-  return bytes ? new PictureFile(name, bytes) : decodeInBrowser(name, file);
+  return bytes ? PictureFile.open(name, bytes) : decodeInBrowser(name, file);
 }
 
 /** Captures a source, passes it to `use`, and closes it. */

@@ -1,18 +1,15 @@
 // Picture files, which our own decoders read.
-import type { FileDescription, ImageDecoder } from '../generated/decode.js';
+import type { FileDescription } from '../generated/decode.js';
 import { decodeWasm } from '../runtime/decoders.js';
 import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
 import type { Rect } from '../runtime/geometry.js';
 import * as limits from '../runtime/limits.js';
-import { TimeSlicer } from '../runtime/time-slicer.js';
 import type { FileSource } from './types.js';
 
 /** A longer Blob is not read until its first bytes show a picture. For a shorter one, two reads would cost more. */
 const READ_AT_ONCE = 32 << 20;
-const SIGNATURE_BYTES = 16;
-
-/** One for all files, so that a batch of small ones yields too. The slice is short enough for a page to keep painting. */
-const slicer = /* @__PURE__ */ new TimeSlicer(10);
+/** More than any format needs to be recognised. */
+const START_BYTES = 64;
 
 /** The tag works across realms. workerd's Blob has none before the compatibility date 2024-09-26. */
 export function isFile(source: unknown): source is FileSource {
@@ -24,9 +21,9 @@ export async function readIfSupported(name: string, file: FileSource): Promise<U
   if (!isFile(file)) throw mustBe(name, 'a Blob, a Uint8Array or an ArrayBuffer', file);
   const size = 'size' in file ? file.size : file.byteLength;
   if (size === 0) throw new TensorprepError('decode', `${name} is an empty file`);
-  const start = 'size' in file && size > READ_AT_ONCE ? file.slice(0, SIGNATURE_BYTES) : file;
+  const start = 'size' in file && size > READ_AT_ONCE ? file.slice(0, START_BYTES) : file;
   const [bytes] = await Promise.all([bytesOf(name, start), decodeWasm.load()]);
-  if (!decodeWasm.call((decoders) => decoders.canDecode(bytes))) return undefined;
+  if (!decodeWasm.canDecode(bytes)) return undefined;
   if (size > limits.BYTES)
     throw new TensorprepError('too-large', `${name} has ${size} bytes, past the limit of ${limits.BYTES}`);
   return start === file ? bytes : bytesOf(name, file);
@@ -41,43 +38,28 @@ async function bytesOf(name: string, file: FileSource): Promise<Uint8Array> {
   }
 }
 
-/** Repeats a step of a decoder until it has finished, and yields to the page in between. */
-export async function inSteps(step: () => boolean): Promise<void> {
-  for (let isDone = false; !isDone; await slicer.yieldIfDue()) isDone = decodeWasm.call(step);
-}
-
-/** A file whose header has been read. Its rows are decoded when they are asked for. */
+/** A file whose header has been read. It holds no wasm memory, and its rows are decoded when they are asked for. */
 export class PictureFile {
-  readonly description: FileDescription;
-  readonly #name: string;
-  readonly #bytes: Uint8Array;
-  /** The decoder that read the header, until it is used. */
-  #decoder?: ImageDecoder;
+  private constructor(
+    private readonly name: string,
+    private readonly bytes: Uint8Array,
+    readonly description: FileDescription,
+  ) {}
 
   /** `bytes` are those that `readIfSupported` gave. */
-  constructor(name: string, bytes: Uint8Array) {
-    [this.#name, this.#bytes] = [name, bytes];
-    const decoder = (this.#decoder = decodeWasm.open(name, bytes));
-    this.description = decodeWasm.call(() => decoder.description());
+  static async open(name: string, bytes: Uint8Array): Promise<PictureFile> {
+    const description = decodeWasm.withFile(name, bytes, false, ({ call }) => call((decoder) => decoder.description()));
+    return new PictureFile(name, bytes, await description);
   }
 
   /**
    * Decodes the file once. `use` reads stored rectangles as tightly packed RGBA, each below the one before. The rows
-   * after the last are decoded only if the file may be cut off.
+   * after the last are decoded only if the file may be damaged.
    */
-  async decode(use: (read: (rect: Rect, into: Uint8Array) => Promise<void>) => Promise<void>): Promise<void> {
-    const decoder = this.#decoder ?? decodeWasm.open(this.#name, this.#bytes);
-    this.#decoder = undefined;
-    try {
-      await use(({ x, y, width, height }, into) => inSteps(() => decoder.readRgba(x, y, width, height, into)));
-      await inSteps(() => decoder.checkRest());
-    } finally {
-      decodeWasm.close(decoder);
-    }
-  }
-
-  close(): void {
-    if (this.#decoder) decodeWasm.close(this.#decoder);
-    this.#decoder = undefined;
+  decode(use: (read: (rect: Rect, into: Uint8Array) => Promise<void>) => Promise<void>): Promise<void> {
+    return decodeWasm.withFile(this.name, this.bytes, false, async ({ inSteps }) => {
+      await use(({ x, y, width, height }, into) => inSteps((decoder) => decoder.readRgba(x, y, width, height, into)));
+      await inSteps((decoder) => decoder.checkRest());
+    });
   }
 }

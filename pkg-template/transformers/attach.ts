@@ -22,8 +22,8 @@ interface ProcessorOwner {
 
 /**
  * Makes a pipeline, a processor, or an image or video processor of transformers.js 4 get its tensors from a
- * `HuggingFaceProcessor`, and returns the function that undoes that. A pipeline's files and URLs also get Pillow's pixels. Throws `'unsupported'` for a config that cannot be
- * reproduced, and for a version that is not built as 4 is.
+ * `HuggingFaceProcessor`, and returns the function that undoes that. A pipeline's files and URLs also get Pillow's
+ * pixels. Throws `'unsupported'` for a config that cannot be reproduced, and for a version that is not built as 4 is.
  *
  * @example
  * ```ts

@@ -1,7 +1,8 @@
 // Makes a pipeline of transformers.js 4.3.2 read files and URLs with our decoders, in place of a canvas or sharp.
 import { Preprocessor } from '../frames/preprocessor.js';
-import { classOf } from '../runtime/error.js';
-import { readIfSupported } from '../sources/file.js';
+import { TensorprepError, causedBy, classOf } from '../runtime/error.js';
+import { isFile, readIfSupported } from '../sources/file.js';
+import type { FileSource } from '../sources/types.js';
 import type { Call, Pipeline } from './padding.js';
 import type { RawImage } from './transformers-js.js';
 
@@ -15,7 +16,7 @@ interface RawImageClass {
 /** One black pixel, as a GIF. */
 const PIXEL = 'GIF89a\x01\0\x01\0\x80\0\0\0\0\0\0\0\0,\0\0\0\0\x01\0\x01\0\0\x02\x02\x44\x01\0;';
 
-const isFileOrUrl = (input: unknown) => /^(String|URL|Blob|File)$/.test(classOf(input));
+const isFileOrUrl = (input: unknown) => isFile(input) || /^(String|URL)$/.test(classOf(input));
 
 /** `call`, with each file or URL among its images decoded as Python's pipelines do it: upright, and to RGB. */
 export function withOurDecoders(pipeline: Pipeline, call: Call): Call {
@@ -24,16 +25,21 @@ export function withOurDecoders(pipeline: Pipeline, call: Call): Call {
     if (![images].flat().some(isFileOrUrl)) return call.call(pipeline, images, ...rest);
     const Image = (imageClass ??= await findImageClass(pipeline, rest));
     const reader = Object.create(Image, { fromBlob: { value: (blob: Blob) => decode(Image, blob) } }) as RawImageClass;
+    const read = (image: unknown, index: number) =>
+      (isFile(image) ? decode(Image, image) : reader.read(image)).catch((cause) => {
+        if (!(cause instanceof TensorprepError && Array.isArray(images))) throw cause;
+        throw causedBy(cause, cause.code, `images[${index}] cannot be read`);
+      });
     const decoded = await Promise.all(
-      [images].flat().map((image) => (isFileOrUrl(image) ? reader.read(image) : image)),
+      [images].flat().map((image, index) => (isFileOrUrl(image) ? read(image, index) : image)),
     );
     return call.call(pipeline, Array.isArray(images) ? decoded : decoded[0], ...rest);
   };
 }
 
-async function decode(Image: RawImageClass, blob: Blob): Promise<RawImage> {
-  const bytes = await readIfSupported('source', blob);
-  if (!bytes) return Image.fromBlob(blob);
+async function decode(Image: RawImageClass, file: FileSource): Promise<RawImage> {
+  const bytes = await readIfSupported('source', file);
+  if (!bytes) return Image.fromBlob('size' in file ? file : new Blob([file as BufferSource]));
   const { data, dims } = await new Preprocessor({ dtype: 'uint8', layout: 'nhwc' }).run(bytes);
   return new Image(new Uint8ClampedArray(data.buffer), dims[2], dims[1], 3);
 }

@@ -47,6 +47,8 @@ pub struct ImageDecoder<'a> {
     band_end: usize,
     /// The first row that has not been delivered or skipped.
     next_row: usize,
+    /// Whether the file is free of signs of damage, once that is known.
+    is_intact: Option<bool>,
 }
 
 impl<'a> ImageDecoder<'a> {
@@ -66,8 +68,8 @@ impl<'a> ImageDecoder<'a> {
         let (header, codec) =
             format.open(&Opening { name, file: &file, mode }).map_err(|cause| refusal(name, &file, format, cause))?;
         let converter = RgbaConverter::new(&header);
-        let name = name.to_owned();
-        Ok(Self { name, file, format, codec, mode, header, converter, band_end: 0, next_row: 0 })
+        let (name, is_intact) = (name.to_owned(), (!header.is_complete).then_some(false));
+        Ok(Self { name, file, format, codec, mode, header, converter, band_end: 0, next_row: 0, is_intact })
     }
 
     /// The size as it is stored, before [`Self::orientation`].
@@ -106,11 +108,18 @@ impl<'a> ImageDecoder<'a> {
         Ok(self.next_row >= rect.rows().end)
     }
 
-    /// A step of making sure that the file is not cut off in the rows that were not read. That decodes them only if the
-    /// file lacks its format's ending.
+    /// A step of making sure that the file is not cut off or damaged in the rows that were not read. That decodes them
+    /// only if the file lacks its format's ending, or has a wrong checksum.
     pub fn check_rest(&mut self) -> Result<bool> {
         let height = self.size().height;
-        Ok(self.header.is_complete || self.advance(height)?.end == height)
+        if self.is_intact.is_none() && self.next_row < height {
+            self.is_intact = self.codec.verify_checksums();
+        }
+        Ok(match self.is_intact {
+            Some(true) => true,
+            Some(false) => self.advance(height)?.end == height,
+            None => self.next_row == height,
+        })
     }
 
     /// Moves on by one step, but not past row `end`. The rows that it gives can be read until the next call.

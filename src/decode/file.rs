@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::io::{self, BufRead, Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::rc::Rc;
 
 use crate::base::buffer::Input;
@@ -14,21 +15,23 @@ pub struct File<'a> {
     input: Rc<dyn Input + 'a>,
     /// Whether a reader has asked for bytes past the end. It tells a cut-off file from a damaged one.
     ran_out: Rc<Cell<bool>>,
-    /// How many zeros a reader finds after the last byte.
-    padding: usize,
+    len: usize,
+    /// What a reader finds after the last byte.
+    tail: &'static [u8],
 }
 
 impl<'a> File<'a> {
     pub fn new(input: Rc<dyn Input + 'a>) -> Self {
-        Self { input, ran_out: Rc::default(), padding: 0 }
+        Self { len: input.byte_len(), input, ran_out: Rc::default(), tail: &[] }
     }
 
-    pub fn padded(&self, padding: usize) -> Self {
-        Self { padding, ..self.clone() }
+    /// The first `len` bytes, after which a reader finds `tail`. A reader that gets that far has run out all the same.
+    pub fn with_tail(&self, len: usize, tail: &'static [u8]) -> Self {
+        Self { len, tail, ..self.clone() }
     }
 
     pub fn len(&self) -> usize {
-        self.input.byte_len()
+        self.len
     }
 
     /// The bytes from `offset` on, with zeros for those past the end.
@@ -38,12 +41,18 @@ impl<'a> File<'a> {
         bytes
     }
 
+    /// The same, for a range.
+    pub fn bytes(&self, range: Range<usize>) -> Vec<u8> {
+        let mut bytes = vec![0; range.len()];
+        self.read_at(range.start, &mut bytes);
+        bytes
+    }
+
     fn read_at(&self, offset: usize, into: &mut [u8]) {
-        let (inside, past_end) = into.split_at_mut(self.len().saturating_sub(offset).min(into.len()));
-        if !inside.is_empty() {
-            self.input.read(offset, inside);
+        let count = self.len.saturating_sub(offset).min(into.len());
+        if count > 0 {
+            self.input.read(offset, &mut into[..count]);
         }
-        past_end.fill(0);
     }
 
     /// Whether a reader has run out of bytes since the last call.
@@ -81,11 +90,11 @@ impl FileReader<'_> {
     #[cold]
     fn slide_window(&mut self) {
         self.offset += std::mem::take(&mut self.index) as u64;
-        let bytes_left = ((self.file.len() + self.file.padding) as u64).saturating_sub(self.offset);
-        self.window.resize(bytes_left.min(WINDOW_BYTES as u64) as usize, 0);
-        if self.window.is_empty() {
+        if let Some(past_end) = self.offset.checked_sub(self.file.len as u64) {
             self.file.ran_out.set(true);
+            self.window = self.file.tail[past_end.min(self.file.tail.len() as u64) as usize..].to_vec();
         } else {
+            self.window.resize(WINDOW_BYTES.min(self.file.len - self.offset as usize), 0);
             self.file.read_at(self.offset as usize, &mut self.window);
         }
     }

@@ -27,7 +27,10 @@ fn from_exif(mut exif: &[u8]) -> Option<u32> {
     // Cameras and editors often leave a broken field, which must not hide the orientation.
     let parsed = exif::Reader::new().continue_on_error(true).read_raw(exif.to_vec());
     let fields = parsed.or_else(|error| error.distill_partial_result(drop)).ok()?;
+    // Pillow takes any type of number, but a byte is none to it.
     match &fields.get_field(Tag::Orientation, In::PRIMARY)?.value {
+        exif::Value::Byte(_) => Some(0),
+        exif::Value::Rational(values) => values.first().map(|value| value.to_f64() as u32),
         exif::Value::SShort(values) => values.first().map(|&value| value as u32),
         exif::Value::SLong(values) => values.first().map(|&value| value as u32),
         value => value.get_uint(0),

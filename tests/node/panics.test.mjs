@@ -1,4 +1,4 @@
-// No input is known to make the Rust panic. So these tests step in between the glue and the wasm, and say that a string
+// No input is known to make our Rust panic. So these tests step in between the glue and the wasm, and say that a string
 // is 2 GiB long. Rust panics as it copies that string into an error's message.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';

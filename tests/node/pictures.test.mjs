@@ -137,6 +137,32 @@ test('files that are decoded at once, with more specs than there are plans, do n
   for (const [index, { data }] of results.entries()) assert.equal(await digest(data), caseNamed(names[index]).imagenet);
 });
 
+test('calls that overlap take the wasm memory of one', async () => {
+  const [file, before] = [resizedJpeg('progressive-420.jpg', 4000, 3000), memoryBytes()];
+  let most = 0;
+  const timer = setInterval(() => (most = Math.max(most, memoryBytes())));
+  const calls = Array.from({ length: 8 }, () => new Preprocessor(presets.imagenet).run(file));
+  await Promise.all(calls).finally(() => clearInterval(timer));
+  // The coefficients of one file are 36 MB.
+  assert.ok(most > 0 && most < before + 50e6, `${most} bytes`);
+});
+
+test('a JPEG with restart markers is refused wherever it is cut off', async () => {
+  const file = pictureBytes('baseline-444-restarts.jpg');
+  // The last bytes may hold no more than padding.
+  for (let length = 3; length < file.length - 3; length++) {
+    await fails(() => decodeImage(file.subarray(0, length)), 'decode', new RegExp(`cut off after ${length} bytes$`));
+  }
+});
+
+test('a file on which its codec panics is a decode error, and later calls work', async () => {
+  const file = Buffer.from(pictureBytes('animated-rgba-0.webp'));
+  // The first frame's height.
+  file[file.indexOf('ANMF') + 17] = 0;
+  await fails(() => decodeImage(file), 'decode', /^file may be damaged, as its decoder stopped with .*image-webp/);
+  await checkPicture(caseNamed('animated-rgba-0.webp'));
+});
+
 test('the rows after the last one that is needed are not decoded', async () => {
   // The first byte of each row names its filter, and there is no filter 9.
   const file = png(1, 100, Buffer.from([...Array(99).fill([0, 1, 2, 3]).flat(), 9, 0, 0, 0]));
@@ -177,10 +203,11 @@ test('what is no file, or one of another format, is refused with the cause', asy
 });
 
 test('bytes that are detached while they are decoded give an error', async () => {
-  const file = new Uint8Array([...Buffer.from('P5 999 999 255\n'), ...new Uint8Array(999 * 999)]);
+  const file = new Uint8Array(resizedJpeg('baseline-420.jpg', 16_000, 12_000));
   const pending = imagenet.run(file);
+  await new Promise((resolve) => setTimeout(resolve));
   structuredClone(file, { transfer: [file.buffer] });
-  await assert.rejects(pending, { name: 'TensorprepError' });
+  await fails(() => pending, 'invalid-argument', /^source was detached/);
 });
 
 test('no number of traps in a decoder stops later calls from working', async (t) => {
@@ -191,7 +218,7 @@ test('no number of traps in a decoder stops later calls from working', async (t)
     if (from.buffer === file.buffer && from.length > 100) throw new WebAssembly.RuntimeError('a trap');
     original.call(this, from, offset);
   });
-  for (let round = 0; round < 300; round++) await fails(() => imagenet.run(file), 'internal', /a trap$/);
+  for (let round = 0; round < 300; round++) await fails(() => imagenet.run(file), 'decode', /a trap$/);
   set.mock.restore();
   await checkPicture(caseNamed('baseline-420.jpg'));
 });

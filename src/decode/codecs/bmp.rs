@@ -1,4 +1,4 @@
-//! BMP, by the crate image. Two things that its API hides are read from the header: the palette's place, and the depth.
+//! BMP, by the crate image. What its API hides, such as the palette's place and the depth, is read from the header.
 
 use image::codecs::bmp::BmpDecoder;
 use image::{ColorType, ImageDecoder};
@@ -10,6 +10,7 @@ use crate::decode::file::File;
 use crate::decode::header::{Header, Samples, is_gray_ramp, palette_of};
 
 /// Where fields lie in the file.
+const PIXELS_OFFSET: usize = 10;
 const INFO_HEADER: usize = 14;
 const CORE_BIT_COUNT: usize = 24;
 const BIT_COUNT: usize = 28;
@@ -19,8 +20,6 @@ const MASKS: usize = 54;
 
 /// The length of OS/2's header, whose fields and colours are narrower.
 const CORE_HEADER_BYTES: usize = 12;
-/// The length of the longest headers and palette.
-const START_BYTES: usize = INFO_HEADER + 124 + 256 * 4;
 /// The compression that stands for pixels with masks of their own.
 const BIT_FIELDS: u32 = 3;
 
@@ -29,8 +28,8 @@ pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
     let size = opening.size(width, height)?;
     // Rows are padded to four bytes. Pillow reads a file that lacks the padding of its last one.
     let row_bytes = (size.width * usize::from(bit_count(opening.file))).div_ceil(8);
-    let file = &opening.file.padded(row_bytes.next_multiple_of(4) - row_bytes);
-    let decoder = BmpDecoder::new(file.reader())?;
+    let file = &opening.file.with_tail(opening.file.len(), &[0; 3][..row_bytes.next_multiple_of(4) - row_bytes]);
+    let decoder = BmpDecoder::new(file.reader_with_start(corrected_headers(file)))?;
     opening.check_held(size, decoder.total_bytes())?;
     if let Some(colors) = decoder.get_palette() {
         return open_indexed(file, size, colors);
@@ -64,6 +63,26 @@ fn bit_count(file: &File) -> u16 {
     u16::from_le_bytes(file.bytes_at(if is_core(file) { CORE_BIT_COUNT } else { BIT_COUNT }))
 }
 
+/// The number of colours in the palette, and the bytes of each.
+fn palette_layout(file: &File) -> (usize, usize) {
+    let (declared, color_bytes) = if is_core(file) { (0, 3) } else { (u32_at(file, COLORS_USED) as usize, 4) };
+    let count = if declared == 0 { 1 << bit_count(file).min(8) } else { declared };
+    (if bit_count(file) > 8 { 0 } else { count }, color_bytes)
+}
+
+/// The bytes before the palette. Some programs give the pixels an offset that is 0 or leaves out the palette, and Pillow
+/// corrects that. The crate must have accepted the headers.
+fn corrected_headers(file: &File) -> Vec<u8> {
+    let mut headers = file.bytes(0..INFO_HEADER + u32_at(file, INFO_HEADER) as usize);
+    if [0, headers.len()].contains(&(u32_at(file, PIXELS_OFFSET) as usize)) {
+        let (count, color_bytes) = palette_layout(file);
+        let has_masks_after = headers.len() == MASKS && u32_at(file, COMPRESSION) == BIT_FIELDS;
+        let offset = headers.len() + count * color_bytes + if has_masks_after { 12 } else { 0 };
+        headers[PIXELS_OFFSET..INFO_HEADER].copy_from_slice(&(offset as u32).to_le_bytes());
+    }
+    headers
+}
+
 /// The largest red, green and blue of a file with 16-bit pixels.
 fn channel_maxima(file: &File) -> Option<[u32; 3]> {
     let bits = |channel: usize| match u32_at(file, COMPRESSION) {
@@ -76,12 +95,10 @@ fn channel_maxima(file: &File) -> Option<[u32; 3]> {
 /// image 0.25 gives indices only for plain 8-bit files. So it is shown a grey ramp as the palette, and each pixel's
 /// colour is then its index.
 fn open_indexed<'a>(file: &File<'a>, size: Size, colors: &[[u8; 3]]) -> Opened<'a> {
-    let declared = if is_core(file) { 0 } else { u32_at(file, COLORS_USED) as usize };
-    let count = if declared == 0 { 1 << bit_count(file) } else { declared };
+    let (count, color_bytes) = palette_layout(file);
     let mut palette = palette_of(colors[..count].as_flattened(), &[]);
 
-    let (offset, color_bytes) = (INFO_HEADER + u32_at(file, INFO_HEADER) as usize, if is_core(file) { 3 } else { 4 });
-    let mut start = file.bytes_at::<START_BYTES>(0)[..offset].to_vec();
+    let mut start = corrected_headers(file);
     start.extend((0..count * color_bytes).map(|byte| (byte / color_bytes) as u8));
     let decoder = BmpDecoder::new(file.reader_with_start(start))?;
 

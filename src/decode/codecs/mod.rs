@@ -32,6 +32,11 @@ pub trait Codec {
 
     /// The samples of some pixels of row `y`, which is in the latest band.
     fn pixels(&mut self, y: usize, columns: Range<usize>) -> &[u8];
+
+    /// A step of verifying the checksums that need no decoding, if the format has any. The last says whether all are right.
+    fn verify_checksums(&mut self) -> Option<bool> {
+        Some(true)
+    }
 }
 
 /// A codec over a function that writes whole rows to a buffer, and gives their count.
@@ -113,7 +118,7 @@ impl Opening<'_, '_> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FileFormat {
-    /// Baseline or progressive, with 8-bit samples.
+    /// Baseline, progressive or lossless, with 8-bit samples.
     Jpeg,
     /// Of an animated one, the default image.
     Png,

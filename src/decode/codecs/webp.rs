@@ -1,10 +1,22 @@
 //! WebP, by image-webp.
 
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use image_webp::WebPDecoder;
 
 use super::{METADATA_BYTES, Opened, Opening, whole};
+use crate::decode::file::File;
 use crate::decode::header::{Header, Samples};
 use crate::decode::orientation::read_orientation;
+
+const FIRST_CHUNK: usize = 12;
+
+/// Where an extended file, whose first chunk is `VP8X`, says which other chunks it has.
+const FLAGS: usize = 20;
+const HAS_ALPHA: u8 = 0x10;
+const HAS_EXIF: u8 = 0x08;
+const HAS_XMP: u8 = 0x04;
 
 pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
     let file = opening.file;
@@ -12,17 +24,46 @@ pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
     if u64::from(u32::from_le_bytes(file.bytes_at(4))) + 8 > file.len() as u64 {
         return Err(file.cut_off().into());
     }
-    let mut decoder = WebPDecoder::new(file.reader())?;
+    let mut start = file.bytes(0..FLAGS + 1);
+    let mut flags = 0;
+    if let [.., declared] = &mut start[..]
+        && file.bytes_at(FIRST_CHUNK) == *b"VP8X"
+    {
+        flags = *declared;
+        // Programs that strip a chunk may leave its flag. libwebp reads such a file, and image-webp 0.2.5 does not.
+        let lacks_alpha = find(file, b"VP8 ").is_some() && find(file, b"ALPH").is_none();
+        *declared &= !(HAS_EXIF | HAS_XMP | if lacks_alpha { HAS_ALPHA } else { 0 });
+    }
+    let mut decoder = WebPDecoder::new(file.reader_with_start(start))?;
     let (width, height) = decoder.dimensions();
     let size = opening.size(width, height)?;
     // Besides the result, it holds the codec's own planes, and for an animation a frame and a canvas.
     opening.check_held(size, size.area() * if decoder.is_animated() { 14 } else { 7 })?;
 
-    decoder.set_memory_limit(METADATA_BYTES.min(file.len()));
-    let (exif, xmp) = (decoder.exif_metadata()?, decoder.xmp_metadata()?);
+    let metadata = |flag: u8, kind| {
+        let data = (flags & flag != 0).then(|| find(file, kind))??;
+        (data.len() <= METADATA_BYTES).then(|| file.bytes(data))
+    };
     let header = Header {
-        orientation: read_orientation(exif.as_deref(), xmp.as_deref()),
+        orientation: read_orientation(metadata(HAS_EXIF, b"EXIF").as_deref(), metadata(HAS_XMP, b"XMP ").as_deref()),
         ..Header::new(size, if decoder.has_alpha() { Samples::Rgba } else { Samples::Rgb })
     };
-    whole(header, move |pixels| Ok(decoder.read_image(pixels)?))
+    whole(header, move |pixels| {
+        // image-webp 0.2.5 panics on an animation whose frame misstates its size.
+        Ok(catch_unwind(AssertUnwindSafe(|| decoder.read_image(pixels)))
+            .map_err(|_| "its first frame is damaged")??)
+    })
+}
+
+/// The data of the first chunk of a kind.
+fn find(file: &File, kind: &[u8; 4]) -> Option<Range<usize>> {
+    let mut offset = FIRST_CHUNK;
+    loop {
+        let (start, length) = (offset + 8, u32::from_le_bytes(file.bytes_at(offset + 4)) as usize);
+        let end = start.checked_add(length).filter(|&end| end <= file.len())?;
+        if file.bytes_at(offset) == *kind {
+            return Some(start..end);
+        }
+        offset = end.next_multiple_of(2);
+    }
 }

@@ -356,7 +356,9 @@ export const tests = {
     }
     same((await features([flat(37, 21), new Blob([pictureBytes('icc.png')])])).dims, [2, 3, 21, 37]);
     same((await features(new Blob([await fixtureBytes('photos/lossy.avif')]))).dims, [1, 3, 51, 75]);
-    await fails(() => features(new Blob([pictureBytes('icc.png').subarray(0, 999)])), 'decode', /cut off/);
+    const [whole, cut] = [pictureBytes('icc.png'), pictureBytes('icc.png').subarray(0, 999)];
+    await fails(() => features(new Blob([cut])), 'decode', /cut off/);
+    await fails(() => features([whole, cut]), 'decode', /^images\[1\] cannot be read: .*cut off/);
     undo();
     ok(!Object.hasOwn(features, '_call'), 'all is as it was');
   },

@@ -1,12 +1,16 @@
 //! PNG, by the crate png.
 
+mod chunks;
+mod metadata;
+
+use std::ops::Range;
+
 use png::{BitDepth, ColorType, DecodeOptions, Decoder, DecodingError, Info, Limits, Reader, Transformations};
 
-use super::{CodecError, METADATA_BYTES, Opened, Opening, in_bands};
-use crate::base::geometry::Orientation;
+use self::chunks::{Chunk, CrcCheck, chunks};
+use super::{Codec, CodecError, METADATA_BYTES, Opened, Opening, in_bands};
 use crate::decode::file::{File, FileReader};
 use crate::decode::header::{Header, Samples, palette_of};
-use crate::decode::orientation::read_orientation;
 
 const BAND_HEIGHT: usize = 16;
 
@@ -16,36 +20,31 @@ struct Png<'a> {
     rows_left: usize,
 }
 
-/// Which checksums a decoder verifies.
-#[derive(Clone, Copy, PartialEq)]
-enum Checksums {
-    /// The CRC of each chunk.
-    OfChunks,
-    /// The one in the compressed pixels. Pillow verifies that, and not the CRCs of the chunks that hold them.
-    OfPixels,
-}
-
-fn decoder<'a>(file: &File<'a>, checksums: Checksums) -> Decoder<FileReader<'a>> {
+/// Pillow verifies the checksum in the compressed pixels, and not the CRCs of the chunks that hold them.
+fn decoder<'a>(file: &File<'a>) -> Decoder<FileReader<'a>> {
     let mut options = DecodeOptions::default();
-    options.set_ignore_crc(checksums != Checksums::OfChunks);
-    options.set_skip_ancillary_crc_failures(false);
-    options.set_ignore_adler32(checksums != Checksums::OfPixels);
+    options.set_ignore_crc(true);
+    options.set_ignore_adler32(false);
     options.set_ignore_iccp_chunk(true);
+    options.set_ignore_text_chunk(true);
     let mut decoder = Decoder::new_with_options(file.reader(), options);
     decoder.set_limits(Limits { bytes: METADATA_BYTES });
     decoder
 }
 
 pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
-    let mut pixels = decoder(opening.file, Checksums::OfPixels);
+    let file = opening.file;
+    let mut before_pixels = CrcCheck::new(file, chunks(file).take_while(|chunk| chunk.kind != *b"IDAT"));
+    if std::iter::repeat_with(|| before_pixels.step()).flatten().next() == Some(false) {
+        return Err("a chunk before its pixels has a wrong CRC".into());
+    }
+    let mut pixels = decoder(file);
     let &Info { width, height, color_type, interlaced, .. } = pixels.read_header_info()?;
     let size = opening.size(width, height)?;
-    let (orientation, is_complete) = read_metadata(opening.file)?;
 
     // Expanding scales grey of under 8 bits, and turns a colour key into alpha. It would also replace indices.
     let is_indexed = color_type == ColorType::Indexed;
     pixels.set_transformations(if is_indexed { Transformations::IDENTITY } else { Transformations::EXPAND });
-    pixels.set_ignore_text_chunk(true);
     let reader = pixels.read_info()?;
     let (info, (delivered, depth)) = (reader.info(), reader.output_color_type());
     let samples = match delivered {
@@ -57,11 +56,11 @@ pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
     };
     let triples = info.palette.as_deref().filter(|_| is_indexed).unwrap_or_default();
     let header = Header {
-        orientation,
+        orientation: metadata::orientation(file),
         sample_bytes: if depth == BitDepth::Sixteen { 2 } else { 1 },
         channels: color_type.samples(),
         palette: palette_of(triples, info.trns.as_deref().unwrap_or_default()),
-        is_complete,
+        is_complete: chunks(file).any(|chunk| chunk.kind == *b"IEND"),
         ..Header::new(size, samples)
     };
     if info.frame_control.is_some_and(|frame| (frame.width, frame.height) != (width, height)) {
@@ -70,42 +69,27 @@ pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
     let band_height = if interlaced { size.height } else { BAND_HEIGHT };
     opening.check_held(size, band_height as u64 * header.row_bytes() as u64)?;
     let mut png = Png { reader, row_bytes: header.row_bytes(), rows_left: size.height };
-    in_bands(header, band_height, move |band| png.read(band))
+    let (header, rows) = in_bands(header, band_height, move |band| png.read(band))?;
+    Ok((header, Box::new(WithCrcs { rows, check: CrcCheck::new(file, chunks(file)) })))
 }
 
-/// Goes through all chunks, since metadata may follow the pixels. That decompresses no pixels. It also tells whether
-/// the file is complete, with every CRC right.
-fn read_metadata(file: &File) -> Result<(Orientation, bool), DecodingError> {
-    let mut reader = decoder(file, Checksums::OfChunks).read_info()?;
-    let is_complete = reader.finish().is_ok();
-    if !is_complete {
-        // Pillow takes what it finds after the pixels, whatever their CRCs and however the file ends.
-        reader = decoder(file, Checksums::OfPixels).read_info()?;
-        reader.finish().ok();
-    }
-    let info = reader.info();
-    let exif = info.exif_metadata.as_deref().map(<[u8]>::to_vec);
-    let exif = exif.or_else(|| from_raw_profile(&text(info, "Raw profile type exif")?));
-    let xmp = text(info, "XML:com.adobe.xmp");
-    Ok((read_orientation(exif.as_deref(), xmp.as_deref().map(str::as_bytes)), is_complete))
+struct WithCrcs<'a, I> {
+    rows: Box<dyn Codec + 'a>,
+    check: CrcCheck<'a, I>,
 }
 
-/// The text under a keyword, from any of the three kinds of chunk.
-fn text(info: &Info, keyword: &str) -> Option<String> {
-    if let Some(chunk) = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == keyword) {
-        return Some(chunk.text.clone());
+impl<I: Iterator<Item = Chunk>> Codec for WithCrcs<'_, I> {
+    fn decode_band(&mut self) -> Result<usize, CodecError> {
+        self.rows.decode_band()
     }
-    if let Some(mut chunk) = info.compressed_latin1_text.iter().find(|chunk| chunk.keyword == keyword).cloned() {
-        return chunk.decompress_text().and_then(|()| chunk.get_text()).ok();
-    }
-    let mut chunk = info.utf8_text.iter().find(|chunk| chunk.keyword == keyword)?.clone();
-    chunk.decompress_text().and_then(|()| chunk.get_text()).ok()
-}
 
-/// ImageMagick and GIMP store EXIF data as text: three lines of header, and then hexadecimal digits.
-fn from_raw_profile(profile: &str) -> Option<Vec<u8>> {
-    let digits = profile.splitn(4, '\n').nth(3)?.chars().filter_map(|digit| digit.to_digit(16)).collect::<Vec<_>>();
-    Some(digits.as_chunks().0.iter().map(|[high, low]| (high << 4 | low) as u8).collect())
+    fn pixels(&mut self, y: usize, columns: Range<usize>) -> &[u8] {
+        self.rows.pixels(y, columns)
+    }
+
+    fn verify_checksums(&mut self) -> Option<bool> {
+        self.check.step()
+    }
 }
 
 impl Png<'_> {
