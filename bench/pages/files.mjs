@@ -21,6 +21,8 @@ async function watch(work) {
 
 export async function run(files) {
   await init();
+  // A browser that has just started keeps both cores busy, which would count as holding the page.
+  await new Promise((resolve) => setTimeout(resolve, 2000));
   const [prep, out, rows] = [new Preprocessor(presets.imagenet), new Float32Array(3 * 224 * 224), []];
   for (const [title, url] of files) {
     const file = new Blob([await (await fetch(url)).arrayBuffer()]);

@@ -12,11 +12,12 @@ const FOLDER = '/test-output/bench/files';
 const FILES = {
   '12 MP JPEG': ['12mp.jpg', [4000, 3000], { quality: 90 }],
   '1080p JPEG': ['1080p.jpg', [1920, 1080], { quality: 90 }],
+  '48 MP JPEG': ['48mp.jpg', [8000, 6000], { quality: 90 }],
   '1080p PNG': ['1080p.png', [1920, 1080], {}],
   '12 MP JPEG, turned': ['turned.jpg', [4000, 3000], { quality: 90 }, 6],
-  '12 MP JPEG, progressive': ['progressive.jpg', [4000, 3000], { quality: 90, progressive: true }],
   '1080p WebP': ['1080p.webp', [1920, 1080], { quality: 80 }],
-  '48 MP JPEG': ['48mp.jpg', [8000, 6000], { quality: 90 }],
+  // Last, since the memory that it needs stays.
+  '12 MP JPEG, progressive': ['progressive.jpg', [4000, 3000], { quality: 90, progressive: true }],
 };
 
 const SOURCE = `
@@ -32,6 +33,8 @@ files = {}
 
 def write(path, size, options, orientation):
     """A photo, enlarged, with a sensor's noise so that it compresses as a camera's does."""
+    if pathlib.Path(path).exists():
+        return
     photo = numpy.asarray(Image.open("../../../examples/classify/photos/cat.jpg").resize(size))
     grain = numpy.random.default_rng(0).integers(-6, 7, (*photo.shape[:2], 1), numpy.int16)
     exif = Image.Exif()
@@ -55,9 +58,9 @@ export async function run({ inBrowser, entry, withoutPeers }) {
   mkdirSync(join(root, FOLDER), { recursive: true });
   const pillow = startPython(SOURCE);
   const pathOf = (name) => join(root, FOLDER, name);
+  // This also waits for Python's imports, which would take a core from the browser.
   for (const [name, size, options, orientation = 1] of Object.values(FILES)) {
-    if (!existsSync(pathOf(name)))
-      await pillow.contender('write', 'write', pathOf(name), size, options, orientation).write();
+    await pillow.contender('write', 'write', pathOf(name), size, options, orientation).write?.();
   }
 
   const urls = Object.entries(FILES).map(([title, [name]]) => [title, `${FOLDER}/${name}`]);
