@@ -16,13 +16,20 @@ pub struct File<'a> {
     /// Whether a reader has asked for bytes past the end. It tells a cut-off file from a damaged one.
     ran_out: Rc<Cell<bool>>,
     len: usize,
+    /// What stands in place of the first bytes.
+    start: Rc<[u8]>,
     /// What a reader finds after the last byte.
     tail: &'static [u8],
 }
 
 impl<'a> File<'a> {
     pub fn new(input: Rc<dyn Input + 'a>) -> Self {
-        Self { len: input.byte_len(), input, ran_out: Rc::default(), tail: &[] }
+        Self { len: input.byte_len(), input, ran_out: Rc::default(), start: Rc::default(), tail: &[] }
+    }
+
+    /// The file with `start` in place of its first bytes.
+    pub fn with_start(&self, start: Vec<u8>) -> Self {
+        Self { start: start.into(), ..self.clone() }
     }
 
     /// The first `len` bytes, after which a reader finds `tail`. A reader that gets that far has run out all the same.
@@ -53,6 +60,7 @@ impl<'a> File<'a> {
         if count > 0 {
             self.input.read(offset, &mut into[..count]);
         }
+        into.iter_mut().zip(self.start.get(offset..).unwrap_or_default()).for_each(|(into, &byte)| *into = byte);
     }
 
     /// Whether a reader has run out of bytes since the last call.
@@ -67,12 +75,7 @@ impl<'a> File<'a> {
     }
 
     pub fn reader(&self) -> FileReader<'a> {
-        self.reader_with_start(Vec::new())
-    }
-
-    /// A reader that sees `start` in place of the file's first bytes, until it has moved past them.
-    pub fn reader_with_start(&self, start: Vec<u8>) -> FileReader<'a> {
-        FileReader { file: self.clone(), window: start, offset: 0, index: 0 }
+        FileReader { file: self.clone(), window: Vec::new(), offset: 0, index: 0 }
     }
 }
 

@@ -29,7 +29,7 @@ pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
     // Rows are padded to four bytes. Pillow reads a file that lacks the padding of its last one.
     let row_bytes = (size.width * usize::from(bit_count(opening.file))).div_ceil(8);
     let file = &opening.file.with_tail(opening.file.len(), &[0; 3][..row_bytes.next_multiple_of(4) - row_bytes]);
-    let decoder = BmpDecoder::new(file.reader_with_start(corrected_headers(file)))?;
+    let decoder = BmpDecoder::new(file.with_start(corrected_headers(file)).reader())?;
     opening.check_held(size, decoder.total_bytes())?;
     if let Some(colors) = decoder.get_palette() {
         return open_indexed(file, size, colors);
@@ -100,7 +100,7 @@ fn open_indexed<'a>(file: &File<'a>, size: Size, colors: &[[u8; 3]]) -> Opened<'
 
     let mut start = corrected_headers(file);
     start.extend((0..count * color_bytes).map(|byte| (byte / color_bytes) as u8));
-    let decoder = BmpDecoder::new(file.reader_with_start(start))?;
+    let decoder = BmpDecoder::new(file.with_start(start).reader())?;
 
     // The format has no grey or two-level mode. Pillow takes these palettes to stand for them.
     let is_black_and_white = palette == [[0, 0, 0, 255], [255; 4]];

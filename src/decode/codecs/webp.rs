@@ -18,30 +18,26 @@ const HAS_ALPHA: u8 = 0x10;
 const HAS_EXIF: u8 = 0x08;
 const HAS_XMP: u8 = 0x04;
 
+/// Where the chunk of an animation's frame says how it is drawn.
+const FRAME_FLAGS: usize = 15;
+const DO_NOT_BLEND: u8 = 0x02;
+
 pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
     let file = opening.file;
     // libwebp refuses a file that is shorter than it says. image-webp 0.2.5 can make up the missing pixels.
     if u64::from(u32::from_le_bytes(file.bytes_at(4))) + 8 > file.len() as u64 {
         return Err(file.cut_off().into());
     }
-    let mut start = file.bytes(0..FLAGS + 1);
-    let mut flags = 0;
-    if let [.., declared] = &mut start[..]
-        && file.bytes_at(FIRST_CHUNK) == *b"VP8X"
-    {
-        flags = *declared;
-        // Programs that strip a chunk may leave its flag. libwebp reads such a file, and image-webp 0.2.5 does not.
-        let lacks_alpha = find(file, b"VP8 ").is_some() && find(file, b"ALPH").is_none();
-        *declared &= !(HAS_EXIF | HAS_XMP | if lacks_alpha { HAS_ALPHA } else { 0 });
-    }
-    let mut decoder = WebPDecoder::new(file.reader_with_start(start))?;
+    let flags = (file.bytes_at(FIRST_CHUNK) == *b"VP8X").then(|| u8::from_le_bytes(file.bytes_at(FLAGS)));
+    let start = flags.map(|flags| corrected_start(file, flags)).unwrap_or_default();
+    let mut decoder = WebPDecoder::new(file.with_start(start).reader())?;
     let (width, height) = decoder.dimensions();
     let size = opening.size(width, height)?;
     // Besides the result, it holds the codec's own planes, and for an animation a frame and a canvas.
     opening.check_held(size, size.area() * if decoder.is_animated() { 14 } else { 7 })?;
 
     let metadata = |flag: u8, kind| {
-        let data = (flags & flag != 0).then(|| find(file, kind))??;
+        let data = (flags? & flag != 0).then(|| find(file, kind))??;
         (data.len() <= METADATA_BYTES).then(|| file.bytes(data))
     };
     let header = Header {
@@ -53,6 +49,20 @@ pub fn open<'a>(opening: &Opening<'a, '_>) -> Opened<'a> {
         Ok(catch_unwind(AssertUnwindSafe(|| decoder.read_image(pixels)))
             .map_err(|_| "its first frame is damaged")??)
     })
+}
+
+/// The first bytes of an extended file, changed so that image-webp 0.2.5 reads it as libwebp does.
+fn corrected_start(file: &File, flags: u8) -> Vec<u8> {
+    let frame_flags = find(file, b"ANMF").map(|frame| frame.start + FRAME_FLAGS);
+    let mut start = file.bytes(0..frame_flags.unwrap_or(FLAGS) + 1);
+    // Programs that strip a chunk may leave its flag, and the crate would miss the chunk.
+    let lacks_alpha = find(file, b"VP8 ").is_some() && find(file, b"ALPH").is_none();
+    start[FLAGS] = flags & !(HAS_EXIF | HAS_XMP | if lacks_alpha { HAS_ALPHA } else { 0 });
+    if let Some(offset) = frame_flags {
+        // The crate would blend the first frame with an empty canvas, which rounds its colours down.
+        start[offset] |= DO_NOT_BLEND;
+    }
+    start
 }
 
 /// The data of the first chunk of a kind.
