@@ -104,9 +104,10 @@ pub use augment::{
 
 #[cfg(feature = "audio")]
 pub use audio::{
-    AudioLayout, AudioPreprocessor, AudioSpec, AudioStream, BandNormalize, Decibels, FbankLibrary, FbankOptions,
-    FbankWindow, Features, Log, MelLibrary, MelNorm, MelOptions, MelPadding, MelScale, MelWindow, PadSteps, Reference,
-    Standardize,
+    AudioChunk, AudioLayout, AudioPreprocessor, AudioSpec, AudioStream, AudioWindow, BandNormalize, Channels, Decibels,
+    Deltas, FbankLibrary, FbankOptions, FbankWindow, Features, Fill, FillMode, Load, Log, MelLibrary, MelNorm,
+    MelOptions, MelPadding, MelScale, MelWindow, Mfcc, PadSteps, Reference, SincOptions, SincWindow, Standardize,
+    StepMask, StftNorm, StftOptions,
 };
 
 #[cfg(feature = "decode")]

@@ -55,7 +55,7 @@ pub use crate::scaling::{
 pub use crate::augment::{ClipJob, ClipRing, Part, PlaneCopy, RingState, draw_clip, draw_sample};
 
 #[cfg(feature = "audio")]
-pub use crate::audio::{AudioPlan, Live, Piece, Sound};
+pub use crate::audio::{AudioPlan, Inverse, Live, Piece, Recent, Sound};
 
 #[cfg(feature = "decode")]
 pub use crate::decode::{DecodeMode, FileFormat, ImageDecoder};

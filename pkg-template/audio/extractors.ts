@@ -1,9 +1,25 @@
 // The feature extractors of transformers that an `AudioSpec` can express, as they run with torch and torchaudio.
 import type { Settings } from '../configs/settings.js';
 import * as limits from '../runtime/limits.js';
-import type { AudioSpec, FbankOptions, MelOptions } from './spec.js';
-
-type Stages = Omit<AudioSpec, 'sampleRate'>;
+import {
+  checkNoDither,
+  checkNoLoudnessNormalization,
+  customFbank,
+  gemmaMels,
+  inMilliseconds,
+  melsTo8kHz,
+  oneChannel,
+  padToMultiple,
+  paddedLength,
+  padding,
+  readMelCount,
+  samples,
+  seconds,
+  slaneyMels,
+  standardized,
+  whisperScale,
+  type Stages,
+} from './extractor-stages.js';
 
 interface Extractor {
   defaults: Record<string, unknown>;
@@ -14,6 +30,9 @@ interface Extractor {
 const KALDI_GAIN = 32_768;
 /** An upper clamp that no float32 power reaches. */
 const NO_UPPER_LIMIT_DB = 400;
+
+/** The defaults that the classes of Gemma 3n and Gemma 4 share. */
+const GEMMA = { feature_size: 128, hop_length_ms: 10, preemphasis_htk_flavor: true, input_scale_factor: 1 };
 
 /** By the name of the class, without `FeatureExtractor`. */
 export const EXTRACTORS: Record<string, Extractor> = {
@@ -26,6 +45,36 @@ export const EXTRACTORS: Record<string, Extractor> = {
         normalize: { mean: config.number('mean'), std: 2 * config.divisor('std') },
       }),
     }),
+  },
+  Clap: {
+    defaults: {
+      feature_size: 64,
+      sampling_rate: 48_000,
+      hop_length: 480,
+      max_length_s: 10,
+      fft_window_size: 1024,
+      frequency_min: 0,
+      frequency_max: 14_000,
+      truncation: 'fusion',
+      padding: 'repeatpad',
+    },
+    read(config, sampleRate) {
+      if (config.get('truncation') !== 'rand_trunc') {
+        throw config.refuse(
+          'truncation',
+          "only a model without fusion, whose config has 'rand_trunc', can be reproduced",
+        );
+      }
+      const mode = config.get('padding');
+      const range = { fMin: config.nonNegative('frequency_min'), fMax: config.nonNegative('frequency_max') };
+      return {
+        length: seconds(config, 'max_length_s', sampleRate),
+        fill: { mode: mode === 'repeat' || mode === 'repeatpad' ? mode : 'zeros' },
+        mel: { ...slaneyMels(config, sampleRate, 'fft_window_size'), ...range },
+        decibels: { topDb: null },
+        layout: 'n1tc',
+      };
+    },
   },
   Clvp: {
     defaults: { feature_size: 80, sampling_rate: 22_050, default_audio_length: 6, hop_length: 256, n_fft: 1024 },
@@ -57,6 +106,38 @@ export const EXTRACTORS: Record<string, Extractor> = {
       return oneChannel(config);
     },
   },
+  Gemma3nAudio: {
+    defaults: {
+      ...GEMMA,
+      frame_length_ms: 32,
+      min_frequency: 125,
+      max_frequency: 7600,
+      preemphasis: 0.97,
+      fft_overdrive: true,
+      mel_floor: 1e-5,
+    },
+    read(config, sampleRate) {
+      const stages = gemmaMels(config, sampleRate, () => 0);
+      return { ...stages, log: { min: config.nonNegative('mel_floor') }, mask: { samples: 1 } };
+    },
+  },
+  Gemma4Audio: {
+    defaults: {
+      ...GEMMA,
+      frame_length_ms: 20,
+      min_frequency: 0,
+      max_frequency: 8000,
+      preemphasis: 0,
+      fft_overdrive: false,
+      mel_floor: 1e-3,
+    },
+    read(config, sampleRate) {
+      const stages = gemmaMels(config, sampleRate, (winLength) => Math.floor(winLength / 2));
+      // A frame is valid if the sound goes on past its end.
+      const mask = { samples: Math.ceil(stages.mel.winLength / 2) + 1, value: 0 };
+      return { ...stages, log: { offset: config.nonNegative('mel_floor') }, mask };
+    },
+  },
   Gemma4UnifiedAudio: {
     defaults: { audio_samples_per_token: 640 },
     read(config) {
@@ -79,6 +160,8 @@ export const EXTRACTORS: Record<string, Extractor> = {
       return { fbank: { ...fbank, preemphasisCoefficient: 0, windowType: 'hanning' }, log: { min: 1e-5 } };
     },
   },
+  // The name is transformers.js's. In Python it is Wav2Vec2's class, with `do_normalize` off.
+  Moonshine: { defaults: { do_normalize: false }, read: (config) => standardized(config, 1e-7) },
   MuseSpark: {
     defaults: { sampling_rate: 24_000, samples_per_token: 1920 },
     read: (config) => padToMultiple(config, 'samples_per_token'),
@@ -86,6 +169,20 @@ export const EXTRACTORS: Record<string, Extractor> = {
   OmniASR: {
     defaults: { feature_size: 1, do_normalize: true },
     read: (config) => ({ ...standardized(config, 1e-5), ...oneChannel(config) }),
+  },
+  Parakeet: {
+    defaults: { feature_size: 80, hop_length: 160, n_fft: 512, win_length: 400, preemphasis: 0.97 },
+    read(config, sampleRate) {
+      const mel = { ...slaneyMels(config, sampleRate, 'n_fft'), winLength: samples(config, 'win_length') };
+      return {
+        ...(config.has('preemphasis') && { preemphasis: config.nonNegative('preemphasis') }),
+        mel: { ...mel, periodic: false, padMode: 'constant' },
+        log: { offset: 2 ** -24 },
+        standardize: { unbiased: true, stdEps: 1e-5 },
+        mask: { samples: mel.hopLength },
+        layout: 'ntc',
+      };
+    },
   },
   Phi4Multimodal: {
     defaults: {
@@ -183,88 +280,3 @@ export const EXTRACTORS: Record<string, Extractor> = {
     },
   },
 };
-
-function readMelCount(config: Settings, key: string): number {
-  return config.integer(key, 1, limits.MELS);
-}
-
-function samples(config: Settings, key: string): number {
-  return config.integer(key, 1, limits.FRAME_SAMPLES);
-}
-
-/** The mel spectrogram of transformers' own code. It equals librosa's if `n_fft` and the sample rate are both even. */
-function melsTo8kHz(config: Settings, sampleRate: number): MelOptions {
-  const [nFft, hopLength] = [samples(config, 'n_fft'), samples(config, 'hop_length')];
-  if (nFft % 2 || sampleRate % 2) throw config.refuse(nFft % 2 ? 'n_fft' : 'sampling_rate', 'it must be even');
-  return {
-    like: 'librosa',
-    nFft,
-    hopLength,
-    padMode: 'reflect',
-    nMels: readMelCount(config, 'feature_size'),
-    fMax: 8000,
-  };
-}
-
-/** The Kaldi-style filter bank that some classes implement themselves, with no DC offset removal and no logarithm. */
-function customFbank(config: Settings, sampleRate: number, lowFreq: number, highFreq: number): FbankOptions {
-  const length = samples(config, 'win_length');
-  if (samples(config, 'n_fft') !== 2 ** Math.ceil(Math.log2(length))) {
-    throw config.refuse('n_fft', 'it must be win_length rounded up to a power of 2');
-  }
-  if (sampleRate < 2 * highFreq) throw config.refuse('sampling_rate', `the filters go up to ${highFreq} Hz`);
-  const frames = inMilliseconds(length, samples(config, 'hop_length'), sampleRate);
-  const nMels = readMelCount(config, 'feature_size');
-  return { like: 'transformers', nMels, ...frames, lowFreq, highFreq, removeDcOffset: false, useLogFbank: false };
-}
-
-/** `(log10(x) + 4) / 4`. */
-function whisperScale(decibels: AudioSpec['decibels']): Stages {
-  return { decibels, normalize: { mean: -40, std: 40 } };
-}
-
-/**
- * Converts a frame's length and shift from samples to Kaldi's milliseconds. Kaldi rounds down when it converts back, so
- * a value that would lose a sample is nudged up.
- */
-function inMilliseconds(length: number, shift: number, sampleRate: number): FbankOptions {
-  const [frameLength, frameShift] = [length, shift].map((count) => {
-    const exact = (count * 1000) / sampleRate;
-    return Math.floor(sampleRate * exact * 0.001) === count ? exact : exact * (1 + 1e-12);
-  });
-  return { frameLength, frameShift };
-}
-
-/** The setting `key`, which is in seconds, as a number of samples. */
-function paddedLength(config: Settings, key: string, sampleRate: number): number {
-  if (padding(config, 1).value !== 0) throw config.refuse('padding_value', 'sound can only be padded with 0');
-  return config.integer(key, 1, Math.floor(limits.SAMPLES / sampleRate)) * sampleRate;
-}
-
-function padding(config: Settings, multiple: number): { multiple: number; value: number } {
-  config.choice('padding_side', ['right']);
-  return { multiple, value: config.number('padding_value') };
-}
-
-function standardized(config: Settings, eps: number): Stages {
-  return config.flag('do_normalize') ? { standardize: { eps } } : {};
-}
-
-/** `[1, 1, samples]`, as neural audio codecs take it. */
-function oneChannel(config: Settings): Stages {
-  if (config.get('feature_size') !== 1) throw config.refuse('feature_size', 'channels are always averaged into 1');
-  return { layout: 'nct' };
-}
-
-/** Pads to a multiple of the setting `key`, which is in samples. */
-function padToMultiple(config: Settings, key: string): Stages {
-  return { pad: padding(config, samples(config, key)) };
-}
-
-function checkNoLoudnessNormalization(config: Settings): void {
-  if (config.flag('normalize_audio')) throw config.refuse('normalize_audio', 'no stage scales sound to a loudness');
-}
-
-function checkNoDither(config: Settings): void {
-  if (config.get('dither')) throw config.refuse('dither', 'random noise cannot be reproduced; set it to 0');
-}

@@ -7,6 +7,7 @@ import { EXTRACTORS } from './extractors.js';
 import type { AudioSpec } from './spec.js';
 
 const CLASS_KEY = 'feature_extractor_type';
+const LOADS: unknown[] = ['torchaudio', 'librosa', 'ffmpeg', 'ffmpeg-s16'];
 
 /** The only keys that a Wav2Vec2 config had before `feature_extractor_type` existed. */
 const LEGACY_WAV2VEC2_KEYS =
@@ -16,7 +17,8 @@ const LEGACY_WAV2VEC2_KEYS =
  * The spec for a feature extractor's `preprocessor_config.json`, or for a `processor_config.json` that holds one. It
  * gives the `input_features` or `input_values` of Python's `extractor(audio)`, with the arguments that the config's
  * `processor_class` adds. Throws `'unsupported'`, naming the key, for a class or a setting that cannot be reproduced.
- * `processor` names the class where the config does not.
+ * `processor` names the class where the config does not. `load` is `'ffmpeg'` by default, as transformers' pipelines
+ * read a file.
  *
  * @example
  * ```ts
@@ -26,9 +28,13 @@ const LEGACY_WAV2VEC2_KEYS =
  * console.log((await prep.run({ data: new Float32Array(16_000), sampleRate: 16_000 })).dims); // [1, 1024, 128]
  * ```
  */
-export function fromHuggingFace(preprocessorConfig: object, options?: { processor?: string }): AudioSpec {
+export function fromHuggingFace(
+  preprocessorConfig: object,
+  options?: { processor?: string; load?: AudioSpec['load'] },
+): AudioSpec {
   const file = new Settings('config', preprocessorConfig);
-  const { processor } = checkOptions(options, ['processor']);
+  const { processor, load = 'ffmpeg' } = checkOptions(options, ['processor', 'load']);
+  if (!LOADS.includes(load)) throw mustBe('options.load', "'torchaudio', 'librosa', 'ffmpeg' or 'ffmpeg-s16'", load);
   if (processor !== undefined && typeof processor !== 'string') {
     throw mustBe('options.processor', 'the name of a class', processor);
   }
@@ -47,7 +53,7 @@ export function fromHuggingFace(preprocessorConfig: object, options?: { processo
     .withDefaults({ sampling_rate: 16_000, padding_side: 'right', padding_value: 0, ...defaults })
     .withOverrides(overrides);
   const sampleRate = settings.integer('sampling_rate', 1, limits.SAMPLE_RATE);
-  const spec = { sampleRate, ...read(settings, sampleRate) };
+  const spec = { sampleRate, load, ...read(settings, sampleRate) };
   const unread = Object.keys(overrides.values).find((key) => !settings.wasRead(key));
   if (unread) throw settings.refuse(unread, `that cannot be reproduced for ${stem}FeatureExtractor`);
   return spec;

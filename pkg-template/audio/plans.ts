@@ -8,9 +8,6 @@ import { PlanCache } from '../runtime/plan-cache.js';
 import { copySettings } from '../runtime/settings.js';
 import type { AudioSpec } from './spec.js';
 
-/** The most mel bands, plus Kaldi's energy. */
-const MAX_BANDS = limits.MELS + 1;
-
 export const wasm = /* @__PURE__ */ new Wasm<typeof glue>();
 export const loadWasm = (): Promise<void> => wasm.load(glue, binary);
 const plans = /* @__PURE__ */ new PlanCache<{ spec: string; rate: unknown; plan: glue.AudioPlan }>();
@@ -19,7 +16,7 @@ const cached = (spec: string, rate: unknown) => plans.find((entry) => entry.rate
 
 /** Loads the wasm, checks a spec, and gives it as JSON. */
 export async function checkSpec(spec: AudioSpec): Promise<string> {
-  const copy = copySettings(spec, MAX_BANDS);
+  const copy = copySettings(spec, limits.SOUND_BANDS);
   await loadWasm();
   const plan = wasm.call((core) => new core.AudioPlan(copy, 'spec.sampleRate', copy?.sampleRate));
   const json = JSON.stringify(copy);

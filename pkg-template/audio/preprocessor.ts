@@ -1,47 +1,13 @@
+import { checkSignal } from '../runtime/abort.js';
 import { checkOptions } from '../runtime/arguments.js';
 import { TensorprepError } from '../runtime/error.js';
-import { Destination, allocate, overlap, type Borrowed, type TensorResult } from '../runtime/tensor.js';
-import { borrowChunk, borrowSound, type Samples, type SoundSource } from '../sources/sound.js';
+import { Destination, allocate, borrow, bytesOf, overlap, type TensorLike } from '../runtime/tensor.js';
+import { TimeSlicer } from '../runtime/time-slicer.js';
+import { borrowSound, type Samples, type SoundSource } from '../sources/sound.js';
+import type { AudioChunk, AudioFeatures } from './features.js';
+import { startStream, startWindow, type AudioStream, type AudioWindow } from './live.js';
 import { checkSpec, withPlan } from './plans.js';
 import type { AudioSpec } from './spec.js';
-
-/**
- * A model's input for one sound.
- *
- * @example
- * ```ts
- * import { AudioPreprocessor, presets, type AudioFeatures } from 'tensorprep/audio';
- *
- * const prep = await AudioPreprocessor.create(presets.whisper);
- * const { dims, validLength }: AudioFeatures = await prep.run({ data: new Float32Array(16_000), sampleRate: 16_000 });
- * const mask = new BigInt64Array(dims[2]).fill(1n, 0, validLength);
- * console.log(mask[99], mask[100]); // 1n, 0n
- * ```
- */
-export interface AudioFeatures extends TensorResult {
-  /** How many steps in time hold sound rather than padding: the number of ones in an attention mask. */
-  validLength: number;
-}
-
-/**
- * Sound that comes a piece at a time. Its results, joined along time, equal `run` on the whole.
- *
- * @example
- * ```ts
- * import { AudioPreprocessor, presets, type AudioStream } from 'tensorprep/audio';
- *
- * const stream: AudioStream = (await AudioPreprocessor.create(presets.desed)).stream(48_000);
- * console.log(stream.push(new Float32Array(128)).dims); // [1, 128, 0]
- * console.log(stream.push(new Float32Array(47_872)).dims); // [1, 128, 59]
- * console.log(stream.flush().dims); // [1, 128, 4]
- * ```
- */
-export interface AudioStream {
-  /** Gives the steps that these samples complete, which may be none. After an error the stream is as it was. */
-  push(data: Samples['data'] | SoundSource): TensorResult;
-  /** Ends the sound and gives its last steps. The next `push` starts another, even if this one is refused as too short. */
-  flush(): TensorResult;
-}
 
 /** A private token, so that only `create` can call the constructor. */
 const CHECKED = Symbol();
@@ -61,6 +27,7 @@ const CHECKED = Symbol();
 export class AudioPreprocessor {
   /** The spec as JSON. */
   readonly #spec: string;
+  readonly #sampleRate: number;
 
   private constructor(token: symbol, spec: string) {
     if (token !== CHECKED) {
@@ -70,6 +37,7 @@ export class AudioPreprocessor {
       );
     }
     this.#spec = spec;
+    this.#sampleRate = (JSON.parse(spec) as AudioSpec).sampleRate;
   }
 
   /**
@@ -88,7 +56,8 @@ export class AudioPreprocessor {
   }
 
   /**
-   * Channels are averaged. The sound has been read by the time this returns, so it may be reused or closed at once.
+   * Sound that `length` or `pad.length` would cut is `'too-large'`, unless `truncate` is true. The sound has been read
+   * by the time this returns, so it may be reused or closed at once.
    *
    * @example
    * ```ts
@@ -100,16 +69,74 @@ export class AudioPreprocessor {
    * console.log(data, validLength); // 0.5, 0.25, 0, 2
    * ```
    */
-  async run(audio: SoundSource, options?: { out?: Float32Array }): Promise<AudioFeatures> {
+  async run(audio: SoundSource, options?: { out?: Float32Array; truncate?: boolean }): Promise<AudioFeatures> {
     const { channels, sampleRate } = borrowSound(audio);
-    const { out } = checkOptions(options, ['out']);
+    const { out, truncate } = checkOptions(options, ['out', 'truncate']);
     const shared = ArrayBuffer.isView(out) && channels.find(({ bytes }) => overlap(bytes, out));
     if (shared) throw new TensorprepError('invalid-argument', `out must not overlap ${shared.name}`);
     const into = new Destination('float32', out);
     const validLength = withPlan(this.#spec, 'audio.sampleRate', sampleRate, (plan) =>
-      plan.run(channels, into.allocate),
+      plan.run(channels, truncate, into.allocate),
     );
     return { ...into.result, validLength };
+  }
+
+  /**
+   * Gives all of a long sound, a full `length` or `pad.length` at a time. Each chunk shares `overlap` seconds with the
+   * one before, by default none. The samples are read as the chunks are asked for, so leave them unchanged until then.
+   *
+   * @example
+   * ```ts
+   * import { AudioPreprocessor, presets } from 'tensorprep/audio';
+   *
+   * const prep = await AudioPreprocessor.create(presets.whisper);
+   * const starts = [];
+   * for await (const { start } of prep.runChunks({ data: new Int16Array(70 * 16_000), sampleRate: 16_000 })) {
+   *   starts.push(start);
+   * }
+   * console.log(starts); // [0, 30, 60]
+   * ```
+   */
+  async *runChunks(
+    audio: SoundSource,
+    options?: { overlap?: number; signal?: AbortSignal },
+  ): AsyncIterable<AudioChunk> {
+    const { channels, sampleRate } = borrowSound(audio);
+    const { overlap, signal } = checkOptions(options, ['overlap', 'signal']);
+    checkSignal(signal);
+    const slicer = new TimeSlicer();
+    for (let index = 0; ; index++) {
+      await slicer.yieldIfDue();
+      signal?.throwIfAborted();
+      const into = new Destination('float32');
+      const [start, validLength] = withPlan(this.#spec, 'audio.sampleRate', sampleRate, (plan) =>
+        plan.chunk(channels, overlap, index, into.allocate),
+      );
+      if (start === undefined) return;
+      yield { ...into.result, start, validLength };
+    }
+  }
+
+  /**
+   * Turns a complex spectrogram of this spec back into sound, as `torch.istft` does. The sound is at the spec's rate,
+   * and is cut or padded with zeros to `length` samples if that is given.
+   *
+   * @example
+   * ```ts
+   * import { AudioPreprocessor } from 'tensorprep/audio';
+   *
+   * const prep = await AudioPreprocessor.create({ sampleRate: 16_000, stft: { nFft: 512, power: null } });
+   * const spectrogram = await prep.run({ data: new Float32Array(1000).fill(0.5), sampleRate: 16_000 });
+   * const { data } = prep.inverse(spectrogram, { length: 1000 });
+   * console.log(data.length, data[0][99].toFixed(3)); // 1, '0.500'
+   * ```
+   */
+  inverse(spectrogram: TensorLike, options?: { length?: number }): Samples & { data: Float32Array<ArrayBuffer>[] } {
+    const { length } = checkOptions(options, ['length']);
+    const [tensor, data] = [borrow('spectrogram', spectrogram), new Array<Float32Array<ArrayBuffer>>()];
+    const addChannel = (dims: number[]) => bytesOf((data[data.length] = allocate('float32', dims).data));
+    withPlan(this.#spec, 'spec.sampleRate', this.#sampleRate, (plan) => plan.inverse(tensor, length, addChannel));
+    return { data, sampleRate: this.#sampleRate };
   }
 
   /**
@@ -124,26 +151,22 @@ export class AudioPreprocessor {
    * ```
    */
   stream(sampleRate: number): AudioStream {
-    const bytes = withPlan(this.#spec, 'sampleRate', sampleRate, (plan) => plan.ringBytes());
-    // A stream's whole state: a ring buffer of its latest samples, and the number of samples so far.
-    const ring = allocate('uint8', [bytes]).data;
-    let received = 0;
-    const advance = (channels: Borrowed[]) => {
-      const into = new Destination('float32');
-      received = withPlan(this.#spec, 'sampleRate', sampleRate, (plan) =>
-        plan.advance(received, ring, channels, into.allocate),
-      );
-      return into.result;
-    };
-    return {
-      push: (sound) => advance(borrowChunk(sound, sampleRate)),
-      flush() {
-        try {
-          return advance([]);
-        } finally {
-          received = 0;
-        }
-      },
-    };
+    return startStream(this.#spec, sampleRate);
+  }
+
+  /**
+   * Starts a sliding window over the latest `seconds` of sound at this rate. It serves any spec.
+   *
+   * @example
+   * ```ts
+   * import { AudioPreprocessor } from 'tensorprep/audio';
+   *
+   * const recent = (await AudioPreprocessor.create({ sampleRate: 2 })).window(2, 1);
+   * recent.push(Float32Array.of(0.25, 0.5, 1));
+   * console.log(recent.latest().data); // 0.5, 1
+   * ```
+   */
+  window(sampleRate: number, seconds: number): AudioWindow {
+    return startWindow(this.#spec, sampleRate, seconds);
   }
 }

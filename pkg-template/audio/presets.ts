@@ -19,7 +19,7 @@ type LogMels = Readonly<AudioSpec & Required<Pick<AudioSpec, 'mel' | 'decibels'>
 export const presets: {
   /** The log-mel spectrogram of the DESED baseline for sound event detection. A `Scaler` follows it. */
   readonly desed: LogMels;
-  /** Whisper's 80 bands of 30 seconds. */
+  /** Whisper's 80 bands of 30 seconds, of sound that is loaded as by OpenAI's `whisper.load_audio`. */
   readonly whisper: LogMels;
 } = /* @__PURE__ */ freeze({
   desed: {
@@ -29,6 +29,7 @@ export const presets: {
   },
   whisper: {
     sampleRate: 16_000,
+    load: 'ffmpeg-s16',
     length: 480_000,
     mel: { like: 'librosa', nFft: 400, hopLength: 160, padMode: 'reflect', nMels: 80, fMax: 8000, dropLast: true },
     decibels: { topDb: 80 },

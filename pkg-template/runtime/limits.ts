@@ -11,4 +11,5 @@ export const SAMPLE_RATE = 768_000;
 export const SAMPLES = 536_870_911;
 export const FRAME_SAMPLES = 65_536;
 export const MELS = 2048;
+export const SOUND_BANDS = 98_307;
 export const SOUND_CHANNELS = 64;

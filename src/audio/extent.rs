@@ -3,11 +3,11 @@
 
 use std::ops::Range;
 
+use super::input::Sound;
+use super::padding::FillMode;
 use super::plan::AudioPlan;
-use super::signal::Sound;
 use super::spec::AudioLayout;
-use super::spectrum::Framing;
-use crate::base::error::{Result, fail};
+use crate::base::error::{Number, Result, fail};
 use crate::base::limits;
 use crate::base::memory::check_working_memory;
 use crate::base::tensor::{DType, element_count};
@@ -20,6 +20,7 @@ pub struct Piece {
     pub(super) extent: Extent,
     dims: Vec<usize>,
     valid_length: usize,
+    start: f64,
 }
 
 impl Piece {
@@ -32,20 +33,30 @@ impl Piece {
     pub fn valid_length(&self) -> usize {
         self.valid_length
     }
+
+    /// Where a chunk starts in its sound, in seconds.
+    pub fn start(&self) -> f64 {
+        self.start
+    }
 }
 
 /// How far each stage gets with the sound so far.
 ///
 /// ```text
-/// samples   |-- heard --|-- zeros of `length` --|
-/// steps     |-- valid --|                       |
-///           |------------- measured ------------|-- `pad` --|
+/// samples   |-- heard --|-- copies --|
+///           |-------- filled --------|-- zeros --|
+/// steps     |-------- valid ---------|           |
+///           |-------------- measured ------------|-- `pad` --|
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Extent {
+    /// Resampled samples that come before all this, if it is a chunk.
+    pub origin: u64,
     /// Resampled samples, up to `length`.
     pub heard: u64,
-    /// The same with the zeros that `length` adds.
+    /// The same with the copies that `fill` adds.
+    pub filled: u64,
+    /// The same with its zeros too.
     pub samples: u64,
     /// Steps that are computed from those samples.
     pub measured: u64,
@@ -56,40 +67,104 @@ pub(super) struct Extent {
 }
 
 impl AudioPlan {
-    /// Plans the result for a whole sound.
-    pub fn whole(&self, sound: Sound) -> Result<Piece> {
-        self.piece(0, self.final_extent(sound.len() as u64)?)
+    /// Plans the result for a whole sound. One that the spec would cut is refused, unless it is to `truncate` it.
+    pub fn whole(&self, sound: Sound, truncate: bool) -> Result<Piece> {
+        let (tracks, received) = (self.mix.tracks(sound.channels())?, sound.len() as u64);
+        if !truncate {
+            self.check_uncut("the sound is", received, "`run_chunks` gives all of it, and `truncate` keeps its start")?;
+        }
+        self.piece(tracks, 0, self.final_extent(self.resampled_len(received))?)
     }
 
-    /// The extent of a sound that ends after `received` samples.
-    pub(super) fn final_extent(&self, received: u64) -> Result<Extent> {
-        let resampled = self.resampler.as_ref().map_or(received, |resampler| resampler.output_len(received));
-        let samples = self.length.unwrap_or(resampled);
-        let heard = resampled.min(samples);
-        let (measured, valid) = match self.framing() {
-            None => (samples, heard),
-            Some(Framing { min_samples, .. }) if samples < *min_samples => fail!(
+    /// The length at the spec's rate of a sound that ends after `received` samples.
+    pub(super) fn resampled_len(&self, received: u64) -> u64 {
+        self.resampler.as_ref().map_or(received, |resampler| resampler.output_len(received))
+    }
+
+    /// The same without what rounding adds, so that exactly 30 seconds are never too long for a spec of 30.
+    pub(super) fn exact_len(&self, received: u64) -> u64 {
+        self.resampler.as_ref().map_or(received, |resampler| resampler.exact_len(received))
+    }
+
+    /// The setting that would cut a sound of this many resampled samples, and the number of samples that it is for.
+    pub(super) fn cut(&self, resampled: u64) -> Option<(&'static str, u64)> {
+        let by_steps =
+            self.finish.pad.length.map(|steps| steps as u64).filter(|&steps| self.extent(resampled).valid > steps);
+        let by_length = self.length.filter(|&length| resampled > length);
+        by_steps.map(|steps| ("pad.length", steps * self.hop() as u64)).or(by_length.map(|length| ("length", length)))
+    }
+
+    /// Refuses `received` samples if the spec would cut them. The message starts with `subject`.
+    pub(super) fn check_uncut(&self, subject: &str, received: u64, remedy: &str) -> Result<()> {
+        let Some((setting, kept)) = self.cut(self.exact_len(received)) else { return Ok(()) };
+        let seconds = |samples: u64, rate: usize| Number((samples as f64 / rate as f64 * 1e5).round() / 1e5);
+        let (duration, kept) = (seconds(received, self.input_rate), seconds(kept, self.sample_rate));
+        fail!(TooLarge, "{subject} {duration} s long, and `spec.{setting}` would cut it at {kept} s: {remedy}")
+    }
+
+    /// The extent of a sound that ends after this many `resampled` samples. It refuses one that is too short.
+    pub(super) fn final_extent(&self, resampled: u64) -> Result<Extent> {
+        let extent @ Extent { samples, measured, .. } = self.extent(resampled);
+        if let Some(needed) = self.framing().map(|framing| framing.min_samples).filter(|&needed| samples < needed) {
+            fail!(
                 InvalidArgument,
-                "the sound is too short: it has {samples} samples at `spec.sample_rate`, and the frames need {min_samples}"
-            ),
-            Some(framing) if heard < samples => {
-                (framing.count(samples), framing.valid_count(heard).min(framing.count(samples)))
-            }
-            Some(framing) => (framing.count(samples), framing.count(samples)),
+                "the sound is too short: it has {samples} samples at `spec.sample_rate`, and the frames need {needed}"
+            );
+        }
+        if let Some(needed) =
+            self.finish.deltas.as_ref().map(|deltas| deltas.min_steps()).filter(|&needed| measured < needed)
+        {
+            fail!(
+                InvalidArgument,
+                "the sound is too short: it gives {measured} steps, and `spec.deltas` needs {needed}"
+            );
+        }
+        if resampled == 0 && self.repeats() {
+            fail!(InvalidArgument, "the sound is empty, so `spec.fill` has nothing to repeat");
+        }
+        Ok(extent)
+    }
+
+    fn extent(&self, resampled: u64) -> Extent {
+        let length = self.length.unwrap_or(resampled);
+        let heard = resampled.min(length);
+        let (filled, padded) = match self.fill.mode {
+            FillMode::None => (heard, heard),
+            FillMode::Repeat if heard > 0 => (length, length),
+            FillMode::RepeatPad if heard > 0 => (length - length % heard, length),
+            _ => (heard, length),
         };
-        Ok(Extent { heard, samples, measured, valid, steps: self.whole_stacks(self.padded(measured)) })
+        let samples = padded.next_multiple_of(self.fill.multiple as u64);
+        let measured = self.framing().map_or(samples, |framing| framing.count(samples));
+        let valid = self.unmasked(filled).unwrap_or_else(|| match self.framing() {
+            Some(framing) if filled < samples => framing.valid_count(filled),
+            Some(_) => measured,
+            None => filled,
+        });
+        let steps = self.whole_stacks(self.padded(measured));
+        Extent { origin: 0, heard, filled, samples, measured, valid: valid.min(measured), steps }
     }
 
     /// The extent that is final after `received` samples of a stream: no later sample can change it.
-    pub(super) fn settled_extent(&self, received: u64) -> Result<Extent> {
-        let samples = self.resampler.as_ref().map_or(received, |resampler| resampler.settled_len(received));
-        if self.length.is_some_and(|length| samples >= length) {
-            return self.final_extent(received);
-        }
+    pub(super) fn settled_extent(&self, received: u64) -> Extent {
+        let resampled = self.resampler.as_ref().map_or(received, |resampler| resampler.settled_len(received));
+        let samples = resampled.min(self.length.unwrap_or(resampled));
         let measured = self.framing().map_or(samples, |framing| framing.settled_count(samples));
-        let is_truncated = self.finish.pad.length.is_some_and(|length| measured >= length as u64);
-        let steps = self.whole_stacks(if is_truncated { self.padded(measured) } else { measured });
-        Ok(Extent { heard: samples, samples, measured, valid: measured, steps })
+        let settled = self.finish.deltas.as_ref().map_or(measured, |deltas| deltas.settled_count(measured));
+        let valid = self.unmasked(samples).unwrap_or(measured).min(measured);
+        let steps = self.whole_stacks(self.kept(settled.min(valid)));
+        Extent { origin: 0, heard: samples, filled: samples, samples, measured, valid, steps }
+    }
+
+    /// Whether a short sound is filled with copies.
+    pub(super) fn repeats(&self) -> bool {
+        matches!(self.fill.mode, FillMode::Repeat | FillMode::RepeatPad)
+    }
+
+    /// How many steps `mask` leaves valid for this many samples of sound, if there is one.
+    fn unmasked(&self, samples: u64) -> Option<u64> {
+        let room = samples.checked_sub(self.finish.mask?.samples as u64);
+        Some(room.map_or(0, |room| room / self.hop() as u64 + 1))
     }
 
     /// The number of steps after `pad` has padded or truncated them.
@@ -109,9 +184,11 @@ impl AudioPlan {
     }
 
     /// The steps of `extent` from `first` on.
-    pub(super) fn piece(&self, first: u64, extent: Extent) -> Result<Piece> {
+    pub(super) fn piece(&self, tracks: usize, first: u64, extent: Extent) -> Result<Piece> {
         let count = extent.steps - first;
-        let measured = self.steps_to_measure(extent).saturating_sub(first);
+        // Truncated steps must still be computed if they count towards statistics.
+        let needs_all = self.finish.needs_all_steps().is_some();
+        let measured = if needs_all { extent.measured } else { self.kept(extent.measured) }.saturating_sub(first);
         let samples = measured.saturating_mul(self.hop() as u64).max(count);
         if samples > limits::SAMPLES as u64 {
             fail!(
@@ -120,25 +197,24 @@ impl AudioPlan {
                 limits::SAMPLES
             );
         }
-        let (steps, bands) = (count as usize / self.stack, self.bands() * self.stack);
-        let dims = match self.layout {
-            None => vec![1, steps],
-            Some(AudioLayout::Nct) => vec![1, bands, steps],
-            Some(AudioLayout::Ntc) => vec![1, steps, bands],
+        let parts = if self.is_complex() { 2 } else { 1 };
+        let (steps, bands) = (count as usize / self.stack, self.finish.width / parts * self.stack);
+        let mut dims = match self.layout {
+            None => vec![tracks, steps],
+            Some(AudioLayout::Nct) => vec![tracks, bands, steps],
+            Some(AudioLayout::Ntc) => vec![tracks, steps, bands],
+            Some(AudioLayout::N1tc) => vec![tracks, 1, steps, bands],
         };
+        dims.extend(self.is_complex().then_some(parts));
         element_count(&dims, DType::Float32)?;
-        if self.finish.needs_all_steps().is_some() {
-            check_working_memory(measured.max(count) * (self.bands() * size_of::<f32>()) as u64)?;
+        if needs_all {
+            check_working_memory(measured.max(count) * (tracks * self.finish.widest() * size_of::<f32>()) as u64)?;
         }
         // As in SeamlessM4T's attention mask, a stack of frames is valid if its second frame is.
         let valid =
             self.kept(extent.valid).saturating_sub(first + u64::from(self.stack > 1 && self.framing().is_some()));
         let valid_length = valid.div_ceil(self.stack as u64).min(steps as u64) as usize;
-        Ok(Piece { steps: first..extent.steps, extent, dims, valid_length })
-    }
-
-    /// Truncated steps must still be computed if they count towards statistics.
-    pub(super) fn steps_to_measure(&self, extent: Extent) -> u64 {
-        if self.finish.needs_all_steps().is_some() { extent.measured } else { self.kept(extent.measured) }
+        let start = extent.origin as f64 / self.sample_rate as f64;
+        Ok(Piece { steps: first..extent.steps, extent, dims, valid_length, start })
     }
 }

@@ -2,18 +2,18 @@
 
 use std::fmt;
 
-use ndarray::{ArrayD, ArrayRef, Dimension};
+use ndarray::{Array2, ArrayRef, Dimension};
 
-use super::live::Live;
+use super::arrays::{Features, with_sound};
+use super::extent::Piece;
+use super::input::Sound;
+use super::inverse::Inverse;
+use super::live_arrays::{AudioStream, AudioWindow};
 use super::plan::AudioPlan;
-use super::signal::Sound;
 use super::spec::AudioSpec;
-use crate::base::array::{Element, array_filled_by, in_row_major_order};
-use crate::base::checks::check_length;
-use crate::base::error::{Result, fail};
-use crate::base::limits;
-use crate::base::memory::{Scratch, zeroed};
-use crate::base::tensor::{Dims, TensorRef};
+use crate::base::array::{Element, in_row_major_order, new_array, with_tensor};
+use crate::base::error::Result;
+use crate::base::memory::Scratch;
 
 /// Turns sound into a model's input.
 ///
@@ -30,89 +30,122 @@ use crate::base::tensor::{Dims, TensorRef};
 pub struct AudioPreprocessor {
     spec: AudioSpec,
     /// The cached plan for the latest sample rate.
-    planned: (usize, AudioPlan),
+    plan: AudioPlan,
     scratch: Scratch,
 }
 
-/// What [`AudioPreprocessor::run`] gives. That has an example.
+/// What [`AudioPreprocessor::run_chunks`] gives. That has an example.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Features {
-    /// It has two axes or three, as [`AudioSpec::layout`] says.
-    pub tensor: ArrayD<f32>,
-    /// How many of its steps hold sound rather than padding: the number of ones in an attention mask.
-    pub valid_length: usize,
+pub struct AudioChunk {
+    /// Where it starts in the sound, in seconds.
+    pub start: f64,
+    /// The result for its samples.
+    pub features: Features,
 }
 
 impl AudioPreprocessor {
     /// Checks the spec.
     pub fn new(spec: AudioSpec) -> Result<Self> {
-        let planned = (spec.sample_rate, AudioPlan::new(&spec, spec.sample_rate)?);
-        Ok(Self { spec, planned, scratch: Scratch::default() })
+        Ok(Self { plan: AudioPlan::new(&spec, spec.sample_rate)?, spec, scratch: Scratch::default() })
     }
 
-    /// Takes `[samples]`, or `[channels, samples]` to be averaged. Floats are taken as they are, and `i16`, `i32` and
-    /// `u8` as PCM.
+    /// Takes `[samples]` or `[channels, samples]`. Floats are taken as they are, and `i16`, `i32` and `u8` as PCM. A
+    /// sound that `length` or `pad.length` would cut is refused.
     pub fn run<T: Element, D: Dimension>(&mut self, samples: &ArrayRef<T, D>, sample_rate: usize) -> Result<Features> {
-        if self.planned.0 != sample_rate {
-            self.planned = (sample_rate, AudioPlan::new(&self.spec, sample_rate)?);
-        }
-        let (plan, scratch) = (&self.planned.1, &mut self.scratch);
-        with_sound(samples, |sound| {
-            let piece = plan.whole(sound)?;
-            let tensor = array_filled_by(piece.dims(), |output| plan.run(sound, output, scratch))?;
-            Ok(Features { tensor, valid_length: piece.valid_length() })
+        self.plan_for(sample_rate)?;
+        with_sound(samples, |sound| self.write(sound, &self.plan.whole(sound, false)?))
+    }
+
+    /// The same, but it keeps the start of a sound that is too long, as Python does.
+    pub fn run_truncated<T: Element, D: Dimension>(
+        &mut self,
+        samples: &ArrayRef<T, D>,
+        sample_rate: usize,
+    ) -> Result<Features> {
+        self.plan_for(sample_rate)?;
+        with_sound(samples, |sound| self.write(sound, &self.plan.whole(sound, true)?))
+    }
+
+    /// Gives all of a long sound, a full length at a time. Each chunk shares `overlap` seconds with the one before. The
+    /// iterator ends after an error.
+    ///
+    /// ```
+    /// use tensorprep::{AudioPreprocessor, AudioSpec, ndarray::Array1};
+    ///
+    /// let (mut prep, sound) = (AudioPreprocessor::new(AudioSpec::whisper())?, Array1::<i16>::zeros(70 * 16_000));
+    /// let starts = prep.run_chunks(&sound, 16_000, 5.0)?.map(|chunk| chunk.map(|chunk| chunk.start));
+    /// assert_eq!(starts.collect::<Result<Vec<_>, _>>()?, [0.0, 25.0, 50.0]);
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn run_chunks<T: Element, D: Dimension>(
+        &mut self,
+        samples: &ArrayRef<T, D>,
+        sample_rate: usize,
+        overlap: f64,
+    ) -> Result<impl Iterator<Item = Result<AudioChunk>>> {
+        self.plan_for(sample_rate)?;
+        // An array that is not C-contiguous is copied once, and not for each chunk.
+        let copy = (!samples.is_standard_layout()).then(|| in_row_major_order(samples)).transpose()?;
+        let mut next = Some(0);
+        Ok(std::iter::from_fn(move || {
+            let index = next.take()?;
+            let chunk = with_sound(copy.as_deref().unwrap_or(samples), |sound| {
+                let Some(piece) = self.plan.chunk(sound, overlap, index)? else { return Ok(None) };
+                let features = self.write(sound, &piece)?;
+                next = Some(index + 1);
+                Ok(Some(AudioChunk { start: piece.start(), features }))
+            });
+            chunk.transpose()
+        }))
+    }
+
+    /// Turns a complex spectrogram of this spec into `[channels, samples]`, as `torch.istft` does. The sound is cut or
+    /// zero-padded to `length`, if that is given.
+    ///
+    /// ```
+    /// use tensorprep::{AudioPreprocessor, AudioSpec, StftOptions, ndarray::Array1};
+    ///
+    /// let stft = Some(StftOptions { power: None, ..StftOptions::torchaudio() });
+    /// let mut prep = AudioPreprocessor::new(AudioSpec { stft, ..AudioSpec::at(16_000) })?;
+    /// let spectrogram = prep.run(&Array1::from_elem(1000, 0.5_f32), 16_000)?.tensor;
+    /// let quieter = prep.inverse(&(spectrogram / 2.0), Some(1000))?;
+    /// assert!(quieter.iter().all(|sample| (sample - 0.25).abs() < 1e-6));
+    /// # Ok::<(), tensorprep::Error>(())
+    /// ```
+    pub fn inverse<T: Element, D: Dimension>(
+        &mut self,
+        spectrogram: &ArrayRef<T, D>,
+        length: Option<usize>,
+    ) -> Result<Array2<f32>> {
+        with_tensor("spectrogram", spectrogram, |tensor| {
+            let inverse = Inverse::new(&self.plan, tensor, length)?;
+            let mut sound = new_array(inverse.dims())?;
+            for (channel, mut samples) in sound.outer_iter_mut().enumerate() {
+                inverse.write(channel, &mut samples.as_slice_mut().unwrap_or_default(), &mut self.scratch)?;
+            }
+            Ok(sound)
         })
     }
 
     /// Starts a stream of sound at this rate. A spec that needs the whole sound is refused.
     pub fn stream(&self, sample_rate: usize) -> Result<AudioStream> {
-        let plan = AudioPlan::new(&self.spec, sample_rate)?;
-        let ring = zeroed(Live::new(&plan, 0)?.ring_bytes())?;
-        Ok(AudioStream { plan, ring, received: 0, scratch: Scratch::default() })
-    }
-}
-
-/// Processes sound that arrives in chunks. Its results, concatenated along time, equal [`AudioPreprocessor::run`] on
-/// the whole sound.
-///
-/// ```
-/// use tensorprep::ndarray::Array1;
-/// use tensorprep::{AudioPreprocessor, AudioSpec};
-///
-/// let mut stream = AudioPreprocessor::new(AudioSpec::desed())?.stream(48_000)?;
-/// let mut frames = 0;
-/// for _ in 0..375 {
-///     frames += stream.push(&Array1::<f32>::zeros(128))?.shape()[2];
-/// }
-/// assert_eq!((frames, stream.flush()?.shape()[2]), (59, 4));
-/// # Ok::<(), tensorprep::Error>(())
-/// ```
-pub struct AudioStream {
-    plan: AudioPlan,
-    ring: Vec<u8>,
-    received: u64,
-    scratch: Scratch,
-}
-
-impl AudioStream {
-    /// Gives the steps that these samples complete, which may be none. After an error the stream is as it was.
-    pub fn push<T: Element, D: Dimension>(&mut self, samples: &ArrayRef<T, D>) -> Result<ArrayD<f32>> {
-        with_sound(samples, |sound| self.advance(Some(sound)))
+        AudioStream::new(AudioPlan::new(&self.spec, sample_rate)?)
     }
 
-    /// Ends the sound and gives its last steps. The next push starts another, even if this one is refused as too short.
-    pub fn flush(&mut self) -> Result<ArrayD<f32>> {
-        let rest = self.advance(None);
-        self.received = 0;
-        rest
+    /// Starts a sliding window over the latest `seconds` of sound at this rate. It serves any spec.
+    pub fn window(&self, sample_rate: usize, seconds: f64) -> Result<AudioWindow> {
+        AudioWindow::new(AudioPlan::new(&self.spec, sample_rate)?, seconds)
     }
 
-    fn advance(&mut self, sound: Option<Sound>) -> Result<ArrayD<f32>> {
-        let live = Live::new(&self.plan, self.received)?;
-        array_filled_by(live.next(sound)?.dims(), |output| {
-            self.received = live.advance(sound, &mut self.ring, output, &mut self.scratch)?;
-            Ok(())
-        })
+    fn plan_for(&mut self, sample_rate: usize) -> Result<()> {
+        if self.plan.input_rate != sample_rate {
+            self.plan = AudioPlan::new(&self.spec, sample_rate)?;
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, sound: Sound, piece: &Piece) -> Result<Features> {
+        Features::of(piece, |output| self.plan.run(sound, piece, output, &mut self.scratch))
     }
 }
 
@@ -120,34 +153,4 @@ impl fmt::Debug for AudioPreprocessor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("AudioPreprocessor").field("spec", &self.spec).finish_non_exhaustive()
     }
-}
-
-impl fmt::Debug for AudioStream {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("AudioStream").field("received", &self.received).finish_non_exhaustive()
-    }
-}
-
-/// Calls `work` with an array's rows as channels. The array is copied only if it is not C-contiguous.
-fn with_sound<T: Element, D: Dimension, R>(
-    samples: &ArrayRef<T, D>,
-    work: impl FnOnce(Sound) -> Result<R>,
-) -> Result<R> {
-    let (count, len) = match *samples.shape() {
-        [len] => (1, [len]),
-        [count, len] => (count, [len]),
-        _ => fail!(
-            InvalidArgument,
-            "`samples` must be [samples] or [channels, samples], but is {}",
-            Dims(samples.shape())
-        ),
-    };
-    check_length("samples", count, 1, limits::SOUND_CHANNELS)?;
-    let Some(elements) = samples.as_slice() else {
-        return with_sound(&in_row_major_order(samples)?, work);
-    };
-    let name = |channel| if samples.ndim() == 1 { "samples".into() } else { format!("samples[{channel}]") };
-    let rows: Vec<_> = (0..count).map(|channel| (name(channel), &elements[channel * len[0]..][..len[0]])).collect();
-    let channels = rows.iter().map(|(name, row)| TensorRef::new(name, T::DTYPE, &len, row));
-    work(Sound::new("samples", &channels.collect::<Result<Vec<_>>>()?)?)
 }

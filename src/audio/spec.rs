@@ -1,12 +1,15 @@
 //! The settings of an audio pipeline.
 
-use super::spectrum::{FbankOptions, MelOptions, MelPadding, MelWindow};
+use super::finish::{BandNormalize, Decibels, Deltas, Log, Mfcc, Standardize};
+use super::input::{Channels, Load};
+use super::padding::{Fill, PadSteps, StepMask};
+use super::resampling::SincOptions;
+use super::spectrum::{FbankOptions, MelLibrary, MelOptions, MelPadding, MelWindow, StftOptions};
 use crate::base::names::named_enum;
-use crate::base::normalize::PerChannel;
 
 /// The stages that turn sound into a tensor. They run in the order of the fields.
 ///
-/// A *step* is a time step of the result: a frame of `mel` or `fbank`, or without either a sample. A *band* is one
+/// A *step* is a time step of the result: a frame of `stft`, `mel` or `fbank`, or without one a sample. A *band* is one
 /// feature of a step, such as a mel bin.
 ///
 /// ```
@@ -14,37 +17,56 @@ use crate::base::normalize::PerChannel;
 ///
 /// let log_mels = AudioSpec {
 ///     mel: Some(MelOptions { n_mels: 64, ..MelOptions::librosa() }),
-///     decibels: Some(Decibels { top_db: Some(80.0), ..Decibels::default() }),
+///     decibels: Some(Decibels::librosa(2.0)),
 ///     ..AudioSpec::at(22_050)
 /// };
 /// assert_eq!(log_mels.length, None);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct AudioSpec {
-    /// In Hz. Input at another rate is resampled as `torchaudio.functional.resample` does.
+    /// In Hz. Input at another rate is resampled.
     pub sample_rate: usize,
-    /// The number of samples to keep. A shorter sound is padded with zeros.
+    /// How it is resampled and mixed down. By default as by librosa if `stft` or `mel` is like that library's, and
+    /// otherwise as by torchaudio.
+    pub load: Option<Load>,
+    /// A filter other than the default, for [`Load::Torchaudio`].
+    pub resample: Option<SincOptions>,
+    /// Whether the channels are mixed down.
+    pub channels: Channels,
+    /// The number of samples. A shorter sound is filled, and a longer one is refused unless it is to be truncated.
     pub length: Option<usize>,
+    /// How it is filled. By default with zeros.
+    pub fill: Fill,
     /// Multiplies the samples. Kaldi's own tools work in the range of int16, which is a gain of 32,768.
     pub gain: f64,
-    /// A mel spectrogram.
+    /// The `k` of `y[n] = x[n] - k x[n - 1]`, from 0 to 1.
+    pub preemphasis: f64,
+    /// A spectrogram.
+    pub stft: Option<StftOptions>,
+    /// A mel spectrogram, in place of `stft`.
     pub mel: Option<MelOptions>,
-    /// Kaldi's filter banks, in place of `mel`.
+    /// Kaldi's filter banks, in place of both.
     pub fbank: Option<FbankOptions>,
-    /// Takes the result of either to decibels.
+    /// Takes the result to decibels.
     pub decibels: Option<Decibels>,
     /// Takes its natural logarithm, in place of `decibels`.
     pub log: Option<Log>,
+    /// Takes the bands, which must be logarithms by now, to cepstral coefficients.
+    pub mfcc: Option<Mfcc>,
+    /// Appends the bands' derivatives over time.
+    pub deltas: Option<Deltas>,
     /// Scales each band by its own statistics.
     pub standardize: Option<Standardize>,
-    /// Pads or truncates the time axis.
+    /// Pads the time axis.
     pub pad: Option<PadSteps>,
     /// Scales by constants, padding included.
     pub normalize: Option<BandNormalize>,
+    /// Which steps are valid, where the default of those that hold sound will not do.
+    pub mask: Option<StepMask>,
     /// Frame stacking: how many consecutive steps are concatenated into one. A remainder is dropped. It needs
     /// [`AudioLayout::Ntc`].
     pub stack: usize,
-    /// By default `mel` gives `[1, bands, steps]`, `fbank` gives `[1, steps, bands]`, and samples are `[1, steps]`.
+    /// By default `stft` and `mel` give `[1, bands, steps]`, `fbank` gives `[1, steps, bands]`, and samples are `[1, steps]`.
     pub layout: Option<AudioLayout>,
 }
 
@@ -53,15 +75,24 @@ impl AudioSpec {
     pub fn at(sample_rate: usize) -> Self {
         Self {
             sample_rate,
+            load: None,
+            resample: None,
+            channels: Channels::Mono,
             length: None,
+            fill: Fill::default(),
             gain: 1.0,
+            preemphasis: 0.0,
+            stft: None,
             mel: None,
             fbank: None,
             decibels: None,
             log: None,
+            mfcc: None,
+            deltas: None,
             standardize: None,
             pad: None,
             normalize: None,
+            mask: None,
             stack: 1,
             layout: None,
         }
@@ -82,7 +113,7 @@ impl AudioSpec {
         Self { mel: Some(mel), decibels: Some(decibels), ..Self::at(16_000) }
     }
 
-    /// Whisper's 80 bands of 30 seconds.
+    /// Whisper's 80 bands of 30 seconds, of sound that is loaded as by `whisper.load_audio`.
     pub fn whisper() -> Self {
         let mel = MelOptions {
             n_fft: 400,
@@ -94,133 +125,24 @@ impl AudioSpec {
             ..MelOptions::librosa()
         };
         Self {
+            load: Some(Load::FfmpegS16),
             length: Some(480_000),
             mel: Some(mel),
-            decibels: Some(Decibels { top_db: Some(80.0), ..Decibels::default() }),
+            decibels: Some(Decibels::librosa(2.0)),
             normalize: Some(BandNormalize { mean: (-40.0).into(), std: 40.0.into() }),
             ..Self::at(16_000)
         }
     }
-}
 
-/// `10 log10(x / reference)`, or `20 log10` for a spectrum of magnitudes.
-///
-/// ```
-/// use tensorprep::{Decibels, Reference};
-///
-/// // librosa.power_to_db(mels, ref=np.max)
-/// let below_the_peak = Decibels { reference: Reference::Max, top_db: Some(80.0), ..Decibels::default() };
-/// assert_eq!(below_the_peak.amin, 1e-10);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Decibels {
-    /// What becomes 0 dB. Default 1.
-    pub reference: Reference,
-    /// Smaller values are raised to this first. Default 1e-10.
-    pub amin: f64,
-    /// Replaces the 10 or the 20. torchaudio's `AmplitudeToDB()` takes 10 whatever it is given.
-    pub multiplier: Option<f64>,
-    /// The dynamic range: results are clamped to at least the peak minus this.
-    pub top_db: Option<f64>,
-    /// The lowest and the highest result.
-    pub clamp: Option<[f64; 2]>,
-}
-
-impl Default for Decibels {
-    fn default() -> Self {
-        Self { reference: Reference::Value(1.0), amin: 1e-10, multiplier: None, top_db: None, clamp: None }
+    /// The options of the spectrogram that `stft` or `mel` takes.
+    pub(crate) fn spectrogram(&self) -> Option<StftOptions> {
+        self.stft.or(self.mel.map(|mel| mel.stft()))
     }
-}
 
-/// The value that becomes 0 dB. [`Decibels`] has an example.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reference {
-    /// A constant.
-    Value(f64),
-    /// The largest in the spectrogram.
-    Max,
-}
-
-/// `ln(max(x, min) + offset)`. One of the two must be above 0.
-///
-/// ```
-/// use tensorprep::Log;
-///
-/// // torch.log(mels + 1e-6)
-/// assert_eq!(Log { offset: 1e-6, ..Log::default() }.min, 0.0);
-/// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Log {
-    /// Smaller values are raised to this first.
-    pub min: f64,
-    /// Then this is added.
-    pub offset: f64,
-}
-
-/// `(x - mean) / sqrt(variance + eps)` for each band, over the steps that are not padding. The other steps become 0.
-///
-/// ```
-/// use tensorprep::{AudioSpec, Standardize};
-///
-/// let standardize = Standardize { eps: 1e-7, ..Standardize::default() };
-/// let wav2vec2 = AudioSpec { standardize: Some(standardize), ..AudioSpec::at(16_000) };
-/// assert!(!standardize.unbiased);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Standardize {
-    /// Whether to subtract the mean. Default true.
-    pub center: bool,
-    /// Whether to divide by the standard deviation. Default true.
-    pub scale: bool,
-    /// Whether the variance has Bessel's correction, dividing by `n - 1`. Default false.
-    pub unbiased: bool,
-    /// Default 0.
-    pub eps: f64,
-}
-
-impl Default for Standardize {
-    fn default() -> Self {
-        Self { center: true, scale: true, unbiased: false, eps: 0.0 }
+    /// The library whose defaults and arithmetic the stages follow.
+    pub(crate) fn like(&self) -> MelLibrary {
+        self.spectrogram().map_or(MelLibrary::Torchaudio, |stft| stft.like)
     }
-}
-
-/// Constant padding at the end of the time axis.
-///
-/// ```
-/// use tensorprep::PadSteps;
-///
-/// let to_an_even_count = PadSteps { multiple: 2, ..PadSteps::default() };
-/// assert_eq!(to_an_even_count.value, 0.0);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PadSteps {
-    /// The number of steps to pad or cut to.
-    pub length: Option<usize>,
-    /// Then pads up to a multiple of this. Default 1.
-    pub multiple: usize,
-    /// Default 0.
-    pub value: f64,
-}
-
-impl Default for PadSteps {
-    fn default() -> Self {
-        Self { length: None, multiple: 1, value: 0.0 }
-    }
-}
-
-/// `(x - mean) / std`, with one number for all bands or one for each.
-///
-/// ```
-/// use tensorprep::{AudioSpec, BandNormalize};
-///
-/// assert_eq!(AudioSpec::whisper().normalize, Some(BandNormalize { mean: (-40.0).into(), std: 40.0.into() }));
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-pub struct BandNormalize {
-    /// Subtracted first.
-    pub mean: PerChannel,
-    /// Never 0.
-    pub std: PerChannel,
 }
 
 named_enum! {
@@ -230,5 +152,7 @@ named_enum! {
         Nct = "nct",
         /// `[1, steps, bands]`.
         Ntc = "ntc",
+        /// `[1, 1, steps, bands]`: a picture of one channel, as CLAP takes it.
+        N1tc = "n1tc",
     }
 }

@@ -44,5 +44,11 @@ pub const SAMPLES: usize = BYTES / 4;
 pub const FRAME_SAMPLES: usize = 65_536;
 /// The most mel bands, and the most frames that are stacked into one step.
 pub const MELS: usize = 2048;
+/// The most bands in a step of sound: every bin of the longest frame, with two orders of deltas.
+pub const SOUND_BANDS: usize = 3 * (FRAME_SAMPLES / 2 + 1);
+/// The most zero crossings on each side of a resampler's sinc.
+pub const ZERO_CROSSINGS: usize = 256;
+/// The most steps that a delta is computed from.
+pub const DELTA_WIDTH: usize = 255;
 /// The most channels in a sound.
 pub const SOUND_CHANNELS: usize = 64;

@@ -5,7 +5,8 @@ use super::json::{Json, ToJson};
 use super::keys::{Group, Keys, read_object, write_object};
 use super::value::Kind;
 use crate::audio::{
-    AudioSpec, BandNormalize, Decibels, FbankOptions, Log, MelLibrary, MelOptions, PadSteps, Reference, Standardize,
+    AudioSpec, BandNormalize, Decibels, Deltas, FbankOptions, Fill, Log, MelLibrary, MelOptions, Mfcc, PadSteps,
+    Reference, SincOptions, Standardize, StepMask, StftNorm, StftOptions,
 };
 use crate::base::error::{Result, fail};
 use crate::base::limits;
@@ -28,17 +29,61 @@ impl ToJson for AudioSpec {
 fn spec_keys(spec: &mut AudioSpec, keys: &mut Keys) {
     keys.required("sampleRate", &mut spec.sample_rate, |rate| rate.count(1, limits::SAMPLE_RATE));
     let sample_rate = spec.sample_rate;
+    keys.optional("load", &mut spec.load, Field::choice);
+    keys.object("resample", &mut spec.resample, SincOptions::default(), resample_keys);
+    keys.key("channels", &mut spec.channels, Field::choice);
     keys.optional("length", &mut spec.length, read_length);
+    let read_fill = |fill: &Field| read_object(fill, Fill::default(), fill_keys);
+    keys.custom("fill", &mut spec.fill, read_fill, |fill| Some(write_object(fill, fill_keys)));
     keys.key("gain", &mut spec.gain, Field::number);
+    keys.key("preemphasis", &mut spec.preemphasis, Field::number);
+    keys.object("stft", &mut spec.stft, StftOptions::torchaudio(), stft_keys);
     keys.object("mel", &mut spec.mel, MelOptions::torchaudio(), mel_keys);
     keys.object("fbank", &mut spec.fbank, FbankOptions::default(), |fbank, keys| fbank_keys(fbank, keys, sample_rate));
-    keys.object("decibels", &mut spec.decibels, Decibels::default(), decibel_keys);
+    // The spectrogram's library chooses the defaults of the stages that follow.
+    let (decibels, mfcc) = match spec.spectrogram() {
+        Some(StftOptions { like: MelLibrary::Librosa, power, .. }) => {
+            (Decibels::librosa(power.unwrap_or(2.0)), Mfcc::librosa())
+        }
+        _ => (Decibels::default(), if spec.fbank.is_some() { Mfcc::kaldi() } else { Mfcc::torchaudio() }),
+    };
+    keys.object("decibels", &mut spec.decibels, decibels, decibel_keys);
     keys.object("log", &mut spec.log, Log::default(), log_keys);
+    keys.object("mfcc", &mut spec.mfcc, mfcc, mfcc_keys);
+    keys.object("deltas", &mut spec.deltas, Deltas { order: 1, width: None }, delta_keys);
     keys.object("standardize", &mut spec.standardize, Standardize::default(), standardize_keys);
     keys.object("pad", &mut spec.pad, PadSteps::default(), pad_keys);
     keys.object("normalize", &mut spec.normalize, BandNormalize { mean: 0.0.into(), std: 1.0.into() }, normalize_keys);
+    keys.object("mask", &mut spec.mask, StepMask::default(), mask_keys);
     keys.key("stack", &mut spec.stack, |stack| stack.count(1, limits::MELS));
     keys.optional("layout", &mut spec.layout, Field::choice);
+}
+
+fn resample_keys(resample: &mut SincOptions, keys: &mut Keys) {
+    keys.key("resamplingMethod", &mut resample.resampling_method, Field::choice);
+    keys.key("lowpassFilterWidth", &mut resample.lowpass_filter_width, |width| width.count(1, limits::ZERO_CROSSINGS));
+    keys.key("rolloff", &mut resample.rolloff, Field::number);
+    keys.key("beta", &mut resample.beta, Field::number);
+}
+
+fn fill_keys(fill: &mut Fill, keys: &mut Keys) {
+    keys.key("mode", &mut fill.mode, Field::choice);
+    keys.key("multiple", &mut fill.multiple, read_length);
+}
+
+fn stft_keys(stft: &mut StftOptions, keys: &mut Keys) {
+    // The library chooses the defaults of all the keys that follow.
+    keys.custom("like", stft, read_stft_defaults, |stft| Some(stft.like.to_json()));
+    keys.key("nFft", &mut stft.n_fft, |n_fft| n_fft.count(2, limits::FRAME_SAMPLES));
+    keys.nullable("winLength", &mut stft.win_length, read_frame_length);
+    keys.nullable("hopLength", &mut stft.hop_length, read_frame_length);
+    keys.key("window", &mut stft.window, Field::choice);
+    keys.key("periodic", &mut stft.periodic, Field::flag);
+    keys.custom("normalized", &mut stft.normalized, read_stft_norm, |norm| norm.map(|norm| norm.to_json()));
+    keys.nullable("power", &mut stft.power, Field::number);
+    keys.key("center", &mut stft.center, Field::flag);
+    keys.key("padMode", &mut stft.pad_mode, Field::choice);
+    keys.optional("padding", &mut stft.padding, read_padding);
 }
 
 fn mel_keys(mel: &mut MelOptions, keys: &mut Keys) {
@@ -56,6 +101,7 @@ fn mel_keys(mel: &mut MelOptions, keys: &mut Keys) {
     keys.key("power", &mut mel.power, Field::number);
     keys.key("center", &mut mel.center, Field::flag);
     keys.key("padMode", &mut mel.pad_mode, Field::choice);
+    keys.optional("padding", &mut mel.padding, read_padding);
     keys.key("nMels", &mut mel.n_mels, |n_mels| n_mels.count(1, limits::MELS));
     keys.key("fMin", &mut mel.f_min, Field::number);
     keys.nullable("fMax", &mut mel.f_max, Field::number);
@@ -109,8 +155,13 @@ fn decibel_keys(decibels: &mut Decibels, keys: &mut Keys) {
     keys.key("ref", &mut decibels.reference, read_reference);
     keys.key("amin", &mut decibels.amin, Field::number);
     keys.optional("multiplier", &mut decibels.multiplier, Field::number);
-    keys.nullable("topDb", &mut decibels.top_db, Field::number);
     keys.optional("clamp", &mut decibels.clamp, Field::array);
+    // A `clamp` is a floor of its own, and takes the place of librosa's default.
+    keys.check(|_| {
+        decibels.top_db.take_if(|_| decibels.clamp.is_some());
+        Ok(())
+    });
+    keys.nullable("topDb", &mut decibels.top_db, Field::number);
 }
 
 fn log_keys(log: &mut Log, keys: &mut Keys) {
@@ -118,11 +169,22 @@ fn log_keys(log: &mut Log, keys: &mut Keys) {
     keys.key("offset", &mut log.offset, Field::number);
 }
 
+fn mfcc_keys(mfcc: &mut Mfcc, keys: &mut Keys) {
+    keys.key("nMfcc", &mut mfcc.n_mfcc, |count| count.count(1, limits::MELS));
+    keys.key("lifter", &mut mfcc.lifter, Field::number);
+}
+
+fn delta_keys(deltas: &mut Deltas, keys: &mut Keys) {
+    keys.required("order", &mut deltas.order, |order| Ok(order.integer(1, 2)? as usize));
+    keys.optional("width", &mut deltas.width, |width| width.count(3, limits::DELTA_WIDTH));
+}
+
 fn standardize_keys(standardize: &mut Standardize, keys: &mut Keys) {
     keys.key("center", &mut standardize.center, Field::flag);
     keys.key("scale", &mut standardize.scale, Field::flag);
     keys.key("unbiased", &mut standardize.unbiased, Field::flag);
     keys.key("eps", &mut standardize.eps, Field::number);
+    keys.key("stdEps", &mut standardize.std_eps, Field::number);
 }
 
 fn pad_keys(pad: &mut PadSteps, keys: &mut Keys) {
@@ -136,12 +198,37 @@ fn normalize_keys(normalize: &mut BandNormalize, keys: &mut Keys) {
     keys.key("std", &mut normalize.std, read_per_band);
 }
 
+fn mask_keys(mask: &mut StepMask, keys: &mut Keys) {
+    keys.key("samples", &mut mask.samples, read_frame_length);
+    keys.optional("value", &mut mask.value, Field::number);
+}
+
 fn read_length(length: &Field) -> Result<usize> {
     length.count(1, limits::SAMPLES)
 }
 
 fn read_frame_length(length: &Field) -> Result<usize> {
     length.count(1, limits::FRAME_SAMPLES)
+}
+
+fn read_padding(padding: &Field) -> Result<[usize; 2]> {
+    padding.check_len(2)?;
+    let side = |index| padding.item(index)?.count(0, limits::FRAME_SAMPLES);
+    Ok([side(0)?, side(1)?])
+}
+
+/// As in torchaudio, `true` means `'window'`.
+fn read_stft_norm(normalized: &Field) -> Result<Option<StftNorm>> {
+    let norm =
+        normalized.flag().map(|flag| flag.then_some(StftNorm::Window)).or_else(|_| normalized.choice().map(Some));
+    norm.map_err(|_| normalized.must_be(&"true, false, 'window' or 'frame_length'"))
+}
+
+fn read_stft_defaults(like: &Field) -> Result<StftOptions> {
+    Ok(match like.choice()? {
+        MelLibrary::Torchaudio => StftOptions::torchaudio(),
+        MelLibrary::Librosa => StftOptions::librosa(),
+    })
 }
 
 fn read_mel_defaults(like: &Field) -> Result<MelOptions> {
@@ -153,8 +240,7 @@ fn read_mel_defaults(like: &Field) -> Result<MelOptions> {
 
 fn read_per_band(field: &Field) -> Result<PerChannel> {
     match field.kind() {
-        // Kaldi's energy is one more band.
-        Kind::List(_) => field.items(limits::MELS + 1, |item| item.number()).map(PerChannel),
+        Kind::List(_) => field.items(limits::SOUND_BANDS, |item| item.number()).map(PerChannel),
         _ => field.number().map(PerChannel::from),
     }
 }

@@ -8,7 +8,7 @@ use super::probe::{Noise, Probe, Tolerance};
 use super::value::Kind;
 use super::version::check_version;
 #[cfg(feature = "audio")]
-use crate::audio::{AudioPlan, AudioSpec, Sound};
+use crate::audio::{AudioPlan, AudioSpec, Channels, Sound};
 use crate::base::error::{Error, Result, fail};
 use crate::base::limits;
 use crate::base::memory::{Scratch, zeroed};
@@ -157,11 +157,16 @@ impl Pipeline {
             }
             #[cfg(feature = "audio")]
             Self::Sound(spec) => {
-                let channels = [TensorRef::new("noise", DType::Int16, &shape[..1], &noise)?];
-                let (plan, sound) = (AudioPlan::new(spec, shape[1])?, Sound::new("noise", &channels)?);
-                let dims = plan.whole(sound)?.dims().to_vec();
+                // A spec that keeps its channels is probed in stereo. The second channel has the next seed.
+                let second = Noise { seed: probe.seed.wrapping_add(1), ..noise };
+                let channel = |noise| TensorRef::new("noise", DType::Int16, &shape[..1], noise);
+                let (stereo, count) =
+                    ([channel(&noise)?, channel(&second)?], 1 + usize::from(spec.channels == Channels::Keep));
+                let (plan, sound) = (AudioPlan::new(spec, shape[1])?, Sound::new("noise", &stereo[..count])?);
+                let piece = plan.whole(sound, true)?;
+                let dims = piece.dims().to_vec();
                 let mut result = zeroed::<u8>(dims.iter().product::<usize>() * size_of::<f32>())?;
-                plan.run(sound, &mut result, scratch)?;
+                plan.run(sound, &piece, &mut result, scratch)?;
                 (DType::Float32, dims, result)
             }
         };

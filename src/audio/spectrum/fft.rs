@@ -1,4 +1,4 @@
-//! The power spectrum of real frames, by RustFFT.
+//! The Fourier transform of real frames, and its inverse, by RustFFT.
 
 use std::f64::consts::TAU;
 use std::sync::Arc;
@@ -15,18 +15,16 @@ use crate::base::error::Result;
 use crate::base::memory::check_room;
 use crate::simd::F64x2;
 
-/// The squared magnitudes of a real FFT.
-///
 /// For an even length it uses the usual trick for real input: pack the samples as a complex signal of half the length,
 /// transform that, and unpack the result.
-pub struct PowerSpectrum {
+pub struct RealFft {
     len: usize,
     fft: Arc<dyn Fft<F64x2>>,
     /// For an even length, the twiddle factors for unpacking: the first quarter of the `len`th roots of unity.
     twiddles: Vec<Complex<F64x2>>,
 }
 
-impl PowerSpectrum {
+impl RealFft {
     pub fn new(len: usize) -> Result<Self> {
         let (points, twiddles) = if len.is_multiple_of(2) { (len / 2, len / 4 + 1) } else { (len, 0) };
         // RustFFT's allocations abort on failure, so check first. Bluestein's algorithm takes the most memory, for an
@@ -45,43 +43,71 @@ impl PowerSpectrum {
         self.len
     }
 
-    /// The length of the scratch buffer that `run` needs.
+    /// The bins from 0 Hz to the Nyquist frequency.
+    pub fn bins(&self) -> usize {
+        self.len / 2 + 1
+    }
+
+    /// The length of the scratch buffer that a transform needs.
     pub fn work_len(&self) -> usize {
         2 * (2 * self.fft.len() + self.fft.get_outofplace_scratch_len())
     }
 
-    /// Takes the frame in the first `len` vectors of `work`, and gives its `len / 2 + 1` bins in their place.
-    pub fn run<'a>(&self, work: &'a mut [F64x2]) -> &'a mut [F64x2] {
-        let points = self.fft.len();
-        let (frame, rest) = work.split_at_mut(2 * points);
-        let (spectrum, scratch) = cast_slice_mut(rest).split_at_mut(points);
-        if points == self.len {
-            for index in (0..points).rev() {
-                (frame[2 * index], frame[2 * index + 1]) = (frame[index], F64x2::splat(0.0));
+    /// Transforms the frame in the first `len` vectors of `work`, and sets each of the `bins` to `map` of its value.
+    #[inline(always)]
+    pub fn forward<T>(&self, work: &mut [F64x2], bins: &mut [T], map: impl Fn(Complex<F64x2>) -> T) {
+        if self.twiddles.is_empty() {
+            for index in (0..self.len).rev() {
+                (work[2 * index], work[2 * index + 1]) = (work[index], F64x2::splat(0.0));
             }
+            return bins.iter_mut().zip(self.transform(work)).for_each(|(bin, value)| *bin = map(*value));
         }
-        self.fft.process_outofplace_with_scratch(cast_slice_mut(frame), spectrum, scratch);
-
-        let powers = &mut frame[..self.len / 2 + 1];
-        if points == self.len {
-            powers.iter_mut().zip(spectrum).for_each(|(power, bin)| *power = bin.norm_sqr());
-        } else {
-            self.unpack_real(spectrum, powers);
-        }
-        powers
-    }
-
-    /// The even samples were packed as the real parts, and the odd ones as the imaginary parts. Bins `k` and `N - k`
-    /// separate into the spectra of both, which one radix-2 butterfly combines.
-    fn unpack_real(&self, spectrum: &[Complex<F64x2>], powers: &mut [F64x2]) {
-        let (points, quarter) = (spectrum.len(), F64x2::splat(0.25));
+        // The even samples are the real parts, and the odd ones the imaginary parts. Bins `k` and `N - k` separate into
+        // the spectra of both, which one radix-2 butterfly combines.
+        let (spectrum, half) = (self.transform(work), F64x2::splat(0.5));
+        let points = spectrum.len();
         for (bin, twiddle) in self.twiddles.iter().enumerate() {
             let (own, mirror) = (spectrum[bin], spectrum[if bin == 0 { 0 } else { points - bin }]);
             let even = Complex::new(own.re + mirror.re, own.im - mirror.im);
             let odd = Complex::new(own.im + mirror.im, mirror.re - own.re) * *twiddle;
-            powers[bin] = (even + odd).norm_sqr() * quarter;
-            powers[points - bin] = (even - odd).norm_sqr() * quarter;
+            bins[bin] = map((even + odd) * half);
+            bins[points - bin] = map(Complex::new(even.re - odd.re, odd.im - even.im) * half);
         }
+    }
+
+    /// The frame whose spectrum is `bin_at`, times `len`. As in NumPy and torch, the imaginary parts at 0 Hz and at the
+    /// Nyquist frequency are ignored.
+    #[inline(always)]
+    pub fn inverse<'a>(&self, work: &'a mut [F64x2], bin_at: impl Fn(usize) -> Complex<F64x2>) -> &'a [F64x2] {
+        // A forward transform of the bins in reverse order is the inverse transform.
+        let points = self.fft.len();
+        let reversed: &mut [Complex<F64x2>] = &mut cast_slice_mut(work)[..points];
+        if self.twiddles.is_empty() {
+            reversed[0] = bin_at(0);
+            for bin in 1..self.bins() {
+                (reversed[bin], reversed[points - bin]) = (bin_at(bin).conj(), bin_at(bin));
+            }
+            let frame: &mut [F64x2] = cast_slice_mut(self.transform(work));
+            (0..points).for_each(|index| frame[index] = frame[2 * index]);
+            return &frame[..points];
+        }
+        let (first, last) = (bin_at(0).re, bin_at(points).re);
+        reversed[0] = Complex::new(first + last, first - last);
+        for (bin, twiddle) in self.twiddles.iter().enumerate().skip(1) {
+            let (own, mirror) = (bin_at(bin), bin_at(points - bin).conj());
+            let (even, odd) = (own + mirror, (own - mirror) * twiddle.conj());
+            reversed[points - bin] = Complex::new(even.re - odd.im, even.im + odd.re);
+            reversed[bin] = Complex::new(even.re + odd.im, odd.re - even.im);
+        }
+        cast_slice_mut(self.transform(work))
+    }
+
+    /// The complex transform of the points at the start of `work`.
+    fn transform<'a>(&self, work: &'a mut [F64x2]) -> &'a mut [Complex<F64x2>] {
+        let (input, rest) = cast_slice_mut(work).split_at_mut(self.fft.len());
+        let (output, scratch) = rest.split_at_mut(self.fft.len());
+        self.fft.process_outofplace_with_scratch(input, output, scratch);
+        output
     }
 }
 

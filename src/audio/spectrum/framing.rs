@@ -1,6 +1,6 @@
 //! Splitting a signal into overlapping frames, and padding it at both ends.
 
-use crate::audio::signal::{Signal, split_around};
+use crate::audio::input::split_around;
 use crate::base::error::Result;
 
 /// The padding mode, shown by what follows a signal `a b c d`.
@@ -61,16 +61,29 @@ impl Framing {
         (frames - 1) * self.hop + self.len
     }
 
+    /// The length of the signal that this many `frames` cover, without its padding.
+    pub fn unpadded_span(&self, frames: u64) -> u64 {
+        (((frames - 1) * self.hop as u64 + self.len as u64) as i64 - self.pad_left - self.pad_right).max(0) as u64
+    }
+
     /// How many frames end at or before `position`.
     fn ending_by(&self, position: i64) -> u64 {
         u64::try_from(position + self.pad_left - self.len as i64).map_or(0, |room| room / self.hop as u64 + 1)
     }
 
-    /// Reads the padded signal from the start of `frame`. `scratch` must be at least as long as `into`.
-    pub fn read(&self, signal: &mut Signal, frame: u64, into: &mut [f32], scratch: &mut [f32]) -> Result<()> {
-        let (start, len) = ((frame * self.hop as u64) as i64 - self.pad_left, signal.len);
+    /// Reads a signal of `len` samples with its padding, from the start of `frame`. `scratch` must be at least as long
+    /// as `into`.
+    pub fn read(
+        &self,
+        read_signal: &mut dyn FnMut(u64, &mut [f32]) -> Result<()>,
+        len: u64,
+        frame: u64,
+        into: &mut [f32],
+        scratch: &mut [f32],
+    ) -> Result<()> {
+        let start = (frame * self.hop as u64) as i64 - self.pad_left;
         let [before, inside, after] = split_around(into, start, 0..len);
-        signal.read(start.max(0) as u64, inside)?;
+        read_signal(start.max(0) as u64, inside)?;
         for (start, outside) in [(start, before), (start.max(len as i64), after)] {
             if self.pad_mode == PadMode::Zeros || outside.is_empty() {
                 outside.fill(0.0);
@@ -78,7 +91,7 @@ impl Framing {
             }
             let sources = (start..start + outside.len() as i64).map(|position| self.source_of(position, len as i64));
             let (first, last) = sources.clone().fold((i64::MAX, 0), |(min, max), at| (min.min(at), max.max(at)));
-            signal.read(first as u64, &mut scratch[..=(last - first) as usize])?;
+            read_signal(first as u64, &mut scratch[..=(last - first) as usize])?;
             outside.iter_mut().zip(sources).for_each(|(sample, source)| *sample = scratch[(source - first) as usize]);
         }
         Ok(())

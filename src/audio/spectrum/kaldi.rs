@@ -1,7 +1,7 @@
 //! Kaldi's filter banks, as `torchaudio.compliance.kaldi.fbank` makes them.
 
 use super::analyser::Analyser;
-use super::fft::PowerSpectrum;
+use super::fft::RealFft;
 use super::filter_bank::FilterBank;
 use super::framing::{Framing, PadMode};
 use super::kaldi_steps::{Energy, KaldiSteps};
@@ -49,7 +49,7 @@ pub struct FbankOptions {
     pub like: FbankLibrary,
     /// The number of filters, at least 4.
     pub n_mels: usize,
-    /// The one channel to use. By default all are averaged.
+    /// The one channel to use. By default the first, unless the spec has a `load`, which mixes them all.
     pub channel: Option<usize>,
     /// A sound of fewer seconds is refused.
     pub min_duration: f64,
@@ -147,11 +147,11 @@ impl FbankOptions {
             FbankWindow::Rectangular => Window::Rectangular,
         };
         Ok(Analyser {
-            filters: self.filters(sample_rate as f64, n_fft)?,
-            spectrum: PowerSpectrum::new(n_fft)?,
+            filters: Some(self.filters(sample_rate as f64, n_fft)?),
+            fft: RealFft::new(n_fft)?,
             window: function.weights(framing.len, false),
             framing,
-            power: if self.use_power { 2.0 } else { 1.0 },
+            power: Some(if self.use_power { 2.0 } else { 1.0 }),
             kaldi: Some(KaldiSteps {
                 removes_mean: self.remove_dc_offset,
                 preemphasis: self.preemphasis_coefficient,

@@ -1,55 +1,13 @@
 //! Mel spectrograms, as torchaudio and librosa make them.
 
 use super::analyser::Analyser;
-use super::fft::PowerSpectrum;
 use super::filter_bank::FilterBank;
-use super::framing::{Framing, PadMode};
 use super::precision::Precision;
-use super::window::Window;
+use super::stft::{MelLibrary, MelPadding, MelWindow, StftNorm, StftOptions};
 use crate::base::checks::{Rule, check_count};
 use crate::base::error::{Number, Result, fail};
 use crate::base::limits;
 use crate::base::names::named_enum;
-
-named_enum! {
-    /// The library to reproduce, where the same options give different results.
-    pub enum MelLibrary {
-        /// It computes its filter bank in float32, and refuses reflection padding that is not shorter than the signal.
-        Torchaudio = "torchaudio",
-        /// It computes its filter bank in float64, as transformers does.
-        Librosa = "librosa",
-    }
-}
-
-named_enum! {
-    /// The window function.
-    #[expect(missing_docs, reason = "the names say it all")]
-    pub enum MelWindow {
-        Hann = "hann",
-        Hamming = "hamming",
-        Blackman = "blackman",
-        Bartlett = "bartlett",
-        Rectangular = "rectangular",
-    }
-}
-
-named_enum! {
-    /// The padding mode of centred frames, shown by what follows a signal `a b c d`.
-    pub enum MelPadding {
-        /// Zeros.
-        Constant = "constant",
-        /// `c b a`
-        Reflect = "reflect",
-        /// `d c b a`
-        Symmetric = "symmetric",
-        /// `d d d`, by torch's name.
-        Replicate = "replicate",
-        /// The same, by NumPy's name.
-        Edge = "edge",
-        /// `a b c`
-        Circular = "circular",
-    }
-}
 
 named_enum! {
     /// The formula for mels.
@@ -99,6 +57,8 @@ pub struct MelOptions {
     pub center: bool,
     /// The mode of that padding.
     pub pad_mode: MelPadding,
+    /// The samples of padding before and after the signal, in place of `center`. Neither may exceed `n_fft`.
+    pub padding: Option<[usize; 2]>,
     /// The number of bands.
     pub n_mels: usize,
     /// Where the lowest filter starts, in Hz.
@@ -127,6 +87,7 @@ impl MelOptions {
             power: 2.0,
             center: true,
             pad_mode: MelPadding::Reflect,
+            padding: None,
             n_mels: 128,
             f_min: 0.0,
             f_max: None,
@@ -149,70 +110,31 @@ impl MelOptions {
         }
     }
 
-    pub(crate) fn analyser(&self, sample_rate: usize) -> Result<Analyser> {
-        check_count(&"n_fft", self.n_fft, 2, limits::FRAME_SAMPLES)?;
-        let win_length = self.win_length.unwrap_or(self.n_fft);
-        if !(2..=self.n_fft).contains(&win_length) {
-            fail!(InvalidArgument, "`win_length` must be from 2 to `n_fft`, {}, but is {win_length}", self.n_fft);
-        }
-        let hop = self.hop_length.unwrap_or(win_length / 2);
-        check_count(&"hop_length", hop, 1, limits::FRAME_SAMPLES)?;
-        Rule::POSITIVE_FLOAT32.check(&"power", self.power)?;
-        Ok(Analyser {
-            filters: self.filters(sample_rate)?,
-            spectrum: PowerSpectrum::new(self.n_fft)?,
-            framing: self.framing(hop),
-            window: self.window(win_length)?,
-            power: self.power,
-            kaldi: None,
-        })
-    }
-
-    fn framing(&self, hop: usize) -> Framing {
-        let padding = if self.center { self.n_fft as u64 / 2 } else { 0 };
-        let pad_mode = match self.pad_mode {
-            _ if !self.center => PadMode::Zeros,
-            MelPadding::Constant => PadMode::Zeros,
-            MelPadding::Reflect => PadMode::Reflect,
-            MelPadding::Symmetric => PadMode::Symmetric,
-            MelPadding::Replicate | MelPadding::Edge => PadMode::Edge,
-            MelPadding::Circular => PadMode::Wrap,
-        };
-        let min_to_pad = match (pad_mode, self.like) {
-            (PadMode::Zeros, _) => 0,
-            (PadMode::Reflect, MelLibrary::Torchaudio) => padding + 1,
-            (PadMode::Wrap, _) => padding,
-            _ => 1,
-        };
-        Framing {
-            len: self.n_fft,
-            hop,
-            pad_left: padding as i64,
-            pad_right: padding as i64 - if self.drop_last { hop as i64 } else { 0 },
+    /// The options of its spectrogram.
+    pub(crate) fn stft(&self) -> StftOptions {
+        let Self { like, n_fft, win_length, window, periodic, center, pad_mode, padding, .. } = *self;
+        StftOptions {
+            like,
+            n_fft,
+            win_length,
+            hop_length: Some(self.hop_length.unwrap_or(win_length.unwrap_or(n_fft) / 2)),
+            window,
+            periodic,
+            normalized: self.normalized.then_some(StftNorm::Window),
+            power: Some(self.power),
+            center,
             pad_mode,
-            min_samples: min_to_pad.max(self.n_fft as u64 - 2 * padding),
-            is_centered: self.center,
+            padding,
         }
     }
 
-    /// A weight for each sample of a frame.
-    fn window(&self, len: usize) -> Result<Vec<f64>> {
-        let function = match self.window {
-            MelWindow::Hann => Window::Hann,
-            MelWindow::Hamming => Window::Hamming,
-            MelWindow::Blackman => Window::Blackman(0.42),
-            MelWindow::Bartlett => Window::Bartlett,
-            MelWindow::Rectangular => Window::Rectangular,
-        };
-        let weights = function.weights(len, self.periodic);
-        let divisor =
-            if self.normalized { weights.iter().map(|weight| weight * weight).sum::<f64>().sqrt() } else { 1.0 };
-        if divisor == 0.0 {
-            fail!(InvalidArgument, "`normalized` cannot scale a window of {len} samples that are all 0");
+    pub(crate) fn analyser(&self, sample_rate: usize) -> Result<Analyser> {
+        let mut analyser = self.stft().analyser()?;
+        analyser.filters = Some(self.filters(sample_rate)?);
+        if self.drop_last {
+            analyser.framing.pad_right -= analyser.framing.hop as i64;
         }
-        let mut window = vec![0.0; self.n_fft];
-        window[(self.n_fft - len) / 2..].iter_mut().zip(weights).for_each(|(slot, weight)| *slot = weight / divisor);
-        Ok(window)
+        Ok(analyser)
     }
 
     fn filters(&self, sample_rate: usize) -> Result<FilterBank> {

@@ -1,4 +1,5 @@
-//! From samples to frames of mel bands. `mel.rs` and `kaldi.rs` each turn a library's options into one [`Analyser`].
+//! From samples to frames of bands, and back. `stft.rs`, `mel.rs` and `kaldi.rs` each turn a library's options into one
+//! [`Analyser`].
 //!
 //! Two frames are computed at a time, one in each lane of a float64 vector. librosa and transformers use float64 too,
 //! and in float32 the faint bands beside a loud tone would be rounding noise.
@@ -12,9 +13,12 @@ mod kaldi;
 mod kaldi_steps;
 mod mel;
 mod precision;
+mod stft;
+mod synthesis;
 mod window;
 
 pub use analyser::Analyser;
 pub use framing::Framing;
 pub use kaldi::{FbankLibrary, FbankOptions, FbankWindow};
-pub use mel::{MelLibrary, MelNorm, MelOptions, MelPadding, MelScale, MelWindow};
+pub use mel::{MelNorm, MelOptions, MelScale};
+pub use stft::{MelLibrary, MelPadding, MelWindow, StftNorm, StftOptions};

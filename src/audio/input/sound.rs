@@ -1,4 +1,4 @@
-//! The caller's channels, downmixed to mono as they are read.
+//! The caller's channels, converted to float32 as they are read.
 
 use bytemuck::cast_slice_mut;
 
@@ -6,7 +6,7 @@ use crate::base::checks::{check_count, check_length};
 use crate::base::error::{Number, Result, fail};
 use crate::base::limits;
 use crate::base::tensor::{DType, TensorRef};
-use crate::simd::F32x4;
+use crate::simd::{F32x4, map_in_place};
 
 /// Channels of equal length. Floats are taken as they are, and `i16`, `i32` and `u8` as PCM, from -1 to 1.
 #[derive(Clone, Copy)]
@@ -38,30 +38,20 @@ impl<'a> Sound<'a> {
         self.0.first().map_or(0, TensorRef::count)
     }
 
-    /// The one channel that Kaldi's `channel` asks for, or all.
-    pub(crate) fn select_channel(self, channel: Option<usize>) -> Result<Self> {
-        let Some(channel) = channel else { return Ok(self) };
-        match self.0.get(channel..=channel) {
-            Some(one) => Ok(Self(one)),
-            None => fail!(InvalidArgument, "`spec.fbank.channel` is {channel}, but the last is {}", self.0.len() - 1),
-        }
+    /// The number of channels.
+    pub fn channels(&self) -> usize {
+        self.0.len()
     }
 
-    /// The mean of the channels, from sample `start` on.
-    pub(crate) fn read(&self, start: usize, into: &mut [f32]) -> Result<()> {
-        let Some((first, others)) = self.0.split_first() else { return Ok(()) };
-        read_channel(first, start, into)?;
-        if others.is_empty() {
-            return Ok(());
-        }
-        const READ_LEN: usize = 2048;
-        let (mut staging, count) = ([0.0; READ_LEN], self.0.len() as f32);
-        for (index, sums) in into.chunks_mut(READ_LEN).enumerate() {
-            for channel in others {
-                read_channel(channel, start + index * READ_LEN, &mut staging[..sums.len()])?;
-                sums.iter_mut().zip(&staging).for_each(|(sum, sample)| *sum += sample);
-            }
-            sums.iter_mut().for_each(|sum| *sum /= count);
+    /// Reads a channel from sample `start` on.
+    pub(crate) fn read(&self, channel: usize, start: usize, into: &mut [f32]) -> Result<()> {
+        let channel = &self.0[channel];
+        channel.read_as(DType::Float32, start, cast_slice_mut(into));
+        if let Some((zero_point, scale)) = pcm_scale(channel.dtype) {
+            map_in_place(into, |samples| (samples - F32x4::splat(zero_point)) * F32x4::splat(scale));
+        } else if let Some(index) = first_not_finite(into) {
+            let value = Number(into[index].into());
+            fail!(InvalidArgument, "`{}[{}]` must be a finite number, but is {value}", channel.name, start + index);
         }
         Ok(())
     }
@@ -77,18 +67,7 @@ fn pcm_scale(dtype: DType) -> Option<(f32, f32)> {
     }
 }
 
-fn read_channel(channel: &TensorRef, start: usize, into: &mut [f32]) -> Result<()> {
-    channel.read_as(DType::Float32, start, cast_slice_mut(into));
-    if let Some((zero_point, scale)) = pcm_scale(channel.dtype) {
-        into.iter_mut().for_each(|sample| *sample = (*sample - zero_point) * scale);
-    } else if let Some(index) = first_not_finite(into) {
-        let value = Number(into[index].into());
-        fail!(InvalidArgument, "`{}[{}]` must be a finite number, but is {value}", channel.name, start + index);
-    }
-    Ok(())
-}
-
-fn first_not_finite(samples: &[f32]) -> Option<usize> {
+pub fn first_not_finite(samples: &[f32]) -> Option<usize> {
     // A SIMD sum is fast, and is finite only if all its terms are. So search sample by sample only if it is not, or in
     // the tail.
     let (groups, _) = samples.as_chunks::<8>();

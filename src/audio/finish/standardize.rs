@@ -1,11 +1,40 @@
 //! Standardising each band by its own mean and standard deviation over time.
 
-use super::spec::Standardize;
 use crate::base::error::{Result, fail};
+
+/// `(x - mean) / (sqrt(variance + eps) + std_eps)` for each band, over the steps that are not padding. The other steps
+/// become 0.
+///
+/// ```
+/// use tensorprep::{AudioSpec, Standardize};
+///
+/// let standardize = Standardize { eps: 1e-7, ..Standardize::default() };
+/// let wav2vec2 = AudioSpec { standardize: Some(standardize), ..AudioSpec::at(16_000) };
+/// assert!(!standardize.unbiased);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Standardize {
+    /// Whether to subtract the mean. Default true.
+    pub center: bool,
+    /// Whether to divide by the standard deviation. Default true.
+    pub scale: bool,
+    /// Whether the variance has Bessel's correction, dividing by `n - 1`. Default false.
+    pub unbiased: bool,
+    /// Added to the variance. Default 0.
+    pub eps: f64,
+    /// Added to the standard deviation. Default 0.
+    pub std_eps: f64,
+}
+
+impl Default for Standardize {
+    fn default() -> Self {
+        Self { center: true, scale: true, unbiased: false, eps: 0.0, std_eps: 0.0 }
+    }
+}
 
 impl Standardize {
     /// Kaldi's `subtract_mean`.
-    pub(super) const CENTER: Self = Self { center: true, scale: false, unbiased: false, eps: 0.0 };
+    pub(super) const CENTER: Self = Self { center: true, scale: false, unbiased: false, eps: 0.0, std_eps: 0.0 };
 
     /// `rows` are the steps that hold sound, each of `bands` numbers.
     pub(super) fn apply(&self, rows: &mut [f32], bands: usize) -> Result<()> {
@@ -36,12 +65,12 @@ impl Standardize {
             fail!(InvalidArgument, "the sound is too short: it gives 1 step, and `spec.standardize` needs 2");
         }
         let is_constant = series.clone().is_sorted_by(|a, b| a == b);
-        if is_constant && self.eps as f32 == 0.0 {
+        if is_constant && (self.eps + self.std_eps) as f32 == 0.0 {
             let causes = "the sound is silent, or `n_mels` is so high that its filter is empty";
             fail!(InvalidArgument, "band {band} never changes, so `spec.standardize` needs an `eps` above 0: {causes}");
         }
         let squares: f64 = series.map(|value| f64::from(value - mean).powi(2)).sum();
-        Ok((squares / divisor as f64 + self.eps).sqrt() as f32)
+        Ok(((squares / divisor as f64 + self.eps).sqrt() + self.std_eps) as f32)
     }
 }
 

@@ -1,0 +1,16 @@
+//! The caller's channels, mixed down to tracks with random access. A *track* is what becomes one index on the result's
+//! first axis: the mix, or with [`Channels::Keep`] one channel.
+
+mod load;
+mod mix;
+mod recording;
+mod ring;
+mod sound;
+mod split;
+
+pub use load::{Channels, Load};
+pub use mix::Mix;
+pub use recording::{Recording, Track};
+pub use ring::Ring;
+pub use sound::{Sound, first_not_finite};
+pub use split::split_around;
