@@ -59,8 +59,11 @@ export interface AudioSpec {
    * no `lifter` by default. After `fbank` they are Kaldi's 13 and 22.
    */
   mfcc?: { nMfcc?: number; lifter?: number };
-  /** Appends the derivatives over time as more bands. `width` is torchaudio's 5 steps, or librosa's 9. */
-  deltas?: { order: 1 | 2; width?: number };
+  /**
+   * Appends the derivatives over time as more bands. `width` is torchaudio's 5 steps, or librosa's 9. With `only`, the
+   * result is the derivative of this order alone.
+   */
+  deltas?: { order: 1 | 2; width?: number; only?: boolean };
   /**
    * `(x - mean) / (sqrt(variance + eps) + stdEps)` for each band, over the steps that hold sound. The other steps become 0. By
    * default it both centres and scales, the variance is not `unbiased`, and `eps` and `stdEps` are 0.

@@ -50,7 +50,7 @@ fn spec_keys(spec: &mut AudioSpec, keys: &mut Keys) {
     keys.object("decibels", &mut spec.decibels, decibels, decibel_keys);
     keys.object("log", &mut spec.log, Log::default(), log_keys);
     keys.object("mfcc", &mut spec.mfcc, mfcc, mfcc_keys);
-    keys.object("deltas", &mut spec.deltas, Deltas { order: 1, width: None }, delta_keys);
+    keys.object("deltas", &mut spec.deltas, Deltas::of_order(1), delta_keys);
     keys.object("standardize", &mut spec.standardize, Standardize::default(), standardize_keys);
     keys.object("pad", &mut spec.pad, PadSteps::default(), pad_keys);
     keys.object("normalize", &mut spec.normalize, BandNormalize { mean: 0.0.into(), std: 1.0.into() }, normalize_keys);
@@ -177,6 +177,7 @@ fn mfcc_keys(mfcc: &mut Mfcc, keys: &mut Keys) {
 fn delta_keys(deltas: &mut Deltas, keys: &mut Keys) {
     keys.required("order", &mut deltas.order, |order| Ok(order.integer(1, 2)? as usize));
     keys.optional("width", &mut deltas.width, |width| width.count(3, limits::DELTA_WIDTH));
+    keys.key("only", &mut deltas.only, Field::flag);
 }
 
 fn standardize_keys(standardize: &mut Standardize, keys: &mut Keys) {

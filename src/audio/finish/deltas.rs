@@ -14,7 +14,7 @@ use crate::simd::{F32x4, zip_in_place};
 /// ```
 /// use tensorprep::{AudioPreprocessor, AudioSpec, Deltas, FbankOptions, ndarray::Array1};
 ///
-/// let (fbank, deltas) = (Some(FbankOptions::default()), Some(Deltas { order: 2, width: None }));
+/// let (fbank, deltas) = (Some(FbankOptions::default()), Some(Deltas::of_order(2)));
 /// let mut prep = AudioPreprocessor::new(AudioSpec { fbank, deltas, ..AudioSpec::at(16_000) })?;
 /// assert_eq!(prep.run(&Array1::<f32>::zeros(16_000), 16_000)?.tensor.shape(), [1, 98, 3 * 23]);
 /// # Ok::<(), tensorprep::Error>(())
@@ -25,6 +25,15 @@ pub struct Deltas {
     pub order: usize,
     /// The steps that one derivative is computed from. By default torchaudio's 5, or librosa's 9.
     pub width: Option<usize>,
+    /// Whether the result is only the derivative of this order, as after torchaudio's `ComputeDeltas`.
+    pub only: bool,
+}
+
+impl Deltas {
+    /// The library's default width, appended to the bands.
+    pub fn of_order(order: usize) -> Self {
+        Self { order, width: None, only: false }
+    }
 }
 
 pub struct DeltaFilter {
@@ -34,10 +43,11 @@ pub struct DeltaFilter {
     radius: usize,
     /// One for each order.
     kernels: Vec<Vec<f32>>,
+    only: bool,
 }
 
 impl DeltaFilter {
-    pub fn new(Deltas { order, width }: Deltas, like: MelLibrary, bands: usize) -> Result<Self> {
+    pub fn new(Deltas { order, width, only }: Deltas, like: MelLibrary, bands: usize) -> Result<Self> {
         if !(1..=2).contains(&order) {
             fail!(InvalidArgument, "`order` must be 1 or 2, but is {order}");
         }
@@ -56,12 +66,17 @@ impl DeltaFilter {
         };
         let (slope, mean_square) = (kernel(&|x| x, 1.0), (radius * (radius + 1)) as f64 / 3.0);
         let second = if is_librosa { kernel(&|x| x * x - mean_square, 2.0) } else { slope.clone() };
-        Ok(Self { like, bands, radius, kernels: [slope, second].into_iter().take(order).collect() })
+        Ok(Self { like, bands, radius, kernels: [slope, second].into_iter().take(order).collect(), only })
     }
 
-    /// The length of a row with its deltas.
-    pub fn width(&self) -> usize {
+    /// The length of a row with all its deltas.
+    pub fn full_width(&self) -> usize {
         self.bands * (1 + self.kernels.len())
+    }
+
+    /// The length of a row of the result.
+    pub fn width(&self) -> usize {
+        if self.only { self.bands } else { self.full_width() }
     }
 
     /// How many steps to either side can affect a step's deltas.
@@ -80,9 +95,9 @@ impl DeltaFilter {
         if steps < self.min_steps() { 0 } else { steps.saturating_sub((passes * self.radius) as u64) }
     }
 
-    /// `rows` starts with rows of bands, and has room for them with their deltas.
-    pub fn append(&self, rows: &mut [f32]) {
-        let (&Self { bands, radius, .. }, width) = (self, self.width());
+    /// `rows` starts with rows of bands, and has room for them with all their deltas. It ends up starting with the result.
+    pub fn apply(&self, rows: &mut [f32]) {
+        let (&Self { bands, radius, .. }, width) = (self, self.full_width());
         let steps = rows.len() / width;
         (0..steps).rev().for_each(|step| rows.copy_within(step * bands..(step + 1) * bands, step * width));
         for (order, kernel) in self.kernels.iter().enumerate() {
@@ -102,6 +117,9 @@ impl DeltaFilter {
                     zip_in_place(sums, terms, |sum, term| sum + term * F32x4::splat(weight));
                 }
             }
+        }
+        if self.only {
+            (1..=steps).for_each(|end| rows.copy_within(end * width - bands..end * width, (end - 1) * bands));
         }
     }
 }

@@ -107,7 +107,7 @@ impl Finish {
 
     /// The most numbers that a step has at any stage.
     pub fn widest(&self) -> usize {
-        self.input_width.max(self.width)
+        self.input_width.max(self.deltas.as_ref().map_or(0, DeltaFilter::full_width))
     }
 
     /// The stages up to the logarithm, on one track's computed steps. It gives their peak, if they are decibels.
@@ -132,7 +132,7 @@ impl Finish {
             dct.apply(&mut buffer[..computed * self.input_width]);
         }
         if let Some(deltas) = &self.deltas {
-            deltas.append(&mut buffer[..computed * width]);
+            deltas.apply(&mut buffer[..computed * deltas.full_width()]);
         }
         let rows = &mut buffer[before * width..][..total * width];
         if let Some(standardize) = &self.standardize {
