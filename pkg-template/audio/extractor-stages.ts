@@ -45,8 +45,10 @@ export function gemmaMels(config: Settings, sampleRate: number, leadOf: (winLeng
   // Our window is in the middle of its frame, where Gemma's is at the start. Gemma also wants one sample after it.
   const before = Math.floor((nFft - winLength) / 2);
   const nMels = readMelCount(config, 'feature_size');
-  const mean = config.has('per_bin_mean') && config.means('per_bin_mean', nMels);
-  const std = config.has('per_bin_stddev') && config.stds('per_bin_stddev', nMels);
+  // Python saves these lists with the shape [1, 1, bands].
+  const flat = (key: string) => config.with({ [key]: [config.get(key)].flat(3) });
+  const mean = config.has('per_bin_mean') && flat('per_bin_mean').means('per_bin_mean', nMels);
+  const std = config.has('per_bin_stddev') && flat('per_bin_stddev').stds('per_bin_stddev', nMels);
   return {
     length: 480_000,
     fill: { mode: 'none', multiple: 128 },

@@ -1,5 +1,5 @@
 // Regenerates the fixtures from the real Python libraries: `npm run fixtures [-- name...]`.
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { cache, progress, root, run } from '../shell.mjs';
 import { needPython, python } from '../setup/toolchain.mjs';
@@ -8,11 +8,16 @@ needPython();
 // The 'pillow-12' convention needs a second Pillow beside the pinned one.
 const pillow12 = join(cache, 'pillow-12');
 run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', '--target', pillow12, 'pillow==12.1.1']);
-// Without their dependencies, which would bring a second OpenCV.
-const detectors = join(cache, 'detectors');
-const withoutDependencies = ['--no-deps', '--target', detectors, 'ultralytics==8.4.190', 'sahi==0.12.8'];
-run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', ...withoutDependencies]);
-const env = { ...process.env, PILLOW_12: pillow12, PYTHONPATH: detectors };
+// Only the fixtures need these. Their dependencies are left out, since those would bring a second OpenCV.
+const extras = join(cache, 'fixture-libraries');
+const pins = ['ultralytics==8.4.190', 'sahi==0.12.8', 'openai-whisper==20250625'];
+run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', '--no-deps', '--target', extras, ...pins]);
+// FFmpeg 6 changed how 16-bit sound is resampled, and Debian 12 has version 5.
+const ffmpeg9 = join(cache, 'ffmpeg-9');
+if (!existsSync(join(ffmpeg9, 'bin/ffmpeg'))) {
+  run('micromamba', ['create', '--yes', '--quiet', '--prefix', ffmpeg9, '--channel', 'conda-forge', 'ffmpeg=9.0.2']);
+}
+const env = { ...process.env, PILLOW_12: pillow12, PYTHONPATH: extras, FFMPEG_9: join(ffmpeg9, 'bin') };
 
 const folder = join(root, 'tests/fixtures/generate');
 const all = readdirSync(folder).flatMap((file) => /^make_(.+)\.py$/.exec(file)?.[1] ?? []);

@@ -12,7 +12,7 @@ pub struct Signal<'a> {
     pub plan: &'a AudioPlan,
     pub track: Track<'a>,
     pub extent: Extent,
-    /// The resampler's input buffer.
+    /// The resampler's scratch buffer.
     pub input: &'a mut [f32],
 }
 

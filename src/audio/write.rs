@@ -61,7 +61,7 @@ impl AudioPlan {
         let [values, transposed, input, samples, padding, work] = scratch.split([
             tracks * slot * size_of::<f32>(),
             block * finish.width * size_of::<f32>(),
-            self.resampler.as_ref().map_or(0, Resampler::input_len) * size_of::<f32>(),
+            self.resampler.as_ref().map_or(0, Resampler::work_len) * size_of::<f32>(),
             span * size_of::<f32>(),
             span * size_of::<f32>(),
             self.analyser.as_ref().map_or(0, Analyser::work_len) * size_of::<F64x2>(),

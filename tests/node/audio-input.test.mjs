@@ -23,6 +23,11 @@ test('a sound that Python cannot use, or makes NaN of, is refused with the cause
     [{ fbank: { minDuration: 0.5 } }, uniform(1, 7999), /need 8000$/],
     [fromHuggingFace(config('SeamlessM4T')), uniform(1, 559), /it gives 1 step, and spec.standardize needs 2/],
     [fromHuggingFace(config('Speech2Text')), new Int16Array(2000), /^band 0 never changes, .* the sound is silent/],
+    [fromHuggingFace(config('Parakeet')), uniform(1, 159), /it gives no step, and spec.standardize needs 2/],
+    [fromHuggingFace(config('Gemma3nAudio')), uniform(1, 512), /it has 512 samples .* need 513$/],
+    [fromHuggingFace(config('Clap', { truncation: 'rand_trunc' })), new Int16Array(0), /nothing to repeat/],
+    [{ stft: {} }, uniform(1, 200), /need 201$/],
+    [{ mel: { like: 'librosa' }, deltas: { order: 1 } }, uniform(1, 4095), /gives 8 steps, and spec.deltas needs 9$/],
     [presets.whisper, spoilt(NaN), /^audio.data\[1234\] must be a finite number, but is NaN$/],
     [{}, [uniform(1, 2000), spoilt(-Infinity)], /^audio.data\[1\]\[1234\] must be a finite number, but is -Infinity$/],
     [{}, [uniform(1, 5), uniform(1, 4)], /^audio.data\[1\] has 4 samples, but audio.data\[0\] has 5$/],
@@ -35,6 +40,7 @@ test('a sound that Python cannot use, or makes NaN of, is refused with the cause
   ]) {
     await fails(() => run(stages, data), 'invalid-argument', pattern);
   }
+  await fails(() => run({ load: 'ffmpeg' }, Array(9).fill(uniform(1, 9))), 'unsupported', /has 9 channels/);
   const prep = await create(presets.whisper);
   await fails(() => prep.run(new Blob([])), 'invalid-argument', /readAudio/);
   await fails(() => prep.run({ data: uniform(1, 9), sampleRate: 0.5 }), 'invalid-argument', /^audio.sampleRate must/);
@@ -54,7 +60,11 @@ test('padding takes no part in standardize, and is not valid', async () => {
   const { data, validLength } = await run({ length: 4, standardize: {} }, Float32Array.of(1, 3));
   same([[...data], validLength], [[-1, 1, 0, 0], 2]);
   // Steps that are cut still count: the mean is 4.
-  equal((await run({ standardize: { scale: false }, pad: { length: 2 } }, Float32Array.of(1, 3, 8))).data, [-3, -1]);
+  equal(
+    (await run({ standardize: { scale: false }, pad: { length: 2 } }, Float32Array.of(1, 3, 8), { truncate: true }))
+      .data,
+    [-3, -1],
+  );
   same((await run({ length: 16_000, fbank: {} }, uniform(1, 719))).validLength, 2);
 });
 
@@ -89,9 +99,37 @@ test('a bad spec is refused by its field', async () => {
     [{ mel: {}, decibels: { amin: 0 } }, /^spec.decibels.amin must be a positive number/],
     [{ mel: {}, decibels: { clamp: [80, -50] } }, /^spec.decibels.clamp must not be reversed/],
     [{ decibels: {} }, /^spec.decibels needs mel/],
-    [{ fbank: {}, decibels: {} }, /^spec.decibels needs mel, or an fbank whose useLogFbank and useEnergy are false$/],
+    [
+      { fbank: {}, decibels: {} },
+      /^spec.decibels needs mel, stft, or an fbank whose useLogFbank and useEnergy are false$/,
+    ],
     [{ mel: {}, log: {} }, /^spec.log needs a min or an offset above 0/],
     [{ mel: {}, log: { min: 1 }, decibels: {} }, /^spec.decibels and log cannot both/],
+    [{ load: 'soxr' }, /^spec.load must be .*'ffmpeg-s16'/],
+    [{ load: 'ffmpeg', resample: {} }, /^spec.resample is torchaudio's filter, so load cannot be 'ffmpeg'$/],
+    [{ resample: { rolloff: 0 } }, /^spec.resample.rolloff must be from 0.25 to 1/],
+    [
+      { resample: { lowpassFilterWidth: 257 } },
+      /^spec.resample.lowpassFilterWidth is 257, past the limit/,
+      'too-large',
+    ],
+    [{ fbank: { channel: 0 }, channels: 'keep' }, /^spec.fbank.channel picks one/],
+    [{ fill: { mode: 'repeat' } }, /^spec.fill.mode needs a length$/],
+    [{ preemphasis: 97 }, /^spec.preemphasis must be from 0 to 1/],
+    [{ stft: {}, mel: {} }, /^spec.stft cannot be given with mel or fbank/],
+    [{ stft: { normalized: 'ortho' } }, /^spec.stft.normalized must be true, false, 'window' or 'frame_length'/],
+    [{ stft: { padding: [0, 401] } }, /^spec.stft.padding must be at most nFft, 400, but is 401$/],
+    [{ stft: { power: null }, decibels: {} }, /^spec.decibels cannot follow a complex spectrogram/],
+    [{ mel: {}, mfcc: {} }, /^spec.mfcc needs decibels or log/],
+    [
+      { mel: { nMels: 20 }, decibels: {}, mfcc: {} },
+      /^spec.mfcc.nMfcc must be at most the number of bands, 20, but is 40$/,
+    ],
+    [{ fbank: { useEnergy: true }, mfcc: {} }, /^spec.mfcc cannot reproduce Kaldi's useEnergy/, 'unsupported'],
+    [{ deltas: { order: 1 } }, /^spec.deltas needs stft, mel or fbank$/],
+    [{ mel: {}, deltas: { order: 3 } }, /^spec.deltas.order must be/],
+    [{ mel: {}, deltas: { order: 1, width: 257 } }, /^spec.deltas.width is 257, past the limit of 255$/, 'too-large'],
+    [{ mel: { like: 'librosa' }, deltas: { order: 1, width: 4 } }, /^spec.deltas.width must be odd/],
     [{ fbank: { dither: 1 } }, /^spec.fbank.dither adds random noise/, 'unsupported'],
     [{ fbank: { sampleFrequency: 8000 } }, /^spec.fbank.sampleFrequency must be the same as spec.sampleRate/],
     [{ fbank: { frameLength: 0.025 } }, /^spec.fbank.frameLength is 0.025 ms or 0 samples, but needs 2$/],
@@ -102,9 +140,40 @@ test('a bad spec is refused by its field', async () => {
   }
 });
 
+test('a spectrogram that does not fit its spec is refused with the cause', async () => {
+  const complex = (stft) => create({ sampleRate: 16_000, stft: { nFft: 8, power: null, ...stft } });
+  const tensor = (...dims) => ({ data: new Float32Array(dims.reduce((a, b) => a * b)), dims });
+  const prep = await complex();
+  for (const [args, pattern, code = 'invalid-argument'] of [
+    [[tensor(1, 4, 3, 2)], /^spectrogram must be \[channels, 5, steps, 2\] to fit spec.stft, but is \[1, 4, 3, 2\]$/],
+    [[tensor(1, 5, 3)], /but is \[1, 5, 3\]$/],
+    [[tensor(1, 5, 0, 2)], /^spectrogram is empty/],
+    [[tensor(65, 5, 1, 2)], /past the limit of 64$/, 'too-large'],
+    [[{ data: new Int16Array(10), dims: [1, 5, 1, 2] }], /^spectrogram must hold floats/],
+    [[{ data: new Float32Array(30).fill(NaN, 17), dims: [1, 5, 3, 2] }], /^spectrogram.data\[17\] must be a finite/],
+    [[tensor(1, 5, 3, 2), { length: -1 }], /^options.length must be/],
+    [[tensor(2, 5, 3, 2), { length: 2 ** 28 }], /past the limit/, 'too-large'],
+  ]) {
+    await fails(() => prep.inverse(...args), code, pattern);
+  }
+  // torch.istft refuses these too.
+  for (const stft of [{ center: false }, { hopLength: 9 }]) {
+    await fails(
+      async () => (await complex(stft)).inverse(tensor(1, 5, 3, 2)),
+      'invalid-argument',
+      /^no window covers sample/,
+    );
+  }
+  await fails(
+    async () => (await complex({ power: 1 })).inverse(tensor(1, 5, 3)),
+    'invalid-argument',
+    /power must be null/,
+  );
+});
+
 test('every other extractor is refused by name, and so is a setting that cannot be reproduced', async () => {
   const [{ names }] = casesOf('refused');
-  assert.ok(names.includes('ClapFeatureExtractor'));
+  assert.ok(names.includes('CohereAsrFeatureExtractor'));
   for (const name of [...names, 'ViTFeatureExtractor', 'constructorFeatureExtractor']) {
     const pattern = new RegExp(`^config.feature_extractor_type is '${name}', but that class cannot be reproduced`);
     await fails(() => fromHuggingFace({ feature_extractor_type: name }), 'unsupported', pattern);
@@ -122,6 +191,10 @@ test('every other extractor is refused by name, and so is a setting that cannot 
     ['Lasr', { n_fft: 1024 }],
     ['Lasr', { sampling_rate: 8000 }],
     ['AST', { std: 0 }],
+    ['Clap', { truncation: 'fusion' }],
+    ['Gemma3nAudio', { preemphasis_htk_flavor: false }],
+    ['Gemma3nAudio', { fft_overdrive: false }],
+    ['Gemma4Audio', { dither: 1 }],
   ]) {
     await fails(
       () => fromHuggingFace(config(name, settings)),
@@ -147,6 +220,8 @@ test('the class is found where published configs have it', async () => {
   ]) {
     await fails(() => fromHuggingFace(other), 'unsupported', /^config.feature_extractor_type is missing/);
   }
+  same(fromHuggingFace(early, { load: 'librosa' }), { ...fromHuggingFace(early), load: 'librosa' });
+  await fails(() => fromHuggingFace(early, { load: 'sox' }), 'invalid-argument', /^options.load must be/);
   const ofPictures = () => main.fromHuggingFace(early, { processor: 'ViTImageProcessor' });
   await fails(() => main.fromHuggingFace(config('Whisper', early)), 'unsupported', /tensorprep\/audio/);
   await fails(ofPictures, 'unsupported', /tensorprep\/audio/);
@@ -154,6 +229,7 @@ test('the class is found where published configs have it', async () => {
 
 test('whatever a call is given, it ends in a result or in a refusal of ours', async () => {
   const prep = await create({ sampleRate: 8000, fbank: {} });
+  const complex = await create({ sampleRate: 8000, stft: { nFft: 4, power: null } });
   const mel = {
     like: 'librosa',
     nFft: 64,
@@ -181,7 +257,35 @@ test('whatever a call is given, it ends in a result or in a refusal of ours', as
   const calls = [
     [create, () => [spec()]],
     [create, () => [{ sampleRate: 8000, fbank: { ...fbank } }]],
-    [(...args) => prep.run(...args), () => [{ data: channels(), sampleRate: 16_000 }, { out: new Float32Array(23) }]],
+    [
+      (...args) => prep.run(...args),
+      () => [
+        { data: channels(), sampleRate: 16_000 },
+        { out: new Float32Array(23), truncate: true },
+      ],
+    ],
+    [
+      create,
+      () => [
+        {
+          sampleRate: 8000,
+          load: 'torchaudio',
+          resample: { rolloff: 0.9 },
+          channels: 'keep',
+          length: 99,
+          fill: { mode: 'none', multiple: 2 },
+          preemphasis: 0.5,
+          stft: { nFft: 16, padding: [1, 2], normalized: true },
+          log: { min: 1 },
+          mfcc: { nMfcc: 2, lifter: 2 },
+          deltas: { order: 1, width: 3, only: true },
+          mask: { samples: 2, value: 0 },
+        },
+      ],
+    ],
+    [(...args) => prep.runChunks(...args).next(), () => [{ data: channels(), sampleRate: 8000 }, { overlap: 0 }]],
+    [(...args) => complex.inverse(...args), () => [{ data: uniform(1, 18), dims: [1, 3, 3, 2] }, { length: 4 }]],
+    [(rate, seconds, data) => prep.window(rate, seconds).push(data), () => [8000, 1, channels()]],
     [(rate, data) => prep.stream(rate).push(data), () => [8000, channels()]],
     [
       fromHuggingFace,

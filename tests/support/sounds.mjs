@@ -11,6 +11,7 @@ function voice(seed, time, hiss) {
 const KINDS = {
   voice,
   clipped: (...args) => Math.max(-1, Math.min(1, 8 * voice(...args))),
+  uneven: (seed, ...args) => voice(seed, ...args) / 30 ** seed,
   noise: (_seed, _time, hiss) => hiss,
   tone: (_, time) => 0.9 * Math.sin(2 * Math.PI * 997 * time),
   silence: () => 0,
@@ -37,7 +38,7 @@ export function joinPieces(pieces, axis) {
   const steps = pieces.reduce((total, { dims }) => total + dims[axis], 0);
   const dims = pieces[0].dims.with(axis, steps);
   const data = new Float32Array(dims.reduce((a, b) => a * b));
-  const rows = axis === 2 ? dims[1] : 1;
+  const rows = dims.slice(0, axis).reduce((a, b) => a * b);
   let offset = 0;
   for (let row = 0; row < rows; row++) {
     for (const piece of pieces) {

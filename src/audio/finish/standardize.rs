@@ -39,6 +39,10 @@ impl Standardize {
     /// `rows` are the steps that hold sound, each of `bands` numbers.
     pub(super) fn apply(&self, rows: &mut [f32], bands: usize) -> Result<()> {
         let steps = rows.len() / bands;
+        if self.scale && self.unbiased && steps < 2 {
+            let steps = if steps == 1 { "1 step" } else { "no step" };
+            fail!(InvalidArgument, "the sound is too short: it gives {steps}, and `spec.standardize` needs 2");
+        }
         if steps == 0 {
             return Ok(());
         }
@@ -52,8 +56,7 @@ impl Standardize {
         Ok(())
     }
 
-    /// The standard deviation of a band. It refuses a division by zero: zero variance with no `eps`, or an unbiased
-    /// estimate from one step.
+    /// The standard deviation of a band. It refuses zero variance with no `eps`, which would be a division by zero.
     fn deviation<'a>(
         &self,
         series: impl ExactSizeIterator<Item = &'a f32> + Clone,
@@ -61,9 +64,6 @@ impl Standardize {
         band: usize,
     ) -> Result<f32> {
         let divisor = series.len() - usize::from(self.unbiased);
-        if divisor == 0 {
-            fail!(InvalidArgument, "the sound is too short: it gives 1 step, and `spec.standardize` needs 2");
-        }
         let is_constant = series.clone().is_sorted_by(|a, b| a == b);
         if is_constant && (self.eps + self.std_eps) as f32 == 0.0 {
             let causes = "the sound is silent, or `n_mels` is so high that its filter is empty";

@@ -13,15 +13,11 @@ const BETA: f64 = 9.0;
 
 pub fn filter(ratio: Ratio) -> Result<Polyphase> {
     let cutoff = (ratio.to as f64 * CUTOFF / ratio.from as f64).min(1.0);
-    let half_width = ((FILTER_SIZE / cutoff).ceil() as usize).div_ceil(2);
-    Polyphase::check_size(ratio, half_width)?;
-    let kernel = LowPass { cutoff, half_width: half_width as f64, window: Kaiser::new(BETA) };
-    let row = |offset: f64| (1..=2 * half_width).map(move |tap| kernel.at(tap as f64 - kernel.half_width - offset));
+    let half_width = ((FILTER_SIZE / cutoff).ceil() / 2.0).ceil();
+    let kernel = LowPass { cutoff, half_width, window: Kaiser::new(BETA) };
     // The first row is scaled to a sum of 1, and all others by the same factor.
-    let sum: f64 = row(0.0).sum();
-    Polyphase::by_offset(ratio, half_width, |offset, weights| {
-        weights.iter_mut().zip(row(offset)).for_each(|(slot, weight)| *slot = (weight / sum) as f32);
-    })
+    let sum: f64 = (1..=2 * half_width as u32).map(|tap| kernel.at(f64::from(tap) - half_width)).sum();
+    Polyphase::of_kernel(ratio, kernel, 1.0 / sum)
 }
 
 /// When the signal ends, FFmpeg still holds the inputs of the first output that it could not complete. It mirrors half
@@ -39,12 +35,12 @@ pub fn output_len(ratio: Ratio, half_width: u64, inputs: u64) -> u64 {
 
 /// Replaces the silence in `samples`, which begin at position `start`, for `half_width` samples beyond each end. A
 /// signal `a b c d` becomes `c b | a b c d | d c`.
-pub fn mirror_ends(track: &Track, start: i64, half_width: usize, samples: &mut [f32]) -> Result<()> {
+pub fn mirror_ends(track: &Track, start: i64, half_width: u64, samples: &mut [f32]) -> Result<()> {
     let len = track.len();
     let [before, _, _] = split_around(samples, start, 0..len);
     track.read(-(start + before.len() as i64 - 1), before)?;
     before.reverse();
-    let [_, after, _] = split_around(samples, start, len..len + half_width as u64);
+    let [_, after, _] = split_around(samples, start, len..len + half_width);
     track.read(len as i64 - after.len() as i64, after)?;
     after.reverse();
     Ok(())

@@ -2,6 +2,7 @@
 
 use bytemuck::cast;
 
+use super::kaiser::LowPass;
 use super::ratio::Ratio;
 use crate::base::error::Result;
 use crate::base::memory::{check_working_memory, zeroed};
@@ -40,19 +41,18 @@ impl Polyphase {
         Self::new(ratio, half_width, Evaluation::Direct, fill_row)
     }
 
-    /// The same, but `fill_row` is given how far the output lies after that input, from 0 to 1.
-    pub fn by_offset(ratio: Ratio, half_width: usize, mut fill_row: impl FnMut(f64, &mut [f32])) -> Result<Self> {
+    /// The weights are `gain` times the kernel's values.
+    pub fn of_kernel(ratio: Ratio, kernel: LowPass, gain: f64) -> Result<Self> {
         let evaluation = if ratio.to > MAX_PHASES { Evaluation::Interpolated } else { Evaluation::Direct };
-        let offset = |row| match evaluation {
-            Evaluation::Interpolated => row as f64 / MAX_PHASES as f64,
-            _ => ratio.position(row).1 as f64 / ratio.to as f64,
-        };
-        Self::new(ratio, half_width, evaluation, |row, weights| fill_row(offset(row), weights))
-    }
-
-    /// Refuses a table for [`Self::by_offset`] that would be too large, before any work goes into it.
-    pub fn check_size(ratio: Ratio, half_width: usize) -> Result<()> {
-        check_working_memory(ratio.to.min(MAX_PHASES + 1) * half_width as u64 * 2 * size_of::<f32>() as u64)
+        let half_width = kernel.half_width.ceil();
+        Self::new(ratio, half_width as usize, evaluation, |row, weights| {
+            let offset = match evaluation {
+                Evaluation::Interpolated => row as f64 / MAX_PHASES as f64,
+                _ => ratio.position(row).1 as f64 / ratio.to as f64,
+            };
+            let times = (1..).map(|tap| f64::from(tap) - half_width - offset);
+            weights.iter_mut().zip(times).for_each(|(weight, time)| *weight = (gain * kernel.at(time)) as f32);
+        })
     }
 
     fn new(

@@ -1,5 +1,5 @@
 import { AudioPreprocessor, presets } from 'tensorprep/audio';
-import { TOLERANCES, casesOf, checkAudioCase, checkDesed } from '../../support/audio-cases.mjs';
+import { TOLERANCES, casesOf, checkAudioCase, checkDesed, checkFileCase } from '../../support/audio-cases.mjs';
 import { equal, fails, same } from '../../support/check.mjs';
 import { noise } from '../../support/seeded.mjs';
 import { joinPieces, soundOf } from '../../support/sounds.mjs';
@@ -22,6 +22,7 @@ function audioBuffer({ data, sampleRate }) {
 export const tests = {
   async "samples, mels, filter banks and extractors give Python's numbers"() {
     for (const item of Object.keys(TOLERANCES).flatMap(casesOf)) await checkAudioCase(item);
+    for (const item of casesOf('file')) await checkFileCase(item);
     await checkDesed();
   },
 
