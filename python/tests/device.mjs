@@ -12,9 +12,11 @@ const CALLS = {
     const prep = new tensorprep.Preprocessor(tensorprep.fromExport(file));
     return prep.runSync({ data: bytesOf(data), width, height, channels });
   },
-  async sound({ file, data, sampleRate }) {
+  async sound({ file, data, dims, sampleRate }) {
     const prep = await audio.AudioPreprocessor.create(audio.fromExport(file));
-    return prep.run({ data: new Float32Array(bytesOf(data).buffer), sampleRate });
+    const [samples, length] = [new Float32Array(bytesOf(data).buffer), dims.at(-1)];
+    const channel = (_, index) => samples.subarray(index * length, (index + 1) * length);
+    return prep.run({ data: Array.from({ length: samples.length / length }, channel), sampleRate });
   },
   statistics({ file, data, dims, method }) {
     const kind = file.class === 'Scaler' ? tensorprep.Scaler : tensorprep.BatchNorm2d;

@@ -31,6 +31,9 @@ def test_version_1_is_what_is_written(name, transform, tmp_path):
             numbers = (np.frombuffer(base64.b64decode(probe.pop(key)), "<f4") for probe in (ours, theirs))
             np.testing.assert_allclose(*numbers, rtol=0, atol=saved["tolerance"]["mean"])
     assert file.pop("libraries").keys() == saved.pop("libraries").keys()
+    if name == "export-sound-v1":
+        # The saved file leaves this to the default.
+        assert file["spec"].pop("channels") == "mono"
     assert file == saved
 
 

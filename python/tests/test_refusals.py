@@ -29,6 +29,8 @@ def compose(*steps):
 
 
 MELS = S.MelSpectrogram(n_mels=40)
+MFCC = S.MFCC(melkwargs={"n_mels": 40})
+COMPLEX, DELTAS = S.Spectrogram(power=None), S.ComputeDeltas()
 HALF = v2.ToDtype(torch.float16, scale=True)
 
 REFUSED = [
@@ -83,12 +85,37 @@ REFUSED = [
     (A.Resize(8, 8, cv2.INTER_LINEAR_EXACT), r"^Resize .* has the interpolation 5"),
     (A.Normalize(normalization="min_max"), r"^Normalize .* statistics of each picture"),
     (A.ToGray(method="max", p=1), r"^ToGray .* has the method 'max'"),
-    (S.MFCC(melkwargs={"n_mels": 40}), r"^MFCC .* is not a step"),
-    (S.Spectrogram(), r"^Spectrogram .* no mel filters"),
+    (S.MFCC(norm=None, melkwargs={"n_mels": 40}), r"^MFCC .* has norm=None"),
+    (S.LFCC(n_filter=40), r"^LFCC .* is not a step"),
+    (S.Spectrogram(), r"^no step of the pipeline has a sample rate, .* sample_rate=16000"),
+    (S.Preemphasis(), r"^no step of the pipeline has a sample rate"),
+    (S.Spectrogram(onesided=False), r"^Spectrogram .* has onesided=False"),
+    (S.Spectrogram(pad=200), r"^Spectrogram .* has pad=200 inside padding of the mode 'reflect'"),
+    (S.Spectrogram(pad=199, pad_mode="circular"), r"^Spectrogram .* has pad=199 inside"),
+    (S.Spectrogram(pad=201, pad_mode="constant"), r"^Spectrogram .* has pad=201, for 401 samples"),
+    (nn.Sequential(COMPLEX, S.AmplitudeToDB()), r"^AmplitudeToDB .* is given a complex spectrogram"),
+    (nn.Sequential(COMPLEX, S.MelScale(40)), r"^MelScale .* is given a complex spectrogram"),
+    (nn.Sequential(COMPLEX, DELTAS), r"^ComputeDeltas .* is given a complex spectrogram"),
+    (nn.Sequential(S.Spectrogram(), S.AmplitudeToDB(), S.MelScale(40)), r"^MelScale .* is given decibels"),
+    (nn.Sequential(MFCC, S.AmplitudeToDB()), r"^AmplitudeToDB .* is given MFCCs, .* only for a spectrogram or mels"),
+    (nn.Sequential(MELS, MFCC), r"^MFCC .* is given mels"),
+    (DELTAS, r"^ComputeDeltas .* is given samples"),
+    (nn.Sequential(MELS, DELTAS, S.AmplitudeToDB()), r"^AmplitudeToDB .* is given deltas"),
+    (nn.Sequential(MELS, DELTAS, DELTAS, DELTAS), r"^ComputeDeltas \(at transform\[3\]\) is a third"),
+    (nn.Sequential(MELS, DELTAS, S.ComputeDeltas(9)), r"^ComputeDeltas .* has win_length=9 after one of 5"),
+    (nn.Sequential(MELS, S.ComputeDeltas(257)), r"^ComputeDeltas .* has win_length=257, and a spec takes 3 to 255"),
+    (nn.Sequential(MELS, S.ComputeDeltas(mode="reflect")), r"^ComputeDeltas .* has mode='reflect'"),
+    (nn.Sequential(MELS, S.Preemphasis()), r"^Preemphasis .* is given mels"),
+    (nn.Sequential(S.Preemphasis(), S.Preemphasis()), r"^Preemphasis .* is a second"),
+    (nn.Sequential(S.Preemphasis(), S.Resample(8000, 16000)), r"^Resample .* follows Preemphasis"),
+    (S.Preemphasis(-0.5), r"^Preemphasis .* has coeff=-0.5"),
     (S.AmplitudeToDB(), r"^AmplitudeToDB .* is given samples"),
     (S.MelSpectrogram(n_mels=40, pad=8), r"^MelSpectrogram .* has pad"),
     (S.MelSpectrogram(n_mels=40, window_fn=torch.kaiser_window), r"^MelSpectrogram .* has a window that is none of"),
-    (S.Resample(8000, 16000, rolloff=0.9), r"^Resample .* other than the default"),
+    (S.Resample(8000, 16000, rolloff=0.1), r"^Resample .* has rolloff=0.1"),
+    (S.Resample(8000, 16000, lowpass_filter_width=6.5), r"^Resample .* has lowpass_filter_width=6.5"),
+    (S.Resample(8000, 16000, "sinc_interp_kaiser", beta=90), r"^Resample .* has beta=90"),
+    (S.Resample(8000, 16000, "sinc_interpolation"), r"^Resample .* say 'sinc_interp_hann' or"),
     (nn.Sequential(S.Resample(48000, 8000), MELS), r"^MelSpectrogram .* for 16000 Hz, but .* resampled to 8000"),
     (StandardScaler(), r"^StandardScaler .* is not fitted"),
     (QuantileTransformer(), r"^QuantileTransformer .* is not a step"),
@@ -118,6 +145,29 @@ def test_a_step_is_named(transform, message, tmp_path):
 def test_a_wrong_input_is_explained(transform, input, message):
     with pytest.raises(tensorprep.ExportError, match=message):
         tensorprep.export(transform, input=input)
+
+
+@pytest.mark.parametrize(
+    "transform, options, message",
+    [
+        (MELS, {"channels": 2}, r"^channels must be 'mono' or 'keep', but is 2"),
+        (MELS, {"load": "sox"}, r"^load must be 'torchaudio', 'librosa', 'ffmpeg' or 'ffmpeg-s16', but is 'sox'"),
+        *((MELS, {"sample_rate": rate}, r"^sample_rate must be a whole") for rate in (0, 1.5, True, "8000", 10**6)),
+        (MFCC, {"sample_rate": 8000}, r"^MFCC .* is for 16000 Hz, but sample_rate is 8000"),
+        (S.Resample(48000, 16000), {"sample_rate": 16000}, r"^Resample .* is for 48000 Hz, but sample_rate is 16000"),
+        (S.Resample(48000, 16000), {"load": "librosa"}, r"^Resample .* cannot be used with load='librosa'"),
+        (MELS, {"input": "tensor"}, r"^input does not apply to a pipeline of sound"),
+        (MELS, {"color": "gray"}, r"^color does not apply to a pipeline of sound"),
+        (T.CenterCrop(2), {"sample_rate": 8000}, r"^sample_rate does not apply to a pipeline of pictures"),
+        (T.CenterCrop(2), {"channels": "keep"}, r"^channels does not apply to a pipeline of pictures"),
+        (nn.BatchNorm2d(3), {"load": "ffmpeg"}, r"^load does not apply to BatchNorm2d"),
+        (nn.BatchNorm2d(3), {"color": "rgb"}, r"^color does not apply to BatchNorm2d"),
+        (nn.Conv1d(1, 1, 1), {"sample_rate": 8000}, r"^Conv1d .* is not a step"),
+    ],
+)
+def test_a_wrong_option_is_explained(transform, options, message):
+    with pytest.raises(tensorprep.ExportError, match=message):
+        tensorprep.export(transform, **options)
 
 
 def test_a_wrong_color_is_explained():

@@ -33,14 +33,19 @@ def run_checked(run: Callable[[Any], Any], given: Any) -> Floats:
     return first
 
 
-def record(seed: int, input_info: Json, result: Floats) -> Json:
-    """One probe: sampled values of the result, and the means of consecutive chunks that cover all of it."""
+def digest(seed: int, result: Floats) -> tuple[Floats, Floats]:
+    """Sampled values of the result, and the means of consecutive chunks that cover all of it."""
     flat = result.ravel()
     indices = _hash_indices(seed ^ 0xFFFFFFFF, VALUES) % flat.size
     runs = min(MEANS, flat.size)
     starts = np.arange(runs + 1, dtype=np.int64) * flat.size // runs
-    means = np.add.reduceat(flat, starts[:-1]) / np.diff(starts)
-    return {"seed": seed, **input_info, "dims": result.shape, "values": _pack(flat[indices]), "means": _pack(means)}
+    return flat[indices], np.add.reduceat(flat, starts[:-1]) / np.diff(starts)
+
+
+def record(seed: int, input_info: Json, result: Floats) -> Json:
+    """One probe, as the file holds it."""
+    values, means = digest(seed, result)
+    return {"seed": seed, **input_info, "dims": result.shape, "values": _pack(values), "means": _pack(means)}
 
 
 def export_file(kind: str, steps: list[Step], spec: Json, tolerance: tuple[float, float], probes: list[Json]) -> Json:
