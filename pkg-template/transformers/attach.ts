@@ -6,9 +6,12 @@ import { checkOptions, isObject } from '../runtime/arguments.js';
 import { TensorprepError, mustBe } from '../runtime/error.js';
 import { Attachment, type AttachmentContext } from './attachment.js';
 import { replaceMethod, watchFields } from './hooks.js';
+import type { JsExtractor } from './js-extractors.js';
 import { postProcessOnSquares, withPaddingFixed, type Call, type Pipeline } from './padding.js';
 import { withOurDecoders } from './pipeline-files.js';
+import { withOurLoading } from './pipeline-sounds.js';
 import { pythonConfig } from './js-settings.js';
+import { SoundAttachment } from './sound-attachment.js';
 import type { JsProcessor } from './transformers-js.js';
 
 /** A pipeline, or any of the processors inside one. */
@@ -18,12 +21,16 @@ interface ProcessorOwner {
   image_processor?: ProcessorOwner;
   video_processor?: ProcessorOwner;
   frame_processor?: ProcessorOwner;
+  feature_extractor?: ProcessorOwner;
 }
 
 /**
- * Makes a pipeline, a processor, or an image or video processor of transformers.js 4 get its tensors from a
- * `HuggingFaceProcessor`, and returns the function that undoes that. A pipeline's files and URLs also get Pillow's
- * pixels. Throws `'unsupported'` for a config that cannot be reproduced, and for a version that is not built as 4 is.
+ * Makes a pipeline, a processor, an image or video processor, or a feature extractor of transformers.js 4 give Python's
+ * tensors, and returns the function that undoes that. A pipeline's picture files and URLs also get Pillow's pixels.
+ * Throws `'unsupported'` for a config that cannot be reproduced, and for a version that is not built as 4 is.
+ *
+ * Sound needs no `init()`. A pipeline also takes whatever `AudioPreprocessor.run` does, and loads it as FFmpeg does, but
+ * still reads a sound's URL itself. Sound that Whisper would cut is `'too-large'`: give its pipeline `chunk_length_s`.
  *
  * @example
  * ```ts
@@ -41,9 +48,12 @@ export function attach(target: object, options?: HuggingFaceOptions): () => void
   const processor = (target as ProcessorOwner).processor ?? (target as ProcessorOwner);
   // Its only video processor, EmbeddingGemma2's, samples frames and passes them to an image processor.
   const frameProcessor = (processor.video_processor ?? processor).frame_processor;
-  const imageProcessor = processor.image_processor ?? (frameProcessor ? undefined : processor);
+  const extractor = [processor.feature_extractor, processor].find(canHookExtractor);
+  const imageProcessor = processor.image_processor ?? (frameProcessor || extractor ? undefined : processor);
   const [images, frames] = [imageProcessor, frameProcessor].map((found) => found && checkCanHook(found));
   const given = checkOptions(options, ['backend', 'processor']);
+  const pipeline = target as unknown as Pipeline;
+  const pipelineCall = target === processor ? undefined : (Object.getPrototypeOf(target) as { _call?: Call })?._call;
 
   const undos: (() => void)[] = [];
   const undo = () => undos.forEach((each) => each());
@@ -59,11 +69,23 @@ export function attach(target: object, options?: HuggingFaceOptions): () => void
       const pads = () => attachment.read().resolved.appliesStep('do_pad');
       undos.push(replaceMethod(jsProcessor, 'post_process_object_detection', postProcessOnSquares(jsProcessor, pads)));
     }
-    const { _call: original } = Object.getPrototypeOf(target) as { _call?: Call };
-    if (target === processor || !original) return;
-    const pipeline = target as unknown as Pipeline;
-    const call = withOurDecoders(pipeline, withPaddingFixed(pipeline, original, resolved));
+    if (!pipelineCall) return;
+    const call = withOurDecoders(pipeline, withPaddingFixed(pipeline, pipelineCall, resolved));
     undos.push(replaceMethod(target, '_call', call));
+  };
+  const hookSound = (jsExtractor: JsExtractor, hasPictures: boolean) => {
+    const attachment = new SoundAttachment(jsExtractor, {
+      named: hasPictures ? undefined : given.processor,
+      fallbackName: nameOfClass(jsExtractor),
+      outer: jsExtractor === processor ? undefined : (processor.config ?? {}),
+    });
+    undos.push(replaceMethod(jsExtractor, '_call', attachment.call.bind(attachment)));
+    // The app may only ever pass pictures, so sound that cannot be reproduced is refused by the call that has some.
+    if (hasPictures) return;
+    if (given.backend !== undefined) throw mustBe('options.backend', 'left out for sound', given.backend);
+    const readSpec = () => attachment.read().spec;
+    readSpec();
+    if (pipelineCall) undos.push(replaceMethod(target, '_call', withOurLoading(pipeline, pipelineCall, readSpec)));
   };
   try {
     if (images) {
@@ -72,6 +94,7 @@ export function attach(target: object, options?: HuggingFaceOptions): () => void
       hook(images, { config, options: { ...given, processor: given.processor ?? nameIfUnnamed(images) }, isInner });
     }
     if (frames) hook(frames, { config: () => configOfFrames(frames), options: {}, isInner: true });
+    if (extractor) hookSound(extractor, Boolean(images ?? frames));
   } catch (error) {
     undo();
     throw error;
@@ -85,31 +108,48 @@ function configOfFrames({ config }: JsProcessor): Record<string, unknown> {
   return { ...BASE_DEFAULTS, ...traits.defaults, ...config, image_processor_type: 'Gemma4ImageProcessor' };
 }
 
-/**
- * The constructor's name, if the config names no class. A bundler may have added a prefix or suffix, or minified it.
- */
-function nameIfUnnamed({ config, constructor }: JsProcessor): string | undefined {
-  if (config.image_processor_type ?? config.feature_extractor_type) return undefined;
+/** The constructor's name, if the config names no class. */
+function nameIfUnnamed(jsProcessor: JsProcessor): string | undefined {
+  const { config } = jsProcessor;
+  return (config.image_processor_type ?? config.feature_extractor_type) ? undefined : nameOfClass(jsProcessor);
+}
+
+/** A bundler may have added a prefix or suffix to the name, or minified it. */
+function nameOfClass({ constructor }: object): string | undefined {
   return /^_?(\w*(?:ImageProcessor|FeatureExtractor))\d*$/.exec(constructor.name)?.[1];
+}
+
+/**
+ * Models and tokenizers are also callable and have a config, so this looks for `preprocess`. Gemma 4's class lacks that,
+ * and is recognised by `pooling_kernel_size`.
+ */
+function takesPictures(owner: unknown): boolean {
+  return typeof owner === 'function' && ('preprocess' in owner || 'pooling_kernel_size' in owner);
+}
+
+/** The config of a model, which has `forward`, or of a processor, which has `components`, may have a rate too. */
+function canHookExtractor(owner: ProcessorOwner | undefined): owner is JsExtractor {
+  const found = owner as JsExtractor;
+  if (typeof found !== 'function' || takesPictures(found) || 'forward' in found || 'components' in found) return false;
+  const { config } = found;
+  return isObject(config) && Boolean(config.sampling_rate ?? config.feature_extractor_type) && goesThroughCall(found);
 }
 
 function checkCanHook(owner: ProcessorOwner): JsProcessor {
   const found = owner as JsProcessor;
-  // Models and tokenizers are also callable and have a config, so look for `preprocess`. Gemma 4's class lacks that,
-  // and is recognised by `pooling_kernel_size`.
-  const takesPictures = typeof found === 'function' && ('preprocess' in found || 'pooling_kernel_size' in found);
-  if (!takesPictures || !isObject(found.config) || !goesThroughCall(found)) {
-    const needs = 'an image processor that has a config and is called through _call, as in transformers.js 4';
+  if (!takesPictures(found) || !isObject(found.config) || !goesThroughCall(found)) {
+    const needs =
+      'an image processor or a feature extractor that has a config and is called through _call, as in transformers.js 4';
     throw new TensorprepError(
       'unsupported',
-      `target must be or have ${needs}; it is not a version that can be hooked, or takes no pictures`,
+      `target must be or have ${needs}; it is not a version that can be hooked, or takes neither pictures nor sound`,
     );
   }
   return found;
 }
 
 /** Tests that calling the processor reaches `_call`. In a version where it does not, the call's result is discarded. */
-function goesThroughCall(jsProcessor: JsProcessor): boolean {
+function goesThroughCall(jsProcessor: JsProcessor | JsExtractor): boolean {
   if (typeof jsProcessor._call !== 'function' || !Object.isExtensible(jsProcessor)) return false;
   const sentinel = Symbol();
   const undo = replaceMethod(jsProcessor, '_call', () => sentinel);

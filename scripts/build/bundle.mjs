@@ -68,6 +68,7 @@ export async function bundleEntries() {
 /** Looks at what tree shaking leaves of one entry. @param {string} name @param {string[]} mayCall */
 async function checkWasmCalls(name, mayCall) {
   const { output } = await build({ ...INPUT, input: sourceOf(name), write: false, output: { comments: false } });
-  const wrong = output[0].code.match(/\b(core|frames)Wasm\b/g)?.find((wasm) => !mayCall.includes(wasm));
+  const code = output.map((file) => (file.type === 'chunk' ? file.code : '')).join('\n');
+  const wrong = code.match(/\b(core|frames)Wasm\b/g)?.find((wasm) => !mayCall.includes(wasm));
   if (wrong) stop(`${sourceOf(name)} reaches code that calls ${wrong}, which its users may not have loaded`);
 }

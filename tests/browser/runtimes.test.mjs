@@ -61,6 +61,22 @@ const CHECKS = {
        Object.assign(env, { allowLocalModels: true, allowRemoteModels: false, localModelPath: '/models/' });
        env.backends.onnx.wasm.wasmPaths = '/transformers-ort/';`,
     ],
+    [
+      `await (async () => {
+        const forward = classify.model.forward.bind(classify.model);
+        let given;
+        classify.model.forward = (inputs) => forward((given = inputs));
+        const sound = await readAudio('/speech.wav');
+        await classify(sound);
+        const prep = await AudioPreprocessor.create(fromHuggingFace(classify.processor.feature_extractor.config));
+        return [labels.length, (await digest(given.input_values.data)) === (await digest((await prep.run(sound)).data))];
+      })()`,
+      () => [5, true],
+      `import { env } from '@huggingface/transformers';
+       import { AudioPreprocessor, fromHuggingFace } from 'tensorprep/audio';
+       Object.assign(env, { allowLocalModels: true, allowRemoteModels: false, localModelPath: '/models/' });
+       env.backends.onnx.wasm.wasmPaths = '/transformers-ort/';`,
+    ],
   ],
   'docs/media.md': [
     [
@@ -103,6 +119,14 @@ function furnishSite() {
   cpSync(join(root, 'tests/fixtures/flatten.onnx'), join(model, 'onnx/model.onnx'));
   writeFileSync(join(model, 'config.json'), '{"model_type":"vit"}');
   writeFileSync(join(model, 'preprocessor_config.json'), '{"image_processor_type":"ViTImageProcessor","size":224}');
+  const sounds = join(site, 'models/sounds');
+  mkdirSync(join(sounds, 'onnx'), { recursive: true });
+  cpSync(join(root, 'tests/fixtures/flatten-sound.onnx'), join(sounds, 'onnx/model.onnx'));
+  writeFileSync(join(sounds, 'config.json'), '{"model_type":"audio-spectrogram-transformer"}');
+  writeFileSync(
+    join(sounds, 'preprocessor_config.json'),
+    '{"feature_extractor_type":"ASTFeatureExtractor","sampling_rate":16000,"num_mel_bins":128,"max_length":64}',
+  );
   mkdirSync(join(site, 'models/qwen'));
   writeFileSync(join(site, 'models/qwen/preprocessor_config.json'), '{"image_processor_type":"Qwen2VLImageProcessor"}');
   mkdirSync(join(site, 'models/whisper'));

@@ -49,9 +49,11 @@ function rustImports(file, top) {
   });
 }
 
-/** The same for TypeScript, types included. */
+/** The same for TypeScript, types and dynamic imports included. */
 function typeScriptImports(file) {
-  const paths = Array.from(read(file).matchAll(/from '(\..*)\.js'/g), ([, path]) => join(dirname(file), `${path}.ts`));
+  const paths = Array.from(read(file).matchAll(/(?:from |import\()'(\..*)\.js'/g), ([, path]) =>
+    join(dirname(file), `${path}.ts`),
+  );
   return paths.filter((path) => !path.includes('generated'));
 }
 

@@ -1,7 +1,7 @@
 // The packed tarball in each kind of app, with no configuration.
 import assert from 'node:assert/strict';
 import { cpSync, existsSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { after, test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
@@ -210,6 +210,22 @@ test('audio works in Node, Vite and webpack, and a bundle of all of it is at mos
   const size = gzipSync(outputFiles[0].contents).length;
   t.diagnostic(`${size} bytes`);
   assert.ok(size <= 150_000);
+});
+
+test('attach keeps the audio wasm in a chunk that a page does not load at its start', async () => {
+  const stdin = { contents: "export * from 'tensorprep/transformers';", resolveDir: app };
+  const options = { stdin, bundle: true, minify: true, format: 'esm', splitting: true, metafile: true, write: false };
+  const { outputFiles, metafile } = await build({ ...options, absWorkingDir: app, outdir: 'split' });
+  const atStart = new Set(['split/stdin.js']);
+  for (const path of atStart) {
+    for (const next of metafile.outputs[path].imports) if (next.kind !== 'dynamic-import') atStart.add(next.path);
+  }
+  const audio = readFileSync(join(root, 'pkg-template/generated/audio.wasm'), 'base64').slice(4000, 4100);
+  const holders = outputFiles.filter(({ text }) => text.includes(audio)).map(({ path }) => relative(app, path));
+  assert.deepEqual(
+    holders.map((path) => atStart.has(path)),
+    [false],
+  );
 });
 
 test('Next.js, on the server and in the client', async (t) => {
