@@ -5,7 +5,7 @@ import { needPeers, needPython, python } from './setup/toolchain.mjs';
 
 needPeers();
 needPython();
-needBrowsers('chromium', 'espeak');
+needBrowsers('chromium', 'espeak', 'ffmpeg');
 run('node', ['scripts/build/package.mjs']);
 
 progress('Exporting the models to ONNX');

@@ -140,9 +140,10 @@ def test_the_spec_says_which_channels_it_means(channels, other, device):
         device.verify(file)
 
 
-def test_the_default_filter_is_not_written():
+def test_the_default_filter_is_written_too():
     # Hann's window has no use for beta.
-    assert tensorprep.export(S.Resample(48000, 16000, beta=5))["spec"] == {"sampleRate": 16000, "channels": "mono"}
+    written = tensorprep.export(S.Resample(48000, 16000, beta=5))["spec"]["resample"]
+    assert written == {"resamplingMethod": "sinc_interp_hann", "lowpassFilterWidth": 6, "rolloff": 0.99}
 
 
 @pytest.mark.parametrize(

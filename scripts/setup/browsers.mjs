@@ -15,6 +15,7 @@ const PROGRAMS = {
   // Mesa's software Vulkan is Firefox's adapter for WebGPU. It has no program of its own to look for.
   vulkan: { names: ['vulkaninfo'], debian: ['vulkan-tools', 'mesa-vulkan-drivers'] },
   xvfb: { names: ['xvfb-run'], debian: ['xvfb', 'xauth'] },
+  ffmpeg: { names: ['ffmpeg'], debian: ['ffmpeg'] },
   espeak: { names: ['espeak-ng'], debian: ['espeak-ng'] },
 };
 

@@ -88,8 +88,10 @@ impl AudioPlan {
 
     /// The setting that would cut a sound of this many resampled samples, and the number of samples that it is for.
     pub(super) fn cut(&self, resampled: u64) -> Option<(&'static str, u64)> {
-        let by_steps =
-            self.finish.pad.length.map(|steps| steps as u64).filter(|&steps| self.extent(resampled).valid > steps);
+        let by_steps = self.finish.pad.length.map(|steps| steps as u64).filter(|&steps| {
+            let Extent { filled, samples, .. } = self.extent(resampled);
+            self.steps_with_sound(filled, samples) > steps
+        });
         let by_length = self.length.filter(|&length| resampled > length);
         by_steps.map(|steps| ("pad.length", steps * self.hop() as u64)).or(by_length.map(|length| ("length", length)))
     }
@@ -136,11 +138,7 @@ impl AudioPlan {
         };
         let samples = padded.next_multiple_of(self.fill.multiple as u64);
         let measured = self.framing().map_or(samples, |framing| framing.count(samples));
-        let valid = self.unmasked(filled).unwrap_or_else(|| match self.framing() {
-            Some(framing) if filled < samples => framing.valid_count(filled),
-            Some(_) => measured,
-            None => filled,
-        });
+        let valid = self.unmasked(filled).unwrap_or_else(|| self.steps_with_sound(filled, samples));
         let steps = self.whole_stacks(self.padded(measured));
         Extent { origin: 0, heard, filled, samples, measured, valid: valid.min(measured), steps }
     }
@@ -159,6 +157,15 @@ impl AudioPlan {
     /// Whether a short sound is filled with copies.
     pub(super) fn repeats(&self) -> bool {
         matches!(self.fill.mode, FillMode::Repeat | FillMode::RepeatPad)
+    }
+
+    /// How many steps hold sound, if zeros follow the first `filled` of the `samples`.
+    fn steps_with_sound(&self, filled: u64, samples: u64) -> u64 {
+        match self.framing() {
+            Some(framing) if filled < samples => framing.valid_count(filled).min(framing.count(samples)),
+            Some(framing) => framing.count(samples),
+            None => filled,
+        }
     }
 
     /// How many steps `mask` leaves valid for this many samples of sound, if there is one.

@@ -1,11 +1,13 @@
 //! From a complex spectrogram back to sound, as `torch.istft` and `librosa.istft` do it.
 
+use std::ops::Range;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::input::{first_not_finite, split_around};
 use super::plan::AudioPlan;
 use super::spec::AudioLayout;
-use super::spectrum::{Analyser, Framing, MelLibrary};
+use super::spectrum::{Framing, MelLibrary, Synthesiser};
 use super::transpose::transpose;
 use crate::base::buffer::{Output, check_byte_len};
 use crate::base::checks::check_count;
@@ -13,19 +15,22 @@ use crate::base::error::{Number, Result, fail};
 use crate::base::limits;
 use crate::base::memory::Scratch;
 use crate::base::tensor::{DType, Dims, TensorRef};
-use crate::simd::{F32x4, F64x2, zip_in_place};
+use crate::simd::{F32x4, zip_in_place};
 
-/// About how many numbers of the spectrogram, and how many samples, are worked on at a time.
-const BLOCK: usize = 65_536;
+/// About how many numbers of the spectrogram, and how many samples, are worked on at a time. With a power of
+/// two, the rows of a block would all fall into the same few cache sets.
+const BLOCK: usize = 100_000;
 
 /// A complex spectrogram that fits a plan, and the length of its sound.
 pub struct Inverse<'a> {
-    analyser: &'a Analyser,
+    framing: &'a Framing,
+    synthesiser: &'a Synthesiser,
     like: MelLibrary,
     tensor: &'a TensorRef<'a>,
     /// Whether time comes before frequency.
     is_by_step: bool,
     channels: usize,
+    bins: usize,
     steps: usize,
     len: usize,
 }
@@ -33,10 +38,10 @@ pub struct Inverse<'a> {
 impl<'a> Inverse<'a> {
     /// Checks a spectrogram against the plan. Its sound is cut or zero-padded to `length`, if that is given.
     pub fn new(plan: &'a AudioPlan, tensor: &'a TensorRef<'a>, length: Option<usize>) -> Result<Self> {
-        let Some(analyser) = plan.analyser.as_ref().filter(|analyser| analyser.power.is_none()) else {
+        let Some((framing, synthesiser)) = plan.framing().zip(plan.synthesiser.as_ref()) else {
             fail!(InvalidArgument, "`inverse` needs a complex spectrogram, so `spec.stft.power` must be null");
         };
-        let (name, bins, is_by_step) = (tensor.name, analyser.values() / 2, plan.layout == Some(AudioLayout::Ntc));
+        let (name, bins, is_by_step) = (tensor.name, framing.len / 2 + 1, plan.layout == Some(AudioLayout::Ntc));
         let (channels, steps) = match (tensor.dims, is_by_step) {
             (&[channels, given, steps, 2], false) | (&[channels, steps, given, 2], true) if given == bins => {
                 (channels, steps)
@@ -55,11 +60,11 @@ impl<'a> Inverse<'a> {
             fail!(InvalidArgument, "`{name}` is empty: it is {}", Dims(tensor.dims));
         }
         check_count(&format_args!("{name}.dims[0]"), channels, 1, limits::SOUND_CHANNELS)?;
-        let len = length.map_or(analyser.framing.unpadded_span(steps as u64), |length| length as u64);
+        let len = length.map_or(framing.unpadded_span(steps as u64), |length| length as u64);
         if len.saturating_mul(channels as u64) > limits::SAMPLES as u64 {
             fail!(TooLarge, "this makes {channels} x {len} samples, past the limit of {}", limits::SAMPLES);
         }
-        Ok(Self { analyser, like: plan.like, tensor, is_by_step, channels, steps, len: len as usize })
+        Ok(Self { framing, synthesiser, like: plan.like, tensor, is_by_step, channels, bins, steps, len: len as usize })
     }
 
     /// The channels and the samples of the sound.
@@ -71,15 +76,13 @@ impl<'a> Inverse<'a> {
     pub fn write(&self, channel: usize, output: &mut dyn Output, scratch: &mut Scratch) -> Result<()> {
         check_count(&"channel", channel, 0, self.channels - 1)?;
         check_byte_len("output", output, self.len * size_of::<f32>())?;
-        let (analyser, &Framing { len, hop, pad_left, .. }) = (self.analyser, &self.analyser.framing);
-        let block = (BLOCK / hop.max(analyser.values())).next_multiple_of(2).max(2);
-        let floats =
-            [block * analyser.values(), block * analyser.values(), block * hop + len, block * hop + len, 2 * len, len];
-        let [series, staging, sums, envelope, frames, squares] = floats.map(|count| count * size_of::<f32>());
-        let work = analyser.work_len() * size_of::<F64x2>();
-        let [work, buffers @ ..] = scratch.split([work, series, staging, sums, envelope, frames, squares])?;
-        let [series, staging, sums, envelope, frames, squares] = buffers.map(cast_slice_mut::<u8, f32>);
-        squares.iter_mut().zip(&analyser.window).for_each(|(square, weight)| *square = (weight * weight) as f32);
+        let (&Framing { len, hop, pad_left, .. }, squares) = (self.framing, &self.synthesiser.squares);
+        let block = (BLOCK / hop.max(2 * self.bins)).next_multiple_of(4).max(4);
+        let (numbers, samples) = (2 * block * self.bins * size_of::<f32>(), (block * hop + len) * size_of::<f32>());
+        let [series, staging, sums, envelope, work] =
+            scratch.split([numbers, numbers, samples, samples, self.synthesiser.work_len() * size_of::<F32x4>()])?;
+        let ([series, staging], [sums, envelope]) =
+            ([series, staging].map(cast_slice_mut::<u8, [f32; 2]>), [sums, envelope].map(cast_slice_mut::<u8, f32>));
         let peak = squares.iter().fold(0.0, |peak, square| square.max(peak));
         sums.fill(0.0);
         envelope.fill(0.0);
@@ -88,15 +91,15 @@ impl<'a> Inverse<'a> {
         let steps = self.steps.min((self.len + pad_left as usize).div_ceil(hop));
         for first in (0..steps).step_by(block) {
             let count = block.min(steps - first);
-            let series = &mut series[..count * analyser.values()];
-            self.read_block(channel, first, cast_slice_mut(series), cast_slice_mut(staging))?;
-            analyser.overlap_add(cast_slice(series), sums, frames, cast_slice_mut(work));
+            let series = &mut series[..count.next_multiple_of(4) * self.bins];
+            self.read_block(channel, first..first + count, series, staging)?;
+            self.synthesiser.overlap_add(cast_slice(series), sums, cast_slice_mut(work));
             for frame in 0..count {
                 zip_in_place(&mut envelope[frame * hop..][..len], squares, |sum, square| sum + square);
             }
 
             // No later frame reaches these samples.
-            let complete = if first + count == self.steps { analyser.framing.span(count) } else { count * hop };
+            let complete = if first + count == self.steps { self.framing.span(count) } else { count * hop };
             let start = (first as u64 * hop as u64) as i64 - pad_left;
             let [[_, samples, _], [_, weights, _]] = [&mut *sums, &mut *envelope]
                 .map(|buffer| split_around(&mut buffer[..complete], start, 0..self.len as u64));
@@ -113,23 +116,27 @@ impl<'a> Inverse<'a> {
         Ok(())
     }
 
-    /// Fills `series` with a row of steps for each bin, from the step `first` on.
+    /// Fills `series` with a row for each bin: its `steps`, and then zeros.
     fn read_block(
         &self,
         channel: usize,
-        first: usize,
+        steps: Range<usize>,
         series: &mut [[f32; 2]],
         staging: &mut [[f32; 2]],
     ) -> Result<()> {
-        let bins = self.analyser.values() / 2;
-        let (count, start) = (series.len() / bins, channel * bins * self.steps);
-        if !self.is_by_step {
-            let mut rows = series.chunks_mut(count).enumerate();
-            return rows.try_for_each(|(bin, row)| self.read(start + bin * self.steps + first, row));
+        let (bins, start) = (self.bins, channel * self.bins * self.steps);
+        if self.is_by_step {
+            let (rows, padding) = staging[..series.len()].split_at_mut(steps.len() * bins);
+            self.read(start + steps.start * bins, rows)?;
+            padding.fill([0.0; 2]);
+            transpose(&staging[..series.len()], bins, series);
+            return Ok(());
         }
-        let rows = &mut staging[..series.len()];
-        self.read(start + first * bins, rows)?;
-        transpose(rows, bins, series);
+        for (bin, row) in series.chunks_mut(series.len() / bins).enumerate() {
+            let (row, padding) = row.split_at_mut(steps.len());
+            self.read(start + bin * self.steps + steps.start, row)?;
+            padding.fill([0.0; 2]);
+        }
         Ok(())
     }
 

@@ -47,17 +47,10 @@ impl<'a> Live<'a> {
     /// Plans the steps that `sound` completes. Without one the stream ends, and these are all that are left.
     pub fn next(&self, sound: Option<Sound>) -> Result<Piece> {
         let Self { plan, history: Ring { tracks, received, .. } } = *self;
+        let total = received + sound.map_or(0, |sound| sound.len() as u64);
+        plan.check_uncut("the stream would be", total, "`flush` it first, or use `window` for its latest seconds")?;
         let extent = match sound {
-            Some(sound) => {
-                self.history.check_tracks(plan.mix, sound)?;
-                let received = received + sound.len() as u64;
-                plan.check_uncut(
-                    "the stream would be",
-                    received,
-                    "`flush` it first, or use `window` for its latest seconds",
-                )?;
-                plan.settled_extent(received)
-            }
+            Some(sound) => self.history.check_tracks(plan.mix, sound).map(|()| plan.settled_extent(total))?,
             // Stopping a stream that has had nothing is no error.
             None if received == 0 => plan.final_extent(0).unwrap_or(plan.settled_extent(0)),
             None => plan.final_extent(plan.resampled_len(received))?,

@@ -5,7 +5,7 @@ use super::input::{Channels, Load, Mix};
 use super::padding::Fill;
 use super::resampling::Resampler;
 use super::spec::{AudioLayout, AudioSpec};
-use super::spectrum::{Analyser, Framing, MelLibrary};
+use super::spectrum::{Analyser, Framing, MelLibrary, Synthesiser};
 use crate::base::checks::{Rule, check_count};
 use crate::base::error::{Result, fail};
 use crate::base::limits;
@@ -23,6 +23,8 @@ pub struct AudioPlan {
     pub(super) gain: f32,
     pub(super) preemphasis: f32,
     pub(super) analyser: Option<Analyser>,
+    /// For a complex spectrogram, the way back.
+    pub(super) synthesiser: Option<Synthesiser>,
     pub(super) finish: Finish,
     pub(super) stack: usize,
     pub(super) layout: Option<AudioLayout>,
@@ -74,6 +76,7 @@ impl AudioPlan {
             gain: spec.gain as f32,
             preemphasis: spec.preemphasis as f32,
             finish: Finish::new(spec, values, power)?,
+            synthesiser: analyser.as_ref().filter(|_| power.is_none()).map(Synthesiser::new).transpose()?,
             analyser,
             stack: spec.stack,
             layout,
@@ -90,7 +93,7 @@ impl AudioPlan {
 
     /// Whether each band is a real and an imaginary part.
     pub(super) fn is_complex(&self) -> bool {
-        self.analyser.as_ref().is_some_and(|analyser| analyser.power.is_none())
+        self.synthesiser.is_some()
     }
 
     /// The hop length: samples from one step to the next.

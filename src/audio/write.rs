@@ -17,7 +17,7 @@ use crate::base::memory::{Scratch, check_working_memory};
 use crate::simd::F64x2;
 
 /// About how many samples, and how many numbers of the result, are worked on at a time.
-const BLOCK: usize = 65_536;
+const BLOCK: usize = 100_000;
 
 /// The scratch buffers for computing a block of frames.
 struct FrameBuffers<'a> {

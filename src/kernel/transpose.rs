@@ -9,7 +9,7 @@ use std::array::from_fn;
 use bytemuck::{cast, cast_slice_mut};
 
 use super::BLOCK;
-use crate::simd::{I16x8, I32x4, U8x16, perfect_shuffle};
+use crate::simd::{I16x8, I32x4, U8x16, perfect_shuffle, unroll4};
 
 /// The samples `a` and `b` of two adjacent taps at each of 16 positions, interleaved for [`I16x8::dot`]:
 ///
@@ -75,15 +75,6 @@ pub fn transpose_pixels(band: &[PixelBlock], stride: usize, bgr: bool, columns: 
             );
         }
     }
-}
-
-/// A loop of four, unrolled by hand. The compiler would not unroll it, and would spill its vectors to memory.
-#[inline(always)]
-fn unroll4(mut step: impl FnMut(usize)) {
-    step(0);
-    step(1);
-    step(2);
-    step(3);
 }
 
 /// Flips a row horizontally: reverses its first `width` samples.

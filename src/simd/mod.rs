@@ -127,6 +127,15 @@ fn shuffle_round<V: Zip, const N: usize>(input: [V; N], enabled: bool) -> [V; N]
     output
 }
 
+/// A loop of four, unrolled by hand. The compiler would not unroll it, and would spill its vectors to memory.
+#[inline(always)]
+pub fn unroll4(mut step: impl FnMut(usize)) {
+    step(0);
+    step(1);
+    step(2);
+    step(3);
+}
+
 impl U8x16 {
     /// Zero-extends the low and the high eight lanes to 16 bits.
     #[inline(always)]
@@ -274,6 +283,14 @@ impl Neg for F64x2 {
     }
 }
 
+impl Neg for F32x4 {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(arch::f32x4_neg(self.0))
+    }
+}
+
 impl F64x2 {
     /// Converts two `f32` to `f64`.
     #[inline(always)]
@@ -285,6 +302,22 @@ impl F64x2 {
     #[inline(always)]
     pub fn narrow(self) -> [f32; 2] {
         cast(cast::<_, [u64; 2]>(arch::f32x4_demote_f64x2_zero(self.0))[0])
+    }
+
+    /// `a0 a1 a2 a3` and `b0 b1 b2 b3` give `a0 b0`, `a1 b1` and so on, as `f64`.
+    #[inline(always)]
+    pub fn interleave(a: F32x4, b: F32x4) -> [Self; 4] {
+        let ([low_a, low_b], [high_a, high_b]) =
+            (F32x4(arch::zip32_low(a.0, b.0)).widen(), F32x4(arch::zip32_high(a.0, b.0)).widen());
+        [low_a, low_b, high_a, high_b]
+    }
+
+    /// The opposite of [`Self::interleave`].
+    #[inline(always)]
+    pub fn deinterleave([a, b, c, d]: [Self; 4]) -> [F32x4; 2] {
+        let even = arch::zip32_low(arch::f32x4_demote_f64x2_zero(a.0), arch::f32x4_demote_f64x2_zero(c.0));
+        let odd = arch::zip32_low(arch::f32x4_demote_f64x2_zero(b.0), arch::f32x4_demote_f64x2_zero(d.0));
+        [F32x4(arch::zip32_low(even, odd)), F32x4(arch::zip32_high(even, odd))]
     }
 
     /// The square root of each lane.
@@ -331,6 +364,21 @@ impl F64x2 {
 }
 
 impl F32x4 {
+    /// Deinterleaves eight values into the even ones and the odd ones.
+    #[inline(always)]
+    pub fn unzip(self, next: Self) -> [Self; 2] {
+        [Self(arch::even32(self.0, next.0)), Self(arch::odd32(self.0, next.0))]
+    }
+
+    /// Converts the low and the high two lanes to `f64`.
+    #[inline(always)]
+    pub fn widen(self) -> [F64x2; 2] {
+        [
+            F64x2(arch::f64x2_promote_low_f32x4(self.0)),
+            F64x2(arch::f64x2_promote_low_f32x4(arch::high64(self.0, self.0))),
+        ]
+    }
+
     /// The lane-wise minimum. A NaN in `other` is ignored.
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {

@@ -84,6 +84,7 @@ instructions! {
     f64x2_sub(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| a[i] - b[i];
     f64x2_mul(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| a[i] * b[i];
     f64x2_div(a: [f64; 2], b: [f64; 2]) -> [f64; 2] = |i| a[i] / b[i];
+    f32x4_neg(a: [f32; 4]) -> [f32; 4] = |i| -a[i];
     f64x2_neg(a: [f64; 2]) -> [f64; 2] = |i| -a[i];
     f64x2_sqrt(a: [f64; 2]) -> [f64; 2] = |i| a[i].sqrt();
     f64x2_eq(a: [f64; 2], b: [f64; 2]) -> [i64; 2] = |i| -i64::from(a[i] == b[i]);

@@ -9,8 +9,9 @@ pub use core::arch::wasm32::{
     u8x16_splat, u8x16_sub, u8x16_swizzle, u16x8_shr, v128, v128_and, v128_any_true, v128_bitselect, v128_or, v128_xor,
 };
 pub use core::arch::wasm32::{
-    f32x4_demote_f64x2_zero, f32x4_gt, f32x4_pmax, f32x4_pmin, f64x2_abs, f64x2_convert_low_i32x4, f64x2_div, f64x2_eq,
-    f64x2_floor, f64x2_le, f64x2_neg, f64x2_pmax, f64x2_pmin, f64x2_promote_low_f32x4, f64x2_sqrt, i32x4_min,
+    f32x4_demote_f64x2_zero, f32x4_gt, f32x4_neg, f32x4_pmax, f32x4_pmin, f64x2_abs, f64x2_convert_low_i32x4,
+    f64x2_div, f64x2_eq, f64x2_floor, f64x2_le, f64x2_neg, f64x2_pmax, f64x2_pmin, f64x2_promote_low_f32x4, f64x2_sqrt,
+    i32x4_min,
 };
 
 /// Instructions that are kept opaque to LLVM. It would rewrite a chain of them into clamps and irregular shuffles,

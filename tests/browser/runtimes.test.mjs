@@ -92,14 +92,12 @@ const CHECKS = {
     // The file is a sample longer than half a second.
     ['[type, dims, validLength, data.length]', () => ['float32', [1, 80, 3000], 51, 240_000]],
     [
-      'await heard',
-      () => true,
-      // The fake microphone beeps now and then. A beep enters at the end of each band, and then moves along it.
-      `let onFrames, before;
-       const heard = new Promise((resolve) => (onFrames = (recent) => {
-         if (before) resolve(before.every((level, index) => index % 626 === 0 || level === recent[index - 1]));
-         if (recent.some((level, index) => index % 626 === 600 && level > 0)) before = recent.slice();
-       }));`,
+      '[heard.dims, heard.validLength > 0]',
+      () => [[1, 80, 3000], true],
+      // The fake microphone beeps now and then, and silence is -1.5.
+      `let heard;
+       const isListening = () => !heard?.data.some((level) => level > 0);
+       const transcribe = (features) => (heard = features);`,
     ],
   ],
   'docs/sources.md': [

@@ -9,9 +9,8 @@ import librosa
 import numpy as np
 import soundfile
 import torch
-import torchaudio
 from huggingface_hub import hf_hub_download
-from transformers import WhisperForConditionalGeneration, WhisperProcessor
+from transformers import BatchFeature, WhisperForConditionalGeneration, WhisperProcessor, pipeline
 
 NAME = "openai/whisper-tiny"
 FOLDER = Path(__file__).parents[2] / "test-output/whisper"
@@ -22,6 +21,8 @@ RECORDINGS = [(8000, [1], 1), (22050, [1], 1), (44100, [0.9, 0.4], 2), (48000, [
 FOLDER.mkdir(parents=True, exist_ok=True)
 processor = WhisperProcessor.from_pretrained(NAME)
 model = WhisperForConditionalGeneration.from_pretrained(NAME).eval()
+parts = {"tokenizer": processor.tokenizer, "feature_extractor": processor.feature_extractor}
+transcriber = pipeline("automatic-speech-recognition", model, **parts)
 encoder = model.get_encoder()
 names = {"input_names": ["input_features"], "output_names": ["last_hidden_state"]}
 example = torch.zeros(1, 80, 3000)
@@ -30,19 +31,18 @@ shutil.copyfile(hf_hub_download(NAME, "preprocessor_config.json"), FOLDER / "pre
 
 
 def record(path: Path, rate: int, gains: list[float], times: int) -> None:
-    subprocess.run(["espeak-ng", "-w", path, SENTENCE * times], check=True)
+    subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", path, SENTENCE * times], check=True)
     speech, _ = librosa.load(path, sr=rate)
     soundfile.write(path, np.outer(speech, gains), rate, subtype="PCM_16")
 
 
 @torch.inference_mode()
 def listen(path: Path) -> dict[str, str | int]:
-    data, rate = soundfile.read(path, dtype="float32", always_2d=True)
-    signal = torchaudio.functional.resample(torch.from_numpy(data).mean(1), rate, 16000)
-    inputs = processor(signal.numpy(), sampling_rate=16000, return_tensors="pt", return_attention_mask=True)
+    # The pipeline reads the file with FFmpeg. Its first chunk is all of a shorter sound.
+    inputs = BatchFeature(next(transcriber.preprocess(str(path), chunk_length_s=30)))
     inputs.input_features.numpy().tofile(path.with_suffix(".features"))
     encoder(inputs.input_features).last_hidden_state.numpy().tofile(path.with_suffix(".states"))
-    [text] = processor.batch_decode(model.generate(**inputs, language="en"), skip_special_tokens=True)
+    [text] = processor.batch_decode(model.generate(inputs.input_features, language="en"), skip_special_tokens=True)
     return {"name": path.stem, "validLength": int(inputs.attention_mask.sum()), "text": text}
 
 

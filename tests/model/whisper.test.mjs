@@ -19,7 +19,8 @@ async function listen(folder, name) {
 
   const config = await (await fetch(`${folder}/preprocessor_config.json`)).json();
   const prep = await AudioPreprocessor.create(fromHuggingFace(config));
-  const { type, data, dims, validLength } = await prep.run(await readAudio(`${folder}/${name}.wav`));
+  const { type, data, dims, validLength } = (await prep.runChunks(await readAudio(`${folder}/${name}.wav`)).next())
+    .value;
   globalThis.encoder ??= await ort.InferenceSession.create(`${folder}/encoder.onnx`);
   const encode = async (features) =>
     (await globalThis.encoder.run({ input_features: new ort.Tensor(type, features, dims) })).last_hidden_state.data;

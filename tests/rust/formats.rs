@@ -73,8 +73,12 @@ fn every_form_of_a_spec_is_read_and_written_back() {
 fn every_spec_of_the_fixtures_comes_back_equal() {
     let fixtures = [include_str!("../fixtures/resize.json"), include_str!("../fixtures/pipelines.json")];
     let exports = cases(include_str!("../fixtures/exports.json")).into_iter().map(|case| case["file"].clone());
-    let sounds = cases(include_str!("../fixtures/audio.json")).into_iter().filter(|case| case["group"] != "refused");
-    let all = fixtures.into_iter().flat_map(cases).chain(exports).chain(sounds);
+    let sounds = [
+        include_str!("../fixtures/audio.json"),
+        include_str!("../fixtures/audio-loading.json"),
+        include_str!("../fixtures/audio-spectra.json"),
+    ];
+    let all = fixtures.into_iter().chain(sounds).flat_map(cases).chain(exports);
     let (sounds, pictures): (Vec<_>, Vec<_>) =
         all.filter_map(|case| case.get("spec").cloned()).partition(|spec| spec.get("sampleRate").is_some());
     assert!(pictures.len() > 300 && sounds.len() > 50);

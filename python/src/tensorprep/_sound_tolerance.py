@@ -10,6 +10,8 @@ from ._numbers import Floats
 from ._probes import digest, run_checked
 from ._steps import Json
 
+DEFAULT_FILTER = {"resamplingMethod": "sinc_interp_hann", "lowpassFilterWidth": 6, "rolloff": 0.99}
+
 # Gains of a few steps of float32. They hardly change the sound, but make every sum round anew.
 NUDGES = tuple(1 + steps * 2.0**-23 for steps in (-7, -3, 3, 7))
 # How many times the pipeline's own rounding is allowed. Errors in a logarithm have a long tail.
@@ -27,7 +29,7 @@ def tolerance(spec: Json, run: Callable[[Floats], Any], runs: list[ProbeRun]) ->
     largest = _usual_bound(spec, max(np.abs(each.result).max() for each in runs))
     mean = largest / 5
     # A single bin can be nearly empty by chance, and a band of mels above the cutoff of a sharp filter.
-    if "stft" in spec or ("mel" in spec and "resample" in spec):
+    if "stft" in spec or ("mel" in spec and spec.get("resample", DEFAULT_FILTER) != DEFAULT_FILTER):
         in_a_value, on_average = MARGIN * np.max([_own_rounding(run, each) for each in runs], axis=0)
         if in_a_value > largest or on_average > mean:
             largest, mean = max(largest, in_a_value), max(mean, on_average)

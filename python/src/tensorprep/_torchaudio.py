@@ -18,8 +18,6 @@ WINDOWS: dict[str, Callable[[int], Any]] = {
     "rectangular": np.ones,
 }
 
-DEFAULT_FILTER = {"resamplingMethod": "sinc_interp_hann", "lowpassFilterWidth": 6, "rolloff": 0.99}
-
 # What `MFCC(log_mels=True)` adds before the logarithm. It is a constant in its `forward`.
 LOG_OFFSET = 1e-6
 
@@ -69,8 +67,8 @@ def resample(step: Any, builder: AudioSpecBuilder) -> None:
         raise Refusal(f"cannot be used with load={builder.load!r}, since a spec has only one resampler")
     builder.expect_rate(int(step.orig_freq))
     builder.resampled_rate = int(step.new_freq)
-    if (options := _sinc_filter(step)) != DEFAULT_FILTER:
-        builder.stages["resample"] = options
+    # Even the default filter is written, since without it a spec has the coarser weights of `functional.resample`.
+    builder.stages["resample"] = _sinc_filter(step)
 
 
 def _sinc_filter(step: Any) -> Json:

@@ -6,6 +6,7 @@ use super::fft::RealFft;
 use super::filter_bank::FilterBank;
 use super::framing::Framing;
 use super::kaldi_steps::KaldiSteps;
+use super::lanes::{deinterleave, interleave};
 use crate::simd::F64x2;
 
 pub struct Analyser {
@@ -13,7 +14,7 @@ pub struct Analyser {
     /// A weight for each sample of a frame.
     pub window: Vec<f64>,
     /// It may be longer than a frame, which is then zero-padded.
-    pub(super) fft: RealFft,
+    pub(super) fft: RealFft<F64x2>,
     /// The exponent of the magnitudes. Without one, each bin is a real and an imaginary part.
     pub power: Option<f64>,
     /// Without one, the bins are the bands.
@@ -48,10 +49,7 @@ impl Analyser {
             self.compute_values(frames, values, work);
             match rows.split_at_mut(width) {
                 (only, []) => only.iter_mut().zip(&*values).for_each(|(only, pair)| [*only, _] = pair.narrow()),
-                (first, second) => {
-                    let slots = first.iter_mut().zip(second);
-                    slots.zip(&*values).for_each(|((first, second), pair)| [*first, *second] = pair.narrow());
-                }
+                (first, second) => deinterleave(values, [first, second]),
             }
             if let Some(kaldi) = &self.kaldi {
                 rows.chunks_mut(width).for_each(|row| kaldi.finish(row));
@@ -67,14 +65,12 @@ impl Analyser {
         }
         let (bins, work) = work.split_at_mut(self.fft.bins());
         let (frame, padding) = work[..self.fft.len()].split_at_mut(first.len());
-        let samples = first.iter().zip(second).map(|(&first, &second)| F64x2::widen([first, second]));
         if let Some(kaldi) = &self.kaldi {
+            let samples = first.iter().zip(second).map(|(&first, &second)| F64x2::widen([first, second]));
             frame.iter_mut().zip(samples).for_each(|(slot, sample)| *slot = sample);
             kaldi.prepare(frame, &self.window, values.last_mut().filter(|_| kaldi.energy.is_some()));
         } else {
-            for (slot, (sample, &weight)) in frame.iter_mut().zip(samples.zip(&self.window)) {
-                *slot = sample * F64x2::splat(weight);
-            }
+            interleave([first, second], &self.window, frame);
         }
         padding.fill(F64x2::splat(0.0));
 

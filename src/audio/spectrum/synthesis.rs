@@ -1,31 +1,69 @@
-//! The way back from complex frames to samples, by overlap-add.
+//! The way back from complex frames to samples, by overlap-add. It is float32, as in torch, with four frames at a time.
 
+use bytemuck::cast;
 use num_complex::Complex;
 
 use super::analyser::Analyser;
-use crate::simd::{F64x2, zip_in_place};
+use super::fft::RealFft;
+use crate::base::error::Result;
+use crate::simd::{F32x4, I32x4, perfect_shuffle, unroll4};
 
-impl Analyser {
-    /// Adds the windowed inverse of each frame to `sums`, a hop after the one before. `series` has a row of frames
-    /// for each bin. `frames` is scratch memory for the samples of two.
-    pub fn overlap_add(&self, series: &[[f32; 2]], sums: &mut [f32], frames: &mut [f32], work: &mut [F64x2]) {
-        let (len, hop, count) = (self.framing.len, self.framing.hop, series.len() / self.fft.bins());
-        let (work, scale) = (&mut work[..self.fft.work_len()], F64x2::splat(1.0 / len as f64));
-        for pair in (0..count).step_by(2) {
-            // As on the way there, an odd last frame is put in both lanes.
-            let lanes = [pair, (pair + 1).min(count - 1)];
-            let samples = self.fft.inverse(work, |bin| {
-                let [first, second] = [series[bin * count + lanes[0]], series[bin * count + lanes[1]]];
-                Complex::new(F64x2::widen([first[0], second[0]]), F64x2::widen([first[1], second[1]]))
-            });
-            let (first, second) = frames.split_at_mut(len);
-            for ((first, second), (&sample, &weight)) in
-                first.iter_mut().zip(second).zip(samples.iter().zip(&self.window))
-            {
-                [*first, *second] = (sample * (F64x2::splat(weight) * scale)).narrow();
+pub struct Synthesiser {
+    fft: RealFft<F32x4>,
+    hop: usize,
+    /// The analyser's window, over the FFT's length.
+    weights: Vec<f32>,
+    /// The squares of that window.
+    pub squares: Vec<f32>,
+}
+
+impl Synthesiser {
+    pub fn new(Analyser { framing, window, .. }: &Analyser) -> Result<Self> {
+        Ok(Self {
+            fft: RealFft::new(framing.len)?,
+            hop: framing.hop,
+            weights: window.iter().map(|weight| (weight / framing.len as f64) as f32).collect(),
+            squares: window.iter().map(|weight| (weight * weight) as f32).collect(),
+        })
+    }
+
+    /// The length of the scratch buffer that `overlap_add` needs.
+    pub fn work_len(&self) -> usize {
+        self.fft.work_len()
+    }
+
+    /// Adds the windowed inverse of each frame to `sums`, a hop after the one before. `series` has a row for each bin, of
+    /// groups of four complex frames.
+    pub fn overlap_add(&self, series: &[[F32x4; 2]], sums: &mut [f32], work: &mut [F32x4]) {
+        let (hop, groups) = (self.hop, series.len() / self.fft.bins());
+        for group in 0..groups {
+            let samples = self.fft.inverse(
+                work,
+                #[inline(always)]
+                |bin| {
+                    let [low, high] = series[bin * groups + group];
+                    let [re, im] = low.unzip(high);
+                    Complex::new(re, im)
+                },
+            );
+            let sums = &mut sums[4 * group * hop..];
+            let (blocks, rest) = samples.as_chunks::<4>();
+            for (index, (&block, &weights)) in blocks.iter().zip(self.weights.as_chunks().0).enumerate() {
+                // Four samples of each frame, after a transpose.
+                let frames: [F32x4; 4] = cast(perfect_shuffle::<I32x4, 4, 2>(cast(block)));
+                unroll4(
+                    #[inline(always)]
+                    |frame| {
+                        let sums =
+                            sums[frame * hop + 4 * index..].first_chunk_mut().expect("`sums` covers every frame");
+                        *sums = (F32x4::new(*sums) + frames[frame] * F32x4::new(weights)).lanes();
+                    },
+                );
             }
-            for (frame, samples) in (pair..count).zip(frames.chunks(len)) {
-                zip_in_place(&mut sums[frame * hop..][..len], samples, |sum, sample| sum + sample);
+            for (sample, index) in rest.iter().zip(4 * blocks.len()..) {
+                for (frame, sample) in sample.lanes().into_iter().enumerate() {
+                    sums[frame * hop + index] += sample * self.weights[index];
+                }
             }
         }
     }

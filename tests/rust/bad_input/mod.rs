@@ -2,6 +2,7 @@
 //! `fuzz/` runs the same scenarios on a fuzzer's bytes.
 
 mod audio;
+mod audio_spec;
 mod draw;
 mod files;
 mod maps;
@@ -41,7 +42,10 @@ macro_rules! scenarios {
 }
 
 scenarios! {
-    audio::sounds on 3000;
+    audio::sounds on 6000;
+    audio::sliding_windows on 3000;
+    audio::chunks on 3000;
+    audio::inverses on 3000;
     audio::live_streams on 3000;
     files::changed_files on 20000;
     pictures::plans on 6000;
