@@ -34,7 +34,7 @@ export function fromHuggingFace(
 ): AudioSpec {
   const file = new Settings('config', preprocessorConfig);
   const { processor, load = 'ffmpeg' } = checkOptions(options, ['processor', 'load']);
-  if (!LOADS.includes(load)) throw mustBe('options.load', "'torchaudio', 'librosa', 'ffmpeg' or 'ffmpeg-s16'", load);
+  if (!LOADS.includes(load)) throw mustBe('options.load', `one of ${LOADS.map(describe).join(', ')}`, load);
   if (processor !== undefined && typeof processor !== 'string') {
     throw mustBe('options.processor', 'the name of a class', processor);
   }

@@ -134,7 +134,11 @@ export class AudioPreprocessor {
   inverse(spectrogram: TensorLike, options?: { length?: number }): Samples & { data: Float32Array<ArrayBuffer>[] } {
     const { length } = checkOptions(options, ['length']);
     const [tensor, data] = [borrow('spectrogram', spectrogram), new Array<Float32Array<ArrayBuffer>>()];
-    const addChannel = (dims: number[]) => bytesOf((data[data.length] = allocate('float32', dims).data));
+    const addChannel = (dims: number[]) => {
+      const channel = allocate('float32', dims).data;
+      data.push(channel);
+      return bytesOf(channel);
+    };
     withPlan(this.#spec, 'spec.sampleRate', this.#sampleRate, (plan) => plan.inverse(tensor, length, addChannel));
     return { data, sampleRate: this.#sampleRate };
   }

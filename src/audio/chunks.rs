@@ -2,7 +2,6 @@
 
 use super::extent::{Extent, Piece};
 use super::input::Sound;
-use super::padding::FillMode;
 use super::plan::AudioPlan;
 use crate::base::checks::Rule;
 use crate::base::error::{Number, Result, fail};
@@ -21,11 +20,11 @@ impl AudioPlan {
             fail!(InvalidArgument, "`overlap` must be less than a chunk, {seconds} s, but is {overlap}");
         }
         let (total, start) = (self.exact_len(sound.len() as u64), stride.saturating_mul(index as u64));
-        if index > 0 && (start >= total || self.cut(total - (start - stride)).is_none()) {
+        if index > 0 && (start >= total || self.loss(total - (start - stride)).is_none()) {
             return Ok(None);
         }
         // A remainder that could not be processed alone starts earlier.
-        let origin = start.min(total.saturating_sub(self.shortest_chunk().min(span)));
+        let origin = start.min(total.saturating_sub(self.shortest_sound().min(span)));
         let len = span.min(self.resampled_len(sound.len() as u64) - origin);
         let extent = Extent { origin, ..self.final_extent(len)? };
         self.piece(self.mix.tracks(sound.channels())?, 0, extent).map(Some)
@@ -41,17 +40,5 @@ impl AudioPlan {
             (advance, advance.max(needed).min(self.length.unwrap_or(u64::MAX)))
         });
         by_steps.into_iter().chain(self.length.map(|length| (length, length))).min()
-    }
-
-    /// A number of samples that every stage accepts.
-    fn shortest_chunk(&self) -> u64 {
-        let has_statistics = self.finish.standardize.is_some();
-        if self.length.is_some() && self.fill.mode != FillMode::None && !has_statistics {
-            return 1;
-        }
-        let steps =
-            self.finish.deltas.as_ref().map_or(1, |deltas| deltas.min_steps()).max(1 + u64::from(has_statistics));
-        let framed = self.framing().map_or(steps, |framing| framing.unpadded_span(steps).max(framing.min_samples));
-        framed.max((steps - 1) * self.hop() as u64 + self.finish.mask.unwrap_or_default().samples as u64)
     }
 }

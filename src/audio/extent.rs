@@ -66,6 +66,14 @@ pub(super) struct Extent {
     pub steps: u64,
 }
 
+/// Which setting would cut a sound.
+pub(super) enum Loss {
+    /// `length`
+    Samples { kept: u64 },
+    /// `pad.length`
+    Steps { steps: u64, kept: usize },
+}
+
 impl AudioPlan {
     /// Plans the result for a whole sound. One that the spec would cut is refused, unless it is to `truncate` it.
     pub fn whole(&self, sound: Sound, truncate: bool) -> Result<Piece> {
@@ -86,31 +94,46 @@ impl AudioPlan {
         self.resampler.as_ref().map_or(received, |resampler| resampler.exact_len(received))
     }
 
-    /// The setting that would cut a sound of this many resampled samples, and the number of samples that it is for.
-    pub(super) fn cut(&self, resampled: u64) -> Option<(&'static str, u64)> {
-        let by_steps = self.finish.pad.length.map(|steps| steps as u64).filter(|&steps| {
+    /// What the spec would cut from a sound of this many resampled samples.
+    pub(super) fn loss(&self, resampled: u64) -> Option<Loss> {
+        let by_steps = self.finish.pad.length.and_then(|kept| {
             let Extent { filled, samples, .. } = self.extent(resampled);
-            self.steps_with_sound(filled, samples) > steps
+            let steps = self.steps_with_sound(filled, samples);
+            (steps > kept as u64).then_some(Loss::Steps { steps, kept })
         });
-        let by_length = self.length.filter(|&length| resampled > length);
-        by_steps.map(|steps| ("pad.length", steps * self.hop() as u64)).or(by_length.map(|length| ("length", length)))
+        by_steps.or(self.length.filter(|&kept| resampled > kept).map(|kept| Loss::Samples { kept }))
     }
 
     /// Refuses `received` samples if the spec would cut them. The message starts with `subject`.
     pub(super) fn check_uncut(&self, subject: &str, received: u64, remedy: &str) -> Result<()> {
-        let Some((setting, kept)) = self.cut(self.exact_len(received)) else { return Ok(()) };
+        let Some(loss) = self.loss(self.exact_len(received)) else { return Ok(()) };
         let seconds = |samples: u64, rate: usize| Number((samples as f64 / rate as f64 * 1e5).round() / 1e5);
-        let (duration, kept) = (seconds(received, self.input_rate), seconds(kept, self.sample_rate));
-        fail!(TooLarge, "{subject} {duration} s long, and `spec.{setting}` would cut it at {kept} s: {remedy}")
+        let cut = match loss {
+            Loss::Samples { kept } => format!("`spec.length` would cut it at {} s", seconds(kept, self.sample_rate)),
+            Loss::Steps { steps, kept } => format!("`spec.pad.length` would cut its {steps} steps to {kept}"),
+        };
+        fail!(TooLarge, "{subject} {} s long, and {cut}: {remedy}", seconds(received, self.input_rate))
+    }
+
+    /// A number of resampled samples from which on every stage has enough, and the result has a step.
+    pub(super) fn shortest_sound(&self) -> u64 {
+        let has_statistics = self.finish.standardize.is_some();
+        if self.length.is_some() && self.fill.mode != FillMode::None && !has_statistics {
+            return 1;
+        }
+        let for_deltas = self.finish.deltas.as_ref().map_or(1, |deltas| deltas.min_steps());
+        let steps = for_deltas.max(1 + u64::from(has_statistics)).max(self.stack as u64);
+        let framed = self.framing().map_or(steps, |framing| framing.unpadded_span(steps).max(framing.min_samples));
+        framed.max((steps - 1) * self.hop() as u64 + self.finish.mask.unwrap_or_default().samples as u64)
     }
 
     /// The extent of a sound that ends after this many `resampled` samples. It refuses one that is too short.
     pub(super) fn final_extent(&self, resampled: u64) -> Result<Extent> {
-        let extent @ Extent { samples, measured, .. } = self.extent(resampled);
+        let extent @ Extent { heard, samples, measured, .. } = self.extent(resampled);
         if let Some(needed) = self.framing().map(|framing| framing.min_samples).filter(|&needed| samples < needed) {
             fail!(
                 InvalidArgument,
-                "the sound is too short: it has {samples} samples at `spec.sample_rate`, and the frames need {needed}"
+                "the sound is too short: it has {heard} samples at `spec.sample_rate`, and the frames need {needed}"
             );
         }
         if let Some(needed) =

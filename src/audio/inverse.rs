@@ -15,7 +15,8 @@ use crate::base::error::{Number, Result, fail};
 use crate::base::limits;
 use crate::base::memory::Scratch;
 use crate::base::tensor::{DType, Dims, TensorRef};
-use crate::simd::{F32x4, zip_in_place};
+use crate::simd::F32x4;
+use crate::simd::slices::zip_in_place;
 
 /// About how many numbers of the spectrogram, and how many samples, are worked on at a time. With a power of
 /// two, the rows of a block would all fall into the same few cache sets.

@@ -1,6 +1,7 @@
 //! Streaming: sound that arrives in chunks, and whose steps are each given once.
 
 use super::extent::Piece;
+use super::input::sixteen_bits::RUN_OF_24_BITS;
 use super::input::{Recording, Ring, Sound};
 use super::plan::AudioPlan;
 use crate::base::buffer::{InputOutput, Output, check_byte_len};
@@ -34,7 +35,7 @@ impl<'a> Live<'a> {
         let frame = plan.framing().map_or(0, |framing| framing.min_samples + 2 * framing.len as u64);
         let deltas = plan.finish.deltas.as_ref().map_or(0, |deltas| 2 * deltas.reach());
         let mask = plan.finish.mask.unwrap_or_default().samples as u64;
-        let waiting = frame + mask + plan.hop() as u64 * (plan.stack as u64 + 1 + deltas);
+        let waiting = frame + mask + RUN_OF_24_BITS as u64 + plan.hop() as u64 * (plan.stack as u64 + 1 + deltas);
         let len = plan.resampler.as_ref().map_or(waiting, |resampler| resampler.history_len(waiting));
         Ok(Self { plan, history: Ring::new(len, plan.mix, channels, received)? })
     }

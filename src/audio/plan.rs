@@ -33,7 +33,8 @@ pub struct AudioPlan {
 impl AudioPlan {
     /// Checks a spec, and makes its tables for sound that comes at `sample_rate`.
     pub fn new(spec: &AudioSpec, sample_rate: usize) -> Result<Self> {
-        let mut plan = Self::without_resampler(spec).map_err(|error| error.within(&"spec"))?;
+        let mut plan =
+            Self::without_resampler(spec, sample_rate != spec.sample_rate).map_err(|error| error.within(&"spec"))?;
         check_count(&"sample_rate", sample_rate, 1, limits::SAMPLE_RATE)?;
         if sample_rate != spec.sample_rate {
             plan.input_rate = sample_rate;
@@ -42,7 +43,7 @@ impl AudioPlan {
         Ok(plan)
     }
 
-    fn without_resampler(spec: &AudioSpec) -> Result<Self> {
+    fn without_resampler(spec: &AudioSpec, is_resampled: bool) -> Result<Self> {
         check_count(&"sample_rate", spec.sample_rate, 1, limits::SAMPLE_RATE)?;
         check_count(&"length", spec.length.unwrap_or(1), 1, limits::SAMPLES)?;
         check_count(&"fill.multiple", spec.fill.multiple, 1, limits::SAMPLES)?;
@@ -69,7 +70,7 @@ impl AudioPlan {
             sample_rate: spec.sample_rate,
             like: spec.like(),
             load,
-            mix: mix_of(spec, load)?,
+            mix: mix_of(spec, load, is_resampled)?,
             resampler: None,
             length: spec.length.map(|length| length as u64),
             fill: spec.fill,
@@ -117,7 +118,7 @@ fn load_of(spec: &AudioSpec) -> Result<Load> {
     Ok(Load::Torchaudio)
 }
 
-fn mix_of(spec: &AudioSpec, load: Load) -> Result<Mix> {
+fn mix_of(spec: &AudioSpec, load: Load, is_resampled: bool) -> Result<Mix> {
     Ok(match (spec.channels, spec.fbank.map(|fbank| fbank.channel)) {
         (Channels::Keep, Some(Some(_))) => {
             fail!(InvalidArgument, "`fbank.channel` picks one, so `channels` cannot be 'keep'")
@@ -125,7 +126,8 @@ fn mix_of(spec: &AudioSpec, load: Load) -> Result<Mix> {
         (Channels::Keep, _) => Mix::Keep,
         (_, Some(Some(channel))) => Mix::Select(channel),
         (_, Some(None)) if spec.load.is_none() => Mix::Select(0),
-        _ if load.is_ffmpeg() => Mix::Ffmpeg { normalized: load == Load::FfmpegS16 },
+        _ if load == Load::Ffmpeg => Mix::Ffmpeg,
+        _ if load == Load::FfmpegS16 => Mix::FfmpegS16 { is_resampled },
         _ => Mix::Mean,
     })
 }

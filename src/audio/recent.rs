@@ -26,7 +26,13 @@ impl<'a> Recent<'a> {
         }
         // The nearest number of samples may be up to half a sample longer than `seconds`.
         plan.check_uncut("the window is", (seconds * plan.input_rate as f64) as u64, "give it fewer `seconds`")?;
-        plan.final_extent(plan.resampled_len(len as u64))?;
+        let (held, needed) = (plan.resampled_len(len as u64), plan.shortest_sound());
+        if held < needed {
+            fail!(
+                InvalidArgument,
+                "the window is too short: it holds {held} samples at `spec.sample_rate`, and the spec needs {needed}"
+            );
+        }
         Ok(Self { plan, history: Ring::new(len as u64, plan.mix, channels, received)? })
     }
 

@@ -1,11 +1,12 @@
 //! The samples that steps are made of: one track, after every stage that comes before the frames.
 
 use super::extent::Extent;
-use super::input::{Load, Track, split_around};
+use super::input::{Load, Track, sixteen_bits, split_around};
 use super::plan::AudioPlan;
 use crate::base::error::Result;
 use crate::base::memory::repeat;
-use crate::simd::{F32x4, I32x4, map_in_place};
+use crate::simd::F32x4;
+use crate::simd::slices::map_in_place;
 
 /// A track that is resampled, cut or filled to its length, multiplied by the gain, and pre-emphasised.
 pub struct Signal<'a> {
@@ -52,23 +53,20 @@ impl Signal<'_> {
 
     /// The sound as Python's loader gives it.
     fn read_loaded(&mut self, start: u64, into: &mut [f32]) -> Result<()> {
+        if into.is_empty() {
+            return Ok(());
+        }
         let start = self.extent.origin + start;
         match &self.plan.resampler {
             Some(resampler) => resampler.read(&self.track, start, into, self.input)?,
             None => self.track.read(start as i64, into)?,
         }
         if self.plan.load == Load::FfmpegS16 {
-            map_in_place(into, round_to_16_bits);
+            if self.plan.resampler.is_none() {
+                sixteen_bits::truncate_24_bits(&self.track, start, into)?;
+            }
+            sixteen_bits::round(into);
         }
         Ok(())
     }
-}
-
-/// Ties go up, as in FFmpeg's mix of two 16-bit channels, where every other sample is one.
-fn round_to_16_bits(samples: F32x4) -> F32x4 {
-    let [lowest, highest, scale] = [-32_768.0, 32_767.0, 32_768.0].map(F32x4::splat);
-    let levels = (samples * scale).max(lowest).min(highest);
-    let nearest = levels.round();
-    let excess = levels - nearest.to_f32();
-    excess.if_above(F32x4::splat(0.5_f32.next_down()), nearest + I32x4::splat(1), nearest).to_f32() / scale
 }

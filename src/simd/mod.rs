@@ -11,12 +11,11 @@ mod logarithm;
 #[cfg(target_arch = "x86_64")]
 #[allow(dead_code, reason = "sse2.rs replaces some of its instructions")]
 pub(crate) mod portable;
-mod slices;
+pub mod slices;
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Shl, Shr, Sub};
 
 use bytemuck::{Pod, Zeroable, cast};
-pub use slices::{map_in_place, zip_in_place};
 
 macro_rules! vector {
     ($name:ident, $lane:ty, $lanes:literal, $splat:ident; $($op:ident $method:ident $instruction:ident),*) => {

@@ -120,7 +120,7 @@ test('a stream refuses the push that would be cut, and can still be flushed', as
   await fails(
     () => stream.push(new Float32Array(1)),
     'too-large',
-    /spec.pad.length would cut it at 10.24 s: .* window/,
+    /spec.pad.length would cut its 1025 steps to 1024: .* window/,
   );
   equal(joinPieces([...pieces, stream.flush()], 1).data, (await prep.run(sound)).data);
 
@@ -188,6 +188,12 @@ test('a window may be as long as the spec, and a push that is refused leaves it 
     /it has 0 samples/,
   );
   await fails(async () => (await create(presets.desed)).window(16_000, 1e5), 'too-large', /limit/);
+
+  await fails(
+    async () => (await create(extractor('Parakeet'))).window(16_000, 0.015),
+    'invalid-argument',
+    /needs 320$/,
+  );
 
   const recent = prep.window(16_000, 2);
   recent.push(soundOf({ kind: 'voice', rate: 16_000, length: 32_000 }));

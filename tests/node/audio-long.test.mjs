@@ -26,7 +26,11 @@ test('a sound that would be cut is refused, unless it is to be truncated', async
     'too-large',
     /^the sound is 70 s long, and spec.length would cut it at 30 s: runChunks/,
   );
-  await fails(() => ast.run(noiseOf(164_240)), 'too-large', /spec.pad.length would cut it at 10.24 s: runChunks/);
+  await fails(
+    () => ast.run(noiseOf(164_240)),
+    'too-large',
+    /spec.pad.length would cut its 1025 steps to 1024: runChunks/,
+  );
   await fails(() => whisper.run(sound, { truncate: 1 }), 'invalid-argument', /^options.truncate must be/);
   assert.deepEqual(await whisper.run(sound, { truncate: true }), await whisper.run(noiseOf(480_000)));
   // Only the zeros of `length` are cut here.
@@ -101,6 +105,11 @@ test('a remainder that is too short to process starts earlier', async () => {
       [15_681, 2],
     ],
   );
+});
+
+test('so does one that would not fill a stack', async () => {
+  const spec = { sampleRate: 16_000, length: 16_000, fill: { mode: 'none' }, fbank: {}, stack: 2 };
+  same((await chunksOf(spec, noiseOf(16_100))).at(-1).dims, [1, 1, 46]);
 });
 
 test('a sound that fits, or a spec with no length, gives one chunk', async () => {

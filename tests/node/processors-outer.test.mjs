@@ -81,7 +81,7 @@ test('each outer class equals AutoProcessor on sound, or is refused by name', as
   }
   // Higgs Audio's class cannot be built without its codec. It calls the extractor with padding=False.
   const higgs = { feature_extractor_type: 'DacFeatureExtractor', processor_class: 'HiggsAudioV2Processor' };
-  assert.deepEqual(ofSound(higgs), { sampleRate: 16_000 });
+  assert.deepEqual(ofSound(higgs), { sampleRate: 16_000, load: 'ffmpeg' });
 });
 
 test('every class that the manual lists as changing its inner class has a case, if that is reproduced', () => {

@@ -22,6 +22,7 @@ export const TOLERANCES = {
   resample: 2e-5,
   ffmpeg: 2e-5,
   'ffmpeg-s16': 1e-4,
+  unresampled: 0,
   librosa: 1e-4,
   stft: 1e-4,
   mel: 5e-3,

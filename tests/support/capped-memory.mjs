@@ -86,6 +86,9 @@ const PAST = {
   ],
   FRAME_SAMPLES: [() => runAudio({ mel: { nFft: 65_537 } }), () => runAudio({ fbank: { frameShift: 8193 } })],
   MELS: [() => runAudio({ mel: { nMels: 2049 } }), () => runAudio({ fbank: {}, stack: 2049 })],
+  SOUND_BANDS: [() => runAudio({ stft: {}, normalize: { mean: sparse(98_308) } })],
+  ZERO_CROSSINGS: [() => runAudio({ resample: { lowpassFilterWidth: 257 } })],
+  DELTA_WIDTH: [() => runAudio({ mel: {}, deltas: { order: 1, width: 256 } })],
   SOUND_CHANNELS: [() => runAudio({}, Array(65).fill(new Float32Array(1)))],
   OBJECTS: [
     () => api.gridWindows({ width: 2049, height: 2048 }, { size: 1 }),

@@ -18,11 +18,13 @@ const KINDS = {
 };
 
 /** `Samples`, with a list of channels if there are several. */
-export function soundOf({ kind, rate, length, channels = 1, int16 }) {
+export function soundOf({ kind, rate, length, channels = 1, int16, int24 }) {
+  const quantise = int24
+    ? (sample) => Math.trunc(sample * (2 ** 23 - 1)) / 2 ** 23
+    : (sample) => sample * (int16 ? 32_767 : 1);
   const data = Array.from({ length: channels }, (_, seed) =>
-    (int16 ? Int16Array : Float32Array).from(
-      uniform(seed, length),
-      (hiss, index) => KINDS[kind](seed, index / rate, hiss) * (int16 ? 32_767 : 1),
+    (int16 ? Int16Array : Float32Array).from(uniform(seed, length), (hiss, index) =>
+      quantise(KINDS[kind](seed, index / rate, hiss)),
     ),
   );
   return { data: channels === 1 ? data[0] : data, sampleRate: rate };

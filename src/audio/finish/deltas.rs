@@ -4,7 +4,8 @@ use crate::audio::spectrum::MelLibrary;
 use crate::base::checks::check_count;
 use crate::base::error::{Result, fail};
 use crate::base::limits;
-use crate::simd::{F32x4, zip_in_place};
+use crate::simd::F32x4;
+use crate::simd::slices::zip_in_place;
 
 /// Derivatives that are appended as more bands: the first, and with an `order` of 2 then the second.
 ///

@@ -2,7 +2,8 @@
 
 use crate::base::checks::Rule;
 use crate::base::error::{Result, fail};
-use crate::simd::{F32x4, map_in_place};
+use crate::simd::F32x4;
+use crate::simd::slices::map_in_place;
 
 /// `10 log10(x / reference)`, or `20 log10` for a spectrum of magnitudes.
 ///

@@ -2,9 +2,11 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
+use super::sixteen_bits;
 use super::sound::Sound;
 use crate::base::error::{Result, fail};
-use crate::simd::{F32x4, map_in_place, zip_in_place};
+use crate::simd::F32x4;
+use crate::simd::slices::{map_in_place, zip_in_place};
 
 /// How many samples of a channel are read at a time.
 const READ_LEN: usize = 2048;
@@ -16,9 +18,11 @@ pub enum Mix {
     /// Kaldi's `channel`.
     Select(usize),
     Mean,
-    /// FFmpeg's downmix. If it is `normalized`, its weights are scaled to a sum of 1.
-    Ffmpeg {
-        normalized: bool,
+    /// FFmpeg's downmix to floats.
+    Ffmpeg,
+    /// Its downmix for 16 bits, whose weights sum to 1. Unless it `is_resampled` next, it is rounded to those.
+    FfmpegS16 {
+        is_resampled: bool,
     },
 }
 
@@ -30,7 +34,7 @@ impl Mix {
             Self::Select(channel) if channel >= channels => {
                 fail!(InvalidArgument, "`spec.fbank.channel` is {channel}, but the last is {}", channels - 1)
             }
-            Self::Ffmpeg { .. } if channels > 8 => fail!(
+            Self::Ffmpeg | Self::FfmpegS16 { .. } if channels > 8 => fail!(
                 Unsupported,
                 "the sound has {channels} channels, and FFmpeg's versions agree on a layout only for up to 8; \
                  for their mean, set `spec.load` to 'torchaudio'"
@@ -45,10 +49,18 @@ impl Mix {
         match self {
             Self::Select(channel) => sound.read(channel, start, into),
             _ if self == Self::Keep || channels == 1 => sound.read(track, start, into),
-            Self::Ffmpeg { normalized } => {
+            Self::Ffmpeg => weighted_sum(sound, &|channel| ffmpeg_weights(channels)[channel], start, into),
+            Self::FfmpegS16 { is_resampled } => {
                 let weights = ffmpeg_weights(channels);
-                let divisor = if normalized { weights.iter().sum() } else { 1.0 };
-                weighted_sum(sound, &|channel| weights[channel] / divisor, start, into)
+                let weight_of = |channel: usize| weights[channel] / weights.iter().sum::<f32>();
+                weighted_sum(sound, &weight_of, start, into)?;
+                if !is_resampled {
+                    for (mix, start) in into.chunks_mut(READ_LEN).zip((start..).step_by(READ_LEN)) {
+                        sixteen_bits::remix::<READ_LEN>(sound, &weight_of, start, mix)?;
+                    }
+                    sixteen_bits::round(into);
+                }
+                Ok(())
             }
             _ => {
                 weighted_sum(sound, &|_| 1.0, start, into)?;

@@ -5,6 +5,7 @@ mod load;
 mod mix;
 mod recording;
 mod ring;
+pub mod sixteen_bits;
 mod sound;
 mod split;
 

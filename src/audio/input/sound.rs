@@ -6,7 +6,8 @@ use crate::base::checks::{check_count, check_length};
 use crate::base::error::{Number, Result, fail};
 use crate::base::limits;
 use crate::base::tensor::{DType, TensorRef};
-use crate::simd::{F32x4, map_in_place};
+use crate::simd::F32x4;
+use crate::simd::slices::map_in_place;
 
 /// Channels of equal length. Floats are taken as they are, and `i16`, `i32` and `u8` as PCM, from -1 to 1.
 #[derive(Clone, Copy)]
