@@ -19,12 +19,12 @@ mod resampling;
 mod signal;
 mod spec;
 mod spectrum;
+mod stages;
 mod transpose;
 mod write;
 
 pub use arrays::Features;
 pub use extent::Piece;
-pub use finish::{BandNormalize, Decibels, Deltas, Log, Mfcc, Reference, Standardize};
 pub use input::{Channels, Load, Sound};
 pub use inverse::Inverse;
 pub use live::Live;
@@ -39,3 +39,4 @@ pub use spectrum::{
     FbankLibrary, FbankOptions, FbankWindow, MelLibrary, MelNorm, MelOptions, MelPadding, MelScale, MelWindow,
     StftNorm, StftOptions,
 };
+pub use stages::{BandNormalize, Decibels, Deltas, Log, Mfcc, Reference, Standardize};

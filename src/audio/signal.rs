@@ -63,7 +63,9 @@ impl Signal<'_> {
         }
         if self.plan.load == Load::FfmpegS16 {
             if self.plan.resampler.is_none() {
-                sixteen_bits::truncate_24_bits(&self.track, start, into)?;
+                let mut earlier = [0.0; sixteen_bits::RUN_OF_24_BITS];
+                self.track.read(start as i64 - earlier.len() as i64, &mut earlier)?;
+                sixteen_bits::truncate_24_bits(earlier, into);
             }
             sixteen_bits::round(into);
         }

@@ -1,10 +1,10 @@
 //! The settings of an audio pipeline.
 
-use super::finish::{BandNormalize, Decibels, Deltas, Log, Mfcc, Standardize};
 use super::input::{Channels, Load};
 use super::padding::{Fill, PadSteps, StepMask};
 use super::resampling::SincOptions;
 use super::spectrum::{FbankOptions, MelLibrary, MelOptions, MelPadding, MelWindow, StftOptions};
+use super::stages::{BandNormalize, Decibels, Deltas, Log, Mfcc, Standardize};
 use crate::base::names::named_enum;
 
 /// The stages that turn sound into a tensor. They run in the order of the fields.

@@ -3,13 +3,14 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::extent::Piece;
-use super::finish::{DeltaFilter, StepCounts};
+use super::finish::StepCounts;
 use super::input::{Recording, Sound, Track};
 use super::plan::AudioPlan;
 use super::resampling::Resampler;
 use super::signal::Signal;
 use super::spec::AudioLayout;
 use super::spectrum::Analyser;
+use super::stages::DeltaFilter;
 use super::transpose::transpose;
 use crate::base::buffer::{Output, check_byte_len};
 use crate::base::error::{Result, fail};

@@ -2,7 +2,6 @@
 //!
 //! Decoders give us every format as floats. Those of an integer file are told by being whole multiples of its step.
 
-use super::recording::Track;
 use super::sound::Sound;
 use crate::base::error::Result;
 use crate::simd::F32x4;
@@ -18,10 +17,8 @@ pub fn round(samples: &mut [f32]) {
     map_in_place(samples, |samples| (samples * scale).max(lowest).min(highest).round().to_f32() / scale);
 }
 
-/// A channel that is neither mixed nor resampled loses its low 8 bits if it has 24. `samples` are from `start` on.
-pub fn truncate_24_bits(track: &Track, start: u64, samples: &mut [f32]) -> Result<()> {
-    let mut earlier = [0.0; RUN_OF_24_BITS];
-    track.read(start as i64 - RUN_OF_24_BITS as i64, &mut earlier)?;
+/// A channel that is neither mixed nor resampled loses its low 8 bits if it has 24. `earlier` come just before.
+pub fn truncate_24_bits(mut earlier: [f32; RUN_OF_24_BITS], samples: &mut [f32]) {
     let mut run = 0;
     for sample in earlier.iter_mut().chain(samples) {
         run = if is_whole(*sample * FULL_SCALE * 256.0) { run + 1 } else { 0 };
@@ -29,7 +26,6 @@ pub fn truncate_24_bits(track: &Track, start: u64, samples: &mut [f32]) -> Resul
             *sample = (*sample * FULL_SCALE).floor() / FULL_SCALE;
         }
     }
-    Ok(())
 }
 
 /// Channels of 16 bits that are not resampled are mixed in fixed point, with ties going up. This replaces those samples

@@ -10,8 +10,6 @@ use crate::simd::F32x4;
 
 /// A ratio with more phases than this has this many rows, and interpolates between them. FFmpeg does the same.
 const MAX_PHASES: u64 = 1024;
-/// Taps in one round of the dot product.
-const GROUP: usize = 16;
 
 /// How an output is computed from the table.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +26,7 @@ pub struct Polyphase {
     pub ratio: Ratio,
     /// The kernel's half-width, in input samples.
     pub half_width: usize,
-    /// The length of a row: twice the half-width, padded with zeros to whole groups.
+    /// The length of a row: twice the half-width, padded with zeros to a multiple of 8.
     pub taps: usize,
     weights: Vec<f32>,
     evaluation: Evaluation,
@@ -62,7 +60,7 @@ impl Polyphase {
         mut fill_row: impl FnMut(u64, &mut [f32]),
     ) -> Result<Self> {
         let rows = if evaluation == Evaluation::Interpolated { MAX_PHASES + 1 } else { ratio.to };
-        let taps = (2 * half_width as u64).next_multiple_of(GROUP as u64);
+        let taps = (2 * half_width as u64).next_multiple_of(8);
         check_working_memory(rows * taps * size_of::<f32>() as u64)?;
         let (mut weights, taps) = (zeroed((rows * taps) as usize)?, taps as usize);
         weights.chunks_mut(taps).zip(0..).for_each(|(weights, row)| fill_row(row, &mut weights[..2 * half_width]));
@@ -117,9 +115,15 @@ impl Polyphase {
 #[inline(always)]
 fn dot(samples: &[f32], weights: &[f32]) -> f32 {
     let [mut a, mut b, mut c, mut d] = [F32x4::splat(0.0); 4];
-    for (&samples, &weights) in samples.as_chunks::<GROUP>().0.iter().zip(weights.as_chunks::<GROUP>().0) {
+    for (&samples, &weights) in samples.as_chunks::<16>().0.iter().zip(weights.as_chunks::<16>().0) {
         let [x, w]: [[F32x4; 4]; 2] = [cast(samples), cast(weights)];
         [a, b, c, d] = [a + x[0] * w[0], b + x[1] * w[1], c + x[2] * w[2], d + x[3] * w[3]];
+    }
+    if let (Some(&samples), Some(&weights), 8) =
+        (samples.last_chunk::<8>(), weights.last_chunk::<8>(), weights.len() % 16)
+    {
+        let [x, w]: [[F32x4; 2]; 2] = [cast(samples), cast(weights)];
+        [a, b] = [a + x[0] * w[0], b + x[1] * w[1]];
     }
     let [a, b, c, d] = ((a + b) + (c + d)).lanes();
     (a + b) + (c + d)

@@ -1,22 +1,9 @@
-//! The stages that follow the frames: logarithms, cepstra, deltas, normalisation and padding. They work in place, on
-//! steps that are each a row of bands.
-
-mod deltas;
-mod logarithms;
-mod mfcc;
-mod normalize;
-mod standardize;
-
-pub use deltas::{DeltaFilter, Deltas};
-pub use logarithms::{Decibels, Log, Reference};
-pub use mfcc::Mfcc;
-pub use normalize::BandNormalize;
-pub use standardize::Standardize;
-
-use mfcc::Dct;
+//! The order of the stages that follow the frames, and the padding that ends them. They work in place, on steps that are
+//! each a row of bands.
 
 use super::padding::{PadSteps, StepMask};
 use super::spec::AudioSpec;
+use super::stages::{Dct, Decibels, DeltaFilter, Log, Reference, Standardize};
 use crate::base::checks::{Rule, check_count};
 use crate::base::error::{Result, fail};
 use crate::base::limits;

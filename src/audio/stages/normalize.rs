@@ -21,7 +21,7 @@ pub struct BandNormalize {
 
 impl BandNormalize {
     /// The mean and the standard deviation of each band.
-    pub(super) fn per_band(&self, bands: usize) -> Result<Vec<[f32; 2]>> {
+    pub(crate) fn per_band(&self, bands: usize) -> Result<Vec<[f32; 2]>> {
         self.mean.check("normalize.mean", bands, &Rule::FINITE)?;
         self.std.check("normalize.std", bands, &Rule::DIVISOR)?;
         Ok((0..bands).map(|band| [self.mean.get(band) as f32, self.std.get(band) as f32]).collect())

@@ -65,7 +65,7 @@ impl Decibels {
         Self { amin: if power == 1.0 { 1e-5 } else { 1e-10 }, top_db: Some(80.0), ..Self::default() }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         Rule::POSITIVE_FLOAT32.check(&"decibels.amin", self.amin)?;
         if let Reference::Value(value) = self.reference {
             Rule::POSITIVE_FLOAT32.check(&"decibels.ref", value)?;
@@ -76,7 +76,7 @@ impl Decibels {
     }
 
     /// The first of two passes. It converts to decibels, and gives the largest result.
-    pub(super) fn convert(&self, values: &mut [f32], multiplier: f32) -> f32 {
+    pub(crate) fn convert(&self, values: &mut [f32], multiplier: f32) -> f32 {
         let (amin, mut peaks) = (F32x4::splat(self.amin as f32), F32x4::splat(f32::MIN));
         map_in_place(values, |values| {
             let decibels = values.max(amin).log10() * F32x4::splat(multiplier);
@@ -87,7 +87,7 @@ impl Decibels {
     }
 
     /// The second pass, given the `peak` of all channels. It subtracts the reference, and clamps.
-    pub(super) fn refer(&self, values: &mut [f32], multiplier: f32, peak: f32) {
+    pub(crate) fn refer(&self, values: &mut [f32], multiplier: f32, peak: f32) {
         let reference = match self.reference {
             Reference::Value(value) => self.convert(&mut [value as f32], multiplier),
             Reference::Max => peak,
@@ -100,12 +100,12 @@ impl Decibels {
 }
 
 impl Log {
-    pub(super) fn apply(&self, values: &mut [f32]) {
+    pub(crate) fn apply(&self, values: &mut [f32]) {
         let [min, offset] = [self.min, self.offset].map(|value| F32x4::splat(value as f32));
         map_in_place(values, |values| (values.max(min) + offset).ln());
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         Rule::NOT_NEGATIVE.check(&"log.min", self.min)?;
         Rule::NOT_NEGATIVE.check(&"log.offset", self.offset)?;
         if !((self.min + self.offset) as f32).is_normal() {

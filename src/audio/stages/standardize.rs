@@ -34,10 +34,10 @@ impl Default for Standardize {
 
 impl Standardize {
     /// Kaldi's `subtract_mean`.
-    pub(super) const CENTER: Self = Self { center: true, scale: false, unbiased: false, eps: 0.0, std_eps: 0.0 };
+    pub(crate) const CENTER: Self = Self { center: true, scale: false, unbiased: false, eps: 0.0, std_eps: 0.0 };
 
     /// `rows` are the steps that hold sound, each of `bands` numbers.
-    pub(super) fn apply(&self, rows: &mut [f32], bands: usize) -> Result<()> {
+    pub(crate) fn apply(&self, rows: &mut [f32], bands: usize) -> Result<()> {
         let steps = rows.len() / bands;
         if self.scale && self.unbiased && steps < 2 {
             let steps = if steps == 1 { "1 step" } else { "no step" };
