@@ -31,7 +31,7 @@ shutil.copyfile(hf_hub_download(NAME, "preprocessor_config.json"), FOLDER / "pre
 
 
 def record(path: Path, rate: int, gains: list[float], times: int) -> None:
-    subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", path, SENTENCE * times], check=True)
+    subprocess.run(["espeak-ng", "-s", "150", "-w", path, SENTENCE * times], check=True)
     speech, _ = librosa.load(path, sr=rate)
     soundfile.write(path, np.outer(speech, gains), rate, subtype="PCM_16")
 

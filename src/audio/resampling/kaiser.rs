@@ -33,7 +33,7 @@ impl LowPass {
         if time.abs() > self.half_width {
             return 0.0;
         }
-        let sinc = if time == 0.0 { self.cutoff } else { libm::sin(PI * self.cutoff * time) / (PI * time) };
+        let sinc = if time == 0.0 { self.cutoff } else { f64::sin(PI * self.cutoff * time) / (PI * time) };
         sinc * self.window.at(time / self.half_width)
     }
 }

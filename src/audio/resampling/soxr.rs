@@ -2,7 +2,7 @@
 //!
 //! It is a cascade of filters that depends on the ratio. One kernel could not stand for them, because each drops what
 //! the one before would have given ahead of the signal's start. Each is well described by a Kaiser-windowed sinc, and the
-//! numbers here were fitted to the output of soxr 0.1.3.
+//! numbers here were fitted to the output of Python's soxr 1.2.0.
 
 use super::kaiser::{Kaiser, LowPass};
 use super::polyphase::Polyphase;

@@ -68,10 +68,10 @@ pub fn filter(ratio: Ratio, options: Option<SincOptions>) -> Result<Polyphase> {
         let time = time.clamp(-zero_crossings, zero_crossings);
         let angle = round(time * round(PI));
         let window = match resampling_method {
-            SincWindow::Hann => round(round(libm::cos(round(angle / zero_crossings) / 2.0)).powi(2)),
+            SincWindow::Hann => round(round(f64::cos(round(angle / zero_crossings) / 2.0)).powi(2)),
             SincWindow::Kaiser => kaiser.at(time / zero_crossings),
         };
-        let sinc = if angle == 0.0 { 1.0 } else { round(round(libm::sin(angle)) / angle) };
+        let sinc = if angle == 0.0 { 1.0 } else { round(round(angle.sin()) / angle) };
         sinc * round(window * round(cutoff / from))
     };
     let filter = Polyphase::by_output(ratio, half_width, |output, weights| {

@@ -34,7 +34,7 @@ impl<V: FftNum + Pod> RealFft<V> {
         check_room((tables * points * size_of::<Complex<V>>()) as u64)?;
         let twiddle = |bin: usize| {
             let angle = -TAU * bin as f64 / len as f64;
-            Complex::new(splat(libm::cos(angle)), splat(libm::sin(angle)))
+            Complex::new(splat(angle.cos()), splat(angle.sin()))
         };
         Ok(Self { len, fft: plan(points), twiddles: (0..twiddles).map(twiddle).collect() })
     }

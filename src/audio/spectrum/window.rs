@@ -22,11 +22,11 @@ impl Window {
 
     /// The window's value at a position from 0 to 1.
     fn at(self, position: f64) -> f64 {
-        let cosine = libm::cos(TAU * position);
+        let cosine = f64::cos(TAU * position);
         match self {
             Self::Hann => 0.5 - 0.5 * cosine,
             Self::Hamming => 0.54 - 0.46 * cosine,
-            Self::Blackman(constant) => constant - 0.5 * cosine + (0.5 - constant) * libm::cos(2.0 * TAU * position),
+            Self::Blackman(constant) => constant - 0.5 * cosine + (0.5 - constant) * f64::cos(2.0 * TAU * position),
             Self::Bartlett => 1.0 - (2.0 * position - 1.0).abs(),
             Self::Povey => libm::pow(0.5 - 0.5 * cosine, 0.85),
             Self::Rectangular => 1.0,

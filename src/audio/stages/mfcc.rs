@@ -67,14 +67,14 @@ impl Dct {
         Rule::NOT_NEGATIVE.check(&"lifter", lifter)?;
         let scale = |n: usize| {
             let place = (n + usize::from(!is_kaldi)) as f64;
-            let lift = if lifter > 0.0 { 1.0 + lifter / 2.0 * libm::sin(PI * place / lifter) } else { 1.0 };
+            let lift = if lifter > 0.0 { 1.0 + lifter / 2.0 * f64::sin(PI * place / lifter) } else { 1.0 };
             lift * (if n == 0 { 1.0 } else { 2.0 } / bands as f64).sqrt()
         };
         let mut weights = zeroed::<[F32x4; GROUP / 4]>(n_mfcc.div_ceil(GROUP) * bands)?;
         for (group, weights) in weights.chunks_mut(bands).enumerate() {
             let scales: [f64; GROUP] = from_fn(|lane| scale(group * GROUP + lane));
             for (band, weights) in weights.iter_mut().enumerate() {
-                let cosine = |n: usize| libm::cos(PI * (band as f64 + 0.5) * n as f64 / bands as f64);
+                let cosine = |n: usize| f64::cos(PI * (band as f64 + 0.5) * n as f64 / bands as f64);
                 let lanes: [f32; GROUP] = from_fn(|lane| (scales[lane] * cosine(group * GROUP + lane)) as f32);
                 *weights = bytemuck::cast(lanes);
             }
