@@ -35,9 +35,7 @@ impl AudioPlan {
     fn chunk_len(&self) -> Option<(u64, u64)> {
         let by_steps = self.finish.pad.length.map(|steps| {
             let advance = steps as u64 * self.hop() as u64;
-            let needed =
-                self.framing().map_or(0, |framing| framing.unpadded_span(steps as u64).max(framing.min_samples));
-            (advance, advance.max(needed).min(self.length.unwrap_or(u64::MAX)))
+            (advance, advance.max(self.samples_for(steps as u64)).min(self.length.unwrap_or(u64::MAX)))
         });
         by_steps.into_iter().chain(self.length.map(|length| (length, length))).min()
     }

@@ -123,8 +123,8 @@ impl AudioPlan {
         }
         let for_deltas = self.finish.deltas.as_ref().map_or(1, |deltas| deltas.min_steps());
         let steps = for_deltas.max(1 + u64::from(has_statistics)).max(self.stack as u64);
-        let framed = self.framing().map_or(steps, |framing| framing.unpadded_span(steps).max(framing.min_samples));
-        framed.max((steps - 1) * self.hop() as u64 + self.finish.mask.unwrap_or_default().samples as u64)
+        let for_mask = (steps - 1) * self.hop() as u64 + self.finish.mask.unwrap_or_default().samples as u64;
+        self.samples_for(steps).max(for_mask)
     }
 
     /// The extent of a sound that ends after this many `resampled` samples. It refuses one that is too short.

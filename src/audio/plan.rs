@@ -33,17 +33,15 @@ pub struct AudioPlan {
 impl AudioPlan {
     /// Checks a spec, and makes its tables for sound that comes at `sample_rate`.
     pub fn new(spec: &AudioSpec, sample_rate: usize) -> Result<Self> {
-        let mut plan =
-            Self::without_resampler(spec, sample_rate != spec.sample_rate).map_err(|error| error.within(&"spec"))?;
+        let mut plan = Self::without_resampler(spec, sample_rate).map_err(|error| error.within(&"spec"))?;
         check_count(&"sample_rate", sample_rate, 1, limits::SAMPLE_RATE)?;
         if sample_rate != spec.sample_rate {
-            plan.input_rate = sample_rate;
             plan.resampler = Some(Resampler::new(plan.load, spec.resample, sample_rate, spec.sample_rate)?);
         }
         Ok(plan)
     }
 
-    fn without_resampler(spec: &AudioSpec, is_resampled: bool) -> Result<Self> {
+    fn without_resampler(spec: &AudioSpec, input_rate: usize) -> Result<Self> {
         check_count(&"sample_rate", spec.sample_rate, 1, limits::SAMPLE_RATE)?;
         check_count(&"length", spec.length.unwrap_or(1), 1, limits::SAMPLES)?;
         check_count(&"fill.multiple", spec.fill.multiple, 1, limits::SAMPLES)?;
@@ -66,11 +64,11 @@ impl AudioPlan {
         }
         let (values, power) = analyser.as_ref().map_or((1, None), |analyser| (analyser.values(), analyser.power));
         let plan = Self {
-            input_rate: spec.sample_rate,
+            input_rate,
             sample_rate: spec.sample_rate,
             like: spec.like(),
             load,
-            mix: mix_of(spec, load, is_resampled)?,
+            mix: mix_of(spec, load, input_rate != spec.sample_rate)?,
             resampler: None,
             length: spec.length.map(|length| length as u64),
             fill: spec.fill,
@@ -95,6 +93,11 @@ impl AudioPlan {
     /// Whether each band is a real and an imaginary part.
     pub(super) fn is_complex(&self) -> bool {
         self.synthesiser.is_some()
+    }
+
+    /// The fewest samples that give this many steps.
+    pub(super) fn samples_for(&self, steps: u64) -> u64 {
+        self.framing().map_or(steps, |framing| framing.unpadded_span(steps).max(framing.min_samples))
     }
 
     /// The hop length: samples from one step to the next.

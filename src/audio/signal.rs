@@ -14,7 +14,7 @@ pub struct Signal<'a> {
     pub track: Track<'a>,
     pub extent: Extent,
     /// The resampler's scratch buffer.
-    pub input: &'a mut [f32],
+    pub work: &'a mut [f32],
 }
 
 impl Signal<'_> {
@@ -58,7 +58,7 @@ impl Signal<'_> {
         }
         let start = self.extent.origin + start;
         match &self.plan.resampler {
-            Some(resampler) => resampler.read(&self.track, start, into, self.input)?,
+            Some(resampler) => resampler.read(&self.track, start, into, self.work)?,
             None => self.track.read(start as i64, into)?,
         }
         if self.plan.load == Load::FfmpegS16 {

@@ -59,7 +59,7 @@ impl AudioPlan {
         let slot = (batch + 2 * reach as usize) * finish.widest();
         check_working_memory(tracks as u64 * (slot * size_of::<f32>()) as u64)?;
         let span = self.framing().map_or(0, |framing| framing.span(block));
-        let [values, transposed, input, samples, padding, work] = scratch.split([
+        let [values, transposed, resampling, samples, padding, work] = scratch.split([
             tracks * slot * size_of::<f32>(),
             block * finish.width * size_of::<f32>(),
             self.resampler.as_ref().map_or(0, Resampler::work_len) * size_of::<f32>(),
@@ -67,8 +67,8 @@ impl AudioPlan {
             span * size_of::<f32>(),
             self.analyser.as_ref().map_or(0, Analyser::work_len) * size_of::<F64x2>(),
         ])?;
-        let [values, transposed, input, samples, padding] =
-            [values, transposed, input, samples, padding].map(cast_slice_mut);
+        let [values, transposed, resampling, samples, padding] =
+            [values, transposed, resampling, samples, padding].map(cast_slice_mut);
         let mut buffers = FrameBuffers { samples, padding, work: cast_slice_mut(work) };
 
         for first in (steps.start..end).step_by(batch) {
@@ -86,7 +86,8 @@ impl AudioPlan {
             };
             let mut peak = f32::MIN;
             for (index, values) in values.chunks_mut(slot).enumerate() {
-                let mut signal = Signal { plan: self, track: Track { recording, index }, extent: *extent, input };
+                let mut signal =
+                    Signal { plan: self, track: Track { recording, index }, extent: *extent, work: resampling };
                 let values = &mut values[..counts.computed * finish.input_width];
                 self.compute_steps(&mut signal, from, values, &mut buffers)?;
                 peak = peak.max(finish.take_logarithms(values)?);

@@ -10,11 +10,13 @@ import { soundOf } from '../support/sounds.mjs';
 const { create } = AudioPreprocessor;
 const extractor = (name) => fromHuggingFace({ feature_extractor_type: `${name}FeatureExtractor` });
 
+const FEWEST_CASES = { resample: 16, unresampled: 12, stft: 16, decibels: 6 };
+
 for (const [group, tolerance] of Object.entries(TOLERANCES)) {
   test(`every element of each case of '${group}' is within ${tolerance} of Python's`, async (t) => {
     const differences = [];
     for (const item of casesOf(group)) differences.push(await checkAudioCase(item));
-    assert.ok(differences.length >= 6);
+    assert.ok(differences.length >= (FEWEST_CASES[group] ?? 19));
     t.diagnostic(`${differences.length} cases, largest difference ${Math.max(...differences).toExponential(1)}`);
   });
 }

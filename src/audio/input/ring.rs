@@ -68,16 +68,21 @@ impl Ring {
         self.check_tracks(mix, sound)?;
         let kept = sound.len().saturating_sub(self.len)..sound.len();
         let [staging] = scratch.split([self.tracks * BLOCK * size_of::<f32>()])?.map(cast_slice_mut::<u8, f32>);
+        let blocks = kept.clone().step_by(BLOCK).map(|start| (start, BLOCK.min(kept.end - start)));
+        let read_block = |start: usize, len: usize, staging: &mut [f32]| {
+            (0..self.tracks)
+                .zip(staging.chunks_mut(len))
+                .try_for_each(|(track, into)| mix.read(sound, track, start, into))
+        };
         // Several blocks are read twice, to find a sample that is not finite before any is stored.
-        for stores in [false, true].into_iter().skip(usize::from(kept.len() <= BLOCK)) {
-            for start in kept.clone().step_by(BLOCK) {
-                let len = BLOCK.min(kept.end - start);
-                let block = &mut staging[..self.tracks * len];
-                block.chunks_mut(len).enumerate().try_for_each(|(track, into)| mix.read(sound, track, start, into))?;
-                for (track, samples) in block.chunks(len).enumerate().filter(|_| stores) {
-                    for (offset, part) in self.segments(track, self.received + start as u64, len) {
-                        buffer.write(offset, cast_slice(&samples[part]));
-                    }
+        if kept.len() > BLOCK {
+            blocks.clone().try_for_each(|(start, len)| read_block(start, len, staging))?;
+        }
+        for (start, len) in blocks {
+            read_block(start, len, staging)?;
+            for (track, samples) in (0..self.tracks).zip(staging.chunks(len)) {
+                for (offset, part) in self.segments(track, self.received + start as u64, len) {
+                    buffer.write(offset, cast_slice(&samples[part]));
                 }
             }
         }

@@ -32,8 +32,7 @@ fn in_parts(draw: &mut Draw, samples: &Array2<f32>, mut push: impl FnMut(Array2<
 
 fn assert_same(ours: &ArrayD<f32>, whole: &ArrayD<f32>, spec: &AudioSpec) {
     assert_eq!(ours.shape(), whole.shape(), "{spec:?}");
-    // A sample that overflows float32 within a resampler makes NaN a little ahead of it, before a stream has had it.
-    let difference = ours.iter().zip(whole).find(|(a, b)| a != b && !b.is_nan());
+    let difference = ours.iter().zip(whole).find(|(a, b)| a != b && !(a.is_nan() && b.is_nan()));
     assert_eq!(difference, None, "{spec:?}");
 }
 
@@ -52,7 +51,13 @@ pub fn sounds(draw: &mut Draw) -> Result<()> {
     in_parts(draw, &samples, |part| stream.push(&part).map(|piece| pieces.push(piece)))?;
     pieces.push(stream.flush().expect("the whole sound was long enough"));
     let joined = concatenate(time, &pieces.iter().map(|piece| piece.view()).collect::<Vec<_>>()).unwrap();
-    assert_same(&joined, &whole.tensor, &spec);
+    // In soxr's cascade, a sample near the largest float overflows between two filters. The second then makes NaN a
+    // little ahead of it, at a step that the stream has already given.
+    let like = spec.stft.map(|stft| stft.like).or(spec.mel.map(|mel| mel.like));
+    let uses_soxr = spec.load.map_or(like == Some(MelLibrary::Librosa), |load| load == Load::Librosa);
+    if !(uses_soxr && samples.iter().any(|sample| sample.abs() > 1e38)) {
+        assert_same(&joined, &whole.tensor, &spec);
+    }
     Ok(())
 }
 
