@@ -70,8 +70,10 @@ pub use pixels::{Matrix, PixelFormat, Pixels, Plane};
 pub use {
     kernel::weights::{Filter, Library},
     outputs::{
-        CoordinateFormat, InterpolateOptions, MapOptions, Mapping, NO_CLASS, ToSourceOptions, argmax_to_source,
-        from_source, interpolate, map_from_source, map_to_source, pixel_mask, threshold_to_source, to_source,
+        CoordinateFormat, CoordinateUnits, Detections, DetrOptions, DetrScores, InstanceMask, InterpolateOptions,
+        MapOptions, Mapping, NO_CLASS, Paint, Shape, ShapeOptions, ToSourceOptions, YoloOptions, argmax_to_source,
+        decode_detr, decode_yolo, find_shapes, from_source, instance_masks, interpolate, map_from_source,
+        map_to_source, mask_to_rgba, nms, pixel_mask, threshold_to_source, to_source,
     },
 };
 
@@ -117,10 +119,12 @@ pub use decode::{StoredImage, StoredSamples, decode_image, decode_stored_image};
 pub use yuv::{ChromaSiting, yuv_to_rgb};
 
 #[cfg(feature = "tiles")]
+pub use outputs::Metric;
+#[cfg(feature = "tiles")]
 pub use tiles::{
-    Blend, Edge, GridOptions, MergeOptions, Metric, PadMode, PadOptions, RandomWindow, RandomWindowOptions,
-    ResampleOptions, StitchedRows, Stitcher, StitcherOptions, TileOptions, cut_mask, cut_tile, grid_windows,
-    merge_boxes, pad_sample, pad_to, random_windows, resample_raster,
+    Blend, Edge, GridOptions, MergeOptions, PadMode, PadOptions, RandomWindow, RandomWindowOptions, ResampleOptions,
+    StitchedRows, Stitcher, StitcherOptions, TileOptions, cut_mask, cut_tile, grid_windows, merge_boxes, pad_sample,
+    pad_to, random_windows, resample_raster,
 };
 
 #[cfg(any(feature = "frames", feature = "audio"))]

@@ -37,7 +37,10 @@ pub use crate::base::tensor::{DType, TensorRef};
 pub use crate::pixels::{Picture, Storage};
 
 #[cfg(feature = "tensors")]
-pub use crate::outputs::{PixelMask, Resampler, Store, records_from_source, records_of, records_to_source};
+pub use crate::outputs::{
+    InstanceMasks, PaintedMask, PixelMask, Resampler, Shapes, Store, decode_detr_of as decode_detr,
+    decode_yolo_of as decode_yolo, nms_of as nms, records_from_source, records_of, records_to_source,
+};
 
 #[cfg(feature = "frames")]
 pub use crate::frames::{

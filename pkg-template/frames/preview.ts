@@ -1,5 +1,5 @@
 import { framesWasm } from '../runtime/core.js';
-import { causedBy } from '../runtime/error.js';
+import { allocateImageData } from '../runtime/image-data.js';
 import { borrow, bytesOf, type TensorLike } from '../runtime/tensor.js';
 import type { Spec } from './spec.js';
 
@@ -18,14 +18,8 @@ import type { Spec } from './spec.js';
 export function toImageData(tensor: TensorLike, spec: Spec = {}, options: { index?: number } = {}): ImageData {
   const input = borrow('tensor', tensor);
   let image: ImageData;
-  const allocate = ([height, width]: number[]) => {
-    try {
-      image = new ImageData(width, height);
-    } catch (cause) {
-      throw causedBy(cause, 'unsupported', `toImageData needs a browser that can make a ${width}x${height} ImageData`);
-    }
-    return bytesOf(image.data);
-  };
+  const allocate = ([height, width]: number[]) =>
+    bytesOf((image = allocateImageData('toImageData', width, height)).data);
   framesWasm.call((core) => core.toRgba(input, spec, options, allocate));
   return image!;
 }

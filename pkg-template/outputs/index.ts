@@ -1,3 +1,4 @@
+// What `tensorprep/frames` has too. Detections and shapes need the full wasm, so `entries/api.ts` lists them.
 export { fromSource, pixelMask, toSource, type Mapping, type ToSourceOptions } from './mapping.js';
 export {
   interpolate,

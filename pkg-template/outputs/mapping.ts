@@ -59,6 +59,11 @@ export interface ToSourceOptions {
   stride?: number;
   /** Whether to clamp to the source or the tensor that they go to. Default true. */
   clip?: boolean;
+  /**
+   * What the coordinates in the tensor count: its pixels, the default, or fractions of the mapping's `content`, which
+   * leaves the padding out.
+   */
+  units?: 'pixel' | 'fraction';
 }
 
 /**

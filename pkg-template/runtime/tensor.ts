@@ -227,13 +227,17 @@ export function borrow(name: string, tensor: TensorLike): Borrowed {
   return { name, type: type as DType, dims: Array.isArray(dims) && dims.length < 64 ? [...dims] : dims, bytes };
 }
 
-/** @internal The same for a flat list of numbers. A plain array is copied. */
-export function borrowNumbers(name: string, list: ArrayLike<number>): Borrowed {
+/** @internal The same for a flat list of numbers. A plain array is copied, as `type`. */
+export function borrowNumbers(
+  name: string,
+  list: ArrayLike<number>,
+  type: 'float32' | 'float64' = 'float32',
+): Borrowed {
   if (!Array.isArray(list) && !typeOf(list)) throw mustBe(name, 'an array of numbers', list);
   const dims = [list.length];
   if (!Array.isArray(list)) return borrow(name, { data: list, dims });
   checkLength(name, list.length, limits.NUMBERS);
-  const { data } = allocate('float32', dims);
+  const { data } = allocate(type, dims);
   for (let index = 0; index < data.length; index++) {
     const value: unknown = list[index];
     if (typeof value !== 'number') throw mustBe(`${name}[${index}]`, 'a number', value);

@@ -16,7 +16,7 @@ export const generated = join(root, 'pkg-template/generated');
  * to 14 ms to start-up, and needs `DecompressionStream`.
  */
 export const WASMS = {
-  core: { features: ['frames', 'scaling', 'augment', 'tiles', 'batches'], narrow: true, gzip: false },
+  core: { features: ['frames', 'detections', 'scaling', 'augment', 'tiles', 'batches'], narrow: true, gzip: false },
   frames: { features: ['frames'], narrow: true, gzip: true },
   audio: { features: ['audio'], narrow: false, gzip: false },
   media: { features: ['media'], narrow: true, gzip: false },

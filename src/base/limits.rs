@@ -30,7 +30,7 @@ pub const RASTER_SIDE: usize = 1 << 30;
 pub const TILE_SIDE: usize = 1 << 20;
 /// The most bands in a raster, or channels in a stitcher.
 pub const BANDS: usize = 65_536;
-/// The most boxes that are merged in one call.
+/// The most boxes, candidates of a detector, or shapes in one call.
 pub const BOXES: usize = 1 << 20;
 /// The most windows, scenes, files or views in a list.
 pub const OBJECTS: usize = 1 << 22;

@@ -6,7 +6,7 @@ use super::mapping::Mapping;
 use crate::base::array::{Element, with_tensor};
 use crate::base::checks::{check_count, check_length};
 use crate::base::error::{Result, fail};
-use crate::base::geometry::Size;
+use crate::base::geometry::{Rect, Size};
 use crate::base::limits;
 use crate::base::memory::zeroed;
 use crate::base::names::named_enum;
@@ -38,6 +38,28 @@ impl CoordinateFormat {
     }
 }
 
+named_enum! {
+    /// What coordinates in the tensor count.
+    #[derive(Default)]
+    pub enum CoordinateUnits {
+        /// Pixels of the tensor.
+        #[default]
+        Pixel = "pixel",
+        /// Fractions of the mapping's `content`, which leaves the padding out. DETR's boxes are these.
+        Fraction = "fraction",
+    }
+}
+
+impl CoordinateUnits {
+    /// For each axis, where 0 lies in the tensor, and how many of its pixels 1 spans.
+    fn axes(self, content: Rect) -> [(f64, f64); 2] {
+        match self {
+            Self::Pixel => [(0.0, 1.0); 2],
+            Self::Fraction => [(content.x as f64, content.width as f64), (content.y as f64, content.height as f64)],
+        }
+    }
+}
+
 /// How [`to_source`] and [`from_source`] read their coordinates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ToSourceOptions {
@@ -45,12 +67,14 @@ pub struct ToSourceOptions {
     pub format: CoordinateFormat,
     /// Whether to clamp to the source or the tensor that they go to, as [`Self::new`] does.
     pub clip: bool,
+    /// What the coordinates in the tensor count. Those in the source are always pixels.
+    pub units: CoordinateUnits,
 }
 
 impl ToSourceOptions {
-    /// With clipping. There is no default format, since a box that is read as a point would be only half mapped.
+    /// In pixels, with clipping. There is no default format, since a box that is read as a point would be only half mapped.
     pub fn new(format: CoordinateFormat) -> Self {
-        Self { format, clip: true }
+        Self { format, clip: true, units: CoordinateUnits::Pixel }
     }
 }
 
@@ -142,8 +166,11 @@ pub fn records_to_source(
 ) -> Result<()> {
     let [x, y] = mapping.checked_axes()?;
     let inverse = mapping.transform.map(|transform| transform.inverse(&"mapping.transform")).transpose()?;
-    let to_source =
-        |point: [f64; 2]| inverse.map_or([x.to_source(point[0]), y.to_source(point[1])], |m| m.apply(point));
+    let units = options.units.axes(mapping.content);
+    let to_source = |point: [f64; 2]| {
+        let point = [0, 1].map(|axis| units[axis].0 + point[axis] * units[axis].1);
+        inverse.map_or([x.to_source(point[0]), y.to_source(point[1])], |m| m.apply(point))
+    };
     for record in records(coords, stride, options.format)? {
         if let (CoordinateFormat::Cxcywh, [x, y, w, h, ..]) = (options.format, &mut *record) {
             (*x, *y, *w, *h) = (*x - *w / 2.0, *y - *h / 2.0, *x + *w / 2.0, *y + *h / 2.0);
@@ -163,8 +190,12 @@ pub fn records_from_source(
     let ([x, y], transform) = (mapping.checked_axes()?, mapping.transform);
     let to_tensor =
         |point: [f64; 2]| transform.map_or([x.to_tensor(point[0]), y.to_tensor(point[1])], |m| m.apply(point));
+    let units = options.units.axes(mapping.content);
     for record in records(coords, stride, options.format)? {
         map_record(record, options, mapping.size, transform.is_some(), &to_tensor);
+        for (value, (origin, unit)) in record[..options.format.numbers()].iter_mut().zip(units.iter().cycle()) {
+            *value = (*value - origin) / unit;
+        }
         if let (CoordinateFormat::Cxcywh, [x0, y0, x1, y1, ..]) = (options.format, record) {
             (*x0, *y0, *x1, *y1) = ((*x0 + *x1) / 2.0, (*y0 + *y1) / 2.0, (*x1 - *x0).abs(), (*y1 - *y0).abs());
         }

@@ -79,7 +79,7 @@ impl<'a> Resampler<'a> {
     pub fn interpolate(tensor: &TensorRef<'a>, size: Size, options: &InterpolateOptions, store: Store) -> Result<Self> {
         let convention = options.convention()?;
         size.check(&"size", limits::SIDE)?;
-        let job = Job::new(tensor, size, options.filter, store, 0.0)?;
+        let job = Job::new(tensor, size.rect(), options.filter, store, 0.0)?;
         let tables = float_tables(convention, &Axis::of(job.input, size, size.rect()));
         Self::separable(job, tables)
     }
@@ -87,11 +87,11 @@ impl<'a> Resampler<'a> {
     /// Prepares a resize by the given horizontal and vertical weight `tables`, which must read only inside the tensor.
     pub(crate) fn by_tables(tensor: &TensorRef<'a>, tables: [Table; 2], filter: Filter, store: Store) -> Result<Self> {
         let size = Size::new(tables[0].windows.len(), tables[1].windows.len());
-        Self::separable(Job::new(tensor, size, filter, store, 0.0)?, tables)
+        Self::separable(Job::new(tensor, size.rect(), filter, store, 0.0)?, tables)
     }
 
     fn separable(job: Job<'a>, tables: [Table; 2]) -> Result<Self> {
-        let method = Method::Separable(Separable::new(&job, tables, [0; 2], job.output.rect())?);
+        let method = Method::Separable(Separable::new(&job, tables, [0; 2], job.output)?);
         Ok(Self { job, method })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::sink::Store;
 use crate::base::error::{Result, fail};
-use crate::base::geometry::Size;
+use crate::base::geometry::{Rect, Size};
 use crate::base::limits;
 use crate::base::memory::check_room;
 use crate::base::tensor::{DType, Dims, TensorRef, element_count};
@@ -19,7 +19,8 @@ pub fn check_room_for_tables(input: Size, output: Size) -> Result<()> {
 pub(super) struct Job<'a> {
     pub tensor: TensorRef<'a>,
     pub input: Size,
-    pub output: Size,
+    /// The outputs that the result holds, which may be a window of a larger plane.
+    pub output: Rect,
     pub dims: Vec<usize>,
     /// The input planes that are reduced to one output plane: the classes of an argmax, and else 1.
     pub classes: usize,
@@ -31,7 +32,7 @@ pub(super) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(tensor: &TensorRef<'a>, output: Size, filter: Filter, store: Store, fill: f64) -> Result<Self> {
+    pub fn new(tensor: &TensorRef<'a>, output: Rect, filter: Filter, store: Store, fill: f64) -> Result<Self> {
         let (name, shown) = (tensor.name, Dims(tensor.dims));
         let &[ref outer @ .., height @ (1..), width @ (1..)] = tensor.dims else {
             fail!(InvalidArgument, "{name} must be [..., height, width] with at least one pixel, but is {shown}");
@@ -52,7 +53,7 @@ impl<'a> Job<'a> {
         store.check()?;
         let dims = [outer, &[output.height, output.width]].concat();
         element_count(&dims, store.dtype())?;
-        check_room_for_tables(Size { width, height }, output)?;
+        check_room_for_tables(Size { width, height }, output.size())?;
         let is_copy = filter.is_nearest() && matches!(store, Store::Values(_));
         let (input, fill) = (Size { width, height }, store.dtype().element("fill", fill)?);
         Ok(Self { tensor: *tensor, input, output, dims, classes, store, is_copy, fill })
@@ -73,8 +74,13 @@ impl<'a> Job<'a> {
         self.tensor.read_as(self.working_dtype(), (plane * self.input.height + y) * self.input.width + x, into);
     }
 
-    /// The index of an element of the output.
+    /// The index of an output in the result.
     pub fn index(&self, plane: usize, x: usize, y: usize) -> usize {
-        (plane * self.output.height + y) * self.output.width + x
+        self.plane_start(plane) + (y - self.output.y) * self.output.width + (x - self.output.x)
+    }
+
+    /// The index in the result of a plane's first output.
+    pub fn plane_start(&self, plane: usize) -> usize {
+        plane * self.output.height * self.output.width
     }
 }

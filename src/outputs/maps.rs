@@ -125,11 +125,22 @@ pub fn map_from_source<U: Element, T: Element, D: Dimension>(
 impl<'a> Resampler<'a> {
     /// Prepares a [`map_to_source`], or its argmax or threshold.
     pub fn to_source(mapping: &Mapping, tensor: &TensorRef<'a>, options: &MapOptions, store: Store) -> Result<Self> {
+        Self::to_window(mapping, tensor, options, store, mapping.source.rect())
+    }
+
+    /// The same for only a `window` of the source.
+    pub(super) fn to_window(
+        mapping: &Mapping,
+        tensor: &TensorRef<'a>,
+        options: &MapOptions,
+        store: Store,
+        window: Rect,
+    ) -> Result<Self> {
         let (convention, axes) = (options.convention()?, mapping.checked_axes()?);
         check_channels_first(tensor, mapping.size)?;
         let gives_labels = store == Store::Argmax || store.dtype().is_for_labels();
         let fill = options.fill.unwrap_or(if gives_labels { NO_CLASS.into() } else { 0.0 });
-        let job = Job::new(tensor, mapping.source, options.filter, store, fill)?;
+        let job = Job::new(tensor, window, options.filter, store, fill)?;
         // A *cell* is a pixel of the map, whose resolution may differ from that of the tensor in `mapping`.
         let cells = [job.input.width, job.input.height];
         let cells_per_pixel = [0, 1].map(|axis| cells[axis] as f64 / axes[axis].tensor as f64);
@@ -167,7 +178,7 @@ impl<'a> Resampler<'a> {
         let coverage = warp(transform, options.filter, mapping.content)?;
         let input = Rect::spanning(content_cells(0), content_cells(1));
         let warp = Warp { to_input: transform.then_scaled(scale, shift), input, ..coverage };
-        Ok(Self { job, method: Method::Warped(Warped { warp, area: mapping.source.rect(), coverage }) })
+        Ok(Self { job, method: Method::Warped(Warped { warp, area: window, coverage }) })
     }
 
     /// Prepares a [`map_from_source`].
@@ -177,7 +188,7 @@ impl<'a> Resampler<'a> {
             fail!(InvalidArgument, "`options.align_corners` is only for the way to the source");
         }
         let (fill, source) = (options.fill.unwrap_or(0.0), mapping.source);
-        let job = Job::new(tensor, mapping.size, options.filter, store, fill)?;
+        let job = Job::new(tensor, mapping.size.rect(), options.filter, store, fill)?;
         if job.input != source {
             fail!(
                 InvalidArgument,
@@ -224,20 +235,23 @@ fn aligned_scale(cells: usize, pixels: f64) -> f64 {
     if pixels > 1.0 { (cells - 1) as f64 / (pixels - 1.0) } else { 0.0 }
 }
 
-/// Samples on the `grids`. If `resizes` are crops of a plain resize, its tables are used instead, which keeps torch's
-/// rounding of positions.
+/// Samples the job's outputs on the `grids`. If `resizes` are crops of a plain resize, its tables are used instead,
+/// which keeps torch's rounding of positions.
 fn separable<'a>(
     job: Job<'a>,
     convention: Convention,
     grids: &[SamplingGrid; 2],
     resizes: Option<&[SamplingGrid; 2]>,
 ) -> Result<Resampler<'a>> {
-    let [x, y] = grids;
-    let tables = match resizes.map(|[x, y]| (x.as_resize(), y.as_resize())) {
-        Some((Some(x), Some(y))) => float_tables(convention, &[x, y]),
+    let in_window = |[x, y]: &[SamplingGrid; 2]| [x.within(job.output.columns()), y.within(job.output.rows())];
+    // The whole grids decide, so that a window has the same weights as the whole.
+    let resizes = resizes.filter(|grids| grids.iter().all(|grid| grid.as_resize().is_some()));
+    let [x, y] = in_window(grids);
+    let tables = match resizes.map(|grids| in_window(grids).map(|grid| grid.as_resize())) {
+        Some([Some(x), Some(y)]) => float_tables(convention, &[x, y]),
         _ => [x.table(convention.filter), y.table(convention.filter)],
     };
-    let covered = Rect::spanning(x.outputs.clone(), y.outputs.clone());
+    let covered = Rect::spanning(x.outputs, y.outputs);
     let method = Method::Separable(Separable::new(&job, tables, [x.inputs.start, y.inputs.start], covered)?);
     Ok(Resampler { job, method })
 }

@@ -51,7 +51,7 @@ impl Resampler<'_> {
 
     /// Writes every element of the result.
     pub fn write(&self, output: &mut dyn Output, scratch: &mut Scratch) -> Result<()> {
-        check_byte_len("output", output, self.job.index(self.job.planes(), 0, 0) * self.job.store.dtype().size())?;
+        check_byte_len("output", output, self.job.plane_start(self.job.planes()) * self.job.store.dtype().size())?;
         match &self.method {
             Method::Separable(separable) => separable.run(&self.job, output, scratch),
             Method::Warped(warped) => warped.run(&self.job, output, scratch),

@@ -78,12 +78,12 @@ impl Separable {
 
     /// Writes the fill value to every output outside `covered`.
     fn fill_around(&self, job: &Job, plane: usize, sink: &mut Sink) {
-        let mut start = job.index(plane, 0, 0);
+        let mut start = job.plane_start(plane);
         for y in self.covered.rows() {
             sink.fill(start..job.index(plane, self.covered.x, y), &job.fill);
             start = job.index(plane, self.covered.columns().end, y);
         }
-        sink.fill(start..job.index(plane + 1, 0, 0), &job.fill);
+        sink.fill(start..job.plane_start(plane + 1), &job.fill);
     }
 
     /// Nearest-neighbour resampling of every plane.

@@ -40,7 +40,7 @@ impl Warped {
         let mut sink = Sink::new(output, dtype, sink);
         let (positions, values): (&mut [Positions], &mut [Floats]) =
             (cast_slice_mut(positions), cast_slice_mut(values));
-        sink.fill(0..job.index(job.planes(), 0, 0), &job.fill);
+        sink.fill(0..job.plane_start(job.planes()), &job.fill);
 
         self.warp.for_each_tile(self.area, max_blocks, &mut |tile, patch| {
             if !self.mark_covered(tile, patch, covered) {

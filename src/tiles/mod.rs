@@ -15,7 +15,7 @@ mod strips;
 mod windows;
 
 pub use blend::Blend;
-pub use boxes::{MergeOptions, Metric, merge_boxes, merge_records};
+pub use boxes::{MergeOptions, merge_boxes, merge_records};
 pub use cut::{BandPick, Content, Cut, TileOptions, cut_mask, cut_tile};
 pub use mosaic::{Flushed, Mosaic, StitcherOptions};
 pub use pad::{PadOptions, Padding, pad_sample, pad_to};

@@ -67,8 +67,12 @@ pub fn map_coordinates(
     to_source: bool,
 ) -> Result<Float64Array> {
     let (mapping, options) = (read_mapping(&Field::new("mapping", mapping)?)?, Field::new("options", options)?);
-    let [format, stride, clip] = &*options.options(&["format", "stride", "clip"])?;
-    let options = ToSourceOptions { format: format.choice_or_default()?, clip: clip.flag_or(true)? };
+    let [format, stride, clip, units] = &*options.options(&["format", "stride", "clip", "units"])?;
+    let options = ToSourceOptions {
+        format: format.choice_or_default()?,
+        clip: clip.flag_or(true)?,
+        units: units.choice_or_default()?,
+    };
     let least = options.format.numbers();
     let stride = stride.optional(|stride| stride.count(least, limits::BYTES))?;
     let (mut records, stride) = match tensor {

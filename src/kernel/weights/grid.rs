@@ -24,6 +24,12 @@ pub struct SamplingGrid {
 }
 
 impl SamplingGrid {
+    /// The same grid with only the outputs that lie in `window`.
+    pub fn within(&self, window: Range<usize>) -> Self {
+        let clamp = |output: usize| output.clamp(window.start, window.end);
+        Self { outputs: clamp(self.outputs.start)..clamp(self.outputs.end), ..self.clone() }
+    }
+
     /// The plain resize of which this is a crop, if both ends of the input range fall on pixel boundaries of the
     /// output.
     pub fn as_resize(&self) -> Option<Axis> {

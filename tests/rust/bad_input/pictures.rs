@@ -190,7 +190,7 @@ pub fn mapping(draw: &mut Draw) -> Mapping {
 
 pub fn mappings(draw: &mut Draw) -> Result<()> {
     let mapping = mapping(draw);
-    let options = ToSourceOptions { format: draw.variant(), clip: draw.flag() };
+    let options = ToSourceOptions { format: draw.variant(), clip: draw.flag(), units: draw.variant() };
     _ = records_from_source(&mapping, &mut [1.0; 12], draw.count(1, 6), &options);
     _ = records_to_source(&mapping, &mut [1.0; 12], draw.count(1, 6), &options);
 
