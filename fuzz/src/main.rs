@@ -2,6 +2,8 @@
 //! bytes choose the scenario.
 #![no_main]
 
+#[path = "../../tests/rust/bad_input/detections.rs"]
+mod detections;
 #[path = "../../tests/rust/bad_input/draw.rs"]
 mod draw;
 #[path = "../../tests/rust/bad_input/maps.rs"]
@@ -28,6 +30,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         pictures::video_transforms,
         maps::resamplers,
         maps::regions,
+        detections::suppression,
+        detections::heads,
+        detections::masks,
+        detections::shapes,
         processors::patches,
         processors::steps,
         samples::sample_draws,

@@ -107,7 +107,7 @@ export interface YoloOptions {
  */
 export function decodeYolo(mapping: Mapping, output: TensorLike, options: YoloOptions): Detections {
   const input = borrow('output', output);
-  return coreWasm.call((core) => core.decodeYolo(mapping, input, options));
+  return coreWasm.call((core) => core.decodeYolo(mapping, input, options ?? {}));
 }
 
 /**
@@ -152,7 +152,7 @@ export function decodeDetr(
 ): Detections {
   if (!isObject(output)) throw mustBe('output', 'an object with logits and boxes', output);
   const [logits, boxes] = [borrow('output.logits', output.logits), borrow('output.boxes', output.boxes)];
-  return coreWasm.call((core) => core.decodeDetr(mapping, logits, boxes, options));
+  return coreWasm.call((core) => core.decodeDetr(mapping, logits, boxes, options ?? {}));
 }
 
 /**

@@ -2,16 +2,13 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { cache, progress, root, run } from '../shell.mjs';
-import { needPython, python } from '../setup/toolchain.mjs';
+import { needPython, needReferenceLibraries, python } from '../setup/toolchain.mjs';
 
 needPython();
 // The 'pillow-12' convention needs a second Pillow beside the pinned one.
 const pillow12 = join(cache, 'pillow-12');
 run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', '--target', pillow12, 'pillow==12.1.1']);
-// Only the fixtures need these. Their dependencies are left out, since those would bring a second OpenCV.
-const extras = join(cache, 'fixture-libraries');
-const pins = ['ultralytics==8.4.190', 'sahi==0.12.8', 'openai-whisper==20250625'];
-run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', '--no-deps', '--target', extras, ...pins]);
+const extras = needReferenceLibraries();
 // FFmpeg 6 changed how 16-bit sound is resampled, and Debian 12 has version 5.
 const ffmpeg9 = join(cache, 'ffmpeg-9');
 if (!existsSync(join(ffmpeg9, 'bin/ffmpeg'))) {

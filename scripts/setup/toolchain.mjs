@@ -89,6 +89,29 @@ export function needPython() {
   needVirtualEnv(join(cache, 'python'), pins());
 }
 
+/**
+ * Gives a folder for `PYTHONPATH`, with the libraries that only the fixtures and the tests of models compare with. Their
+ * dependencies are named here where `needPython` lacks them, since pip's choice would bring a second OpenCV.
+ */
+export function needReferenceLibraries() {
+  const folder = join(cache, 'fixture-libraries');
+  const libraries = ['ultralytics==8.4.190', 'sahi==0.12.8', 'openai-whisper==20250625', 'rapidocr==3.10.0'];
+  const ofRapidOcr = ['onnxruntime==1.32.0', 'pyclipper==1.4.0', 'omegaconf==2.4.0', 'colorlog==6.12.0'];
+  run(python, [
+    '-m',
+    'pip',
+    'install',
+    '--quiet',
+    '--upgrade',
+    '--no-deps',
+    '--target',
+    folder,
+    ...libraries,
+    ...ofRapidOcr,
+  ]);
+  return folder;
+}
+
 /** Gives the path of a Python that has only Ruff, mypy, and NumPy for its types. */
 export function needPythonLinters() {
   const folder = join(cache, 'python-linters');

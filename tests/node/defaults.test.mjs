@@ -2,8 +2,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import * as main from 'tensorprep';
-import { detections } from '../support/box-cases.mjs';
-import { noisePixels, uniform } from '../support/seeded.mjs';
+import { detections, rowsOf } from '../support/box-cases.mjs';
+import { yoloOutput } from '../support/detection-cases.mjs';
+import { blobs, noisePixels, uniform } from '../support/seeded.mjs';
 
 await main.init();
 
@@ -22,7 +23,7 @@ const scaled = (options, fitted = tensor) => new Scaler(options).partialFit(fitt
 const constant = { data: new Float32Array(60), dims: tensor.dims };
 const numbers = { length: 70, get: (i) => ({ i }) };
 const first = async (loader) => [loader.length, (await loader[Symbol.asyncIterator]().next()).value];
-const coordinates = { format: ['xy', 'cxcywh'], stride: [2, 3], clip: [true, false] };
+const coordinates = { format: ['xy', 'cxcywh'], stride: [2, 3], clip: [true, false], units: ['pixel', 'fraction'] };
 const clips = async (options) => {
   const transform = new VideoTransform({ seed: 1, ...options });
   return Promise.all([0, 1, 2, 3].map(() => transform.run([pixels, pixels])));
@@ -196,6 +197,37 @@ const DEFAULTS = {
   mergeBoxes: [
     (o) => main.mergeBoxes(detections(1, 999), o),
     { metric: ['iou', 'ios'], threshold: [0.5, 0.4], merge: [false, true] },
+  ],
+  nms: [
+    (o) => {
+      const rows = rowsOf(detections(1, 999));
+      const [boxes, scores] = [rows.flatMap((row) => row.slice(0, 4)), rows.map((row) => row[4])];
+      return main.nms(boxes, scores, o);
+    },
+    { threshold: [0.5, 0.49] },
+  ],
+  decodeYolo: [
+    (o) =>
+      [2, 8].map((every) => {
+        const output = yoloOutput(1, { classes: 1, extras: 0, candidates: 2100, every });
+        return main.decodeYolo(halved(), output, { classes: 1, ...o });
+      }),
+    { threshold: [0.25, 0.27], iou: [0.7, 0.69], limit: [300, 299] },
+  ],
+  decodeDetr: [
+    (o) => {
+      const [logits, boxes] = [1, 4].map((columns) => ({ data: uniform(1, 400 * columns), dims: [400, columns] }));
+      return main.decodeDetr(halved(), { logits, boxes }, { scores: 'sigmoid', ...o });
+    },
+    { threshold: [0.5, 0.49] },
+  ],
+  findShapes: [
+    (o) => main.findShapes({ data: blobs(1, 50, 50, 3), dims: [50, 50] }, o),
+    { above: [0.5, 0.49], minArea: [0, 0.5], expand: [0, 0.1], dilate: [false, true] },
+  ],
+  'the rounding of findShapes': [
+    (o) => main.findShapes({ data: blobs(1, 50, 50, 3), dims: [50, 50] }, { expand: 1.5, ...o }),
+    { round: [false, true] },
   ],
   TileDataset: [
     (o) => new TileDataset([{ image: main.rasterFromTensor(bytes), mask }], [{ x: 0, y: 0, ...size }], o).get(0),

@@ -1,11 +1,13 @@
 import { test } from 'node:test';
 import { init } from 'tensorprep';
-import { checkBoxCase } from '../support/box-cases.mjs';
+import { checkBoxCase, checkNmsCase } from '../support/box-cases.mjs';
 import { fixture } from '../support/check.mjs';
+import { checkDetectionCase } from '../support/detection-cases.mjs';
 import { checkMapCase, checkRegionCase } from '../support/map-cases.mjs';
 import { checkCase } from '../support/python-cases.mjs';
 import { checkRasterCase } from '../support/raster-cases.mjs';
 import { checkSampleCase } from '../support/sample-cases.mjs';
+import { checkShapeCase } from '../support/shape-cases.mjs';
 
 await init();
 
@@ -16,6 +18,9 @@ const checks = {
   regions: checkRegionCase,
   rasters: checkRasterCase,
   boxes: checkBoxCase,
+  nms: checkNmsCase,
+  detections: checkDetectionCase,
+  shapes: checkShapeCase,
   samples: checkSampleCase,
 };
 for (const [name, check] of Object.entries(checks)) {

@@ -2,9 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { init, presets } from 'tensorprep';
-import { close, digest, fixture, ok, same, unpack } from '../support/check.mjs';
+import { close, digest, equal, fixture, inflate, ok, same, unpack } from '../support/check.mjs';
+import * as detections from '../support/detection-cases.mjs';
 import { mappingOf, seededTensor } from '../support/map-cases.mjs';
-import { noisePixels } from '../support/seeded.mjs';
+import { blobs, noisePixels } from '../support/seeded.mjs';
 import { urlOf } from '../support/snippets.mjs';
 
 await init();
@@ -21,6 +22,7 @@ async function recipe(page, name) {
 }
 
 const square = (side) => ({ width: side, height: side });
+const SAM = { resize: { longestEdge: 1024 }, pad: { ...square(1024), align: 'top-left' } };
 const output = (seed, ...dims) => seededTensor(seed, 'float32', dims);
 
 test("Segformer's labels equal those of transformers", async () => {
@@ -30,8 +32,7 @@ test("Segformer's labels equal those of transformers", async () => {
 });
 
 test("SAM's masks equal those of transformers", async () => {
-  const spec = { resize: { longestEdge: 1024 }, pad: { ...square(1024), align: 'top-left' } };
-  const mapping = await mappingOf({ spec, source: python.sam });
+  const mapping = await mappingOf({ spec: SAM, source: python.sam });
   const { data } = (await recipe('outputs', 'masks'))(mapping, output(2, 1, 1, 3, 256, 256));
   same(await digest(data), python.sam.digest);
 });
@@ -58,12 +59,38 @@ for (const [name, classes, points] of [
 ]) {
   test(`YOLO's ${name} results equal those of Ultralytics`, async () => {
     const mapping = await mappingOf({ spec: presets.yolo, source: python[name] });
-    const found = (await recipe('outputs', 'detections'))(mapping, yoloOutput(classes, points), classes);
+    const found = (await recipe('detections', 'objects'))(mapping, yoloOutput(classes, points), classes);
     ok(found.length > 20, 'there is too little to compare');
     const numbers = found.flatMap(({ box, score, label, keypoints }) => [...box, score, label, ...keypoints]);
     close(numbers, unpack(python[name].values), 2e-4);
   });
 }
+
+const detected = await fixture('detections');
+
+test("YOLO's instance masks equal those of Ultralytics", async () => {
+  const { seed, source, head, prototypes, masks } = detected.find((item) => item.prototypes && !item.options);
+  const outputs = [detections.yoloOutput(seed, head), detections.prototypesOf(seed, head.extras, prototypes)];
+  const mapping = await mappingOf({ spec: presets.yolo, source });
+  const found = (await recipe('detections', 'instances'))(mapping, ...outputs, head.classes);
+  const ours = found.map(({ mask }) => mask);
+  equal(detections.pasted(ours, source), await inflate(masks));
+});
+
+test("DETR's boxes in a padded batch equal those of transformers", async () => {
+  const isDefaultBatch = ({ sources, options }) =>
+    sources?.length > 1 && options.scores === 'softmax' && !options.threshold;
+  const item = detected.find(isDefaultBatch);
+  const { mappings, logits, boxes } = await detections.detrBatch(item);
+  const found = (await recipe('detections', 'detrObjects'))(mappings, { logits, pred_boxes: boxes });
+  for (const [i, expected] of item.results.entries()) detections.checkDetrResult(found[i], expected, `picture ${i}`);
+});
+
+test("the polygon of a SAM mask is OpenCV's largest contour of the mask of transformers", async () => {
+  const mapping = await mappingOf({ spec: SAM, source: python.polygon });
+  const data = blobs(6, 256, 256, 31).map((value) => value - 0.5);
+  equal((await recipe('detections', 'polygon'))(mapping, { data, dims: [256, 256] }), python.polygon.points);
+});
 
 test('an aligned face is within a level of scikit-image and OpenCV', async () => {
   const { width, height, landmarks, levels } = python.face;

@@ -1,5 +1,5 @@
-// Runs the cases of boxes.json through the public API. For Node and browsers.
-import { mergeBoxes } from 'tensorprep';
+// Runs the cases of boxes.json and nms.json through the public API. For Node and browsers.
+import { mergeBoxes, nms } from 'tensorprep';
 import { digest, ok, same } from './check.mjs';
 import { uniform } from './seeded.mjs';
 
@@ -34,4 +34,22 @@ export async function checkBoxCase(item) {
     scores.every((score, row) => row === 0 || score <= scores[row - 1]),
     `the scores of ${what} do not fall`,
   );
+}
+
+/** `scattered` of `make_boxes.py`. */
+function scattered(seed, count) {
+  const values = uniform(seed, 6 * count).map(Math.abs);
+  const record = (_, i) => {
+    const [[ax, ay], [bx, by], [score, label]] = [0, 1, 2].map((part) => values.subarray(2 * (part * count + i)));
+    return [Math.min(ax, bx), Math.min(ay, by), Math.max(ax, bx), Math.max(ay, by), score, Math.floor(label * 4)];
+  };
+  return Float32Array.from(Array.from({ length: count }, record).flat());
+}
+
+export async function checkNmsCase(item) {
+  const { seed, kind, count, threshold, hasLabels } = item;
+  const rows = rowsOf(kind === 'scattered' ? scattered(seed, count) : detections(seed, count, kind === 'coarse'));
+  const [boxes, scores, labels] = [[0, 4], [4, 5], [5]].map((columns) => rows.flatMap((row) => row.slice(...columns)));
+  const kept = nms(boxes, scores, { threshold: threshold ?? undefined, labels: hasLabels ? labels : undefined });
+  same([kept.length, await digest(kept)], [item.kept, item.digest], JSON.stringify(item));
 }

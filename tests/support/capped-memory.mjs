@@ -15,6 +15,14 @@ const run = (spec, pixels) => new api.Preprocessor(spec).runSync(pixels);
 const mapping = () => run({}, gray(1, 1)).mapping;
 const augment = (ops, side) => new api.VideoTransform({ cropSize: 2 }).apply([gray(side, side)], { ops, crop: dot });
 const perSample = (count) => new api.Scaler({ axes: [0] }).partialFit(bytes(1, count));
+const detr = (queries, classes) =>
+  api.decodeDetr(
+    mapping(),
+    { logits: bytes(queries, classes), boxes: bytes(queries, 4) },
+    { scores: 'sigmoid', threshold: 0 },
+  );
+const masks = (count, prototypes) =>
+  api.instanceMasks(mapping(), prototypes, { boxes: new Uint8Array(4 * count), extras: bytes(count, 1) });
 const raster = (bands) => ({ ...square(1), bands, read() {} });
 const runAudio = async (spec, data = new Int16Array(400), sampleRate = 8000) =>
   (await AudioPreprocessor.create({ sampleRate: 8000, ...spec })).run({ data, sampleRate });
@@ -29,7 +37,7 @@ const PAST = {
     () => new api.SampleTransform().run({ image: bytes(1, 1, 32_769) }),
     () => api.resampleRaster(raster(1), square(32_769)).read({ ...dot, width: 32_769 }),
   ],
-  PIXELS: [() => run({}, gray(16_385, 16_384))],
+  PIXELS: [() => run({}, gray(16_385, 16_384)), () => api.findShapes(bytes(16_385, 16_384))],
   RESIZED_SIDE: [
     () => run({ resize: { shortestEdge: 129 }, crop: square(1) }, gray(32_768, 1)),
     () => api.resampleRaster(raster(1), square(2 ** 22 + 1)),
@@ -53,10 +61,19 @@ const PAST = {
     () => new api.ClipBuffer({}, { frames: 65_537 }),
     () => new api.DataLoader({ length: 65_537, get() {} }, { batchSize: 65_537 }),
     () => api.pixelMask(sparse(65_537)),
+    () => masks(65_537, bytes(1, 1, 1)),
     () => new api.Preprocessor({}).runRegions(gray(1, 1), sparse(65_537)),
   ],
-  CLASSES: [() => api.mapToSource(mapping(), bytes(65_536, 1, 1), { reduce: 'argmax' })],
-  NUMBERS: [() => api.randperm(2 ** 24 + 1, 0), () => api.toSource(mapping(), new Uint8Array(2 ** 24 + 2))],
+  CLASSES: [
+    () => api.mapToSource(mapping(), bytes(65_536, 1, 1), { reduce: 'argmax' }),
+    () => api.decodeYolo(mapping(), bytes(65_540, 1), { classes: 65_536 }),
+  ],
+  NUMBERS: [
+    () => api.randperm(2 ** 24 + 1, 0),
+    () => api.toSource(mapping(), new Uint8Array(2 ** 24 + 2)),
+    () => detr(4097, 4096),
+    () => masks(1, bytes(1, 4097, 4096)),
+  ],
   STATISTICS: [() => perSample(2 ** 23 + 1), () => new api.Scaler().loadStateDict({ mean: bytes(2 ** 23 + 1) })],
   SCALED_CHANNELS: [
     () => new api.BatchNorm2d(2 ** 20 + 1),
@@ -77,7 +94,12 @@ const PAST = {
       new api.Stitcher(square(2 ** 20), { channels: 1 }).add(window, tile);
     },
   ],
-  BOXES: [() => api.mergeBoxes(new Uint8Array(6 * (2 ** 20 + 1)))],
+  BOXES: [
+    () => api.mergeBoxes(new Uint8Array(6 * (2 ** 20 + 1))),
+    () => api.nms(new Uint8Array(4 * (2 ** 20 + 1)), new Uint8Array(2 ** 20 + 1)),
+    () => api.decodeYolo(mapping(), bytes(5, 2 ** 20 + 1), { classes: 1 }),
+    () => detr(2 ** 20 + 1, 1),
+  ],
   SAMPLE_RATE: [() => runAudio({ sampleRate: 768_001 }), () => runAudio({}, undefined, 768_001)],
   SAMPLES: [
     () => runAudio({}, new Int16Array(2 ** 29)),
@@ -116,6 +138,15 @@ const GROWING = {
     api.Scaler.fromJSON(new api.Scaler({ normtype: 'robust', axes: [0] }).partialFit(bytes(2, n)).toJSON()),
   'Scaler.fromStatistics': (n) => api.Scaler.fromStatistics({ center: bytes(n), scale: new Uint8Array(n).fill(1) }),
   mergeBoxes: (n) => api.mergeBoxes(new Uint8Array(6 * n), { merge: true }),
+  nms: (n) => api.nms(new Uint8Array(4 * n), new Uint8Array(n), { labels: new Uint8Array(n) }),
+  decodeYolo: (n) =>
+    api.decodeYolo(mapping(), { data: new Uint8Array(6 * n).fill(1), dims: [6, n] }, { classes: 1, iou: 1, limit: n }),
+  decodeDetr: (n) => detr(n, 2),
+  instanceMasks: (n) => masks(Math.ceil(n / 16), bytes(1, 1024, Math.ceil(n / 256))),
+  findShapes: (n) => {
+    const { data, dims } = bytes(Math.ceil(n / 1024), 2048);
+    return api.findShapes({ data: data.map((_, i) => (i & 2049) === 0), dims });
+  },
   SampleTransform: (n) =>
     new api.SampleTransform().apply(
       { image: api.normalize(bytes(1, 64, Math.ceil(n / 32))), points: new Uint8Array(2 * n) },

@@ -62,6 +62,12 @@ export function unpack(base64, Type = Float32Array) {
   return new Type(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)).buffer);
 }
 
+/** Reads `deflated` of `seeded.py`. */
+export async function inflate(base64) {
+  const stream = new Blob([unpack(base64, Uint8Array)]).stream().pipeThrough(new DecompressionStream('deflate'));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
 /** The bytes of a file under `tests/fixtures`. */
 export async function fixtureBytes(name) {
   const url = new URL(`../fixtures/${name}`, import.meta.url);

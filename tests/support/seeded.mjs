@@ -24,6 +24,17 @@ export function smooth(seed, height, width, channels) {
   });
 }
 
+export function blobs(seed, height, width, window) {
+  const stride = width + window - 1;
+  const levels = noise(seed, (height + window - 1) * stride);
+  return new Float32Array(height * width).map((_, i) => {
+    let sum = 0;
+    const corner = Math.floor(i / width) * stride + (i % width);
+    for (let y = 0; y < window; y++) for (let x = 0; x < window; x++) sum += levels[corner + y * stride + x];
+    return sum / (256 * window * window);
+  });
+}
+
 const SKEWED = {
   uint8: [Uint8Array, 2 ** 8 - 1],
   uint16: [Uint16Array, 2 ** 16 - 1],

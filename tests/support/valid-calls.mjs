@@ -5,7 +5,7 @@ import { noise, noisePixels, uniform } from './seeded.mjs';
 
 export const api = { ...main, ...transformers };
 
-// Node has none, and `toImageData` needs one.
+// Node has none, and `toImageData` and `maskToImageData` need one.
 globalThis.ImageData = function (width, height) {
   return { width, height, data: new Uint8ClampedArray(4 * width * height) };
 };
@@ -269,7 +269,7 @@ export const calls = [
     ],
     (prep) => prep.run(pixels()),
   ],
-  ['fromSource', () => [mapping(), [1, 2, 3, 4], { format: 'cxcywh', stride: 4, clip: true }]],
+  ['fromSource', () => [mapping(), [1, 2, 3, 4], { format: 'cxcywh', stride: 4, clip: true, units: 'fraction' }]],
   [
     'interpolate',
     () => [
@@ -297,7 +297,17 @@ export const calls = [
       [3, 3, 5, 4],
     ],
   ],
-  ['toSource', () => [mapping(), [1, 2, 3, 4], { format: 'cxcywh', stride: 4, clip: true }]],
+  ['toSource', () => [mapping(), [1, 2, 3, 4], { format: 'cxcywh', stride: 4, clip: true, units: 'fraction' }]],
+  ['nms', () => [[0, 0, 4, 4, 1, 1, 4, 5], [0.5, 0.75], { labels: [1, 1], threshold: 0.25 }]],
+  ['decodeYolo', () => [mapping(), floats(1, 7, 9), { classes: 2, threshold: 0.1, iou: 0.5, limit: 3 }]],
+  [
+    'decodeDetr',
+    () => [mapping(), { logits: floats(1, 3, 2), boxes: floats(1, 3, 4) }, { scores: 'sigmoid', threshold: 0.1 }],
+  ],
+  ['instanceMasks', () => [mapping(), floats(1, 2, 3, 3), { boxes: [0, 1, 4, 3], extras: floats(1, 2) }]],
+  ['findShapes', () => [floats(1, 6, 7), { above: 0.1, minArea: 1, expand: 1.5, dilate: true, round: true }]],
+  ['maskToImageData', () => [floats(1, 2, 3), { color: [1, 2, 3, 4] }]],
+  ['maskToImageData', () => [floats(1, 2, 3), { palette: [1, 2, 3, 4] }]],
   ['pixelMask', () => [[mapping()]]],
   ['toImageData', () => [floats(2, 3, 2, 2), small(), { index: 1 }]],
   ['fromHuggingFace', () => [hubConfig(), { backend: 'pil', processor: undefined }], throughSpec],

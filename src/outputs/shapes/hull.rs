@@ -25,7 +25,7 @@ pub struct HullFinder {
 }
 
 impl HullFinder {
-    /// The corners of the hull of at least one point, by Andrew's monotone chain. As in OpenCV, they go clockwise from
+    /// The corners of the hull of at least one point, by Andrew's monotone chain. They go clockwise from
     /// the lowest of the rightmost.
     pub fn hull_of(&mut self, points: &[Point]) -> Result<&[Point]> {
         let Self { sorted, hull } = self;

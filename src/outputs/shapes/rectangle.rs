@@ -94,7 +94,7 @@ fn indices_between(min: f64, max: f64, len: usize) -> Range<usize> {
 ///
 /// Four calipers start on the hull's top, right, bottom and left, and turn clockwise by a quarter. Whenever one lies on
 /// an edge, they are a candidate. Small shapes often have several of equal area. So areas are rounded to float32 and
-/// the last least one wins, which gives OpenCV's choice.
+/// the last least one wins, which nearly always gives OpenCV's choice.
 fn best_direction(hull: &[Point]) -> Point {
     // As caliper `k` sees it: turned back by `k` quarters, so that all four start along the x axis.
     let seen_by = |k: usize, [x, y]: Point| [[x, y], [y, -x], [-x, -y], [-y, x]][k];

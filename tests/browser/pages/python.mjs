@@ -1,10 +1,12 @@
 import { init } from 'tensorprep';
-import { checkBoxCase } from '../../support/box-cases.mjs';
+import { checkBoxCase, checkNmsCase } from '../../support/box-cases.mjs';
 import { fixture } from '../../support/check.mjs';
+import { checkDetectionCase } from '../../support/detection-cases.mjs';
 import { checkMapCase, checkRegionCase } from '../../support/map-cases.mjs';
 import { checkCase } from '../../support/python-cases.mjs';
 import { checkRasterCase } from '../../support/raster-cases.mjs';
 import { checkSampleCase } from '../../support/sample-cases.mjs';
+import { checkShapeCase } from '../../support/shape-cases.mjs';
 
 await init();
 
@@ -16,6 +18,12 @@ export const tests = {
   async 'maps and regions equal Python'() {
     for (const [index, item] of (await fixture('maps')).entries()) await checkMapCase(item, index);
     for (const [index, item] of (await fixture('regions')).entries()) await checkRegionCase(item, index);
+  },
+
+  async 'suppression, detections, instance masks and shapes equal Python'() {
+    for (const item of await fixture('nms')) await checkNmsCase(item);
+    for (const item of await fixture('detections')) await checkDetectionCase(item);
+    for (const item of await fixture('shapes')) await checkShapeCase(item);
   },
 
   async 'resampled rasters, merged boxes and augmented samples equal Python'() {

@@ -3,6 +3,7 @@
 
 mod audio;
 mod audio_spec;
+mod detections;
 mod draw;
 mod files;
 mod maps;
@@ -56,6 +57,10 @@ scenarios! {
     pictures::video_transforms on 2000;
     maps::resamplers on 6000;
     maps::regions on 6000;
+    detections::suppression on 3000;
+    detections::heads on 6000;
+    detections::masks on 3000;
+    detections::shapes on 6000;
     processors::patches on 3000;
     processors::steps on 3000;
     samples::sample_draws on 3000;
