@@ -23,12 +23,16 @@ type PerChannel = number | readonly number[];
  * const frame = { data: new Uint8Array(400 * 200 * 4), width: 400, height: 200 };
  * const sizeAfter = (resize: Sizing) => new Preprocessor({ resize }).runSync(frame).mapping.size;
  * console.log(sizeAfter({ shortestEdge: 100 })); // { width: 200, height: 100 }
+ * console.log(sizeAfter({ height: 48 })); // { width: 96, height: 48 }
  * console.log(sizeAfter({ fit: { width: 100, height: 100 } })); // { width: 100, height: 50 }
  * ```
  */
 export type Sizing =
   /** Stretch to this size. */
   | Size
+  /** Give one side a length and keep the aspect ratio. The other is rounded as in `fit`. */
+  | { width: number }
+  | { height: number }
   /** Give the shorter side a length, truncating the longer. `multipleOf` then rounds both down, as YOLOS does. */
   | { shortestEdge: number; maxLongestEdge?: number; multipleOf?: number }
   /** The same, but round both to the nearest, as ViLT does. */

@@ -87,7 +87,11 @@ fn read_sizing(keys: &Group<SizingKey>) -> Result<Sizing> {
         let frames = keys[Frames].count_or(1, 1, 2 * limits::BATCH)?;
         (Sizing::Area { min, max, multiple_of, frames }, &[MaxArea, MinArea, Frames, MultipleOf])
     } else {
-        (Sizing::Stretch(Size::new(keys[Width].side()?, keys[Height].side()?)), &[Width, Height])
+        match (keys[Width].is_given(), keys[Height].is_given()) {
+            (true, false) => (Sizing::Width(keys[Width].side()?), &[Width]),
+            (false, true) => (Sizing::Height(keys[Height].side()?), &[Height]),
+            _ => (Sizing::Stretch(Size::new(keys[Width].side()?, keys[Height].side()?)), &[Width, Height]),
+        }
     };
     keys.check_form(form).map(|()| sizing)
 }
@@ -101,6 +105,8 @@ fn write_sizing(sizing: &Sizing) -> Vec<(SizingKey, Json)> {
     match sizing {
         Sizing::Original => Vec::new(),
         Sizing::Stretch(size) => vec![(Width, size.width.to_json()), (Height, size.height.to_json())],
+        Sizing::Width(width) => vec![(Width, width.to_json())],
+        Sizing::Height(height) => vec![(Height, height.to_json())],
         Sizing::ShortestEdge { length, max_longest_edge, multiple_of } => {
             shortest_edge(length, max_longest_edge, (MultipleOf, multiple_of.to_json()))
         }

@@ -71,6 +71,10 @@ pub enum Sizing {
     Original,
     /// Exactly this size, whatever the aspect ratio.
     Stretch(Size),
+    /// This width. The height keeps the aspect ratio, and is rounded as in [`Self::Fit`].
+    Width(usize),
+    /// This height. The width keeps the aspect ratio, and is rounded as in [`Self::Fit`].
+    Height(usize),
     /// The shorter side gets a length, and the longer one is truncated.
     ShortestEdge {
         /// The shorter side.
@@ -145,7 +149,10 @@ impl Sizing {
             Self::ShortestEdge { length, max_longest_edge, multiple_of } => {
                 [length, max_longest_edge.unwrap_or(1), multiple_of]
             }
-            Self::LongestEdge(length) | Self::TruncatedLongestEdge(length) => [length, 1, 1],
+            Self::Width(length)
+            | Self::Height(length)
+            | Self::LongestEdge(length)
+            | Self::TruncatedLongestEdge(length) => [length, 1, 1],
             Self::Near { target, multiple_of, .. } => [target.width, target.height, multiple_of],
         };
         lengths.iter().try_for_each(|&length| check_count(&"resize.sizing", length, 1, limits::SIDE))
@@ -155,22 +162,25 @@ impl Sizing {
     pub(super) fn apply(self, source: Size, rounding: Rounding, min_edge: usize) -> Result<Size> {
         let sides = [source.width as f64, source.height as f64];
         let scales_to = |size: Size| [size.width as f64 / sides[0], size.height as f64 / sides[1]];
-        let to_box = |bounds: Size| {
-            let fits_inside = matches!(self, Self::Fit { .. });
-            let [x, y] = scales_to(bounds);
-            let scale = if fits_inside { x.min(y) } else { x.max(y) };
-            match rounding {
-                Rounding::Torchvision | Rounding::Albumentations => sides.map(|side| (side * scale).round_ties_even()),
-                Rounding::Transformers => sides.map(|side| side * scale),
-                Rounding::Timm => {
-                    let (x, y) = (sides[0] / bounds.width as f64, sides[1] / bounds.height as f64);
-                    sides.map(|side| (side / if fits_inside { x.max(y) } else { x.min(y) }).round_ties_even())
-                }
-            }
+        // `ratio` is the inverse of `scale`, by a division of its own.
+        let rescale = |side: f64, scale: f64, ratio: f64| match rounding {
+            Rounding::Torchvision | Rounding::Albumentations => (side * scale).round_ties_even(),
+            Rounding::Transformers => side * scale,
+            Rounding::Timm => (side / ratio).round_ties_even(),
         };
+        let to_box = |bounds: Size| {
+            let ([x, y], [u, v]) =
+                (scales_to(bounds), [sides[0] / bounds.width as f64, sides[1] / bounds.height as f64]);
+            let (scale, ratio) =
+                if matches!(self, Self::Fit { .. }) { (x.min(y), u.max(v)) } else { (x.max(y), u.min(v)) };
+            sides.map(|side| rescale(side, scale, ratio))
+        };
+        let free_side = |side: f64, fixed: f64, length: f64| rescale(side, length / fixed, fixed / length);
         let resized = match self {
             Self::Original => return Ok(source),
             Self::Stretch(size) => return Ok(size),
+            Self::Width(width) => [width as f64, free_side(sides[1], sides[0], width as f64)],
+            Self::Height(height) => [free_side(sides[0], sides[1], height as f64), height as f64],
             Self::Fit { bounds, upscale: false } | Self::Shrink(bounds) if bounds.contains(source) => {
                 return Ok(source);
             }

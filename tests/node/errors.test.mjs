@@ -28,6 +28,8 @@ test('a bad spec names the field and the value', async () => {
     ]),
     [{ resize: { ...size, height: '4' } }, /resize.height .* is '4'/],
     [{ resize: { shortestEdge: 3, width: 4, height: 4 } }, /resize cannot have 'width' together with 'shortestEdge'/],
+    [{ resize: { height: 0 } }, /resize.height .* is 0$/],
+    [{ resize: { height: 4, multipleOf: 2 } }, /resize cannot have 'multipleOf' together with 'height'/],
     [{ pad: { width: 4, height: 4, multipleOf: 2 } }, /pad cannot have 'width' together with 'multipleOf'/],
     [{ normalise: {} }, /unknown key 'normalise'; it takes .*normalize/],
     [{ resize: { shortestedge: 4 } }, /spec.resize has an unknown key 'shortestedge'/],

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { ClipBuffer, Preprocessor, VideoTransform, init, pixelMask, presets, toImageData, toSource } from 'tensorprep';
-import { close, equal, fails } from '../support/check.mjs';
+import { close, equal, fails, same } from '../support/check.mjs';
 import { draws, noise, noisePixels } from '../support/seeded.mjs';
 
 await init();
@@ -237,3 +237,23 @@ test('a mapping leads back to the source', () => {
 
 test('toImageData says that it needs a browser', () =>
   fails(() => toImageData(run({}, noisePixels(1, 2, 2))), 'unsupported', /browser/));
+
+test('a lone width or height is kept exactly, and the other side is rounded as in fit', () => {
+  for (const rounding of ['torchvision', 'transformers', 'timm', 'albumentations']) {
+    const sizeAfter = (resize, pixels) => new Preprocessor({ resize, rounding }).runSync(pixels).mapping.size;
+    // There are ties, a side that rounds to 0, and 49 * (2 / 49), which is just under 2.
+    for (const [width, height, length] of [
+      [5, 2, 1],
+      [7, 2, 1],
+      [33, 22, 15],
+      [1, 90, 4],
+      [200, 49, 2],
+      [35, 14, 23],
+    ]) {
+      const [wide, tall] = [noisePixels(1, width, height), noisePixels(1, height, width)];
+      const free = sizeAfter({ fit: { width: 9999, height: length } }, wide).width;
+      same(sizeAfter({ height: length }, wide), { width: free, height: length });
+      same(sizeAfter({ width: length }, tall), { width: length, height: free });
+    }
+  }
+});

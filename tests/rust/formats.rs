@@ -28,6 +28,8 @@ fn every_form_of_a_spec_is_read_and_written_back() {
     let sides = json!({ "width": 30, "height": 20 });
     for (json, sizing) in [
         (sides.clone(), Sizing::Stretch(size)),
+        (json!({ "width": 30 }), Sizing::Width(30)),
+        (json!({ "height": 20 }), Sizing::Height(20)),
         (json!({ "shortestEdge": 8 }), Sizing::shortest_edge(8)),
         (
             json!({ "shortestEdge": 8, "maxLongestEdge": 9, "multipleOf": 2 }),

@@ -28,6 +28,8 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
     let (color, bounds, multiple_of): (Color, _, _) = (draw.variant(), size(draw, most), draw.count(1, 9));
     let sizing = [
         Sizing::Stretch(bounds),
+        Sizing::Width(bounds.width),
+        Sizing::Height(bounds.height),
         Sizing::shortest_edge(bounds.width),
         Sizing::ShortestEdge { length: bounds.width, max_longest_edge: Some(bounds.height), multiple_of },
         Sizing::LongestEdge(bounds.width),
