@@ -5,12 +5,16 @@ import type { YuvOptions } from '../sources/types.js';
 import type { OutputType } from './spec.js';
 
 /**
- * A part of the upright source. A `Rect` is whole pixels, may overhang, and goes through the whole spec. The others take
- * the place of the spec's resize, which must have a `width` and a `height`:
+ * A part of the upright source. A `Rect` is whole pixels, may overhang, and goes through the whole spec. If the spec's
+ * resize has a `width` and a `height`, the others take its place:
  *
  * - `box` is x0, y0, x1, y1 inside the source, as in Pillow's `resize(size, box=…)`.
  * - `transform` is 6 or 9 numbers, from source to tensor, as `cv2.warpAffine` and `warpPerspective` take them.
  * - `quad` is 4 corners, clockwise from the top left, which go to (0, 0), (w, 0), (w, h) and (0, h).
+ *
+ * Under any other size rule, or none, a region is cut out at its own size and then goes through the whole spec. A `box`
+ * is rounded to a `Rect`, as in Pillow's `crop`, and a `quad` is warped to the longer of each two opposite sides, as in
+ * PaddleOCR. A `transform` has no size of its own, and is refused.
  *
  * @example
  * ```ts

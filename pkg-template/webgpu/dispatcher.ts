@@ -38,6 +38,8 @@ export class Dispatcher {
     program: new CachedResource<GPUBuffer>(),
     upload: new CachedResource<GPUBuffer>(),
     intermediate: new CachedResource<GPUBuffer>(),
+    rectifyProgram: new CachedResource<GPUBuffer>(),
+    rectified: new CachedResource<GPUBuffer>(),
   };
   readonly #texture = new CachedResource<GPUTexture>();
   #uploaded?: GpuProgram;
@@ -112,27 +114,30 @@ export class Dispatcher {
 
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass();
-    const dispatch = (shader: Shader, own: GPUBindingResource, x: number, y: number) => {
+    const dispatch = (shader: Shader, buffers: GPUBuffer[], own: GPUBindingResource, x: number, y: number) => {
       const pipeline = this.#gpu.pipeline(shader);
-      const entries = [{ buffer: words }, { buffer: intermediate }, own].map((resource, binding) => ({
-        binding,
-        resource,
-      }));
+      const resources = [...buffers.map((buffer) => ({ buffer })), own];
+      const entries = resources.map((resource, binding) => ({ binding, resource }));
       pass.setPipeline(pipeline);
       pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
       pass.dispatchWorkgroups(Math.ceil(x), Math.ceil(y));
     };
-    const inputKind = inputKindOf(job.image);
-    dispatch(
-      program.mapping.transform ? `${inputKind} warp` : inputKind,
-      source,
-      program.grid[0] / FIRST_WORKGROUP_SIZE,
-      program.grid[1] / FIRST_WORKGROUP_SIZE,
-    );
+    const firstPass = (shader: Shader, buffers: GPUBuffer[], input: GPUBindingResource, { grid }: GpuProgram) =>
+      dispatch(shader, buffers, input, grid[0] / FIRST_WORKGROUP_SIZE, grid[1] / FIRST_WORKGROUP_SIZE);
+    const [inputKind, buffers, { rectify }] = [inputKindOf(job.image), [words, intermediate], program];
+    if (rectify) {
+      const warp = this.#bufferOfAtLeast(this.#buffers.rectifyProgram, 'the plan', rectify.words.byteLength);
+      const rectified = this.#bufferOfAtLeast(this.#buffers.rectified, 'the quad', rectify.intermediateBytes);
+      device.queue.writeBuffer(warp, 0, rectify.words);
+      firstPass(`${inputKind} warp`, [warp, rectified], source, rectify);
+      firstPass('upload', buffers, { buffer: rectified }, program);
+    } else {
+      firstPass(program.mapping.transform ? `${inputKind} warp` : inputKind, buffers, source, program);
+    }
     // An item may start in the middle of a 32-bit word, and so touch one more word.
     const groups = Math.ceil((job.itemBytes / 4 + 1) / SECOND_WORKGROUP_SIZE);
     const tensor = { buffer: target, size: roundUp(job.bytes, 4) };
-    dispatch('second', tensor, Math.min(groups, MAX_GROUPS), groups / MAX_GROUPS);
+    dispatch('second', buffers, tensor, Math.min(groups, MAX_GROUPS), groups / MAX_GROUPS);
     pass.end();
     device.queue.submit([encoder.finish()]);
   }

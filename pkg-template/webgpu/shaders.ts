@@ -64,7 +64,10 @@ fn pixel(at: vec2i) -> vec3i {
 }
 `;
 
-/** Replaces the first pass for a warp. It is `Warp::sample` of the Rust kernel, in the same order of operations. */
+/**
+ * Replaces the first pass for a warp, or precedes it for a quad at its own size. It is `Warp::sample` of the Rust kernel,
+ * in the same order of operations.
+ */
 const WARP = /* wgsl */ `
 fn blend(first: vec3f, second: vec3f, fraction: f32) -> vec3f {
   return rounded(rounded(first * rounded(vec3(1 - fraction))) + rounded(second * fraction));

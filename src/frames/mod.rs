@@ -20,6 +20,7 @@ mod resize_plan;
 mod sizing;
 mod spec;
 mod steps;
+mod upright_region;
 
 pub use gpu::GpuProgram;
 pub use gray::Gray;

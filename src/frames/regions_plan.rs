@@ -1,16 +1,12 @@
 //! Many regions of one picture, as one batch.
 
-use std::fmt::Display;
-use std::ops::Range;
-
 use super::gpu::GpuProgram;
-use super::pass::{Source, Stages, Target, WarpPass, Workspace};
+use super::pass::{Encoding, Source, Stages, Target, WarpPass, Workspace};
 use super::placement::Placement;
-use super::region::{Border, Region, check_box};
-use super::resize::Resize;
+use super::region::{Border, Region};
 use super::resize_plan::ResizePlan;
-use super::sizing::Sizing;
-use super::spec::{OutputType, Spec};
+use super::spec::{OutputType, Pad, PadTo, Spec};
+use super::upright_region::UprightRegion;
 use crate::base::buffer::{Input, Output, check_byte_len};
 use crate::base::checks::check_length;
 use crate::base::error::{Result, fail};
@@ -18,11 +14,9 @@ use crate::base::geometry::{Rect, Size};
 use crate::base::limits;
 use crate::base::memory::{Scratch, check_room};
 use crate::base::tensor::element_count;
-use crate::base::transform::Transform;
-use crate::kernel::warp::Warp;
-use crate::kernel::weights::{Convention, Filter, Library, Resampling};
+use crate::kernel::weights::{Convention, Resampling};
 use crate::outputs::Mapping;
-use crate::pixels::{Picture, Storage};
+use crate::pixels::{Picture, PixelFormat, Storage};
 
 /// A spec and a list of regions, checked for one shape of input.
 ///
@@ -53,14 +47,6 @@ pub struct RegionsPlan {
     dims: [usize; 4],
 }
 
-/// A region in upright coordinates, which differ from display coordinates if pixels are not square.
-#[derive(Clone, Copy)]
-enum UprightRegion {
-    Rect { corner: [i32; 2], size: Size },
-    Box([f32; 4], Convention),
-    Warp(Warp),
-}
-
 impl RegionsPlan {
     /// Checks each region, and that all become the same size.
     pub fn new(
@@ -78,29 +64,32 @@ impl RegionsPlan {
         check_room((regions.len() * size_of::<(UprightRegion, Placement, Mapping)>()) as u64)?;
         let (border, mut largest) = (border.levels(spec)?, Size::square(1));
         for (index, region) in regions.iter().enumerate() {
-            let frame = Placement::new(spec, size_before_resize(spec, index, region)?, None)?.frame;
-            largest = largest.union(frame.size());
+            let (_, size) = region.resolve(&format_args!("regions[{index}]"), spec)?;
+            largest = largest.union(Placement::new(spec, size, None)?.frame.size());
         }
         let (mut upright_regions, mut mappings) =
             (Vec::with_capacity(regions.len()), Vec::<Mapping>::with_capacity(regions.len()));
         let mut needed: Option<Rect> = None;
         for (index, region) in regions.iter().enumerate() {
-            let placement = Placement::new(spec, size_before_resize(spec, index, region)?, Some(largest))?;
+            let name = &format_args!("regions[{index}]");
+            let (region, size) = region.resolve(name, spec)?;
+            let placement = Placement::new(spec, size, Some(largest))?;
             let (size, first) = (placement.size, mappings.first().map_or(placement.size, |first| first.size));
             if size != first {
                 let advice = "resize, crop or pad them to one size";
-                fail!(InvalidArgument, "`regions[{index}]` becomes {size}, but the first becomes {first}; {advice}");
+                fail!(InvalidArgument, "`{name}` becomes {size}, but the first becomes {first}; {advice}");
             }
-            let (upright_region, mapping) =
-                UprightRegion::new(&format_args!("regions[{index}]"), region, spec, &picture, &placement)?;
+            let (upright_region, mapping) = UprightRegion::new(name, region, spec, &picture, &placement)?;
             let bounds = upright_region.input_bounds(&placement, picture.upright_size());
             needed = Some(needed.map_or(bounds, |needed| needed.union(bounds)));
             upright_regions.push((upright_region, placement));
             mappings.push(mapping);
         }
-        let size = match mappings.first() {
-            Some(first) => first.size,
-            None => Placement::new(spec, Size::square(1), None)?.size,
+        let size = match (mappings.first(), &spec.pad) {
+            (Some(first), _) => first.size,
+            // A square, which otherwise stands in for the regions, might not fit in it.
+            (None, &Some(Pad { to: PadTo::Size(size), .. })) => size,
+            (None, _) => Placement::new(spec, Size::square(1), None)?.size,
         };
         let dims = spec.dims(regions.len(), size);
         element_count(&dims, output.dtype())?;
@@ -137,19 +126,26 @@ impl RegionsPlan {
         let spec = &self.spec;
         for (index, &(upright_region, placement)) in self.upright_regions.iter().enumerate() {
             let target = Target { start: index * self.dims[1..].iter().product::<usize>(), ..Target::default() };
-            if let UprightRegion::Warp(warp) = upright_region {
-                WarpPass::new(spec, self.output, &self.source, warp, placement).run(input, output, target, scratch)?;
-            } else {
-                let stages =
-                    Stages::new(spec, self.output, &self.source, &self.resize_plan(upright_region, placement)?);
-                stages.run(
-                    &Workspace::new(&stages)?,
-                    0..stages.placement.kept.height,
-                    input,
-                    output,
-                    target,
-                    scratch,
-                )?;
+            let stages_from = |source: &Source| -> Result<Stages> {
+                Ok(Stages::new(spec, self.output, source, &self.resize_plan(upright_region, placement)?))
+            };
+            match upright_region {
+                UprightRegion::Warp(warp) => {
+                    let encoding = Encoding::new(spec, self.output, &self.source);
+                    let pass = WarpPass::new(&self.source, warp, placement.kept);
+                    pass.run(&encoding, &placement, input, output, target, scratch)?;
+                }
+                UprightRegion::Rectified(warp, size) => {
+                    let source = self.source.without_gray();
+                    let format = if source.planes == 1 { PixelFormat::GRAY } else { PixelFormat::PLANAR_RGB };
+                    let stages = stages_from(&self.source.rectified(size, format)?)?;
+                    WarpPass::new(&source, warp, size.rect()).run_before(&stages, input, output, target, scratch)?;
+                }
+                UprightRegion::Rect { .. } | UprightRegion::Box(..) => {
+                    let stages = stages_from(&self.source)?;
+                    let rows = 0..stages.placement.kept.height;
+                    stages.run(&Workspace::new(&stages)?, rows, input, output, target, scratch)?;
+                }
             }
         }
         Ok(())
@@ -160,9 +156,19 @@ impl RegionsPlan {
         let Some(&(upright_region, placement)) = self.upright_regions.get(index) else {
             fail!(InvalidArgument, "there is no region {index}");
         };
-        let warp = if let UprightRegion::Warp(warp) = upright_region { Some(warp) } else { None };
-        let resize_plan = self.resize_plan(upright_region, placement)?;
-        GpuProgram::of_resize_plan(&self.spec, self.output, &self.source, &resize_plan, warp, self.mappings[index])
+        let program = |source: &Source, upright_region, placement| {
+            let warp = if let UprightRegion::Warp(warp) = upright_region { Some(warp) } else { None };
+            let resize_plan = self.resize_plan(upright_region, placement)?;
+            GpuProgram::of_resize_plan(&self.spec, self.output, source, &resize_plan, warp, self.mappings[index])
+        };
+        let UprightRegion::Rectified(warp, size) = upright_region else {
+            return program(&self.source, upright_region, placement);
+        };
+        let whole = Placement::new(&Spec::default(), size, None)?;
+        let rectify = Some(Box::new(program(&self.source.without_gray(), UprightRegion::Warp(warp), whole)?));
+        // The warp shader packs each pixel into a word.
+        let source = self.source.rectified(size, PixelFormat::RGBX)?;
+        Ok(GpuProgram { rectify, ..program(&source, upright_region, placement)? })
     }
 
     /// The geometry and tables of a region. For a warp the tables are the identity, and only copy its result.
@@ -170,6 +176,7 @@ impl RegionsPlan {
         let (upright, Placement { resized, kept, .. }) = (self.source.picture.upright_size(), placement);
         match upright_region {
             UprightRegion::Rect { corner, size } => ResizePlan::of_pixels(&self.spec, corner, size, placement),
+            UprightRegion::Rectified(_, size) => ResizePlan::of_pixels(&self.spec, [0; 2], size, placement),
             UprightRegion::Box(edges, convention) => {
                 ResizePlan::check_room(upright, kept)?;
                 let resampling = Resampling::of_box(convention, upright, edges, resized, kept);
@@ -187,89 +194,5 @@ impl RegionsPlan {
 impl std::fmt::Debug for RegionsPlan {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("RegionsPlan").field("dims", &self.dims).finish_non_exhaustive()
-    }
-}
-
-/// The size that the spec's size rule starts from. For all but a rectangle that rule is a stretch, so any size will do.
-fn size_before_resize(spec: &Spec, index: usize, region: &Region) -> Result<Size> {
-    match (*region, spec.resize) {
-        (Region::Rect { size, .. }, _) => size.check_picture(&format_args!("regions[{index}]")).map(|()| size),
-        _ if spec.mirror().is_some() => fail!(Unsupported, "`spec.pad.mirror` takes regions of whole pixels only"),
-        (_, Some(Resize { sizing: Sizing::Stretch(size), .. })) => Ok(size),
-        _ => fail!(
-            InvalidArgument,
-            "`regions[{index}]` is not whole pixels, so `spec.resize` must have a width and a height"
-        ),
-    }
-}
-
-impl UprightRegion {
-    fn new(
-        name: &dyn Display,
-        region: &Region,
-        spec: &Spec,
-        picture: &Picture,
-        placement: &Placement,
-    ) -> Result<(Self, Mapping)> {
-        let (display, stored) = (picture.display_size(), picture.upright_size());
-        let stretch = [stored.width as f64 / display.width as f64, stored.height as f64 / display.height as f64];
-        let Convention { library, filter, .. } = spec.resize.as_ref().map_or(Convention::DEFAULT, Resize::convention);
-        let (transform, key) = match *region {
-            Region::Rect { x, y, size } => {
-                // Everything outside the picture is border, so a distant region can be moved next to it with the same
-                // result.
-                let clamp = |start: i32, len: usize, side: usize| start.max(-(len as i32)).min(side as i32);
-                let corner = [clamp(x, size.width, display.width), clamp(y, size.height, display.height)];
-                let (corner, stored_size) = picture.to_stored_pixels(corner, size);
-                stored_size.check_picture(name)?;
-                let mapping = placement.mapping(display, [x.into(), y.into()], [size.width as f64, size.height as f64]);
-                return Ok((Self::Rect { corner, size: stored_size }, mapping));
-            }
-            Region::Transform(transform) => (transform, "transform"),
-            Region::Quad(corners) => {
-                (Transform::from_quad(&format_args!("{name}.quad"), corners, placement.resized)?, "quad")
-            }
-            Region::Box(edges @ [left, top, right, bottom]) => {
-                check_box(&format_args!("{name}.box"), edges, display)?;
-                let library = if library == Library::Pillow12 { Library::Pillow12 } else { Library::Pillow };
-                let convention = Convention { library, filter, ..Convention::DEFAULT };
-                if !convention.is_supported() {
-                    fail!(Unsupported, "`{name}` is resized as by Pillow, which has no filter '{filter}'");
-                }
-                let upright_region = Self::Box(std::array::from_fn(|i| (edges[i] * stretch[i % 2]) as f32), convention);
-                return Ok((upright_region, placement.mapping(display, [left, top], [right - left, bottom - top])));
-            }
-        };
-        if !matches!(filter, Filter::Nearest | Filter::Bilinear | Filter::Bicubic) {
-            fail!(Unsupported, "`{name}` is a warp, which takes 'nearest', 'bilinear' or 'bicubic', not '{filter}'");
-        }
-        let to_input = transform.inverse(&format_args!("{name}.{key}"))?.then_resized(stretch);
-        let resized = [placement.resized.width as f64, placement.resized.height as f64];
-        let placed = placement.mapping(display, [0.0; 2], resized);
-        let transform = Some(transform.then_shifted([placed.offset_x, placed.offset_y]));
-        let mapping = Mapping { offset_x: 0.0, offset_y: 0.0, transform, ..placed };
-        Ok((Self::Warp(Warp { to_input, filter, input: stored.rect() }), mapping))
-    }
-
-    /// The bounding box of the pixels of the `upright` picture that are read.
-    fn input_bounds(&self, placement: &Placement, upright: Size) -> Rect {
-        let (columns, rows) = match *self {
-            Self::Rect { corner: [x, y], size } => (x..x + size.width as i32, y..y + size.height as i32),
-            Self::Box([left, top, right, bottom], _) => {
-                let bounds = |start: f32, end: f32, outputs: usize| -> Range<i32> {
-                    // The widest kernel, Lanczos, has a radius of three output pixels.
-                    let margin = 3.0 * ((end - start) / outputs as f32).max(1.0) + 2.0;
-                    (start - margin) as i32..(end + margin) as i32
-                };
-                (bounds(left, right, placement.resized.width), bounds(top, bottom, placement.resized.height))
-            }
-            Self::Warp(warp) => {
-                // Grow by a pixel, in case a tile's corner rounds to the other side of a pixel's edge.
-                let (patch, grown) =
-                    (warp.patch(placement.kept), |bounds: Range<i32>| bounds.start - 1..bounds.end + 1);
-                (grown(patch.columns), grown(patch.rows))
-            }
-        };
-        upright.clamp_rect(columns, rows)
     }
 }

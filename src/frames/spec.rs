@@ -2,7 +2,7 @@
 
 use super::gray::Gray;
 use super::resize::Resize;
-use super::sizing::Rounding;
+use super::sizing::{Rounding, Sizing};
 use crate::base::checks::{Rule, check_count};
 use crate::base::error::{Result, fail};
 use crate::base::geometry::Size;
@@ -235,6 +235,11 @@ impl Spec {
     /// How the picture becomes grey, if it does.
     pub(super) fn graying(&self) -> Option<Gray> {
         self.gray.or((self.color == Color::Gray).then(Gray::default))
+    }
+
+    /// The size that it stretches every picture to, if that is its size rule.
+    pub(super) fn stretch(&self) -> Option<Size> {
+        if let Sizing::Stretch(size) = self.resize?.sizing { Some(size) } else { None }
     }
 
     pub(super) fn mirror(&self) -> Option<Mirror> {

@@ -88,6 +88,7 @@ impl PixelFormat {
     pub const I420: Self = Self::opaque(Arrangement::Yuv { shift_x: 1, shift_y: 1, interleaved: false, bits: 8 });
     /// 4:2:0 YUV, with U and V interleaved in one plane.
     pub const NV12: Self = Self::opaque(Arrangement::Yuv { shift_x: 1, shift_y: 1, interleaved: true, bits: 8 });
+    pub(crate) const RGBX: Self = Self::opaque(Arrangement::Packed { bytes: 4, bgr: false });
     pub(crate) const PLANAR_RGB: Self = Self::opaque(Arrangement::Planar);
 
     const fn opaque(arrangement: Arrangement) -> Self {

@@ -10,6 +10,9 @@ use crate::seeded::{cases, digest, noise};
 
 fn region(region: &Json) -> Region {
     let numbers = |key: &str| from_value::<Vec<f64>>(region[key].clone()).unwrap_or_default();
+    if let Ok(corners) = numbers("quad").as_chunks().0.try_into() {
+        return Region::Quad(corners);
+    }
     match (numbers("box").try_into(), numbers("transform").try_into(), numbers("transform").try_into()) {
         (Ok(edges), ..) => Region::Box(edges),
         (_, Ok(affine), _) => Region::Transform(Transform::Affine(affine)),
@@ -37,5 +40,30 @@ fn exact_regions_equal_python_byte_for_byte() {
         let mut prep = Preprocessor::<u8>::with_element(json::spec(&case["spec"])).unwrap();
         let batch = prep.run_regions(Pixels::new(&bytes, size, PixelFormat::RGB).unwrap(), &regions, &border).unwrap();
         assert_eq!(digest(batch.tensor.as_slice().unwrap()), case["digest"], "{case}");
+    }
+}
+
+#[test]
+fn a_text_line_is_the_same_however_its_picture_is_stored() {
+    let pad = Some(Pad::new(PadTo::Batch { multiple_of: 1 }));
+    let spec = Spec { resize: Some(Resize::new(Sizing::Height(48))), pad, ..Spec::default() };
+    let (mut prep, mut to_rgb) = (
+        Preprocessor::new(spec).unwrap(),
+        Preprocessor::<u8>::with_element(Spec { layout: Layout::Nhwc, ..Spec::default() }).unwrap(),
+    );
+    let regions = [
+        Region::Quad([[3.0, 20.5], [58.0, 6.0], [61.0, 19.0], [6.5, 33.0]]),
+        Region::Quad([[-4.0, 40.0], [25.0, 47.0], [22.0, 62.0], [-7.0, 55.0]]),
+        Region::Box([30.5, 31.5, 70.2, 44.0]),
+    ];
+    let bytes = noise(1, 64 * 50 * 3 / 2);
+    for (turns, flip) in (0..4).flat_map(|turns| [(turns, false), (turns, true)]) {
+        let stored = Pixels::new(&bytes, Size::new(64, 50), PixelFormat::NV12).unwrap();
+        let stored = stored.oriented(Orientation::new(turns, flip));
+        let rgb = to_rgb.run(&stored).unwrap().tensor;
+        let upright = Pixels::new(rgb.as_slice().unwrap(), stored.size(), PixelFormat::RGB).unwrap();
+        let [actual, expected] =
+            [stored, upright].map(|pixels| prep.run_regions(pixels, &regions, &Border::Edge).unwrap());
+        assert_eq!(actual, expected, "{turns} turns, flip {flip}");
     }
 }

@@ -42,3 +42,11 @@ export const MIXED_REGIONS = [
   { transform: [0.7, 0.4, -6, -0.4, 0.7, 9] },
   { quad: [13, 7, 45, 3, 38, 27, 11, 24] },
 ];
+
+/** Regions that have a size of their own, for the same picture. The quads are tilted lines of different lengths. */
+export const LINE_REGIONS = [
+  { quad: [2, 9, 36.5, 1.25, 38, 9, 4, 17] },
+  { quad: [-5, 12, 12, 15, 11, 26.5, -7, 23] },
+  { box: [20.5, 18.4, 47, 27.5] },
+  { quad: [25, 20, 52, 24, 51, 33, 24, 29] },
+];

@@ -18,7 +18,7 @@ export interface PlanInfo { dims: number[]; mapping: Mapping; unpadded: Size; co
 export interface Patching { size: Size; merge?: number; frames?: number; from?: number; to?: number }
 export interface GpuProgram {
   dims: number[]; mapping: Mapping; copy: CopyPlan;
-  words: Int32Array<ArrayBuffer>; grid: [number, number]; intermediateBytes: number;
+  words: Int32Array<ArrayBuffer>; grid: [number, number]; intermediateBytes: number; rectify?: GpuProgram;
 }
 ";
 
@@ -112,6 +112,7 @@ impl ToJs for GpuProgram {
             .with("words", &JsValue::from(Int32Array::from(&self.words[..])))
             .with("grid", &&self.grid[..])
             .with("intermediateBytes", &(self.intermediate_bytes as f64))
+            .with_optional("rectify", self.rectify.as_deref().map(Self::to_js))
             .into()
     }
 }

@@ -24,7 +24,8 @@ use crate::pixels::{Arrangement, Storage};
 pub struct GpuProgram {
     /// The dims of a batch of one.
     pub dims: [usize; 4],
-    /// Where the picture lies in the tensor. If it has a transform, a warp takes the place of the first pass.
+    /// Where the picture lies in the tensor. If it has a transform and there is nothing to [`rectify`](Self::rectify), a
+    /// warp takes the place of the first pass.
     pub mapping: Mapping,
     /// Where the shaders expect the input's bytes.
     pub storage: Storage,
@@ -35,6 +36,9 @@ pub struct GpuProgram {
     pub grid: [usize; 2],
     /// The size of the first pass's results.
     pub intermediate_bytes: u64,
+    /// For a quad that is cut out at its own size, the program that reads the picture. Run only its warp, and give the
+    /// results to this program as its input's bytes.
+    pub rectify: Option<Box<GpuProgram>>,
 }
 
 impl GpuProgram {
@@ -143,7 +147,7 @@ impl GpuProgram {
         let bytes_each = if arithmetic == Arithmetic::FixedPoint { 4 } else { 12 };
         let intermediate_bytes = outputs as u64 * lines.len() as u64 * bytes_each;
         let (dims, grid) = (spec.dims(1, placement.size), [outputs, lines.len()]);
-        Ok(Self { dims, mapping, storage, words, grid, intermediate_bytes })
+        Ok(Self { dims, mapping, storage, words, grid, intermediate_bytes, rectify: None })
     }
 }
 

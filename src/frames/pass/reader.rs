@@ -9,13 +9,14 @@ use bytemuck::cast_slice_mut;
 use super::decoder::{DecodePlan, Decoder};
 use super::rows::{Rows, Shape};
 use crate::base::buffer::Input;
-use crate::base::geometry::{Rect, flipped};
+use crate::base::error::Result;
+use crate::base::geometry::{Rect, Size, flipped};
 use crate::frames::gray::Gray;
 use crate::frames::spec::Spec;
 use crate::kernel::BLOCK;
 use crate::kernel::color::GrayWeights;
 use crate::kernel::transpose::{ColumnPair, Transpose, flip_row};
-use crate::pixels::{Arrangement, Picture};
+use crate::pixels::{Arrangement, Picture, PixelFormat, Storage};
 use crate::simd::U8x16;
 
 /// A picture that is stored rotated by 90 or 270 degrees is transposed in *slabs*, which are groups of stored columns.
@@ -46,6 +47,19 @@ impl Source {
         };
         let planes = if gray_before_resize.is_some() || is_gray { 1 } else { 3 };
         Self { picture, planes, gray_before_resize, gray_after_resize, background: spec.background, border }
+    }
+
+    /// The same picture for a warp that precedes the spec, and so its greyscale conversion.
+    pub fn without_gray(&self) -> Self {
+        let planes = if self.gray_before_resize.is_some() { 3 } else { self.planes };
+        Self { planes, gray_before_resize: None, gray_after_resize: None, ..*self }
+    }
+
+    /// The result of that warp, tightly packed, with the greyscale conversion still to come.
+    pub fn rectified(&self, size: Size, format: PixelFormat) -> Result<Self> {
+        let mut picture = Picture::new(size, format)?;
+        picture.storage = Some(Storage::tight(format, size.rect()));
+        Ok(Self { picture, background: None, border: None, ..*self })
     }
 }
 

@@ -24,8 +24,8 @@ pub struct Workspace {
     ring: Shape,
     /// The output of the second pass.
     output_rows: Shape,
-    /// The bytes of each buffer, in the order that [`Stages::run`] takes them.
-    sizes: [usize; 7],
+    /// The bytes of each buffer, in the order that [`Stages::run_in`] takes them.
+    pub(super) sizes: [usize; 7],
 }
 
 impl Workspace {
@@ -144,8 +144,21 @@ impl Stages {
         target: Target,
         scratch: &mut Scratch,
     ) -> Result<()> {
+        self.run_in(workspace, ys, input, output, target, scratch.split(workspace.sizes)?);
+        Ok(())
+    }
+
+    /// The same, in buffers of the workspace's sizes.
+    pub(super) fn run_in(
+        &self,
+        workspace: &Workspace,
+        ys: Range<usize>,
+        input: &dyn Input,
+        output: &mut dyn Output,
+        target: Target,
+        [reader, band, columns, ring, offsets, output_rows, strip]: [&mut [u8]; 7],
+    ) {
         let convolution = &self.vertical;
-        let [reader, band, columns, ring, offsets, output_rows, strip] = scratch.split(workspace.sizes)?;
         let mut reader = Reader::new(&self.read_plan, input, reader);
         let mut band = Band {
             rows: workspace.band.view(band),
@@ -239,6 +252,5 @@ impl Stages {
             }
         }
         writer.end();
-        Ok(())
     }
 }

@@ -1,17 +1,18 @@
-//! The pass for a region that is warped rather than resized. It makes a strip of rows at a time, tile by tile.
+//! The pass for a region that is warped, in place of the resize or before it. It makes a strip of rows at a time, tile by tile.
 
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 
 use super::encoding::Encoding;
 use super::reader::{ReadPlan, Reader, Source};
 use super::rows::Shape;
+use super::run::Workspace;
+use super::stages::Stages;
 use super::writer::{Strip, Target, Writer};
 use crate::base::buffer::{Input, Output};
 use crate::base::error::Result;
 use crate::base::geometry::Rect;
 use crate::base::memory::Scratch;
 use crate::frames::placement::Placement;
-use crate::frames::spec::{OutputType, Spec};
 use crate::kernel::BLOCK;
 use crate::kernel::warp::{Patch, Positions, Warp};
 use crate::simd::{F32x4, U8x16};
@@ -33,38 +34,86 @@ pub fn strips(kept: Rect) -> impl Iterator<Item = Rect> {
 pub struct WarpPass<'a> {
     source: &'a Source,
     warp: Warp,
-    placement: Placement,
-    encoding: Encoding,
+    /// The outputs to make.
+    kept: Rect,
 }
 
 impl<'a> WarpPass<'a> {
-    pub fn new(spec: &Spec, output: OutputType, source: &'a Source, warp: Warp, placement: Placement) -> Self {
-        Self { source, warp, placement, encoding: Encoding::new(spec, output, source) }
+    pub fn new(source: &'a Source, warp: Warp, kept: Rect) -> Self {
+        Self { source, warp, kept }
     }
 
     /// Turns the picture in `input` into its part of the tensor in `output`.
-    pub fn run(&self, input: &dyn Input, output: &mut dyn Output, target: Target, scratch: &mut Scratch) -> Result<()> {
-        let (kept, planes) = (self.placement.kept, self.source.planes);
+    pub fn run(
+        &self,
+        encoding: &Encoding,
+        placement: &Placement,
+        input: &dyn Input,
+        output: &mut dyn Output,
+        target: Target,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let mut sizes = [Strip::new(encoding, placement).bytes(); 5];
+        sizes[1..].copy_from_slice(&self.buffer_sizes());
+        let [elements, buffers @ ..] = scratch.split(sizes)?;
+        let mut writer = Writer::begin(encoding, placement, 0, output, target, elements);
+        self.for_each_row(input, buffers, &mut |_, planes| writer.push_u8(planes));
+        writer.end();
+        Ok(())
+    }
+
+    /// Warps the picture in `input` to tightly packed planes in scratch memory, and runs `stages` on those.
+    pub fn run_before(
+        &self,
+        stages: &Stages,
+        input: &dyn Input,
+        output: &mut dyn Output,
+        target: Target,
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let (workspace, Rect { width, height, .. }) = (Workspace::new(stages)?, self.kept);
+        let mut sizes = [self.source.planes * width * height; 12];
+        sizes[1..5].copy_from_slice(&self.buffer_sizes());
+        sizes[5..].copy_from_slice(&workspace.sizes);
+        let [warped, reader, samples, positions, levels, buffers @ ..] = scratch.split(sizes)?;
+        self.for_each_row(input, [reader, samples, positions, levels], &mut |y, planes| {
+            for (plane, row) in warped.chunks_exact_mut(width * height).zip(planes) {
+                plane[y * width..][..width].copy_from_slice(&row[..width]);
+            }
+        });
+        stages.run_in(&workspace, 0..stages.placement.kept.height, &warped, output, target, buffers);
+        Ok(())
+    }
+
+    /// The shape of one strip of results.
+    fn levels(&self) -> Shape {
         // One extra block in each row, since a tile may start at any column and writes whole blocks.
-        let levels = Shape::new(planes, strip_rows(kept), kept.width + BLOCK);
+        Shape::new(self.source.planes, strip_rows(self.kept), self.kept.width + BLOCK)
+    }
+
+    /// The bytes of each buffer, in the order that [`Self::for_each_row`] takes them.
+    fn buffer_sizes(&self) -> [usize; 4] {
         let (mut reader_bytes, mut patch_bytes) = (0, 0);
-        for strip in strips(kept) {
+        for strip in strips(self.kept) {
             self.warp.for_each_tile(strip, usize::MAX, &mut |_, patch| {
                 let (read_plan, shape) = self.read_plan(patch);
                 (reader_bytes, patch_bytes) =
                     (read_plan.bytes().max(reader_bytes), shape.bytes::<U8x16>().max(patch_bytes));
             });
         }
-        let [reader, samples, positions, strip_levels, elements] = scratch.split([
-            reader_bytes,
-            patch_bytes,
-            levels.stride * size_of::<Positions>(),
-            levels.bytes::<U8x16>(),
-            Strip::new(&self.encoding, &self.placement).bytes(),
-        ])?;
-        let (positions, mut levels) = (cast_slice_mut::<_, Positions>(positions), levels.view::<U8x16>(strip_levels));
-        let mut writer = Writer::begin(&self.encoding, &self.placement, 0, output, target, elements);
+        let levels = self.levels();
+        [reader_bytes, patch_bytes, levels.stride * size_of::<Positions>(), levels.bytes::<U8x16>()]
+    }
 
+    /// Calls `visit` with the index and the planes of each output row, from the top.
+    fn for_each_row(
+        &self,
+        input: &dyn Input,
+        [reader, samples, positions, levels]: [&mut [u8]; 4],
+        visit: &mut dyn FnMut(usize, [&[u8]; 3]),
+    ) {
+        let (kept, planes) = (self.kept, self.source.planes);
+        let (positions, mut levels) = (cast_slice_mut::<_, Positions>(positions), self.levels().view::<U8x16>(levels));
         for strip in strips(kept) {
             self.warp.for_each_tile(strip, usize::MAX, &mut |tile, patch| {
                 let (read_plan, shape) = self.read_plan(patch);
@@ -87,10 +136,8 @@ impl<'a> WarpPass<'a> {
                     }
                 }
             });
-            (0..strip.height).for_each(|y| writer.push_u8(levels.row(y).map(|row| cast_slice(row))));
+            strip.rows().for_each(|y| visit(y, levels.row(y - strip.y).map(|row| cast_slice(row))));
         }
-        writer.end();
-        Ok(())
     }
 
     /// The read plan for a patch, and the shape of the buffer that it is read into.

@@ -3,6 +3,7 @@ import { Preprocessor, init, presets } from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
 import { equal, fails, ok, same } from '../../support/check.mjs';
 import { agreeOnBatch, agreeOnRegions } from '../../support/gpu-cases.mjs';
+import { LINE_REGIONS } from '../../support/map-cases.mjs';
 import { noise, noisePixels } from '../../support/seeded.mjs';
 import { newDevice } from './device.mjs';
 
@@ -16,6 +17,7 @@ const opaque = (width, height) =>
     Uint8ClampedArray.from(noise(5, 4 * width * height), (level, i) => (i % 4 === 3 ? 255 : level)),
     width,
   );
+const LINES = { resize: { height: 20 }, pad: { to: 'batch' } };
 const REGIONS = [
   { x: -7, y: 31, width: 30, height: 41 },
   { x: 900, y: -900, width: 5, height: 5 },
@@ -64,23 +66,32 @@ export const tests = {
         const spec = { resize, crop: { width: 25, height: 13 }, normalize: {}, alpha: { over: [9, 8, 7] } };
         await agreeOnBatch(device, spec, 'runRegions', source, REGIONS, { border: 'edge' });
       }
+      await agreeOnBatch(device, LINES, 'runRegions', source, LINE_REGIONS, { border: 'edge' });
     }
     for (const frame of frames) frame.close();
   },
 
   async 'regions of an imported frame agree where its colours do'() {
     const frame = new VideoFrame(noise(8, 14_400), { format: 'RGBX', codedWidth: 60, codedHeight: 60, timestamp: 0 });
-    const spec = { resize: { width: 21, height: 19 } };
-    const ours = await (await GpuPreprocessor.create(spec, { device, zeroCopy: true })).runRegions(frame, REGIONS);
-    equal((await ours.read()).data, (await new Preprocessor(spec).runRegions(frame, REGIONS)).data);
+    for (const [spec, regions] of [
+      [{ resize: { width: 21, height: 19 } }, REGIONS],
+      [LINES, LINE_REGIONS],
+    ]) {
+      const ours = await (await GpuPreprocessor.create(spec, { device, zeroCopy: true })).runRegions(frame, regions);
+      equal((await ours.read()).data, (await new Preprocessor(spec).runRegions(frame, regions)).data);
+    }
     frame.close();
   },
 
   async 'a warp of many strips and tiles agrees'() {
-    const spec = { resize: { width: 520, height: 400, filter: 'bicubic' }, dtype: 'uint8' };
-    await agreeOnBatch(device, spec, 'runRegions', noisePixels(7, 1400, 1100), [
-      { quad: [90, -20, 1380, 200, 1250, 1120, 10, 800] },
-    ]);
+    const pixels = noisePixels(7, 1400, 1100);
+    for (const [sizing, quad] of [
+      [{ width: 520, height: 400 }, [90, -20, 1380, 200, 1250, 1120, 10, 800]],
+      [{ height: 48 }, [300, 100, 900, 400, 760, 700, 150, 410]],
+    ]) {
+      const spec = { resize: { ...sizing, filter: 'bicubic' }, dtype: 'uint8' };
+      await agreeOnBatch(device, spec, 'runRegions', pixels, [{ quad }]);
+    }
   },
 
   async 'regions that fail part of the way leave no earlier result to be read'() {

@@ -2,7 +2,7 @@ import { init, presets } from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
 import { digest, fails, fixture, fixtureBytes, ok, same } from '../../support/check.mjs';
 import { agree, agreeOnBatch, agreeOnExports, agreeOnFixtures } from '../../support/gpu-cases.mjs';
-import { MIXED_REGIONS } from '../../support/map-cases.mjs';
+import { LINE_REGIONS, MIXED_REGIONS } from '../../support/map-cases.mjs';
 import { caseNamed, pictureBytes } from '../../support/picture-cases.mjs';
 import { noise, noisePixels } from '../../support/seeded.mjs';
 import { newDevice } from './device.mjs';
@@ -92,6 +92,21 @@ export const tests = {
     for (const filter of ['nearest', 'bilinear', 'bicubic']) {
       const spec = { resize: { width: 61, height: 47, filter } };
       await agreeOnBatch(device, spec, 'runRegions', noisePixels(1, 40, 30), MIXED_REGIONS);
+    }
+  },
+
+  async 'so do quads at their own size, with the stages that follow'() {
+    const pad = { to: 'batch', align: 'top-left' };
+    for (const spec of [
+      { resize: { height: 48, like: 'opencv' }, pad, color: 'bgr', normalize: { mean: 0.5, std: 0.5 } },
+      { resize: { width: 21, filter: 'lanczos' }, pad: { ...pad, mirror: 'reflect' }, alpha: { over: [9, 8, 7] } },
+      { resize: { height: 7, filter: 'nearest' }, crop: { width: 15, height: 9 }, dtype: 'float16' },
+      { pad, color: 'gray', gray: { like: 'torch-u8' }, dtype: 'uint8' },
+      { resize: { shortestEdge: 5 }, pad, gray: { afterResize: true } },
+    ]) {
+      for (const channels of [4, 1]) {
+        await agreeOnBatch(device, spec, 'runRegions', noisePixels(1, 40, 30, channels), LINE_REGIONS, { value: 77 });
+      }
     }
   },
 

@@ -54,6 +54,16 @@ fn region(draw: &mut Draw, source: Size) -> Region {
     draw.pick(&regions)
 }
 
+/// Whether it may take long to cut out at its own size, however small the tensor is.
+fn is_large(region: &Region) -> bool {
+    let coordinates = match region {
+        Region::Box(edges) => &edges[..],
+        Region::Quad(corners) => corners.as_flattened(),
+        _ => &[],
+    };
+    coordinates.iter().any(|coordinate| coordinate * coordinate > MAX_BYTES as f64)
+}
+
 pub fn regions(draw: &mut Draw) -> Result<()> {
     let count = draw.length(3);
     let points = draw.list(2 * count, |draw| [draw.number(9.0), draw.number(9.0)]);
@@ -62,13 +72,17 @@ pub fn regions(draw: &mut Draw) -> Result<()> {
     let (picture, mut spec, output) = (picture(draw)?, spec(draw, 60), draw.variant());
     if !draw.one_in(4) {
         let filter = draw.pick(&[Filter::Nearest, Filter::Bilinear, Filter::Bicubic]);
-        (spec.resize, spec.pad) = (Some(Resize { filter, ..Resize::new(Sizing::Stretch(draw.size(70))) }), None);
+        let size = draw.size(70);
+        let sizing = draw.pick(&[Sizing::Stretch(size), Sizing::Stretch(size), Sizing::Height(size.height)]);
+        spec.resize = Some(Resize { filter, ..Resize::new(sizing) });
+        spec.pad = (sizing != Sizing::Stretch(size)).then(|| Pad::new(PadTo::Batch { multiple_of: 1 }));
     }
     let (count, value) = (draw.length(2), draw.per_channel(3, |draw| draw.number(256.0) - 1.0));
     let regions = draw.list(count, |draw| region(draw, picture.display_size()));
     let border = if draw.flag() { Border::Edge } else { Border::Constant(value) };
     let plan = RegionsPlan::new(&spec, output, picture, &regions, &border)?;
-    if plan.storage().bytes.max(plan.output_bytes()) > MAX_BYTES {
+    let is_stretch = matches!(spec.resize, Some(Resize { sizing: Sizing::Stretch(_), .. }));
+    if plan.storage().bytes.max(plan.output_bytes()) > MAX_BYTES || !is_stretch && regions.iter().any(is_large) {
         return Ok(());
     }
     if draw.one_in(4) {
