@@ -1,15 +1,29 @@
-// Runs the real ResNet-18 and Whisper's encoder in Chromium, against Python. It needs the network, to fetch the models.
+// Runs real models in Chromium, against Python: `npm run test:model [-- name...]`. It needs the network, to fetch them.
 import { needBrowsers } from './setup/browsers.mjs';
-import { progress, run } from './shell.mjs';
-import { needPeers, needPython, python } from './setup/toolchain.mjs';
+import { progress, run, stop } from './shell.mjs';
+import { needPeers, needPython, needReferenceLibraries, python } from './setup/toolchain.mjs';
+
+/**
+ * For each test, the scripts that export its models and record Python's results.
+ *
+ * @type {Record<string, string[]>}
+ */
+const SCRIPTS = {
+  classify: ['examples/classify/export.py'],
+  whisper: ['tests/model/whisper.py'],
+  detr: ['tests/model/detr.py'],
+  ocr: ['examples/ocr/export.py', 'tests/model/ocr.py'],
+};
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SCRIPTS);
+if (!names.every((name) => name in SCRIPTS)) stop(`the tests of models are ${Object.keys(SCRIPTS).join(', ')}`);
 
 needPeers();
 needPython();
 needBrowsers('chromium', 'espeak', 'ffmpeg');
+const env = { ...process.env, PYTHONPATH: needReferenceLibraries() };
 run('node', ['scripts/build/package.mjs']);
 
 progress('Exporting the models to ONNX');
-run(python, ['examples/classify/export.py']);
-run(python, ['tests/model/whisper.py']);
-const files = ['classify', 'whisper'].map((name) => `tests/model/${name}.test.mjs`);
+for (const script of names.flatMap((name) => SCRIPTS[name])) run(python, [script], { env });
+const files = names.map((name) => `tests/model/${name}.test.mjs`);
 run('node', ['--test', '--test-reporter=spec', '--test-concurrency=1', ...files], { stdio: ['ignore', 1, 2] });

@@ -48,6 +48,7 @@ export type Sizing =
   /** Keep the picture's size, but for the rounding. */
   | { roundUpTo: number }
   | { roundDownTo: number }
+  | { roundTo: number }
   /** The smallest size that covers `cover`. */
   | { cover: Size }
   /** DPT's rule: the multiples nearest to `near`. `keepAspectRatio` gives both axes the scale that is nearer to 1. */
@@ -71,6 +72,8 @@ export interface Snap {
   roundUpTo?: number;
   /** Or round down to a multiple of this, but not to 0. */
   roundDownTo?: number;
+  /** Or to the nearest, halves to even. With `cover`, a side that would then not cover goes up instead. */
+  roundTo?: number;
 }
 
 /**

@@ -14,7 +14,8 @@ export const PAGE = join(root, 'docs/reference.md');
 /** The sections in order, and the folders of `pkg/` whose exports each has. */
 const AREAS = Object.entries({
   'Loading, tensors and errors': ['entries', 'runtime'],
-  'Frames and images': ['frames', 'outputs', 'sources'],
+  'Frames and images': ['frames', 'sources'],
+  'Outputs, detections and shapes': ['outputs'],
   'Model configs': ['configs'],
   'Hugging Face processors': ['transformers'],
   'Scalers and batch norm': ['scaling'],

@@ -138,15 +138,17 @@ named_enum! {
     pub enum SnapKey {
         Up = "roundUpTo",
         Down = "roundDownTo",
+        Nearest = "roundTo",
     }
 }
 
 fn read_snap(keys: &Group<SnapKey>) -> Result<Option<Snap>> {
     use SnapKey::*;
-    match keys[Up].optional(Field::side)? {
-        Some(_) if keys[Down].is_given() => Err(keys[Down].must_be(&format_args!("left out beside {Up}"))),
-        Some(multiple) => Ok(Some(Snap::Up(multiple))),
-        None => Ok(keys[Down].optional(Field::side)?.map(Snap::Down)),
+    let snaps: [(_, fn(usize) -> Snap); 3] = [(Up, Snap::Up), (Down, Snap::Down), (Nearest, Snap::Nearest)];
+    let mut given = snaps.into_iter().filter(|&(key, _)| keys[key].is_given());
+    match (given.next(), given.next()) {
+        (Some((key, _)), Some((other, _))) => Err(keys[other].must_be(&format_args!("left out beside {key}"))),
+        (first, _) => first.map(|(key, snap)| keys[key].side().map(snap)).transpose(),
     }
 }
 
@@ -154,6 +156,7 @@ fn write_snap(snap: Option<Snap>) -> Vec<(SnapKey, Json)> {
     match snap {
         Some(Snap::Up(multiple)) => vec![(SnapKey::Up, multiple.to_json())],
         Some(Snap::Down(multiple)) => vec![(SnapKey::Down, multiple.to_json())],
+        Some(Snap::Nearest(multiple)) => vec![(SnapKey::Nearest, multiple.to_json())],
         None => Vec::new(),
     }
 }

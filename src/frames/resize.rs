@@ -59,8 +59,12 @@ impl Resize {
     /// The size that `source` is resized to.
     pub(super) fn size_of(&self, source: Size, rounding: Rounding) -> Result<Size> {
         let Size { width, height } = self.sizing.apply(source, rounding, self.min_edge)?;
-        let finish = |side: usize| self.snap.map_or(side, |snap| snap.apply(side));
-        Ok(Size::new(finish(width.max(self.min_edge)), finish(height.max(self.min_edge))))
+        let covered = if let Sizing::Cover(bounds) = self.sizing { bounds } else { Size::square(1) };
+        let finish = |side: usize, covered: usize| self.snap.map_or(side, |snap| snap.apply(side, covered));
+        Ok(Size::new(
+            finish(width.max(self.min_edge), covered.width),
+            finish(height.max(self.min_edge), covered.height),
+        ))
     }
 
     pub(crate) fn convention(&self) -> Convention {
@@ -87,7 +91,7 @@ impl Resize {
             *self;
         sizing.check()?;
         check_count(&"resize.min_edge", min_edge, 1, limits::SIDE)?;
-        if let Some(Snap::Up(multiple) | Snap::Down(multiple)) = snap {
+        if let Some(Snap::Up(multiple) | Snap::Down(multiple) | Snap::Nearest(multiple)) = snap {
             check_count(&"resize.snap", multiple, 1, limits::SIDE)?;
         }
         let is_plain_float = like == Library::TorchF32 && antialias == Some(false);

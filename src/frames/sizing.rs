@@ -46,13 +46,21 @@ pub enum Snap {
     Up(usize),
     /// Down to a multiple of this, but not to 0.
     Down(usize),
+    /// To the nearest multiple of this, halves to even, but not to 0. After [`Sizing::Cover`], a side that would then
+    /// not cover the box goes up instead.
+    Nearest(usize),
 }
 
 impl Snap {
-    pub(super) fn apply(self, side: usize) -> usize {
+    /// `covered` is the length that the rule promises to cover.
+    pub(super) fn apply(self, side: usize, covered: usize) -> usize {
         match self {
             Self::Up(multiple) => side.next_multiple_of(multiple),
             Self::Down(multiple) => (side / multiple).max(1) * multiple,
+            Self::Nearest(multiple) => match (side as f64 / multiple as f64).round_ties_even() as usize * multiple {
+                nearest if nearest >= covered => nearest,
+                _ => side.next_multiple_of(multiple),
+            },
         }
     }
 }

@@ -257,3 +257,11 @@ test('a lone width or height is kept exactly, and the other side is rounded as i
     }
   }
 });
+
+test('roundTo takes the nearest multiple, halves to even, but never 0 or less than a cover', async () => {
+  const sidesAfter = (resize, ...sides) => Object.values(run({ resize }, noisePixels(1, ...sides)).mapping.size);
+  same(sidesAfter({ roundTo: 32 }, 80, 112), [64, 128]);
+  same(sidesAfter({ roundTo: 32 }, 81, 3), [96, 32]);
+  same(sidesAfter({ cover: { width: 40, height: 40 }, roundTo: 32 }, 35, 20), [64, 64]);
+  await fails(() => sidesAfter({ roundUpTo: 2, roundTo: 2 }, 1, 1), 'invalid-argument', /roundTo .* beside roundUpTo/);
+});

@@ -48,7 +48,7 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
     ];
     let (sizing, like, filter) = (draw.pick(&sizing), draw.variant(), draw.variant());
     let antialias = (matches!(like, Library::TorchU8 | Library::TorchF32) || draw.one_in(32)).then(|| draw.flag());
-    let snap = draw.pick(&[None, None, Some(Snap::Up(multiple_of)), Some(Snap::Down(multiple_of))]);
+    let snap = draw.maybe(|draw| draw.pick(&[Snap::Up, Snap::Down, Snap::Nearest])(multiple_of));
     let mut resize = Resize { like, filter, antialias, snap, min_edge: draw.count(1, 3), ..Resize::new(sizing) };
     if draw.one_in(8) {
         (resize.like, resize.filter, resize.antialias) = (Library::TorchF32, Filter::Bilinear, Some(false));
