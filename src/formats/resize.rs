@@ -144,7 +144,7 @@ named_enum! {
 
 fn read_snap(keys: &Group<SnapKey>) -> Result<Option<Snap>> {
     use SnapKey::*;
-    let snaps: [(_, fn(usize) -> Snap); 3] = [(Up, Snap::Up), (Down, Snap::Down), (Nearest, Snap::Nearest)];
+    let snaps = [(Up, Snap::Up as fn(usize) -> Snap), (Down, Snap::Down), (Nearest, Snap::Nearest)];
     let mut given = snaps.into_iter().filter(|&(key, _)| keys[key].is_given());
     match (given.next(), given.next()) {
         (Some((key, _)), Some((other, _))) => Err(keys[other].must_be(&format_args!("left out beside {key}"))),

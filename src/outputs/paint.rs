@@ -14,6 +14,7 @@ use crate::base::limits;
 use crate::base::memory::zeroed;
 use crate::base::tensor::{DType, TensorRef};
 use crate::kernel::BLOCK;
+use crate::kernel::planes::Floats;
 use crate::simd::{F32x4, I32x4};
 
 /// The pixels that are painted at once.
@@ -85,12 +86,11 @@ impl<'a> PaintedMask<'a> {
     /// Writes every pixel.
     pub fn write(&self, output: &mut dyn Output) -> Result<()> {
         check_byte_len("output", output, 4 * self.mask.count())?;
-        let mut pixels = vec![I32x4::zeroed(); CHUNK / 4];
-        for_each_chunk(&self.mask, &mut |start, len, values| {
-            self.shader.shade(values, &mut pixels);
-            output.write(4 * start, &cast_slice(&pixels)[..4 * len]);
-            true
-        });
+        let (mut buffer, mut pixels) = (vec![[0.0; BLOCK]; CHUNK / BLOCK], vec![I32x4::zeroed(); CHUNK / 4]);
+        for start in (0..self.mask.count()).step_by(CHUNK) {
+            self.shader.shade(read_chunk(&self.mask, start, &mut buffer), &mut pixels);
+            output.write(4 * start, &cast_slice(&pixels)[..4 * CHUNK.min(self.mask.count() - start)]);
+        }
         Ok(())
     }
 }
@@ -128,19 +128,18 @@ impl Shader {
 /// Whether no label is above 1, other than [`NO_CLASS`] and beyond.
 fn is_binary(mask: &TensorRef) -> bool {
     let (one, last_class, none) = (F32x4::splat(1.0), F32x4::splat(f32::from(NO_CLASS - 1)), I32x4::zeroed());
-    for_each_chunk(mask, &mut |_, _, values| {
-        let is_higher = |labels: F32x4| labels.if_above(one, labels.if_above(last_class, none, I32x4::splat(1)), none);
+    let is_higher = |labels: F32x4| labels.if_above(one, labels.if_above(last_class, none, I32x4::splat(1)), none);
+    let mut buffer = vec![[0.0; BLOCK]; CHUNK / BLOCK];
+    (0..mask.count()).step_by(CHUNK).all(|start| {
+        let values = read_chunk(mask, start, &mut buffer);
         !values.iter().fold(none, |found, &labels| found | is_higher(F32x4::new(labels))).any_above(none)
     })
 }
 
-/// Gives `visit` the start, the length and the values of each chunk, while it returns true. Returns whether it always did.
-fn for_each_chunk(mask: &TensorRef, visit: &mut dyn FnMut(usize, usize, &[[f32; 4]]) -> bool) -> bool {
-    let mut buffer = vec![[0.0; BLOCK]; CHUNK / BLOCK];
-    (0..mask.count()).step_by(CHUNK).all(|start| {
-        let len = CHUNK.min(mask.count() - start);
-        let blocks = &mut buffer[..len.div_ceil(BLOCK)];
-        read_blocks(mask, start, len, blocks);
-        visit(start, len, cast_slice(blocks))
-    })
+/// The chunk from index `start` on, padded with NaN to whole blocks.
+fn read_chunk<'a>(mask: &TensorRef, start: usize, buffer: &'a mut [Floats]) -> &'a [[f32; 4]] {
+    let len = CHUNK.min(mask.count() - start);
+    let blocks = &mut buffer[..len.div_ceil(BLOCK)];
+    read_blocks(mask, start, len, blocks);
+    cast_slice(blocks)
 }

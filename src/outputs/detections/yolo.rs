@@ -81,10 +81,11 @@ pub fn decode_yolo<T: Element, D: Dimension>(
 pub fn decode_yolo_of(mapping: &Mapping, output: &TensorRef, options: &YoloOptions) -> Result<Detections> {
     options.check()?;
     let mut head = Head::new(output, options.classes)?;
-    let ((scores, labels), boxes) = (head.best_classes()?, head.boxes()?);
+    let threshold = options.threshold as f32;
+    let ((scores, labels), boxes) = (head.best_classes(threshold)?, head.boxes()?);
     let (scores, labels): (&[f32], &[u32]) = (cast_slice(&scores), cast_slice(&labels));
 
-    let mut order = indices_where(scores, |&score| score > options.threshold as f32)?;
+    let mut order = indices_where(scores, |&score| score > threshold)?;
     order.retain(|&index| boxes.is_finite(index as usize));
     sort_by_score(&mut order, scores)?;
     if let Some(best) = order.iter().map(|&index| index as usize).find(|&index| scores[index].is_finite()) {
@@ -137,19 +138,25 @@ impl<'a> Head<'a> {
         &self.row
     }
 
-    /// Each candidate's highest score that is above 0, and the first class that has it. NaN is never the highest.
-    fn best_classes(&mut self) -> Result<(Vec<[F32x4; 4]>, Vec<[I32x4; 4]>)> {
-        let (mut scores, mut labels) = (zeroed::<[F32x4; 4]>(self.row.len())?, zeroed::<[I32x4; 4]>(self.row.len())?);
-        let mut label = I32x4::zeroed();
+    /// Each candidate's highest score and the first class that has it, if that is above `threshold`. NaN never is.
+    fn best_classes(&mut self, threshold: f32) -> Result<(Vec<F32x4>, Vec<I32x4>)> {
+        let vectors = self.row.len() * BLOCK / 4;
+        let (mut scores, mut labels) = (zeroed::<F32x4>(vectors)?, zeroed::<I32x4>(vectors)?);
+        let (threshold, none) = (F32x4::splat(threshold), I32x4::zeroed());
         for class in 0..self.classes {
-            for ((best, labels), &block) in scores.iter_mut().zip(&mut labels).zip(self.read_row(4 + class)) {
-                let block: [F32x4; 4] = cast(block);
+            let best = scores.as_chunks_mut::<4>().0.iter_mut().zip(labels.as_chunks_mut::<4>().0);
+            let label = I32x4::splat(class as i32);
+            for ((scores, labels), &block) in best.zip(self.read_row(4 + class)) {
+                let block @ [a, b, c, d]: [F32x4; 4] = cast(block);
+                // Nearly all scores are low, so this spares most of the loads and stores below.
+                if !threshold.max(a).max(b).max(c).max(d).if_above(threshold, I32x4::splat(1), none).any_above(none) {
+                    continue;
+                }
                 unroll4(|i| {
-                    labels[i] = block[i].if_above(best[i], label, labels[i]);
-                    best[i] = best[i].max(block[i]);
+                    labels[i] = block[i].if_above(scores[i], label, labels[i]);
+                    scores[i] = scores[i].max(block[i]);
                 });
             }
-            label = label + I32x4::splat(1);
         }
         Ok((scores, labels))
     }
