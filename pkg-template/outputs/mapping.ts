@@ -35,6 +35,11 @@ export interface Mapping {
    * not used.
    */
   transform?: number[];
+  /**
+   * For a warp that was then resized, the x and y that are added to the result of `transform` for dense maps. A resize
+   * aligns the edges of pixels, where a warp aligns their centres.
+   */
+  mapShift?: number[];
 }
 
 /**

@@ -82,7 +82,7 @@ export function findShapes(map: TensorLike, options: ShapeOptions = {}): Shape[]
 export interface MaskImageOptions {
   /**
    * `[r, g, b]` or `[r, g, b, a]`, whose alpha the mask scales. Default white. Floats are clamped to 0 to 1. Integers
-   * must be 0 and 1, but a uint8 mask with a higher value is taken as levels of 0 to 255.
+   * must be 0, 1 or 65535, for no class, but a uint8 mask with a higher value is taken as levels of 0 to 255.
    */
   color?: ArrayLike<number>;
   /** A flat list of r, g, b and a for each label. Labels that have none are transparent. */

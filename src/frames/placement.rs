@@ -103,7 +103,7 @@ impl Placement {
         let (scale_x, scale_y) = (resized.width as f64 / sides[0], resized.height as f64 / sides[1]);
         let offset_x = content.x as f64 - kept.x as f64 - corner[0] * scale_x;
         let offset_y = content.y as f64 - kept.y as f64 - corner[1] * scale_y;
-        Mapping { scale_x, scale_y, offset_x, offset_y, source, size, content, transform: None }
+        Mapping { scale_x, scale_y, offset_x, offset_y, source, size, content, transform: None, map_shift: [0.0; 2] }
     }
 }
 

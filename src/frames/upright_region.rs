@@ -73,9 +73,11 @@ impl UprightRegion {
         let to_input = transform.inverse(&format_args!("{name}.{key}"))?.then_resized(stretch);
         let warp = Warp { to_input, filter: warp_filter(filter), input: stored.rect() };
         let placed = placement.mapping_of(display, warped.rect());
-        let resized = transform.then_resized([placed.scale_x, placed.scale_y]);
-        let transform = Some(resized.then_shifted([placed.offset_x, placed.offset_y]));
-        let mapping = Mapping { scale_x: 1.0, scale_y: 1.0, offset_x: 0.0, offset_y: 0.0, transform, ..placed };
+        let scale = [placed.scale_x, placed.scale_y];
+        let transform = Some(transform.then_scaled(scale, [placed.offset_x, placed.offset_y]));
+        let map_shift = scale.map(|scale| (scale - 1.0) / 2.0);
+        let mapping =
+            Mapping { scale_x: 1.0, scale_y: 1.0, offset_x: 0.0, offset_y: 0.0, transform, map_shift, ..placed };
         Ok((if replaces_resize { Self::Warp(warp) } else { Self::Rectified(warp, warped) }, mapping))
     }
 

@@ -27,13 +27,26 @@ pub struct Mapping {
     pub content: Rect,
     /// For a warp, the transform from source to tensor coordinates. The scales and offsets are then not used.
     pub transform: Option<Transform>,
+    /// What is added to the result of `transform` for dense maps. It is 0 unless a resize followed the warp, since a
+    /// resize aligns the edges of pixels where a warp aligns their centres.
+    pub map_shift: [f64; 2],
 }
 
 impl Mapping {
     /// All of a `source`, stretched over a tensor of `size`.
     pub fn of_resize(source: Size, size: Size) -> Self {
         let (scale_x, scale_y) = (size.width as f64 / source.width as f64, size.height as f64 / source.height as f64);
-        Self { scale_x, scale_y, offset_x: 0.0, offset_y: 0.0, source, size, content: size.rect(), transform: None }
+        Self {
+            scale_x,
+            scale_y,
+            offset_x: 0.0,
+            offset_y: 0.0,
+            source,
+            size,
+            content: size.rect(),
+            transform: None,
+            map_shift: [0.0; 2],
+        }
     }
 
     /// Checks an argument called `mapping`, and gives its horizontal and its vertical axis.
@@ -53,11 +66,17 @@ impl Mapping {
         ])
     }
 
+    /// The transform, if there is one, from the centres of the source's pixels to those of the tensor's.
+    pub(super) fn map_transform(&self) -> Option<Transform> {
+        self.transform.map(|transform| transform.then_shifted(self.map_shift))
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         Rule::POSITIVE.check(&"scale_x", self.scale_x)?;
         Rule::POSITIVE.check(&"scale_y", self.scale_y)?;
         Rule::FINITE.check(&"offset_x", self.offset_x)?;
         Rule::FINITE.check(&"offset_y", self.offset_y)?;
+        self.map_shift.iter().try_for_each(|&shift| Rule::FINITE.check(&"map_shift", shift))?;
         self.source.check(&"source", limits::SIDE)?;
         self.size.check(&"size", limits::SIDE)?;
         self.transform.map(|transform| transform.inverse(&"transform")).transpose()?;

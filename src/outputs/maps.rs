@@ -147,7 +147,7 @@ impl<'a> Resampler<'a> {
         let content_cells =
             |axis: usize| pixels_overlapping(axes[axis].content.map(|edge| edge * cells_per_pixel[axis]), cells[axis]);
 
-        let Some(transform) = mapping.transform else {
+        let Some(transform) = mapping.map_transform() else {
             let grids = [0, 1].map(|index| {
                 let axis = axes[index];
                 let (mut scale, mut offset) =
@@ -197,7 +197,7 @@ impl<'a> Resampler<'a> {
                 job.input
             );
         }
-        if let Some(transform) = mapping.transform {
+        if let Some(transform) = mapping.map_transform() {
             let warp = warp(transform.inverse(&"mapping.transform")?, options.filter, source.rect())?;
             return Ok(Self { job, method: Method::Warped(Warped { warp, area: mapping.content, coverage: warp }) });
         }

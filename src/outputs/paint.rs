@@ -23,7 +23,7 @@ const CHUNK: usize = 8192;
 /// How [`mask_to_rgba`] colours a mask. Colours are RGBA, and not premultiplied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Paint<'a> {
-    /// One colour, whose alpha is scaled by the mask. Floats are clamped to 0 to 1. Integers must be 0 and 1, but a
+    /// One colour, whose alpha is scaled by the mask. Floats are clamped to 0 to 1. Integers must be 0, 1 or [`NO_CLASS`], but a
     /// uint8 mask with a higher value is taken as levels of 0 to 255.
     Color([u8; 4]),
     /// A colour for each label. Labels that have none, such as [`NO_CLASS`], are transparent.
@@ -72,7 +72,7 @@ impl<'a> PaintedMask<'a> {
             Paint::Color(color @ [r, g, b, _]) if is_binary(mask) => Shader::lookup(&[[r, g, b, 0], color])?,
             Paint::Color(color) if mask.dtype == DType::Uint8 => Shader::Matte { color, opaque: 255.0 },
             Paint::Color(_) => {
-                fail!(InvalidArgument, "{} has labels above 1, so it needs `options.palette`", mask.name)
+                fail!(InvalidArgument, "{} has labels other than 0 and 1, so it needs `options.palette`", mask.name)
             }
         };
         Ok(Self { mask: *mask, size, shader })
@@ -125,14 +125,17 @@ impl Shader {
     }
 }
 
-/// Whether no label is above 1, other than [`NO_CLASS`] and beyond.
+/// Whether every label is 0, 1 or [`NO_CLASS`].
 fn is_binary(mask: &TensorRef) -> bool {
-    let (one, last_class, none) = (F32x4::splat(1.0), F32x4::splat(f32::from(NO_CLASS - 1)), I32x4::zeroed());
-    let is_higher = |labels: F32x4| labels.if_above(one, labels.if_above(last_class, none, I32x4::splat(1)), none);
+    let (one, no_class, none) = (F32x4::splat(1.0), F32x4::splat(NO_CLASS.into()), I32x4::zeroed());
+    let is_other = |labels: F32x4| {
+        let product = labels * (labels - one) * (labels - no_class);
+        (product * product).if_above(F32x4::zeroed(), I32x4::splat(1), none)
+    };
     let mut buffer = vec![[0.0; BLOCK]; CHUNK / BLOCK];
     (0..mask.count()).step_by(CHUNK).all(|start| {
         let values = read_chunk(mask, start, &mut buffer);
-        !values.iter().fold(none, |found, &labels| found | is_higher(F32x4::new(labels))).any_above(none)
+        !values.iter().fold(none, |found, &labels| found | is_other(F32x4::new(labels))).any_above(none)
     })
 }
 

@@ -8,7 +8,7 @@ use crate::base::limits;
 use crate::base::memory::zeroed;
 use crate::base::tensor::{DType, TensorRef};
 use crate::kernel::sort::sort_indices;
-use crate::outputs::boxes::overlap::{Corners, Matcher, Metric, check_corners, union};
+use crate::outputs::boxes::overlap::{Corners, Matcher, Metric, check_order, union};
 use crate::outputs::boxes::suppress::{gathered, indices_where, suppress};
 
 /// The numbers in a record: `x0, y0, x1, y1, score, class`.
@@ -108,7 +108,7 @@ fn read_detections(records: &TensorRef) -> Result<Vec<Detection>> {
         Rule::FINITE.check(&format_args!("{name}[{index}]"), numbers[index].into())?;
     }
     for (index, detection) in detections.iter().enumerate() {
-        check_corners(&name, index, FIELDS, detection.corners)?;
+        check_order(&name, index, detection.corners)?;
     }
     Ok(detections)
 }

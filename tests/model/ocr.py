@@ -45,12 +45,23 @@ def menu(width: int, height: int, corners: list[list[float]]) -> Image.Image:
     return Image.fromarray(lit.clip(0, 255).astype(np.uint8))
 
 
+def table(width: int, height: int, texts: dict[tuple[int, int], str], mode: str = "RGB") -> Image.Image:
+    """Black text at these places, on white or on nothing."""
+    picture = Image.new(mode, (width, height), "white" if mode == "RGB" else 0)
+    for place, text in texts.items():
+        ImageDraw.Draw(picture).text(place, text, "black", ImageFont.load_default(26))
+    return picture
+
+
+CELLS = {(30 + 300 * column, 40 + 70 * row): f"Row {row}, cell {column}" for row in range(3) for column in range(3)}
 PHOTOS = {
     "straight.jpg": menu(1280, 720, [[0.2, 0.05], [0.8, 0.05], [0.8, 0.95], [0.2, 0.95]]),
     "tilted.jpg": menu(1040, 1300, [[0.04, 0.2], [0.9, 0.1], [0.98, 0.75], [0.1, 0.88]]),
     "phone.jpg": menu(4032, 3024, [[0.18, 0.04], [0.86, 0.12], [0.82, 0.96], [0.1, 0.88]]),
     # A real photo of a page.
     "page.png": Image.fromarray(data.page()),
+    "strip.png": table(600, 40, {(8, 4): LINES[1]}),
+    "clear.png": table(900, 300, CELLS, "RGBA"),
 }
 
 FOLDER.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,6 @@ import { serve } from '../support/server.mjs';
 const FOLDER = '/test-output/ocr';
 const python = JSON.parse(readFileSync(join(root, FOLDER, 'lines.json'), 'utf8'));
 const withoutSpaces = ({ text }) => text.replaceAll(' ', '');
-const byTop = (a, b) => a.quad[1] - b.quad[1];
 
 /** Runs in the page. */
 async function read(url) {
@@ -27,12 +26,10 @@ test('examples/ocr', async (t) => {
   t.after(quit);
   await page.goto(`${server.url}/examples/ocr/`);
 
-  for (const [name, lines] of Object.entries(python)) {
+  for (const [name, expected] of Object.entries(python)) {
     await t.test(`in ${name}, boxes are within a pixel of RapidOCR's, and the strings are its`, async (subtest) => {
-      const [ours, expected] = [await page.evaluate(read, `${FOLDER}/${name}`), lines].map((all) =>
-        all.toSorted(byTop),
-      );
-      assert.ok(expected.length >= 5, 'Python reads too little');
+      const ours = await page.evaluate(read, `${FOLDER}/${name}`);
+      assert.ok(expected.length > 0, 'Python reads nothing');
       assert.deepEqual(ours.map(withoutSpaces), expected.map(withoutSpaces));
       const corners = [ours, expected].map((all) => all.flatMap(({ quad }) => quad));
       subtest.diagnostic(

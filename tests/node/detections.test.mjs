@@ -52,10 +52,12 @@ test('decodeYolo says what it expected of an output that does not fit', async ()
   const small = yoloOutput(1, { classes: 3, extras: 0, candidates: 50, every: 1 });
   const pose = floats([1, 8, 1], 320, 320, 20, 10, 0.9, 325, 318, 1);
   for (const [tensor, classes, cause] of [
-    [transposed(output), 80, /\[1, 8400, 84\] looks .* transposed/],
-    [zeros(1, 25200, 85), 80, /looks .* transposed/],
+    [transposed(output), 80, /\[1, 8400, 84\] looks transposed/],
+    [zeros(1, 25200, 85), 80, /looks transposed/],
     [transposed(small), 3, /scores from 0 to 1, .* may be transposed/],
-    [zeros(1, 300, 6), 80, /suppresses them itself/],
+    [zeros(1, 300, 6), 80, /suppresses its own boxes/],
+    [zeros(1, 300, 38), 80, /suppresses its own boxes/],
+    [floats([1, 5, 1], 1, 1, 1, 1, Infinity), 1, /scores Infinity/],
     [output, 81, /at least 85 rows for 81 classes, but is \[1, 84, 8400\]/],
     [pose, 4, /class 1 of \[1, 8, 1\] scores 325; .* fewer than 4 classes/],
     [zeros(2, 84, 100), 80, /a batch of 2; unstack it/],
@@ -80,7 +82,8 @@ test('decodeYolo never chooses a NaN score or a box that is not finite', () => {
   same([[...indices], [...labels], [...scores]], [[1], [1], [0.5]]);
 });
 
-test('decodeYolo takes float16, and no candidates', () => {
+test('decodeYolo takes float16, few candidates with many keypoints, and none', () => {
+  for (const count of [336, 1]) same(decodeYolo(mapping, zeros(1, 404, count), { classes: 1 }).extras.dims, [0, 399]);
   // 320, 320, 20, 10 and 0.75.
   const half = { type: 'float16', data: Uint16Array.of(0x5d00, 0x5d00, 0x4d00, 0x4900, 0x3a00), dims: [1, 5, 1] };
   equal(decodeYolo(mapping, half, { classes: 1 }).boxes, [155, 87.5, 165, 92.5]);
@@ -144,9 +147,10 @@ test('each instance mask is the whole map through mapToSource, cut to its box', 
   }
 });
 
-test('instanceMasks gives an empty mask for a box in the padding, and refuses what does not fit', async () => {
+test('instanceMasks gives an empty mask for a box in the padding or a reversed one, and refuses what does not fit', async () => {
   const found = decodeYolo(mapping, floats([1, 6, 1], 320, 50, 20, 10, 0.9, 1), { classes: 1 });
   close(instanceMasks(mapping, zeros(1, 1, 8, 8), found)[0].dims, [0, 10], 0);
+  close(instanceMasks(mapping, zeros(1, 1, 8, 8), { ...found, boxes: [9, 0, 5, 2] })[0].dims, [2, 0], 0);
   const expected = /\[1, coefficients, h, w\] and \[n, coefficients\], but are \[1, 8, 8, 1\] and \[1, 1\]/;
   await invalid(() => instanceMasks(mapping, zeros(1, 8, 8, 1), found), expected);
   await invalid(() => instanceMasks(mapping, zeros(1, 1, 8, 8), { ...found, boxes: [] }), /4 numbers for each row/);

@@ -120,21 +120,31 @@ test('a box or a quad of less than a pixel has one', async () => {
   equal((await new Preprocessor(BYTES).runRegions(photo, regions)).data, [...pixel, ...pixel]);
 });
 
-test("a quad's mapping is true for the centres of pixels, through the warp and the resize", async () => {
+test("a quad's corners are those of its content, whether it grows or shrinks", async () => {
+  const quad = [6, 20, 50, 8, 54, 22, 9, 33];
+  for (const height of [48, 3]) {
+    const prep = new Preprocessor({ resize: { height }, pad: size(200, 64) });
+    const { mappings } = await prep.runRegions(noisePixels(1, 60, 60), [{ quad }]);
+    close(toSource(mappings[0], [0, 0, 1, 0, 1, 1, 0, 1], { units: 'fraction' }), quad, 1e-5);
+  }
+});
+
+test("a quad's mapping, with its shift, is true for the centres of pixels, through the warp and the resize", async () => {
   // Each pixel tells its own position, in quarters.
   const data = Uint8Array.from({ length: 60 * 60 * 3 }, (_, i) => 4 * [((i / 3) | 0) % 60, (i / 180) | 0, 0][i % 3]);
   const resize = { height: 48, like: 'torch-f32' };
   const prep = new Preprocessor({ resize, crop: size(100, 40), pad: size(110, 64) });
   const quad = [6, 20, 50, 8, 54, 22, 9, 33];
   const { mappings, ...tensor } = await prep.runRegions({ data, ...size(60), channels: 3 }, [{ quad }]);
-  const [{ content }, area] = [mappings[0], 110 * 64];
+  const [{ content, mapShift }, area] = [mappings[0], 110 * 64];
   // The warp rounds to a level, which is an eighth of a pixel at most.
   const tolerance = 0.13;
   for (let y = content.y; y < content.y + content.height; y++) {
     for (let x = content.x; x < content.x + content.width; x++) {
-      const point = toSource(mappings[0], [x, y]);
+      const unshifted = [x - mapShift[0], y - mapShift[1]];
+      const point = toSource(mappings[0], unshifted);
       close(point, [tensor.data[110 * y + x] / 4, tensor.data[area + 110 * y + x] / 4], tolerance, `(${x}, ${y})`);
-      close(fromSource(mappings[0], point), [x, y], 1e-3);
+      close(fromSource(mappings[0], point), unshifted, 1e-3);
     }
   }
   const back = mapToSource(mappings[0], tensor, { fill: -1 }).data;

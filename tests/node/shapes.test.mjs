@@ -87,7 +87,9 @@ test('maskToImageData refuses what it would paint wrongly', async () => {
     (options, data = Uint8Array.of(1)) =>
     () =>
       maskToImageData(row(data), options);
-  await fails(paint({}, Uint16Array.of(2)), 'invalid-argument', /labels above 1, so it needs options.palette/);
+  for (const label of [2, -1, 70_000]) {
+    await fails(paint({}, Int32Array.of(label)), 'invalid-argument', /other than 0 and 1, so it needs options.palette/);
+  }
   await fails(paint({ palette: [1, 2, 3] }), 'invalid-argument', /options.palette must be .* r, g, b and a/);
   await fails(paint({ color: [1, 0.5, 0] }), 'invalid-argument', /options.color\[1\] must be a whole number/);
   await fails(paint({ color: 'red' }), 'invalid-argument', /options.color must be \[r, g, b\]/);

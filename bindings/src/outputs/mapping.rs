@@ -11,7 +11,7 @@ use crate::js::{Allocate, Borrowed, Field, Kind, Record, Result, ToJs, Unknown, 
 const TYPES: &str = "
 export interface Mapping {
   scaleX: number; scaleY: number; offsetX: number; offsetY: number; source: Size; size: Size; content: Rect;
-  transform?: number[];
+  transform?: number[]; mapShift?: number[];
 }
 ";
 
@@ -25,6 +25,7 @@ pub fn read_mapping(mapping: &Field) -> tensorprep::Result<Mapping> {
         size: mapping.member("size")?.size(limits::SIDE)?,
         content: mapping.member("content")?.rect(limits::BYTES)?,
         transform: mapping.member("transform")?.optional(read_transform)?,
+        map_shift: mapping.member("mapShift")?.optional(Field::array)?.unwrap_or_default(),
     })
 }
 
@@ -53,6 +54,7 @@ impl ToJs for Mapping {
             .with("size", &self.size)
             .with("content", &self.content)
             .with_optional("transform", self.transform.as_ref().map(Transform::numbers))
+            .with_optional("mapShift", (self.map_shift != [0.0; 2]).then_some(&self.map_shift[..]))
             .into()
     }
 }

@@ -65,7 +65,7 @@ pub fn pose_crop_into(
     // The matrix has integer coordinates at pixel centres, but a `Mapping` has them at pixel corners.
     let (offset_x, offset_y) = (shift_x + 0.5 * (1.0 - scale_x), shift_y + 0.5 * (1.0 - scale_y));
     let (source, content) = (picture.size, size.rect());
-    Ok(Mapping { scale_x, scale_y, offset_x, offset_y, source, size, content, transform: None })
+    Ok(Mapping { scale_x, scale_y, offset_x, offset_y, source, size, content, transform: None, map_shift: [0.0; 2] })
 }
 
 /// The scale and the shift of each axis, rounded to `f32` wherever transformers does so.

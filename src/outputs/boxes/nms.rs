@@ -1,6 +1,6 @@
 //! torchvision's `nms` and `batched_nms`.
 
-use super::overlap::{Corners, Matcher, check_corners};
+use super::overlap::{Corners, Matcher, check_finite, check_order};
 use super::suppress::{gathered, indices_where, sort_by_score, suppress};
 use crate::base::checks::{Rule, check_count};
 use crate::base::error::{Result, fail};
@@ -26,7 +26,10 @@ pub fn nms(boxes: &[[f32; 4]], scores: &[f32], labels: Option<&[u32]>, threshold
     Rule::FRACTION.check(&"options.threshold", threshold)?;
     check_lengths(4 * boxes.len(), scores.len(), labels.map(<[_]>::len))?;
     let mut order = indices_where(scores, |score| !score.is_nan())?;
-    order.iter().try_for_each(|&index| check_corners(&"boxes", index as usize, 4, boxes[index as usize]))?;
+    for index in order.iter().map(|&index| index as usize) {
+        check_finite(&"boxes", 4 * index, boxes[index])?;
+        check_order(&"boxes", index, boxes[index])?;
+    }
     sort_by_score(&mut order, scores)?;
     let ranked: Vec<Corners> = gathered(&order, |index| boxes[index])?;
     let labels = gathered(&order, |index| labels.map_or(0, |labels| labels[index]))?;

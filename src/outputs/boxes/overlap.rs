@@ -107,11 +107,16 @@ pub fn corners_of([x, y, width, height]: [f32; 4]) -> Corners {
     [x - width / 2.0, y - height / 2.0, x + width / 2.0, y + height / 2.0]
 }
 
-/// Requires box `index` of the list `name` to be finite and in order. Its numbers start at `index * stride`.
-pub fn check_corners(name: &dyn Display, index: usize, stride: usize, corners: Corners) -> Result<()> {
-    if let Some(at) = corners.iter().position(|corner| !corner.is_finite()) {
-        Rule::FINITE.check(&format_args!("{name}[{}]", index * stride + at), corners[at].into())?;
+/// Requires finite `corners`, which are the numbers from index `first` on of the list `name`.
+pub fn check_finite(name: &dyn Display, first: usize, corners: Corners) -> Result<()> {
+    match corners.iter().position(|corner| !corner.is_finite()) {
+        Some(at) => Rule::FINITE.check(&format_args!("{name}[{}]", first + at), corners[at].into()),
+        None => Ok(()),
     }
+}
+
+/// Requires box `index` of the list `name` to have its corners in order.
+pub fn check_order(name: &dyn Display, index: usize, corners: Corners) -> Result<()> {
     let [x0, y0, x1, y1] = corners.map(|corner| Number(corner.into()));
     if x1.0 < x0.0 || y1.0 < y0.0 {
         fail!(

@@ -16,7 +16,7 @@ use crate::base::tensor::{DType, Dims, TensorRef};
 use crate::kernel::BLOCK;
 use crate::kernel::planes::Floats;
 use crate::kernel::weights::Filter;
-use crate::outputs::boxes::overlap::{Corners, check_corners};
+use crate::outputs::boxes::overlap::{Corners, check_finite};
 use crate::outputs::mapping::Mapping;
 use crate::outputs::maps::MapOptions;
 use crate::outputs::plane::{floats_of, read_blocks};
@@ -148,10 +148,10 @@ fn rects_of(boxes: &TensorRef, source: Size) -> Result<Vec<Rect>> {
     let (mut rects, mut bytes) = (Vec::new(), 0);
     reserve(&mut rects, boxes.count() / 4)?;
     for (index, corners @ [x0, y0, x1, y1]) in floats_of::<Corners>(boxes)?.into_iter().enumerate() {
-        check_corners(&boxes.name, index, 4, corners)?;
+        check_finite(&boxes.name, 4 * index, corners)?;
         let pixels = |edges: [f32; 2], side: usize| edges.map(|edge| (edge.ceil() as usize).min(side));
         let ([left, right], [top, bottom]) = (pixels([x0, x1], source.width), pixels([y0, y1], source.height));
-        rects.push(Rect::spanning(left..right, top..bottom));
+        rects.push(Rect::spanning(left..right.max(left), top..bottom.max(top)));
         bytes += rects[index].size().area();
     }
     if bytes > limits::BYTES as u64 {

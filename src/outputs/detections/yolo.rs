@@ -20,7 +20,8 @@ use crate::outputs::plane::read_blocks;
 use crate::simd::{F32x4, I32x4, unroll4};
 
 const AXES: &str = "4 + classes + extras, candidates";
-/// An output with more extras than this, and more rows than candidates, is taken to have a candidate in each row.
+/// An output with more extras than this is taken to have a box in each row, if its rows could hold one and are over twice
+/// as many as its columns.
 const MANY_EXTRAS: usize = 128;
 /// The highest class score that is taken for a probability. A quantised model may round 1 upwards.
 const HIGHEST_SCORE: f32 = 1.01;
@@ -88,7 +89,7 @@ pub fn decode_yolo_of(mapping: &Mapping, output: &TensorRef, options: &YoloOptio
     let mut order = indices_where(scores, |&score| score > threshold)?;
     order.retain(|&index| boxes.is_finite(index as usize));
     sort_by_score(&mut order, scores)?;
-    if let Some(best) = order.iter().map(|&index| index as usize).find(|&index| scores[index].is_finite()) {
+    if let Some(best) = order.first().map(|&index| index as usize) {
         head.check_probability(scores[best], labels[best])?;
     }
     let shifted = |index: usize| boxes.corners(index).map(|corner| corner + labels[index] as f32 * CLASS_OFFSET);
@@ -125,9 +126,12 @@ impl<'a> Head<'a> {
                 4 + classes
             );
         };
-        if rows > candidates && extras > MANY_EXTRAS {
-            let cause = if candidates == 6 { "the boxes of a model that suppresses them itself" } else { "transposed" };
-            fail!(InvalidArgument, "{name}.dims must be [1, {AXES}], but {dims} looks like it is {cause}");
+        if extras > MANY_EXTRAS && (5..rows / 2).contains(&candidates) {
+            fail!(
+                InvalidArgument,
+                "{name}.dims must be [1, {AXES}], but {dims} looks transposed, or like the output of a model that \
+                 suppresses its own boxes"
+            );
         }
         check_count(&"the number of candidates", candidates, 0, limits::BOXES)?;
         Ok(Self { output, classes, extras, candidates, row: zeroed(candidates.div_ceil(BLOCK))? })

@@ -50,7 +50,7 @@ pub fn suppression(draw: &mut Draw) -> Result<()> {
 pub fn heads(draw: &mut Draw) -> Result<()> {
     let (mapping, classes, count, threshold) =
         (mapping(draw), draw.integer(1, 5), draw.integer(0, 40), draw.number(1.0));
-    let found = if draw.flag() {
+    let (found, [count, classes]) = if draw.flag() {
         let options = YoloOptions {
             classes: draw.or_extreme(classes),
             threshold,
@@ -62,15 +62,16 @@ pub fn heads(draw: &mut Draw) -> Result<()> {
         _ = TensorRef::new("t", dtype, &drawn_dims, &data).and_then(|t| stream::decode_yolo(&mapping, &t, &options));
         let mut output = draw.array(Ix3(dims[0], dims[1], dims[2]));
         output.axis_iter_mut(Axis(1)).skip(4).for_each(|mut scores| scores.mapv_inplace(|value| value.abs() % 1.0));
-        decode_yolo(&mapping, &output, &options)?
+        (decode_yolo(&mapping, &output, &options)?, [output.dim().2, options.classes])
     } else {
         let (pictures, queries) = (draw.length(1), draw.length(count));
         let (logits, boxes) = (draw.array(Ix3(pictures, count, classes)), draw.array(Ix3(1, queries, 4)));
-        decode_detr(&mapping, &logits, &boxes, &DetrOptions { scores: draw.variant(), threshold })?
+        let options = DetrOptions { scores: draw.variant(), threshold };
+        (decode_detr(&mapping, &logits, &boxes, &options)?, [logits.dim().1, logits.dim().2])
     };
     assert!(found.scores.is_sorted_by(|a, b| a >= b) && found.scores.iter().all(|&score| score > threshold as f32));
     assert!(found.indices.iter().all(|&index| (index as usize) < count));
-    assert!(found.labels.iter().all(|&label| (label as usize) < classes + 3));
+    assert!(found.labels.iter().all(|&label| (label as usize) < classes));
     assert_eq!(
         [found.boxes.len(), found.labels.len(), found.indices.len(), found.extras.nrows()],
         [found.scores.len(); 4]

@@ -186,7 +186,17 @@ pub fn mapping(draw: &mut Draw) -> Mapping {
     let (content, transform) = (draw.rect(size), draw.maybe(transform));
     match draw.one_in(4) {
         true => Mapping { content, ..Mapping::of_resize(source, size) },
-        false => Mapping { scale_x, scale_y, offset_x, offset_y: offset_y - 2.0, source, size, content, transform },
+        false => Mapping {
+            scale_x,
+            scale_y,
+            offset_x,
+            offset_y: offset_y - 2.0,
+            source,
+            size,
+            content,
+            transform,
+            map_shift: [draw.number(1.0), 0.0],
+        },
     }
 }
 
