@@ -151,8 +151,8 @@ impl Transform {
 }
 
 /// Requires each number of a list to be finite.
-pub(crate) fn check_finite(name: &dyn Display, numbers: &[f64]) -> Result<()> {
-    numbers.iter().enumerate().try_for_each(|(i, &number)| Rule::FINITE.check(&format_args!("{name}[{i}]"), number))
+pub(crate) fn check_finite(name: &dyn Display, numbers: &[impl Copy + Into<f64>]) -> Result<()> {
+    (0..).zip(numbers).try_for_each(|(i, &number)| Rule::FINITE.check(&format_args!("{name}[{i}]"), number.into()))
 }
 
 /// The mean of points that are not all the same.

@@ -7,13 +7,14 @@
 pub(crate) mod boxes;
 mod coordinates;
 mod detections;
+pub(crate) mod indices;
 mod interpolate;
 mod job;
 mod mapping;
 mod maps;
 mod paint;
 mod pixel_mask;
-mod plane;
+pub(crate) mod plane;
 mod resampler;
 mod separable;
 mod shapes;

@@ -1,15 +1,18 @@
 //! Non-maximum suppression (NMS) and greedy merging, for objects that overlapping windows have each detected.
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut, cast_vec};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_vec};
 
 use crate::base::checks::{Rule, check_count};
 use crate::base::error::{Result, fail};
 use crate::base::limits;
 use crate::base::memory::zeroed;
 use crate::base::tensor::{DType, TensorRef};
+use crate::base::transform::check_finite;
 use crate::kernel::sort::sort_indices;
 use crate::outputs::boxes::overlap::{Corners, Matcher, Metric, check_order, union};
-use crate::outputs::boxes::suppress::{gathered, indices_where, suppress};
+use crate::outputs::boxes::suppress::suppress;
+use crate::outputs::indices::{gathered, indices_where};
+use crate::outputs::plane::floats_of;
 
 /// The numbers in a record: `x0, y0, x1, y1, score, class`.
 const FIELDS: usize = 6;
@@ -101,12 +104,8 @@ fn read_detections(records: &TensorRef) -> Result<Vec<Detection>> {
         );
     }
     check_count(&"the number of boxes", len / FIELDS, 0, limits::BOXES)?;
-    let mut detections = zeroed::<Detection>(len / FIELDS)?;
-    records.read_as(DType::Float32, 0, cast_slice_mut(&mut detections));
-    let numbers: &[f32] = cast_slice(&detections);
-    if let Some(index) = numbers.iter().position(|number| !number.is_finite()) {
-        Rule::FINITE.check(&format_args!("{name}[{index}]"), numbers[index].into())?;
-    }
+    let detections: Vec<Detection> = floats_of(records)?;
+    check_finite(&name, cast_slice::<_, f32>(&detections))?;
     for (index, detection) in detections.iter().enumerate() {
         check_order(&name, index, detection.corners)?;
     }

@@ -1,4 +1,5 @@
-//! The pass for a region that is warped, in place of the resize or before it. It makes a strip of rows at a time, tile by tile.
+//! The pass for a region that is warped, in place of the resize or before it. It makes a strip of rows at a
+//! time, tile by tile.
 
 use bytemuck::{cast, cast_slice, cast_slice_mut};
 

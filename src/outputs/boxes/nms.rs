@@ -1,12 +1,13 @@
 //! torchvision's `nms` and `batched_nms`.
 
-use super::overlap::{Corners, Matcher, check_finite, check_order};
-use super::suppress::{gathered, indices_where, sort_by_score, suppress};
+use super::overlap::check_order;
+use super::suppress::suppress_by_iou;
 use crate::base::checks::{Rule, check_count};
 use crate::base::error::{Result, fail};
 use crate::base::limits;
 use crate::base::memory::zeroed;
 use crate::base::tensor::TensorRef;
+use crate::outputs::indices::{indices_where, sort_by_score};
 use crate::outputs::plane::floats_of;
 
 const LABEL: Rule = Rule::new("be a whole number from 0 to 4294967295", |value| f64::from(value as u32) == value);
@@ -27,14 +28,14 @@ pub fn nms(boxes: &[[f32; 4]], scores: &[f32], labels: Option<&[u32]>, threshold
     check_lengths(4 * boxes.len(), scores.len(), labels.map(<[_]>::len))?;
     let mut order = indices_where(scores, |score| !score.is_nan())?;
     for index in order.iter().map(|&index| index as usize) {
-        check_finite(&"boxes", 4 * index, boxes[index])?;
+        for (at, corner) in (4 * index..).zip(boxes[index]) {
+            Rule::FINITE.check(&format_args!("boxes[{at}]"), corner.into())?;
+        }
         check_order(&"boxes", index, boxes[index])?;
     }
     sort_by_score(&mut order, scores)?;
-    let ranked: Vec<Corners> = gathered(&order, |index| boxes[index])?;
-    let labels = gathered(&order, |index| labels.map_or(0, |labels| labels[index]))?;
-    let kept = suppress(&ranked, &labels, Matcher::iou_above(threshold), usize::MAX, &mut |_, _| ())?;
-    gathered(&kept, |rank| order[rank])
+    let label = |index: usize| labels.map_or(0, |labels| labels[index]);
+    suppress_by_iou(&order, |index| boxes[index], label, threshold, usize::MAX)
 }
 
 /// [`nms`](crate::nms) for flat lists of any element type.

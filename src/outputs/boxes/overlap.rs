@@ -4,7 +4,6 @@ use std::fmt::Display;
 
 use bytemuck::Zeroable;
 
-use crate::base::checks::Rule;
 use crate::base::error::{Number, Result, fail};
 use crate::base::names::named_enum;
 use crate::simd::F32x4;
@@ -68,11 +67,6 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    /// torchvision's rule.
-    pub fn iou_above(threshold: f64) -> Self {
-        Self { metric: Metric::Iou, threshold, is_inclusive: false }
-    }
-
     pub fn matches(self, a: Corners, b: Corners) -> bool {
         self.accepts(self.metric.overlap(a, b))
     }
@@ -105,14 +99,6 @@ pub fn union(a: Corners, b: Corners) -> Corners {
 /// The corners of a box that is given as its centre, width and height.
 pub fn corners_of([x, y, width, height]: [f32; 4]) -> Corners {
     [x - width / 2.0, y - height / 2.0, x + width / 2.0, y + height / 2.0]
-}
-
-/// Requires finite `corners`, which are the numbers from index `first` on of the list `name`.
-pub fn check_finite(name: &dyn Display, first: usize, corners: Corners) -> Result<()> {
-    match corners.iter().position(|corner| !corner.is_finite()) {
-        Some(at) => Rule::FINITE.check(&format_args!("{name}[{}]", first + at), corners[at].into()),
-        None => Ok(()),
-    }
 }
 
 /// Requires box `index` of the list `name` to have its corners in order.

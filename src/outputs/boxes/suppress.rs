@@ -1,12 +1,10 @@
-//! Greedy suppression, and the ranking that comes before it. A box's *rank* is its place in the order of scores.
-
-use bytemuck::Zeroable;
+//! Greedy suppression. A box's *rank* is its place in the order of scores.
 
 use super::index::BoxIndex;
-use super::overlap::{Corners, Matcher};
+use super::overlap::{Corners, Matcher, Metric};
 use crate::base::error::Result;
 use crate::base::memory::{reserve, zeroed};
-use crate::kernel::sort::sort_indices;
+use crate::outputs::indices::{gathered, indices_where};
 
 /// The ranks of the best `limit` of the boxes that no better box of their label matches, unless that is suppressed too.
 ///
@@ -44,6 +42,19 @@ pub fn suppress(
     Ok(kept)
 }
 
+/// The best `limit` of the indices in `order`, which is by descending score, that torchvision's suppression keeps.
+pub fn suppress_by_iou(
+    order: &[u32],
+    corners: impl Fn(usize) -> Corners,
+    label: impl Fn(usize) -> u32,
+    threshold: f64,
+    limit: usize,
+) -> Result<Vec<u32>> {
+    let matcher = Matcher { metric: Metric::Iou, threshold, is_inclusive: false };
+    let kept = suppress(&gathered(order, corners)?, &gathered(order, label)?, matcher, limit, &mut |_, _| ())?;
+    gathered(&kept, |rank| order[rank])
+}
+
 /// All ranks, sorted by label and then by rank.
 fn ranks_by_label(labels: &[u32]) -> Result<Vec<u32>> {
     let (mut pairs, mut ranks) = (zeroed::<u64>(labels.len())?, zeroed(labels.len())?);
@@ -51,25 +62,4 @@ fn ranks_by_label(labels: &[u32]) -> Result<Vec<u32>> {
     pairs.sort_unstable();
     ranks.iter_mut().zip(pairs).for_each(|(rank, pair)| *rank = pair as u32);
     Ok(ranks)
-}
-
-/// Sorts `indices` by descending score, of which none is NaN. Ties stay in their order, as in torchvision.
-pub fn sort_by_score(indices: &mut [u32], scores: &[f32]) -> Result<()> {
-    sort_indices(indices, &|index| -scores[index as usize], &mut zeroed(indices.len())?);
-    Ok(())
-}
-
-/// The indices of the items that are chosen.
-pub fn indices_where<T>(items: &[T], is_chosen: impl Fn(&T) -> bool) -> Result<Vec<u32>> {
-    let mut indices = Vec::new();
-    reserve(&mut indices, items.len())?;
-    indices.extend((0..).zip(items).filter(|(_, item)| is_chosen(item)).map(|(index, _)| index));
-    Ok(indices)
-}
-
-/// The item for each of the `indices`.
-pub fn gathered<T: Zeroable>(indices: &[u32], item: impl Fn(usize) -> T) -> Result<Vec<T>> {
-    let mut items = zeroed(indices.len())?;
-    items.iter_mut().zip(indices).for_each(|(slot, &index)| *slot = item(index as usize));
-    Ok(items)
 }

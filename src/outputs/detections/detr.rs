@@ -9,8 +9,8 @@ use crate::base::error::{Result, fail};
 use crate::base::limits;
 use crate::base::names::named_enum;
 use crate::base::tensor::{Dims, TensorRef};
-use crate::outputs::boxes::suppress::{gathered, indices_where, sort_by_score};
 use crate::outputs::coordinates::CoordinateUnits;
+use crate::outputs::indices::{gathered, indices_where, sort_by_score};
 use crate::outputs::mapping::Mapping;
 use crate::outputs::plane::floats_of;
 

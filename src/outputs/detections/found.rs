@@ -6,8 +6,8 @@ use crate::base::error::{Result, fail};
 use crate::base::memory::zeroed;
 use crate::base::tensor::{Dims, TensorRef};
 use crate::outputs::boxes::overlap::{Corners, corners_of};
-use crate::outputs::boxes::suppress::gathered;
 use crate::outputs::coordinates::{CoordinateFormat, CoordinateUnits, ToSourceOptions, records_to_source};
+use crate::outputs::indices::gathered;
 use crate::outputs::mapping::Mapping;
 
 /// The objects in a picture, by descending score. Each field has an item for each.

@@ -13,10 +13,11 @@ use crate::base::geometry::{Rect, Size};
 use crate::base::limits;
 use crate::base::memory::{Scratch, check_room, reserve, zeroed};
 use crate::base::tensor::{DType, Dims, TensorRef};
+use crate::base::transform::check_finite;
 use crate::kernel::BLOCK;
 use crate::kernel::planes::Floats;
 use crate::kernel::weights::Filter;
-use crate::outputs::boxes::overlap::{Corners, check_finite};
+use crate::outputs::boxes::overlap::Corners;
 use crate::outputs::mapping::Mapping;
 use crate::outputs::maps::MapOptions;
 use crate::outputs::plane::{floats_of, read_blocks};
@@ -145,15 +146,15 @@ fn check_dims(prototypes: &TensorRef, boxes: &TensorRef, coefficients: &TensorRe
 
 /// For each box, the pixels whose indices lie in it, which is how Ultralytics crops a mask.
 fn rects_of(boxes: &TensorRef, source: Size) -> Result<Vec<Rect>> {
-    let (mut rects, mut bytes) = (Vec::new(), 0);
-    reserve(&mut rects, boxes.count() / 4)?;
-    for (index, corners @ [x0, y0, x1, y1]) in floats_of::<Corners>(boxes)?.into_iter().enumerate() {
-        check_finite(&boxes.name, 4 * index, corners)?;
+    let (corners, mut rects) = (floats_of::<Corners>(boxes)?, Vec::new());
+    check_finite(&boxes.name, corners.as_flattened())?;
+    reserve(&mut rects, corners.len())?;
+    for [x0, y0, x1, y1] in corners {
         let pixels = |edges: [f32; 2], side: usize| edges.map(|edge| (edge.ceil() as usize).min(side));
         let ([left, right], [top, bottom]) = (pixels([x0, x1], source.width), pixels([y0, y1], source.height));
         rects.push(Rect::spanning(left..right.max(left), top..bottom.max(top)));
-        bytes += rects[index].size().area();
     }
+    let bytes: u64 = rects.iter().map(|rect| rect.size().area()).sum();
     if bytes > limits::BYTES as u64 {
         fail!(TooLarge, "the masks have {bytes} bytes, past the limit of {}", limits::BYTES);
     }

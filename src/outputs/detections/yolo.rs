@@ -12,9 +12,9 @@ use crate::base::memory::zeroed;
 use crate::base::tensor::{Dims, TensorRef};
 use crate::kernel::BLOCK;
 use crate::kernel::planes::Floats;
-use crate::outputs::boxes::overlap::Matcher;
-use crate::outputs::boxes::suppress::{gathered, indices_where, sort_by_score, suppress};
+use crate::outputs::boxes::suppress::suppress_by_iou;
 use crate::outputs::coordinates::CoordinateUnits;
+use crate::outputs::indices::{gathered, indices_where, sort_by_score};
 use crate::outputs::mapping::Mapping;
 use crate::outputs::plane::read_blocks;
 use crate::simd::{F32x4, I32x4, unroll4};
@@ -93,10 +93,7 @@ pub fn decode_yolo_of(mapping: &Mapping, output: &TensorRef, options: &YoloOptio
         head.check_probability(scores[best], labels[best])?;
     }
     let shifted = |index: usize| boxes.corners(index).map(|corner| corner + labels[index] as f32 * CLASS_OFFSET);
-    let (ranked, ranked_labels) = (gathered(&order, shifted)?, gathered(&order, |index| labels[index])?);
-    let kept = suppress(&ranked, &ranked_labels, Matcher::iou_above(options.iou), options.limit, &mut |_, _| ())?;
-
-    let indices = gathered(&kept, |rank| order[rank])?;
+    let indices = suppress_by_iou(&order, shifted, |index| labels[index], options.iou, options.limit)?;
     Ok(Detections {
         boxes: boxes.to_source(&indices, mapping, CoordinateUnits::Pixel, true)?,
         scores: gathered(&indices, |index| scores[index])?,

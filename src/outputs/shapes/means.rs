@@ -15,7 +15,7 @@ use crate::base::memory::{reserve, zeroed};
 use crate::base::tensor::TensorRef;
 use crate::kernel::BLOCK;
 use crate::kernel::sort::sort_indices;
-use crate::outputs::boxes::suppress::indices_where;
+use crate::outputs::indices::indices_where;
 use crate::outputs::plane::read_blocks;
 use crate::simd::F32x4;
 
