@@ -72,7 +72,8 @@ pub struct ToSourceOptions {
 }
 
 impl ToSourceOptions {
-    /// In pixels, with clipping. There is no default format, since a box that is read as a point would be only half mapped.
+    /// In pixels, with clipping. There is no default format, since a box that is read as a point would be only half
+    /// mapped.
     pub fn new(format: CoordinateFormat) -> Self {
         Self { format, clip: true, units: CoordinateUnits::Pixel }
     }

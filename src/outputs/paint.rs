@@ -23,8 +23,8 @@ const CHUNK: usize = 8192;
 /// How [`mask_to_rgba`] colours a mask. Colours are RGBA, and not premultiplied.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Paint<'a> {
-    /// One colour, whose alpha is scaled by the mask. Floats are clamped to 0 to 1. Integers must be 0, 1 or [`NO_CLASS`], but a
-    /// uint8 mask with a higher value is taken as levels of 0 to 255.
+    /// One colour, whose alpha is scaled by the mask. Floats are clamped to 0 to 1. Integers must be 0, 1 or
+    /// [`NO_CLASS`], but a uint8 mask with a higher value is taken as levels of 0 to 255.
     Color([u8; 4]),
     /// A colour for each label. Labels that have none, such as [`NO_CLASS`], are transparent.
     Palette(&'a [[u8; 4]]),

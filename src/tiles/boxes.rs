@@ -112,7 +112,8 @@ fn read_detections(records: &TensorRef) -> Result<Vec<Detection>> {
     Ok(detections)
 }
 
-/// The boxes' indices by descending score. torchvision leaves ties in their order, and SAHI sorts them by their corners.
+/// The boxes' indices by descending score. torchvision leaves ties in their order, and SAHI sorts them by their
+/// corners.
 fn order_by_score(given: &[Detection], options: &MergeOptions) -> Result<Vec<u32>> {
     let (mut order, sort_buffer) = (indices_where(given, |_| true)?, &mut zeroed(given.len())?);
     if options.is_sahi() {

@@ -24,13 +24,13 @@ use crate::pixels::{Arrangement, Storage};
 pub struct GpuProgram {
     /// The dims of a batch of one.
     pub dims: [usize; 4],
-    /// Where the picture lies in the tensor. If it has a transform and there is nothing to [`rectify`](Self::rectify), a
-    /// warp takes the place of the first pass.
+    /// Where the picture lies in the tensor. If it has a transform and there is nothing to [`rectify`](Self::rectify),
+    /// a warp takes the place of the first pass.
     pub mapping: Mapping,
     /// Where the shaders expect the input's bytes.
     pub storage: Storage,
-    /// The contents of a storage buffer of the type `Program` in [`Self::WGSL`]. The first word is 0: replace it with the
-    /// picture's index in its batch.
+    /// The contents of a storage buffer of the type `Program` in [`Self::WGSL`]. The first word is 0: replace it with
+    /// the picture's index in its batch.
     pub words: Vec<i32>,
     /// The extent of the first pass: the outputs in a line, and the number of lines.
     pub grid: [usize; 2],

@@ -2,8 +2,8 @@
 //!
 //! It is a k-d tree over the four coordinates of a box, so a search skips the boxes that overlap the query but are far
 //! larger or smaller, as well as those that lie apart. Each node splits its boxes at the median of the coordinate that
-//! spreads furthest for their size. So long thin boxes, such as lines of text, are split between the lines and not along
-//! them.
+//! spreads furthest for their size. So long thin boxes, such as lines of text, are split between the lines and not
+//! along them.
 
 use bytemuck::Zeroable;
 

@@ -136,8 +136,8 @@ fn check_dims(prototypes: &TensorRef, boxes: &TensorRef, coefficients: &TensorRe
         }
         _ => fail!(
             InvalidArgument,
-            "{} and {name} must be [1, coefficients, h, w] and [n, coefficients], but are {} and {dims}; the decoder may \
-             have been given a wrong count of classes",
+            "{} and {name} must be [1, coefficients, h, w] and [n, coefficients], but are {} and {dims}; the decoder \
+             may have been given a wrong count of classes",
             prototypes.name,
             Dims(prototypes.dims)
         ),

@@ -20,8 +20,8 @@ use crate::outputs::plane::read_blocks;
 use crate::simd::{F32x4, I32x4, unroll4};
 
 const AXES: &str = "4 + classes + extras, candidates";
-/// An output with more extras than this is taken to have a box in each row, if its rows could hold one and are over twice
-/// as many as its columns.
+/// An output with more extras than this is taken to have a box in each row, if its rows could hold one and are over
+/// twice as many as its columns.
 const MANY_EXTRAS: usize = 128;
 /// The highest class score that is taken for a probability. A quantised model may round 1 upwards.
 const HIGHEST_SCORE: f32 = 1.01;
