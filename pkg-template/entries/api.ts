@@ -1,6 +1,7 @@
 // All that `tensorprep` and `tensorprep/slim` share.
 export * from '../runtime/index.js';
 export * from '../frames/index.js';
+export * from '../live/frames.js';
 export * from '../outputs/index.js';
 export {
   decodeDetr,

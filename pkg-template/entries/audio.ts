@@ -2,6 +2,7 @@ export { TensorprepError, type ErrorCode } from '../runtime/error.js';
 export { memoryBytes } from '../runtime/loader.js';
 export type { Tensor, TensorResult } from '../runtime/tensor.js';
 export type { Samples, SoundSource } from '../sources/sound.js';
+export { liveSound } from '../live/sound.js';
 export { fromHuggingFace } from '../audio/hugging-face.js';
 export type { AudioChunk, AudioFeatures } from '../audio/features.js';
 export type { AudioStream, AudioWindow } from '../audio/live.js';

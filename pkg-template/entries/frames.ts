@@ -5,6 +5,7 @@ import { TensorprepError } from '../runtime/error.js';
 
 export * from '../runtime/index.js';
 export * from '../frames/index.js';
+export * from '../live/frames.js';
 export * from '../outputs/index.js';
 export * from '../configs/index.js';
 

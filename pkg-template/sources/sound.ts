@@ -52,7 +52,7 @@ export function borrowSound(audio: unknown): { channels: Borrowed[]; sampleRate:
     return { sampleRate: buffer.sampleRate, channels: borrowChannels('audio', data) };
   }
   if (kind !== 'Object' || !isObject(audio)) {
-    const others = "a file goes through readAudio of 'tensorprep/media', and a microphone through stream";
+    const others = "a file goes through readAudio of 'tensorprep/media', and a microphone through liveSound";
     throw mustBe('audio', `{ data, sampleRate }, an AudioBuffer or an AudioData (${others})`, audio);
   }
   const { data, sampleRate, numberOfChannels = audio.channels } = audio;

@@ -41,19 +41,33 @@ function watchPosition(video: HTMLVideoElement): () => boolean {
   return () => video.src !== src || hasJumped();
 }
 
-/**
- * Tries to capture a frame. `readyState` cannot predict that: it drops at each seek or loop, and rises early or late.
- */
+/** A frame if there is one, `undefined` if one is being decoded, and else an error. */
 function grab(name: string, video: HTMLVideoElement): VideoFrame | undefined {
+  const frame = shownFrame(video);
+  if (frame) return frame;
+  checkPlayable(name, video);
+  if (video.videoWidth > 0) return undefined;
+  throw notReady(name, video);
+}
+
+/** Tries to capture a frame. `readyState` cannot predict that: it drops at each seek or loop, and rises early or late. */
+export function shownFrame(video: HTMLVideoElement): VideoFrame | undefined {
+  if (video.videoWidth === 0) return undefined;
+  // By default, Firefox 153 stamps the frame with whole seconds in place of microseconds.
+  const init = 'mozPaintedFrames' in video ? { timestamp: Math.round(1e6 * video.currentTime) } : {};
   try {
-    if (video.videoWidth > 0) return asShown(new VideoFrame(video), video);
+    return asShown(new VideoFrame(video, init), video);
   } catch (cause) {
-    if ((cause as Error).name !== 'InvalidStateError') throw cause;
+    if ((cause as Error).name === 'InvalidStateError') return undefined;
+    throw cause;
   }
+}
+
+/** Refuses a video that will give no more frames. */
+export function checkPlayable(name: string, video: HTMLVideoElement): void {
   if (video.error)
     throw new TensorprepError('decode', `${name} is a video that failed to load`, { cause: video.error });
-  if (video.videoWidth > 0) return undefined;
-  if (!hasOnlySound(video)) throw notReady(name, video);
+  if (video.videoWidth > 0 || !hasOnlySound(video)) return;
   const cause = 'it has no video track, or one in a codec that this browser cannot decode';
   throw new TensorprepError('decode', `${name} is a video with no picture: ${cause}; convert it to H.264 or VP9`);
 }

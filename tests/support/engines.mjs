@@ -61,6 +61,8 @@ export function firefox(prefs = {}) {
     'media.navigator.streams.fake': true,
     'media.navigator.permission.disabled': true,
     'media.autoplay.default': 0,
+    // Web Audio does not start without a sound output.
+    'media.cubeb.force_mock_context': true,
     ...prefs,
   };
   return drive({ browser: 'firefox', executablePath: locate('firefox'), extraPrefsFirefox });

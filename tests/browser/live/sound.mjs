@@ -1,0 +1,124 @@
+// `liveSound`, in every engine.
+import { allReleased, block, sleep, unwatched } from './watch.mjs';
+import { AudioPreprocessor, liveSound, presets } from 'tensorprep/audio';
+import { fails, ok, same } from '../../support/check.mjs';
+
+const RAW = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
+
+async function withMicrophone(action) {
+  const microphone = await navigator.mediaDevices.getUserMedia({ audio: RAW });
+  const [track] = microphone.getAudioTracks();
+  try {
+    await action(microphone, track);
+    await allReleased();
+  } finally {
+    track.stop();
+  }
+}
+
+/** Runs `action` with a stream whose left samples count up in steps of `STEP`, and whose right ones count down. */
+async function withRamp(action) {
+  const context = unwatched(() => new AudioContext());
+  const buffer = new AudioBuffer({ length: 30 * context.sampleRate, numberOfChannels: 2, sampleRate: context.sampleRate });
+  for (const [channel, sign] of [1, -1].entries()) {
+    buffer.getChannelData(channel).forEach((_, index, samples) => (samples[index] = sign * (index + 1) * STEP));
+  }
+  const [source, destination] = [new AudioBufferSourceNode(context, { buffer }), context.createMediaStreamDestination()];
+  source.connect(destination);
+  await context.resume();
+  // It starts once the loop runs, since two Web Audio graphs take some blocks to fall in step.
+  source.start(context.currentTime + 1);
+  try {
+    return await action(destination.stream, context);
+  } finally {
+    await context.close();
+    await allReleased();
+  }
+}
+const STEP = 2 ** -22;
+
+/** Checks that blocks go on with the ramp, and counts their samples. Silence before it is passed over. */
+class RampCheck {
+  count = 0;
+  #last = 0;
+
+  add({ data: [left, right] }) {
+    for (const [index, sample] of left.entries()) {
+      if (sample === 0 && this.#last === 0) continue;
+      const isNext = this.#last === 0 || sample === this.#last + STEP;
+      ok(isNext && right[index] === -sample, `sample ${sample / STEP} follows ${this.#last / STEP}`);
+      this.#last = sample;
+      this.count++;
+    }
+  }
+}
+
+export const tests = {
+  "a microphone's blocks have its rate and channels, go into a window, and leave the track alive": () =>
+    withMicrophone(async (microphone, track) => {
+      const [prep, { sampleRate, channelCount = 1 }] = [await AudioPreprocessor.create(presets.whisper), track.getSettings()];
+      let recent;
+      for await (const sound of liveSound(microphone)) {
+        same([sound.sampleRate, sound.data.length], [sampleRate ?? sound.sampleRate, channelCount]);
+        (recent ??= prep.window(sound.sampleRate, 30)).push(sound);
+        // The fake microphones beep now and then.
+        if (sound.data[0].some((sample) => Math.abs(sample) > 0.01)) break;
+      }
+      same([recent.latest().dims, track.readyState], [[1, 80, 3000], 'live']);
+    }),
+
+  'no sample is lost across a stall of one second, and the next turn has all of it': () =>
+    withRamp(async (stream, { sampleRate }) => {
+      const [ramp, stalls, lengths] = [new RampCheck(), [sleep, block, async (ms) => block(ms, await sleep(0))], []];
+      let hasStalled = false;
+      for await (const sound of liveSound(stream)) {
+        same(sound.sampleRate, sampleRate);
+        ramp.add(sound);
+        if (hasStalled) lengths.push(sound.data[0].length / sampleRate);
+        if (lengths.length === stalls.length) break;
+        if ((hasStalled = ramp.count > 0)) await stalls[lengths.length](1000);
+      }
+      ok(Math.min(...lengths) > 0.5, `the blocks after the stalls have ${lengths} seconds`);
+      return `${ramp.count} samples in a row`;
+    }),
+
+  'what was recorded before the track ended is still given': () =>
+    withRamp(async (stream, { sampleRate }) => {
+      const [track] = stream.getTracks();
+      let after = 0;
+      for await (const { data } of liveSound(track)) {
+        if (track.readyState === 'ended') after += data[0].filter(Boolean).length / sampleRate;
+        else if (data[0].some(Boolean)) await sleep(1000).then(() => track.stop());
+      }
+      ok(after > 0.5, `${after} seconds came after the end`);
+    }),
+
+  async 'an abort, an exception and a track that has ended release everything'() {
+    const outcomeOf = async (sounds, onSound) => {
+      try {
+        for await (const sound of sounds) onSound(sound);
+        return 'ended';
+      } catch (error) {
+        return error.message ?? error;
+      }
+    };
+    await withMicrophone(async (microphone, track) => {
+      for (const isEarly of [true, false]) {
+        const controller = new AbortController();
+        const outcome = outcomeOf(liveSound(microphone, { signal: controller.signal }), () => controller.abort('enough'));
+        if (isEarly) controller.abort('enough');
+        same(await outcome, 'enough');
+      }
+      same(await outcomeOf(liveSound(track), () => ok(false, 'the model failed')), 'the model failed');
+      same(track.readyState, 'live');
+      track.stop();
+      same(await outcomeOf(liveSound(track), () => ok(false, 'a turn ran')), 'ended');
+    });
+  },
+
+  async 'a wrong source or option is refused at the call'() {
+    await fails(() => liveSound(new MediaStream()), 'invalid-argument', /^source has no audio track$/);
+    await fails(() => liveSound(new Audio()), 'invalid-argument', /^source must be a MediaStream or a track, but is/);
+    await fails(() => liveSound(new MediaStream(), { rate: 1 }), 'invalid-argument', /unknown key 'rate'/);
+  },
+};
