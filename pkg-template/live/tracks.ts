@@ -27,7 +27,8 @@ export function processTrack<T>(track: MediaStreamTrack, maxBufferSize: number):
 /** The track itself, or a stream's first one that is live. `accepted` words the error for any other value. */
 export function trackOf(source: unknown, kind: 'video' | 'audio', accepted: string): MediaStreamTrack {
   // By their members, since a canvas's stream and track, among others, are subclasses.
-  if (!isObject(source) || !('getTracks' in source || 'getSettings' in source)) throw mustBe('source', accepted, source);
+  if (!isObject(source) || !('getTracks' in source || 'getSettings' in source))
+    throw mustBe('source', accepted, source);
   const media = source as unknown as MediaStream | MediaStreamTrack;
   const all = 'getTracks' in media ? media.getTracks() : [media];
   const tracks = all.filter((track) => track.kind === kind);

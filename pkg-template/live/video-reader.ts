@@ -28,7 +28,9 @@ export class VideoReader {
     video.srcObject = new MediaStream([track]);
     const reader = new VideoReader(video);
     reader.#closing.signal.addEventListener('abort', () => (video.srcObject = null));
-    video.play().catch((cause) => (reader.#failure = causedBy(cause, 'not-ready', 'the browser would not play source')));
+    video
+      .play()
+      .catch((cause) => (reader.#failure = causedBy(cause, 'not-ready', 'the browser would not play source')));
     return reader;
   }
 

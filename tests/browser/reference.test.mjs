@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { readItems } from '../../scripts/generate/reference-items.mjs';
-import { SOFTWARE_WEBGPU, chromium } from '../support/engines.mjs';
+import { FAKE_CAMERA, SOFTWARE_WEBGPU, chromium } from '../support/engines.mjs';
 import { serve } from '../support/server.mjs';
 import { compile, examplesOf, urlOf } from '../support/snippets.mjs';
 
@@ -26,7 +26,7 @@ test('the examples for a browser', async (t) => {
   assert.ok(examples.length > 0);
   const server = await serve();
   t.after(() => server.close());
-  const browser = await chromium(SOFTWARE_WEBGPU);
+  const browser = await chromium([...FAKE_CAMERA, ...SOFTWARE_WEBGPU]);
   t.after(() => browser.close());
   const comparer = `import { same as deepEqual } from '${server.url}/tests/support/check.mjs';`;
   for (const example of examples) {

@@ -91,13 +91,25 @@ const CHECKS = {
   'docs/audio.md': [
     // The file is a sample longer than half a second.
     ['[type, dims, validLength, data.length]', () => ['float32', [1, 80, 3000], 51, 240_000]],
+  ],
+  'docs/live.md': [
+    [
+      'seen',
+      () => [SHAPE, SHAPE, SHAPE],
+      `const seen = [];
+       const classify = ({ dims }) => seen.push(dims) === 3 && camera.getTracks()[0].stop();`,
+    ],
+    [
+      'await new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data)))',
+      () => SHAPE,
+      `const worker = new Worker('/worker.js', { type: 'module' });`,
+    ],
     [
       '[heard.dims, heard.validLength > 0]',
       () => [[1, 80, 3000], true],
       // The fake microphone beeps now and then, and silence is -1.5.
       `let heard;
-       const isListening = () => !heard?.data.some((level) => level > 0);
-       const transcribe = (features) => (heard = features);`,
+       const transcribe = (features) => (heard = features).data.some((level) => level > 0) && microphone.getTracks()[0].stop();`,
     ],
   ],
   'docs/sources.md': [
@@ -141,7 +153,26 @@ function furnishSite() {
   symlinkSync(runtimeOf('@huggingface/transformers'), join(site, 'transformers-ort'));
 }
 
+function bundle(contents, file) {
+  return build({
+    stdin: { contents, resolveDir: dirname(peers) },
+    alias: {
+      'tensorprep/transformers': join(root, 'pkg/transformers/index.js'),
+      'tensorprep/media': join(root, 'pkg/media/index.js'),
+      'tensorprep/audio': join(root, 'pkg/audio/index.js'),
+      tensorprep: join(root, 'pkg/index.js'),
+      'tensorprep/frames': join(root, 'pkg/frames.js'),
+    },
+    external: ['/tests/*'],
+    bundle: true,
+    format: 'esm',
+    outfile: join(site, file),
+  });
+}
+
 async function bundleSnippets() {
+  const [, inWorker] = /^```js worker\n(.*?)^```/ms.exec(readFileSync(join(root, 'docs/live.md'), 'utf8'));
+  await bundle(`${inWorker} const classify = ({ dims }) => postMessage(dims);`, 'worker.js');
   const snippets = [];
   for (const [page, checks] of Object.entries(CHECKS)) {
     const blocks = [...readFileSync(join(root, page), 'utf8').matchAll(/^```js browser\n(.*?)^```/gms)];
@@ -149,20 +180,7 @@ async function bundleSnippets() {
     for (const [index, [expression, expected, given = '']] of checks.entries()) {
       const file = `snippet-${snippets.length}.js`;
       const probe = `import { digest } from '/tests/support/check.mjs'; export const result = ${expression};`;
-      await build({
-        stdin: { contents: given + blocks[index][1] + probe, resolveDir: dirname(peers) },
-        alias: {
-          'tensorprep/transformers': join(root, 'pkg/transformers/index.js'),
-          'tensorprep/media': join(root, 'pkg/media/index.js'),
-          'tensorprep/audio': join(root, 'pkg/audio/index.js'),
-          tensorprep: join(root, 'pkg/index.js'),
-          'tensorprep/frames': join(root, 'pkg/frames.js'),
-        },
-        external: ['/tests/*'],
-        bundle: true,
-        format: 'esm',
-        outfile: join(site, file),
-      });
+      await bundle(given + blocks[index][1] + probe, file);
       snippets.push({ title: `snippet ${index + 1} of ${page}`, file, expected });
     }
   }

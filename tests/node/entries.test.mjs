@@ -30,7 +30,8 @@ test('frames exports a part of the full entry, as the very same objects', () => 
     .map(([name]) => name);
   const names =
     'Preprocessor TensorprepError decodeImage fromExport fromHuggingFace fromOpenClip fromSource fromTimm interpolate ' +
-    'mapFromSource mapToSource memoryBytes pixelMask presets similarityTransform toImageData toSource verify';
+    'liveFrames mapFromSource mapToSource memoryBytes pixelMask presets sendFrames similarityTransform toImageData ' +
+    'toSource verify';
   assert.deepEqual([shared, Object.keys(frames).length], [names.split(' '), shared.length + 1]);
 });
 

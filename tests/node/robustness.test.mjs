@@ -27,8 +27,8 @@ const methodsOf = (owner) => calls.filter(([name]) => name.startsWith(`${owner}#
 test('the table holds every export and every method', () => {
   const members = (object, hidden) => Reflect.ownKeys(object).filter((key) => !hidden.includes(key));
   const names = Object.entries(api).flatMap(([name, value]) => {
-    // `init` needs a process of its own, and `dispose` is among the odd orders below.
-    if (['init', 'presets', 'TensorprepError'].includes(name)) return [];
+    // `init` needs a process of its own, and `dispose` is among the odd orders below. The live loops need a browser.
+    if (['init', 'presets', 'TensorprepError', 'liveFrames', 'sendFrames'].includes(name)) return [];
     return [
       name,
       ...members(value, ['length', 'name', 'prototype']).map((key) => `${name}.${key}`),

@@ -22,7 +22,7 @@ export function startCounter(rate = 30) {
     if (counter.track.readyState === 'ended') return;
     setTimeout(draw, 1000 / rate - ((performance.now() - start + 2) % (1000 / rate)) + 2);
     if (counter.isPaused) return;
-    const number = counter.drawnAt.push(performance.timeOrigin + performance.now()) - 1;
+    const number = counter.drawnAt.push(performance.now()) - 1;
     for (let bit = 0; bit < BITS; bit++) {
       context.fillStyle = (number >> bit) & 1 ? 'white' : 'black';
       context.fillRect((bit * canvas.width) / BITS, 0, canvas.width / BITS, canvas.height);

@@ -4,7 +4,7 @@ import { Preprocessor, liveFrames, presets, sendFrames } from 'tensorprep/frames
 import { equal, fails, ok, same } from '../../support/check.mjs';
 import { next, photo, video } from '../../support/elements.mjs';
 import { numberOf, startCounter } from './counter.mjs';
-import { inWorker, onRoutes, routes } from './routes.mjs';
+import { inWorker, onRoutes, outcomeOf, routes } from './routes.mjs';
 
 const ON_THE_PAGE = ['a stream', 'a video', 'a port'];
 const openCamera = () => navigator.mediaDevices.getUserMedia({ video: true });
@@ -27,13 +27,12 @@ async function withCamera(action) {
   return withStream(camera, () => action(camera, camera.getVideoTracks()[0]));
 }
 
-async function outcomeOf(loop, onFrame) {
-  try {
-    for await (const frame of loop) await onFrame(frame);
-    return 'ended';
-  } catch (error) {
-    return error;
-  }
+/** In milliseconds. Firefox's timestamps stand still while the page is busy, but its camera's U counts the frames. */
+async function filmedAt(frame, engine) {
+  if (engine !== 'firefox') return frame.timestamp / 1000;
+  const planes = new Uint8Array(frame.allocationSize());
+  const [, u] = await frame.copyTo(planes);
+  return (planes[u.offset] * 1000) / 30;
 }
 
 export const tests = {
@@ -74,19 +73,16 @@ export const tests = {
 
   ...onRoutes(
     'a turn that holds the thread is not followed by a frame from before it',
-    (open) =>
+    (open, engine) =>
       withCamera(async (camera) => {
-        const steps = [];
-        let last;
+        const times = [];
         for await (const frame of await open(camera)) {
-          if (last !== undefined && steps.push((frame.timestamp - last) / 1000) === 5) break;
-          last = frame.timestamp;
+          if (times.push(await filmedAt(frame, engine)) === 2) break;
           // A reader that fetched ahead would do so now.
           await sleep(60);
-          block(300);
+          block(1000);
         }
-        const median = steps.toSorted((a, b) => a - b)[2];
-        ok(median > 250 && steps[0] > 150, `frames are ${steps} ms apart`);
+        ok(times[1] - times[0] > 500, `the frames are from ${times} ms`);
       }),
     ON_THE_PAGE,
   ),
@@ -165,7 +161,7 @@ export const tests = {
         const turns = frames[Symbol.asyncIterator]();
         for (let turn = 0; turn < 3; turn++) (await turns.next()).value.close();
         ok(leftOpen().length > 0, 'nothing is seen to be open');
-        if (isWaiting) frames.worker.postMessage(0);
+        if (isWaiting) frames.worker.postMessage('next');
         frames.worker.onmessage = ({ data }) => data.frame.close();
         frames.worker.terminate();
       });
@@ -204,7 +200,10 @@ export const tests = {
     return `${times.length} frames`;
   },
 
-  async 'a video that has not loaded is waited for, and one that cannot be read is an error on either side'(_, foreign) {
+  async 'a video that has not loaded is waited for, and one that cannot be read is an error on either side'(
+    _,
+    foreign,
+  ) {
     const element = document.body.appendChild(document.createElement('video'));
     const first = liveFrames(element)[Symbol.asyncIterator]();
     const waiting = first.next();

@@ -19,7 +19,7 @@ export function inWorker(port) {
     async *[Symbol.asyncIterator]() {
       let reply = await ask(port, [port]);
       try {
-        for (; reply.frame; reply = await ask(0)) {
+        for (; reply.frame; reply = await ask('next')) {
           loop.dropped = reply.dropped;
           try {
             yield reply.frame;
@@ -45,7 +45,17 @@ export const routes = {
   'a worker': async (stream) => inWorker(sendFrames(stream)),
 };
 
+/** Runs a loop, and gives `'ended'` or what it threw. */
+export async function outcomeOf(loop, onTurn) {
+  try {
+    for await (const item of loop) await onTurn(item);
+    return 'ended';
+  } catch (error) {
+    return error;
+  }
+}
+
 /** One test for each route, or for those that are named. */
 export function onRoutes(title, test, names = Object.keys(routes)) {
-  return Object.fromEntries(names.map((name) => [`${name}: ${title}`, (engine) => test(routes[name], engine, name)]));
+  return Object.fromEntries(names.map((name) => [`${name}: ${title}`, (engine) => test(routes[name], engine)]));
 }

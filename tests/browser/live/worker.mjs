@@ -1,5 +1,5 @@
 // Loops over a port. It reports each frame, and the page's answer says how the turn goes on.
-import { block, leftOpen } from './watch.mjs';
+import { leftOpen } from './watch.mjs';
 import { liveFrames } from '/pkg/frames.js';
 
 const answer = () => new Promise((resolve) => (self.onmessage = ({ data }) => resolve(data)));
@@ -12,7 +12,6 @@ try {
     const order = await answer();
     if (order === 'throw') throw new Error('the model failed');
     if (order === 'break') break;
-    block(order);
   }
 } catch ({ code, message }) {
   error = { code, message };
