@@ -15,6 +15,7 @@ export const PAGE = join(root, 'docs/reference.md');
 const AREAS = Object.entries({
   'Loading, tensors and errors': ['entries', 'runtime'],
   'Frames and images': ['frames', 'sources'],
+  'Live input': ['live'],
   'Outputs, detections and shapes': ['outputs'],
   'Model configs': ['configs'],
   'Hugging Face processors': ['transformers'],
