@@ -44,8 +44,8 @@ pub use crate::outputs::{
 
 #[cfg(feature = "frames")]
 pub use crate::frames::{
-    GpuProgram, Plan, Preview, RegionsPlan, Request, Rgb, byte_gray_into, float_gray_into, ink_bounds_of,
-    pose_crop_into,
+    GpuProgram, OverlayProgram, Plan, Preview, RegionsPlan, Request, Rgb, byte_gray_into, float_gray_into,
+    ink_bounds_of, pose_crop_into,
 };
 
 #[cfg(feature = "scaling")]

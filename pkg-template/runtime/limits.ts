@@ -4,6 +4,7 @@ export const SIDE = 32_768;
 export const PIXELS = 268_435_456;
 export const BYTES = 2_147_483_647;
 export const BATCH = 65_536;
+export const CLASSES = 65_535;
 export const NUMBERS = 16_777_216;
 export const BANDS = 65_536;
 export const OBJECTS = 4_194_304;

@@ -1,5 +1,7 @@
-// What all preprocessors on one device share, and turning WebGPU's silent failures into errors.
-import { TensorprepError, causedBy } from '../runtime/error.js';
+// What all preprocessors and overlays on one device share, and turning WebGPU's silent failures into errors.
+import { TensorprepError, causedBy, mustBe } from '../runtime/error.js';
+import { roundUp, type Size } from '../runtime/geometry.js';
+import type { CachedResource } from './cached-resource.js';
 import { sourceOf, type Shader } from './shaders.js';
 
 // The values are written out, because the `GPUBufferUsage` global is missing when a device comes from a native binding.
@@ -14,7 +16,9 @@ export class Gpu {
   readonly #compiling = new Map<Shader, Promise<unknown>>();
   readonly #pipelines = new Map<Shader, GPUComputePipeline>();
 
-  static of(device: GPUDevice): Gpu {
+  /** `device` is the caller's `options.device`. */
+  static of(device: GPUDevice | undefined): Gpu {
+    if (typeof device?.createComputePipelineAsync !== 'function') throw mustBe('options.device', 'a GPUDevice', device);
     if (!cache.has(device)) cache.set(device, new Gpu(device));
     return cache.get(device)!;
   }
@@ -40,9 +44,23 @@ export class Gpu {
     return this.#pipelines.has(shader);
   }
 
-  /** The pipeline of a shader that `compile` has finished. */
-  pipeline(shader: Shader): GPUComputePipeline {
-    return this.#pipelines.get(shader)!;
+  /** Encodes `x` by `y` workgroups, rounded up, of a shader that `compile` has finished. */
+  dispatch(pass: GPUComputePassEncoder, shader: Shader, resources: GPUBindingResource[], x: number, y: number): void {
+    const pipeline = this.#pipelines.get(shader)!;
+    const entries = resources.map((resource, binding) => ({ binding, resource }));
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, this.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+    pass.dispatchWorkgroups(Math.ceil(x), Math.ceil(y));
+  }
+
+  /** The storage buffer of `resource`, which is replaced if it is too small. Errors call its contents `what`. */
+  bufferOfAtLeast(resource: CachedResource<GPUBuffer>, what: string, bytes: number): GPUBuffer {
+    const size = roundUp(bytes, 4);
+    this.checkBinding(what, size);
+    return resource.get(
+      (current) => current.size >= size,
+      () => this.device.createBuffer({ size, usage: STORAGE | COPY_DST }),
+    );
   }
 
   /** Runs `action` in error scopes, and rejects if any GPU call that it made before its first await was invalid. */
@@ -68,6 +86,15 @@ export class Gpu {
       throw new TensorprepError('unsupported', `${what} needs ${bytes} bytes, past the device's limit of ${limit}`);
   }
 
+  /** Refuses a texture that the device could not make. */
+  checkTexture(name: string, { width, height }: Size): void {
+    const limit = this.device.limits.maxTextureDimension2D;
+    if (Math.max(width, height) > limit) {
+      const message = `${name} is ${width}x${height}, past the device's limit of ${limit} a side`;
+      throw new TensorprepError('unsupported', message);
+    }
+  }
+
   #checkAlive(): void {
     if (this.#lost) {
       throw new TensorprepError('gpu', `the GPU device was lost (${this.#lost.reason}): ${this.#lost.message}`, {
@@ -75,4 +102,11 @@ export class Gpu {
       });
     }
   }
+}
+
+/** Refuses what is not a buffer of at least `bytes`, with all of the `usage` flags, which errors call `flags`. */
+export function checkBuffer(name: string, buffer: GPUBuffer, bytes: number, usage: number, flags: string): void {
+  if (typeof buffer?.mapAsync !== 'function') throw mustBe(name, 'a GPUBuffer', buffer);
+  if (buffer.size < roundUp(bytes, 4)) throw mustBe(`${name}.size`, `at least ${roundUp(bytes, 4)}`, buffer.size);
+  if (~buffer.usage & usage) throw mustBe(`${name}.usage`, `${flags} at least`, buffer.usage);
 }

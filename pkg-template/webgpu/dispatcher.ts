@@ -1,6 +1,6 @@
 // One picture's GPU work: uploads or imports it, and submits the two resize passes for each batch item that it fills.
 import type { GpuProgram } from '../generated/frames.js';
-import { TensorprepError, classOf } from '../runtime/error.js';
+import { classOf, type TensorprepError } from '../runtime/error.js';
 import { roundUp } from '../runtime/geometry.js';
 import { unreadable } from '../sources/capture.js';
 import { recordWrite } from './last-writer.js';
@@ -102,32 +102,26 @@ export class Dispatcher {
   #submitItem(job: Job, index: number, source: GPUBindingResource, target: GPUBuffer): void {
     const { device } = this.#gpu;
     const program = job.program(index);
-    const intermediate = this.#bufferOfAtLeast(
+    const intermediate = this.#gpu.bufferOfAtLeast(
       this.#buffers.intermediate,
       'the half-resized picture',
       program.intermediateBytes,
     );
-    const words = this.#bufferOfAtLeast(this.#buffers.program, 'the plan', program.words.byteLength);
+    const words = this.#gpu.bufferOfAtLeast(this.#buffers.program, 'the plan', program.words.byteLength);
     if (program !== this.#uploaded) device.queue.writeBuffer(words, 0, program.words);
     this.#uploaded = program;
     device.queue.writeBuffer(words, 0, Uint32Array.of(job.first + index));
 
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass();
-    const dispatch = (shader: Shader, buffers: GPUBuffer[], own: GPUBindingResource, x: number, y: number) => {
-      const pipeline = this.#gpu.pipeline(shader);
-      const resources = [...buffers.map((buffer) => ({ buffer })), own];
-      const entries = resources.map((resource, binding) => ({ binding, resource }));
-      pass.setPipeline(pipeline);
-      pass.setBindGroup(0, device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
-      pass.dispatchWorkgroups(Math.ceil(x), Math.ceil(y));
-    };
+    const dispatch = (shader: Shader, buffers: GPUBuffer[], own: GPUBindingResource, x: number, y: number) =>
+      this.#gpu.dispatch(pass, shader, [...buffers.map((buffer) => ({ buffer })), own], x, y);
     const firstPass = (shader: Shader, buffers: GPUBuffer[], input: GPUBindingResource, { grid }: GpuProgram) =>
       dispatch(shader, buffers, input, grid[0] / FIRST_WORKGROUP_SIZE, grid[1] / FIRST_WORKGROUP_SIZE);
     const [inputKind, buffers, { rectify }] = [inputKindOf(job.image), [words, intermediate], program];
     if (rectify) {
-      const warp = this.#bufferOfAtLeast(this.#buffers.rectifyProgram, 'the plan', rectify.words.byteLength);
-      const rectified = this.#bufferOfAtLeast(this.#buffers.rectified, 'the quad', rectify.intermediateBytes);
+      const warp = this.#gpu.bufferOfAtLeast(this.#buffers.rectifyProgram, 'the plan', rectify.words.byteLength);
+      const rectified = this.#gpu.bufferOfAtLeast(this.#buffers.rectified, 'the quad', rectify.intermediateBytes);
       device.queue.writeBuffer(warp, 0, rectify.words);
       firstPass(`${inputKind} warp`, [warp, rectified], source, rectify);
       firstPass('upload', buffers, { buffer: rectified }, program);
@@ -142,15 +136,6 @@ export class Dispatcher {
     device.queue.submit([encoder.finish()]);
   }
 
-  #bufferOfAtLeast(resource: CachedResource<GPUBuffer>, what: string, bytes: number): GPUBuffer {
-    const size = roundUp(bytes, 4);
-    this.#gpu.checkBinding(what, size);
-    return resource.get(
-      (current) => current.size >= size,
-      () => this.#gpu.device.createBuffer({ size, usage: STORAGE | COPY_DST }),
-    );
-  }
-
   #bindSource({ name, image }: Job): GPUBindingResource {
     const { device } = this.#gpu;
     if (ArrayBuffer.isView(image)) {
@@ -158,7 +143,7 @@ export class Dispatcher {
       // WebGPU takes no view of a buffer whose length can change.
       const { resizable, growable } = pixels.buffer as { resizable?: boolean; growable?: boolean };
       const bytes = resizable || growable ? pixels.slice() : pixels;
-      const buffer = this.#bufferOfAtLeast(this.#buffers.upload, 'the source', bytes.length);
+      const buffer = this.#gpu.bufferOfAtLeast(this.#buffers.upload, 'the source', bytes.length);
       // `writeBuffer` needs a multiple of 4 bytes, so the tail is padded and written separately.
       const whole = bytes.length & ~3;
       device.queue.writeBuffer(buffer, 0, bytes, 0, whole);
@@ -167,13 +152,7 @@ export class Dispatcher {
       return { buffer };
     }
     const { width, height } = textureSize(image);
-    const limit = device.limits.maxTextureDimension2D;
-    if (Math.max(width, height) > limit) {
-      throw new TensorprepError(
-        'unsupported',
-        `${name} is ${width}x${height}, past the device's limit of ${limit} a side`,
-      );
-    }
+    this.#gpu.checkTexture(name, { width, height });
     if (inputKindOf(image) === 'video') return device.importExternalTexture({ source: image as VideoFrame });
     const create = () => device.createTexture({ size: [width, height], format: 'rgba8unorm', usage: TEXTURE_USAGE });
     const texture = this.#texture.get((current) => current.width === width && current.height === height, create);

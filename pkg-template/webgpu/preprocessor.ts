@@ -1,12 +1,12 @@
 import { withBatch, type Batch } from '../frames/batch.js';
 import { copyMapping, type Mapping } from '../outputs/mapping.js';
-import { Planner, deepEqual, type PlanOptions } from '../frames/planner.js';
+import { Planner, type PlanOptions } from '../frames/planner.js';
 import type { Region, RegionOptions } from '../frames/regions.js';
 import type { OutputType, Spec } from '../frames/spec.js';
 import type { GpuProgram } from '../generated/frames.js';
 import { checkFlag, checkOptions } from '../runtime/arguments.js';
 import { framesWasm } from '../runtime/core.js';
-import { TensorprepError, mustBe } from '../runtime/error.js';
+import { TensorprepError } from '../runtime/error.js';
 import { copyRect, roundUp, type Rect } from '../runtime/geometry.js';
 import { Resource } from '../runtime/resource.js';
 import { allocate, byteCount, bytesOf, type TensorResult } from '../runtime/tensor.js';
@@ -15,19 +15,12 @@ import type { Clip } from '../sources/clip.js';
 import type { PictureSource } from '../sources/picture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
 import { wasLastWrittenBy } from './last-writer.js';
-import { COPY_DST, COPY_SRC, Gpu, MAP_READ, STORAGE } from './device.js';
+import { COPY_DST, COPY_SRC, Gpu, MAP_READ, STORAGE, checkBuffer } from './device.js';
 import { Dispatcher, type Job } from './dispatcher.js';
 import { inputOf, type GpuInput } from './input.js';
+import { LastPlan } from './last-plan.js';
 import { OutputPool, type Target } from './output-pool.js';
-
-/** A WebGPU class's type if the program has WebGPU's types, else `Otherwise`. `dom` lacks them before TypeScript 6. */
-type WebGpu<Name extends string, Otherwise> =
-  typeof globalThis extends Record<Name, { prototype: infer Instance }> ? Instance : Otherwise;
-
-/** `GPUDevice`. */
-type Device = WebGpu<'GPUDevice', unknown>;
-/** `GPUBuffer`. */
-type Buffer = WebGpu<'GPUBuffer', { size: number; mapState: 'unmapped' | 'pending' | 'mapped'; destroy(): void }>;
+import type { Buffer, Device } from './types.js';
 
 /**
  * A tensor on the GPU.
@@ -90,7 +83,7 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   readonly #dispatcher: Dispatcher;
   readonly #zeroCopy: boolean;
   readonly #outputs = new OutputPool();
-  #cachedProgram?: { key: unknown; program: GpuProgram };
+  readonly #lastPlan = new LastPlan<GpuProgram>();
 
   /**
    * Makes a preprocessor. Call it after `init()`, with the device that the model runs on, which it never destroys.
@@ -110,12 +103,11 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
     const planner = new Planner(spec);
     const { device, zeroCopy = false } = checkOptions(options, ['device', 'zeroCopy']);
     checkFlag('options.zeroCopy', zeroCopy);
-    if (typeof device?.createComputePipelineAsync !== 'function') throw mustBe('options.device', 'a GPUDevice', device);
-    if (zeroCopy && typeof device.importExternalTexture !== 'function') {
+    const gpu = Gpu.of(device);
+    if (zeroCopy && typeof gpu.device.importExternalTexture !== 'function') {
       const message = 'options.zeroCopy needs importExternalTexture, which this device lacks; leave it out';
       throw new TensorprepError('unsupported', message);
     }
-    const gpu = Gpu.of(device);
     await gpu.compile(['upload', 'texture', 'second', ...(zeroCopy ? (['video'] as const) : [])]);
     return new GpuPreprocessor(planner, gpu, zeroCopy);
   }
@@ -261,21 +253,16 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   ): Promise<Omit<GpuResult<T>, 'mapping'>> {
     const { type } = this.#planner;
     const sizes = { bytes: byteCount(type, dims), itemBytes: byteCount(type, dims.slice(1)) };
-    if ('out' in items.target) checkOut(items.target.out, sizes.bytes);
+    if ('out' in items.target)
+      checkBuffer('out', items.target.out, sizes.bytes, STORAGE | COPY_SRC, 'STORAGE | COPY_SRC');
     const buffer = await this.#dispatcher.run({ ...items, ...sizes, name: input.name, image: await input.read(copy) });
     return { buffer, type, dims: [...dims], read: () => this.#read(buffer, dims, items.id) };
   }
 
   #plan({ name, description }: GpuInput, planOptions: PlanOptions): GpuProgram {
-    const key = [description, planOptions];
-    if (!this.#cachedProgram || !deepEqual(this.#cachedProgram.key, key)) {
-      const spec: unknown = JSON.parse(this.#planner.spec);
-      const program = framesWasm.call((core) =>
-        core.gpuProgram(spec, name, description, planOptions.roi, planOptions.batch),
-      );
-      this.#cachedProgram = { key, program };
-    }
-    return this.#cachedProgram.program;
+    return this.#lastPlan.get([description, planOptions], (core) =>
+      core.gpuProgram(JSON.parse(this.#planner.spec) as unknown, name, description, planOptions.roi, planOptions.batch),
+    );
   }
 
   async #read(buffer: GPUBuffer, dims: number[], run: symbol): Promise<TensorResult<T>> {
@@ -304,10 +291,4 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
       }
     });
   }
-}
-
-function checkOut(out: GPUBuffer, bytes: number): void {
-  if (typeof out?.mapAsync !== 'function') throw mustBe('out', 'a GPUBuffer', out);
-  if (out.size < roundUp(bytes, 4)) throw mustBe('out.size', `at least ${roundUp(bytes, 4)}`, out.size);
-  if (~out.usage & (STORAGE | COPY_SRC)) throw mustBe('out.usage', 'STORAGE | COPY_SRC at least', out.usage);
 }

@@ -1,37 +1,19 @@
 // WGSL for the two passes of a separable resize, and for the warp. The shaders apply the weight tables that
 // `src/frames/gpu` computes, and do no geometry themselves.
 import { framesWasm } from '../runtime/core.js';
+import { OVERLAY_SHADERS } from './overlay-shaders.js';
+import { TABLES, WARP } from './sampling-shaders.js';
 
-/** Appended to the declarations that Rust generates: the struct `Program`, its parts, and constants such as `FIXED_POINT`. */
 const COMMON = /* wgsl */ `
 @group(0) @binding(0) var<storage> program: Program;
 // The first pass's output. With FIXED_POINT arithmetic, one word packs a pixel's three channels. Otherwise each has a word.
 @group(0) @binding(1) var<storage, read_write> intermediate: array<u32>;
-
-fn window_at(table: i32, output: i32) -> Window {
-  let at = table + WINDOW_WORDS * output;
-  return Window(program.tables[at], program.tables[at + 1], program.tables[at + 2]);
-}
-
-// An optimisation barrier that forces rounding to f32, as on the CPU. The compiler cannot know that program.zero is 0,
-// so it can neither fuse (FMA) nor reorder the operations on either side.
-fn rounded(value: vec3f) -> vec3f {
-  return bitcast<vec3f>(bitcast<vec3u>(value) ^ vec3(program.zero));
-}
-
-fn add_product(sum: f32, value: f32, weight: i32) -> f32 {
-  return rounded(sum + rounded(vec3(value * bitcast<f32>(weight)))).x;
-}
 
 fn to_gray(rgb: vec3f) -> f32 {
   let terms = program.gray_terms;
   let parts = rounded(rgb * vec3(terms[0], terms[1], terms[2]));
   let sum = rounded(rounded(vec3(parts.r + parts.g)) + parts.b).x + terms[3];
   return select(sum, trunc(sum), program.gray_truncates != 0);
-}
-
-fn contains(rect: Area, at: vec2i) -> bool {
-  return all(at >= vec2(rect.x, rect.y)) && all(at < vec2(rect.x + rect.width, rect.y + rect.height));
 }
 
 fn to_level(sum: i32, shift: u32) -> i32 {
@@ -45,10 +27,6 @@ fn packed(sums: vec3i, shift: u32) -> u32 {
 
 /** Reads a pixel in upright coordinates, with border handling, alpha compositing and greyscale. It needs a `fetch`. */
 const PIXEL = /* wgsl */ `
-fn nearest_in(rect: Area, at: vec2i) -> vec2i {
-  return clamp(at, vec2(0), vec2(rect.width, rect.height) - 1);
-}
-
 fn pixel(at: vec2i) -> vec3i {
   if program.border[0] >= 0 && !contains(program.picture, at) {
     return vec3(program.border[0], program.border[1], program.border[2]);
@@ -64,52 +42,17 @@ fn pixel(at: vec2i) -> vec3i {
 }
 `;
 
-/**
- * Replaces the first pass for a warp, or precedes it for a quad at its own size. It is `Warp::sample` of the Rust kernel,
- * in the same order of operations.
- */
-const WARP = /* wgsl */ `
-fn blend(first: vec3f, second: vec3f, fraction: f32) -> vec3f {
-  return rounded(rounded(first * rounded(vec3(1 - fraction))) + rounded(second * fraction));
-}
-
-fn near_weight(x: vec3f) -> vec3f {
-  return rounded(rounded(rounded(rounded(rounded(1.25 * x) - 2.25) * x) * x) + 1);
-}
-
-fn cubic_weights(fraction: f32) -> vec4f {
-  let t = vec3(fraction);
-  let rest = rounded(1 - t);
-  let far = rounded(rounded(-0.75 * t) * rest);
-  return vec4(rounded(far * rest).x, near_weight(t).x, near_weight(rest).x, rounded(far * t).x);
-}
-
-fn warped(output: i32) -> vec3i {
-  let word = program.positions + POSITION_WORDS * output;
-  let at = vec2(program.tables[word], program.tables[word + 1]);
-  if program.warp == NEAREST { return pixel(at); }
-  let fraction = bitcast<vec2f>(vec2(program.tables[word + 2], program.tables[word + 3]));
-  if program.warp == BILINEAR {
-    let upper = blend(vec3f(pixel(at)), vec3f(pixel(at + vec2(1, 0))), fraction.x);
-    let lower = blend(vec3f(pixel(at + vec2(0, 1))), vec3f(pixel(at + 1)), fraction.x);
-    return vec3i(round(blend(upper, lower, fraction.y)));
-  }
-  let across = cubic_weights(fraction.x);
-  let down = cubic_weights(fraction.y);
-  var sum = vec3(0.0);
-  for (var y = 0; y < 4; y++) {
-    var row = vec3(0.0);
-    for (var x = 0; x < 4; x++) { row = rounded(row + rounded(vec3f(pixel(at + vec2(x, y) - 1)) * across[x])); }
-    sum = rounded(sum + rounded(row * down[y]));
-  }
-  return vec3i(round(sum));
+/** Replaces the first pass for a warp, or precedes it for a quad at its own size. */
+const WARP_PASS = /* wgsl */ `
+fn sample_at(at: vec2i) -> vec3f {
+  return vec3f(pixel(at));
 }
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   if i32(id.x) >= program.outputs || i32(id.y) >= program.lines { return; }
   let index = i32(id.y) * program.outputs + i32(id.x);
-  intermediate[index] = packed(warped(index), 0);
+  intermediate[index] = packed(vec3i(round(warped(position_at(program.positions, index)))), 0);
 }
 `;
 
@@ -283,15 +226,16 @@ const FETCHES = {
 
 /** How a picture is bound: as uploaded bytes, as a texture, or as an external video texture. */
 export type InputKind = keyof typeof FETCHES;
-/** The first pass or the warp for one kind of input, or the second pass. */
-export type Shader = InputKind | `${InputKind} warp` | 'second';
+/** The first pass or the warp for one kind of input, the second pass, or a pass of an overlay. */
+export type Shader = InputKind | `${InputKind} warp` | 'second' | keyof typeof OVERLAY_SHADERS;
 
-/** The WGSL source of a pass. */
+/** The WGSL source of a pass. It starts with what Rust declares: structs such as `Program`, and their constants. */
 export function sourceOf(shader: Shader): string {
-  const common = framesWasm.call((core) => core.gpuDeclarations()) + COMMON;
-  if (shader === 'second') return common + SECOND_PASS;
+  const shared = framesWasm.call((core) => core.gpuDeclarations()) + TABLES;
+  if (shader === 'paint' || shader === 'scan') return shared + OVERLAY_SHADERS[shader];
+  if (shader === 'second') return shared + COMMON + SECOND_PASS;
   const [inputKind, warps] = shader.split(' ');
-  return common + FETCHES[inputKind as InputKind] + PIXEL + (warps ? WARP : FIRST_PASS);
+  return shared + COMMON + FETCHES[inputKind as InputKind] + PIXEL + (warps ? WARP + WARP_PASS : FIRST_PASS);
 }
 
 /** The side of a workgroup in the first pass, and the length of one in the second. */

@@ -22,7 +22,7 @@ mod spec;
 mod steps;
 mod upright_region;
 
-pub use gpu::GpuProgram;
+pub use gpu::{GpuProgram, OverlayProgram};
 pub use gray::Gray;
 pub(crate) use pass::Target;
 pub use patches::Patches;

@@ -16,7 +16,7 @@ pub fn check_room_for_tables(input: Size, output: Size) -> Result<()> {
 }
 
 /// The input and the output of a resampling, which the separable and the warped method share.
-pub(super) struct Job<'a> {
+pub(crate) struct Job<'a> {
     pub tensor: TensorRef<'a>,
     pub input: Size,
     /// The outputs that the result holds, which may be a window of a larger plane.

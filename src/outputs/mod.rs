@@ -21,6 +21,8 @@ mod shapes;
 mod sink;
 mod warped;
 
+#[cfg(feature = "frames")]
+pub(crate) use self::{job::Job, paint::Shader, resampler::Method, warped::Warped};
 pub use boxes::nms::{nms, nms_of};
 pub use boxes::overlap::Metric;
 pub use coordinates::{

@@ -55,7 +55,7 @@ pub struct PaintedMask<'a> {
 }
 
 /// From the mask's values to pixels, each as its four bytes.
-enum Shader {
+pub(crate) enum Shader {
     /// `opaque` is the value that gives the colour its full alpha.
     Matte { color: [u8; 4], opaque: f32 },
     /// A palette with a transparent entry added at each end, to which all other labels are clamped.
@@ -66,15 +66,7 @@ impl<'a> PaintedMask<'a> {
     /// Checks that `mask` is one plane, and that `paint` fits its values.
     pub fn new(mask: &TensorRef<'a>, paint: Paint) -> Result<Self> {
         let size = plane_size(mask)?;
-        let shader = match paint {
-            Paint::Palette(palette) => Shader::lookup(palette)?,
-            Paint::Color(color) if mask.dtype.is_float() => Shader::Matte { color, opaque: 1.0 },
-            Paint::Color(color @ [r, g, b, _]) if is_binary(mask) => Shader::lookup(&[[r, g, b, 0], color])?,
-            Paint::Color(color) if mask.dtype == DType::Uint8 => Shader::Matte { color, opaque: 255.0 },
-            Paint::Color(_) => {
-                fail!(InvalidArgument, "{} has labels other than 0 and 1, so it needs `options.palette`", mask.name)
-            }
-        };
+        let shader = Shader::new(paint, mask, &|| is_binary(mask))?;
         Ok(Self { mask: *mask, size, shader })
     }
 
@@ -96,6 +88,19 @@ impl<'a> PaintedMask<'a> {
 }
 
 impl Shader {
+    /// `is_binary` is asked only about a mask of integers that is painted in one colour.
+    pub fn new(paint: Paint, mask: &TensorRef, is_binary: &dyn Fn() -> bool) -> Result<Self> {
+        match paint {
+            Paint::Palette(palette) => Self::lookup(palette),
+            Paint::Color(color) if mask.dtype.is_float() => Ok(Self::Matte { color, opaque: 1.0 }),
+            Paint::Color(color @ [r, g, b, _]) if is_binary() => Self::lookup(&[[r, g, b, 0], color]),
+            Paint::Color(color) if mask.dtype == DType::Uint8 => Ok(Self::Matte { color, opaque: 255.0 }),
+            Paint::Color(_) => {
+                fail!(InvalidArgument, "{} has labels other than 0 and 1, so it needs `options.palette`", mask.name)
+            }
+        }
+    }
+
     fn lookup(palette: &[[u8; 4]]) -> Result<Self> {
         check_count(&"the number of colours", palette.len(), 1, limits::CLASSES)?;
         let mut table = zeroed(palette.len() + 2)?;

@@ -28,12 +28,12 @@ use crate::base::tensor::{DType, TensorRef};
 /// # Ok::<(), tensorprep::Error>(())
 /// ```
 pub struct Resampler<'a> {
-    pub(super) job: Job<'a>,
-    pub(super) method: Method,
+    pub(crate) job: Job<'a>,
+    pub(crate) method: Method,
 }
 
 /// An axis-aligned resize, or an affine or perspective warp.
-pub(super) enum Method {
+pub(crate) enum Method {
     Separable(Separable),
     Warped(Warped),
 }

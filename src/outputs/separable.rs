@@ -24,13 +24,13 @@ use crate::simd::F32x4;
 /// The size of the ring buffer, unless a single block of columns needs more.
 const RING_BYTES: u64 = 1 << 20;
 
-pub(super) struct Separable {
+pub(crate) struct Separable {
     /// The horizontal and the vertical weights, as `f32` bit patterns.
-    tables: [Table; 2],
+    pub tables: [Table; 2],
     /// The input column and row that the tables' indices are relative to.
-    origin: [usize; 2],
+    pub origin: [usize; 2],
     /// The outputs that the tables compute. The rest get the fill value.
-    covered: Rect,
+    pub covered: Rect,
 }
 
 impl Separable {

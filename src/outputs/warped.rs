@@ -1,5 +1,7 @@
 //! Affine and perspective warps of tensors, one output tile at a time.
 
+use std::ops::Range;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::job::Job;
@@ -17,7 +19,7 @@ const TILE_BLOCKS: usize = 1024;
 /// The most blocks in a tile, summed over all the classes of an argmax.
 const CLASS_BLOCKS: usize = 16 * TILE_BLOCKS;
 
-pub(super) struct Warped {
+pub(crate) struct Warped {
     /// Maps outputs to the input. Taps are clamped to its bounds.
     pub warp: Warp,
     /// The outputs that may map into the input. All others get the fill value.
@@ -28,8 +30,13 @@ pub(super) struct Warped {
 }
 
 impl Warped {
+    /// The most blocks in a tile. The rounding of positions depends on the tiling, so the GPU's tables use it too.
+    pub fn tile_blocks(job: &Job) -> usize {
+        (CLASS_BLOCKS / job.classes).clamp(1, TILE_BLOCKS)
+    }
+
     pub fn run(&self, job: &Job, output: &mut dyn Output, scratch: &mut Scratch) -> Result<()> {
-        let (dtype, max_blocks) = (job.store.dtype(), (CLASS_BLOCKS / job.classes).clamp(1, TILE_BLOCKS));
+        let (dtype, max_blocks) = (job.store.dtype(), Self::tile_blocks(job));
         let [sink, samples, positions, values, covered] = scratch.split([
             Sink::bytes(job.output.width, dtype),
             PATCH_SAMPLES * job.working_dtype().size(),
@@ -82,15 +89,18 @@ impl Warped {
         Ok(())
     }
 
-    /// Writes a mask with 1 for each output of `tile` that maps into the input, and returns whether any does.
-    fn mark_covered(&self, tile: Rect, patch: &Patch, covered: &mut [u8]) -> bool {
-        let input = [self.warp.input.columns(), self.warp.input.rows()];
-        // A patch has a margin of two samples around the tile's positions. If only that margin overlaps the input, no
-        // output is covered.
-        let is_disjoint = |axis: usize, range: &std::ops::Range<i32>| {
-            range.end - 2 <= input[axis].start as i32 || range.start + 2 >= input[axis].end as i32
+    /// Whether any output of a patch's tile may map into the input. A patch has a margin of two samples around the
+    /// tile's positions, which does not count.
+    pub fn overlaps_input(&self, patch: &Patch) -> bool {
+        let overlaps = |patch: &Range<i32>, input: Range<usize>| {
+            patch.end - 2 > input.start as i32 && patch.start + 2 < input.end as i32
         };
-        if is_disjoint(0, &patch.columns) || is_disjoint(1, &patch.rows) {
+        overlaps(&patch.columns, self.warp.input.columns()) && overlaps(&patch.rows, self.warp.input.rows())
+    }
+
+    /// Writes a mask with 1 for each output of `tile` that maps into the input, and returns whether any does.
+    pub fn mark_covered(&self, tile: Rect, patch: &Patch, covered: &mut [u8]) -> bool {
+        if !self.overlaps_input(patch) {
             return false;
         }
         let covered = &mut covered[..tile.width * tile.height];

@@ -8,10 +8,13 @@ const pages = [
   'gpu/video.mjs',
   'gpu/batches.mjs',
   'gpu/resources.mjs',
+  'gpu/overlay-results.mjs',
+  'gpu/overlay-resources.mjs',
   'gpu/entries.mjs',
   'gpu/onnx.mjs',
 ];
 
 test('WebGPU', (t) => runPages(t, 'chromium', () => chromium([...FAKE_CAMERA, ...SOFTWARE_WEBGPU]), pages));
 
-test('WebGPU in Firefox', (t) => runPages(t, 'firefox', () => firefox(FIREFOX_WEBGPU), ['gpu/results.mjs']));
+test('WebGPU in Firefox', (t) =>
+  runPages(t, 'firefox', () => firefox(FIREFOX_WEBGPU), ['gpu/results.mjs', 'gpu/overlay-results.mjs']));

@@ -89,7 +89,7 @@ pub fn check_attached(input: &Bytes, read: usize, output: &Bytes, written: usize
 /// The owner of what a [`TensorRef`] borrows.
 pub struct Tensor {
     name: String,
-    dtype: DType,
+    pub dtype: DType,
     dims: Vec<usize>,
     bytes: Bytes,
 }
@@ -97,10 +97,13 @@ pub struct Tensor {
 impl Borrowed {
     pub fn read(&self) -> Result<Tensor> {
         let (name, dtype) = (self.name(), Field::new("type", &self.dtype())?.choice()?);
-        let dims = Field::new(&format!("{name}.dims"), &self.dims())?
-            .items(limits::RANK, |len| len.count(0, limits::BYTES))?;
+        let dims = read_dims(&Field::new(&format!("{name}.dims"), &self.dims())?)?;
         Ok(Tensor { name, dtype, dims, bytes: self.bytes() })
     }
+}
+
+pub fn read_dims(dims: &Field) -> Result<Vec<usize>> {
+    dims.items(limits::RANK, |len| len.count(0, limits::BYTES))
 }
 
 impl Tensor {

@@ -1,6 +1,6 @@
 //! Resizing tensors, and resampling dense outputs, such as masks and depth maps, to and from the source.
 
-use tensorprep::stream::{DType, Resampler, Store, TensorRef};
+use tensorprep::stream::{DType, Resampler, Store};
 use tensorprep::{Filter, InterpolateOptions, Library, MapOptions, Named, limits};
 use wasm_bindgen::prelude::*;
 
@@ -23,7 +23,7 @@ pub fn interpolate(tensor: &Borrowed, size: &Unknown, options: &Unknown, allocat
         align_corners: align_corners.flag_or(false)?,
     };
     let tensor = tensor.view()?;
-    let store = values_of(&tensor, options.filter);
+    let store = values_of(tensor.dtype(), options.filter);
     write(&Resampler::interpolate(&tensor, size, &options, store)?, store, allocate)
 }
 
@@ -33,21 +33,28 @@ pub fn map_to_source(mapping: &Unknown, tensor: &Borrowed, options: &Unknown, al
     let (mapping, tensor) = (read_mapping(&Field::new("mapping", mapping)?)?, tensor.read()?);
     let options = Field::new("options", options)?;
     let [filter, align_corners, fill, reduce] = &*options.options(&["filter", "alignCorners", "fill", "reduce"])?;
+    let (options, store) = read_map_options([filter, align_corners, fill, reduce], tensor.dtype)?;
+    write(&Resampler::to_source(&mapping, &tensor.view()?, &options, store)?, store, allocate)
+}
+
+/// Reads the options of the way to the source, whose defaults depend on the tensor's `dtype`.
+pub fn read_map_options(
+    [filter, align_corners, fill, reduce]: [&Field; 4],
+    dtype: DType,
+) -> Result<(MapOptions, Store)> {
     let (reduce, fill) = (reduce.optional(read_reduce)?, fill.optional(Field::number)?);
     let (filter, align_corners) = (filter.optional(read_filter)?, align_corners.flag_or(false)?);
-    let tensor = tensor.view()?;
-    let filter = match (filter, tensor.dtype()) {
-        (Some(filter), _) => filter,
-        (None, dtype) if dtype.is_float() || reduce.is_some() => Filter::Bilinear,
-        (None, dtype) if dtype.is_for_labels() || dtype == DType::Bool => Filter::NearestExact,
-        (None, dtype) => fail!(
+    let filter = match filter {
+        Some(filter) => filter,
+        None if dtype.is_float() || reduce.is_some() => Filter::Bilinear,
+        None if dtype.is_for_labels() || dtype == DType::Bool => Filter::NearestExact,
+        None => fail!(
             InvalidArgument,
             "a tensor of {dtype} may hold labels or levels, so it needs options.filter: 'nearest-exact' for labels, \
              or 'bilinear' for levels such as a matte; or else options.reduce"
         ),
     };
-    let (options, store) = (MapOptions { filter, align_corners, fill }, reduce.unwrap_or(values_of(&tensor, filter)));
-    write(&Resampler::to_source(&mapping, &tensor, &options, store)?, store, allocate)
+    Ok((MapOptions { filter, align_corners, fill }, reduce.unwrap_or(values_of(dtype, filter))))
 }
 
 /// Takes a map at the size of the source to the size of the tensor.
@@ -84,8 +91,8 @@ pub fn read_reduce(reduce: &Field) -> tensorprep::Result<Store> {
 }
 
 /// The nearest filters keep the element type, and the others give float32.
-fn values_of(tensor: &TensorRef, filter: Filter) -> Store {
-    Store::Values(if filter.is_nearest() { tensor.dtype() } else { DType::Float32 })
+fn values_of(dtype: DType, filter: Filter) -> Store {
+    Store::Values(if filter.is_nearest() { dtype } else { DType::Float32 })
 }
 
 fn write(resampler: &Resampler, store: Store, allocate: &Allocate) -> Result<()> {

@@ -1,9 +1,11 @@
 //! A model's outputs, mapped back to the source.
 
+mod colors;
 #[cfg(feature = "detections")]
 mod detections;
 mod mapping;
 mod maps;
+mod overlay;
 #[cfg(feature = "detections")]
 mod shapes;
 

@@ -1,4 +1,4 @@
-//! The memory layout of a program's storage buffer, declared once for Rust and for WGSL.
+//! The memory layout of the programs' storage buffers, declared once for Rust and for WGSL.
 
 use std::array::from_fn;
 
@@ -58,6 +58,17 @@ shared_with_wgsl! {
     // When RGB is converted to greyscale. 0 means never.
     const BEFORE_RESIZE = 1;
     const AFTER_RESIZE = 2;
+
+    // How the elements of a model's output are encoded. 0 means unsigned integers.
+    const SIGNED = 1;
+    const FLOATING = 2;
+
+    // What an overlay keeps of the resampled values. 0 means the values themselves.
+    const ARGMAX = 1;
+    const ABOVE = 2;
+
+    // The `across` of a `Position` that the model did not see.
+    const UNSEEN = -1;
 
     // The lengths of a `Window` and a `Position` in `Program.tables`.
     const WINDOW_WORDS = 3;
@@ -133,6 +144,33 @@ shared_with_wgsl! {
         interleaved: i32,
         element_bytes: u32,
         channels: [Channel; 3],
+    } ["tables: array<i32> "]
+
+    struct Overlay {
+        /// Always 0, as in `Program`.
+        zero: u32,
+        /// The model's output: `classes` planes of this size. Taps are clamped to `input`, which leaves out padding.
+        encoding: i32,
+        element_bytes: u32,
+        map_width: i32,
+        map_height: i32,
+        classes: i32,
+        input: Area,
+        /// The pixels of the source that the tables are for. The others get `fill`.
+        covered: Area,
+        fill: f32,
+        /// The filter of a warp, whose `Position`s are at `first_table` in `tables`. Without one, the horizontal
+        /// table is there, and the vertical one at `second_table`. Their windows are relative to `input`.
+        warp: i32,
+        first_table: i32,
+        second_table: i32,
+        reduce: i32,
+        threshold: f32,
+        /// The number of labels in the palette that starts `tables`, between two transparent entries. With 0, the mask
+        /// scales the alpha of `color`, which is full at `opaque`.
+        labels: i32,
+        color: u32,
+        opaque: f32,
     } ["tables: array<i32> "]
 }
 

@@ -2,19 +2,19 @@
 
 use std::array::from_fn;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice;
 
-use super::layout::{self, Area, Channel, Component, POSITION_WORDS, Position, Program, WINDOW_WORDS, Window};
+use super::layout::{self, Area, Channel, Component, Program};
+use super::tables::{PositionTable, push_table, warp_filter};
 use crate::base::error::Result;
 use crate::base::geometry::Rect;
-use crate::base::memory::{reserve, zeroed};
 use crate::frames::pass::{Encoding, Source, strips};
 use crate::frames::resize_plan::{Request, ResizePlan};
 use crate::frames::spec::{OutputType, Spec};
 use crate::kernel::color::GrayWeights;
-use crate::kernel::warp::{Positions, Warp};
-use crate::kernel::weights::{Arithmetic, Filter, Resampling, Table};
-use crate::kernel::{BLOCK, yuv};
+use crate::kernel::warp::Warp;
+use crate::kernel::weights::{Arithmetic, Resampling};
+use crate::kernel::yuv;
 use crate::outputs::Mapping;
 use crate::pixels::{Arrangement, Storage};
 
@@ -42,7 +42,8 @@ pub struct GpuProgram {
 }
 
 impl GpuProgram {
-    /// The declarations that a shader needs to read [`Self::words`].
+    /// The declarations that a shader needs to read [`Self::words`], or those of an
+    /// [`OverlayProgram`](super::OverlayProgram).
     pub const WGSL: &str = layout::DECLARATIONS;
 
     /// Builds the tables, and refuses what is past the limits.
@@ -103,11 +104,7 @@ impl GpuProgram {
             first_line: lines.start,
             lines: lines.len() as i32,
             second_table,
-            warp: warp.map_or(0, |warp| match warp.filter {
-                Filter::Nearest => layout::NEAREST,
-                Filter::Bilinear => layout::BILINEAR,
-                _ => layout::BICUBIC,
-            }),
+            warp: warp.as_ref().map_or(0, warp_filter),
             positions: tables.len() as i32,
             width: placement.size.width as u32,
             height: placement.size.height as u32,
@@ -151,37 +148,12 @@ impl GpuProgram {
     }
 }
 
-/// Adds a table's windows, and then its weights.
-fn push_table(tables: &mut Vec<i32>, table: &Table) {
-    let weights = tables.len() + WINDOW_WORDS as usize * table.windows.len();
-    for window in &table.windows {
-        let (first_weight, taps) = ((weights + window.weights.start) as i32, window.weights.len() as i32);
-        tables.extend_from_slice(cast_slice(&[Window { start: window.start, weights: first_weight, taps }]));
-    }
-    tables.extend_from_slice(&table.weights);
-}
-
 /// Appends the source position of each output in `kept`. Their rounding depends on the tiling, so this uses the same
 /// tiles as the CPU.
 fn push_positions(words: &mut Vec<i32>, warp: &Warp, kept: Rect) -> Result<()> {
-    let (start, count) = (words.len(), POSITION_WORDS as usize * kept.width * kept.height);
-    reserve(words, count)?;
-    words.resize(start + count, 0);
-    let positions: &mut [Position] = cast_slice_mut(&mut words[start..]);
-    let mut blocks: Vec<Positions> = zeroed(kept.width.div_ceil(BLOCK))?;
+    let mut positions = PositionTable::push(words, warp, kept)?;
     for strip in strips(kept) {
-        warp.for_each_tile(strip, usize::MAX, &mut |tile, patch| {
-            let stride = patch.columns.len() as i32;
-            for y in tile.rows() {
-                warp.locate((tile.x, y), patch, stride as usize, &mut blocks[..tile.width.div_ceil(BLOCK)]);
-                let row = &mut positions[(y - kept.y) * kept.width + tile.x - kept.x..][..tile.width];
-                for (column, position) in row.iter_mut().enumerate() {
-                    let (index, [across, down]) = blocks[column / BLOCK].get(column % BLOCK);
-                    let (x, y) = (patch.columns.start + index % stride, patch.rows.start + index / stride);
-                    *position = Position { x, y, across, down };
-                }
-            }
-        });
+        warp.for_each_tile(strip, usize::MAX, &mut |tile, patch| positions.locate(tile, patch, None));
     }
     Ok(())
 }

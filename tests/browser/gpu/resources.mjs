@@ -3,20 +3,12 @@ import { GpuPreprocessor } from 'tensorprep/webgpu';
 import { equal, fails, ok, same } from '../../support/check.mjs';
 import { copyInto, resizable } from '../../support/mutations.mjs';
 import { noise, noisePixels } from '../../support/seeded.mjs';
-import { newDevice } from './device.mjs';
+import { isUsable, newDevice, spy } from './device.mjs';
 
 await init();
 const small = { resize: { width: 3, height: 3 }, normalize: {} };
 const pixels = noisePixels(1, 20, 10, 4);
 const { STORAGE, COPY_SRC, COPY_DST } = GPUBufferUsage;
-
-/** Logs the calls of some methods with their results. */
-function spy(log, object, ...names) {
-  for (const name of names) {
-    const original = object[name].bind(object);
-    object[name] = (...args) => log[log.push({ name, result: original(...args) }) - 1].result;
-  }
-}
 
 export const tests = {
   async 'in the steady state a frame costs one submit, and makes no buffer, texture or pipeline'() {
@@ -79,14 +71,7 @@ export const tests = {
     gpu.dispose();
     await fails(() => gpu.run(pixels), 'disposed', /GpuPreprocessor/);
     await device.queue.onSubmittedWorkDone();
-    // Only a destroyed resource makes a submit that uses it fail.
-    const usable = async (resource) => {
-      device.pushErrorScope('validation');
-      if (resource instanceof GPUTexture) device.queue.writeTexture({ texture: resource }, new Uint8Array(4), {}, [1]);
-      else device.queue.writeBuffer(resource, 0, new Uint8Array(4));
-      return !(await device.popErrorScope());
-    };
-    for (const { name, result } of made) ok(!(await usable(result)), `a result of ${name} is still there`);
+    for (const { name, result } of made) ok(!(await isUsable(device, result)), `a result of ${name} is still there`);
     const again = await (await GpuPreprocessor.create(small, { device })).run(pixels, { out });
     equal((await again.read()).data, new Preprocessor(small).runSync(pixels).data);
   },
