@@ -59,7 +59,7 @@ export class Gpu {
     this.checkBinding(what, size);
     return resource.get(
       (current) => current.size >= size,
-      () => this.device.createBuffer({ size, usage: STORAGE | COPY_DST }),
+      () => this.device.createBuffer({ size, usage: STORAGE | COPY_SRC | COPY_DST }),
     );
   }
 

@@ -104,25 +104,30 @@ fn mask_at(pixel: vec2i) -> f32 {
 }
 `;
 
-const MAIN = /* wgsl */ `@compute @workgroup_size(${OVERLAY_WORKGROUP_SIZE}, ${OVERLAY_WORKGROUP_SIZE})`;
+/** What the host writes for each draw. The picture's `stride` is in pixels, and `has_levels` starts as 0. */
+const CALL = /* wgsl */ `
+struct Call { width: u32, height: u32, stride: u32, is_bgra: u32, has_frame: u32, has_levels: atomic<u32> }
 
-/** Finds whether a uint8 mask holds levels, or only 0 and 1. */
-const SCAN = /* wgsl */ `
-@group(0) @binding(2) var<storage, read_write> has_levels: atomic<u32>;
-@group(0) @binding(3) var canvas: texture_storage_2d<rgba8unorm, write>;
+@group(0) @binding(2) var<storage, read_write> call: Call;
+`;
 
-${MAIN}
+const MAIN = /* wgsl */ `
+@compute @workgroup_size(${OVERLAY_WORKGROUP_SIZE}, ${OVERLAY_WORKGROUP_SIZE})
 fn main(@builtin(global_invocation_id) id: vec3u) {
-  if all(id.xy < textureDimensions(canvas)) && mask_at(vec2i(id.xy)) > 1 { atomicStore(&has_levels, 1); }
+  if id.x < call.width && id.y < call.height { visit(id.xy, mask_at(vec2i(id.xy))); }
 }
 `;
 
-/** `maskToImageData`, into a canvas whose colours are premultiplied. */
-const PAINT = /* wgsl */ `
-struct Flags { has_levels: u32, has_frame: u32 }
+/** Finds whether a uint8 mask holds levels, or only 0 and 1. */
+const SCAN = /* wgsl */ `
+fn visit(pixel: vec2u, mask: f32) {
+  if mask > 1 { atomicStore(&call.has_levels, 1); }
+}
+`;
 
-@group(0) @binding(2) var<storage> flags: Flags;
-@group(0) @binding(3) var canvas: texture_storage_2d<rgba8unorm, write>;
+/** `maskToImageData`, premultiplied and in the canvas's order of channels. */
+const PAINT = /* wgsl */ `
+@group(0) @binding(3) var<storage, read_write> picture: array<u32>;
 // Bytes of red, green and blue, with no padding.
 @group(0) @binding(4) var<storage> frame: array<u32>;
 
@@ -136,7 +141,8 @@ fn painted(mask: f32) -> vec4f {
     return levels_of(u32(program.tables[i32(round(clamp(mask, -1, f32(program.labels)))) + 1]));
   }
   let color = levels_of(program.color);
-  let opaque = select(1, program.opaque, flags.has_levels != 0);
+  var opaque = program.opaque;
+  if opaque > 1 && atomicLoad(&call.has_levels) == 0 { opaque = 1; }
   return vec4(color.rgb, round(clamp(mask, 0, opaque) * color.a / opaque));
 }
 
@@ -144,17 +150,18 @@ fn frame_byte(offset: u32) -> f32 {
   return levels_of(frame[offset / 4])[offset % 4];
 }
 
-${MAIN}
-fn main(@builtin(global_invocation_id) id: vec3u) {
-  let size = textureDimensions(canvas);
-  if any(id.xy >= size) { return; }
-  var color = painted(mask_at(vec2i(id.xy)));
-  if flags.has_frame != 0 {
-    let offset = 3 * (id.y * size.x + id.x);
+fn visit(pixel: vec2u, mask: f32) {
+  var color = painted(mask);
+  if call.has_frame != 0 {
+    let offset = 3 * (pixel.y * call.width + pixel.x);
     color = vec4(frame_byte(offset), frame_byte(offset + 1), frame_byte(offset + 2), color.a);
   }
-  textureStore(canvas, id.xy, vec4(round(color.rgb * color.a / 255), color.a) / 255);
+  let rgba = vec4u(vec4(round(color.rgb * color.a / 255), color.a));
+  let levels = select(rgba, rgba.bgra, call.is_bgra != 0) << vec4(0, 8, 16, 24);
+  picture[pixel.y * call.stride + pixel.x] = levels.x | levels.y | levels.z | levels.w;
 }
 `;
 
-export const OVERLAY_SHADERS = { scan: ELEMENTS + WARP + MASK + SCAN, paint: ELEMENTS + WARP + MASK + PAINT };
+const EACH_PIXEL = ELEMENTS + WARP + MASK + CALL + MAIN;
+
+export const OVERLAY_SHADERS = { scan: EACH_PIXEL + SCAN, paint: EACH_PIXEL + PAINT };

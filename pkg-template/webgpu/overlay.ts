@@ -3,7 +3,7 @@ import type { Mapping } from '../outputs/mapping.js';
 import type { MapToSourceOptions } from '../outputs/maps.js';
 import type { MaskImageOptions } from '../outputs/shapes.js';
 import { checkOptions, isObject } from '../runtime/arguments.js';
-import { TensorprepError, causedBy, mustBe } from '../runtime/error.js';
+import { TensorprepError, mustBe } from '../runtime/error.js';
 import { roundUp } from '../runtime/geometry.js';
 import * as limits from '../runtime/limits.js';
 import { Queue } from '../runtime/queue.js';
@@ -12,6 +12,7 @@ import { copySettings } from '../runtime/settings.js';
 import { Capture, checkPictureOptions } from '../sources/capture.js';
 import type { Source, YuvOptions } from '../sources/types.js';
 import { CachedResource } from './cached-resource.js';
+import { GpuCanvas, strideOf } from './canvas.js';
 import { Gpu, STORAGE, checkBuffer } from './device.js';
 import { FrameUploader } from './frame-uploader.js';
 import { LastPlan } from './last-plan.js';
@@ -58,10 +59,6 @@ export interface OverlayOptions extends Omit<MapToSourceOptions, 'out'>, MaskIma
   frame?: Source;
 }
 
-type Canvas = HTMLCanvasElement | OffscreenCanvas;
-
-const STORAGE_BINDING = 0x8;
-
 /**
  * Paints a model's output on a canvas, at the size of its source, without reading it back from the GPU.
  *
@@ -77,12 +74,15 @@ const STORAGE_BINDING = 0x8;
  */
 export class GpuOverlay extends Resource {
   readonly #gpu: Gpu;
-  readonly #canvas: Canvas;
-  readonly #context: GPUCanvasContext;
+  readonly #canvas: GpuCanvas;
   readonly #frames: FrameUploader;
   readonly #queue = new Queue();
   readonly #lastPlan = new LastPlan<OverlayProgram>();
-  readonly #buffers = { program: new CachedResource<GPUBuffer>(), flags: new CachedResource<GPUBuffer>() };
+  readonly #buffers = {
+    program: new CachedResource<GPUBuffer>(),
+    call: new CachedResource<GPUBuffer>(),
+    picture: new CachedResource<GPUBuffer>(),
+  };
   #uploaded?: OverlayProgram;
 
   /**
@@ -96,36 +96,25 @@ export class GpuOverlay extends Resource {
    * ```
    */
   static async create(canvas: HTMLCanvasElement | OffscreenCanvas, options: { device: Device }): Promise<GpuOverlay> {
-    if (typeof canvas?.getContext !== 'function') throw mustBe('canvas', 'a canvas or an OffscreenCanvas', canvas);
     const gpu = Gpu.of(checkOptions(options, ['device']).device);
     await gpu.compile(['paint', 'upload', 'texture', 'second']);
-    const context = contextOf(canvas);
-    await gpu.withErrorScopes(() =>
-      context.configure({
-        device: gpu.device,
-        format: 'rgba8unorm',
-        usage: STORAGE_BINDING,
-        alphaMode: 'premultiplied',
-      }),
-    );
-    return new GpuOverlay(gpu, canvas, context);
+    return new GpuOverlay(gpu, await gpu.withErrorScopes(() => new GpuCanvas(canvas, gpu.device)));
   }
 
   /** @internal */
-  private constructor(gpu: Gpu, canvas: Canvas, context: GPUCanvasContext) {
+  private constructor(gpu: Gpu, canvas: GpuCanvas) {
     super('GpuOverlay');
     if (!(gpu instanceof Gpu)) {
       throw new TensorprepError('invalid-argument', 'use `await GpuOverlay.create(canvas, { device })`, not `new`');
     }
     this.#gpu = gpu;
     this.#canvas = canvas;
-    this.#context = context;
     this.#frames = new FrameUploader(gpu);
   }
 
   /**
    * `mapToSource` and then `maskToImageData`, onto the canvas, which takes the size of the source. It resolves once the
-   * work is submitted and the device has accepted it. From then on, the output's buffer may be reused or destroyed.
+   * work is submitted. From then on, the canvas can be read, and the output's buffer may be reused or destroyed.
    *
    * @example
    * ```ts browser
@@ -154,7 +143,9 @@ export class GpuOverlay extends Resource {
         // Few masks need this shader, so it is compiled on first use.
         if (program.mayBeBinary && !this.#gpu.hasCompiled('scan')) await this.#gpu.compile(['scan']);
         const rgb = capture && (await this.#frames.upload(capture, { matrix, fullRange }, program.size));
-        await this.#paint(program, buffer, rgb);
+        // The canvas comes last, with no wait after it. So a draw that fails leaves it as it was, and the caller can
+        // read it before it is presented, after which Chromium reads it as empty.
+        this.#canvas.show(await this.#paint(program, buffer, rgb), program.size);
       });
     } finally {
       capture?.close();
@@ -180,53 +171,45 @@ export class GpuOverlay extends Resource {
     });
   }
 
-  async #paint(program: OverlayProgram, tensor: GPUBuffer, rgb?: GPUBuffer): Promise<void> {
-    let accepted = false;
+  /** Gives the buffer of the painted picture, once the device has accepted the work. */
+  async #paint(program: OverlayProgram, tensor: GPUBuffer, rgb?: GPUBuffer): Promise<GPUBuffer> {
+    let picture: GPUBuffer | undefined;
     try {
-      await this.#gpu.withErrorScopes(() => this.#submit(program, tensor, rgb));
-      accepted = true;
+      return (picture = await this.#gpu.withErrorScopes(() => this.#submit(program, tensor, rgb)));
     } finally {
-      this.#uploaded = accepted ? program : undefined;
-      for (const resource of Object.values(this.#buffers)) resource.commitOrRollBack(accepted);
+      this.#uploaded = picture && program;
+      for (const resource of Object.values(this.#buffers)) resource.commitOrRollBack(picture !== undefined);
     }
   }
 
-  /** This must not await, since the canvas's texture expires when the task ends. */
-  #submit(program: OverlayProgram, tensor: GPUBuffer, rgb?: GPUBuffer): void {
-    const [gpu, { device }, { width, height }] = [this.#gpu, this.#gpu, program.size];
+  #submit(program: OverlayProgram, tensor: GPUBuffer, rgb?: GPUBuffer): GPUBuffer {
+    const gpu = this.#gpu;
+    const [{ device }, { width, height }, stride] = [gpu, program.size, strideOf(program.size)];
+    const settings = Uint32Array.of(
+      width,
+      height,
+      stride,
+      this.#canvas.format === 'bgra8unorm' ? 1 : 0,
+      rgb ? 1 : 0,
+      0,
+    );
     const words = gpu.bufferOfAtLeast(this.#buffers.program, 'the plan', program.words.byteLength);
+    const call = gpu.bufferOfAtLeast(this.#buffers.call, 'the settings', settings.byteLength);
+    const picture = gpu.bufferOfAtLeast(this.#buffers.picture, 'the painted picture', 4 * stride * height);
     if (program !== this.#uploaded) device.queue.writeBuffer(words, 0, program.words);
-    const flags = gpu.bufferOfAtLeast(this.#buffers.flags, 'the flags', 8);
-    device.queue.writeBuffer(flags, 0, Uint32Array.of(0, rgb ? 1 : 0));
-    // Assigning a size replaces the canvas's textures, even if it is the same.
-    if (this.#canvas.width !== width || this.#canvas.height !== height) Object.assign(this.#canvas, { width, height });
+    device.queue.writeBuffer(call, 0, settings);
 
-    const resources = [
-      { buffer: words },
-      { buffer: tensor, size: roundUp(program.tensorBytes, 4) },
-      { buffer: flags },
-      this.#context.getCurrentTexture().createView(),
-    ];
+    const resources = [{ buffer: words }, { buffer: tensor, size: roundUp(program.tensorBytes, 4) }, { buffer: call }];
     const [x, y] = [width / OVERLAY_WORKGROUP_SIZE, height / OVERLAY_WORKGROUP_SIZE];
     const encoder = device.createCommandEncoder();
     const pass = encoder.beginComputePass();
     if (program.mayBeBinary) gpu.dispatch(pass, 'scan', resources, x, y);
-    // Without a frame, any buffer can fill its binding.
-    gpu.dispatch(pass, 'paint', [...resources, { buffer: rgb ?? flags }], x, y);
+    // Without a frame, any buffer that is only read can fill its binding.
+    gpu.dispatch(pass, 'paint', [...resources, { buffer: picture }, { buffer: rgb ?? words }], x, y);
     pass.end();
     device.queue.submit([encoder.finish()]);
+    return picture;
   }
-}
-
-function contextOf(canvas: Canvas): GPUCanvasContext {
-  let context;
-  try {
-    context = canvas.getContext('webgpu') as GPUCanvasContext | null;
-  } catch (cause) {
-    throw causedBy(cause, 'invalid-argument', 'canvas has been transferred; draw on the OffscreenCanvas that has it');
-  }
-  if (context) return context;
-  throw new TensorprepError('invalid-argument', 'canvas has a context that is not for WebGPU; pass a new canvas');
 }
 
 /** Says what to do with the tensors that are most likely to be passed in place of a buffer and its dims. */

@@ -54,6 +54,7 @@ export class TextureCanvas {
     const rows = await download(this.#configuration.device, bytesPerRow * height, (encoder, buffer) =>
       encoder.copyTextureToBuffer({ texture: this.#texture }, { buffer, bytesPerRow }, [width, height]),
     );
-    return new Uint8Array(rows).filter((_, i) => i % bytesPerRow < 4 * width);
+    const bytes = new Uint8Array(rows).filter((_, i) => i % bytesPerRow < 4 * width);
+    return this.#texture.format === 'bgra8unorm' ? bytes.map((_, i) => bytes[i % 2 ? i : i ^ 2]) : bytes;
   }
 }

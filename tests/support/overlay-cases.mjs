@@ -10,6 +10,11 @@ export function premultiplied(rgba) {
   return Uint8Array.from(rgba, (level, i) => (i % 4 === 3 ? level : Math.round((level * rgba[i | 3]) / 255)));
 }
 
+/** Premultiplied RGBA on a blue background. */
+export function overBlue(rgba) {
+  return rgba.map((level, i) => level + (i % 4 < 2 ? 0 : 255 - rgba[i | 3]));
+}
+
 /** What the CPU paints, premultiplied. A `frame` gives its colours. */
 export async function paintedOnCpu(mapping, tensor, { color, palette, frame, matrix, fullRange, ...sampling } = {}) {
   const { data } = maskToImageData(mapToSource(mapping, tensor, sampling), { color, palette });

@@ -53,7 +53,7 @@ export const tests = {
 
   async "the manual's overlay cuts the picture out"() {
     const { canvas, video } = await runSnippet(1, 'canvas');
-    const logits = new Preprocessor(presets.yolo).runSync(video);
+    const logits = new Preprocessor({ resize: { width: 128, height: 128 }, normalize: {} }).runSync(video);
     const options = { reduce: 'argmax', palette: [0, 0, 0, 0, 0, 0, 0, 255], frame: video };
     equal(premultiplied(readCanvas(canvas)), await paintedOnCpu(logits.mapping, logits, options));
   },

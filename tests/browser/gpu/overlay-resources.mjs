@@ -35,9 +35,10 @@ export const tests = {
       await draw(options);
       return log.map(({ name }) => name);
     };
-    // The one write is of two flags. A frame adds its pixels and its index.
-    same(await callsOf({}), ['writeBuffer', 'submit']);
-    same(await callsOf({ frame }), ['writeBuffer', 'writeBuffer', 'submit', 'writeBuffer', 'submit']);
+    // The one write is of a few settings, and the second submit is to the canvas. A frame adds its pixels and its index.
+    const calls = ['writeBuffer', 'submit', 'submit'];
+    same(await callsOf({}), calls);
+    same(await callsOf({ frame }), ['writeBuffer', 'writeBuffer', 'submit', ...calls]);
   },
 
   async 'a mapping or a palette that is changed in place is seen, but not by a draw that was already called'() {
@@ -116,7 +117,7 @@ export const tests = {
     }
   },
 
-  async 'what the device cannot take is an error, and the next draw works'() {
+  async 'what the device cannot take is an error that leaves the canvas as it was, and the next draw works'() {
     const subject = await overlayOn(await newDevice());
     const { overlay, device } = subject;
     const [output, destroyed] = [upload(device, matte), upload(device, matte)];
@@ -125,6 +126,8 @@ export const tests = {
     const sized = (width, height, more) => ({ ...mapping, source: { width, height }, ...more });
     const stretch = { transform: [8 / 3000, 0, -0.5, 0, 8 / 3000, -0.5] };
     const invalid = 'invalid-argument';
+    await overlay.draw(mapping, output);
+    const before = await subject.canvas.read();
     for (const [code, pattern, ...args] of [
       [
         invalid,
@@ -145,9 +148,10 @@ export const tests = {
       ['unsupported', /mapping.source is 8193x1, past the device's limit/, sized(8193, 1), output],
       ['unsupported', /the plan needs \d+ bytes, past the device's limit/, sized(3000, 3000, stretch), output],
       ['gpu', /refused/, mapping, upload(await newDevice(), matte)],
-      ['gpu', /refused/, mapping, destroyed],
+      ['gpu', /refused/, sized(7, 7), destroyed],
     ]) {
       await fails(() => overlay.draw(...args), code, pattern);
+      equal(await subject.canvas.read(), before);
       await agreeOnOverlay(subject, mapping, matte);
     }
   },
@@ -180,6 +184,8 @@ export const tests = {
     old.dispose();
     await overlay.draw(mapping, upload(device, matte), { frame });
     close(premultiplied(readCanvas(canvas)), await paintedOnCpu(mapping, matte, { frame }), 1);
+    await GpuOverlay.create(canvas, { device: await newDevice() });
+    await fails(() => overlay.draw(mapping, upload(device, matte)), 'invalid-argument', /given to another device/);
   },
 
   async "a worker draws on its own canvas and on the page's, with the init of tensorprep/frames"() {

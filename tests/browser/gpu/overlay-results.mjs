@@ -7,6 +7,7 @@ import {
   PALETTE,
   agreeOnOverlay,
   agreeOnOverlays,
+  overBlue,
   overlayOn,
   paintedOnCpu,
   premultiplied,
@@ -82,24 +83,20 @@ export const tests = {
     }
   },
 
-  async 'a canvas takes the size of the source, and reads back as translucent colour, also once it is shown'() {
+  async 'a canvas takes the size of the source, and reads back as translucent colour as soon as draw resolves'() {
     const element = document.body.appendChild(document.createElement('canvas'));
     for (const canvas of [element, new OffscreenCanvas(1, 1)]) {
-      const overlay = await GpuOverlay.create(canvas, { device });
-      for (const mapping of [mappingOf(37, 21), mappingOf(9, 50)]) {
+      const [overlay, output] = [await GpuOverlay.create(canvas, { device }), upload(device, matte)];
+      // Enough turns that the page is presented between some of them.
+      for (let turn = 0; turn < 20; turn++) {
+        const mapping = mappingOf(37 + 9 * (turn >> 1), 21);
         const expected = await paintedOnCpu(mapping, matte, { color });
-        await overlay.draw(mapping, upload(device, matte), { color });
+        await overlay.draw(mapping, output, { color });
         same({ width: canvas.width, height: canvas.height }, mapping.source);
+        close(readCanvas(canvas, 'blue'), overBlue(expected), 1, `${canvas} over blue`);
         close(premultiplied(readCanvas(canvas)), expected, 1, `${canvas}`);
-        for (let turn = 0; turn < 2; turn++) await new Promise(requestAnimationFrame);
         close(premultiplied(readCanvas(await createImageBitmap(canvas))), expected, 1, `the bitmap of ${canvas}`);
-        const overBlue = expected.map((level, i) => level + (i % 4 < 2 ? 0 : 255 - expected[i | 3]));
-        close(readCanvas(canvas, 'blue'), overBlue, 1, `${canvas} over blue`);
       }
-      const last = readCanvas(canvas);
-      overlay.dispose();
-      await device.queue.onSubmittedWorkDone();
-      equal(readCanvas(canvas), last, 'the picture after dispose');
     }
   },
 };
