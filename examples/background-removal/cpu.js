@@ -6,10 +6,11 @@ onmessage = async ({ data: { frames, canvas } }) => {
   const [prep, context] = [new Preprocessor(spec), canvas.getContext('2d')];
   for await (const frame of liveFrames(frames)) {
     const input = await prep.run(frame);
-    const matte = maskToImageData(mapToSource(input.mapping, await segment(input)));
+    const matte = await createImageBitmap(maskToImageData(mapToSource(input.mapping, await segment(input))));
     Object.assign(canvas, input.mapping.source);
-    context.putImageData(matte, 0, 0);
-    context.globalCompositeOperation = 'source-in';
-    context.drawImage(frame, 0, 0);
+    context.drawImage(frame, 0, 0); // First, because WebKit draws a frame with no regard to the composite operation.
+    context.globalCompositeOperation = 'destination-in';
+    context.drawImage(matte, 0, 0);
+    matte.close();
   }
 };
