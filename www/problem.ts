@@ -1,4 +1,5 @@
-// Errors that are worded for the page's user.
+// Errors that are worded for the page's user. Those of the libraries and the browser are for programmers, so they go
+// to the console.
 
 /** An error message for the user, and the name of the form control that can fix it. */
 export class Problem extends Error {
@@ -9,22 +10,37 @@ export class Problem extends Error {
     this.field = field;
   }
 
-  static from(error: unknown): Problem {
-    return error instanceof Problem ? error : new Problem(`This could not be done: ${messageOf(error)}`);
+  /** A `Problem` is left as it is. Any other error is logged, and gives way to the one that `explain` makes. */
+  static from(error: unknown, explain: (cause: Cause) => Problem = unexpected): Problem {
+    if (error instanceof Problem) return error;
+    const cause: Cause = error instanceof Error ? error : new Error(String(error));
+    if (cause.name !== 'AbortError') console.warn(cause);
+    return explain(cause);
   }
 }
 
-/** Runs `action`. Any error that is not yet a `Problem` becomes one about the control `field`, worded by `explain`. */
-export async function withUserError<T>(
-  field: string | undefined,
-  explain: (cause: string) => string,
-  action: () => T | Promise<T>,
-): Promise<T> {
+/** An error that is not for the user. Those of tensorprep have a `code`. */
+export type Cause = Error & { code?: unknown };
+
+const unexpected = () => new Problem("Something has gone wrong in this page. The browser's console has the details.");
+
+/** Runs `action`, which then fails only with a `Problem`. */
+export async function explaining<T>(explain: (cause: Cause) => Problem, action: () => T | Promise<T>): Promise<T> {
   try {
     return await action();
   } catch (error) {
-    throw error instanceof Problem ? error : new Problem(explain(messageOf(error)), field);
+    throw Problem.from(error, explain);
   }
+}
+
+export function fileProblem({ name }: File, fault: string): Problem {
+  return new Problem(`“${name}” ${fault}.`, 'file');
+}
+
+/** Awaits an `import()`. Only the parts that need a large module fetch it. */
+export function loaded<Module>(loading: Promise<Module>): Promise<Module> {
+  const explain = () => new Problem('A script of this page failed to load. Check the connection, and reload the page.');
+  return explaining(explain, () => loading);
 }
 
 /** Photos are read through a `VideoFrame` too. */
@@ -33,8 +49,4 @@ export function needWebCodecs(): void {
   throw new Problem(
     'This browser is too old to read frames and photos. That needs Chrome 94, Firefox 130 or Safari 16.4.',
   );
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

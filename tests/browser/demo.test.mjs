@@ -4,4 +4,6 @@ import './demo/snippets.mjs';
 import './demo/state-faults.mjs';
 import './demo/raster-faults.mjs';
 import './demo/error-faults.mjs';
+import './demo/message-faults.mjs';
+import './demo/memory-faults.mjs';
 import './demo/looks.mjs';

@@ -1,21 +1,30 @@
 // The webcam, and the bar that starts and stops it. The built-in picture plays whenever the camera does not.
-import { messageOf } from '../problem.js';
+import { Problem } from '../problem.js';
 import { closeDevice, openDevice } from './devices.js';
 import { builtInFeed, cameraFeed, type Feed } from './feed.js';
+import { load, save } from './storage.js';
 
 type State =
   { phase: 'unasked' | 'asking' } | { phase: 'on'; stream: MediaStream; feed: Feed } | { phase: 'off'; reason: string };
+
+const SWITCHED_OFF = 'The camera is off.';
 
 class Camera {
   /** Called when `feed` changes. */
   onChange?: () => void;
   readonly #bar = document.getElementById('camera')!;
   readonly #button = this.#bar.querySelector('button')!;
-  #state: State = { phase: 'unasked' };
+  /** A camera that the user has switched off stays off after a reload. */
+  #state: State = load('camera').isOff === true ? { phase: 'off', reason: SWITCHED_OFF } : { phase: 'unasked' };
   #isWanted = false;
 
   constructor() {
-    this.#button.onclick = () => (this.#state.phase === 'off' ? this.#start() : this.#stop('The camera is off.'));
+    this.#button.onclick = () => {
+      const isOff = this.#state.phase !== 'off';
+      save('camera', { isOff });
+      if (isOff) this.#stop(SWITCHED_OFF);
+      else void this.#start();
+    };
   }
 
   get feed(): Feed {
@@ -44,7 +53,7 @@ class Camera {
       this.#setState({ phase: 'on', stream, feed: cameraFeed(video) });
     } catch (error) {
       if (stream) closeDevice(stream);
-      if (this.#state === asking) this.#stop(messageOf(error));
+      if (this.#state === asking) this.#stop(Problem.from(error).message);
     }
   }
 
@@ -69,7 +78,10 @@ class Camera {
         : state.phase === 'off'
           ? [`${state.reason} Meanwhile, a built-in picture plays.`, 'Start the camera']
           : ['Waiting for the camera. Meanwhile, a built-in picture plays.', 'Cancel'];
-    this.#bar.hidden = !this.#isWanted && state.phase !== 'on';
+    const isHidden = !this.#isWanted && state.phase !== 'on';
+    if (isHidden && document.activeElement === this.#button)
+      document.querySelector<HTMLElement>('[aria-current]')!.focus();
+    this.#bar.hidden = isHidden;
     this.#bar.querySelector('p')!.textContent = notice;
     this.#button.textContent = action;
   }

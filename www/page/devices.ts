@@ -1,5 +1,5 @@
 // Asking for a camera or a microphone.
-import { Problem, messageOf } from '../problem.js';
+import { Problem, explaining } from '../problem.js';
 
 type Device = 'camera' | 'microphone';
 
@@ -12,11 +12,10 @@ const CONSTRAINTS: Record<Device, MediaStreamConstraints> = {
 /** A failure is reported on the control named `field`. */
 export async function openDevice(device: Device, field?: string): Promise<MediaStream> {
   if (!navigator.mediaDevices) throw new Problem(`The ${device} needs a page on HTTPS or on localhost.`, field);
-  try {
-    return await navigator.mediaDevices.getUserMedia(CONSTRAINTS[device]);
-  } catch (error) {
-    throw new Problem(explain(device, error as Error), field);
-  }
+  return explaining(
+    (cause) => new Problem(explain(device, cause), field),
+    () => navigator.mediaDevices.getUserMedia(CONSTRAINTS[device]),
+  );
 }
 
 export function closeDevice(stream: MediaStream): void {
@@ -34,6 +33,6 @@ function explain(device: Device, error: Error): string {
     case 'AbortError':
       return `The ${device} would not start. Another program or tab may be using it.`;
     default:
-      return `The ${device} could not be opened (${messageOf(error)}).`;
+      return `The ${device} could not be opened.`;
   }
 }

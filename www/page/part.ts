@@ -1,13 +1,17 @@
 // A part is one tab of the demo. It has one state, from which its controls, code, result and error are all drawn, and
 // only its latest run may write to that.
 import { Problem } from '../problem.js';
+import { load, save } from './storage.js';
 import { Section } from './section.js';
 
 export interface State<Settings, Result> {
   /** What the controls hold, each under its control's name, and the files that were chosen. */
   settings: Settings;
-  /** The progress of the latest run. While it is `waiting`, the previous run's result is shown dimmed. */
-  phase: 'waiting' | 'running' | 'done' | 'stopped' | 'failed';
+  /**
+   * The progress of the latest run. While it is `waiting`, the previous run's result is shown dimmed. A part that is
+   * out of view with work to do is `paused`, and runs when it is entered.
+   */
+  phase: 'paused' | 'waiting' | 'running' | 'done' | 'cancelled' | 'failed';
   /** A result stays with the settings that made it, so that its code and captions cannot be those of another. */
   shown?: { result: Result; settings: Settings };
   problem?: Problem;
@@ -21,10 +25,12 @@ export interface Run<Settings, Result> {
 }
 
 /** The settings, work and drawing that are specific to one part. */
-export interface PartDefinition<Settings, Result> {
+export interface PartDefinition<Settings extends object, Result> {
   name: string;
   usesCamera?: boolean;
   settings: Settings;
+  /** The controls that a reload puts back as they were at first. All others keep their values. */
+  unsaved?: (keyof Settings)[];
   /** What each button does, by its name. */
   buttons?: Record<string, (part: Part<Settings, Result>) => void>;
   /** The settings that a chosen or dropped file changes. */
@@ -37,7 +43,7 @@ export interface PartDefinition<Settings, Result> {
   drawControls?(section: Section, state: State<Settings, Result>): void;
 }
 
-export class Part<Settings, Result> {
+export class Part<Settings extends object, Result> {
   readonly name: string;
   readonly usesCamera: boolean;
   readonly #definition: PartDefinition<Settings, Result>;
@@ -52,8 +58,8 @@ export class Part<Settings, Result> {
     this.name = name;
     this.usesCamera = usesCamera;
     this.#definition = definition;
-    this.#state = { settings, phase: 'stopped' };
     this.#section = new Section(name);
+    this.#state = { settings: { ...settings, ...this.#savable(load(name)) }, phase: 'paused' };
     this.#section.onInput((field, value) => this.change({ [field]: value } as Partial<Settings>));
     this.#section.onButton((button) => (button === 'again' ? this.restart() : buttons?.[button](this)));
     if (takeFile) this.#section.onFiles((files) => this.change(Object.assign({}, ...files.map(takeFile))));
@@ -61,18 +67,21 @@ export class Part<Settings, Result> {
 
   enter(): void {
     this.#section.root.hidden = false;
-    if (this.usesCamera || this.#state.phase !== 'done') this.restart();
+    if (this.usesCamera || this.#state.phase === 'paused') this.restart();
     else this.draw();
   }
 
   leave(): void {
-    this.stop();
+    this.#stop('paused');
     this.#section.root.hidden = true;
   }
 
-  change(settings: Partial<Settings>): void {
-    this.#state = { ...this.#state, settings: { ...this.#state.settings, ...settings } };
-    if (!this.#section.root.hidden) this.restart();
+  change(changed: Partial<Settings>): void {
+    const settings = { ...this.#state.settings, ...changed };
+    this.#state = { ...this.#state, settings };
+    if (this.#section.root.hidden) this.#update({ phase: 'paused' });
+    else this.restart();
+    save(this.name, this.#savable(settings));
   }
 
   restart(): void {
@@ -82,20 +91,31 @@ export class Part<Settings, Result> {
     void this.#run(this.#latest.signal);
   }
 
-  stop(): void {
-    this.#latest?.abort();
-    if (isBusy(this.#state)) this.#end('stopped');
+  cancel(): void {
+    this.#stop('cancelled');
   }
 
   draw(): void {
     const [section, { settings, phase, shown, problem }] = [this.#section, this.#state];
-    section.drawSettings(settings as object);
-    this.#definition.drawControls?.(section, this.#state);
-    section.drawPhase(phase, Boolean(shown));
-    section.drawProblem(problem);
-    section.drawCode(shown && this.#definition.code(shown.settings, shown.result));
-    if (shown && shown !== this.#drawn) this.#definition.drawResult(section, shown.result, shown.settings);
+    section.keepingFocus(() => {
+      section.drawSettings(settings);
+      this.#definition.drawControls?.(section, this.#state);
+      section.drawPhase(phase, Boolean(shown));
+      section.drawCode(shown && this.#definition.code(shown.settings, shown.result));
+      if (shown && shown !== this.#drawn) this.#definition.drawResult(section, shown.result, shown.settings);
+      section.drawProblem(problem);
+    });
     this.#drawn = shown;
+  }
+
+  /** Those of `values` that the controls can hold, which leaves out files, and whatever is stale or damaged. */
+  #savable(values: object): Partial<Settings> {
+    const { settings, unsaved = [] } = this.#definition;
+    const entries = Object.entries(values).filter(([key, value]) => {
+      const name = key as keyof Settings;
+      return typeof value === typeof settings[name] && !unsaved.includes(name) && this.#section.canHold(key, value);
+    });
+    return Object.fromEntries(entries) as Partial<Settings>;
   }
 
   async #run(signal: AbortSignal): Promise<void> {
@@ -112,8 +132,13 @@ export class Part<Settings, Result> {
     }
   }
 
+  #stop(phase: 'paused' | 'cancelled'): void {
+    this.#latest?.abort();
+    if (isBusy(this.#state)) this.#end(phase);
+  }
+
   /** A run that ends before it has shown anything takes the earlier result away. */
-  #end(phase: 'done' | 'stopped' | 'failed', problem?: Problem): void {
+  #end(phase: State<Settings, Result>['phase'], problem?: Problem): void {
     this.#update({ phase, problem, shown: this.#state.phase === 'waiting' ? undefined : this.#state.shown });
   }
 

@@ -13,6 +13,7 @@ export class Section {
     this.#form = this.root.querySelector('form')!;
     this.#form.onsubmit = (event) => event.preventDefault();
     this.#form.after(fromTemplate('problem'));
+    this.root.querySelector('.result')!.before(fromTemplate('loading'));
     this.root.append(fromTemplate('code'));
     this.element('error').id = `${name}-error`;
     this.element('copy').onclick = () => this.#copy();
@@ -62,6 +63,29 @@ export class Section {
     };
   }
 
+  /** Runs `draw`. If that hides or disables the control that has the focus, the nearest one before it takes over. */
+  keepingFocus(draw: () => void): void {
+    const focused = document.activeElement as Control;
+    draw();
+    if (!this.root.contains(focused) || isUsable(focused)) return;
+    const all = Array.from(this.root.querySelectorAll<Control>('[name], button, [tabindex]'));
+    const heir = all.slice(0, all.indexOf(focused)).findLast(isUsable) ?? all.find(isUsable);
+    heir?.focus({ preventScroll: true });
+  }
+
+  /** Whether the control `name` is one that the user could have given this value. */
+  canHold(name: string, value: unknown): boolean {
+    const controls = this.#form.querySelectorAll<HTMLInputElement>(`[name="${CSS.escape(name)}"]`);
+    return Array.from(controls).some((control) => {
+      if (control.type === 'checkbox') return typeof value === 'boolean';
+      if (control.type === 'radio') return control.value === value;
+      if (typeof value !== 'string' || ['file', 'button'].includes(control.type)) return false;
+      // A control changes or drops a value that is not among its own. A text area only changes the ends of lines.
+      const copy = Object.assign(control.cloneNode(true), { value });
+      return copy.value === value || control.type === 'textarea';
+    });
+  }
+
   /** A control that already agrees is left alone, and so keeps its caret. */
   drawSettings(settings: object): void {
     for (const [name, value] of Object.entries(settings)) {
@@ -73,20 +97,28 @@ export class Section {
 
   drawPhase(phase: string, hasResult: boolean): void {
     this.root.dataset.phase = phase;
+    this.element('loading').hidden = hasResult || phase !== 'waiting';
     for (const element of this.root.querySelectorAll<HTMLElement>('.result')) {
       element.hidden = !hasResult;
       element.ariaBusy = String(phase === 'waiting');
     }
   }
 
+  /** The error is put after the control at fault, where it covers nothing, and is scrolled to when it is new. */
   drawProblem(problem: Problem | undefined): void {
-    this.element('problem').hidden = !problem;
+    const notice = this.element('problem');
+    const isNew = problem && (notice.hidden || this.element('error').textContent !== problem.message);
+    notice.hidden = !problem;
     this.write('error', problem?.message ?? '');
     for (const control of this.#form.querySelectorAll<Control>('[name]')) {
       const isAtFault = control.name === problem?.field;
       control.ariaInvalid = isAtFault ? 'true' : null;
       if (isAtFault) control.setAttribute('aria-errormessage', this.element('error').id);
     }
+    if (!isNew) return;
+    (this.#form.querySelector('[aria-invalid]')?.closest('form > *') ?? this.#form).after(notice);
+    notice.scrollIntoView({ block: 'nearest' });
+    this.#form.querySelector(':focus[aria-invalid]')?.scrollIntoView({ block: 'nearest' });
   }
 
   drawCode(code = ''): void {
@@ -109,11 +141,26 @@ export class Section {
     this.element(id).replaceChildren(...pictures.map((picture) => paint(document.createElement('canvas'), picture)));
   }
 
+  /** Fills a grid with a canvas for each picture. */
+  paintRows(id: string, rows: Picture[][]): void {
+    const grid = this.element(id);
+    this.paintAll(id, rows.flat());
+    grid.style.setProperty('--columns', String(Math.max(...rows.map((row) => row.length))));
+    const columns = rows.flatMap((row) => [...row.keys()]);
+    grid.querySelectorAll('canvas').forEach((canvas, index) => (canvas.style.gridColumn = String(columns[index] + 1)));
+  }
+
   /** Lays an SVG path over a picture, in that picture's pixels. */
   trace(id: string, over: Picture, path: string): void {
     const svg = this.element<SVGElement>(id);
     svg.setAttribute('viewBox', `0 0 ${over.width} ${over.height}`);
     svg.querySelector('path')!.setAttribute('d', path);
+  }
+
+  /** Traces lines that are `spacing` pixels apart. The closer they are the thinner, so that the picture still shows. */
+  traceGrid(id: string, over: Picture, path: string, spacing: number): void {
+    this.trace(id, over, path);
+    this.element(id).style.strokeWidth = String(Math.min(spacing / 20, Math.max(over.width, over.height) / 300));
   }
 
   async #copy(): Promise<void> {
@@ -126,6 +173,10 @@ export class Section {
       this.write('copy', 'Selected: copy it yourself');
     }
   }
+}
+
+function isUsable(control: Control): boolean {
+  return !control.disabled && control.getClientRects().length > 0;
 }
 
 function fromTemplate(id: string): Node {

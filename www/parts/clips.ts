@@ -1,4 +1,5 @@
 import type { VideoTransformOptions } from 'tensorprep';
+import type { FramePick } from 'tensorprep/media';
 import { camera } from '../page/camera.js';
 import { framesOf, type Feed } from '../page/feed.js';
 import { literal, rounded, shapeOf } from '../page/format.js';
@@ -14,8 +15,9 @@ interface Recording {
 }
 
 interface Settings {
-  /** Without one, a clip is recorded. */
-  clip?: File | Recording;
+  /** Without one, the recording is used. */
+  file?: File;
+  recording?: Recording;
   seed: string;
   scale: string;
   randAugment: boolean;
@@ -27,7 +29,9 @@ interface Settings {
 interface Result {
   frames: ImageData[];
   caption: string;
-  /** None while the clip is being recorded. */
+  /** Which frames of a file these are. */
+  pick?: FramePick;
+  /** None while the clip is being recorded, or if the settings are wrong. */
   augmented?: AugmentedClip;
 }
 
@@ -63,35 +67,47 @@ async function record(feed: Feed, { signal, show }: Run<Settings, Result>): Prom
   return { feed, frames };
 }
 
+const asRecorded = ({ feed, frames }: Recording): Result => ({ frames, caption: `Recorded from the ${feed.name}` });
+
+async function augment(settings: Settings, run: Run<Settings, Result>): Promise<void> {
+  const [{ file, recording }, options, { feed }] = [settings, optionsOf(settings), camera];
+  if (file) {
+    const { frameCount, ...result } = await callWorker('augmentFile', { file, count: FRAMES, options }, run.signal);
+    return run.show({ ...result, caption: `${file.name}: ${FRAMES} frames, spread over its ${frameCount}` });
+  }
+  // A clip of the built-in picture is recorded again once the camera starts. A camera clip is kept when it stops.
+  if (!recording || (feed.name === 'camera' && recording.feed.name !== 'camera')) {
+    return run.change({ recording: await record(feed, run) });
+  }
+  const augmented = await callWorker('augmentFrames', { frames: recording.frames, options }, run.signal);
+  run.show({ ...asRecorded(recording), augmented });
+}
+
 export const clips = new Part<Settings, Result>({
   name: 'clips',
   usesCamera: true,
   settings: { seed: '10', scale: '0.3', randAugment: true, motionShift: true, randomFlip: true, erase: false },
-  buttons: { record: (part) => part.change({ clip: undefined }) },
-  takeFile: (clip) => ({ clip }),
+  buttons: {
+    record: (part) => part.change({ file: undefined, recording: undefined }),
+    back: (part) => part.change({ file: undefined }),
+  },
+  takeFile: (file) => ({ file }),
 
   async run(settings, run) {
-    const [{ clip }, options, { feed }] = [settings, optionsOf(settings), camera];
-    if (clip instanceof File) {
-      const { frameCount, ...result } = await callWorker(
-        'augmentFile',
-        { file: clip, count: FRAMES, options },
-        run.signal,
-      );
-      return run.show({ ...result, caption: `${clip.name}: ${FRAMES} frames, spread over its ${frameCount}` });
+    try {
+      await augment(settings, run);
+    } catch (error) {
+      if (settings.recording) run.show(asRecorded(settings.recording));
+      throw error;
     }
-    // A clip of the built-in picture is recorded again once the camera starts. A camera clip is kept when it stops.
-    if (!clip || (feed.name === 'camera' && clip.feed.name !== 'camera')) {
-      return run.change({ clip: await record(feed, run) });
-    }
-    const augmented = await callWorker('augmentFrames', { frames: clip.frames, options }, run.signal);
-    run.show({ frames: clip.frames, caption: `Recorded from the ${clip.feed.name}`, augmented });
   },
 
-  code: (settings) => (settings.clip instanceof File ? videoFileCode : recordedCode)(optionsOf(settings), FRAMES),
+  code: (settings, { augmented, pick }) =>
+    augmented && (pick ? videoFileCode(optionsOf(settings), pick) : recordedCode(optionsOf(settings), FRAMES)),
 
-  drawControls(section, { settings: { clip } }) {
-    section.write('file-name', clip instanceof File ? clip.name : '');
+  drawControls(section, { settings: { file, recording } }) {
+    section.write('file-name', file?.name ?? '');
+    section.control('back').hidden = !(file && recording);
   },
 
   drawResult(section, { frames, caption, augmented }) {

@@ -27,9 +27,9 @@ const example = (name: keyof typeof EXAMPLES) => ({ config: JSON.stringify(EXAMP
 function configCallOf(text: string, { backend, processor }: Settings): ConfigCall {
   const found = inspect(text);
   if (found instanceof Problem) throw found;
-  const { config, reader, namesClass } = found;
+  const { config, reader, needsClass } = found;
   if (reader !== 'fromHuggingFace') return { config, reader };
-  if (namesClass) return { config, reader, options: { backend } };
+  if (!needsClass) return { config, reader, options: { backend } };
   if (!processor.trim())
     throw new Problem('This config names no class. Give one, such as ViTImageProcessor.', 'processor');
   return { config, reader, options: { backend, processor: processor.trim() } };
@@ -45,8 +45,9 @@ function drawView(section: Section, { tiles, patches, count = 0, grid }: View, n
   section.element('patches-figure').hidden = !patches;
   section.element('grid-figure').hidden = !grid;
   if (tiles) {
-    const ofProcessor = `${name} as ${count} ${count === 1 ? 'picture' : 'tiles'}. ${legend(tiles.length, count)}`;
-    section.paintAll('tiles', tiles);
+    const drawn = tiles.flat().length;
+    const ofProcessor = `${name} as ${count} ${count === 1 ? 'picture' : 'tiles'}. ${legend(drawn, count)}`;
+    section.paintRows('tiles', tiles);
     section.write('tiles-caption', count ? ofProcessor : `${name}, as the model sees it`);
   }
   if (patches) {
@@ -60,7 +61,7 @@ function drawView(section: Section, { tiles, patches, count = 0, grid }: View, n
     const { photo, xs, ys } = grid;
     const lines = [...xs.map((x) => `M${x} 0V${photo.height}`), ...ys.map((y) => `M0 ${y}H${photo.width}`)];
     section.paint('photo', photo);
-    section.trace('grid', photo, lines.join(''));
+    section.traceGrid('grid', photo, lines.join(''), xs[1] - xs[0]);
     section.write('grid-caption', `${name}, in ${xs.length - 1} × ${ys.length - 1} patches`);
   }
 }
@@ -97,7 +98,7 @@ export const config = new Part<Settings, Result>({
     const known = found instanceof Problem ? undefined : found;
     const isOtherLibrary = known !== undefined && known.reader !== 'fromHuggingFace';
     section.control('backend').disabled = isOtherLibrary || Boolean(shown?.result.ignoresBackend);
-    section.control('processor').disabled = isOtherLibrary || Boolean(known?.namesClass);
+    section.control('processor').disabled = known !== undefined && !known.needsClass;
     section.control('sample').hidden = !settings.photo;
     section.write('file-name', settings.photo?.name ?? '');
   },

@@ -62,4 +62,4 @@ async function whyNoGpu(): Promise<string> {
   return (await navigator.gpu.requestAdapter()) ? '' : 'This browser found no GPU for WebGPU.';
 }
 
-void whyNoGpu().then((noGpu) => live.change({ noGpu }));
+void whyNoGpu().then((noGpu) => live.change(noGpu ? { noGpu, processor: 'cpu' } : { noGpu }));

@@ -14,6 +14,8 @@ interface Settings {
 export const sound = new Part<Settings, Spectrogram>({
   name: 'sound',
   settings: { source: 'tune', bands: '128' },
+  // Only the user switches the microphone on.
+  unsaved: ['source'],
 
   async run(settings, { signal, show }) {
     const bands = Number(settings.bands);

@@ -10,26 +10,37 @@ interface Settings extends Omit<TileSettings, 'grid'> {
   edge: TileSettings['grid']['edge'];
 }
 
-function tileSettings({ file, size, edge, blend }: Settings): TileSettings {
-  return { file, grid: { size: Number(size), stride: (Number(size) * 7) / 8, edge }, blend };
+function tileSettings({ file, bands, size, edge, blend }: Settings): TileSettings {
+  return { file, bands, grid: { size: Number(size), stride: (Number(size) * 7) / 8, edge }, blend };
 }
 
-function describe(colorMapping: ColorMapping): string {
-  const { nodata, scale = 1 } = colorMapping.options;
-  const missing = nodata === undefined ? '' : ` Its nodata, ${nodata}, is left clear.`;
-  if (colorMapping.kind !== 'stretch')
-    return colorMapping.kind === 'palette' ? `In its palette's colours.${missing}` : '';
-  if (colorMapping.stretch.range)
-    return `Its one value, ${rounded(colorMapping.limits[0][0] / scale)}, is white.${missing}`;
-  const spans = colorMapping.limits.map((limits) => rounded(limits.map((limit) => limit / scale)).join(' to '));
-  return `Stretched between percentiles ${colorMapping.stretch.percentiles!.join(' and ')}: ${spans.join(', ')}.${missing}`;
+function describeBands({ options, hasAlpha }: ColorMapping, count: number): string {
+  if (count === 1 || !options.bands) return '';
+  const shown = options.bands.slice(0, hasAlpha ? -1 : undefined).map((band) => band + 1);
+  if (shown.length === 1) return `Band ${shown[0]} of ${count}.`;
+  return `Bands ${shown.join(', ')} of ${count}, as red, green and blue.`;
+}
+
+function describeColors(colorMapping: ColorMapping): string {
+  if (colorMapping.kind !== 'stretch') return colorMapping.kind === 'palette' ? "In its palette's colours." : '';
+  const { stretch, limits, options } = colorMapping;
+  const spans = rounded(limits.map((pair) => pair.map((limit) => limit / (options.scale ?? 1))));
+  if (stretch.range) return `Its one value, ${spans[0][0]}, is white.`;
+  const listed = spans.map((span) => span.join(' to ')).join(', ');
+  return `Stretched between percentiles ${stretch.percentiles!.join(' and ')}: ${listed}.`;
+}
+
+function describeGaps({ options: { nodata }, hasAlpha }: ColorMapping): string {
+  if (hasAlpha) return 'Where its alpha is 0, it is left clear.';
+  return nodata === undefined ? '' : `Its nodata, ${nodata}, is left clear.`;
 }
 
 export const tiles = new Part<Settings, Progress>({
   name: 'tiles',
-  settings: { size: '256', edge: 'pad', blend: 'hann' },
-  buttons: { sample: (part) => part.change({ file: undefined }), cancel: (part) => part.stop() },
-  takeFile: (file) => ({ file }),
+  settings: { bands: '', size: '256', edge: 'pad', blend: 'hann' },
+  unsaved: ['bands'],
+  buttons: { sample: (part) => part.change({ file: undefined, bands: '' }), cancel: (part) => part.cancel() },
+  takeFile: (file) => ({ file, bands: '' }),
 
   async run(settings, { signal, show }) {
     show(await callWorker('stitchTiles', tileSettings(settings), signal, show));
@@ -44,9 +55,10 @@ export const tiles = new Part<Settings, Progress>({
     const count = progress && `${progress.view ? '' : 'Measuring: '}${progress.done} of ${progress.total} tiles`;
     section.write('file-name', settings.file?.name ?? '');
     section.control('sample').hidden = !settings.file;
+    section.control('bands').disabled = !settings.file || shown?.result.view?.colorMapping.kind === 'photo';
     section.control('cancel').disabled = !isBusy(state);
     section.element<HTMLProgressElement>('progress').value = progress ? progress.done / progress.total : 0;
-    section.write('count', phase === 'stopped' ? 'Cancelled' : phase === 'waiting' ? 'Opening…' : (count ?? ''));
+    section.write('count', phase === 'cancelled' ? 'Cancelled' : phase === 'waiting' ? 'Opening…' : (count ?? ''));
   },
 
   drawResult(section, { view }, { file }) {
@@ -55,11 +67,14 @@ export const tiles = new Part<Settings, Progress>({
     const { colorMapping, size, source, stitched, lastTiles, outlines } = view;
     const boxes = outlines.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}Z`);
     section.paint('source', source);
-    section.trace('grid', source, boxes.join(''));
-    section.write(
-      'caption',
-      `${file?.name ?? 'The built-in sample'}, ${size.width} × ${size.height}. ${describe(colorMapping)}`,
-    );
+    section.traceGrid('grid', source, boxes.join(''), outlines[0].width);
+    const sentences = [
+      `${file?.name ?? 'The built-in sample'}, ${size.width} × ${size.height}.`,
+      describeBands(colorMapping, size.bands),
+      describeColors(colorMapping),
+      describeGaps(colorMapping),
+    ];
+    section.write('caption', sentences.filter(Boolean).join(' '));
     section.paint('stitched', stitched);
     section.paintAll('last-tiles', lastTiles);
   },

@@ -1,4 +1,5 @@
 import type { VideoTransformOptions } from 'tensorprep';
+import type { FramePick } from 'tensorprep/media';
 import { literal } from '../page/format.js';
 import { moduleOf } from './module.js';
 
@@ -19,14 +20,14 @@ export function recordedCode(options: VideoTransformOptions, count: number): str
   });
 }
 
-export function videoFileCode(options: VideoTransformOptions, count: number): string {
+export function videoFileCode(options: VideoTransformOptions, pick: FramePick): string {
   return moduleOf({
     imports: { ...imports, 'tensorprep/media': ['openVideo'] },
     setUp: setUp(options),
     inputs: { file: 'a video, as a File or a URL; reading it needs the package mediabunny' },
     body: [
       'const video = await openVideo(file);',
-      `const { data, dims, params } = await transform.run(video.clip({ count: ${count} }));`,
+      `const { data, dims, params } = await transform.run(video.clip(${literal(pick)}));`,
       RETURN,
     ],
   });

@@ -13,7 +13,18 @@ interface Opening {
 
 const OPEN_TIFF = ['const tiff = await (await fromBlob(file)).getImage();', 'const image = rasterFromGeoTiff(tiff);'];
 
+const OPAQUE = [
+  '// The last band is an alpha. Where that is 0, the others become NaN.',
+  'function opaque({ data, dims }) {',
+  '  const area = dims.at(-2) * dims.at(-1);',
+  '  const alpha = data.subarray(-area);',
+  '  const colours = data.slice(0, -area).map((x, i) => (alpha[i % area] ? x : NaN));',
+  '  return { data: colours, dims: dims.with(-3, dims.at(-3) - 1) };',
+  '}',
+];
+
 function opening(colorMapping: ColorMapping): Opening {
+  const colorsOf = (tile: string) => (colorMapping.hasAlpha ? `opaque(${tile})` : tile);
   const options = [
     ...(colorMapping.options.scale === -1 ? ["// This file's lowest value is white."] : []),
     `const options = ${literal(colorMapping.options)};`,
@@ -24,6 +35,16 @@ function opening(colorMapping: ColorMapping): Opening {
         names: ['rasterFromSource'],
         lines: ['const image = await rasterFromSource(file);', ...options],
         input: 'tile',
+      };
+    case 'levels':
+      return {
+        names: ['rasterFromGeoTiff'],
+        helpers: [
+          '// A model cannot take the NaN of a missing value.',
+          `const filled = (tile) => ({ ...tile, data: tile.data.map((x) => (Number.isNaN(x) ? ${colorMapping.fill} : x)) });`,
+        ],
+        lines: [...OPEN_TIFF, ...options],
+        input: `filled(${colorsOf('tile')})`,
       };
     case 'palette':
       return {
@@ -39,7 +60,7 @@ function opening(colorMapping: ColorMapping): Opening {
           '});',
         ],
         lines: [...OPEN_TIFF, "const palette = await tiff.fileDirectory.loadValue('ColorMap');", ...options],
-        input: 'coloured(tile, palette)',
+        input: `coloured(${colorsOf('tile')}, palette)`,
       };
     case 'stretch':
       return {
@@ -53,9 +74,9 @@ function opening(colorMapping: ColorMapping): Opening {
           ...options,
           "const eachOnce = new TileDataset([{ image }], gridWindows(image, { size: 512, edge: 'clip' }), options);",
           `const stretch = new Scaler(${literal(colorMapping.stretch, 90)});`,
-          'await stretch.fit(new DataLoader(eachOnce), { select: (batch) => finite(batch.image) });',
+          `await stretch.fit(new DataLoader(eachOnce), { select: (batch) => finite(${colorsOf('batch.image')}) });`,
         ],
-        input: 'unstack(stretch.transform(finite(tile)))[0]',
+        input: `unstack(stretch.transform(finite(${colorsOf('tile')})))[0]`,
       };
   }
 }
@@ -63,17 +84,17 @@ function opening(colorMapping: ColorMapping): Opening {
 export function tilesCode({ grid, blend }: TileSettings, colorMapping: ColorMapping): string {
   const { names, helpers = [], lines, input } = opening(colorMapping);
   const isPhoto = colorMapping.kind === 'photo';
-  const bands = colorMapping.kind === 'stretch' ? colorMapping.limits.length : 3;
+  const isGrey = !isPhoto && colorMapping.kind !== 'palette' && colorMapping.options.bands!.length < 3;
   const side = `${grid.size}, ${grid.size}`;
   return moduleOf({
     imports: {
       ...(!isPhoto && { geotiff: ['fromBlob'] }),
       tensorprep: ['init', 'gridWindows', ...names, 'Stitcher', 'TileDataset'],
     },
-    setUp: ['await init();', ...helpers],
+    setUp: ['await init();', ...(colorMapping.hasAlpha ? OPAQUE : []), ...helpers],
     inputs: {
       file: isPhoto ? 'a photo, as a File or a canvas' : 'this GeoTIFF, as a File',
-      model: `a function from [${bands}, ${side}] to [1, ${side}]; the page's finds edges`,
+      model: `a function from [${isGrey ? 1 : 3}, ${side}] to [1, ${side}]; the page's finds edges`,
     },
     body: [
       ...lines,

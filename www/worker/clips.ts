@@ -1,7 +1,9 @@
 import { Preprocessor, VideoTransform, presets, toImageData } from 'tensorprep';
 import type { Clip, ClipParams, Tensor, VideoTransformOptions } from 'tensorprep';
-import { withUserError, needWebCodecs } from '../problem.js';
-import { loaded, type Context } from './task.js';
+import type { FramePick } from 'tensorprep/media';
+import { loaded, needWebCodecs } from '../problem.js';
+import { readingFile } from './file-problems.js';
+import type { Context } from './task.js';
 
 export interface AugmentedClip {
   pictures: ImageData[];
@@ -16,21 +18,23 @@ export async function augmentFrames(input: { frames: Clip; options: VideoTransfo
   return { pictures: picturesOf(clip, presets.imagenet), dims: clip.dims, params: clip.params };
 }
 
-/** Augments `count` frames that are spread evenly over a video file. It also gives small pictures of them. */
+/** Augments `count` frames that are spread evenly over a video file, and gives small pictures of them too. */
 export async function augmentFile(
   { file, count, options }: { file: File; count: number; options: VideoTransformOptions },
   { signal }: Context<never>,
-): Promise<{ frames: ImageData[]; frameCount: number; augmented: AugmentedClip }> {
+): Promise<{ frames: ImageData[]; frameCount: number; pick: FramePick; augmented: AugmentedClip }> {
   needWebCodecs();
   const { openVideo } = await loaded(import('tensorprep/media'));
-  const explain = (cause: string) => `“${file.name}” could not be read as a video: ${cause}`;
-  return withUserError('file', explain, async () => {
+  return readingFile(file, 'video', async () => {
     const video = await openVideo(file, { signal });
     try {
-      const frames = video.clip({ count }, { signal });
+      const { frameCount } = video;
+      const repeated = Array.from({ length: count }, (_, index) => Math.floor((index * frameCount) / count));
+      const pick = frameCount < count ? repeated : { count };
+      const frames = video.clip(pick, { signal });
       const small = await new Preprocessor(THUMBNAIL).runBatch(frames);
       const augmented = await augmentFrames({ frames, options });
-      return { frames: picturesOf(small), frameCount: video.frameCount, augmented };
+      return { frames: picturesOf(small), frameCount, pick, augmented };
     } finally {
       video.dispose();
     }

@@ -1,12 +1,12 @@
-import { Preprocessor, fromHuggingFace, fromOpenClip, fromTimm, toImageData } from 'tensorprep';
+import { Preprocessor, fromExport, fromHuggingFace, fromOpenClip, fromTimm, toImageData } from 'tensorprep';
 import type { HuggingFaceOptions, Spec } from 'tensorprep';
 import type { HuggingFaceProcessor } from 'tensorprep/transformers';
-import { Problem, messageOf } from '../problem.js';
+import { explaining, loaded } from '../problem.js';
+import { configProblem } from './config-problems.js';
 import { withPhoto } from './pictures.js';
 import { viewOf, type View } from './processor-view.js';
-import { loaded } from './task.js';
 
-const READERS = { fromHuggingFace, fromTimm, fromOpenClip };
+const READERS = { fromExport, fromHuggingFace, fromTimm, fromOpenClip };
 
 /** A config, and the call that reads it. */
 export interface ConfigCall {
@@ -17,39 +17,43 @@ export interface ConfigCall {
 
 export interface Resolved {
   /** None for a class that gives tiles, patches or other tensors that one spec cannot. */
-  spec?: Spec<'float32'>;
+  spec?: Spec;
   /** Whether the two backends give the same spec. */
   ignoresBackend?: boolean;
 }
 
-export async function resolveConfig(configCall: ConfigCall): Promise<Resolved> {
+export function resolveConfig(configCall: ConfigCall): Promise<Resolved> {
   const { config, reader, options } = configCall;
-  try {
-    const spec = READERS[reader](config, options);
-    return { spec, ignoresBackend: isSameForBothBackends(spec, configCall) };
-  } catch (error) {
-    if (!messageOf(error).includes('HuggingFaceProcessor')) throw toProblem(error);
-    await processorFor(configCall);
-    return {};
-  }
+  return explaining(configProblem, async () => {
+    try {
+      const spec = READERS[reader](config, options);
+      return { spec, ignoresBackend: isSameForBothBackends(spec, configCall) };
+    } catch (error) {
+      if (!String(error).includes('HuggingFaceProcessor')) throw error;
+      await processorFor(configCall);
+      return {};
+    }
+  });
 }
 
-export async function applyConfig({ configCall, spec, photo }: Resolved & { configCall: ConfigCall; photo?: File }) {
-  const viewing = withPhoto<View>(photo, 'a picture', async (source) => {
-    if (!spec) return viewOf(await (await processorFor(configCall)).run(source), source);
-    const tensor = await new Preprocessor(spec).run(source);
-    return { outputs: [{ name: 'tensor', type: tensor.type, dims: tensor.dims }], tiles: [toImageData(tensor, spec)] };
+export async function applyConfig(input: Resolved & { configCall: ConfigCall; photo?: File }): Promise<View> {
+  const { configCall, spec } = input;
+  // The photo is read alone first, so that a later failure is known to be the config's.
+  const { photo, size } = await withPhoto(input.photo, 'photo', async (photo) => {
+    const { mapping } = await new Preprocessor({ crop: { width: 1, height: 1 } }).run(photo);
+    return { photo, size: mapping.source };
   });
-  return viewing.catch((error) => Promise.reject(toProblem(error)));
+  return explaining(configProblem, async () => {
+    if (!spec) return viewOf(await processorFor(configCall), photo, size);
+    const tensor = await new Preprocessor(spec).run(photo);
+    const outputs = [{ name: 'tensor', type: tensor.type, dims: tensor.dims }];
+    return { outputs, tiles: [[toImageData(tensor, spec)]] };
+  });
 }
 
 async function processorFor({ config, options }: ConfigCall): Promise<HuggingFaceProcessor> {
   const { HuggingFaceProcessor } = await loaded(import('tensorprep/transformers'));
-  try {
-    return new HuggingFaceProcessor(config, options);
-  } catch (error) {
-    throw toProblem(error);
-  }
+  return new HuggingFaceProcessor(config, options);
 }
 
 function isSameForBothBackends(spec: Spec, { config, reader, options }: ConfigCall): boolean {
@@ -60,21 +64,4 @@ function isSameForBothBackends(spec: Spec, { config, reader, options }: ConfigCa
     // The other backend refuses the config, so they differ.
     return false;
   }
-}
-
-/** The library's messages name its arguments and suggest other calls, so they are reworded for the page's controls. */
-function toProblem(error: unknown): Problem {
-  if (error instanceof Problem) return error;
-  const message = messageOf(error).replace(/[;:] (if it equals|pass `processor`|call runVideo).*/, '');
-  if (/^options\.(boxes|trimaps)|^images must be a pair/.test(message)) {
-    return new Problem(
-      'This class needs boxes, a trimap or a second picture, and the page gives it one photo.',
-      'config',
-    );
-  }
-  if (message.startsWith('options.processor')) {
-    return new Problem(`${message.replace('options.processor', 'The class')}.`, 'processor');
-  }
-  const subject = message.startsWith('config.') ? 'In the config, ' : 'This config cannot be applied: ';
-  return new Problem(`${subject}${message.replace(/^config\./, '')}.`, 'config');
 }

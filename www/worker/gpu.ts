@@ -1,7 +1,7 @@
 // The same tensor on WebGPU.
 import type { Spec, Tensor } from 'tensorprep';
 import { GpuPreprocessor } from 'tensorprep/webgpu';
-import { Problem, withUserError } from '../problem.js';
+import { Problem, explaining } from '../problem.js';
 import { TensorPainter } from './painter.js';
 
 interface GpuRun {
@@ -15,8 +15,8 @@ let current: { painter: TensorPainter; preps: Map<Spec, GpuPreprocessor> } | und
 
 /** A device can be lost at any time, as when a laptop sleeps. So a failure gets a second try on a new one. */
 export function runOnGpu(frame: VideoFrame, spec: Spec<'float32'>): Promise<GpuRun> {
-  const explain = (cause: string) => `WebGPU has failed, also on a new device: ${cause}`;
-  return withUserError('processor', explain, () =>
+  const explain = () => new Problem('WebGPU has failed, also on a new device. Run on the CPU instead.', 'processor');
+  return explaining(explain, () =>
     attempt(frame, spec).catch(() => {
       current?.painter.device.destroy();
       current = undefined;

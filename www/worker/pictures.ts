@@ -1,7 +1,8 @@
 // Sources and tensors as pictures that the page can keep.
 import { Preprocessor, toImageData, type Source, type Spec } from 'tensorprep';
 import { drawScene } from '../built-in/scene.js';
-import { Problem, messageOf, needWebCodecs } from '../problem.js';
+import { needWebCodecs } from '../problem.js';
+import { readingFile } from './file-problems.js';
 
 /** For `toImageData`: 0 is black, and 1 is white. */
 export const UNIT_RANGE: Spec = { normalize: {} };
@@ -15,19 +16,8 @@ export function copyFrame({ frame }: { frame: VideoFrame }): Promise<ImageData> 
   return pictureOf(frame);
 }
 
-/** Hands `use` the photo, or without one the built-in sample. `kinds` says what the file should have been. */
-export async function withPhoto<T>(file: File | undefined, kinds: string, use: (photo: Source) => Promise<T>) {
+/** Hands `read` the photo, or without one the built-in sample. `kind` is what the file should have been. */
+export function withPhoto<T>(file: File | undefined, kind: 'photo' | 'raster', read: (photo: Source) => Promise<T>) {
   needWebCodecs();
-  try {
-    return await use(file ?? drawScene(new OffscreenCanvas(1000, 840), 1));
-  } catch (error) {
-    if (!file) throw error;
-    const { code } = error as { code?: string };
-    if (code === 'decode') {
-      throw new Problem(`“${file.name}” is damaged, or is not ${kinds} that this browser can read.`, 'file');
-    }
-    throw code === 'too-large'
-      ? new Problem(`“${file.name}” is too large, or becomes so: ${messageOf(error)}.`, 'file')
-      : error;
-  }
+  return file ? readingFile(file, kind, () => read(file)) : read(drawScene(new OffscreenCanvas(1000, 840), 1));
 }

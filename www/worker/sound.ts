@@ -1,6 +1,6 @@
 import type { Tensor } from 'tensorprep';
 import type { AudioPreprocessor, AudioStream, Samples } from 'tensorprep/audio';
-import { loaded } from './task.js';
+import { loaded } from '../problem.js';
 
 export interface Spectrogram {
   /** A column for each of the latest steps, with the lowest band at the bottom. */

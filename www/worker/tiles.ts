@@ -1,13 +1,14 @@
 import { Stitcher, TileDataset, gridWindows, toImageData, type Rect, type Size, type Tensor } from 'tensorprep';
-import { withUserError } from '../problem.js';
 import { UNIT_RANGE } from './pictures.js';
 import { Preview } from './preview.js';
-import { openRaster, type ColorMapping, type Opened } from './rasters.js';
+import { withGaps, withRaster, type ColorMapping, type Opened } from './rasters.js';
 import { edges } from './mock-models.js';
 import type { Context } from './task.js';
 
 export interface TileSettings {
   file?: File;
+  /** The bands to show, as the user typed them. */
+  bands: string;
   grid: { size: number; stride: number; edge: 'pad' | 'shift' };
   blend: 'hann' | 'average';
 }
@@ -18,7 +19,7 @@ export interface Progress {
   /** None while a GeoTIFF's values are being measured. */
   view?: {
     colorMapping: ColorMapping;
-    size: Size;
+    size: Size & { bands: number };
     source: ImageData;
     stitched: ImageData;
     lastTiles: ImageData[];
@@ -38,11 +39,8 @@ export function stitchTiles(settings: TileSettings, { signal, report }: Context<
     signal.throwIfAborted();
     due = performance.now() + REPORT_MS;
   };
-  const explain = (cause: string) => `“${settings.file?.name ?? 'The built-in sample'}” could not be read: ${cause}`;
-  return withUserError('file', explain, async () => {
-    const onProgress = (done: number, total = done) => reportThrottled(() => ({ done, total }));
-    return stitch(await openRaster(settings.file, { signal, onProgress }), settings, reportThrottled);
-  });
+  const onProgress = (done: number, total = done) => reportThrottled(() => ({ done, total }));
+  return withRaster(settings, { signal, onProgress }, (opened) => stitch(opened, settings, reportThrottled));
 }
 
 async function stitch(
@@ -60,7 +58,7 @@ async function stitch(
     total: windows.length,
     view: {
       colorMapping,
-      size: { width: raster.width, height: raster.height },
+      size: { width: raster.width, height: raster.height, bands: raster.bands },
       source: source.picture,
       stitched: stitched.picture,
       lastTiles,
@@ -69,7 +67,7 @@ async function stitch(
   });
 
   for (const [index, window] of windows.entries()) {
-    const { image } = await tiles.get(index);
+    const image = withGaps((await tiles.get(index)).image, colorMapping);
     const tile = prepare(image);
     stitcher.add(window, edges(tile));
     lastTiles = [...lastTiles.slice(-3), toImageData(tile, UNIT_RANGE)];
@@ -90,7 +88,7 @@ function clearWhereMissing(picture: ImageData, { data }: Tensor): ImageData {
   const area = picture.width * picture.height;
   for (let pixel = 0; pixel < area; pixel++) {
     let i = pixel;
-    while (i < data.length && !Number.isFinite(data[i])) i += area;
+    while (i < data.length && Number.isNaN(data[i])) i += area;
     if (i >= data.length) picture.data[4 * pixel + 3] = 0;
   }
   return picture;

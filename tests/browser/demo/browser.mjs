@@ -64,6 +64,7 @@ export async function open(t, part, conditions = {}) {
   t.after(async () => {
     page.off('pageerror', onError).off('request', onRequest);
     await page.removeScriptToEvaluateOnNewDocument(identifier);
+    await page.evaluate(() => controls.storage.clear());
     // A page that is replaced is not kept for Back, so its worker and its devices end.
     await Promise.all([page.waitForNavigation(), page.evaluate(() => location.replace('about:blank'))]);
     assert.deepEqual(faults, []);
@@ -84,6 +85,10 @@ export async function open(t, part, conditions = {}) {
     pick: (name, value) => page.click(`${control(name)}[value=${value}]`),
     visit: (name) =>
       page.click(`nav a[href="#${name}"]`).then(() => page.waitForSelector(`[data-part=${name}]:not([hidden])`)),
+
+    valueOf: (name) => page.$eval(control(name), ({ form }, key) => form.elements[key].value, name),
+    /** Where an element is in the window. */
+    boxOf: (selector) => page.$eval(selector, (element) => element.getBoundingClientRect().toJSON()),
 
     /** Waits until an element can be seen with this text, and is not left over from an earlier run. */
     async shows(id, pattern) {

@@ -24,6 +24,8 @@ export function installControls({ without = [], ...conditions }) {
     blocks: [],
     files: [],
     choices: 0,
+    /** A blank page has none. */
+    storage: location.protocol === 'http:' ? sessionStorage : undefined,
     ...conditions,
   });
 

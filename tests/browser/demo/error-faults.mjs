@@ -7,7 +7,7 @@ import { file, tiff } from './files.mjs';
 /** The error can be read without scrolling, and just these controls are marked. */
 async function showsError(demo, pattern, marked) {
   await demo.shows('error', pattern);
-  const { top, bottom } = await demo.page.$eval(at('error'), (element) => element.getBoundingClientRect().toJSON());
+  const { top, bottom } = await demo.boxOf(at('error'));
   assert.ok(top >= 0 && bottom <= demo.page.viewport().height, `the error is at ${top} to ${bottom}`);
   assert.deepEqual(await demo.marked(), marked);
 }
@@ -25,7 +25,7 @@ describe("errors are on the screen, and in the user's words", () => {
     const whole = tiff(new Uint16Array(600).fill(9), 30, { nodata: 9 });
     for (const [name, content, pattern] of [
       ['<img src=x>.tif', 'some text', /^“<img src=x>.tif” is damaged, or is not a picture or a GeoTIFF/],
-      ['empty.jpg', '', /^“empty.jpg” is damaged, or is not a picture/],
+      ['empty.jpg', '', /^“empty.jpg” is empty\.$/],
       ['cut.tif', whole.subarray(0, 100), /^“cut.tif” starts as a TIFF does, but is cut off or damaged\.$/],
       ['missing.tif', whole, /^“missing.tif” has nothing to show/],
     ]) {
@@ -57,6 +57,23 @@ describe("errors are on the screen, and in the user's words", () => {
     await demo.set('processor', 'Vit');
     await showsError(demo, /^The class is 'Vit', but that class cannot be reproduced\.$/, ['processor']);
     assert.equal(await demo.page.$('img'), null);
+  });
+
+  test('beside the field that is being edited, and never over it', async (t) => {
+    const demo = await open(t, 'config');
+    // What a phone's keyboard leaves of its screen.
+    await demo.page.setViewport({ width: 320, height: 330 });
+    for (const [part, name] of [
+      ['config', 'config'],
+      ['clips', 'seed'],
+    ]) {
+      await demo.visit(part);
+      await demo.page.$eval(control(name), (field) => field.scrollIntoView({ block: 'end' }));
+      await demo.page.type(control(name), '-');
+      await showsError(demo, /not JSON|seed must be/, [name]);
+      const [field, error] = [await demo.boxOf(control(name)), await demo.boxOf(at('problem'))];
+      assert.ok(field.top >= -1 && field.bottom <= error.top, `${name} is at ${field.top} to ${field.bottom}`);
+    }
   });
 
   test('for a browser without VideoFrame, or a page without HTTPS', async (t) => {
@@ -162,13 +179,31 @@ describe('there is a way to recover, and to stop', () => {
     assert.equal(await demo.inside(({ digest, picture }) => digest(picture('tensor').data)), onCpu);
   });
 
-  test('Tiles can be cancelled, and run again', async (t) => {
+  test('the focus moves on from a button that is disabled or hidden', async (t) => {
+    const demo = await open(t, 'tiles', { isHolding: true });
+    const focusAfter = async (selector) => {
+      await demo.page.focus(selector);
+      await demo.page.keyboard.press('Enter');
+      return demo.page.evaluate(() => document.activeElement.name);
+    };
+    assert.equal(await focusAfter(control('cancel')), 'again');
+    await demo.page.evaluate(() => controls.release());
+    await demo.choose(file('notes.tif', 'some text'));
+    await demo.shows('error', /notes.tif/);
+    assert.equal(await focusAfter(`${at('problem')} button`), 'sample');
+    assert.equal(await focusAfter(control('sample')), 'file');
+  });
+
+  test('Tiles can be cancelled, stays so over a visit to another part, and can be run again', async (t) => {
     const demo = await open(t, 'tiles', { isHolding: true });
     await demo.until(() => controls.held.length > 0);
     await demo.page.click(control('cancel'));
     await demo.page.evaluate(() => controls.release());
     await demo.shows('count', /Cancelled/);
     assert.ok(await demo.isDisabled('cancel'));
+    await demo.visit('sound');
+    await demo.visit('tiles');
+    assert.equal(await demo.text('count'), 'Cancelled');
     await demo.press('again');
     await demo.done();
     assert.equal(await demo.text('count'), '20 of 20 tiles');

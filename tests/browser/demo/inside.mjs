@@ -79,8 +79,8 @@ export async function cameraVideo() {
   return video;
 }
 
-/** The file that was chosen last, or else the built-in sample. */
+/** The file that was chosen last unless it is a config, or else the built-in sample. */
 export async function chosenPhoto() {
   const { drawScene } = await import('/test-output/demo/modules/scene.js');
-  return controls.files[0] ?? drawScene(new OffscreenCanvas(1000, 840), 1);
+  return controls.files.find(({ name }) => !name.endsWith('.json')) ?? drawScene(new OffscreenCanvas(1000, 840), 1);
 }

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { describe, test } from 'node:test';
-import { open } from './browser.mjs';
+import { at, open } from './browser.mjs';
 import { file, scratch, tiff } from './files.mjs';
 
 describe('looks', () => {
@@ -39,6 +39,52 @@ describe('looks', () => {
         await demo.page.screenshot({ path: join(scratch, `screenshots/${part}-${name}.png`), optimizeForSpeed: true });
       }
     }
+  });
+
+  test('a part says that it is loading until the worker has answered', async (t) => {
+    const demo = await open(t, 'config', { isHolding: true });
+    for (const part of ['config', 'sound', 'live']) {
+      await demo.visit(part);
+      assert.equal(await demo.text('loading'), 'Loading…');
+    }
+    await demo.page.evaluate(() => controls.release());
+    await demo.shows('share', /%/);
+    assert.equal(await demo.isVisible('loading'), false);
+  });
+
+  test("a processor's tiles lie as they do in the photo, with a thumbnail in its own row", async (t) => {
+    const demo = await open(t, 'config');
+    // The sample is 1000x840.
+    for (const [config, expected] of [
+      [{ image_processor_type: 'SmolVLMImageProcessor', size: { longest_edge: 1456 } }, [4, 4, 4, 4, 1]],
+      [{ image_processor_type: 'SmolVLMImageProcessor', size: { longest_edge: 728 } }, [2, 2, 1]],
+      [{ image_processor_type: 'LlavaNextImageProcessor', image_grid_pinpoints: [[448, 896]] }, [1, 4, 4]],
+    ]) {
+      await demo.set('config', config);
+      await demo.done();
+      const tops = await demo.page.$$eval(`${at('tiles')} canvas`, (all) => all.map(({ offsetTop }) => offsetTop));
+      assert.deepEqual(
+        [...new Set(tops)].map((top) => tops.filter((each) => each === top).length),
+        expected,
+      );
+    }
+  });
+
+  test('a fine grid of patches leaves the photo to be seen', async (t) => {
+    const demo = await open(t, 'config');
+    await demo.set('config', { image_processor_type: 'Qwen2VLImageProcessor', patch_size: 4 });
+    await demo.shows('grid-caption', /250 × 210 patches/);
+    const photo = await demo.page.$(at('photo'));
+    const shots = [await photo.screenshot({ encoding: 'base64' })];
+    await demo.page.$eval(at('grid'), (grid) => grid.remove());
+    shots.push(await photo.screenshot({ encoding: 'base64' }));
+    const change = await demo.inside(async (_, pngs) => {
+      const { decodeImage, init } = await import('tensorprep');
+      await init();
+      const [gridded, bare] = await Promise.all(pngs.map((png) => decodeImage(Uint8Array.fromBase64(png))));
+      return bare.data.reduce((sum, level, i) => sum + Math.abs(level - gridded.data[i]), 0) / bare.data.length;
+    }, shots);
+    assert.ok(change > 0 && change < 15, `the grid changes the photo by ${change} levels on average`);
   });
 
   test('the stand-in model draws no lines at the borders of tiles', async (t) => {

@@ -1,5 +1,6 @@
-// GeoTIFFs whose values are not levels from 0 to 255. The expected pictures are worked out here, by sorting.
-import { test } from 'node:test';
+// How the values and the bands of GeoTIFFs are shown. The expected pictures are worked out here, by sorting.
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
 import { close } from '../../support/check.mjs';
 import { noise, uniform } from '../../support/seeded.mjs';
 import { open } from './browser.mjs';
@@ -52,14 +53,92 @@ const RASTERS = {
   'a mask whose 0 is nodata': [filled(Uint8Array, (x) => x < 0.5), { nodata: 0 }, asMask],
 };
 
+async function showsPixels(demo, expected) {
+  await demo.done();
+  close(await demo.inside(({ picture }) => [...picture('source').data]), expected.flat(), 0.51, 'the picture');
+}
+
 test('ordinary GeoTIFFs are neither black nor white', async (t) => {
   const demo = await open(t, 'tiles');
   for (const [name, [values, tags, colouring]] of Object.entries(RASTERS)) {
     await t.test(name, async () => {
       await demo.choose(file(`${name}.tif`, tiff(values, WIDTH, tags)));
-      await demo.done();
-      const shown = await demo.inside(({ picture }) => [...picture('source').data]);
-      close(shown, Array.from(values, colouring(values, tags)).flat(), 0.51, 'the picture');
+      await showsPixels(demo, Array.from(values, colouring(values, tags)));
     });
   }
+});
+
+describe('GeoTIFFs of several bands', () => {
+  const band = (Type, seed, top) => Type.from(uniform(seed, AREA), (x) => ((x + 1) / 2) * top);
+  const pixelsOf = (bands) => Array.from({ length: AREA }, (_, i) => bands.map((values) => values[i]));
+  const choose = (demo, bands, tags) => {
+    const values = bands[0].constructor.from(pixelsOf(bands).flat());
+    return demo.choose(file('bands.tif', tiff(values, WIDTH, { bands: bands.length, ...tags })));
+  };
+  /** Each band as the levels that it is stretched to. */
+  const stretched = (bands, tags = {}) =>
+    bands.map((values) => Array.from(values, stretch(values, tags)).map(([level]) => level));
+
+  test('8-bit RGB keeps its levels, and is clear only where all three are nodata, or its alpha is 0', async (t) => {
+    const demo = await open(t, 'tiles');
+    const rgb = [1, 2, 3].map((seed) => band(Uint8Array, seed, 100));
+    rgb[2].fill(255, 0, 300);
+    for (const values of rgb) values.fill(255, 200, 400);
+    await choose(demo, rgb, { photometric: 2, nodata: 255 });
+    await showsPixels(
+      demo,
+      pixelsOf(rgb).map((pixel, i) => (i >= 200 && i < 400 ? CLEAR : [...pixel, 255])),
+    );
+
+    const alpha = new Uint8Array(AREA).fill(255, 500);
+    await choose(demo, [...rgb, alpha], { photometric: 2, nodata: 255, hasAlpha: true });
+    await showsPixels(
+      demo,
+      pixelsOf(rgb).map((pixel, i) => (alpha[i] ? [...pixel, 255] : CLEAR)),
+    );
+  });
+
+  test('a stretch leaves out what is transparent, and keeps a saturated band bright', async (t) => {
+    const demo = await open(t, 'tiles');
+    const grey16 = band(Uint16Array, 4, 3000).fill(60_000, 0, 500);
+    const alpha = new Uint16Array(AREA).fill(65535, 500);
+    await choose(demo, [grey16, alpha], { hasAlpha: true });
+    await showsPixels(demo, Array.from(grey16, stretch(grey16, { nodata: 60_000 })));
+
+    const bands = [1, 2, 3].map((seed) => band(Uint8Array, seed, 200));
+    bands[2].fill(255, 0, 300);
+    await choose(demo, bands, { nodata: 255 });
+    const levels = stretched(bands, { nodata: 255 });
+    levels[2].fill(255, 0, 300);
+    await showsPixels(
+      demo,
+      pixelsOf(levels).map((pixel) => [...pixel, 255]),
+    );
+  });
+
+  test('empty bands are passed over, any can be chosen, and the caption names them', async (t) => {
+    const demo = await open(t, 'tiles');
+    const bands = [1, 2, 3, 4, 5, 6].map((seed) => band(Uint16Array, seed, 3000));
+    bands[0].fill(0);
+    bands[2].fill(9999);
+    await choose(demo, bands, { nodata: 9999 });
+    for (const [typed, shown, caption] of [
+      ['', [2, 4, 5], /Bands 2, 4, 5 of 6, as red, green and blue\./],
+      ['6,5 2', [6, 5, 2], /Bands 6, 5, 2 of 6/],
+      ['4', [4, 4, 4], /Band 4 of 6\./],
+    ]) {
+      await demo.set('bands', typed);
+      const levels = stretched(shown.map((number) => bands[number - 1]));
+      await showsPixels(
+        demo,
+        pixelsOf(levels).map((pixel) => [...pixel, 255]),
+      );
+      assert.match(await demo.text('caption'), caption);
+    }
+    for (const typed of ['7', '0', '1, 2', 'red', ',']) {
+      await demo.set('bands', typed);
+      await demo.shows('error', /^Give one band for grey, or three .* from 1 to 6\.$/);
+      assert.deepEqual(await demo.marked(), ['bands']);
+    }
+  });
 });

@@ -2,9 +2,10 @@
 // must be what the page showed.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
+import { fixture } from '../../support/check.mjs';
 import { noise, uniform } from '../../support/seeded.mjs';
 import { open } from './browser.mjs';
-import { PHOTO, SCENE, VIDEO, file, tiff } from './files.mjs';
+import { PHOTO, SCENE, SHORT_VIDEO, VIDEO, file, saved, tiff } from './files.mjs';
 
 async function checkLive({ CLIP, IMAGENET, cameraVideo, dimsIn, picture, same, showsTensor, snippet }, preset) {
   const [shown, dims, { call }] = [picture('tensor'), dimsIn('tensor-caption'), await snippet()];
@@ -173,6 +174,9 @@ describe('the code shown is what ran', () => {
     await demo.press('motionShift');
     await demo.shows('params', /noiseSeed/);
     await demo.inside(checkClips, true);
+    await demo.choose(SHORT_VIDEO);
+    await demo.shows('frames-caption', /8 frames, spread over its [1-7]$/);
+    await demo.inside(checkClips, true);
   });
 
   test('Tiles, for the sample, a JPEG and each kind of GeoTIFF', async (t) => {
@@ -186,6 +190,9 @@ describe('the code shown is what ran', () => {
     const palette = new Uint16Array(noise(2, 2 * 768).buffer);
     for (const [path, pattern] of [
       [PHOTO, /rasterFromSource\(file\)/],
+      [file('rgb.tif', tiff(noise(5, 3 * 200 * 150), 200, { bands: 3, photometric: 2, nodata: 255 })), /filled\(tile/],
+      [file('rgba.tif', tiff(noise(6, 4 * 200 * 150), 200, { bands: 4, photometric: 2, hasAlpha: true })), /opaque/],
+      [file('grey-alpha.tif', tiff(noise(7, 2 * 200 * 150), 200, { bands: 2, hasAlpha: true })), /finite\(opaque/],
       [SCENE, /bands: \[0, 1, 2\]/],
       [file('decibels.tif', tiff(decibels, 200, { nodata: -9999, photometric: 0 })), /nodata: -9999/],
       [file('palette.tif', tiff(noise(3, 200 * 150), 200, { nodata: 7, photometric: 3, palette })), /ColorMap/],
@@ -227,6 +234,19 @@ describe('the code shown is what ran', () => {
       assert.match(await demo.text('code'), pattern);
       await demo.inside(check);
     }
+  });
+
+  test('Config, for each pipeline for pictures that Python has exported', async (t) => {
+    const demo = await open(t, 'config');
+    const exports = (await fixture('exports')).filter((each) => each.file.class === 'Preprocessor');
+    for (const { name, file: exported } of exports) {
+      await demo.set('config', exported);
+      await demo.done();
+      assert.deepEqual(await demo.inside(({ valueIn }) => valueIn('spec')), exported.spec, name);
+    }
+    await demo.choose(saved('export-v1.json'));
+    await demo.shows('code', /fromExport\(config\)/);
+    await demo.inside(checkSpec);
   });
 
   test('Config shows no code for broken JSON', async (t) => {

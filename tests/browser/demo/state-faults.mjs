@@ -103,23 +103,19 @@ describe('what is shown is never stale', () => {
   test('after Back, the controls, the code and the result agree', async (t) => {
     const demo = await open(t, 'config');
     demo.allowWholeSite();
-    const valueOf = (name) => demo.page.$eval(control(name), ({ value }) => value);
     await demo.page.select(control('backend'), 'pil');
     await demo.page.$eval(control('config'), (text) => [text.focus(), text.select()]);
     await demo.page.keyboard.sendCharacter(JSON.stringify(vit(96)));
     await demo.shows('outputs', /96, 96/);
-    for (const [isKept, name, backend, side] of [
-      [true, 'ViT', 'pil', 96],
-      [false, 'CLIP', 'torchvision', 224],
-    ]) {
-      // A page that listens for this is not kept. It is loaded afresh, and the browser would fill in its form.
+    for (const isKept of [true, false]) {
+      // A page that listens for this is not kept. It is loaded afresh, with its saved settings.
       if (!isKept) await demo.page.evaluate(() => addEventListener('unload', () => {}));
       await demo.page.goto(`${server.url}/blank`);
       await demo.page.evaluate(() => history.back());
-      await demo.shows('outputs', RegExp(`${side}, ${side}`));
-      assert.equal(JSON.parse(await valueOf('config')).image_processor_type, `${name}ImageProcessor`);
-      assert.equal(await valueOf('backend'), backend);
-      assert.match(await demo.text('code'), RegExp(`'${name}ImageProcessor'.*backend: '${backend}'`, 's'));
+      await demo.shows('outputs', /96, 96/);
+      assert.deepEqual(JSON.parse(await demo.valueOf('config')), vit(96));
+      assert.equal(await demo.valueOf('backend'), 'pil');
+      assert.match(await demo.text('code'), /'ViTImageProcessor'.*backend: 'pil'/s);
     }
   });
 });
