@@ -10,25 +10,31 @@ const { context } = await import('esbuild');
 
 const outdir = join(root, 'www/dist');
 rmSync(outdir, { recursive: true, force: true });
-const demo = await context({
-  absWorkingDir: join(root, 'www'),
-  entryPoints: { index: 'index.html', style: 'style.css', main: 'main.ts', worker: 'worker/index.ts', tap: 'tap.ts' },
-  loader: { '.html': 'copy' },
-  bundle: true,
-  splitting: true,
-  minify: true,
-  format: 'esm',
-  outdir,
-});
-await demo.rebuild();
+/** @param {Record<string, string>} entryPoints */
+const contextOf = (entryPoints) =>
+  context({
+    absWorkingDir: join(root, 'www'),
+    entryPoints,
+    loader: { '.html': 'copy' },
+    bundle: true,
+    splitting: true,
+    minify: true,
+    format: 'esm',
+    outdir,
+  });
+// Built apart, so that the page's script holds only the little of the package that it calls.
+const page = await contextOf({ index: 'index.html', style: 'style.css', main: 'main.ts' });
+const worker = await contextOf({ worker: 'worker/index.ts' });
+await Promise.all([page.rebuild(), worker.rebuild()]);
 if (serve) {
-  const { port } = await demo.serve({
+  await worker.watch();
+  const { port } = await page.serve({
     host: '127.0.0.1',
     port: Number(process.env.PORT) || undefined,
     servedir: outdir,
   });
   progress(`The demo is at http://127.0.0.1:${port}/`);
 } else {
-  await demo.dispose();
+  await Promise.all([page.dispose(), worker.dispose()]);
   progress(`The demo is in ${outdir}`);
 }

@@ -6,4 +6,5 @@ import './demo/raster-faults.mjs';
 import './demo/error-faults.mjs';
 import './demo/message-faults.mjs';
 import './demo/memory-faults.mjs';
+import './demo/input-faults.mjs';
 import './demo/looks.mjs';

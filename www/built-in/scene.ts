@@ -1,8 +1,8 @@
 // The built-in picture: a balloon over hills.
 
 /** Draws it as it is at `seconds`. */
-export function drawScene(canvas: OffscreenCanvas, seconds: number): OffscreenCanvas {
-  const context = canvas.getContext('2d')!;
+export function drawScene<Canvas extends HTMLCanvasElement | OffscreenCanvas>(canvas: Canvas, seconds: number): Canvas {
+  const context = canvas.getContext('2d') as CanvasRenderingContext2D;
   const width = (100 * canvas.width) / canvas.height;
   context.setTransform(canvas.height / 100, 0, 0, canvas.height / 100, 0, 0);
   const ellipse = (color: string, x: number, y: number, rx: number, ry = rx) => {

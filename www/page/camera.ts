@@ -41,18 +41,13 @@ class Camera {
   async #start(): Promise<void> {
     const asking: State = { phase: 'asking' };
     this.#setState(asking);
-    let stream: MediaStream | undefined;
     try {
-      stream = await openDevice('camera');
-      const video = Object.assign(document.createElement('video'), { srcObject: stream, muted: true });
-      video.playsInline = true;
-      await video.play();
+      const stream = await openDevice('camera');
       // The user may have cancelled meanwhile.
       if (this.#state !== asking) return closeDevice(stream);
       stream.getVideoTracks()[0].onended = () => this.#stop('The camera has been disconnected.');
-      this.#setState({ phase: 'on', stream, feed: cameraFeed(video) });
+      this.#setState({ phase: 'on', stream, feed: cameraFeed(stream) });
     } catch (error) {
-      if (stream) closeDevice(stream);
       if (this.#state === asking) this.#stop(Problem.from(error).message);
     }
   }
@@ -76,8 +71,8 @@ class Camera {
       state.phase === 'on'
         ? ['The camera is on.', 'Stop the camera']
         : state.phase === 'off'
-          ? [`${state.reason} Meanwhile, a built-in picture plays.`, 'Start the camera']
-          : ['Waiting for the camera. Meanwhile, a built-in picture plays.', 'Cancel'];
+          ? [`${state.reason} A built-in picture plays.`, 'Start the camera']
+          : ['Waiting for the camera. A built-in picture plays.', 'Cancel'];
     const isHidden = !this.#isWanted && state.phase !== 'on';
     if (isHidden && document.activeElement === this.#button)
       document.querySelector<HTMLElement>('[aria-current]')!.focus();

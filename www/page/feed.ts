@@ -1,44 +1,40 @@
 // Where live frames come from.
+import { sendFrames } from 'tensorprep';
 import { drawScene } from '../built-in/scene.js';
 import { needWebCodecs } from '../problem.js';
+import { closeDevice } from './devices.js';
 
 /** One continuous source of frames. A run uses only one, so that statistics and recordings never mix two. */
 export interface Feed {
   name: 'camera' | 'built-in picture';
-  /** The picture as it is now, if there is one. */
-  capture(): VideoFrame | undefined;
+  /** A stream that plays at least until `signal` is aborted. */
+  open(signal: AbortSignal): MediaStream;
 }
 
-let canvas: OffscreenCanvas | undefined;
+const FRAME_MS = 1000 / 30;
 
 export const builtInFeed: Feed = {
   name: 'built-in picture',
-  capture() {
-    canvas ??= new OffscreenCanvas(1280, 720);
-    return new VideoFrame(drawScene(canvas, performance.now() / 1000), { timestamp: 0 });
+  open(signal) {
+    const canvas = Object.assign(document.createElement('canvas'), { width: 1280, height: 720 });
+    const draw = () => drawScene(canvas, performance.now() / 1000);
+    // Firefox captures only a canvas that has been drawn on.
+    const stream = draw().captureStream();
+    const timer = setInterval(draw, FRAME_MS);
+    signal.addEventListener('abort', () => {
+      clearInterval(timer);
+      closeDevice(stream);
+    });
+    return stream;
   },
 };
 
-export function cameraFeed(video: HTMLVideoElement): Feed {
-  return {
-    name: 'camera',
-    capture: () => (video.readyState >= video.HAVE_CURRENT_DATA ? new VideoFrame(video) : undefined),
-  };
+export function cameraFeed(stream: MediaStream): Feed {
+  return { name: 'camera', open: () => stream };
 }
 
-/** Gives one frame at a time, at least `milliseconds` apart, and closes each before the next. */
-export async function* framesOf(feed: Feed, signal: AbortSignal, milliseconds = 30): AsyncGenerator<VideoFrame> {
+/** The port from which a task of the worker reads the feed's frames. */
+export function framesOf(feed: Feed, signal: AbortSignal): MessagePort {
   needWebCodecs();
-  for (;;) {
-    signal.throwIfAborted();
-    const pause = new Promise((resolve) => setTimeout(resolve, milliseconds));
-    const frame = feed.capture();
-    try {
-      if (frame) yield frame;
-    } finally {
-      frame?.close();
-    }
-    await pause;
-    await new Promise(requestAnimationFrame);
-  }
+  return sendFrames(feed.open(signal), { signal });
 }

@@ -1,8 +1,8 @@
 // A part is one tab of the demo. It has one state, from which its controls, code, result and error are all drawn, and
 // only its latest run may write to that.
 import { Problem } from '../problem.js';
-import { load, save } from './storage.js';
 import { Section } from './section.js';
+import { load, save } from './storage.js';
 
 export interface State<Settings, Result> {
   /** What the controls hold, each under its control's name, and the files that were chosen. */
@@ -13,21 +13,25 @@ export interface State<Settings, Result> {
    */
   phase: 'paused' | 'waiting' | 'running' | 'done' | 'cancelled' | 'failed';
   /** A result stays with the settings that made it, so that its code and captions cannot be those of another. */
-  shown?: { result: Result; settings: Settings };
+  shown?: { result: Result; settings: Settings; code?: string };
   problem?: Problem;
 }
 
-/** All that a run can do to its part. Once there is a newer run, `signal` is aborted and the rest do nothing. */
+/** What a run can do to its part. Once it ends or is replaced, `signal` is aborted and the rest do nothing. */
 export interface Run<Settings, Result> {
   signal: AbortSignal;
   show(result: Result): void;
   change(settings: Partial<Settings>): void;
+  /** Takes up the settings as they are now. Later results are shown with those. */
+  follow(): Settings;
 }
 
 /** The settings, work and drawing that are specific to one part. */
 export interface PartDefinition<Settings extends object, Result> {
   name: string;
   usesCamera?: boolean;
+  /** Whether its run takes up changed settings by `follow`. Any other is started anew by each change. */
+  followsSettings?: boolean;
   settings: Settings;
   /** The controls that a reload puts back as they were at first. All others keep their values. */
   unsaved?: (keyof Settings)[];
@@ -80,6 +84,7 @@ export class Part<Settings extends object, Result> {
     const settings = { ...this.#state.settings, ...changed };
     this.#state = { ...this.#state, settings };
     if (this.#section.root.hidden) this.#update({ phase: 'paused' });
+    else if (this.#definition.followsSettings && isBusy(this.#state)) this.draw();
     else this.restart();
     save(this.name, this.#savable(settings));
   }
@@ -100,8 +105,8 @@ export class Part<Settings extends object, Result> {
     section.keepingFocus(() => {
       section.drawSettings(settings);
       this.#definition.drawControls?.(section, this.#state);
-      section.drawPhase(phase, Boolean(shown));
-      section.drawCode(shown && this.#definition.code(shown.settings, shown.result));
+      section.drawPhase(phase, { hasResult: Boolean(shown), isBehind: shown?.settings !== settings });
+      section.drawCode(shown?.code);
       if (shown && shown !== this.#drawn) this.#definition.drawResult(section, shown.result, shown.settings);
       section.drawProblem(problem);
     });
@@ -119,26 +124,34 @@ export class Part<Settings extends object, Result> {
   }
 
   async #run(signal: AbortSignal): Promise<void> {
-    const { settings } = this.#state;
+    let { settings } = this.#state;
     try {
       await this.#definition.run(settings, {
         signal,
-        show: (result) => signal.aborted || this.#update({ phase: 'running', shown: { result, settings } }),
+        show: (result) => signal.aborted || this.#show(result, settings),
         change: (changed) => signal.aborted || this.change(changed),
+        follow: () => (settings = this.#state.settings),
       });
       if (!signal.aborted) this.#end('done');
     } catch (error) {
-      if (!signal.aborted) this.#end('failed', Problem.from(error));
+      if (signal.aborted) return;
+      // The settings that failed may have been changed since.
+      if (settings === this.#state.settings) this.#end('failed', Problem.from(error));
+      else this.restart();
     }
   }
 
+  #show(result: Result, settings: Settings): void {
+    this.#update({ phase: 'running', shown: { result, settings, code: this.#definition.code(settings, result) } });
+  }
+
   #stop(phase: 'paused' | 'cancelled'): void {
-    this.#latest?.abort();
     if (isBusy(this.#state)) this.#end(phase);
   }
 
   /** A run that ends before it has shown anything takes the earlier result away. */
   #end(phase: State<Settings, Result>['phase'], problem?: Problem): void {
+    this.#latest?.abort();
     this.#update({ phase, problem, shown: this.#state.phase === 'waiting' ? undefined : this.#state.shown });
   }
 

@@ -1,5 +1,6 @@
 // The DOM of one part. Text is set with `textContent`, never as HTML.
 import type { Problem } from '../problem.js';
+import { connectPad } from './pad.js';
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement | HTMLButtonElement;
 type Picture = ImageData | ImageBitmap;
@@ -17,13 +18,15 @@ export class Section {
     this.root.append(fromTemplate('code'));
     this.element('error').id = `${name}-error`;
     this.element('copy').onclick = () => this.#copy();
+    const pad = this.root.querySelector<HTMLElement>('.pad');
+    if (pad) connectPad(pad, [this.control('x'), this.control('y')]);
   }
 
   element<T extends Element = HTMLElement>(id: string): T {
     return this.root.querySelector(`[data-id="${id}"]`)!;
   }
 
-  control(name: string): Control {
+  control<T extends Control = Control>(name: string): T {
     return this.root.querySelector(`[name="${name}"]`)!;
   }
 
@@ -42,7 +45,7 @@ export class Section {
 
   /** Hands over the files that are chosen or dropped. */
   onFiles(listener: (files: File[]) => void): void {
-    const input = this.control('file') as HTMLInputElement;
+    const input = this.control<HTMLInputElement>('file');
     input.onchange = () => {
       const files = Array.from(input.files!);
       // Browsers fire no `change` event when the same file is chosen again, so the control is cleared.
@@ -73,16 +76,15 @@ export class Section {
     heir?.focus({ preventScroll: true });
   }
 
-  /** Whether the control `name` is one that the user could have given this value. */
+  /** Whether there is a control `name`, which the user could have given this value. */
   canHold(name: string, value: unknown): boolean {
-    const controls = this.#form.querySelectorAll<HTMLInputElement>(`[name="${CSS.escape(name)}"]`);
-    return Array.from(controls).some((control) => {
-      if (control.type === 'checkbox') return typeof value === 'boolean';
+    return Array.from(this.#form.querySelectorAll<Control>(`[name="${name}"]`)).some((control) => {
+      if (control instanceof HTMLSelectElement) return Array.from(control.options).some((each) => each.value === value);
       if (control.type === 'radio') return control.value === value;
-      if (typeof value !== 'string' || ['file', 'button'].includes(control.type)) return false;
-      // A control changes or drops a value that is not among its own. A text area only changes the ends of lines.
-      const copy = Object.assign(control.cloneNode(true), { value });
-      return copy.value === value || control.type === 'textarea';
+      // These change a value that is out of range, or is no number.
+      if (['range', 'number'].includes(control.type))
+        return Object.assign(control.cloneNode(), { value }).value === value;
+      return control.type !== 'file';
     });
   }
 
@@ -95,12 +97,13 @@ export class Section {
     }
   }
 
-  drawPhase(phase: string, hasResult: boolean): void {
+  /** A result `isBehind` until it is one of the current settings. */
+  drawPhase(phase: string, { hasResult, isBehind }: { hasResult: boolean; isBehind: boolean }): void {
     this.root.dataset.phase = phase;
     this.element('loading').hidden = hasResult || phase !== 'waiting';
     for (const element of this.root.querySelectorAll<HTMLElement>('.result')) {
       element.hidden = !hasResult;
-      element.ariaBusy = String(phase === 'waiting');
+      element.ariaBusy = String(phase === 'waiting' || isBehind);
     }
   }
 

@@ -1,10 +1,12 @@
 // The page's end of the worker, which does one task at a time.
-import { proxy, wrap, type Remote } from 'comlink';
+import { proxy, transfer, wrap, type Remote } from 'comlink';
 import { Problem } from '../problem.js';
 import type { Answer, Service, Tasks } from '../worker/index.js';
+import type { Context } from '../worker/task.js';
 
 type Input<Name extends keyof Tasks> = Parameters<Tasks[Name]>[0];
 type Output<Name extends keyof Tasks> = Awaited<ReturnType<Tasks[Name]>>;
+type Report<Name extends keyof Tasks> = Parameters<Tasks[Name]>[1] extends Context<infer Partial> ? Partial : never;
 
 class Connection {
   readonly service: Remote<Service>;
@@ -40,7 +42,7 @@ export function callWorker<Name extends keyof Tasks>(
   name: Name,
   input: Input<Name>,
   signal: AbortSignal,
-  onProgress?: (partial: Output<Name>) => void,
+  onProgress?: (partial: Report<Name>) => unknown,
 ): Promise<Output<Name>> {
   const turn = queue.then(async () => {
     signal.throwIfAborted();
@@ -48,8 +50,11 @@ export function callWorker<Name extends keyof Tasks>(
     const { service } = connection;
     const abort = () => void service.abort();
     signal.addEventListener('abort', abort);
+    const ports = Object.values(input).filter((value) => value instanceof MessagePort);
     const answer = await connection
-      .watch(service.perform(name, input, onProgress && proxy(onProgress as (partial: unknown) => void)))
+      .watch(
+        service.perform(name, transfer(input, ports), onProgress && proxy(onProgress as (partial: unknown) => void)),
+      )
       .finally(() => signal.removeEventListener('abort', abort));
     if ('message' in answer) throw new Problem(answer.message, answer.field);
     return answer.output;

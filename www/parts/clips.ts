@@ -56,14 +56,10 @@ function optionsOf({ seed, scale, randAugment, motionShift, randomFlip, erase }:
 }
 
 async function record(feed: Feed, { signal, show }: Run<Settings, Result>): Promise<Recording> {
-  let frames: ImageData[] = [];
-  for await (const frame of framesOf(feed, signal, INTERVAL_MS)) {
-    const kept = await callWorker('copyFrame', { frame }, signal);
-    // A phone that is turned changes the size of its frames.
-    frames = [...frames.filter(({ width, height }) => width === kept.width && height === kept.height), kept];
-    show({ frames, caption: `Recording frame ${frames.length} of ${FRAMES} from the ${feed.name}` });
-    if (frames.length === FRAMES) break;
-  }
+  const input = { frames: framesOf(feed, signal), count: FRAMES, milliseconds: INTERVAL_MS };
+  const frames = await callWorker('recordClip', input, signal, (frames) =>
+    show({ frames, caption: `Recording frame ${frames.length} of ${FRAMES} from the ${feed.name}` }),
+  );
   return { feed, frames };
 }
 

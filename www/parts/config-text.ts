@@ -27,6 +27,9 @@ const OTHER_FILES: [keys: RegExp, name: string][] = [
   [/^(architectures|model_type)$/, "a model's own config.json"],
 ];
 
+const ADVICE =
+  'Open a preprocessor_config.json for pictures, a config of timm or open_clip, or a file of tensorprep.export.';
+
 export async function textOf(file: File): Promise<string> {
   if (file.size > FILE_SIZE_LIMIT) throw fileProblem(file, "is over 1 MB, so it is not a processor's config");
   const explain = () => fileProblem(file, 'could not be read. It may have been moved or changed');
@@ -72,7 +75,7 @@ function identify(config: Record<string, unknown>): Inspected | string {
     return { reader: 'fromHuggingFace', config, needsClass: true };
   }
   const [, name = 'not a config that this page knows'] = OTHER_FILES.find(([keys]) => has(config, keys)) ?? [];
-  return `This is ${name}. Open a preprocessor_config.json for pictures, a config of timm or open_clip, or a file of tensorprep.export.`;
+  return `This is ${name}. ${ADVICE}`;
 }
 
 function has(config: object, keys: RegExp): boolean {

@@ -1,10 +1,8 @@
-import { camera } from '../page/camera.js';
-import { framesOf } from '../page/feed.js';
+import { eachFrame, type FrameResult } from '../page/each-frame.js';
 import { shapeOf } from '../page/format.js';
 import { Part } from '../page/part.js';
-import { callWorker } from '../page/worker.js';
 import { cpuCode, gpuCode } from '../snippets/frames.js';
-import type { PreparedFrame, Preset } from '../worker/live.js';
+import type { Preset } from '../worker/live.js';
 
 interface Settings {
   preset: Preset;
@@ -14,26 +12,15 @@ interface Settings {
   noGpu: string;
 }
 
-export const live = new Part<Settings, PreparedFrame & { feed: string }>({
+const isOnGpu = ({ processor, noGpu }: Settings) => processor === 'gpu' && !noGpu;
+
+export const live = new Part<Settings, FrameResult<'prepareFrame'>>({
   name: 'live',
-  usesCamera: true,
   settings: { preset: 'imagenet', processor: 'cpu', quality: 'low', noGpu: 'Looking for a GPU…' },
 
-  async run({ preset, processor, quality }, { signal, show }) {
-    const { feed } = camera;
-    let times: number[] = [];
-    let previous: PreparedFrame | undefined;
-    for await (const frame of framesOf(feed, signal)) {
-      const prepared = await callWorker('prepareFrame', { frame, preset, quality, onGpu: processor === 'gpu' }, signal);
-      signal.throwIfAborted();
-      times = [...times.slice(-29), prepared.ms];
-      show({ ...prepared, feed: feed.name, ms: times.toSorted((a, b) => a - b)[times.length >> 1] });
-      if (previous?.picture instanceof ImageBitmap) previous.picture.close();
-      previous = prepared;
-    }
-  },
+  ...eachFrame('prepareFrame', (settings: Settings) => ({ ...settings, onGpu: isOnGpu(settings) })),
 
-  code: ({ preset, processor }) => (processor === 'gpu' ? gpuCode(preset) : cpuCode(preset)),
+  code: (settings) => (isOnGpu(settings) ? gpuCode : cpuCode)(settings.preset),
 
   drawControls(section, { settings: { noGpu } }) {
     section.element<HTMLInputElement>('gpu').disabled = Boolean(noGpu);
@@ -44,7 +31,8 @@ export const live = new Part<Settings, PreparedFrame & { feed: string }>({
     section.paint('source', source);
     section.write('source-caption', `The ${feed}: ${source.width} × ${source.height} ${format ?? ''}`);
     section.paint('tensor', picture);
-    section.write('tensor-caption', `Tensor: ${shapeOf({ dims })}`);
+    if (picture instanceof ImageBitmap) picture.close();
+    section.write('tensor-caption', shapeOf({ dims }));
     section.paint('difference', canvas.picture);
     section.write('share', `${(100 * canvas.share).toFixed(1)}%`);
     section.write('largest', String(canvas.largest));

@@ -1,10 +1,14 @@
-import { camera } from '../page/camera.js';
-import { framesOf } from '../page/feed.js';
+import { eachFrame, type FrameResult } from '../page/each-frame.js';
 import { literal, rounded } from '../page/format.js';
 import { Part } from '../page/part.js';
-import { callWorker } from '../page/worker.js';
 import { normaliseCode } from '../snippets/frames.js';
-import type { Mode, NormalisedFrame } from '../worker/normalise.js';
+import type { Mode } from '../worker/normalise.js';
+
+interface Settings {
+  mode: Mode;
+  /** When what was learnt was last forgotten. */
+  since: number;
+}
 
 /** Fills an SVG of 1 by 1, which has a path for each channel. */
 function drawHistograms(svg: SVGElement, channels: number[][]): void {
@@ -16,21 +20,12 @@ function drawHistograms(svg: SVGElement, channels: number[][]): void {
   });
 }
 
-export const normalise = new Part<{ mode: Mode }, NormalisedFrame & { feed: string; frames: number }>({
+export const normalise = new Part<Settings, FrameResult<'normaliseFrame'>>({
   name: 'normalise',
-  usesCamera: true,
-  settings: { mode: 'constants' },
-  buttons: { forget: (part) => part.restart() },
+  settings: { mode: 'constants', since: 0 },
+  buttons: { forget: (part) => part.change({ since: Date.now() }) },
 
-  async run({ mode }, { signal, show }) {
-    const { feed } = camera;
-    let latest: NormalisedFrame | undefined;
-    let frames = 0;
-    for await (const frame of framesOf(feed, signal)) {
-      latest = await callWorker('normaliseFrame', { frame, mode, learnt: latest?.learnt }, signal);
-      show({ ...latest, feed: feed.name, frames: ++frames });
-    }
-  },
+  ...eachFrame('normaliseFrame', ({ mode, since }: Settings, feed) => ({ mode, lesson: `${feed} since ${since}` })),
 
   code: ({ mode }) => normaliseCode(mode),
 
@@ -38,12 +33,12 @@ export const normalise = new Part<{ mode: Mode }, NormalisedFrame & { feed: stri
     section.control('forget').disabled = mode === 'constants' || mode === 'instance';
   },
 
-  drawResult(section, { before, after, state, learnt, feed, frames }) {
+  drawResult(section, { before, after, state, feed, frames }) {
     for (const [id, { picture, histograms }] of Object.entries({ before, after })) {
       section.paint(id, picture);
       drawHistograms(section.element<SVGElement>(`${id}-histogram`), histograms);
     }
-    section.write('state-caption', learnt ? `State, after frame ${frames} of the ${feed}` : 'State');
+    section.write('state-caption', frames ? `State, after frame ${frames} of the ${feed}` : 'State');
     section.write('state', state ? literal(rounded(state), 54) : 'None: each frame brings its own.');
   },
 });

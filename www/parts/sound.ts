@@ -11,6 +11,8 @@ interface Settings {
   bands: string;
 }
 
+const REDRAW_MS = 30;
+
 export const sound = new Part<Settings, Spectrogram>({
   name: 'sound',
   settings: { source: 'tune', bands: '128' },
@@ -22,14 +24,14 @@ export const sound = new Part<Settings, Spectrogram>({
     if (settings.source === 'tune')
       return show(await callWorker('spectrogramOfWhole', { sound: tune(), bands }, signal));
     let isFirst = true;
-    for await (const blocks of listen(signal, 'source')) {
-      show(await callWorker('extendSpectrogram', { blocks, bands, isFirst }, signal));
+    for await (const samples of listen(signal, 'source')) {
+      show(await callWorker('extendSpectrogram', { sound: samples, bands, isFirst }, signal));
       isFirst = false;
+      await new Promise((resolve) => setTimeout(resolve, REDRAW_MS));
     }
   },
 
-  code: ({ source, bands }, { sampleRate }) =>
-    source === 'tune' ? wholeSoundCode(Number(bands)) : liveSoundCode(Number(bands), sampleRate),
+  code: ({ source, bands }) => (source === 'tune' ? wholeSoundCode : liveSoundCode)(Number(bands)),
 
   drawControls(section, { settings: { source }, phase }) {
     const isWaiting = source === 'microphone' && phase === 'waiting';

@@ -7,12 +7,12 @@ export interface Snippet {
   setUp: string[];
   /** What each argument of `run` is. */
   inputs: Record<string, string>;
+  /** If it yields, `run` is a generator. */
   body: string[];
 }
 
-export const FRAME = 'a VideoFrame, or a <video> that is playing';
-
 export function moduleOf({ imports, setUp, inputs, body }: Snippet): string {
+  const star = body.some((line) => /^\s*yield /.test(line)) ? '*' : '';
   return [
     ...Object.entries(imports).map(
       ([from, names]) => `import { ${names.toSorted((a, b) => a.localeCompare(b)).join(', ')} } from '${from}';`,
@@ -21,7 +21,7 @@ export function moduleOf({ imports, setUp, inputs, body }: Snippet): string {
     ...setUp,
     '',
     ...Object.entries(inputs).map(([name, meaning]) => `// ${name}: ${meaning}`),
-    `export async function run(${Object.keys(inputs).join(', ')}) {`,
+    `export async function${star} run(${Object.keys(inputs).join(', ')}) {`,
     ...body.map((line) => line.replace(/^(?=.)/gm, '  ')),
     '}',
   ].join('\n');

@@ -15,15 +15,18 @@ export function wholeSoundCode(bands: number): string {
   });
 }
 
-export function liveSoundCode(bands: number, sampleRate: number): string {
+export function liveSoundCode(bands: number): string {
   return moduleOf({
-    imports,
-    setUp: [
-      ...setUp(bands),
-      "// The sampleRate of the microphone's AudioContext.",
-      `const stream = prep.stream(${sampleRate});`,
+    imports: { 'tensorprep/audio': [...imports['tensorprep/audio'], 'liveSound'] },
+    setUp: setUp(bands),
+    inputs: { microphone: 'a MediaStream' },
+    body: [
+      'let stream;',
+      'for await (const { data, sampleRate } of liveSound(microphone)) {',
+      '  stream ??= prep.stream(sampleRate);',
+      '  // The steps that these samples complete, which may be none.',
+      '  yield stream.push(data);',
+      '}',
     ],
-    inputs: { block: 'the next samples, a Float32Array for each channel, as an AudioWorklet gets them' },
-    body: ['// The steps that this block completes, which are often none.', 'return stream.push(block);'],
   });
 }

@@ -41,7 +41,8 @@ function opening(colorMapping: ColorMapping): Opening {
         names: ['rasterFromGeoTiff'],
         helpers: [
           '// A model cannot take the NaN of a missing value.',
-          `const filled = (tile) => ({ ...tile, data: tile.data.map((x) => (Number.isNaN(x) ? ${colorMapping.fill} : x)) });`,
+          `const fill = ${colorMapping.fill};`,
+          'const filled = (tile) => ({ ...tile, data: tile.data.map((x) => (Number.isNaN(x) ? fill : x)) });',
         ],
         lines: [...OPEN_TIFF, ...options],
         input: `filled(${colorsOf('tile')})`,

@@ -1,8 +1,9 @@
-import { Preprocessor, VideoTransform, presets, toImageData } from 'tensorprep';
+import { Preprocessor, VideoTransform, liveFrames, presets, toImageData } from 'tensorprep';
 import type { Clip, ClipParams, Tensor, VideoTransformOptions } from 'tensorprep';
 import type { FramePick } from 'tensorprep/media';
-import { loaded, needWebCodecs } from '../problem.js';
+import { Problem, loaded, needWebCodecs } from '../problem.js';
 import { readingFile } from './file-problems.js';
+import { pictureOf } from './pictures.js';
 import type { Context } from './task.js';
 
 export interface AugmentedClip {
@@ -12,6 +13,23 @@ export interface AugmentedClip {
 }
 
 const THUMBNAIL = { resize: { fit: { width: 256, height: 256 }, upscale: false }, dtype: 'uint8' } as const;
+
+/** Copies `count` live frames, at least `milliseconds` apart. It reports the clip as that grows. */
+export async function recordClip(
+  { frames, count, milliseconds }: { frames: MessagePort; count: number; milliseconds: number },
+  { signal, report }: Context<ImageData[]>,
+): Promise<ImageData[]> {
+  let clip: ImageData[] = [];
+  for await (const frame of liveFrames(frames, { signal })) {
+    const pause = new Promise((resolve) => setTimeout(resolve, milliseconds));
+    const copy = await pictureOf(frame);
+    // A phone that is turned changes the size of its frames.
+    clip = [...clip.filter(({ width, height }) => width === copy.width && height === copy.height), copy];
+    if (clip.length === count) return clip;
+    await Promise.all([report(clip), pause]);
+  }
+  throw new Problem('The camera stopped before the clip was complete.');
+}
 
 export async function augmentFrames(input: { frames: Clip; options: VideoTransformOptions }): Promise<AugmentedClip> {
   const clip = await new VideoTransform(input.options).run(input.frames);

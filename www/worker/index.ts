@@ -2,21 +2,16 @@
 import { expose } from 'comlink';
 import { init } from 'tensorprep';
 import { Problem } from '../problem.js';
-import { augmentFile, augmentFrames } from './clips.js';
+import { augmentFile, augmentFrames, recordClip } from './clips.js';
 import { applyConfig, resolveConfig } from './config.js';
-import { prepareFrame } from './live.js';
-import { normaliseFrame } from './normalise.js';
-import { copyFrame } from './pictures.js';
-import { maskRegion } from './regions.js';
+import { stepEachFrame } from './each-frame.js';
 import { extendSpectrogram, spectrogramOfWhole } from './sound.js';
 import type { Context } from './task.js';
 import { stitchTiles } from './tiles.js';
 
 const tasks = {
-  prepareFrame,
-  maskRegion,
-  normaliseFrame,
-  copyFrame,
+  stepEachFrame,
+  recordClip,
   augmentFrames,
   augmentFile,
   stitchTiles,
@@ -33,7 +28,6 @@ export type Answer = { output: unknown } | { message: string; field?: string };
 let current: AbortController | undefined;
 
 const service = {
-  /** Does a task, and then closes the `frame` of its input, if it has one. */
   async perform(name: keyof Tasks, input: object, report: (partial: unknown) => unknown = () => {}): Promise<Answer> {
     const { signal } = (current = new AbortController());
     try {
@@ -43,8 +37,6 @@ const service = {
     } catch (error) {
       const { message, field } = Problem.from(error);
       return { message, field };
-    } finally {
-      (input as { frame?: VideoFrame }).frame?.close();
     }
   },
 

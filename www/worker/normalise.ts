@@ -7,16 +7,23 @@ interface Step {
   normalised: Tensor;
   /** The numbers that the mode works with, for display. */
   state?: object;
-  /** What it has learnt, as JSON. The page hands that back with the next frame, so it ends with the run. */
-  learnt?: object;
+  /** How many frames it has learnt from, if it learns. */
+  frames?: number;
 }
 
-export interface Stage {
+/** What the modes that learn have learnt in one lesson. */
+interface Learnt {
+  lesson: string;
+  fitted: { scaler: Scaler; frames: number };
+  batchNorm: { norm: BatchNorm2d; frames: number };
+}
+
+interface Stage {
   picture: ImageData;
   histograms: number[][];
 }
 
-export interface NormalisedFrame extends Omit<Step, 'normalised'> {
+interface NormalisedFrame extends Omit<Step, 'normalised'> {
   before: Stage;
   after: Stage;
 }
@@ -32,24 +39,29 @@ const MODES = {
   instance(tensor: Tensor): Step {
     return { normalised: new Scaler({ statistic: 'instance', axes: [2, 3] }).transform(tensor) };
   },
-  fitted(tensor: Tensor, learnt?: object): Step {
-    const scaler = learnt ? Scaler.fromJSON(learnt) : new Scaler({ axes: [0, 2, 3] });
-    const normalised = scaler.partialFit(tensor).transform(tensor);
-    return { normalised, state: scaler.toNormalize(UNIT_RANGE), learnt: scaler.toJSON() };
+  fitted(tensor: Tensor, { fitted }: Learnt): Step {
+    const normalised = fitted.scaler.partialFit(tensor).transform(tensor);
+    return { normalised, state: fitted.scaler.toNormalize(UNIT_RANGE), frames: ++fitted.frames };
   },
-  batchNorm(tensor: Tensor, learnt?: object): Step {
-    const norm = learnt ? BatchNorm2d.fromJSON(learnt) : new BatchNorm2d(3);
-    return { normalised: norm.forward(tensor, { training: true }), state: norm.stateDict(), learnt: norm.toJSON() };
+  batchNorm(tensor: Tensor, { batchNorm }: Learnt): Step {
+    const normalised = batchNorm.norm.forward(tensor, { training: true });
+    return { normalised, state: batchNorm.norm.stateDict(), frames: ++batchNorm.frames };
   },
 };
 
-export async function normaliseFrame(input: {
-  frame: VideoFrame;
-  mode: Mode;
-  learnt?: object;
-}): Promise<NormalisedFrame> {
-  const tensor = await new Preprocessor({ ...presets.imagenet, normalize: {} }).run(input.frame);
-  const { normalised, ...rest } = MODES[input.mode](tensor, input.learnt);
+/** It lasts from run to run, until the page names another lesson. */
+let learnt: Learnt | undefined;
+
+export async function normaliseFrame(
+  frame: VideoFrame,
+  { mode, lesson }: { mode: Mode; lesson: string },
+): Promise<NormalisedFrame> {
+  if (learnt?.lesson !== lesson) {
+    const [scaler, norm] = [new Scaler({ axes: [0, 2, 3] }), new BatchNorm2d(3)];
+    learnt = { lesson, fitted: { scaler, frames: 0 }, batchNorm: { norm, frames: 0 } };
+  }
+  const tensor = await new Preprocessor({ ...presets.imagenet, normalize: {} }).run(frame);
+  const { normalised, ...rest } = MODES[mode](tensor, learnt);
   return {
     before: { picture: toImageData(tensor, UNIT_RANGE), histograms: histograms(tensor, 0, 1) },
     after: { picture: toImageData(normalised, AROUND_ZERO), histograms: histograms(normalised, -4, 4) },

@@ -11,11 +11,6 @@ export async function pictureOf(source: Source, resize?: Spec['resize']): Promis
   return toImageData(await new Preprocessor({ resize, dtype: 'uint8' }).run(source));
 }
 
-/** A copy to keep. Holding a camera's own frames would stall it. */
-export function copyFrame({ frame }: { frame: VideoFrame }): Promise<ImageData> {
-  return pictureOf(frame);
-}
-
 /** Hands `read` the photo, or without one the built-in sample. `kind` is what the file should have been. */
 export function withPhoto<T>(file: File | undefined, kind: 'photo' | 'raster', read: (photo: Source) => Promise<T>) {
   needWebCodecs();

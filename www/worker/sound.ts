@@ -21,18 +21,18 @@ export async function spectrogramOfWhole({ sound, bands }: { sound: Samples; ban
   return append(silence(bands, sound.sampleRate), await prep.run(sound));
 }
 
-/** Appends blocks of live audio. With `isFirst`, it starts a new stream. */
+/** Appends live sound. With `isFirst`, it starts a new stream. */
 export async function extendSpectrogram(input: {
-  blocks: Samples[];
+  sound: Samples;
   bands: number;
   isFirst: boolean;
 }): Promise<Spectrogram> {
-  const { blocks, bands, isFirst } = input;
-  const [{ sampleRate }] = blocks;
-  if (isFirst)
-    live = { stream: (await preprocessor(bands)).stream(sampleRate), spectrogram: silence(bands, sampleRate) };
-  for (const { data } of blocks) append(live.spectrogram, live.stream.push(data));
-  return live.spectrogram;
+  const { sound, bands, isFirst } = input;
+  if (isFirst) {
+    const stream = (await preprocessor(bands)).stream(sound.sampleRate);
+    live = { stream, spectrogram: silence(bands, sound.sampleRate) };
+  }
+  return append(live.spectrogram, live.stream.push(sound.data));
 }
 
 async function preprocessor(nMels: number): Promise<AudioPreprocessor> {

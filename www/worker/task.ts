@@ -2,6 +2,6 @@
 
 export interface Context<Output> {
   signal: AbortSignal;
-  /** Sends the page a partial result. Awaiting it also lets the worker receive an abort. */
+  /** Sends the page a partial result. Awaiting it gives the page's answer, and lets the worker receive an abort. */
   report(partial: Output): unknown;
 }

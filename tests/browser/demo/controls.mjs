@@ -60,12 +60,10 @@ export function installControls({ without = [], ...conditions }) {
     }
   };
 
-  globalThis.AudioWorkletNode = class extends AudioWorkletNode {
-    constructor(...args) {
-      super(...args);
-      const blocks = (controls.blocks = []);
-      this.port.addEventListener('message', ({ data }) => blocks.push(data));
-    }
+  const { close } = AudioData.prototype;
+  AudioData.prototype.close = function () {
+    if (controls.tone) controls.blocks.push(this.clone());
+    close.call(this);
   };
 
   const noteChoice = ({ target }) => {

@@ -120,6 +120,7 @@ describe('there is a way to recover, and to stop', () => {
     await demo.shows('#camera', /Stop the camera/);
     await demo.page.click('#camera button');
     assert.equal(await liveTracks(demo), 0);
+    assert.equal(await demo.page.evaluate(() => document.activeElement.textContent), 'Sound');
     await demo.visit('live');
     await demo.shows('source-caption', /built-in picture/);
 

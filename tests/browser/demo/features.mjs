@@ -107,6 +107,15 @@ test('a turned region is cut upright, and its mask lands on the pixels that it c
       }
     }
     ok(found > 1000, 'the balloon was not found');
+
+    // Each corner of each outline is a masked pixel, and one outline spans the balloon, which is 245 pixels tall.
+    const outlines = pathIn('contours').split('Z').slice(0, -1).map(numbersIn);
+    const heights = outlines.map((points) => {
+      const ys = points.filter((_, i) => i % 2);
+      ys.forEach((y, i) => ok(mask[4 * (y * 1280 + points[2 * i]) + 3] > 0, 'an outline is off the mask'));
+      return Math.max(...ys) - Math.min(...ys);
+    });
+    ok(Math.max(...heights) > 150, 'no shape is the balloon');
   });
 });
 

@@ -63,13 +63,26 @@ export function showsPictures(shown, expected) {
 export async function snippet() {
   const code = text('code');
   const module = await import(URL.createObjectURL(new Blob([code], { type: 'text/javascript' })));
-  const names = code.match(/export async function run\((.*)\)/)[1].split(', ');
+  const names = code.match(/export async function\*? run\((.*)\)/)[1].split(', ');
   for (const name of names) ok(code.includes(`\n// ${name}: `), `the code does not say what ${name} is`);
   const call = (inputs) => {
     same(Object.keys(inputs), names, 'the list of inputs');
     return module.run(...Object.values(inputs));
   };
   return { ...module, call };
+}
+
+/** What a live snippet's loop gives on turn number `count`. */
+export async function onTurn(loop, count = 1) {
+  for await (const result of loop) if (--count === 0) return result;
+  throw new Error('the loop has ended');
+}
+
+/** A stream that plays these VideoFrames or blocks of AudioData, once `play` is called. */
+export function streamOf(kind, items) {
+  const track = new MediaStreamTrackGenerator({ kind });
+  const writer = track.writable.getWriter();
+  return { stream: new MediaStream([track]), play: () => Promise.all(items.map((item) => writer.write(item))) };
 }
 
 /** A `<video>` that plays the page's camera. */

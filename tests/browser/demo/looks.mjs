@@ -41,8 +41,34 @@ describe('looks', () => {
     }
   });
 
+  test("the first screen has Python's tensor on the left, a canvas's error with its figure, and why", async (t) => {
+    // A refusal has the longest notice.
+    const demo = await open(t, 'live', { refusal: 'NotAllowedError' });
+    await demo.shows('share', /\d%/);
+    const claims = {
+      header: /model learned from pixels that Python resized/,
+      '.comparison > :first-child': /^\s*Python's tensor/,
+      '.comparison > :last-child': /^\s*Canvas error[^]*\d% of values differ/,
+    };
+    for (const [width, height] of [
+      [320, 568],
+      [390, 844],
+      [1280, 720],
+    ]) {
+      await demo.page.setViewport({ width, height });
+      for (const [selector, pattern] of Object.entries(claims)) {
+        const within = `[data-part=live] ${selector}`;
+        assert.match(await demo.page.$eval(within, ({ innerText }) => innerText), pattern);
+        const { top, bottom } = await demo.boxOf(within);
+        assert.ok(top >= 0 && bottom <= height, `${selector} is at ${top} to ${bottom} of ${height}`);
+      }
+      assert.ok((await demo.boxOf(at('tensor'))).right <= (await demo.boxOf(at('difference'))).left);
+    }
+  });
+
   test('a part says that it is loading until the worker has answered', async (t) => {
     const demo = await open(t, 'config', { isHolding: true });
+    await demo.until(() => controls.held.length > 0);
     for (const part of ['config', 'sound', 'live']) {
       await demo.visit(part);
       assert.equal(await demo.text('loading'), 'Loading…');

@@ -1,7 +1,7 @@
 // What the page keeps over a reload, a visit to another part, or a mistake.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { open } from './browser.mjs';
+import { at, open } from './browser.mjs';
 import { file } from './files.mjs';
 
 describe('settings survive a reload', () => {
@@ -10,7 +10,7 @@ describe('settings survive a reload', () => {
     const config = '{ "size": 48, "note": "<img src=x>" }';
     const changes = {
       live: { preset: 'clip' },
-      regions: { angle: '-45' },
+      regions: { angle: '-45', x: '12.5' },
       normalise: { mode: 'instance' },
       clips: { seed: '77' },
       tiles: { edge: 'shift' },
@@ -43,6 +43,7 @@ describe('settings survive a reload', () => {
     const stored = {
       live: '{ "preset": "gone", "processor": "gpu", "quality": "high" }',
       regions: '{ "angle": "999", "size": 5, "x": "NaN", "\\"]": "" }',
+      normalise: '{ "mode": "" }',
       tiles: '{ "size": ',
       config: '{ "config": null, "photo": "cat.jpg", "__proto__": { "backend": "gone" } }',
       sound: '{ "source": "microphone" }',
@@ -59,6 +60,7 @@ describe('settings survive a reload', () => {
     for (const [part, id, pattern] of [
       ['regions', 'angle', /^20°/],
       ['regions', 'region-caption', /224/],
+      ['normalise', 'state', /mean/],
       ['tiles', 'count', /^20 of 20/],
       ['config', 'outputs', /224, 224/],
       ['sound', 'caption', /built-in tune/],
@@ -78,6 +80,40 @@ describe('settings survive a reload', () => {
 });
 
 describe('work is not thrown away', () => {
+  test('what Normalise has learnt outlasts a visit to another part or mode, until it is forgotten', async (t) => {
+    const demo = await open(t, 'normalise');
+    await demo.shows('#camera', /is on/);
+    await demo.set('mode', 'batchNorm');
+    await demo.shows('state-caption', /frame ([3-9]|\d\d+) of the camera/);
+    // Gives each count of frames that is shown, from before `action` until two frames after it.
+    const countsAround = async (action) => {
+      await demo.page.$eval(at('state-caption'), (caption) => {
+        const counts = (controls.counts = []);
+        const note = () => counts.push(...(caption.textContent.match(/\d+/) ?? []).map(Number));
+        note();
+        new MutationObserver(note).observe(caption, { childList: true });
+      });
+      await action();
+      await demo.until(
+        (seen) => controls.counts.length > seen + 1,
+        await demo.page.evaluate(() => controls.counts.length),
+      );
+      return demo.page.evaluate(() => controls.counts);
+    };
+    const kept = await countsAround(async () => {
+      await demo.set('mode', 'constants');
+      await demo.shows('state-caption', /^State$/);
+      await demo.visit('sound');
+      await demo.visit('normalise');
+      await demo.set('mode', 'batchNorm');
+    });
+    assert.deepEqual(
+      kept,
+      kept.toSorted((a, b) => a - b),
+    );
+    assert.ok((await countsAround(() => demo.press('forget'))).includes(1));
+  });
+
   test('a recording outlasts an empty seed and a wrong file', async (t) => {
     const demo = await open(t, 'clips', { refusal: 'NotFoundError' });
     const recording = () => demo.inside(({ digest, pictures, planes }) => digest(planes(pictures('frames'))));

@@ -7,16 +7,29 @@ import { noise, uniform } from '../../support/seeded.mjs';
 import { open } from './browser.mjs';
 import { PHOTO, SCENE, SHORT_VIDEO, VIDEO, file, saved, tiff } from './files.mjs';
 
-async function checkLive({ CLIP, IMAGENET, cameraVideo, dimsIn, picture, same, showsTensor, snippet }, preset) {
+async function checkLive({ CLIP, IMAGENET, dimsIn, onTurn, picture, same, showsTensor, snippet }, preset) {
   const [shown, dims, { call }] = [picture('tensor'), dimsIn('tensor-caption'), await snippet()];
-  const result = await call({ frame: await cameraVideo() });
+  const result = await onTurn(call({ camera: controls.streams.at(-1) }));
   same(result.dims, dims, 'dims');
   showsTensor(shown, result.read ? await result.read() : result, { clip: CLIP, yolo: {} }[preset] ?? IMAGENET);
 }
 
-async function checkRegions({ close, equal, numbersIn, pathIn, picture, showsTensor, snippet }) {
+async function checkRegions({
+  close,
+  equal,
+  numbersIn,
+  onTurn,
+  pathIn,
+  picture,
+  same,
+  showsTensor,
+  snippet,
+  streamOf,
+  text,
+}) {
   const [source, region, mask] = ['source', 'region', 'mask'].map(picture);
-  const [outline, { call }] = [numbersIn(pathIn('outline')), await snippet()];
+  const [outline, contours, quads] = ['outline', 'contours', 'quads'].map(pathIn);
+  const [count, { call }] = [Number(text('shape-count')), await snippet()];
   const model = ({ data }) => ({
     data: data.slice(0, 224 ** 2).map((red, i) => red - data[2 * 224 ** 2 + i]),
     dims: [224, 224],
@@ -27,24 +40,35 @@ async function checkRegions({ close, equal, numbersIn, pathIn, picture, showsTen
     codedHeight: source.height,
     timestamp: 0,
   });
-  const result = await call({ frame, model });
-  frame.close();
+  const { stream, play } = streamOf('video', [frame]);
+  const [result] = await Promise.all([onTurn(call({ camera: stream, model })), play()]);
   showsTensor(region, result.region);
   equal(
     result.mask.data.map((value) => 255 * value),
     mask.data.filter((_, i) => i % 4 === 3),
     'the mask',
   );
-  close(outline, result.corners, 0, 'the outline');
+  close(numbersIn(outline), result.corners, 0, 'the outline');
+  same(count, result.shapes.length, 'the count of shapes');
+  const polygonsIn = (path) => path.split('Z').slice(0, -1).map(numbersIn);
+  same(
+    polygonsIn(contours),
+    result.shapes.map(({ contour }) => [...contour]),
+    'the contours',
+  );
+  same(
+    polygonsIn(quads),
+    result.shapes.map(({ quad }) => [...quad]),
+    'the quads',
+  );
 }
 
-async function checkNormalise({ cameraVideo, close, numbersIn, picture, showsTensor, snippet, text, valueIn }, mode) {
+async function checkNormalise({ close, numbersIn, onTurn, picture, showsTensor, snippet, text, valueIn }, mode) {
   const learns = mode === 'fitted' || mode === 'batchNorm';
   const [before, after] = ['before', 'after'].map(picture);
   const [[frames], state] = learns ? [numbersIn(text('state-caption')), valueIn('state')] : [[1]];
-  const [{ call, scaler, norm }, frame] = [await snippet(), await cameraVideo()];
-  let result;
-  for (let count = 0; count < frames; count++) result = await call({ frame });
+  const { call, scaler, norm } = await snippet();
+  const result = await onTurn(call({ camera: controls.streams.at(-1) }), frames);
   showsTensor(before, result.tensor);
   showsTensor(after, result.normalised, { mean: [0.5, 0.5, 0.5], std: [0.2, 0.2, 0.2] });
   if (!learns) return;
@@ -104,14 +128,17 @@ async function checkProcessor({ chosenPhoto, element, ok, picture, pictures, sho
   );
 }
 
-async function checkSound({ close, dimsIn, picture, snippet }, isLive) {
+async function checkSound({ close, dimsIn, picture, snippet, streamOf }, isLive) {
   const [{ data, width }, [, bands, count], { call }] = [picture('spectrogram'), dimsIn('caption'), await snippet()];
   const { tune } = await import('/test-output/demo/modules/tune.js');
   const steps = [];
-  for (const inputs of isLive ? controls.blocks.map((block) => ({ block })) : [{ sound: tune() }]) {
-    const { data: mels, dims } = await call(inputs);
+  const { stream, play } = streamOf('audio', controls.blocks.splice(0));
+  // It plays what the page has heard, once the loop listens.
+  if (isLive) setTimeout(play);
+  for await (const { data: mels, dims } of isLive ? call({ microphone: stream }) : [call({ sound: tune() })]) {
     for (let step = 0; step < dims[2]; step++)
       steps.push(Array.from({ length: bands }, (_, band) => mels[band * dims[2] + step]));
+    if (steps.length >= count) break;
   }
   // Red, green and blue fill up in turn from -50 to 50 dB, so their sum tells the level to 100 / 765 dB.
   for (let age = 1; age <= Math.min(count, width); age++) {
