@@ -20,8 +20,8 @@ const FAULTS = {
     unsupported: 'is stored in a way that this page cannot read. Save it as a plain TIFF with Deflate compression',
   },
   video: {
-    unreadable: 'could not be read as a video: it is cut off or damaged, or is another kind of file',
-    unsupported: 'is a kind of video that this browser cannot play. Convert it to H.264 or VP9',
+    unreadable: 'could not be read as a video: it is damaged, has only sound, or is not MP4, MOV, WebM or MKV',
+    unsupported: 'is a kind of video that this page cannot read. Encode it anew as H.264 or VP9',
   },
 } satisfies Record<string, Faults>;
 

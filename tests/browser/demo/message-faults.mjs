@@ -59,13 +59,13 @@ describe('no message for programmers reaches a visitor', () => {
   test('in Clips', async (t) => {
     await refuses(await open(t, 'clips', { refusal: 'NotFoundError' }), {
       'is empty': [file('empty.mp4', '')],
-      'could not be read as a video: it is cut off or damaged, or is another kind of file': [
+      'could not be read as a video: it is damaged, has only sound, or is not MP4, MOV, WebM or MKV': [
         PHOTO,
         inFixtures('media/sound.wav'),
         cut(VIDEO, 1000),
         cut(inFixtures('media/video.mkv'), 100),
       ],
-      'is a kind of video that this browser cannot play. Convert it to H.264 or VP9': [inFixtures('media/mpeg4.mp4')],
+      'is a kind of video that this page cannot read. Encode it anew as H.264 or VP9': [inFixtures('media/mpeg4.mp4')],
     });
   });
 
