@@ -18,7 +18,6 @@ export const builtInFeed: Feed = {
   open(signal) {
     const canvas = Object.assign(document.createElement('canvas'), { width: 1280, height: 720 });
     const draw = () => drawScene(canvas, performance.now() / 1000);
-    // Firefox captures only a canvas that has been drawn on.
     const stream = draw().captureStream();
     const timer = setInterval(draw, FRAME_MS);
     signal.addEventListener('abort', () => {

@@ -81,10 +81,9 @@ export class Section {
     return Array.from(this.#form.querySelectorAll<Control>(`[name="${name}"]`)).some((control) => {
       if (control instanceof HTMLSelectElement) return Array.from(control.options).some((each) => each.value === value);
       if (control.type === 'radio') return control.value === value;
-      // These change a value that is out of range, or is no number.
-      if (['range', 'number'].includes(control.type))
-        return Object.assign(control.cloneNode(), { value }).value === value;
-      return control.type !== 'file';
+      // A slider changes a value that is out of its range, and a number field drops one that is no number.
+      const isNumeric = ['range', 'number'].includes(control.type);
+      return isNumeric ? Object.assign(control.cloneNode(), { value }).value === value : control.type !== 'file';
     });
   }
 

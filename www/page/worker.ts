@@ -51,10 +51,9 @@ export function callWorker<Name extends keyof Tasks>(
     const abort = () => void service.abort();
     signal.addEventListener('abort', abort);
     const ports = Object.values(input).filter((value) => value instanceof MessagePort);
+    const report = onProgress && proxy(onProgress as (partial: unknown) => unknown);
     const answer = await connection
-      .watch(
-        service.perform(name, transfer(input, ports), onProgress && proxy(onProgress as (partial: unknown) => void)),
-      )
+      .watch(service.perform(name, transfer(input, ports), report))
       .finally(() => signal.removeEventListener('abort', abort));
     if ('message' in answer) throw new Problem(answer.message, answer.field);
     return answer.output;

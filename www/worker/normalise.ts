@@ -49,7 +49,7 @@ const MODES = {
   },
 };
 
-/** It lasts from run to run, until the page names another lesson. */
+/** It lasts from run to run. The page starts afresh by naming another lesson. */
 let learnt: Learnt | undefined;
 
 export async function normaliseFrame(
