@@ -24,7 +24,8 @@ import type { Buffer, Device } from './types.js';
  *
  * @example
  * ```ts browser
- * const { buffer, mapping } = await (await GpuPreprocessor.create(presets.yolo, { device })).run(new ImageData(320, 240));
+ * const prep = await GpuPreprocessor.create(presets.yolo, { device });
+ * const { buffer, mapping } = await prep.run(new ImageData(320, 240));
  * // From onnxruntime-web: { buffer: tensor.gpuBuffer, dims: tensor.dims, type: tensor.type }
  * const output: GpuOutput = { buffer, dims: [1, 1, 640, 640] };
  * await (await GpuOverlay.create(canvas, { device })).draw(mapping, output);
@@ -47,7 +48,8 @@ export interface GpuOutput {
  * ```ts browser
  * const prep = await GpuPreprocessor.create({ gray: {}, normalize: {} }, { device });
  * const matte = await prep.run({ data: Uint8Array.of(0, 255), width: 2, height: 1, format: 'gray' });
- * const options: OverlayOptions = { frame: { data: Uint8Array.of(1, 2, 3, 4, 5, 6), width: 2, height: 1, format: 'rgb' } };
+ * const frame = { data: Uint8Array.of(1, 2, 3, 255, 4, 5, 6, 255), width: 2, height: 1 };
+ * const options: OverlayOptions = { frame };
  * await (await GpuOverlay.create(canvas, { device })).draw(matte.mapping, matte, options);
  * const context = new OffscreenCanvas(2, 1).getContext('2d')!;
  * context.drawImage(canvas, 0, 0);
@@ -118,7 +120,7 @@ export class GpuOverlay extends Resource {
    *
    * @example
    * ```ts browser
-   * const prep = await GpuPreprocessor.create({ resize: { width: 64, height: 64 }, gray: {}, normalize: {} }, { device });
+   * const prep = await GpuPreprocessor.create({ resize: { longestEdge: 64 }, gray: {}, normalize: {} }, { device });
    * const overlay = await GpuOverlay.create(canvas, { device });
    * // The picture's brightness stands in for a model's matte.
    * const matte = await prep.run(video);
@@ -130,9 +132,9 @@ export class GpuOverlay extends Resource {
     this.checkLive();
     const known = ['reduce', 'color', 'palette', 'frame', 'filter', 'alignCorners', 'fill'] as const;
     const { frame, matrix, fullRange, ...settings } = checkPictureOptions(options, [...known]);
-    const { buffer, dims, type = 'float32' } = checkOutput(output);
-    const key = [mapping, type, dims, settings].map((part) => copySettings<unknown>(part, 4 * limits.CLASSES));
-    const program = this.#lastPlan.get(key, (core) => core.overlayProgram(key[0], key[1], key[2], key[3]));
+    const { buffer, dims, type } = checkOutput(output);
+    const key = [mapping, { type, dims }, settings].map((part) => copySettings<unknown>(part, 4 * limits.CLASSES));
+    const program = this.#lastPlan.get(key, (core) => core.overlayProgram(key[0], key[1], key[2]));
     checkBuffer('output.buffer', buffer, program.tensorBytes, STORAGE, 'STORAGE');
     this.#gpu.checkBinding('output', roundUp(program.tensorBytes, 4));
     this.#gpu.checkTexture('mapping.source', program.size);
@@ -220,6 +222,6 @@ function checkOutput(output: GpuOutput): GpuOutput {
   const remedy =
     tensor.location === 'gpu-buffer'
       ? 'for a tensor of onnxruntime-web, pass { buffer: tensor.gpuBuffer, dims: tensor.dims, type: tensor.type }'
-      : "for a tensor on the CPU, use mapToSource, or have onnxruntime-web keep it by preferredOutputLocation: 'gpu-buffer'";
+      : "for a tensor on the CPU, use mapToSource, or keep it on the GPU by preferredOutputLocation: 'gpu-buffer'";
   throw new TensorprepError('invalid-argument', `output has no buffer; ${remedy}`);
 }

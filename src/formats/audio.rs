@@ -2,7 +2,7 @@
 
 use super::field::{Field, FromJson};
 use super::json::{Json, ToJson};
-use super::keys::{Group, Keys, read_object, write_object};
+use super::keys::{Direction, Group, Keys, read_object, write_object};
 use super::value::Kind;
 use crate::audio::{
     AudioSpec, BandNormalize, Decibels, Deltas, FbankOptions, Fill, Log, MelLibrary, MelOptions, Mfcc, PadSteps,
@@ -26,7 +26,7 @@ impl ToJson for AudioSpec {
     }
 }
 
-fn spec_keys(spec: &mut AudioSpec, keys: &mut Keys) {
+fn spec_keys(spec: &mut AudioSpec, keys: &mut Keys<impl Direction>) {
     keys.required("sampleRate", &mut spec.sample_rate, |rate| rate.count(1, limits::SAMPLE_RATE));
     let sample_rate = spec.sample_rate;
     keys.optional("load", &mut spec.load, Field::choice);
@@ -59,19 +59,19 @@ fn spec_keys(spec: &mut AudioSpec, keys: &mut Keys) {
     keys.optional("layout", &mut spec.layout, Field::choice);
 }
 
-fn resample_keys(resample: &mut SincOptions, keys: &mut Keys) {
+fn resample_keys(resample: &mut SincOptions, keys: &mut Keys<impl Direction>) {
     keys.key("resamplingMethod", &mut resample.resampling_method, Field::choice);
     keys.key("lowpassFilterWidth", &mut resample.lowpass_filter_width, |width| width.count(1, limits::ZERO_CROSSINGS));
     keys.key("rolloff", &mut resample.rolloff, Field::number);
     keys.key("beta", &mut resample.beta, Field::number);
 }
 
-fn fill_keys(fill: &mut Fill, keys: &mut Keys) {
+fn fill_keys(fill: &mut Fill, keys: &mut Keys<impl Direction>) {
     keys.key("mode", &mut fill.mode, Field::choice);
     keys.key("multiple", &mut fill.multiple, read_length);
 }
 
-fn stft_keys(stft: &mut StftOptions, keys: &mut Keys) {
+fn stft_keys(stft: &mut StftOptions, keys: &mut Keys<impl Direction>) {
     // The library chooses the defaults of all the keys that follow.
     keys.custom("like", stft, read_stft_defaults, |stft| Some(stft.like.to_json()));
     keys.key("nFft", &mut stft.n_fft, |n_fft| n_fft.count(2, limits::FRAME_SAMPLES));
@@ -86,7 +86,7 @@ fn stft_keys(stft: &mut StftOptions, keys: &mut Keys) {
     keys.optional("padding", &mut stft.padding, read_padding);
 }
 
-fn mel_keys(mel: &mut MelOptions, keys: &mut Keys) {
+fn mel_keys(mel: &mut MelOptions, keys: &mut Keys<impl Direction>) {
     // The library chooses the defaults of all the keys that follow.
     keys.custom("like", mel, read_mel_defaults, |mel| Some(mel.like.to_json()));
     keys.key("nFft", &mut mel.n_fft, |n_fft| n_fft.count(2, limits::FRAME_SAMPLES));
@@ -110,7 +110,7 @@ fn mel_keys(mel: &mut MelOptions, keys: &mut Keys) {
     keys.key("dropLast", &mut mel.drop_last, Field::flag);
 }
 
-fn fbank_keys(fbank: &mut FbankOptions, keys: &mut Keys, sample_rate: usize) {
+fn fbank_keys(fbank: &mut FbankOptions, keys: &mut Keys<impl Direction>, sample_rate: usize) {
     keys.key("like", &mut fbank.like, Field::choice);
     keys.group(&mut fbank.n_mels, read_band_count, |count| vec![(BandCountKey::NMels, count.to_json())]);
     // -1 means unspecified, as in Kaldi.
@@ -151,7 +151,7 @@ fn fbank_keys(fbank: &mut FbankOptions, keys: &mut Keys, sample_rate: usize) {
     keys.key("subtractMean", &mut fbank.subtract_mean, Field::flag);
 }
 
-fn decibel_keys(decibels: &mut Decibels, keys: &mut Keys) {
+fn decibel_keys(decibels: &mut Decibels, keys: &mut Keys<impl Direction>) {
     keys.key("ref", &mut decibels.reference, read_reference);
     keys.key("amin", &mut decibels.amin, Field::number);
     keys.optional("multiplier", &mut decibels.multiplier, Field::number);
@@ -164,23 +164,23 @@ fn decibel_keys(decibels: &mut Decibels, keys: &mut Keys) {
     keys.nullable("topDb", &mut decibels.top_db, Field::number);
 }
 
-fn log_keys(log: &mut Log, keys: &mut Keys) {
+fn log_keys(log: &mut Log, keys: &mut Keys<impl Direction>) {
     keys.key("min", &mut log.min, Field::number);
     keys.key("offset", &mut log.offset, Field::number);
 }
 
-fn mfcc_keys(mfcc: &mut Mfcc, keys: &mut Keys) {
+fn mfcc_keys(mfcc: &mut Mfcc, keys: &mut Keys<impl Direction>) {
     keys.key("nMfcc", &mut mfcc.n_mfcc, |count| count.count(1, limits::MELS));
     keys.key("lifter", &mut mfcc.lifter, Field::number);
 }
 
-fn delta_keys(deltas: &mut Deltas, keys: &mut Keys) {
+fn delta_keys(deltas: &mut Deltas, keys: &mut Keys<impl Direction>) {
     keys.required("order", &mut deltas.order, |order| Ok(order.integer(1, 2)? as usize));
     keys.optional("width", &mut deltas.width, |width| width.count(3, limits::DELTA_WIDTH));
     keys.key("only", &mut deltas.only, Field::flag);
 }
 
-fn standardize_keys(standardize: &mut Standardize, keys: &mut Keys) {
+fn standardize_keys(standardize: &mut Standardize, keys: &mut Keys<impl Direction>) {
     keys.key("center", &mut standardize.center, Field::flag);
     keys.key("scale", &mut standardize.scale, Field::flag);
     keys.key("unbiased", &mut standardize.unbiased, Field::flag);
@@ -188,18 +188,18 @@ fn standardize_keys(standardize: &mut Standardize, keys: &mut Keys) {
     keys.key("stdEps", &mut standardize.std_eps, Field::number);
 }
 
-fn pad_keys(pad: &mut PadSteps, keys: &mut Keys) {
+fn pad_keys(pad: &mut PadSteps, keys: &mut Keys<impl Direction>) {
     keys.optional("length", &mut pad.length, read_length);
     keys.key("multiple", &mut pad.multiple, read_length);
     keys.key("value", &mut pad.value, Field::number);
 }
 
-fn normalize_keys(normalize: &mut BandNormalize, keys: &mut Keys) {
+fn normalize_keys(normalize: &mut BandNormalize, keys: &mut Keys<impl Direction>) {
     keys.key("mean", &mut normalize.mean, read_per_band);
     keys.key("std", &mut normalize.std, read_per_band);
 }
 
-fn mask_keys(mask: &mut StepMask, keys: &mut Keys) {
+fn mask_keys(mask: &mut StepMask, keys: &mut Keys<impl Direction>) {
     keys.key("samples", &mut mask.samples, read_frame_length);
     keys.optional("value", &mut mask.value, Field::number);
 }

@@ -3,7 +3,7 @@
 
 use super::field::{Field, FromJson};
 use super::json::{Json, ToJson};
-use super::keys::{Keys, read_object, write_object};
+use super::keys::{Direction, Keys, read_object, write_object};
 use super::normalize::normalize_keys;
 use super::value::Kind;
 use crate::augment::{ClipParams, ClipStep, Operation, RandAugment, VideoTransformOptions};
@@ -20,7 +20,7 @@ impl FromJson for VideoTransformOptions {
     }
 }
 
-fn option_keys(options: &mut VideoTransformOptions, keys: &mut Keys) {
+fn option_keys(options: &mut VideoTransformOptions, keys: &mut Keys<impl Direction>) {
     keys.key("cropSize", &mut options.crop_size, Field::side);
     keys.key("cropScale", &mut options.crop_scale, Field::array);
     keys.key("cropRatio", &mut options.crop_ratio, Field::array);
@@ -46,7 +46,7 @@ fn read_rand_augment(field: &Field) -> Result<Option<RandAugment>> {
     }
 }
 
-fn rand_augment_keys(options: &mut RandAugment, keys: &mut Keys) {
+fn rand_augment_keys(options: &mut RandAugment, keys: &mut Keys<impl Direction>) {
     keys.key("ops", &mut options.ops, |ops| ops.count(0, limits::CLIP_STEPS));
     keys.key("magnitude", &mut options.magnitude, Field::number);
     keys.key("magnitudeStd", &mut options.magnitude_std, Field::number);
@@ -64,7 +64,7 @@ impl ToJson for ClipParams {
     }
 }
 
-fn param_keys(params: &mut ClipParams, keys: &mut Keys) {
+fn param_keys(params: &mut ClipParams, keys: &mut Keys<impl Direction>) {
     keys.key("ops", &mut params.ops, |ops| ops.items(limits::CLIP_STEPS, read_step));
     keys.required("crop", &mut params.crop, read_rect);
     keys.optional("cropEnd", &mut params.crop_end, read_rect);
@@ -90,7 +90,7 @@ impl ToJson for ClipStep {
     }
 }
 
-fn step_keys(step: &mut ClipStep, keys: &mut Keys) {
+fn step_keys(step: &mut ClipStep, keys: &mut Keys<impl Direction>) {
     keys.required("op", &mut step.op, Field::choice);
     keys.optional("arg", &mut step.arg, Field::number);
 }

@@ -103,7 +103,7 @@ impl Export {
 impl FromJson for Export {
     fn from_json(file: &Field) -> Result<Self> {
         check_version(file, VERSION)?;
-        let (class, spec) = (file.member("class")?, file.member("spec")?);
+        let [class, spec] = &*file.members(&["class", "spec"])?;
         let pipeline = match class.text().as_deref() {
             #[cfg(feature = "frames")]
             Some("Preprocessor") => Pipeline::Pictures(Box::new(spec.read()?)),
@@ -175,22 +175,21 @@ impl Pipeline {
 }
 
 fn read_probes(file: &Field, pipeline: &Pipeline) -> Result<Vec<([usize; 2], Probe)>> {
-    let (probes, tolerance) = (file.member("probes")?, file.member("tolerance")?);
+    let [probes, tolerance] = &*file.members(&["probes", "tolerance"])?;
     if !matches!(probes.kind(), Kind::List(1..=MAX_PROBES)) {
         return Err(probes.must_be(&format_args!("an array of 1 to {MAX_PROBES}")));
     }
-    let [largest, mean] = ["largest", "mean"].map(|key| read_bound(&tolerance.member(key)?));
-    let tolerance = Tolerance { largest: largest?, mean: mean? };
+    let [largest, mean] = &*tolerance.members(&["largest", "mean"])?;
+    let tolerance = Tolerance { largest: read_bound(largest)?, mean: read_bound(mean)? };
     probes.items(MAX_PROBES, |probe| {
-        let [first, second] = pipeline.shape_keys().map(|key| probe.member(key)?.count(1, limits::BYTES));
-        let shape = [first?, second?];
+        let [first, second] = &*probe.members(&pipeline.shape_keys())?;
+        let shape = [first.count(1, limits::BYTES)?, second.count(1, limits::BYTES)?];
         let bytes = pipeline.noise_bytes(shape);
         if bytes > MAX_NOISE {
             fail!(TooLarge, "{probe} has {bytes} bytes of noise, past the limit of {MAX_NOISE}");
         }
-        let seed = probe.member("seed")?.seed()?;
-        let (values, means) = (read_floats(&probe.member("values")?)?, read_floats(&probe.member("means")?)?);
-        let dims = probe.member("dims")?.items(limits::RANK, |len| len.count(0, limits::BYTES))?;
+        let [seed, values, means, dims] = &*probe.members(&["seed", "values", "means", "dims"])?;
+        let (seed, values, means, dims) = (seed.seed()?, read_floats(values)?, read_floats(means)?, dims.dims()?);
         Ok((shape, Probe { seed, dims, values, means, tolerance }))
     })
 }

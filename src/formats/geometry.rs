@@ -2,7 +2,7 @@
 
 use super::field::Field;
 use super::json::{Json, ToJson};
-use super::keys::{Keys, read_object, write_object};
+use super::keys::{Direction, Keys, read_object, write_object};
 use crate::base::error::Result;
 use crate::base::geometry::{Rect, Size};
 use crate::base::limits;
@@ -25,6 +25,11 @@ impl Field<'_> {
         Ok(Rect { x: start("x")?, y: start("y")?, ..size.rect() })
     }
 
+    /// The length of each axis of a tensor.
+    pub fn dims(&self) -> Result<Vec<usize>> {
+        self.items(limits::RANK, |len| len.count(0, limits::BYTES))
+    }
+
     /// An axis, which is counted from the end if it is negative.
     pub fn axis(&self) -> Result<isize> {
         Ok(self.integer(-(limits::RANK as i64), limits::RANK as i64 - 1)? as isize)
@@ -37,7 +42,7 @@ impl Field<'_> {
 }
 
 /// The keys of a size within settings, where any other key is an error.
-pub fn size_keys(size: &mut Size, keys: &mut Keys) {
+pub fn size_keys(size: &mut Size, keys: &mut Keys<impl Direction>) {
     keys.required("width", &mut size.width, Field::side);
     keys.required("height", &mut size.height, Field::side);
 }

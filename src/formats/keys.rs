@@ -1,8 +1,8 @@
 //! Declaring the keys of an object once, for both reading and writing.
 //!
-//! A type has one function, such as `fn gray_keys(gray: &mut Gray, keys: &mut Keys)`, with a line for each key: its name,
-//! the field that holds it, and how to read it. [`read_object`] runs that to fill the fields, and [`write_object`] to
-//! collect them. The names are also the list that the error for an unknown key gives.
+//! A type has one function, such as `fn gray_keys(gray: &mut Gray, keys: &mut Keys<impl Direction>)`, with a line for
+//! each key: its name, the field that holds it, and how to read it. [`read_object`] runs that to fill the fields, and
+//! [`write_object`] to collect them. The names are also the list that the error for an unknown key gives.
 
 use std::marker::PhantomData;
 use std::ops::Index;
@@ -12,35 +12,60 @@ use super::json::{Json, ToJson};
 use crate::base::error::Result;
 use crate::base::names::Named;
 
-/// Reads an object over `defaults`, and refuses any key that `declare` lacks.
-pub fn read_object<T>(object: &Field, mut defaults: T, declare: impl FnOnce(&mut T, &mut Keys)) -> Result<T> {
-    object.check_object()?;
-    let mut keys = Keys::new(Some(object));
-    declare(&mut defaults, &mut keys);
-    // A misspelt key is the likelier cause, so it is reported before a key that is missing.
-    object.check_keys(&keys.names)?;
-    keys.outcome.map(|()| defaults)
+/// [`Reading`] or [`Writing`]. It is a type, so that a program that only reads a format has none of its writer.
+pub trait Direction {
+    const WRITES: bool;
 }
 
-pub fn write_object<T: Clone>(value: &T, declare: impl FnOnce(&mut T, &mut Keys)) -> Json {
-    let mut keys = Keys::new(None);
-    declare(&mut value.clone(), &mut keys);
-    Json::Object(keys.written)
+pub enum Reading {}
+pub enum Writing {}
+
+impl Direction for Reading {
+    const WRITES: bool = false;
+}
+
+impl Direction for Writing {
+    const WRITES: bool = true;
+}
+
+/// Reads an object over `defaults`, and refuses any key that `declare` lacks.
+pub fn read_object<T>(object: &Field, defaults: T, declare: impl FnOnce(&mut T, &mut Keys<Reading>)) -> Result<T> {
+    Keys::read_all(object, defaults, declare)
+}
+
+pub fn write_object<T: Clone>(value: &T, declare: impl FnOnce(&mut T, &mut Keys<Writing>)) -> Json {
+    Keys::write_all(value, declare)
 }
 
 /// One object, while it is read or written.
-pub struct Keys<'a> {
-    /// The object to read. Without one, the keys are written.
+pub struct Keys<'a, D> {
+    /// The object to read. There is none while writing.
     source: Option<&'a Field<'a>>,
     names: Vec<&'static str>,
     /// The first error. After it, only names are collected.
     outcome: Result<()>,
     written: Vec<(&'static str, Json)>,
+    direction: PhantomData<D>,
 }
 
-impl<'a> Keys<'a> {
+impl<'a, D: Direction> Keys<'a, D> {
     fn new(source: Option<&'a Field<'a>>) -> Self {
-        Self { source, names: Vec::new(), outcome: Ok(()), written: Vec::new() }
+        Self { source, names: Vec::new(), outcome: Ok(()), written: Vec::new(), direction: PhantomData }
+    }
+
+    fn read_all<T>(object: &Field, mut defaults: T, declare: impl FnOnce(&mut T, &mut Keys<D>)) -> Result<T> {
+        object.check_object()?;
+        let mut keys = Keys::new(Some(object));
+        declare(&mut defaults, &mut keys);
+        // A misspelt key is the likelier cause, so it is reported before a key that is missing.
+        object.check_keys(&keys.names)?;
+        keys.outcome.map(|()| defaults)
+    }
+
+    fn write_all<T: Clone>(value: &T, declare: impl FnOnce(&mut T, &mut Keys<D>)) -> Json {
+        let mut keys = Keys::new(None);
+        declare(&mut value.clone(), &mut keys);
+        Json::Object(keys.written)
     }
 
     /// A key that may be left out, in which case `slot` keeps its default.
@@ -85,10 +110,10 @@ impl<'a> Keys<'a> {
         name: &'static str,
         slot: &mut Option<T>,
         defaults: T,
-        declare: impl Fn(&mut T, &mut Keys),
+        declare: impl Fn(&mut T, &mut Keys<D>),
     ) {
-        let read = |field: &Field| read_object(field, defaults, &declare).map(Some);
-        self.custom(name, slot, read, |value| value.as_ref().map(|value| write_object(value, &declare)));
+        let read = |field: &Field| Self::read_all(field, defaults, &declare).map(Some);
+        self.custom(name, slot, read, |value| value.as_ref().map(|value| Self::write_all(value, &declare)));
     }
 
     /// A key that may be left out, and has its own writer. That leaves it out by returning `None`.
@@ -120,7 +145,7 @@ impl<'a> Keys<'a> {
         read: fn(&Group<K>) -> Result<T>,
         write: impl FnOnce(&T) -> Vec<(K, Json)>,
     ) {
-        if self.source.is_none() {
+        if D::WRITES {
             self.written.extend(write(slot).into_iter().map(|(key, json)| (key.name(), json)));
         } else if let Some(object) = self.source_for(K::NAMES) {
             let group = object.each_member(K::NAMES).map(|members| Group { object, members, key: PhantomData });
@@ -138,11 +163,11 @@ impl<'a> Keys<'a> {
     /// Records `names` as known, and gives the object if they are to be read.
     fn source_for(&mut self, names: &[&'static str]) -> Option<&'a Field<'a>> {
         self.names.extend(names);
-        self.source.filter(|_| self.outcome.is_ok())
+        self.source.filter(|_| !D::WRITES && self.outcome.is_ok())
     }
 
     fn write(&mut self, name: &'static str, json: impl FnOnce() -> Option<Json>) {
-        if self.source.is_none() {
+        if D::WRITES {
             self.written.extend(json().map(|json| (name, json)));
         }
     }

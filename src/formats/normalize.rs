@@ -2,7 +2,7 @@
 
 use super::field::Field;
 use super::json::{Json, ToJson};
-use super::keys::Keys;
+use super::keys::{Direction, Keys};
 use super::value::Kind;
 use crate::base::error::Result;
 use crate::base::memory::zeroed;
@@ -38,7 +38,7 @@ impl ToJson for PerChannel {
     }
 }
 
-pub fn normalize_keys(normalize: &mut Normalize, keys: &mut Keys, channels: usize) {
+pub fn normalize_keys(normalize: &mut Normalize, keys: &mut Keys<impl Direction>, channels: usize) {
     keys.key("scale", &mut normalize.scale, Field::number);
     keys.key("mean", &mut normalize.mean, |mean| mean.per_channel(channels));
     keys.key("std", &mut normalize.std, |std| std.per_channel(channels));

@@ -3,14 +3,14 @@
 use super::field::Field;
 use super::geometry::read_size;
 use super::json::{Json, ToJson};
-use super::keys::{Group, Keys};
+use super::keys::{Direction, Group, Keys};
 use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::base::limits;
 use crate::base::names::named_enum;
 use crate::frames::{Resize, Sizing, Snap};
 
-pub fn resize_keys(resize: &mut Resize, keys: &mut Keys) {
+pub fn resize_keys(resize: &mut Resize, keys: &mut Keys<impl Direction>) {
     keys.group(&mut resize.sizing, read_sizing, write_sizing);
     keys.key("minEdge", &mut resize.min_edge, Field::side);
     let is_original = resize.sizing == Sizing::Original;

@@ -4,7 +4,7 @@
 use super::field::{Field, FromJson};
 use super::geometry::size_keys;
 use super::json::{Json, ToJson};
-use super::keys::{Keys, read_object, write_object};
+use super::keys::{Direction, Keys, read_object, write_object};
 use super::value::Kind;
 use crate::augment::{ColorJitter, ColorOperation, ColorStep, SampleCrop, SampleOptions, SampleParams};
 use crate::base::error::Result;
@@ -20,7 +20,7 @@ impl FromJson for SampleOptions {
     }
 }
 
-fn option_keys(options: &mut SampleOptions, keys: &mut Keys) {
+fn option_keys(options: &mut SampleOptions, keys: &mut Keys<impl Direction>) {
     keys.object("crop", &mut options.crop, SampleCrop::new(Size::square(1)), crop_keys);
     keys.optional("flip", &mut options.flip, Field::choice);
     keys.key("rotate90", &mut options.rotate90, Field::flag);
@@ -29,7 +29,7 @@ fn option_keys(options: &mut SampleOptions, keys: &mut Keys) {
     keys.read_without_writing("seed", |_| Ok(()));
 }
 
-fn crop_keys(crop: &mut SampleCrop, keys: &mut Keys) {
+fn crop_keys(crop: &mut SampleCrop, keys: &mut Keys<impl Direction>) {
     size_keys(&mut crop.size, keys);
     keys.optional("scale", &mut crop.scale, Field::array);
     let mut ratio = None;
@@ -40,7 +40,7 @@ fn crop_keys(crop: &mut SampleCrop, keys: &mut Keys) {
     crop.ratio = ratio.unwrap_or(crop.ratio);
 }
 
-fn jitter_keys(jitter: &mut ColorJitter, keys: &mut Keys) {
+fn jitter_keys(jitter: &mut ColorJitter, keys: &mut Keys<impl Direction>) {
     use ColorOperation::*;
     let ColorJitter { brightness, contrast, saturation, hue } = jitter;
     for (op, range) in [(Brightness, brightness), (Contrast, contrast), (Saturation, saturation), (Hue, hue)] {
@@ -69,7 +69,7 @@ impl ToJson for SampleParams {
     }
 }
 
-fn param_keys(params: &mut SampleParams, keys: &mut Keys) {
+fn param_keys(params: &mut SampleParams, keys: &mut Keys<impl Direction>) {
     keys.optional("crop", &mut params.crop, |crop| crop.rect(limits::BYTES));
     keys.optional("size", &mut params.size, Field::picture_size);
     keys.key("horizontalFlip", &mut params.horizontal_flip, Field::flag);
@@ -88,7 +88,7 @@ impl ToJson for ColorStep {
     }
 }
 
-fn step_keys(step: &mut ColorStep, keys: &mut Keys) {
+fn step_keys(step: &mut ColorStep, keys: &mut Keys<impl Direction>) {
     keys.required("op", &mut step.op, Field::choice);
     keys.required("factor", &mut step.factor, Field::number);
 }

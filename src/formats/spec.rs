@@ -3,7 +3,7 @@
 use super::field::{Field, FromJson};
 use super::geometry::{read_size, size_keys};
 use super::json::{Json, ToJson};
-use super::keys::{Group, Keys, read_object, write_object};
+use super::keys::{Direction, Group, Keys, read_object, write_object};
 use super::normalize::normalize_keys;
 use super::resize::resize_keys;
 use super::value::Kind;
@@ -28,7 +28,7 @@ impl ToJson for Spec {
     }
 }
 
-fn spec_keys(spec: &mut Spec, keys: &mut Keys) {
+fn spec_keys(spec: &mut Spec, keys: &mut Keys<impl Direction>) {
     keys.custom("alpha", &mut spec.background, read_alpha, write_alpha);
     keys.key("color", &mut spec.color, Field::choice);
     let channels = spec.color.channels();
@@ -45,18 +45,18 @@ fn spec_keys(spec: &mut Spec, keys: &mut Keys) {
     keys.key("rounding", &mut spec.rounding, Field::choice);
 }
 
-fn gray_keys(gray: &mut Gray, keys: &mut Keys) {
+fn gray_keys(gray: &mut Gray, keys: &mut Keys<impl Direction>) {
     keys.key("like", &mut gray.like, Field::choice);
     keys.key("afterResize", &mut gray.after_resize, Field::flag);
 }
 
-fn crop_keys(crop: &mut Crop, keys: &mut Keys, channels: usize) {
+fn crop_keys(crop: &mut Crop, keys: &mut Keys<impl Direction>, channels: usize) {
     size_keys(&mut crop.size, keys);
     keys.key("value", &mut crop.value, |value| value.per_channel(channels));
     keys.optional("oddPixel", &mut crop.odd_pixel, Field::choice);
 }
 
-fn pad_keys(pad: &mut Pad, keys: &mut Keys, channels: usize) {
+fn pad_keys(pad: &mut Pad, keys: &mut Keys<impl Direction>, channels: usize) {
     keys.group(&mut pad.to, read_pad_to, write_pad_to);
     keys.key("align", &mut pad.align, Field::choice);
     keys.key("value", &mut pad.value, |value| value.per_channel(channels));
@@ -64,7 +64,7 @@ fn pad_keys(pad: &mut Pad, keys: &mut Keys, channels: usize) {
     keys.optional("mirror", &mut pad.mirror, Field::choice);
 }
 
-fn background_keys(background: &mut [u8; 3], keys: &mut Keys) {
+fn background_keys(background: &mut [u8; 3], keys: &mut Keys<impl Direction>) {
     keys.required("over", background, |over| {
         over.check_len(3)?;
         let level = |index| over.item(index)?.integer(0, 255).map(|level| level as u8);

@@ -12,7 +12,7 @@ pub use geometry::{CheckedRect, CheckedSize, read_square_or_size};
 pub use memory::with_scratch;
 pub use picture::read_picture;
 pub use record::{Record, ToJs};
-pub use tensor::{Allocate, Borrowed, Bytes, check_attached, read_dims};
+pub use tensor::{Allocate, Borrowed, Bytes, check_attached};
 pub use tensorprep::formats::{Field, Kind, ToJson};
 pub use thrown::Result;
 pub(crate) use thrown::fail;

@@ -9,18 +9,20 @@ use super::thrown::fail;
 /// Reads a `Description` of `pkg-template/sources/picture.ts`, which holds the caller's unchecked values.
 pub fn read_picture(source: &Field) -> Result<Picture> {
     let size = source.picture_size()?;
-    let format = read_format(&source.member("format")?, &source.member("channels")?)?;
-    let (turns, flip) = (source.member("turns")?.count_or(0, 0, 3)?, source.member("flip")?.flag_or(false)?);
+    let keys = ["format", "channels", "turns", "flip", "matrix", "fullRange", "display", "byteLength", "planes"];
+    let [format, channels, turns, flip, matrix, full_range, display, bytes, planes] = &*source.members(&keys)?;
+    let format = read_format(format, channels)?;
+    let (turns, flip) = (turns.count_or(0, 0, 3)?, flip.flag_or(false)?);
     let mut picture = Picture::new(size, format)?
-        .with_yuv(source.member("matrix")?.choice_or_default()?, source.member("fullRange")?.flag_or(false)?)
+        .with_yuv(matrix.choice_or_default()?, full_range.flag_or(false)?)
         .oriented(Orientation::new(turns as u8, flip));
-    if let Some(display) = source.member("display")?.optional(Field::picture_size)? {
+    if let Some(display) = display.optional(Field::picture_size)? {
         picture = picture.shown_at(display)?;
     }
-    let Some(bytes) = source.member("byteLength")?.optional(|bytes| bytes.count(0, limits::BYTES))? else {
+    let Some(bytes) = bytes.optional(|bytes| bytes.count(0, limits::BYTES))? else {
         return Ok(picture);
     };
-    let planes = source.member("planes")?.optional(|planes| {
+    let planes = planes.optional(|planes| {
         planes.check_len(format.planes())?;
         planes.items(format.planes(), read_plane)
     })?;

@@ -3,7 +3,7 @@
 use js_sys::{Function, Uint8Array};
 use tensorprep::formats::Field;
 use tensorprep::stream::{Buffer, DType, Input, Output, TensorRef};
-use tensorprep::{Named, Result, limits};
+use tensorprep::{Named, Result};
 use wasm_bindgen::prelude::*;
 
 use super::record::ToJs;
@@ -97,13 +97,9 @@ pub struct Tensor {
 impl Borrowed {
     pub fn read(&self) -> Result<Tensor> {
         let (name, dtype) = (self.name(), Field::new("type", &self.dtype())?.choice()?);
-        let dims = read_dims(&Field::new(&format!("{name}.dims"), &self.dims())?)?;
+        let dims = Field::new(&format!("{name}.dims"), &self.dims())?.dims()?;
         Ok(Tensor { name, dtype, dims, bytes: self.bytes() })
     }
-}
-
-pub fn read_dims(dims: &Field) -> Result<Vec<usize>> {
-    dims.items(limits::RANK, |len| len.count(0, limits::BYTES))
 }
 
 impl Tensor {

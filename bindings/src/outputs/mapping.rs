@@ -16,16 +16,19 @@ export interface Mapping {
 ";
 
 pub fn read_mapping(mapping: &Field) -> tensorprep::Result<Mapping> {
+    let keys = ["scaleX", "scaleY", "offsetX", "offsetY", "source", "size", "content", "transform", "mapShift"];
+    let [scale_x, scale_y, offset_x, offset_y, source, size, content, transform, map_shift] =
+        &*mapping.members(&keys)?;
     Ok(Mapping {
-        scale_x: mapping.member("scaleX")?.number()?,
-        scale_y: mapping.member("scaleY")?.number()?,
-        offset_x: mapping.member("offsetX")?.number()?,
-        offset_y: mapping.member("offsetY")?.number()?,
-        source: mapping.member("source")?.size(limits::SIDE)?,
-        size: mapping.member("size")?.size(limits::SIDE)?,
-        content: mapping.member("content")?.rect(limits::BYTES)?,
-        transform: mapping.member("transform")?.optional(read_transform)?,
-        map_shift: mapping.member("mapShift")?.optional(Field::array)?.unwrap_or_default(),
+        scale_x: scale_x.number()?,
+        scale_y: scale_y.number()?,
+        offset_x: offset_x.number()?,
+        offset_y: offset_y.number()?,
+        source: source.size(limits::SIDE)?,
+        size: size.size(limits::SIDE)?,
+        content: content.rect(limits::BYTES)?,
+        transform: transform.optional(read_transform)?,
+        map_shift: map_shift.optional(Field::array)?.unwrap_or_default(),
     })
 }
 

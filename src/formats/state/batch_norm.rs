@@ -6,7 +6,7 @@ use crate::base::error::Result;
 use crate::base::limits;
 use crate::formats::field::{Field, FromJson};
 use crate::formats::json::{Json, ToJson};
-use crate::formats::keys::{Keys, read_object, write_object};
+use crate::formats::keys::{Direction, Keys, read_object, write_object};
 use crate::scaling::{BatchNormOptions, Channel, Layer};
 
 const CLASS: &str = "BatchNorm2d";
@@ -27,7 +27,7 @@ impl FromJson for BatchNormOptions {
     }
 }
 
-fn option_keys(options: &mut BatchNormOptions, keys: &mut Keys) {
+fn option_keys(options: &mut BatchNormOptions, keys: &mut Keys<impl Direction>) {
     keys.key("eps", &mut options.eps, Field::number);
     keys.nullable("momentum", &mut options.momentum, Field::number);
 }

@@ -8,7 +8,7 @@ use crate::base::memory::zeroed;
 use crate::base::tensor::is_nodata;
 use crate::formats::field::Field;
 use crate::formats::json::{Json, ToJson};
-use crate::formats::keys::{Keys, read_object, write_object};
+use crate::formats::keys::{Direction, Keys, read_object, write_object};
 use crate::formats::value::Kind;
 use crate::scaling::{Fit, FitRef, NormType, ScalerOptions, SketchEntry, StateEntry, StatelessScaler, ZeroVariance};
 
@@ -28,7 +28,7 @@ pub fn read_scaler_options(field: &Field) -> Result<ScalerOptions> {
 
 fn option_keys(
     options: &mut ScalerOptions,
-    keys: &mut Keys,
+    keys: &mut Keys<impl Direction>,
     given_eps: &mut Option<f64>,
     read_nodata: fn(&Field) -> Result<f64>,
 ) {
@@ -50,7 +50,7 @@ fn option_keys(
 }
 
 /// Saved options also have `along`, which only `fromStatistics` sets.
-fn saved_option_keys(options: &mut ScalerOptions, keys: &mut Keys) {
+fn saved_option_keys(options: &mut ScalerOptions, keys: &mut Keys<impl Direction>) {
     option_keys(options, keys, &mut None, read_saved_nodata);
     keys.optional("along", &mut options.along, Field::axis);
 }

@@ -6,7 +6,7 @@ use super::layout::{self, Overlay};
 use super::tables::{PositionTable, push_table, warp_filter};
 use crate::base::error::{Result, fail};
 use crate::base::geometry::{Rect, Size};
-use crate::base::memory::zeroed;
+use crate::base::memory::{reserve, zeroed};
 use crate::base::tensor::{DType, TensorRef, check_rank, element_count};
 use crate::kernel::BLOCK;
 use crate::outputs::plane::plane_size;
@@ -19,8 +19,8 @@ use crate::outputs::{Job, MapOptions, Mapping, Method, Paint, Resampler, Shader,
 /// use tensorprep::stream::{DType, OverlayProgram, Store};
 /// use tensorprep::{Filter, MapOptions, Mapping, Paint, Size};
 ///
-/// let (mapping, options) = (Mapping::of_resize(Size::new(64, 48), Size::square(8)), MapOptions::new(Filter::Bilinear));
-/// let red = Paint::Color([255, 0, 0, 255]);
+/// let mapping = Mapping::of_resize(Size::new(64, 48), Size::square(8));
+/// let (options, red) = (MapOptions::new(Filter::Bilinear), Paint::Color([255, 0, 0, 255]));
 /// let program = OverlayProgram::new(&mapping, DType::Float16, &[1, 8, 8], &options, Store::Above(0.0), red)?;
 /// assert_eq!((program.size, program.tensor_bytes), (Size::new(64, 48), 128));
 /// # Ok::<(), tensorprep::Error>(())
@@ -111,10 +111,9 @@ impl OverlayProgram {
         };
         (overlay.input, overlay.covered) = (input.into(), covered.into());
 
-        let header: &[i32] = cast_slice(bytes_of(&overlay));
-        let mut words = zeroed(header.len() + tables.len())?;
-        words[..header.len()].copy_from_slice(header);
-        words[header.len()..].copy_from_slice(&tables);
+        let mut words = cast_slice(bytes_of(&overlay)).to_vec();
+        reserve(&mut words, tables.len())?;
+        words.extend_from_slice(&tables);
         Ok(Self { size, tensor_bytes, words, may_be_binary: overlay.opaque > 1.0 })
     }
 }
