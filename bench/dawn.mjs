@@ -7,6 +7,8 @@ import { pathToFileURL } from 'node:url';
 import { init } from 'tensorprep';
 import { root } from '../scripts/shell.mjs';
 import { agreeOnExports, agreeOnFixtures, agreeOnRegions } from '../tests/support/gpu-cases.mjs';
+import '../tests/support/image-data.mjs';
+import { agreeOnOverlays } from '../tests/support/overlay-cases.mjs';
 
 const { create, globals } = await import('../tests/peers/node_modules/webgpu/index.js');
 // tfjs only sets itself up where it believes that it is in a browser.
@@ -18,6 +20,7 @@ const adapter = await navigator.gpu.requestAdapter();
 const device = await adapter.requestDevice();
 const count = (await agreeOnFixtures(device, 1)) + (await agreeOnRegions(device)) + (await agreeOnExports(device));
 console.log(`${count} specs agree with the CPU on ${adapter.info.device} (${adapter.info.description})`);
+console.log(`${await agreeOnOverlays(device, 1)} overlays agree too`);
 
 const page = join(root, 'test-output/bench/gpu.mjs');
 if (!existsSync(page)) throw new Error('run `npm run bench -- gpu` first, which bundles the page');

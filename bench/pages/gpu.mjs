@@ -1,8 +1,11 @@
-// From a picture to a tensor that is finished on the GPU, beside tfjs's WebGPU backend. For browsers, and for Dawn.
+// From a picture to a tensor that is finished on the GPU, beside tfjs's WebGPU backend, and from an output on the GPU
+// to a canvas. For browsers, and for Dawn.
 import * as tf from '@tensorflow/tfjs-core';
 import '@tensorflow/tfjs-backend-webgpu';
-import { Preprocessor, init, presets } from 'tensorprep';
-import { GpuPreprocessor } from 'tensorprep/webgpu';
+import { Preprocessor, init, mapToSource, maskToImageData, presets } from 'tensorprep';
+import { GpuOverlay, GpuPreprocessor } from 'tensorprep/webgpu';
+import { TextureCanvas, download, upload } from '../../tests/support/gpu-memory.mjs';
+import { noise, uniform } from '../../tests/support/seeded.mjs';
 import { race } from '../race.mjs';
 import { scene } from './scenes.mjs';
 
@@ -38,7 +41,7 @@ export async function run(wanted) {
     await work();
     await device.queue.onSubmittedWorkDone();
   };
-  const rows = [];
+  const [rows, options] = [[], { rounds: software ? 5 : 101, note: () => adapter }];
   for (const [name, width, height] of [
     ['imagenet', 1920, 1080],
     ['yolo', 1280, 720],
@@ -50,7 +53,7 @@ export async function run(wanted) {
     const [source, spec] = [bitmap ?? pixels, presets[name]];
     const [gpu, cpu] = [await GpuPreprocessor.create(spec, { device }), new Preprocessor(spec)];
     const { data: out, mapping } = cpu.runSync(pixels);
-    const upload = device.createBuffer({
+    const uploaded = device.createBuffer({
       size: out.byteLength,
       usage: GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_DST,
     });
@@ -58,13 +61,13 @@ export async function run(wanted) {
       'tensorprep/webgpu': finished(() => gpu.run(source)),
       'tfjs, WebGPU': finished(tfjs(source, spec, mapping)),
       'tensorprep, then upload': finished(async () =>
-        device.queue.writeBuffer(upload, 0, (await cpu.run(source, { out })).data),
+        device.queue.writeBuffer(uploaded, 0, (await cpu.run(source, { out })).data),
       ),
     };
     const workload = `${height}p ${bitmap ? 'bitmap' : 'RGBA'}, ${name}`;
-    rows.push(...(await race(workload, contenders, { rounds: software ? 5 : 101, note: () => adapter })));
+    rows.push(...(await race(workload, contenders, options)));
   }
-  return [...rows, ...(await timeVideo(device, finished, { rounds: software ? 5 : 101, note: () => adapter }))];
+  return [...rows, ...(await timeVideo(device, finished, options)), ...(await timeOverlay(device, finished, options))];
 }
 
 /** Dawn has no `VideoFrame`, so there the planes are raw pixels, and nothing can be imported. */
@@ -90,5 +93,39 @@ async function timeVideo(device, finished, options) {
     ...(await race('16 warps to 112', warps, options)),
   ];
   frame?.close();
+  return rows;
+}
+
+/** Dawn has no canvas, so there the overlay draws on a texture, and the CPU's picture is not put anywhere. */
+async function timeOverlay(device, finished, options) {
+  const [width, height, rows] = [1920, 1080, []];
+  const { mapping } = new Preprocessor({ resize: { width: 512, height: 512 } }).runSync({
+    data: scene(height, width, 4),
+    width,
+    height,
+  });
+  const newCanvas = () => globalThis.OffscreenCanvas && new OffscreenCanvas(width, height);
+  const overlay = await GpuOverlay.create(newCanvas() ?? new TextureCanvas(), { device });
+  const context = newCanvas()?.getContext('2d');
+  for (const [name, dims, { reduce, palette }] of [
+    ['512x512 matte', [1, 1, 512, 512], {}],
+    ['19 classes of 128x128', [1, 19, 128, 128], { reduce: 'argmax', palette: noise(1, 4 * 19) }],
+  ]) {
+    const output = upload(device, { data: uniform(1, dims[1] * dims[2] * dims[3]), dims });
+    const { size } = output.buffer;
+    const contenders = {
+      'GpuOverlay.draw': finished(() => overlay.draw(mapping, output, { reduce, palette })),
+      'read back, then the CPU': async () => {
+        const bytes = await download(device, size, (encoder, to) =>
+          encoder.copyBufferToBuffer(output.buffer, 0, to, 0, size),
+        );
+        const image = maskToImageData(mapToSource(mapping, { data: new Float32Array(bytes), dims }, { reduce }), {
+          palette,
+        });
+        context?.putImageData(image, 0, 0);
+      },
+    };
+    rows.push(...(await race(`${name}, painted at 1080p`, contenders, options)));
+  }
   return rows;
 }

@@ -30,6 +30,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         pictures::video_transforms,
         maps::resamplers,
         maps::regions,
+        maps::overlays,
         detections::suppression,
         detections::heads,
         detections::masks,

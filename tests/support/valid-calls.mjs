@@ -1,14 +1,10 @@
 // A valid call of every public function and method, with as many of its options as fit together.
 import * as main from 'tensorprep';
 import * as transformers from 'tensorprep/transformers';
+import './image-data.mjs';
 import { noise, noisePixels, uniform } from './seeded.mjs';
 
 export const api = { ...main, ...transformers };
-
-// Node has none, and `toImageData` and `maskToImageData` need one.
-globalThis.ImageData = function (width, height) {
-  return { width, height, data: new Uint8ClampedArray(4 * width * height) };
-};
 
 const floats = (...dims) => ({
   type: 'float32',

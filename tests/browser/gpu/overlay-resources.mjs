@@ -35,7 +35,7 @@ export const tests = {
       await draw(options);
       return log.map(({ name }) => name);
     };
-    // The one write is of a few settings, and the second submit is to the canvas. A frame adds its pixels and its index.
+    // The write is of a few settings, and the second submit is to the canvas. A frame adds its pixels and index.
     const calls = ['writeBuffer', 'submit', 'submit'];
     same(await callsOf({}), calls);
     same(await callsOf({ frame }), ['writeBuffer', 'writeBuffer', 'submit', ...calls]);

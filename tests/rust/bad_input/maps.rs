@@ -41,6 +41,22 @@ pub fn resamplers(draw: &mut Draw) -> Result<()> {
     writes_all(len, &|output, scratch| resampler.write(output, scratch))
 }
 
+pub fn overlays(draw: &mut Draw) -> Result<()> {
+    let (mapping, filter, align_corners) = (mapping(draw), draw.variant(), draw.one_in(4));
+    let options = MapOptions { filter, align_corners, fill: draw.maybe(|draw| draw.number(256.0)) };
+    let (dtype, dims) = (draw.variant(), [draw.length(2), draw.length(70), draw.length(70)]);
+    let stores = [Store::Values(DType::Float32), Store::Values(dtype), Store::Argmax, Store::Above(draw.number(1.0))];
+    let (store, palette) = (draw.pick(&stores), vec![[7; 4]; draw.integer(0, 3)]);
+    let paint = draw.pick(&[Paint::Color([1, 2, 3, 4]), Paint::Palette(&palette)]);
+    // A warp's table has 16 bytes for each pixel.
+    if mapping.source.width.saturating_mul(mapping.source.height) > MAX_BYTES / 16 {
+        return Ok(());
+    }
+    let program = OverlayProgram::new(&mapping, dtype, &dims[draw.integer(0, 1)..], &options, store, paint)?;
+    assert_eq!(program.size, mapping.source);
+    Ok(())
+}
+
 fn region(draw: &mut Draw, source: Size) -> Region {
     let mut point = |from: f64| [source.width, source.height].map(|side| (from + draw.number(0.5)) * side as f64);
     let ([left, top], [right, bottom], corners) = (point(0.0), point(0.5), [0.0, 0.2, 0.5, -0.3].map(&mut point));

@@ -57,6 +57,7 @@ scenarios! {
     pictures::video_transforms on 2000;
     maps::resamplers on 6000;
     maps::regions on 6000;
+    maps::overlays on 6000;
     detections::suppression on 3000;
     detections::heads on 6000;
     detections::masks on 3000;
