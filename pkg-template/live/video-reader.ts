@@ -46,6 +46,7 @@ export class VideoReader {
       this.#expectFrame();
     };
     request = video.requestVideoFrameCallback(onPresented);
+    video.addEventListener('emptied', () => (this.#lastTime = undefined), { signal });
     const poll = setInterval(() => (document.hidden ? this.#expectFrame() : this.#waiter.wake()), POLL_MS);
     const interval = 1000 / (this.#tracks()[0]?.getSettings().frameRate || FRAME_RATE);
     tickWhileHidden(interval, () => this.#expectFrame(), signal);

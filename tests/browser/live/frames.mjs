@@ -200,7 +200,7 @@ export const tests = {
     return `${times.length} frames`;
   },
 
-  async 'a video that has not loaded is waited for, and one that cannot be read is an error on either side'(
+  async 'a video is waited for as it loads each file, and one that cannot be read is an error on either side'(
     _,
     foreign,
   ) {
@@ -209,6 +209,9 @@ export const tests = {
     const waiting = first.next();
     element.src = '/tests/fixtures/photos/untagged.mp4';
     same((await waiting).value.displayWidth, 96);
+    // Its first frame has the same time.
+    element.src = '/tests/fixtures/media/video.mp4';
+    same((await first.next()).value.displayWidth, 64);
     await first.return();
 
     for (const open of [liveFrames, (source) => inWorker(sendFrames(source))]) {
