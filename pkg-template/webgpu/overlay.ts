@@ -46,7 +46,7 @@ export interface GpuOutput {
  *
  * @example
  * ```ts browser
- * const prep = await GpuPreprocessor.create({ gray: {}, normalize: {} }, { device });
+ * const prep = await GpuPreprocessor.create({ color: 'gray', normalize: {} }, { device });
  * const matte = await prep.run({ data: Uint8Array.of(0, 255), width: 2, height: 1, format: 'gray' });
  * const frame = { data: Uint8Array.of(1, 2, 3, 255, 4, 5, 6, 255), width: 2, height: 1 };
  * const options: OverlayOptions = { frame };
@@ -120,7 +120,7 @@ export class GpuOverlay extends Resource {
    *
    * @example
    * ```ts browser
-   * const prep = await GpuPreprocessor.create({ resize: { longestEdge: 64 }, gray: {}, normalize: {} }, { device });
+   * const prep = await GpuPreprocessor.create({ color: 'gray', normalize: {} }, { device });
    * const overlay = await GpuOverlay.create(canvas, { device });
    * // The picture's brightness stands in for a model's matte.
    * const matte = await prep.run(video);
@@ -160,7 +160,7 @@ export class GpuOverlay extends Resource {
    *
    * @example
    * ```ts browser
-   * const result = await (await GpuPreprocessor.create({ gray: {} }, { device })).run(video);
+   * const result = await (await GpuPreprocessor.create({ color: 'gray' }, { device })).run(video);
    * const overlay = await GpuOverlay.create(canvas, { device });
    * overlay.dispose();
    * console.log((await overlay.draw(result.mapping, result).catch((error) => error)).code); // 'disposed'
@@ -187,14 +187,9 @@ export class GpuOverlay extends Resource {
   #submit(program: OverlayProgram, tensor: GPUBuffer, rgb?: GPUBuffer): GPUBuffer {
     const gpu = this.#gpu;
     const [{ device }, { width, height }, stride] = [gpu, program.size, strideOf(program.size)];
-    const settings = Uint32Array.of(
-      width,
-      height,
-      stride,
-      this.#canvas.format === 'bgra8unorm' ? 1 : 0,
-      rgb ? 1 : 0,
-      0,
-    );
+    const isBgra = this.#canvas.format === 'bgra8unorm';
+    // The shaders' `Call`.
+    const settings = Uint32Array.of(width, height, stride, isBgra ? 1 : 0, rgb ? 1 : 0, 0);
     const words = gpu.bufferOfAtLeast(this.#buffers.program, 'the plan', program.words.byteLength);
     const call = gpu.bufferOfAtLeast(this.#buffers.call, 'the settings', settings.byteLength);
     const picture = gpu.bufferOfAtLeast(this.#buffers.picture, 'the painted picture', 4 * stride * height);
