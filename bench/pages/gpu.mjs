@@ -67,7 +67,12 @@ export async function run(wanted) {
     const workload = `${height}p ${bitmap ? 'bitmap' : 'RGBA'}, ${name}`;
     rows.push(...(await race(workload, contenders, options)));
   }
-  return [...rows, ...(await timeVideo(device, finished, options)), ...(await timeOverlay(device, finished, options))];
+  // A software adapter would take minutes to paint 1080p.
+  return [
+    ...rows,
+    ...(await timeVideo(device, finished, options)),
+    ...(await timeOverlay(device, finished, software ? 180 : 1080, options)),
+  ];
 }
 
 /** Dawn has no `VideoFrame`, so there the planes are raw pixels, and nothing can be imported. */
@@ -97,8 +102,8 @@ async function timeVideo(device, finished, options) {
 }
 
 /** Dawn has no canvas, so there the overlay draws on a texture, and the CPU's picture is not put anywhere. */
-async function timeOverlay(device, finished, options) {
-  const [width, height, rows] = [1920, 1080, []];
+async function timeOverlay(device, finished, height, options) {
+  const [width, rows] = [(height * 16) / 9, []];
   const { mapping } = new Preprocessor({ resize: { width: 512, height: 512 } }).runSync({
     data: scene(height, width, 4),
     width,
@@ -125,7 +130,7 @@ async function timeOverlay(device, finished, options) {
         context?.putImageData(image, 0, 0);
       },
     };
-    rows.push(...(await race(`${name}, painted at 1080p`, contenders, options)));
+    rows.push(...(await race(`${name}, painted at ${height}p`, contenders, options)));
   }
   return rows;
 }
