@@ -1,12 +1,13 @@
 // The sound that has been recorded, and that the loop has not yet taken.
 import { TensorprepError } from '../runtime/error.js';
+import type { ResultArray } from '../runtime/tensor.js';
 import { Waiter } from './reader.js';
 
 /** How far a loop may fall behind. At 48 kHz in stereo, that is 23 MB. */
 export const BACKLOG_SECONDS = 60;
 
 export interface Block {
-  data: Float32Array[];
+  data: ResultArray<'float32'>[];
   sampleRate: number;
 }
 

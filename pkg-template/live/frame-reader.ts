@@ -12,11 +12,12 @@ export interface FrameReader extends Reader<VideoFrame> {
 /** Checks a source, and gives the function that opens it. `accepted` words the error for a wrong one. */
 export function frameOpener(source: unknown, accepted: string): () => FrameReader {
   const track = classOf(source) === 'HTMLVideoElement' ? undefined : trackOf(source, 'video', accepted);
-  if (typeof VideoFrame === 'undefined') {
-    throw new TensorprepError('unsupported', 'live frames need a browser with WebCodecs');
+  if (track && hasTrackProcessor()) return () => (hasEnded(track) ? ENDED : readTrack(track));
+  if (typeof VideoFrame === 'undefined' || !globalThis.HTMLVideoElement?.prototype.requestVideoFrameCallback) {
+    const needs = 'a page with VideoFrame and requestVideoFrameCallback';
+    throw new TensorprepError('unsupported', `source can only be read in ${needs}; in a worker, use sendFrames`);
   }
-  if (!track) return () => new VideoReader(source as HTMLVideoElement);
-  return () => (hasEnded(track) ? ENDED : hasTrackProcessor() ? readTrack(track) : VideoReader.playing(track));
+  return () => (track ? VideoReader.playing(track) : new VideoReader(source as HTMLVideoElement));
 }
 
 function readTrack(track: MediaStreamTrack): FrameReader {

@@ -13,29 +13,43 @@ export interface Reader<T> {
 export const ENDED = { dropped: 0, read: async () => undefined, close() {} };
 
 /** Opens a reader, and closes it however the loop ends. Each item goes to `release` when its turn is over. */
-export async function* readAll<T>(
+export function readAll<T>(
   open: () => Reader<T>,
   signal: AbortSignal | undefined,
   release?: (item: T) => void,
-): AsyncGenerator<T, void, undefined> {
-  signal?.throwIfAborted();
-  const reader = open();
-  const stopListening = signal && onAbort(signal, () => reader.close());
-  try {
-    for (;;) {
-      const item = await reader.read();
-      try {
-        signal?.throwIfAborted();
-        if (!item) return;
-        yield item;
-      } finally {
-        if (item) release?.(item);
+): AsyncIterableIterator<T> {
+  let reader: Reader<T> | undefined;
+  const close = () => reader?.close();
+
+  async function* turns(): AsyncGenerator<T, void, undefined> {
+    signal?.throwIfAborted();
+    reader = open();
+    const stopListening = signal && onAbort(signal, close);
+    try {
+      for (;;) {
+        const item = await reader.read();
+        try {
+          signal?.throwIfAborted();
+          if (!item) return;
+          yield item;
+        } finally {
+          if (item) release?.(item);
+        }
       }
+    } finally {
+      stopListening?.();
+      close();
     }
-  } finally {
-    stopListening?.();
-    reader.close();
   }
+
+  const generator = turns();
+  const finish = generator.return.bind(generator);
+  // A generator's `return` waits for a pending `next`, which a still source would never answer.
+  generator.return = () => {
+    close();
+    return finish();
+  };
+  return generator;
 }
 
 /** Lets one pending `read` sleep until an event may have changed its answer. */

@@ -1,5 +1,6 @@
 import { checkSignal } from '../runtime/abort.js';
 import { checkOptions } from '../runtime/arguments.js';
+import type { ResultArray } from '../runtime/tensor.js';
 import { ENDED, readAll } from './reader.js';
 import { recordTrack } from './track-recorder.js';
 import { hasEnded, hasTrackProcessor, trackOf } from './tracks.js';
@@ -24,7 +25,7 @@ import { WorkletRecorder } from './worklet-recorder.js';
 export function liveSound(
   source: MediaStream | MediaStreamTrack,
   options?: { signal?: AbortSignal },
-): AsyncIterable<{ data: Float32Array[]; sampleRate: number }> {
+): AsyncIterable<{ data: ResultArray<'float32'>[]; sampleRate: number }> {
   const { signal } = checkOptions(options, ['signal']);
   checkSignal(signal);
   const track = trackOf(source, 'audio', 'a MediaStream or a track');

@@ -1,28 +1,25 @@
-// A hidden page gets no frame callbacks, and its timers fire once a second. A worker's timers keep their rate.
-
 const SCRIPT = 'onmessage = ({ data }) => setInterval(() => postMessage(null), data);';
 
-/** Calls `tick` at each interval while the page is hidden, until the abort. A policy may forbid the worker. */
-export function tickWhileHidden(intervalMs: number, tick: () => void, signal: AbortSignal): void {
-  let worker: Worker | undefined;
-  const update = () => {
-    worker?.terminate();
-    worker = document.hidden && !signal.aborted ? startWorker(intervalMs, tick) : undefined;
-  };
-  document.addEventListener('visibilitychange', update, { signal });
-  signal.addEventListener('abort', update);
-  update();
-}
+/**
+ * A timer that keeps its rate in a hidden page, whose own timers fire once a second. It runs in a worker, and never
+ * ticks if a content security policy forbids that.
+ */
+export class Ticker {
+  #worker?: Worker;
 
-function startWorker(intervalMs: number, tick: () => void): Worker | undefined {
-  const url = URL.createObjectURL(new Blob([SCRIPT], { type: 'text/javascript' }));
-  try {
-    const worker = Object.assign(new Worker(url), { onmessage: tick });
-    worker.postMessage(intervalMs);
-    return worker;
-  } catch {
-    return undefined;
-  } finally {
-    URL.revokeObjectURL(url);
+  constructor(intervalMs: number, tick: () => void) {
+    const url = URL.createObjectURL(new Blob([SCRIPT], { type: 'text/javascript' }));
+    try {
+      this.#worker = Object.assign(new Worker(url), { onmessage: tick });
+      this.#worker.postMessage(intervalMs);
+    } catch {
+      // Most policies refuse a worker by an event, but one that requires Trusted Types throws.
+    } finally {
+      URL.revokeObjectURL(url);
+    }
+  }
+
+  stop(): void {
+    this.#worker?.terminate();
   }
 }

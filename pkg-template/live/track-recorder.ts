@@ -2,22 +2,38 @@
 // output device, and drops or adds some when the two drift apart.
 import { BACKLOG_SECONDS, Backlog, type Block } from './backlog.js';
 import type { Reader } from './reader.js';
-import { processTrack } from './tracks.js';
+import { POLL_MS, hasEnded, processTrack } from './tracks.js';
 
 /** The shortest blocks are Web Audio's, of 128 samples. This allows for them at up to 96 kHz. */
 const BLOCKS_PER_SECOND = 96_000 / 128;
 
+/**
+ * A processor empties its queue when its track is stopped, as by a click that has waited for a busy page. So it reads a
+ * clone, which is muted with the caller's track, and stopped once all that was queued at that track's end has been read.
+ */
 export function recordTrack(track: MediaStreamTrack): Reader<Block> {
-  const processor = processTrack<AudioData>(track, BACKLOG_SECONDS * BLOCKS_PER_SECOND);
+  const clone = track.clone();
+  const processor = processTrack<AudioData>(clone, BACKLOG_SECONDS * BLOCKS_PER_SECOND);
   const blocks = processor.readable.getReader();
-  const backlog = new Backlog(() => void blocks.cancel());
-  let received = 0;
+  const poll = setInterval(followTrack, POLL_MS);
+  const backlog = new Backlog(() => {
+    clearInterval(poll);
+    void blocks.cancel();
+    clone.stop();
+  });
+  let [received, last] = [0, Infinity];
 
-  // The processor empties its queue when the track ends, so it is read also while the loop is in a turn.
+  function followTrack(): void {
+    clone.enabled = track.enabled;
+    if (hasEnded(track)) last = Math.min(last, processor.totalFrames);
+    if (received >= last) backlog.end();
+  }
+
   async function pump(): Promise<void> {
-    for (let audio; (audio = (await blocks.read()).value); received++) {
+    for (let audio; (audio = (await blocks.read()).value); followTrack()) {
       if (processor.discardedFrames > 0) backlog.overflow();
       backlog.add(toBlock(audio));
+      received++;
     }
   }
   pump().then(

@@ -2,8 +2,8 @@
 import { causedBy } from '../runtime/error.js';
 import { unreadable } from '../sources/capture.js';
 import { checkPlayable, shownFrame } from '../sources/video.js';
+import { tickWhileHidden, watchPresented } from './frame-clock.js';
 import { Waiter } from './reader.js';
-import { tickWhileHidden } from './ticker.js';
 import { POLL_MS, hasEnded } from './tracks.js';
 
 /** For a hidden page, if the source does not say its own. */
@@ -14,10 +14,11 @@ export class VideoReader {
   readonly #video: HTMLVideoElement;
   readonly #waiter = new Waiter();
   readonly #closing = new AbortController();
+  readonly #poll: number;
   #failure?: Error;
   #mayHaveNewFrame = true;
-  /** Identifies the frame that was read last. */
-  #lastTime?: number;
+  /** The time of the frame that was read last, and the highest count of presented frames that it can be. */
+  #last?: { time: number; count: number };
   /** The frames that have been presented since the reader was opened, and those that it has read. */
   #presented = 0;
   #taken = 0;
@@ -37,33 +38,26 @@ export class VideoReader {
   constructor(video: HTMLVideoElement) {
     this.#video = video;
     const { signal } = this.#closing;
-    let [request, lastCount]: [number, number?] = [0];
-    const onPresented: VideoFrameRequestCallback = (_, { presentedFrames }) => {
-      // The count starts again with each new source.
-      this.#presented += Math.max(1, presentedFrames - (lastCount ?? presentedFrames));
-      lastCount = presentedFrames;
-      request = video.requestVideoFrameCallback(onPresented);
-      this.#expectFrame();
-    };
-    request = video.requestVideoFrameCallback(onPresented);
-    video.addEventListener('emptied', () => (this.#lastTime = undefined), { signal });
-    const poll = setInterval(() => (document.hidden ? this.#expectFrame() : this.#waiter.wake()), POLL_MS);
-    const interval = 1000 / (this.#tracks()[0]?.getSettings().frameRate || FRAME_RATE);
-    tickWhileHidden(interval, () => this.#expectFrame(), signal);
-    signal.addEventListener('abort', () => {
-      video.cancelVideoFrameCallback(request);
-      clearInterval(poll);
+    const onFrames = (count: number) => {
+      this.#presented += count;
+      this.#mayHaveNewFrame = true;
       this.#waiter.wake();
-    });
+    };
+    const frameRate = this.#tracks()[0]?.getSettings().frameRate || FRAME_RATE;
+    watchPresented(video, onFrames, signal);
+    tickWhileHidden(video, 1000 / frameRate, () => onFrames(0), signal);
+    video.addEventListener('emptied', () => (this.#last = undefined), { signal });
+    this.#poll = setInterval(() => this.#waiter.wake(), POLL_MS);
   }
 
   async read(): Promise<VideoFrame | undefined> {
+    const presentedAtCall = this.#presented;
     for (; !this.#closing.signal.aborted; await this.#waiter.sleep()) {
       const tracks = this.#tracks();
       if (tracks.length > 0 && tracks.every(hasEnded)) break;
       if (this.#failure) throw this.#failure;
       checkPlayable('source', this.#video);
-      const frame = this.#mayHaveNewFrame ? this.#newFrame() : undefined;
+      const frame = this.#mayHaveNewFrame ? this.#newFrame(this.#presented > presentedAtCall) : undefined;
       if (frame || this.#video.ended) return frame;
     }
     return undefined;
@@ -71,19 +65,20 @@ export class VideoReader {
 
   close(): void {
     this.#closing.abort();
+    clearInterval(this.#poll);
+    this.#waiter.wake();
   }
 
   #tracks(): MediaStreamTrack[] {
     return (this.#video.srcObject as MediaStream | null)?.getVideoTracks?.() ?? [];
   }
 
-  #expectFrame(): void {
-    this.#mayHaveNewFrame = true;
-    this.#waiter.wake();
-  }
-
-  /** The element may show a frame before its callback fires, so the one that is announced may have been read already. */
-  #newFrame(): VideoFrame | undefined {
+  /**
+   * A frame that is read between two callbacks may be the one that the next announces, and a hidden page's tick may find
+   * no new one. Only then do equal times mean a repeat, since a live stream's timestamps may stand still. Those of a
+   * canvas do so in WebKitGTK 2.50, ever more often after two minutes.
+   */
+  #newFrame(isInCallback: boolean): VideoFrame | undefined {
     let frame: VideoFrame | undefined;
     try {
       frame = shownFrame(this.#video);
@@ -92,10 +87,9 @@ export class VideoReader {
     }
     if (!frame) return undefined;
     this.#mayHaveNewFrame = false;
-    // A live stream may stamp all its frames with 0.
     const time = frame.timestamp || this.#video.currentTime;
-    if (time === this.#lastTime) return void frame.close();
-    this.#lastTime = time;
+    if (time === this.#last?.time && this.#presented <= this.#last.count) return void frame.close();
+    this.#last = { time, count: this.#presented + (isInCallback ? 0 : 1) };
     this.dropped = Math.max(this.dropped, this.#presented - ++this.#taken);
     return frame;
   }

@@ -12,12 +12,14 @@ const WORKLET = `registerProcessor('recorder', class extends AudioWorkletProcess
   }
 
   process([channels]) {
-    if (channels.length > 0) this.port.postMessage(channels);
+    this.port.postMessage(channels);
     return true;
   }
 });`;
 
 const START_SECONDS = 10;
+/** The samples of each block. */
+const RENDER_QUANTUM = 128;
 
 export class WorkletRecorder implements Reader<Block> {
   readonly #track: MediaStreamTrack;
@@ -63,14 +65,16 @@ export class WorkletRecorder implements Reader<Block> {
     const { deviceId, channelCount = deviceId ? 1 : 2 } = this.#track.getSettings();
     const options = { numberOfOutputs: 0, channelCount, channelCountMode: 'explicit' } as const;
     const recorder = new AudioWorkletNode(context, 'recorder', options);
-    recorder.port.onmessage = ({ data }) => this.#receive(data);
+    // Firefox gives silence as no channels.
+    const silence = Array.from({ length: channelCount }, () => new Float32Array(RENDER_QUANTUM));
+    recorder.port.onmessage = ({ data }) => this.#receive(data.length === 0 ? silence : data);
     const source = context.createMediaStreamSource(new MediaStream([this.#track]));
     source.connect(recorder);
     this.#nodes = { source, recorder };
     await context.resume();
   }
 
-  #receive(message: Float32Array[] | number | 'end'): void {
+  #receive(message: Block['data'] | number | 'end'): void {
     if (message === 'end') return this.#backlog.end();
     if (typeof message === 'number') this.#echoedRead = message;
     else this.#backlog.add({ data: message, sampleRate: this.#context.sampleRate });
@@ -78,7 +82,7 @@ export class WorkletRecorder implements Reader<Block> {
     this.#checkTrack();
   }
 
-  /** After a track's end, the worklet gets silence or nothing. The blocks that are on their way are still wanted. */
+  /** After a track's end, the worklet gets silence. The blocks that are on their way are still wanted. */
   #checkTrack(): void {
     if (!hasEnded(this.#track)) return;
     if (this.#nodes && this.#context.state === 'running') this.#nodes.recorder.port.postMessage('end');

@@ -54,13 +54,18 @@ function grab(name: string, video: HTMLVideoElement): VideoFrame | undefined {
 export function shownFrame(video: HTMLVideoElement): VideoFrame | undefined {
   if (video.videoWidth === 0) return undefined;
   // By default, Firefox 153 stamps the frame with whole seconds in place of microseconds.
-  const init = 'mozPaintedFrames' in video ? { timestamp: Math.round(1e6 * video.currentTime) } : {};
+  const init = isFirefox(video) ? { timestamp: Math.round(1e6 * video.currentTime) } : {};
   try {
     return asShown(new VideoFrame(video, init), video);
   } catch (cause) {
     if ((cause as Error).name === 'InvalidStateError') return undefined;
     throw cause;
   }
+}
+
+/** For workarounds of faults that nothing else reveals. */
+export function isFirefox(video: HTMLVideoElement): boolean {
+  return 'mozPaintedFrames' in video;
 }
 
 /** Refuses a video that will give no more frames. */

@@ -1,8 +1,8 @@
 // `liveFrames` and `sendFrames`, in every engine.
 import { allReleased, block, leftOpen, sleep, until } from './watch.mjs';
 import { Preprocessor, liveFrames, presets, sendFrames } from 'tensorprep/frames';
-import { equal, fails, ok, same } from '../../support/check.mjs';
-import { next, photo, video } from '../../support/elements.mjs';
+import { digest, equal, fails, ok, same } from '../../support/check.mjs';
+import { next, photo, video, withStub } from '../../support/elements.mjs';
 import { numberOf, startCounter } from './counter.mjs';
 import { inWorker, onRoutes, outcomeOf, routes } from './routes.mjs';
 
@@ -146,6 +146,64 @@ export const tests = {
       }),
     ON_THE_PAGE,
   ),
+
+  ...onRoutes(
+    "an iterator's return ends the wait for a source that is still",
+    (open) =>
+      withCounter(async (counter) => {
+        const turns = (await open(counter.stream))[Symbol.asyncIterator]();
+        await turns.next();
+        counter.isPaused = true;
+        const lastTurn = (async () => {
+          while (!(await turns.next()).done);
+        })();
+        await sleep(300);
+        same((await Promise.all([turns.return(), lastTurn]))[0].done, true);
+      }),
+    ON_THE_PAGE,
+  ),
+
+  'frames whose timestamps stand still are all given': () =>
+    withCounter(async ({ stream }) => {
+      const frames = liveFrames(await video(stream), { signal: AbortSignal.timeout(15_000) });
+      const numbers = new Set();
+      await withStub(
+        VideoFrame.prototype,
+        'timestamp',
+        () => () => 5,
+        async () => {
+          for await (const frame of frames) if (numbers.add(await numberOf(frame)).size === 10) break;
+        },
+      );
+      same(numbers.size, 10);
+    }),
+
+  async 'a video in an iframe that is not displayed goes on giving frames'() {
+    const iframe = document.body.appendChild(
+      Object.assign(document.createElement('iframe'), { hidden: true, src: '/blank' }),
+    );
+    await next(iframe, 'load');
+    await withCamera(async (srcObject) => {
+      const element = Object.assign(iframe.contentDocument.createElement('video'), { srcObject, muted: true });
+      await iframe.contentDocument.body.appendChild(element).play();
+      let turns = 0;
+      const frames = liveFrames(element, { signal: AbortSignal.timeout(15_000) });
+      for await (const frame of frames) if (frame.displayWidth > 0 && ++turns === 20) break;
+    });
+    iframe.remove();
+  },
+
+  async "a fast loop's turns get different frames of a playing file"() {
+    const element = await video('/tests/fixtures/media/video.mp4', { muted: true });
+    const [frames, prep, pictures] = [liveFrames(element), new Preprocessor({ dtype: 'uint8' }), []];
+    for await (const frame of frames) {
+      if (pictures.push(await digest((await prep.run(frame)).data)) === 1) await element.play();
+    }
+    // A busy machine repeats a few. Reading at once in Firefox's callback repeats a third.
+    const distinct = new Set(pictures).size;
+    ok(distinct > 1 && distinct >= 0.8 * pictures.length, `${distinct} pictures in ${pictures.length} turns`);
+    return `${distinct} of 24 pictures in ${pictures.length} turns, and ${frames.dropped} dropped`;
+  },
 
   "the sender's abort ends a worker's loop": () =>
     withCamera(async (camera, track) => {

@@ -103,15 +103,33 @@ export const tests = {
       return `${ramp.count} samples in a row`;
     }),
 
-  'what was recorded before the track ended is still given': (engine) =>
-    withRamp(engine, async (stream, { sampleRate }) => {
-      const [track] = stream.getTracks();
-      let after = 0;
-      for await (const { data } of liveSound(track)) {
-        if (track.readyState === 'ended') after += data[0].filter(Boolean).length / sampleRate;
-        else if (data[0].some(Boolean)) await sleep(1000).then(() => track.stop());
+  async 'what was recorded before the track ended is still given, also if the page was busy until then'(engine) {
+    for (const stall of [sleep, block]) {
+      await withRamp(engine, async (stream, { sampleRate }) => {
+        const [[track], ramp] = [stream.getTracks(), new RampCheck()];
+        let atEnd;
+        for await (const { data } of liveSound(track)) {
+          // After the end, Web Audio gives silence.
+          ramp.add({ data: data.map((channel) => channel.subarray(0, channel.findLastIndex(Boolean) + 1)) });
+          if (atEnd || ramp.count === 0) continue;
+          atEnd = ramp.count;
+          await stall(1000);
+          track.stop();
+        }
+        ok(ramp.count - atEnd > sampleRate / 2, `${ramp.count - atEnd} samples came after the end`);
+      });
+    }
+  },
+
+  'a track that is disabled gives silence, so time goes on': () =>
+    withMicrophone(async (_, track) => {
+      let seconds = 0;
+      for await (const { data, sampleRate } of liveSound(track)) {
+        track.enabled = false;
+        // The fake microphones beep at least once a second.
+        seconds = data.some((channel) => channel.some(Boolean)) ? 0 : seconds + data[0].length / sampleRate;
+        if (seconds > 1.2) break;
       }
-      ok(after > 0.5, `${after} seconds came after the end`);
     }),
 
   async 'an abort, an exception and a track that has ended release everything'() {

@@ -78,6 +78,7 @@ globalThis.setInterval = (...args) => {
 globalThis.clearInterval = (id) => stop((intervals.delete(id), id));
 
 if (globalThis.document) {
+  after(MediaStreamTrack.prototype, 'clone', (track) => watch('a track', track, () => track.readyState === 'live'));
   // The tests' own videos are in the document.
   after(HTMLMediaElement.prototype, 'play', (_, video) => {
     if (!video.isConnected) watch('a video', video, () => video.srcObject !== null);
