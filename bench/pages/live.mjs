@@ -1,7 +1,9 @@
 // The live loops beside hand-written ones, and the age of the frames that a slow loop gets.
 import { Preprocessor, init, liveFrames, presets, sendFrames } from 'tensorprep';
+import { AudioPreprocessor, liveSound, presets as soundPresets } from 'tensorprep/audio';
 import { numberOf, startCounter } from '../../tests/browser/live/counter.mjs';
 import { nextFrame, video } from '../../tests/support/elements.mjs';
+import { uniform } from '../../tests/support/seeded.mjs';
 import { median, race } from '../race.mjs';
 import { yuvFrame } from './scenes.mjs';
 
@@ -12,40 +14,65 @@ export async function run() {
   const [prep, out] = [new Preprocessor(presets.imagenet), new Float32Array(3 * 224 * 224)];
   const toTensor = (source) => prep.run(source, { out });
   return [
-    ...(globalThis.MediaStreamTrackGenerator ? await raceOnTrack(toTensor) : []),
+    ...(globalThis.MediaStreamTrackGenerator ? [...(await raceOnTrack(toTensor)), ...(await raceOnSound())] : []),
     ...(await raceOnVideo(toTensor)),
     ...(await ages()),
   ];
 }
 
-/** From a frame's entering the track to its tensor. */
-function raceOnTrack(toTensor) {
-  const picture = yuvFrame('I420');
-  const contender = (loop) => {
-    const track = new MediaStreamTrackGenerator({ kind: 'video' });
+/** Times `loops`, from the entry of what `make` gives into their track until they call `done`. */
+function raceOnGenerated(workload, kind, make, loops) {
+  const contenders = Object.entries(loops).map(([name, loop]) => {
+    const track = new MediaStreamTrackGenerator({ kind });
     const writer = track.writable.getWriter();
     let onDone;
     void loop(track, () => onDone());
-    const write = () => writer.write(new VideoFrame(picture, { timestamp: 1000 * performance.now() }));
-    return () => new Promise((resolve) => write((onDone = resolve)));
-  };
-  return race(
-    '1080p I420 track, imagenet',
-    {
-      liveFrames: contender(async (track, done) => {
-        for await (const frame of liveFrames(track)) done(await toTensor(frame));
-      }),
-      MediaStreamTrackProcessor: contender(async (track, done) => {
-        const reader = new MediaStreamTrackProcessor({ track }).readable.getReader();
-        for (;;) {
-          const { value: frame } = await reader.read();
-          await toTensor(frame);
-          done(frame.close());
-        }
-      }),
+    const turn = () =>
+      new Promise((resolve) => {
+        onDone = resolve;
+        void writer.write(make(1000 * performance.now()));
+      });
+    return [name, turn];
+  });
+  return race(workload, Object.fromEntries(contenders), { rounds: 1001 });
+}
+
+/** The loop that one writes by hand in Chromium. */
+const processorLoop = (use) => async (track, done) => {
+  const reader = new MediaStreamTrackProcessor({ track }).readable.getReader();
+  for (;;) {
+    const { value } = await reader.read();
+    await use(value);
+    done(value.close());
+  }
+};
+
+function raceOnTrack(toTensor) {
+  const picture = yuvFrame('I420');
+  return raceOnGenerated('1080p I420 track, imagenet', 'video', (timestamp) => new VideoFrame(picture, { timestamp }), {
+    async liveFrames(track, done) {
+      for await (const frame of liveFrames(track)) done(await toTensor(frame));
     },
-    { rounds: 1001 },
-  );
+    MediaStreamTrackProcessor: processorLoop(toTensor),
+  });
+}
+
+async function raceOnSound() {
+  const prep = await AudioPreprocessor.create(soundPresets.desed);
+  const [ours, theirs] = [prep.stream(48_000), prep.stream(48_000)];
+  const block = {
+    format: 'f32-planar',
+    sampleRate: 48_000,
+    numberOfChannels: 1,
+    numberOfFrames: 4800,
+    data: uniform(1, 4800),
+  };
+  return raceOnGenerated('100 ms of a track, desed', 'audio', (timestamp) => new AudioData({ ...block, timestamp }), {
+    async liveSound(track, done) {
+      for await (const sound of liveSound(track)) done(ours.push(sound));
+    },
+    MediaStreamTrackProcessor: processorLoop((audio) => theirs.push(audio)),
+  });
 }
 
 /** From the browser's presenting a frame to its tensor. The loops take turns of ten frames. */
@@ -94,8 +121,7 @@ async function ages() {
       await new Promise((resolve) => setTimeout(resolve, 200));
     }
     track.stop();
-    const oldest = Math.max(...times.slice(1));
-    rows.push({ workload, name, ms: oldest, note: `${((oldest * FRAME_RATE) / 1000).toFixed(2)} frame times` });
+    rows.push({ workload, name, ms: Math.max(...times.slice(1)) });
   }
   return rows;
 }
