@@ -1,5 +1,5 @@
 // What takes a track that the test feeds itself, which only Chromium has.
-import { allReleased, sleep } from './watch.mjs';
+import { allReleased, leftOpen, sleep, until } from './watch.mjs';
 import { liveSound } from 'tensorprep/audio';
 import { Preprocessor, init, liveFrames, memoryBytes, sendFrames } from 'tensorprep/frames';
 import { equal, fails, ok, same } from '../../support/check.mjs';
@@ -13,6 +13,8 @@ function generated(kind) {
   // Writing closes the frame or the audio.
   return { stream: new MediaStream([track]), write: (media) => writer.write(media), unplug: () => writer.close() };
 }
+
+const onceRead = () => until(() => leftOpen().includes('a reader'), 'a reader');
 
 /** Red, and then green. */
 const twoPixels = (timestamp, options) =>
@@ -44,7 +46,7 @@ async function checkFlatMemory(open) {
     write(new VideoFrame(pixels, { format: 'RGBA', codedWidth: 64, codedHeight: 48, timestamp }));
   const frames = open(stream);
   let [count, early, late] = [0];
-  setTimeout(() => send(0), 200);
+  void onceRead().then(() => send(0));
   for await (const frame of frames) {
     await prep.run(frame);
     if (++count === 3000) early = await heapBytes();
@@ -86,17 +88,17 @@ export const tests = {
   ),
 
   async 'blocks of another rate or channel count are not joined'() {
-    const { stream, write, unplug } = generated('audio');
-    const formats = [{}, {}, { sampleRate: 16_000 }, { sampleRate: 16_000, numberOfChannels: 2 }];
+    const { stream, write } = generated('audio');
+    const formats = [{ sampleRate: 11_025 }, { sampleRate: 16_000 }, { sampleRate: 16_000, numberOfChannels: 2 }];
     const seen = [];
-    setTimeout(() => write(soundOf(0)), 200);
+    void onceRead().then(() => write(soundOf(0)));
     for await (const { data, sampleRate } of liveSound(stream)) {
-      if (seen.push([sampleRate, data.length, data[0].length]) > 1) continue;
-      for (const format of formats) await write(soundOf(0.5, format));
-      await sleep(200).then(unplug);
+      if (seen.push([sampleRate, data.length, data[0].length]) > formats.length) break;
+      if (seen.length === 1) for (const format of formats) await write(soundOf(0.5, format));
+      await sleep(100);
     }
     same(seen.slice(1), [
-      [8000, 1, 16_000],
+      [11_025, 1, 11_025],
       [16_000, 1, 16_000],
       [16_000, 2, 16_000],
     ]);
@@ -106,9 +108,12 @@ export const tests = {
   async 'a loop that falls more than 60 seconds behind gets those, and then an error'() {
     const { stream, write } = generated('audio');
     const seen = [];
-    setTimeout(() => write(soundOf(0)), 200);
+    void onceRead().then(() => write(soundOf(0)));
     const outcome = await outcomeOf(liveSound(stream), async ({ data: [samples] }) => {
-      if (seen.push(samples) === 1) for (let second = 0; second < 61; second++) await write(soundOf(second / 64));
+      if (seen.push(samples) > 1) return;
+      for (let second = 0; second < 61; second++) await write(soundOf(second / 64));
+      // Recording stops at the limit, although the turn goes on.
+      await allReleased();
     });
     await fails(() => Promise.reject(outcome), 'too-large', /^the loop has fallen more than 60 seconds behind source/);
     same([seen.length, stream.active], [2, true]);
@@ -116,6 +121,5 @@ export const tests = {
       seen[1],
       Array.from({ length: 60 * 8000 }, (_, index) => Math.floor(index / 8000) / 64),
     );
-    await allReleased();
   },
 };
