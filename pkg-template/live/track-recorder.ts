@@ -1,5 +1,6 @@
 // Sound from a `MediaStreamTrackProcessor`. These are the device's own samples. Web Audio runs by the clock of the
 // output device, and drops or adds some when the two drift apart.
+import { copyPlanes } from '../sources/sound.js';
 import { BACKLOG_SECONDS, Backlog, type Block } from './backlog.js';
 import type { Reader } from './reader.js';
 import { POLL_MS, hasEnded, processTrack } from './tracks.js';
@@ -53,12 +54,7 @@ export function recordTrack(track: MediaStreamTrack): Reader<Block> {
 /** Closes `audio`. */
 function toBlock(audio: AudioData): Block {
   try {
-    const data = Array.from({ length: audio.numberOfChannels }, (_, planeIndex) => {
-      const channel = new Float32Array(audio.numberOfFrames);
-      audio.copyTo(channel, { planeIndex, format: 'f32-planar' });
-      return channel;
-    });
-    return { data, sampleRate: audio.sampleRate };
+    return { data: copyPlanes(audio, 'f32').map(({ data }) => data), sampleRate: audio.sampleRate };
   } finally {
     audio.close();
   }

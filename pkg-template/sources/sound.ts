@@ -3,7 +3,7 @@ import { isObject } from '../runtime/arguments.js';
 import { TensorprepError, causedBy, classOf, mustBe } from '../runtime/error.js';
 import * as limits from '../runtime/limits.js';
 import { checkLength } from '../runtime/lists.js';
-import { allocate, borrow, type Borrowed } from '../runtime/tensor.js';
+import { allocate, borrow, type Borrowed, type TensorResult } from '../runtime/tensor.js';
 
 /**
  * Sound.
@@ -40,6 +40,7 @@ export type SoundSource =
 
 /** The element type of each of WebCodecs' sample formats. */
 const SAMPLE_TYPES = { u8: 'uint8', s16: 'int16', s32: 'int32', f32: 'float32' } as const;
+type SampleFormat = keyof typeof SAMPLE_TYPES;
 
 /** @internal A source's channels, named `audio` in error messages, and its sample rate, which Rust checks. */
 export function borrowSound(audio: unknown): { channels: Borrowed[]; sampleRate: unknown } {
@@ -89,7 +90,15 @@ function borrowChannel(name: string, channel: unknown, rule: string): Borrowed {
  */
 function copyChannels(audio: AudioData): Borrowed[] {
   if (!audio.format) throw new TensorprepError('invalid-argument', 'audio is an AudioData that has been closed');
-  const samples = audio.format.replace('-planar', '') as keyof typeof SAMPLE_TYPES;
+  const samples = audio.format.replace('-planar', '') as SampleFormat;
+  return copyPlanes(audio, samples).map((channel, index) => borrow(`audio[${index}]`, channel));
+}
+
+/** @internal Each channel of `audio`, in the sample format `samples`. */
+export function copyPlanes<T extends SampleFormat>(
+  audio: AudioData,
+  samples: T,
+): TensorResult<(typeof SAMPLE_TYPES)[T]>[] {
   return Array.from({ length: audio.numberOfChannels }, (_, planeIndex) => {
     const channel = allocate(SAMPLE_TYPES[samples], [audio.numberOfFrames]);
     try {
@@ -97,6 +106,6 @@ function copyChannels(audio: AudioData): Borrowed[] {
     } catch (cause) {
       throw causedBy(cause, 'unsupported', `this browser cannot copy the channels of '${audio.format}' audio`);
     }
-    return borrow(`audio[${planeIndex}]`, channel);
+    return channel;
   });
 }
