@@ -17,8 +17,9 @@ export class VideoReader {
   readonly #poll: number;
   #failure?: Error;
   #mayHaveNewFrame = true;
-  /** The time of the frame that was read last, and the highest count of presented frames that it can be. */
-  #last?: { time: number; count: number };
+  #callbacks = 0;
+  /** The time of the frame that was read last, and the last callback that can announce it. */
+  #last?: { time: number; callback: number };
   /** The frames that have been presented since the reader was opened, and those that it has read. */
   #presented = 0;
   #taken = 0;
@@ -40,6 +41,7 @@ export class VideoReader {
     const { signal } = this.#closing;
     const onFrames = (count: number) => {
       this.#presented += count;
+      if (count > 0) this.#callbacks++;
       this.#mayHaveNewFrame = true;
       this.#waiter.wake();
     };
@@ -51,13 +53,12 @@ export class VideoReader {
   }
 
   async read(): Promise<VideoFrame | undefined> {
-    const presentedAtCall = this.#presented;
     for (; !this.#closing.signal.aborted; await this.#waiter.sleep()) {
       const tracks = this.#tracks();
       if (tracks.length > 0 && tracks.every(hasEnded)) break;
       if (this.#failure) throw this.#failure;
       checkPlayable('source', this.#video);
-      const frame = this.#mayHaveNewFrame ? this.#newFrame(this.#presented > presentedAtCall) : undefined;
+      const frame = this.#mayHaveNewFrame ? this.#newFrame() : undefined;
       if (frame || this.#video.ended) return frame;
     }
     return undefined;
@@ -74,11 +75,11 @@ export class VideoReader {
   }
 
   /**
-   * A frame that is read between two callbacks may be the one that the next announces, and a hidden page's tick may find
-   * no new one. Only then do equal times mean a repeat, since a live stream's timestamps may stand still. Those of a
-   * canvas do so in WebKitGTK 2.50, ever more often after two minutes.
+   * Even in a callback, the frame may be the one that the next announces, and a hidden page's tick may find no new one.
+   * Equal times mean a repeat only that far, since a live stream's timestamps may stand still. Those of a canvas do so
+   * in WebKitGTK 2.50, ever more often after two minutes.
    */
-  #newFrame(isInCallback: boolean): VideoFrame | undefined {
+  #newFrame(): VideoFrame | undefined {
     let frame: VideoFrame | undefined;
     try {
       frame = shownFrame(this.#video);
@@ -88,8 +89,9 @@ export class VideoReader {
     if (!frame) return undefined;
     this.#mayHaveNewFrame = false;
     const time = frame.timestamp || this.#video.currentTime;
-    if (time === this.#last?.time && this.#presented <= this.#last.count) return void frame.close();
-    this.#last = { time, count: this.#presented + (isInCallback ? 0 : 1) };
+    const last = time === this.#last?.time ? this.#last : undefined;
+    if (last && this.#callbacks <= last.callback) return void frame.close();
+    this.#last = { time, callback: this.#callbacks + (last ? 0 : 1) };
     this.dropped = Math.max(this.dropped, this.#presented - ++this.#taken);
     return frame;
   }

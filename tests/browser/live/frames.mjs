@@ -178,6 +178,27 @@ export const tests = {
       same(numbers.size, 10);
     }),
 
+  async 'a frame that was read before its own callback is not given again'() {
+    const element = await video('/tests/fixtures/media/video.mp4');
+    let [time, presentedFrames, onPresented] = [1, 0];
+    element.requestVideoFrameCallback = (callback) => ((onPresented = callback), 0);
+    const timestamp = () => () => time;
+    await withStub(VideoFrame.prototype, 'timestamp', timestamp, async () => {
+      const turns = liveFrames(element)[Symbol.asyncIterator]();
+      await turns.next();
+      const given = [];
+      const reading = outcomeOf(turns, (frame) => given.push(frame.timestamp));
+      // The video is at frame 3 when the callback for frame 2 runs.
+      for (const shown of [3, 3, 4]) {
+        time = shown;
+        onPresented(0, { presentedFrames: ++presentedFrames, expectedDisplayTime: 0 });
+        await sleep(0);
+      }
+      await turns.return();
+      same([await reading, given], ['ended', [3, 4]]);
+    });
+  },
+
   async 'a video in an iframe that is not displayed goes on giving frames'() {
     const iframe = document.body.appendChild(
       Object.assign(document.createElement('iframe'), { hidden: true, src: '/blank' }),
