@@ -28,6 +28,8 @@ export async function video(source, properties) {
   const live = source instanceof MediaStream;
   const element = Object.assign(document.createElement('video'), live && { muted: true }, properties);
   Object.assign(element, live ? { srcObject: source } : { src: urlOf(source) });
+  // Removing a video pauses it, and WebKitGTK 2.50 deadlocks if a track is stopped under a paused one.
+  for (const earlier of document.querySelectorAll('video')) if (earlier.srcObject) earlier.srcObject = null;
   document.body.replaceChildren(element);
   await (live ? Promise.all([nextFrame(element), element.play()]) : next(element, 'loadeddata'));
   return element;

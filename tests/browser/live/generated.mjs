@@ -3,6 +3,7 @@ import { allReleased, leftOpen, sleep, until } from './watch.mjs';
 import { liveSound } from 'tensorprep/audio';
 import { Preprocessor, init, liveFrames, memoryBytes, sendFrames } from 'tensorprep/frames';
 import { equal, fails, ok, same } from '../../support/check.mjs';
+import { withStub } from '../../support/elements.mjs';
 import { onRoutes, outcomeOf } from './routes.mjs';
 
 await init();
@@ -42,17 +43,24 @@ async function heapBytes() {
 async function checkFlatMemory(open) {
   const { stream, write, unplug } = generated('video');
   const [prep, pixels] = [new Preprocessor({ resize: { width: 8, height: 8 } }), new Uint8Array(64 * 48 * 4)];
-  const send = (timestamp) =>
-    write(new VideoFrame(pixels, { format: 'RGBA', codedWidth: 64, codedHeight: 48, timestamp }));
   const frames = open(stream);
   let [count, early, late] = [0];
-  void onceRead().then(() => send(0));
-  for await (const frame of frames) {
-    await prep.run(frame);
-    if (++count === 3000) early = await heapBytes();
-    if (count === 13_000) late = await heapBytes();
-    await (late ? unplug() : send(count));
-  }
+  const send = () =>
+    write(new VideoFrame(pixels, { format: 'RGBA', codedWidth: 64, codedHeight: 48, timestamp: count }));
+  // A frame is sent once its read is pending. Chromium 156 holds one that comes just as a read starts until the next.
+  const answered = (read) =>
+    function () {
+      const reading = read.call(this);
+      void (late ? unplug() : send());
+      return reading;
+    };
+  await withStub(ReadableStreamDefaultReader.prototype, 'read', answered, async () => {
+    for await (const frame of frames) {
+      await prep.run(frame);
+      if (++count === 3000) early = await heapBytes();
+      if (count === 13_000) late = await heapBytes();
+    }
+  });
   same([count, frames.dropped], [13_000, 0]);
   // 20 bytes that each frame left behind would show.
   ok(late - early < 200_000, `memory grew from ${early} to ${late} bytes`);
