@@ -30,7 +30,7 @@ export function attempt(program, args, options) {
 }
 
 /**
- * The same without blocking. What it prints is shown when it ends, so that nothing is interleaved.
+ * The same without blocking. `show` writes what the program printed, so that nothing is interleaved.
  * @param {string} program @param {string[]} args
  */
 export async function attemptInBackground(program, args) {
@@ -39,8 +39,8 @@ export async function attemptInBackground(program, args) {
   const printed = [];
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (piece) => printed.push(piece));
   const [status] = await once(child, 'close');
-  await new Promise((resolve) => process.stderr.write(Buffer.concat(printed), resolve));
-  return status === 0;
+  const show = () => new Promise((resolve) => process.stderr.write(Buffer.concat(printed), resolve));
+  return { passed: status === 0, show };
 }
 
 /** Runs a program, and stops if it fails. @param {string} program @param {string[]} args @param {Options} [options] */

@@ -102,17 +102,21 @@ async function runAll() {
   // Stages that run Cargo share a queue, since they would wait for each other's lock.
   const others = ['browser', 'node'];
   const queues = [others, Object.keys(stages).filter((name) => name !== 'build' && !others.includes(name))];
-  /** @type {string[]} */
-  const failed = [];
+  /** @type {Map<string, () => Promise<unknown>>} */
+  const failed = new Map();
   await Promise.all(
     queues.map(async (queue) => {
       for (const name of queue) {
         progress(`Starting ${name}`);
-        if (!(await attemptInBackground('node', ['scripts/test.mjs', name]))) failed.push(name);
+        const { passed, show } = await attemptInBackground('node', ['scripts/test.mjs', name]);
+        if (passed) await show();
+        else failed.set(name, show);
       }
     }),
   );
-  if (failed.length > 0) stop(`these stages failed: ${failed.join(', ')}`);
+  // Last, so that the end of a log has the causes.
+  for (const show of failed.values()) await show();
+  if (failed.size > 0) stop(`these stages failed: ${[...failed.keys()].join(', ')}`);
 }
 
 /** @param {string} name */

@@ -78,7 +78,9 @@ async function optimise(name) {
     process.env.PROFILE ? '--debuginfo' : '--strip-debug',
     ...features.split(' ').map((feature) => `--enable-${feature}`),
   ];
-  if (!(await attemptInBackground('wasm-opt', [from, ...flags, '-o', to]))) stop(`wasm-opt failed on ${from}`);
+  const { passed, show } = await attemptInBackground('wasm-opt', [from, ...flags, '-o', to]);
+  await show();
+  if (!passed) stop(`wasm-opt failed on ${from}`);
   for (const file of [from, `${from}.d.ts`]) rmSync(file);
 }
 
