@@ -47,6 +47,6 @@ export function loaded<Module>(loading: Promise<Module>): Promise<Module> {
 export function needWebCodecs(): void {
   if (globalThis.VideoFrame) return;
   throw new Problem(
-    'This browser is too old to read frames and photos. That needs Chrome 94, Firefox 130 or Safari 16.4.',
+    'This browser is too old to read frames and photos. That needs Chrome 96, Firefox 132 or Safari 16.4.',
   );
 }
