@@ -1,7 +1,8 @@
-import binary from '../generated/frames-binary.js';
 import * as glue from '../generated/frames.js';
 import { framesWasm } from '../runtime/core.js';
 import { TensorprepError } from '../runtime/error.js';
+// It follows the code, since gzip finds no repeats across so much base64.
+import binary from '../generated/frames-binary.js';
 
 export * from '../runtime/index.js';
 export * from '../frames/index.js';

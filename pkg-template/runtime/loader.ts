@@ -25,7 +25,7 @@ export interface Binary<Name extends string> {
 }
 
 /** What the JavaScript that wasm-bindgen generates, the glue, has for every wasm. */
-type AnyGlue = Pick<typeof FramesGlue, 'default' | 'BUILD' | 'memoryBytes' | 'reserveMemory' | 'takePanic'> & {
+type AnyGlue = Pick<typeof FramesGlue, 'instantiate' | 'BUILD' | 'memoryBytes' | 'reserveMemory' | 'takePanic'> & {
   NAME: string;
 };
 
@@ -74,11 +74,11 @@ async function instantiate(glue: AnyGlue, binary: Binary<string>): Promise<void>
   const source = binary.read();
   try {
     const module = await compile(await source);
-    // The glue keeps the first module that it can instantiate for good, so it must never see a wrong one.
+    // Another release's module may instantiate too, and would then misread its arguments.
     if (WebAssembly.Module.customSections(module, glue.BUILD).length === 0) {
       throw new Error(`it is not the 'tensorprep/${binary.name}.wasm' of this release`);
     }
-    await glue.default({ module_or_path: module });
+    await glue.instantiate(module);
     glue.reserveMemory();
   } catch (cause) {
     const needs = "it needs WebAssembly SIMD, and 'wasm-unsafe-eval' under a content security policy";

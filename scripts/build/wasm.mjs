@@ -87,13 +87,14 @@ async function optimise(name) {
 /** @param {string} name @param {boolean} gzip */
 async function writeModules(name, gzip) {
   const file = (/** @type {string} */ ending) => join(generated, name + ending);
+  writeFileSync(file('.js'), withoutLoader(readFileSync(file('.js'), 'utf8')));
   // An empty custom section, named by a hash of the glue, lets the loader tell this wasm from any other.
   const hash = createHash('sha256').update(readFileSync(file('.js')));
   const build = `tensorprep-${hash.digest('hex').slice(0, 16)}`;
   appendFileSync(file('.wasm'), Uint8Array.of(0, build.length + 1, build.length, ...Buffer.from(build)));
   appendFileSync(file('.js'), `export const NAME = '${name}', BUILD = '${build}';\n`);
   const types = checkedTypes(readFileSync(file('.d.ts'), 'utf8'));
-  writeFileSync(file('.d.ts'), `${types}export const NAME: '${name}', BUILD: string;\n`);
+  writeFileSync(file('.d.ts'), `${types}${INSTANTIATE_TYPE}export const NAME: '${name}', BUILD: string;\n`);
 
   if (gzip) writeFileSync(file('.wasm.gz'), await gzipped(readFileSync(file('.wasm'))));
   writeFileSync(file('-binary.js'), name === 'decode' ? lazyBinary(name) : inlinedBinary(name, gzip));
@@ -101,6 +102,17 @@ async function writeModules(name, gzip) {
     file('-binary.d.ts'),
     `declare const binary: import('../runtime/loader.js').Binary<'${name}'>;\nexport default binary;\n`,
   );
+}
+
+const INSTANTIATE_TYPE = 'export function instantiate(module: WebAssembly.Module): Promise<void>;\n';
+
+/** The glue ends with a loader that fetches and compiles, which `runtime/loader.ts` does itself. @param {string} glue */
+function withoutLoader(glue) {
+  const [kept, loader] = glue.split('async function __wbg_load(');
+  if (!loader) stop("wasm-bindgen's glue no longer ends with __wbg_load");
+  return `${kept}export async function instantiate(module) {
+    __wbg_finalize_init(await WebAssembly.instantiate(module, __wbg_get_imports()), module);
+}\n`;
 }
 
 /** Zopfli's gzip is 5% smaller than zlib's, and as fast to decompress. @param {Uint8Array} bytes */
@@ -124,9 +136,9 @@ const read = () => importOrFetch(() => import('./${name}.wasm.gz'), () => new UR
 export default { name: '${name}', read };\n`;
 }
 
-/** The glue's types, without the wasm's raw exports, which nothing may call. @param {string} types */
+/** The glue's types, without those of its loader. @param {string} types */
 function checkedTypes(types) {
-  const kept = types.replace(/(interface InitOutput \{).*?\n\}/s, '$1}');
+  const kept = types.slice(0, types.indexOf('export type InitInput'));
   const [untyped] = /^.*\bany\b.*$/m.exec(kept.replace(/\/\*.*?\*\//gs, '')) ?? [];
   if (untyped) stop(`a binding needs a TypeScript type in place of any: ${untyped.trim()}`);
   return kept;

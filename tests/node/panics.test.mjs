@@ -97,7 +97,7 @@ test('a trap in the middle of a plan is reported, and that plan can still run an
 
 // Its entry calls it only on a browser's frames.
 test('media.wasm keeps the message and place of each panic', async () => {
-  await mediaGlue.default({ module_or_path: new WebAssembly.Module(wasmFile('media')) });
+  await mediaGlue.instantiate(new WebAssembly.Module(wasmFile('media')));
   for (let round = 0; round < 2; round++) {
     await assert.rejects(() => panicIn(() => mediaGlue.yuvToRgba('frame')), WebAssembly.RuntimeError);
     assert.match(mediaGlue.takePanic(), PANIC);
