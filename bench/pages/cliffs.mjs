@@ -3,6 +3,7 @@ import { noisePixels } from '../../tests/support/seeded.mjs';
 import { race } from '../race.mjs';
 
 const { imagenet, yolo } = presets;
+const resized = (convention) => ({ ...imagenet, resize: { shortestEdge: 256, ...convention } });
 
 function job(spec, width, height, channels = 4) {
   const [prep, pixels] = [new Preprocessor(spec), noisePixels(1, width, height, channels)];
@@ -19,9 +20,30 @@ async function variants(title, plain, others) {
   return rows;
 }
 
+/** The other resizes of floats, each beside torch's with the same filter and antialiasing, if torch has that. */
+async function floatConventions() {
+  const at1080p = (convention) => job(resized(convention), 1920, 1080);
+  const rows = [];
+  for (const [filter, antialias, likes] of [
+    ['bilinear', false, ['tensorflow', 'tensorflow-1', 'opencv-f32']],
+    ['bicubic', false, ['tensorflow', 'tensorflow-1', 'opencv-f32']],
+    ['area', false, ['tensorflow', 'tensorflow-1', 'opencv-f32']],
+    ['nearest', false, ['tensorflow', 'tensorflow-1', 'opencv-f32']],
+    ['bilinear', true, ['tensorflow']],
+    ['bicubic', true, ['tensorflow']],
+    ['lanczos', true, ['tensorflow', 'opencv-f32']],
+  ]) {
+    const others = likes.map((like) => [like, at1080p({ like, filter, ...(like === 'tensorflow' && { antialias }) })]);
+    const title = `1080p torch-f32, ${filter}${antialias ? ' with antialias' : ''}`;
+    rows.push(
+      ...(await variants(title, at1080p({ like: 'torch-f32', filter, antialias }), Object.fromEntries(others))),
+    );
+  }
+  return rows;
+}
+
 export async function run() {
   await init();
-  const resized = (convention) => ({ ...imagenet, resize: { shortestEdge: 256, ...convention } });
   const floats = { ...yolo, resize: { ...yolo.resize, like: 'torch-f32', antialias: false } };
   const exported = await (await fetch('/tests/fixtures/saved/export-v1.json')).json();
   const tenth = job(imagenet, 1280, 720);
@@ -37,7 +59,10 @@ export async function run() {
       "OpenCV's grey first": job({ ...imagenet, gray: { like: 'opencv' } }, 1920, 1080),
       'grey after the resize': job({ ...imagenet, gray: { afterResize: true } }, 1920, 1080),
       'verify of its export': () => verify(exported),
+      'the same, if no neighbour passes': () =>
+        verify({ ...exported, spec: { ...imagenet, normalize: {} } }).catch(String),
     })),
+    ...(await floatConventions()),
     ...(await variants('720p yolo', job(yolo, 1280, 720), {
       portrait: job(yolo, 720, 1280),
       NHWC: job({ ...yolo, layout: 'nhwc' }, 1280, 720),

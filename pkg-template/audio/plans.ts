@@ -5,6 +5,7 @@ import * as glue from '../generated/audio.js';
 import * as limits from '../runtime/limits.js';
 import { Wasm } from '../runtime/loader.js';
 import { PlanCache } from '../runtime/plan-cache.js';
+import { refuseExport } from '../runtime/export-file.js';
 import { copySettings } from '../runtime/settings.js';
 import type { AudioSpec } from './spec.js';
 
@@ -17,6 +18,7 @@ const cached = (spec: string, rate: unknown) => plans.find((entry) => entry.rate
 /** Loads the wasm, checks a spec, and gives it as JSON. */
 export async function checkSpec(spec: AudioSpec): Promise<string> {
   const copy = copySettings(spec, limits.SOUND_BANDS);
+  refuseExport(copy);
   await loadWasm();
   const plan = wasm.call((core) => new core.AudioPlan(copy, 'spec.sampleRate', copy?.sampleRate));
   const json = JSON.stringify(copy);

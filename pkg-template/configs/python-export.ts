@@ -21,7 +21,8 @@ export function fromExport(file: object): Spec {
 
 /**
  * Runs the file's spec on its probes, and rejects as `'unsupported'` unless this device gives Python's numbers.
- * `largestDifference` is in the tensor's own units.
+ * `largestDifference` is in the tensor's own units. If a spec with another `like`, `filter`, `color` or the like would
+ * pass, the error names it.
  *
  * @example
  * ```ts

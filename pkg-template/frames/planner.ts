@@ -6,6 +6,7 @@ import { free } from '../runtime/loader.js';
 import type { Rect, Size } from '../runtime/geometry.js';
 import { Queue } from '../runtime/queue.js';
 import { PlanCache } from '../runtime/plan-cache.js';
+import { refuseExport } from '../runtime/export-file.js';
 import { copySettings } from '../runtime/settings.js';
 import { allocate, bytesOf, checkApart, type Tensor, type TensorResult } from '../runtime/tensor.js';
 import { withCapture } from '../sources/capture.js';
@@ -46,6 +47,7 @@ export class Planner<T extends OutputType> {
 
   constructor(spec: Spec<T>) {
     const copy = copySettings(spec);
+    refuseExport(copy);
     const { type, layout, padsToBatch } = framesWasm.call((core) => core.checkSpec(copy));
     [this.type, this.layout, this.padsToBatch] = [type as T, layout, padsToBatch];
     this.spec = JSON.stringify(copy);

@@ -39,8 +39,10 @@ export type Sizing =
   | { shortestEdge: number; maxLongestEdge?: number; halves: 'up' | 'even' }
   /** Give the longer side a length, rounding halves up, as SAM does. `truncate` rounds down, as torchvision does. */
   | { longestEdge: number; truncate?: boolean }
-  /** The largest size inside `fit`. `upscale` defaults to true. */
-  | { fit: Size; upscale?: boolean }
+  /** The largest size inside `fit`. With `upscale` or `downscale` false, a picture that would grow or shrink stays. */
+  | { fit: Size; upscale?: boolean; downscale?: boolean }
+  /** The smallest size that covers `cover`, with the same options. */
+  | { cover: Size; upscale?: boolean; downscale?: boolean }
   /** Pixtral's rule: divide a larger picture by the ratio that makes it fit `shrink`, and truncate. */
   | { shrink: Size }
   /** Qwen2-VL's rule: the nearest multiples, scaled if the pixels of `frames` frames are outside the range. */
@@ -49,8 +51,6 @@ export type Sizing =
   | { roundUpTo: number }
   | { roundDownTo: number }
   | { roundTo: number }
-  /** The smallest size that covers `cover`. */
-  | { cover: Size }
   /** DPT's rule: the multiples nearest to `near`. `keepAspectRatio` gives both axes the scale that is nearer to 1. */
   | { near: Size; keepAspectRatio?: boolean; multipleOf?: number };
 
@@ -89,18 +89,18 @@ export interface Snap {
  */
 export interface Convention {
   /** The library. Default `'pillow'`, which is Pillow 13.0. `'pillow-12'` always resizes horizontally first. */
-  like?: 'pillow' | 'pillow-12' | 'torch-u8' | 'torch-f32' | 'opencv';
+  like?: 'pillow' | 'pillow-12' | 'torch-u8' | 'torch-f32' | 'opencv' | 'opencv-f32' | 'tensorflow' | 'tensorflow-1';
   /** Default `'bilinear'`. A filter that the library lacks is refused. */
   filter?: 'nearest' | 'nearest-exact' | 'box' | 'bilinear' | 'hamming' | 'bicubic' | 'lanczos' | 'area';
-  /** The `antialias` of torch's `interpolate`, for torch only. Default true. */
+  /** For torch, where it defaults to true, and for `'tensorflow'`, where it defaults to false. */
   antialias?: boolean;
-  /** torch's `align_corners`, for `'torch-f32'` without antialias. */
+  /** The `align_corners` of `'tensorflow-1'`, or of `'torch-f32'` without antialias. */
   alignCorners?: boolean;
   /** Whose Gaussian blur comes first, as in OWLv2. It is for bilinear `'torch-f32'` without antialias. */
   blur?: 'torchvision' | 'scipy';
-  /** For `'torch-f32'`: round to integers, as torchvision's v1 `Resize` does on a uint8 tensor. */
+  /** For a resize of floats: round to integers, as torchvision's v1 `Resize` does on a uint8 tensor. */
   round?: boolean;
-  /** For `'opencv'`: use `'area'` in place of `filter` when a side shrinks. */
+  /** For OpenCV: use `'area'` in place of `filter` when a side shrinks. */
   areaToShrink?: boolean;
 }
 
@@ -116,9 +116,9 @@ export interface Convention {
  * ```
  */
 export interface Gray {
-  /** Whose weights and rounding: Pillow's `L` (the default), OpenCV's `cvtColor`, or torchvision's on a tensor. */
-  like?: 'pillow' | 'torch-u8' | 'torch-f32' | 'opencv';
-  /** Whether the colours are resized first. Default false, but with `'torch-f32'` they always are. */
+  /** Whose weights and rounding: Pillow's `L` (the default), OpenCV's `cvtColor`, or an `rgb_to_grayscale`. */
+  like?: 'pillow' | 'torch-u8' | 'torch-f32' | 'opencv' | 'opencv-f32' | 'tensorflow';
+  /** Whether the colours are resized first. Default false, but with a library that works on floats they always are. */
   afterResize?: boolean;
 }
 
@@ -221,5 +221,5 @@ export interface Spec<T extends OutputType = OutputType> {
   /** The element type. Default `'float32'`. `'uint8'` cannot be combined with `normalize`. */
   dtype?: T;
   /** Whose rounding of sizes and crop offsets to follow. Default `'torchvision'`. */
-  rounding?: 'torchvision' | 'transformers' | 'timm' | 'albumentations';
+  rounding?: 'torchvision' | 'transformers' | 'timm' | 'albumentations' | 'tensorflow';
 }

@@ -42,8 +42,8 @@ type Smooth = Exclude<TensorFilter, Nearest>;
  * ```
  */
 export interface InterpolateOptions {
-  /** Whose resize to reproduce. Default `'torch-f32'`; `'opencv'` is `cv2.resize` on float32. */
-  like?: 'torch-f32' | 'opencv';
+  /** Whose resize to reproduce. Default `'torch-f32'`; both of the others are `cv2.resize` on float32. */
+  like?: 'torch-f32' | 'opencv' | 'opencv-f32';
   /** Default `'bilinear'`. */
   filter?: TensorFilter;
   /** For torch's bilinear and bicubic filters: whether they widen as they shrink. Default false. */

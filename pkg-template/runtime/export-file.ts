@@ -32,3 +32,10 @@ export function openExport(file: unknown, expected: keyof typeof OPENERS) {
   if (!isObject(spec)) throw mustBe('file.spec', 'an object', spec);
   return { version, class: given, spec, probes, tolerance };
 }
+
+/** Refuses a whole exported file where its spec is needed. */
+export function refuseExport(spec: unknown): void {
+  if (isObject(spec) && 'probes' in spec) {
+    throw new TensorprepError('invalid-argument', 'spec is a file that Python exported, so pass fromExport(file)');
+  }
+}

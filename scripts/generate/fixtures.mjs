@@ -16,9 +16,17 @@ if (!existsSync(join(ffmpeg9, 'bin/ffmpeg'))) {
 }
 const env = { ...process.env, PILLOW_12: pillow12, PYTHONPATH: extras, FFMPEG_9: join(ffmpeg9, 'bin') };
 
+/** TensorFlow brings its own versions of many libraries, so only its one script sees them. */
+function withTensorflow() {
+  const place = join(cache, 'tensorflow');
+  const pins = ['tensorflow-cpu==2.22.1', 'keras==3.16.0'];
+  run(python, ['-m', 'pip', 'install', '--quiet', '--upgrade', '--target', place, ...pins]);
+  return { ...env, PYTHONPATH: place };
+}
+
 const folder = join(root, 'tests/fixtures/generate');
 const all = readdirSync(folder).flatMap((file) => /^make_(.+)\.py$/.exec(file)?.[1] ?? []);
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : all) {
   progress(`Generating ${name}`);
-  run(python, [`make_${name}.py`], { cwd: folder, env });
+  run(python, [`make_${name}.py`], { cwd: folder, env: name === 'tensorflow' ? withTensorflow() : env });
 }

@@ -1,18 +1,22 @@
 //! The file that Python's `tensorprep.export` writes of a pipeline. `docs/export.md` has the format.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use base64ct::{Base64Unpadded, Encoding};
 
 use super::field::{Field, FromJson};
+#[cfg(feature = "frames")]
+use super::neighbors;
 use super::probe::{Noise, Probe, Tolerance};
 use super::value::Kind;
 use super::version::check_version;
-#[cfg(feature = "audio")]
-use crate::audio::{AudioPlan, AudioSpec, Channels, Sound};
 use crate::base::error::{Error, Result, fail};
 use crate::base::limits;
 use crate::base::memory::{Scratch, zeroed};
-use crate::base::tensor::{DType, TensorRef};
+use crate::base::tensor::TensorRef;
+#[cfg(feature = "audio")]
+use crate::{
+    audio::{AudioPlan, AudioSpec, Channels, Sound},
+    base::tensor::DType,
+};
 #[cfg(feature = "frames")]
 use crate::{
     base::geometry::Size,
@@ -87,13 +91,17 @@ impl Export {
     /// Runs the spec on every probe, and gives the largest difference from Python's values, in the tensor's units.
     ///
     /// Past the file's tolerance it is [unsupported](crate::ErrorKind::Unsupported), and says where and by how much.
+    /// If a spec for pictures would pass with another `like`, `filter`, `antialias`, `align_corners`, `color`,
+    /// `rounding` or `layout`, the message names that too.
     pub fn verify(&self) -> Result<f64> {
+        let probes = self.probes.as_ref().map_err(Error::clone)?;
         let (mut largest, scratch) = (0.0_f64, &mut Scratch::default());
-        for (index, (shape, probe)) in self.probes.as_ref().map_err(Error::clone)?.iter().enumerate() {
+        for (index, (shape, probe)) in probes.iter().enumerate() {
             largest = largest.max(self.pipeline.compare(*shape, probe, scratch).map_err(|error| {
                 let ([first, second], why) = (self.pipeline.shape_keys(), error.message());
                 let input = format!("{first} {}, {second} {}", shape[0], shape[1]);
-                Error::new(error.kind(), format_args!("file.probes[{index}] ({input}) failed: {why}"))
+                let advice = self.pipeline.advice(probes, index, scratch);
+                Error::new(error.kind(), format_args!("file.probes[{index}] ({input}) failed: {why}{advice}"))
             })?);
         }
         Ok(largest)
@@ -145,33 +153,55 @@ impl Pipeline {
 
     /// Runs the spec on a probe's input, and compares the result.
     fn compare(&self, shape: [usize; 2], probe: &Probe, scratch: &mut Scratch) -> Result<f64> {
-        let noise = Noise { seed: probe.seed, bytes: self.noise_bytes(shape) as usize };
-        let (dtype, dims, result) = match self {
+        match self {
             #[cfg(feature = "frames")]
-            Self::Pictures(spec) => {
-                let picture = Picture::new(Size::new(shape[0], shape[1]), PixelFormat::RGB)?;
-                let plan = Plan::new(spec, spec.dtype, &Request::whole(picture.stored_in(noise.bytes, None)?))?;
-                let mut result = zeroed::<u8>(plan.output_bytes(1))?;
-                plan.run(&noise, &mut result, 0, scratch)?;
-                (spec.dtype.dtype(), plan.dims().to_vec(), result)
-            }
+            Self::Pictures(spec) => compare_picture(spec, shape, probe, scratch),
             #[cfg(feature = "audio")]
-            Self::Sound(spec) => {
-                // A spec that keeps its channels is probed in stereo. The second channel has the next seed.
-                let second = Noise { seed: probe.seed.wrapping_add(1), ..noise };
-                let channel = |noise| TensorRef::new("noise", DType::Int16, &shape[..1], noise);
-                let (stereo, count) =
-                    ([channel(&noise)?, channel(&second)?], 1 + usize::from(spec.channels == Channels::Keep));
-                let (plan, sound) = (AudioPlan::new(spec, shape[1])?, Sound::new("noise", &stereo[..count])?);
-                let piece = plan.whole(sound, true)?;
-                let dims = piece.dims().to_vec();
-                let mut result = zeroed::<u8>(dims.iter().product::<usize>() * size_of::<f32>())?;
-                plan.run(sound, &piece, &mut result, scratch)?;
-                (DType::Float32, dims, result)
-            }
-        };
-        probe.compare_streamed(&TensorRef::new("tensor", dtype, &dims, &result)?)
+            Self::Sound(spec) => compare_sound(spec, shape, probe, scratch),
+        }
     }
+
+    /// Which neighbours of the spec pass all `probes`, of which it has itself failed the one at `failed`.
+    #[cfg_attr(not(feature = "frames"), expect(unused_variables))]
+    fn advice(&self, probes: &[([usize; 2], Probe)], failed: usize, scratch: &mut Scratch) -> String {
+        match self {
+            #[cfg(feature = "frames")]
+            Self::Pictures(spec) => neighbors::advice(spec, &mut |neighbor| {
+                // Most neighbours fail the same probe, so that comes first.
+                let mut probes = probes.iter().cycle().skip(failed).take(probes.len());
+                probes.all(|(shape, probe)| compare_picture(neighbor, *shape, probe, scratch).is_ok())
+            }),
+            #[cfg(feature = "audio")]
+            Self::Sound(_) => String::new(),
+        }
+    }
+}
+
+#[cfg(feature = "frames")]
+fn compare_picture(spec: &Spec, [width, height]: [usize; 2], probe: &Probe, scratch: &mut Scratch) -> Result<f64> {
+    let noise = Noise { seed: probe.seed, bytes: 3 * width * height };
+    let picture = Picture::new(Size::new(width, height), PixelFormat::RGB)?;
+    let plan = Plan::new(spec, spec.dtype, &Request::whole(picture.stored_in(noise.bytes, None)?))?;
+    probe.check_dims(&plan.dims())?;
+    let mut result = zeroed::<u8>(plan.output_bytes(1))?;
+    plan.run(&noise, &mut result, 0, scratch)?;
+    probe.compare_streamed(&TensorRef::new("tensor", spec.dtype.dtype(), &probe.dims, &result)?)
+}
+
+#[cfg(feature = "audio")]
+fn compare_sound(spec: &AudioSpec, [samples, rate]: [usize; 2], probe: &Probe, scratch: &mut Scratch) -> Result<f64> {
+    // A spec that keeps its channels is probed in stereo. The second channel has the next seed.
+    let noises = [0, 1].map(|channel| Noise { seed: probe.seed.wrapping_add(channel), bytes: 2 * samples });
+    let length = [samples];
+    let channel = |noise| TensorRef::new("noise", DType::Int16, &length, noise);
+    let (stereo, count) =
+        ([channel(&noises[0])?, channel(&noises[1])?], 1 + usize::from(spec.channels == Channels::Keep));
+    let (plan, sound) = (AudioPlan::new(spec, rate)?, Sound::new("noise", &stereo[..count])?);
+    let piece = plan.whole(sound, true)?;
+    let dims = piece.dims().to_vec();
+    let mut result = zeroed::<u8>(dims.iter().product::<usize>() * size_of::<f32>())?;
+    plan.run(sound, &piece, &mut result, scratch)?;
+    probe.compare_streamed(&TensorRef::new("tensor", DType::Float32, &dims, &result)?)
 }
 
 fn read_probes(file: &Field, pipeline: &Pipeline) -> Result<Vec<([usize; 2], Probe)>> {
@@ -204,8 +234,10 @@ fn read_bound(bound: &Field) -> Result<f64> {
 /// Reads the base64 of little-endian float32. As in `atob`, white space is ignored and padding is optional.
 fn read_floats(field: &Field) -> Result<Vec<f64>> {
     let text = field.text_up_to(MAX_BASE64 + 1).filter(|text| text.len() <= MAX_BASE64);
-    let bytes =
-        text.and_then(|text| STANDARD_PAD_INDIFFERENT.decode(text.split_ascii_whitespace().collect::<String>()).ok());
+    let bytes = text.and_then(|mut text| {
+        text.retain(|character| !character.is_ascii_whitespace());
+        Base64Unpadded::decode_vec(text.trim_end_matches('=')).ok()
+    });
     match bytes.unwrap_or_default().as_chunks() {
         (floats @ [_, ..], []) => Ok(floats.iter().map(|&bytes| f32::from_le_bytes(bytes).into()).collect()),
         _ => Err(field.must_be(&format_args!("the base64 of float32 numbers, in at most {MAX_BASE64} characters"))),

@@ -20,6 +20,8 @@ mod clips;
 #[cfg(any(feature = "frames", feature = "audio"))]
 pub(crate) mod export;
 #[cfg(feature = "frames")]
+mod neighbors;
+#[cfg(feature = "frames")]
 mod resize;
 #[cfg(feature = "augment")]
 mod samples;

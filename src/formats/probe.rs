@@ -63,9 +63,7 @@ impl Probe {
 
     /// The same for a tensor that is read in pieces.
     pub(super) fn compare_streamed(&self, tensor: &TensorRef) -> Result<f64> {
-        if tensor.dims != self.dims {
-            fail!(Unsupported, "the dims are {}, but Python's are {}", Dims(tensor.dims), Dims(&self.dims));
-        }
+        self.check_dims(tensor.dims)?;
         let (count, runs) = (tensor.count(), self.means.len());
         check_length("means", runs, 1, count)?;
         Rule::NOT_NEGATIVE.check(&"tolerance", self.tolerance.largest + self.tolerance.mean)?;
@@ -79,6 +77,13 @@ impl Probe {
             }
         }
         Ok(largest)
+    }
+
+    pub(super) fn check_dims(&self, dims: &[usize]) -> Result<()> {
+        if dims != self.dims {
+            fail!(Unsupported, "the dims are {}, but Python's are {}", Dims(dims), Dims(&self.dims));
+        }
+        Ok(())
     }
 
     fn compare_values(&self, tensor: &TensorRef) -> Result<f64> {

@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::base::geometry::Size;
 use crate::base::limits;
 use crate::base::names::named_enum;
-use crate::frames::{Resize, Sizing, Snap};
+use crate::frames::{BoxRule, Resize, Sizing, Snap};
 
 pub fn resize_keys(resize: &mut Resize, keys: &mut Keys<impl Direction>) {
     keys.group(&mut resize.sizing, read_sizing, write_sizing);
@@ -17,8 +17,11 @@ pub fn resize_keys(resize: &mut Resize, keys: &mut Keys<impl Direction>) {
     // JSON has no resize that leaves the size alone, other than by rounding it to a multiple of 1.
     keys.group(&mut resize.snap, read_snap, |snap| write_snap(snap.or(is_original.then_some(Snap::Up(1)))));
     if is_original && resize.snap.is_none() {
-        // With no rule at all, the error asks for the commonest one.
-        keys.check(|resize| resize.size(limits::SIDE).map(drop));
+        // With no rule at all, the error asks for the commonest one. Only a box rule that may not scale has `upscale`.
+        keys.check(|resize| match resize.member("upscale")?.is_given() {
+            true => Ok(()),
+            false => resize.size(limits::SIDE).map(drop),
+        });
     }
     keys.key("like", &mut resize.like, Field::choice);
     keys.key("filter", &mut resize.filter, Field::choice);
@@ -40,9 +43,10 @@ named_enum! {
         LongestEdge = "longestEdge",
         Truncate = "truncate",
         Fit = "fit",
-        Upscale = "upscale",
-        Shrink = "shrink",
         Cover = "cover",
+        Upscale = "upscale",
+        Downscale = "downscale",
+        Shrink = "shrink",
         Near = "near",
         KeepAspectRatio = "keepAspectRatio",
         MinArea = "minArea",
@@ -74,11 +78,11 @@ fn read_sizing(keys: &Group<SizingKey>) -> Result<Sizing> {
         let rule = if keys[Truncate].flag_or(false)? { Sizing::TruncatedLongestEdge } else { Sizing::LongestEdge };
         (rule(keys[LongestEdge].side()?), &[LongestEdge, Truncate])
     } else if keys[Fit].is_given() {
-        (Sizing::Fit { bounds: read_size(&keys[Fit])?, upscale: keys[Upscale].flag_or(true)? }, &[Fit, Upscale])
+        (read_box_rule(keys, Fit)?.sizing(), &[Fit, Upscale, Downscale])
     } else if keys[Shrink].is_given() {
         (Sizing::Shrink(read_size(&keys[Shrink])?), &[Shrink])
     } else if keys[Cover].is_given() {
-        (Sizing::Cover(read_size(&keys[Cover])?), &[Cover])
+        (read_box_rule(keys, Cover)?.sizing(), &[Cover, Upscale, Downscale])
     } else if keys[Near].is_given() {
         let (target, keep_aspect_ratio) = (read_size(&keys[Near])?, keys[KeepAspectRatio].flag_or(false)?);
         (Sizing::Near { target, keep_aspect_ratio, multiple_of }, &[Near, KeepAspectRatio, MultipleOf])
@@ -94,6 +98,22 @@ fn read_sizing(keys: &Group<SizingKey>) -> Result<Sizing> {
         }
     };
     keys.check_form(form).map(|()| sizing)
+}
+
+/// `key` is `fit` or `cover`.
+fn read_box_rule(keys: &Group<SizingKey>, key: SizingKey) -> Result<BoxRule> {
+    Ok(BoxRule {
+        bounds: read_size(&keys[key])?,
+        covers: key == SizingKey::Cover,
+        upscale: keys[SizingKey::Upscale].flag_or(true)?,
+        downscale: keys[SizingKey::Downscale].flag_or(true)?,
+    })
+}
+
+fn write_box_rule(BoxRule { bounds, covers, upscale, downscale }: BoxRule) -> Vec<(SizingKey, Json)> {
+    use SizingKey::*;
+    let key = if covers { Cover } else { Fit };
+    vec![(key, bounds.to_json()), (Upscale, upscale.to_json()), (Downscale, downscale.to_json())]
 }
 
 fn write_sizing(sizing: &Sizing) -> Vec<(SizingKey, Json)> {
@@ -115,9 +135,12 @@ fn write_sizing(sizing: &Sizing) -> Vec<(SizingKey, Json)> {
         }
         Sizing::LongestEdge(length) => vec![(LongestEdge, length.to_json())],
         Sizing::TruncatedLongestEdge(length) => vec![(LongestEdge, length.to_json()), (Truncate, true.to_json())],
-        Sizing::Fit { bounds, upscale } => vec![(Fit, bounds.to_json()), (Upscale, upscale.to_json())],
+        Sizing::Fit { .. }
+        | Sizing::UpscaleToFit(_)
+        | Sizing::Cover(_)
+        | Sizing::UpscaleToCover(_)
+        | Sizing::DownscaleToCover(_) => sizing.box_rule().map(write_box_rule).unwrap_or_default(),
         Sizing::Shrink(bounds) => vec![(Shrink, bounds.to_json())],
-        Sizing::Cover(size) => vec![(Cover, size.to_json())],
         Sizing::Near { target, keep_aspect_ratio, multiple_of } => {
             vec![
                 (Near, target.to_json()),

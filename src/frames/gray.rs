@@ -18,17 +18,17 @@ use crate::kernel::weights::Library;
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Gray {
-    /// The library whose weights and rounding to reproduce: Pillow's `L`, OpenCV's `cvtColor`, or torchvision's
-    /// `rgb_to_grayscale`.
+    /// The library whose weights and rounding to reproduce: Pillow's `L`, OpenCV's `cvtColor`, or the
+    /// `rgb_to_grayscale` of torchvision or TensorFlow.
     pub like: Library,
-    /// Whether the colours are resized first. With [`Library::TorchF32`] they always are.
+    /// Whether the colours are resized first. With a library that works on floats they always are.
     pub after_resize: bool,
 }
 
 impl Gray {
     /// Whether it runs after the resize. Unrounded float grey must, since the resize takes 8-bit input.
     pub(super) fn runs_after_resize(self) -> bool {
-        self.after_resize || self.like == Library::TorchF32
+        self.after_resize || self.like.is_float()
     }
 
     pub(super) fn weights(self) -> GrayWeights {
@@ -36,7 +36,10 @@ impl Gray {
             Library::Pillow | Library::Pillow12 => GrayWeights::PILLOW,
             Library::OpenCv => GrayWeights::OPENCV,
             Library::TorchU8 => GrayWeights::TORCH,
-            Library::TorchF32 => GrayWeights { truncates: false, ..GrayWeights::TORCH },
+            Library::OpenCvF32 => GrayWeights { terms: [0.299, 0.587, 0.114, 0.0], truncates: false },
+            Library::TorchF32 | Library::Tensorflow | Library::Tensorflow1 => {
+                GrayWeights { truncates: false, ..GrayWeights::TORCH }
+            }
         }
     }
 }

@@ -17,6 +17,7 @@ mod region;
 mod regions_plan;
 mod resize;
 mod resize_plan;
+mod rounding;
 mod sizing;
 mod spec;
 mod steps;
@@ -33,7 +34,9 @@ pub use region::{Border, Region};
 pub use regions_plan::RegionsPlan;
 pub use resize::Resize;
 pub use resize_plan::Request;
-pub use sizing::{Halves, Rounding, Sizing, Snap};
+pub use rounding::{Halves, Rounding, Snap};
+pub(crate) use sizing::BoxRule;
+pub use sizing::Sizing;
 pub use spec::{Align, Color, Crop, Layout, Mirror, OddPixel, OutputType, Pad, PadTo, Spec, Units};
 pub use steps::{
     Luma, PoseCrop, Rgb, byte_gray, byte_gray_into, float_gray, float_gray_into, ink_bounds, ink_bounds_of, pose_crop,

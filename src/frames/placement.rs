@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::sizing::Rounding;
+use super::rounding::Rounding;
 use super::spec::{Align, OddPixel, OutputType, PadTo, Spec};
 use crate::base::error::{Result, fail};
 use crate::base::geometry::{Rect, Size};
@@ -87,7 +87,11 @@ impl Placement {
         }
         let mut frame = cropped.rect();
         if spec.pad.as_ref().is_some_and(|pad| pad.align == Align::Center) {
-            (frame.x, frame.y) = ((size.width - frame.width) / 2, (size.height - frame.height) / 2);
+            let rule = spec.resize.and_then(|resize| resize.sizing.box_rule());
+            let unrounded =
+                rule.filter(|_| spec.rounding == Rounding::Tensorflow).map(|rule| rule.scaled(first, spec.rounding));
+            frame.x = center_pad(frame.width, size.width, unrounded.map(|[width, _]| width));
+            frame.y = center_pad(frame.height, size.height, unrounded.map(|[_, height]| height));
         }
         Ok(Self { pre_crop, resized, kept, content: Rect { x: frame.x + left, y: frame.y + top, ..kept }, frame, size })
     }
@@ -134,4 +138,12 @@ fn center_crop(length: usize, crop: usize, rounding: Rounding, odd_pixel: OddPix
     let half_rounds_up = matches!(rounding, Rounding::Torchvision | Rounding::Timm) && surplus % 4 == 3;
     let start = surplus / 2 + usize::from(half_rounds_up);
     (start..start + crop, 0)
+}
+
+/// The padding before `length` in the middle of `padded`. TensorFlow's is from the length before it was rounded down.
+fn center_pad(length: usize, padded: usize, unrounded: Option<f64>) -> usize {
+    match unrounded {
+        Some(unrounded) if unrounded as usize == length => ((padded as f32 - unrounded as f32) / 2.0) as usize,
+        _ => (padded - length) / 2,
+    }
 }

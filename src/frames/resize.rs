@@ -1,6 +1,7 @@
 //! The resize of a spec: its size, and its arithmetic.
 
-use super::sizing::{Rounding, Sizing, Snap};
+use super::rounding::{Rounding, Snap};
+use super::sizing::{BoxRule, Sizing};
 use crate::base::checks::check_count;
 use crate::base::error::{Result, fail};
 use crate::base::geometry::{Rect, Size};
@@ -27,15 +28,15 @@ pub struct Resize {
     pub like: Library,
     /// One of its filters.
     pub filter: Filter,
-    /// For torch only, where it is on unless it is turned off.
+    /// For torch, where it is on by default, and [`Library::Tensorflow`], where it is off.
     pub antialias: Option<bool>,
-    /// torch's `align_corners`, for [`Library::TorchF32`] without antialias.
+    /// `align_corners` of [`Library::Tensorflow1`], or of [`Library::TorchF32`] without antialias.
     pub align_corners: bool,
     /// A blur that comes first, for the bilinear filter of [`Library::TorchF32`] without antialias.
     pub blur: Option<Blur>,
-    /// For [`Library::TorchF32`]: whether results are rounded back to 8 bits, as in torchvision's v1 on a uint8 tensor.
+    /// For a resize of floats: whether results are rounded back to 8 bits, as in torchvision's v1 on a uint8 tensor.
     pub round: bool,
-    /// For [`Library::OpenCv`]: whether [`Filter::Area`] takes the place of `filter` when a side shrinks.
+    /// For OpenCV: whether [`Filter::Area`] takes the place of `filter` when a side shrinks.
     pub area_to_shrink: bool,
 }
 
@@ -59,16 +60,24 @@ impl Resize {
     /// The size that `source` is resized to.
     pub(super) fn size_of(&self, source: Size, rounding: Rounding) -> Result<Size> {
         let Size { width, height } = self.sizing.apply(source, rounding, self.min_edge)?;
-        let covered = if let Sizing::Cover(bounds) = self.sizing { bounds } else { Size::square(1) };
-        let finish = |side: usize, covered: usize| self.snap.map_or(side, |snap| snap.apply(side, covered));
-        Ok(Size::new(
-            finish(width.max(self.min_edge), covered.width),
-            finish(height.max(self.min_edge), covered.height),
-        ))
+        let (mut sides, mut covered) = ([width as f64, height as f64], Size::square(1));
+        if let (Some(Snap::Nearest(_)), Some(rule @ BoxRule { covers: true, .. })) = (self.snap, self.sizing.box_rule())
+        {
+            covered = rule.bounds;
+            // Depth Anything rounds once, straight to the multiple. PaddleOCR truncates first.
+            if !rounding.truncates() {
+                sides = rule.scaled(source, rounding);
+            }
+        }
+        let finish = |side: f64, covered: usize| {
+            let side = side.max(self.min_edge as f64);
+            self.snap.map_or(side as usize, |snap| snap.apply(side, covered))
+        };
+        Ok(Size::new(finish(sides[0], covered.width), finish(sides[1], covered.height)))
     }
 
     pub(crate) fn convention(&self) -> Convention {
-        let antialias = self.antialias.unwrap_or(true);
+        let antialias = self.antialias.unwrap_or(self.like.antialiases());
         Convention { library: self.like, filter: self.filter, antialias, align_corners: self.align_corners }
     }
 
@@ -95,23 +104,26 @@ impl Resize {
             check_count(&"resize.snap", multiple, 1, limits::SIDE)?;
         }
         let is_plain_float = like == Library::TorchF32 && antialias == Some(false);
-        if align_corners && !(is_plain_float && matches!(filter, Filter::Bilinear | Filter::Bicubic)) {
-            fail!(InvalidArgument, "`resize.align_corners` is for bilinear or bicubic 'torch-f32' without antialias");
+        let is_smooth = matches!(filter, Filter::Bilinear | Filter::Bicubic);
+        if align_corners && !(like == Library::Tensorflow1 || is_plain_float && is_smooth) {
+            let torch = "bilinear or bicubic 'torch-f32' without antialias";
+            fail!(InvalidArgument, "`resize.align_corners` is for {torch}, and for 'tensorflow-1'");
         }
         if blur.is_some() && (!is_plain_float || filter != Filter::Bilinear || align_corners) {
             fail!(InvalidArgument, "`resize.blur` is for bilinear 'torch-f32' without antialias");
         }
-        if round && like != Library::TorchF32 {
-            fail!(InvalidArgument, "`resize.round` is for 'torch-f32' only, not for '{like}'");
+        if round && !like.is_float() {
+            fail!(InvalidArgument, "`resize.round` is for a resize of floats, such as 'torch-f32', not for '{like}'");
         }
-        if area_to_shrink && like != Library::OpenCv {
-            fail!(InvalidArgument, "`resize.area_to_shrink` is for 'opencv' only, not for '{like}'");
+        if area_to_shrink && !matches!(like, Library::OpenCv | Library::OpenCvF32) {
+            fail!(InvalidArgument, "`resize.area_to_shrink` is for 'opencv' and 'opencv-f32', not for '{like}'");
         }
-        if antialias.is_some() && !matches!(like, Library::TorchU8 | Library::TorchF32) {
-            fail!(InvalidArgument, "`resize.antialias` is for 'torch-u8' and 'torch-f32' only, not for '{like}'");
+        if antialias.is_some() && !like.takes_antialias() {
+            let libraries = "'torch-u8', 'torch-f32' and 'tensorflow'";
+            fail!(InvalidArgument, "`resize.antialias` is for {libraries}, not for '{like}'");
         }
         if !self.convention().is_supported() {
-            let without = if antialias == Some(false) { " without antialias" } else { "" };
+            let without = if antialias == Some(false) && filter == Filter::Lanczos { " without antialias" } else { "" };
             fail!(InvalidArgument, "`resize.filter` is '{filter}', which '{like}' does not have{without}");
         }
         Ok(())

@@ -1,69 +1,10 @@
 //! The rules that choose the size of the resized picture. Each keeps its library's order of float operations.
 
+use super::rounding::{Halves, Rounding};
 use crate::base::checks::check_count;
 use crate::base::error::{Result, fail};
 use crate::base::geometry::Size;
 use crate::base::limits;
-use crate::base::names::named_enum;
-
-named_enum! {
-    /// The library whose rounding of sizes and crop offsets to follow.
-    #[derive(Default)]
-    #[non_exhaustive]
-    pub enum Rounding {
-        /// Half to even, as in torchvision and Ultralytics.
-        #[default]
-        Torchvision = "torchvision",
-        /// Down, and DETR's rule for a longest edge.
-        Transformers = "transformers",
-        /// Half to even, but dividing by a ratio where the others multiply, which differs at ties.
-        Timm = "timm",
-        /// Sizes half to even, and crop offsets down.
-        Albumentations = "albumentations",
-    }
-}
-
-named_enum! {
-    /// How a length that is halfway between two integers is rounded.
-    pub enum Halves {
-        /// To the larger.
-        Up = "up",
-        /// To the even one, as by Python's `round`.
-        Even = "even",
-    }
-}
-
-/// A last rounding of both resized sides to a multiple.
-///
-/// ```
-/// use tensorprep::{Resize, Sizing, Snap};
-///
-/// let glpn = Resize { snap: Some(Snap::Down(32)), ..Resize::new(Sizing::Original) };
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Snap {
-    /// Up to a multiple of this.
-    Up(usize),
-    /// Down to a multiple of this, but not to 0.
-    Down(usize),
-    /// To the nearest multiple of this, halves to even, but not to 0. After [`Sizing::Cover`], a side that would then
-    /// not cover the box goes up instead.
-    Nearest(usize),
-}
-
-impl Snap {
-    /// `covered` is the length that the rule promises to cover.
-    pub(super) fn apply(self, side: usize, covered: usize) -> usize {
-        match self {
-            Self::Up(multiple) => side.next_multiple_of(multiple),
-            Self::Down(multiple) => (side / multiple).max(1) * multiple,
-            Self::Nearest(multiple) => match (side as f64 / multiple as f64).round_ties_even() as usize * multiple {
-                nearest if nearest >= covered => nearest,
-                _ => side.next_multiple_of(multiple),
-            },
-        }
-    }
-}
 
 /// A rule for the resized size. No side falls below 1.
 ///
@@ -112,6 +53,8 @@ pub enum Sizing {
         /// Whether a smaller picture grows.
         upscale: bool,
     },
+    /// The same, but a picture that would shrink stays as it is.
+    UpscaleToFit(Size),
     /// A larger picture is divided by the ratio that makes it fit this box, and truncated, as in Pixtral.
     Shrink(Size),
     /// Rounds both sides to the nearest multiple, and rescales if the area is then outside a range: Qwen2-VL's
@@ -128,6 +71,10 @@ pub enum Sizing {
     },
     /// The smallest size that covers a box.
     Cover(Size),
+    /// The same, but a picture that would shrink stays as it is.
+    UpscaleToCover(Size),
+    /// The same, but a picture that would grow stays as it is.
+    DownscaleToCover(Size),
     /// Resizes towards a target, and rounds both sides to the nearest multiple, as in DPT.
     Near {
         /// The size to aim for.
@@ -139,19 +86,69 @@ pub enum Sizing {
     },
 }
 
+/// The rules that fit or cover a box, in one form.
+#[derive(Clone, Copy)]
+pub(crate) struct BoxRule {
+    pub bounds: Size,
+    pub covers: bool,
+    pub upscale: bool,
+    pub downscale: bool,
+}
+
+impl BoxRule {
+    pub fn sizing(self) -> Sizing {
+        let Self { bounds, covers, upscale, downscale } = self;
+        match (covers, upscale, downscale) {
+            (_, false, false) => Sizing::Original,
+            (false, _, true) => Sizing::Fit { bounds, upscale },
+            (false, true, false) => Sizing::UpscaleToFit(bounds),
+            (true, true, true) => Sizing::Cover(bounds),
+            (true, true, false) => Sizing::UpscaleToCover(bounds),
+            (true, false, true) => Sizing::DownscaleToCover(bounds),
+        }
+    }
+
+    /// The sides that `source` is scaled to, before they are rounded.
+    pub(super) fn scaled(self, source: Size, rounding: Rounding) -> [f64; 2] {
+        [source.width as f64, source.height as f64].map(|side| {
+            let by_width = rounding.scale(side, source.width, self.bounds.width);
+            let by_height = rounding.scale(side, source.height, self.bounds.height);
+            let scaled = if self.covers { by_width.max(by_height) } else { by_width.min(by_height) };
+            let is_allowed = if scaled > side { self.upscale } else { self.downscale };
+            if is_allowed { scaled } else { side }
+        })
+    }
+}
+
 impl Sizing {
     /// torchvision's `Resize(length)`.
     pub const fn shortest_edge(length: usize) -> Self {
         Self::ShortestEdge { length, max_longest_edge: None, multiple_of: 1 }
     }
 
+    pub(crate) fn box_rule(self) -> Option<BoxRule> {
+        let (bounds, covers, upscale, downscale) = match self {
+            Self::Fit { bounds, upscale } => (bounds, false, upscale, true),
+            Self::UpscaleToFit(bounds) => (bounds, false, true, false),
+            Self::Cover(bounds) => (bounds, true, true, true),
+            Self::UpscaleToCover(bounds) => (bounds, true, true, false),
+            Self::DownscaleToCover(bounds) => (bounds, true, false, true),
+            _ => return None,
+        };
+        Some(BoxRule { bounds, covers, upscale, downscale })
+    }
+
     /// Requires every number in the rule to be a possible side.
     pub(super) fn check(self) -> Result<()> {
         let lengths = match self {
             Self::Original => [1; 3],
-            Self::Stretch(size) | Self::Fit { bounds: size, .. } | Self::Shrink(size) | Self::Cover(size) => {
-                [size.width, size.height, 1]
-            }
+            Self::Stretch(size)
+            | Self::Shrink(size)
+            | Self::Fit { bounds: size, .. }
+            | Self::UpscaleToFit(size)
+            | Self::Cover(size)
+            | Self::UpscaleToCover(size)
+            | Self::DownscaleToCover(size) => [size.width, size.height, 1],
             Self::NearestShortestEdge { length, max_longest_edge, .. } => [length, max_longest_edge.unwrap_or(1), 1],
             Self::Area { max, multiple_of, frames, .. } => [max.min(1), multiple_of, frames.min(1)],
             Self::ShortestEdge { length, max_longest_edge, multiple_of } => {
@@ -169,29 +166,13 @@ impl Sizing {
     /// The size that `source` is resized to.
     pub(super) fn apply(self, source: Size, rounding: Rounding, min_edge: usize) -> Result<Size> {
         let sides = [source.width as f64, source.height as f64];
-        let scales_to = |size: Size| [size.width as f64 / sides[0], size.height as f64 / sides[1]];
-        // `ratio` is the inverse of `scale`, by a division of its own.
-        let rescale = |side: f64, scale: f64, ratio: f64| match rounding {
-            Rounding::Torchvision | Rounding::Albumentations => (side * scale).round_ties_even(),
-            Rounding::Transformers => side * scale,
-            Rounding::Timm => (side / ratio).round_ties_even(),
-        };
-        let to_box = |bounds: Size| {
-            let ([x, y], [u, v]) =
-                (scales_to(bounds), [sides[0] / bounds.width as f64, sides[1] / bounds.height as f64]);
-            let (scale, ratio) =
-                if matches!(self, Self::Fit { .. }) { (x.min(y), u.max(v)) } else { (x.max(y), u.min(v)) };
-            sides.map(|side| rescale(side, scale, ratio))
-        };
-        let free_side = |side: f64, fixed: f64, length: f64| rescale(side, length / fixed, fixed / length);
+        let free_side = |side: f64, from: usize, to: usize| rounding.round(rounding.scale(side, from, to));
         let resized = match self {
             Self::Original => return Ok(source),
             Self::Stretch(size) => return Ok(size),
-            Self::Width(width) => [width as f64, free_side(sides[1], sides[0], width as f64)],
-            Self::Height(height) => [free_side(sides[0], sides[1], height as f64), height as f64],
-            Self::Fit { bounds, upscale: false } | Self::Shrink(bounds) if bounds.contains(source) => {
-                return Ok(source);
-            }
+            Self::Width(width) => [width as f64, free_side(sides[1], source.width, width)],
+            Self::Height(height) => [free_side(sides[0], source.height, height), height as f64],
+            Self::Shrink(bounds) if bounds.contains(source) => return Ok(source),
             Self::Shrink(bounds) => {
                 let ratio = (sides[0] / bounds.width as f64).max(sides[1] / bounds.height as f64);
                 sides.map(|side| side / ratio)
@@ -207,7 +188,13 @@ impl Sizing {
                 let round = |side: f64| if halves == Halves::Up { side + 0.5 } else { side.round_ties_even() };
                 sides.map(|side| round(scaled(side) * cap))
             }
-            Self::Fit { bounds, .. } | Self::Cover(bounds) => to_box(bounds),
+            Self::Fit { .. }
+            | Self::UpscaleToFit(_)
+            | Self::Cover(_)
+            | Self::UpscaleToCover(_)
+            | Self::DownscaleToCover(_) => {
+                self.box_rule().map_or(sides, |rule| rule.scaled(source, rounding)).map(|side| rounding.round(side))
+            }
             Self::ShortestEdge { length, max_longest_edge, multiple_of } => {
                 let longest = max_longest_edge.map_or(f64::INFINITY, |longest| longest as f64);
                 let multiple = multiple_of as f64;
@@ -219,7 +206,7 @@ impl Sizing {
             Self::LongestEdge(length) => sides.map(|side| side * (length as f64 / sides[0].max(sides[1])) + 0.5),
             Self::TruncatedLongestEdge(length) => sides.map(|side| length as f64 * side / sides[0].max(sides[1])),
             Self::Near { target, keep_aspect_ratio, multiple_of } => {
-                let scales = match scales_to(target) {
+                let scales = match [target.width as f64 / sides[0], target.height as f64 / sides[1]] {
                     [x, y] if keep_aspect_ratio => [if (1.0 - x).abs() < (1.0 - y).abs() { x } else { y }; 2],
                     scales => scales,
                 };

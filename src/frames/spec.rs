@@ -2,7 +2,8 @@
 
 use super::gray::Gray;
 use super::resize::Resize;
-use super::sizing::{Rounding, Sizing};
+use super::rounding::Rounding;
+use super::sizing::Sizing;
 use crate::base::checks::{Rule, check_count};
 use crate::base::error::{Result, fail};
 use crate::base::geometry::Size;

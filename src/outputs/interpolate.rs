@@ -16,7 +16,7 @@ use crate::kernel::weights::{Axis, Convention, Filter, Library, Table, float_tab
 /// How [`interpolate`] resizes. The default is `F.interpolate(tensor, size, mode="bilinear")`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InterpolateOptions {
-    /// [`Library::TorchF32`], or [`Library::OpenCv`] for `cv2.resize` on float32.
+    /// [`Library::TorchF32`], or [`Library::OpenCvF32`]. All work is in floats, so [`Library::OpenCv`] is the same.
     pub like: Library,
     /// Nearest, nearest-exact, bilinear, bicubic or area.
     pub filter: Filter,
@@ -36,8 +36,8 @@ impl InterpolateOptions {
     /// Refuses combinations that the libraries do not support.
     pub(crate) fn convention(&self) -> Result<Convention> {
         let Self { like, filter, antialias, align_corners } = *self;
-        if !matches!(like, Library::TorchF32 | Library::OpenCv) {
-            fail!(InvalidArgument, "`options.like` must be 'torch-f32' or 'opencv', but is '{like}'");
+        if !matches!(like, Library::TorchF32 | Library::OpenCv | Library::OpenCvF32) {
+            fail!(InvalidArgument, "`options.like` must be 'torch-f32', 'opencv' or 'opencv-f32', but is '{like}'");
         }
         let is_smooth = matches!(filter, Filter::Bilinear | Filter::Bicubic);
         if !(is_smooth || filter.is_nearest() || filter == Filter::Area) {

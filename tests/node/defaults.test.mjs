@@ -47,6 +47,8 @@ const DEFAULTS = {
   ],
   antialias: [(o) => run({ resize: { ...size, like: 'torch-u8', ...o } }), { antialias: [true, false] }],
   upscale: [(o) => run({ resize: { fit: { width: 50, height: 50 }, ...o } }), { upscale: [true, false] }],
+  downscale: [(o) => run({ resize: { cover: { width: 5, height: 5 }, ...o } }), { downscale: [true, false] }],
+  tensorflow: [(o) => run({ resize: { ...size, like: 'tensorflow', ...o } }), { antialias: [false, true] }],
   near: [(o) => run({ resize: { near: size, ...o } }), { keepAspectRatio: [false, true], multipleOf: [1, 5] }],
   crop: [(o) => run({ crop: { width: 26, height: 26, ...o } }), { value: [0, 9], oddPixel: ['after', 'before'] }],
   pad: [

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Preprocessor, fromExport, init, presets, toSource, verify } from 'tensorprep';
 import * as audio from 'tensorprep/audio';
-import { equal, fails, fixtureJson } from '../support/check.mjs';
+import { equal, fails, fixture, fixtureJson } from '../support/check.mjs';
 import { tests } from '../support/export-cases.mjs';
 import { noisePixels } from '../support/seeded.mjs';
 
@@ -33,6 +33,33 @@ test('a file of another kind or a later version says what opens it', async () =>
   await fails(() => audio.verify(file), 'invalid-argument', /'tensorprep\/frames'/);
 });
 
+test('a whole file in place of its spec points to fromExport', async () => {
+  await fails(() => new Preprocessor(file), 'invalid-argument', /pass fromExport\(file\)/);
+  await fails(() => audio.AudioPreprocessor.create(sound), 'invalid-argument', /pass fromExport\(file\)/);
+});
+
+test('verify names each kind of change that passes, and none where none does', async () => {
+  const files = [...(await fixture('exported-functions')), ...(await fixture('tensorflow-exports'))];
+  const advises = (name, changes, resize, advice) => {
+    const { file } = files.find((item) => item.name === name);
+    const spec = { ...file.spec, ...changes, resize: { ...file.spec.resize, ...resize } };
+    return fails(() => verify({ ...file, spec }), 'unsupported', advice);
+  };
+  await advises('imread and resize', { layout: 'nchw' }, {}, /\]\. It passes with layout: 'nhwc'$/);
+  await advises('resize_with_pad', { rounding: undefined }, {}, /\d\. It passes with rounding: 'tensorflow'$/);
+  await advises('RMBG-1.4', {}, { antialias: true }, /It passes with resize.antialias: false, or with/);
+  await advises('RMBG-1.4', {}, { alignCorners: true }, /It passes with resize.alignCorners: false, or with/);
+  await advises('v1', {}, { like: 'tensorflow' }, /It passes with resize.like: 'tensorflow-1'$/);
+  await advises('resize', {}, { like: 'pillow' }, /'torch-f32' and antialias: false, or with .* 'tensorflow'$/);
+  await advises(
+    'OpenAI CLIP',
+    {},
+    { like: 'opencv', filter: 'area' },
+    /with resize.like: 'pillow' and filter: 'bicubic'$/,
+  );
+  await advises('LetterBox', { normalize: { mean: 0.001 } }, {}, /a difference of [\d.]+$/);
+});
+
 test('a damaged file never passes', async () => {
   const withProbe = (changes) => verify({ ...file, probes: [{ ...file.probes[0], ...changes }] });
   await fails(() => verify({ ...file, probes: [] }), 'invalid-argument', /file.probes must be an array of 1 to 64/);
@@ -60,7 +87,7 @@ test('cropFirst is a roi in the middle, for the way back too', async () => {
 
 test('grey leaves a picture of one channel as it is, in every layout and type', () => {
   const pixels = noisePixels(2, 21, 5, 1);
-  for (const like of ['pillow', 'opencv', 'torch-u8', 'torch-f32']) {
+  for (const like of ['pillow', 'opencv', 'torch-u8', 'torch-f32', 'opencv-f32', 'tensorflow']) {
     for (const rest of [{}, { layout: 'nhwc', dtype: 'uint8' }, { color: 'gray', dtype: 'float16' }]) {
       const run = (spec) => new Preprocessor({ ...spec, ...rest }).runSync(pixels);
       assert.deepEqual(run({ gray: { like, afterResize: true } }), run({}));
@@ -88,6 +115,6 @@ test('grey after the resize is the two steps one after the other, at every width
 
 test('round and areaToShrink are refused with another library', async () => {
   const resizing = (options) => () => new Preprocessor({ resize: { shortestEdge: 8, ...options } });
-  await fails(resizing({ round: true }), 'invalid-argument', /resize.round is for 'torch-f32' only/);
-  await fails(resizing({ areaToShrink: true }), 'invalid-argument', /resize.areaToShrink is for 'opencv' only/);
+  await fails(resizing({ round: true }), 'invalid-argument', /resize.round is for a resize of floats/);
+  await fails(resizing({ areaToShrink: true }), 'invalid-argument', /resize.areaToShrink is for 'opencv' and/);
 });

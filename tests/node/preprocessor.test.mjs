@@ -258,6 +258,22 @@ test('a lone width or height is kept exactly, and the other side is rounded as i
   }
 });
 
+test('upscale and downscale leave a picture alone where fit or cover would scale it that way', () => {
+  const box = { width: 20, height: 20 };
+  const sidesAfter = (resize, ...sides) => Object.values(run({ resize }, noisePixels(1, ...sides)).mapping.size);
+  // To fit the box, 40x10 shrinks, and to cover it, it grows.
+  for (const [rule, sides, scaled, option] of [
+    ['fit', [40, 10], [20, 5], 'downscale'],
+    ['fit', [10, 5], [20, 10], 'upscale'],
+    ['cover', [40, 10], [80, 20], 'upscale'],
+    ['cover', [80, 40], [40, 20], 'downscale'],
+  ]) {
+    same(sidesAfter({ [rule]: box, [option]: false }, ...sides), sides);
+    same(sidesAfter({ [rule]: box, [option === 'upscale' ? 'downscale' : 'upscale']: false }, ...sides), scaled);
+    same(sidesAfter({ [rule]: box, upscale: false, downscale: false }, ...sides), sides);
+  }
+});
+
 test('roundTo takes the nearest multiple, halves to even, but never 0 or less than a cover', async () => {
   const sidesAfter = (resize, ...sides) => Object.values(run({ resize }, noisePixels(1, ...sides)).mapping.size);
   same(sidesAfter({ roundTo: 32 }, 80, 112), [64, 128]);

@@ -4,7 +4,7 @@ import { checkBoxCase, checkNmsCase } from '../support/box-cases.mjs';
 import { fixture } from '../support/check.mjs';
 import { checkDetectionCase } from '../support/detection-cases.mjs';
 import { checkMapCase, checkRegionCase } from '../support/map-cases.mjs';
-import { checkCase } from '../support/python-cases.mjs';
+import { checkCase, checkPaddingCase } from '../support/python-cases.mjs';
 import { checkRasterCase } from '../support/raster-cases.mjs';
 import { checkSampleCase } from '../support/sample-cases.mjs';
 import { checkShapeCase } from '../support/shape-cases.mjs';
@@ -14,6 +14,8 @@ await init();
 const checks = {
   resize: checkCase,
   pipelines: checkCase,
+  tensorflow: checkCase,
+  'tensorflow-padding': checkPaddingCase,
   maps: checkMapCase,
   regions: checkRegionCase,
   rasters: checkRasterCase,

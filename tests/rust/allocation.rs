@@ -34,7 +34,7 @@ static ALLOCATOR: Counting = Counting;
 #[test]
 fn a_frame_allocates_nothing() {
     let input = noise(1, 90 * 70 * 3 / 2);
-    for like in [Library::Pillow, Library::TorchU8, Library::TorchF32, Library::OpenCv] {
+    for &like in Library::ALL {
         for turns in [0, 1] {
             let resize = Some(Resize { like, ..Resize::new(Sizing::shortest_edge(40)) });
             let spec = Spec { resize, pad: Some(Pad::new(PadTo::MultipleOf(32))), ..Spec::default() };

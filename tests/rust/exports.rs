@@ -23,8 +23,9 @@ fn files_of_version_1_open_whole_and_verify() {
 
 #[test]
 fn every_exported_pipeline_verifies() {
-    let cases = cases(include_str!("../fixtures/exports.json"));
-    assert!(cases.len() > 20);
+    let fixtures = [include_str!("../fixtures/exports.json"), include_str!("../fixtures/exported-functions.json")];
+    let cases: Vec<_> = fixtures.into_iter().flat_map(cases).collect();
+    assert!(cases.len() > 30);
     for case in cases {
         let difference = from_value::<Export>(case["file"].clone()).unwrap().verify().unwrap();
         assert!(difference <= case["file"]["tolerance"]["largest"].as_f64().unwrap(), "{}", case["name"]);
@@ -45,6 +46,7 @@ fn a_file_of_another_kind_is_refused_and_a_changed_one_fails() {
     let error = with("/spec/resize/like", json!("torch-u8")).unwrap().verify().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsupported);
     assert!(error.message().starts_with("file.probes[0] (width 640, height 480) failed: the value at"), "{error}");
+    assert!(error.message().ends_with(". It passes with `resize.like`: 'pillow'"), "{error}");
 
     // As in JavaScript, the spec opens without the probes.
     let unproved = with("/probes", json!([])).unwrap();

@@ -44,6 +44,9 @@ fn every_form_of_a_spec_is_read_and_written_back() {
         (json!({ "fit": sides, "upscale": false }), Sizing::Fit { bounds: size, upscale: false }),
         (json!({ "shrink": sides }), Sizing::Shrink(size)),
         (json!({ "cover": sides }), Sizing::Cover(size)),
+        (json!({ "fit": sides, "downscale": false }), Sizing::UpscaleToFit(size)),
+        (json!({ "cover": sides, "downscale": false }), Sizing::UpscaleToCover(size)),
+        (json!({ "cover": sides, "upscale": false }), Sizing::DownscaleToCover(size)),
         (
             json!({ "near": sides, "keepAspectRatio": true, "multipleOf": 4 }),
             Sizing::Near { target: size, keep_aspect_ratio: true, multiple_of: 4 },

@@ -5,7 +5,7 @@ import { close, equal, fixture, same } from './check.mjs';
 import { sourceOf } from './python-cases.mjs';
 import { noisePixels } from './seeded.mjs';
 
-/** Everything is the CPU's to the bit, but for unrounded `torch-f32`, whose division the GPU may round otherwise. */
+/** Everything is the CPU's to the bit, but for unrounded floats, whose division the GPU may round otherwise. */
 export async function agree(device, spec, source, options, cpuSource = source) {
   const what = JSON.stringify({ spec, options, size: [source.width, source.height] });
   const gpu = await GpuPreprocessor.create(spec, { device });
@@ -13,7 +13,7 @@ export async function agree(device, spec, source, options, cpuSource = source) {
   const { data, dims, type } = await ours.read();
   gpu.dispose();
   same([ours.dims, dims, type, ours.mapping], [expected.dims, expected.dims, expected.type, expected.mapping], what);
-  const isUnrounded = [spec.resize, spec.gray].some((stage) => stage?.like === 'torch-f32' && !stage.round);
+  const isUnrounded = [spec.resize, spec.gray].some((stage) => /f32|tensorflow/.test(stage?.like) && !stage.round);
   if (!isUnrounded || type === 'uint8') equal(data, expected.data, what);
   // Float16 is compared as bits, and may be the neighbouring value.
   else close(data, expected.data, type === 'float16' ? 1 : spec.normalize ? 2e-6 : 1e-4, what);
@@ -32,7 +32,7 @@ export async function agreeOnBatch(device, spec, method, ...args) {
 
 /** Every `step`th case of the fixtures, whose specs cover all conventions, stages and formats. Gives their number. */
 export async function agreeOnFixtures(device, step) {
-  const all = [...(await fixture('resize')), ...(await fixture('pipelines'))];
+  const all = (await Promise.all(['resize', 'pipelines', 'tensorflow'].map(fixture))).flat();
   const cases = all.filter((_, index) => index % step === 0);
   for (const item of cases) await agree(device, item.spec, sourceOf(item), { roi: item.roi });
   return cases.length;

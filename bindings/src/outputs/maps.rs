@@ -16,7 +16,7 @@ pub fn interpolate(tensor: &Borrowed, size: &Unknown, options: &Unknown, allocat
         &*options.options(&["like", "filter", "antialias", "alignCorners"])?;
     let options = InterpolateOptions {
         like: like
-            .optional(|like| read_among(like, &[Library::TorchF32, Library::OpenCv]))?
+            .optional(|like| read_among(like, &[Library::TorchF32, Library::OpenCv, Library::OpenCvF32]))?
             .unwrap_or(Library::TorchF32),
         filter: filter.optional(read_filter)?.unwrap_or(Filter::Bilinear),
         antialias: antialias.flag_or(false)?,

@@ -18,6 +18,12 @@ named_enum! {
         TorchF32 = "torch-f32",
         /// `cv2.resize` on uint8.
         OpenCv = "opencv",
+        /// `cv2.resize` on float32.
+        OpenCvF32 = "opencv-f32",
+        /// `tf.image.resize` of TensorFlow 2, and Keras.
+        Tensorflow = "tensorflow",
+        /// `tf.compat.v1.image.resize`, and TensorFlow.js by default.
+        Tensorflow1 = "tensorflow-1",
     }
 }
 
@@ -31,13 +37,13 @@ named_enum! {
         Bilinear = "bilinear",
         /// In every library.
         Bicubic = "bicubic",
-        /// In every library, but in torch only with antialiasing.
+        /// In every library but TensorFlow 1, and in torch only with antialiasing. It is TensorFlow's `lanczos3`.
         Lanczos = "lanczos",
         /// In every library.
         Nearest = "nearest",
         /// In torch and OpenCV.
         NearestExact = "nearest-exact",
-        /// In OpenCV, and in torch on float32.
+        /// In OpenCV and TensorFlow, and in torch on float32.
         Area = "area",
         /// In Pillow.
         Box = "box",
@@ -58,6 +64,23 @@ named_enum! {
     }
 }
 
+impl Library {
+    /// Whether its results keep fractions of a level.
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::TorchF32 | Self::OpenCvF32 | Self::Tensorflow | Self::Tensorflow1)
+    }
+
+    /// Whether antialiasing is a choice.
+    pub(crate) fn takes_antialias(self) -> bool {
+        matches!(self, Self::TorchU8 | Self::TorchF32 | Self::Tensorflow)
+    }
+
+    /// Whether it antialiases unless told otherwise.
+    pub(crate) fn antialiases(self) -> bool {
+        matches!(self, Self::Pillow | Self::Pillow12 | Self::TorchU8 | Self::TorchF32)
+    }
+}
+
 impl Filter {
     /// Whether it only copies samples.
     pub fn is_nearest(self) -> bool {
@@ -72,9 +95,9 @@ pub struct Convention {
     pub library: Library,
     /// The resampling filter.
     pub filter: Filter,
-    /// For torch. Pillow always antialiases, and OpenCV never does.
+    /// For torch and TensorFlow 2. Pillow always antialiases, and the others never do.
     pub antialias: bool,
-    /// For torch on floats: the centres of the corner samples stay in place, rather than their outer edges.
+    /// For torch on floats and TensorFlow 1: the centres of the corner samples stay in place.
     pub align_corners: bool,
 }
 
@@ -85,12 +108,13 @@ impl Convention {
 
     /// Whether the library has this filter.
     pub fn is_supported(self) -> bool {
+        use Library::*;
         match self.filter {
             Filter::Bilinear | Filter::Bicubic | Filter::Nearest => true,
-            Filter::Lanczos => self.antialias,
-            Filter::Box | Filter::Hamming => matches!(self.library, Library::Pillow | Library::Pillow12),
-            Filter::NearestExact => !matches!(self.library, Library::Pillow | Library::Pillow12),
-            Filter::Area => matches!(self.library, Library::TorchF32 | Library::OpenCv),
+            Filter::Lanczos => self.antialias || matches!(self.library, OpenCv | OpenCvF32 | Tensorflow),
+            Filter::Box | Filter::Hamming => matches!(self.library, Pillow | Pillow12),
+            Filter::NearestExact => matches!(self.library, TorchU8 | TorchF32 | OpenCv | OpenCvF32),
+            Filter::Area => !matches!(self.library, Pillow | Pillow12 | TorchU8),
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{opencv, torch};
 
 /// The horizontal and the vertical table of `F.interpolate`, or of `cv2.resize`.
 pub fn float_tables(convention: Convention, axes: &[Axis; 2]) -> [Table; 2] {
-    let is_opencv = convention.library == Library::OpenCv;
+    let is_opencv = matches!(convention.library, Library::OpenCv | Library::OpenCvF32);
     if !convention.filter.is_nearest() {
         return match is_opencv {
             true => opencv::float_tables(convention.filter, axes),

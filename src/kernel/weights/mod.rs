@@ -1,5 +1,5 @@
-//! The resizes of Pillow, torch and OpenCV. Each is reduced to a table of filter weights for each axis and an
-//! [`Arithmetic`], so that the same convolution loops reproduce them all.
+//! The resizes of Pillow, torch, OpenCV and TensorFlow. Each is reduced to a table of filter weights for each axis and
+//! an [`Arithmetic`], so that the same convolution loops reproduce them all.
 
 mod blurred;
 mod convention;
@@ -10,6 +10,7 @@ mod opencv;
 mod pillow;
 mod resampling;
 mod table;
+mod tensorflow;
 mod torch;
 
 pub use convention::{Blur, Convention, Filter, Library};

@@ -31,6 +31,15 @@ pub(super) fn float_tables(filter: Filter, axes: &[Axis; 2]) -> [Table; 2] {
     if filter == Filter::Area && axes.iter().all(|axis| axis.output <= axis.input) {
         return per_axis(axes, &area);
     }
+    if filter == Filter::Lanczos {
+        return per_axis(axes, &|axis| {
+            Table::float(axis, &|i, weights| {
+                let (j, t) = position(axis, i);
+                weights.extend(lanczos_weights(t).map(f64::from));
+                axis.clamp_to_edge(j - 3, weights)
+            })
+        });
+    }
     // The wheels call Intel IPP if the input is at least as large as the kernel, and IPP computes positions in float64.
     let is_ipp = axes.iter().all(|axis| axis.input >= if filter == Filter::Bicubic { 4 } else { 2 });
     per_axis(axes, &|axis| {
@@ -108,18 +117,23 @@ fn cubic(axis: &Axis) -> Table {
 fn lanczos(axis: &Axis) -> Table {
     Table::build(axis, &mut |i, taps| {
         let (j, t) = position(axis, i);
-        // sin(πx) differs between taps only in sign, and normalising cancels the rest of it.
-        let weights: [f32; 8] = std::array::from_fn(|tap| match t + 3.0 - tap as f32 {
-            x if x.abs() < 1e-6 => 1e30,
-            x => {
-                let angle = f64::from(-x) * FRAC_PI_4;
-                (libm::sin(angle) / (angle * angle)) as f32 * if tap % 2 == 0 { 1.0 } else { -1.0 }
-            }
-        });
-        let norm = 1.0 / weights.iter().sum::<f32>();
-        taps.extend(weights.map(|weight| to_fixed_point(weight * norm)));
+        taps.extend(lanczos_weights(t).map(to_fixed_point));
         axis.clamp_to_edge(j - 3, taps)
     })
+}
+
+/// The eight weights of `INTER_LANCZOS4`, at a fraction `t` past the fourth tap.
+fn lanczos_weights(t: f32) -> [f32; 8] {
+    // sin(πx) differs between taps only in sign, and normalising cancels the rest of it.
+    let weights: [f32; 8] = std::array::from_fn(|tap| match t + 3.0 - tap as f32 {
+        x if x.abs() < 1e-6 => 1e30,
+        x => {
+            let angle = f64::from(-x) * FRAC_PI_4;
+            (libm::sin(angle) / (angle * angle)) as f32 * if tap % 2 == 0 { 1.0 } else { -1.0 }
+        }
+    });
+    let norm = 1.0 / weights.iter().sum::<f32>();
+    weights.map(|weight| weight * norm)
 }
 
 /// `INTER_AREA` for an integer downscale: a box filter with weights of 1.

@@ -2,7 +2,7 @@
 
 use super::convention::{Blur, Convention, Library};
 use super::table::{Arithmetic, Axis, Table, per_axis};
-use super::{blurred, opencv, pillow, torch};
+use super::{blurred, opencv, pillow, tensorflow, torch};
 use crate::base::geometry::{Rect, Size};
 
 /// A separable resize: the weights of both passes, and how they round.
@@ -28,7 +28,11 @@ impl Resampling {
                 (per_axis(&axes, &|a| pillow::table(convention.filter, a)), Arithmetic::FixedPoint)
             }
             Library::TorchU8 | Library::TorchF32 => torch::tables(convention, &axes),
-            Library::OpenCv => opencv::tables(convention.filter, &axes),
+            Library::OpenCvF32 if !convention.filter.is_nearest() => {
+                (opencv::float_tables(convention.filter, &axes), Arithmetic::Float { round: false })
+            }
+            Library::OpenCv | Library::OpenCvF32 => opencv::tables(convention.filter, &axes),
+            Library::Tensorflow | Library::Tensorflow1 => tensorflow::tables(convention, &axes),
         };
         Self { horizontal, vertical, arithmetic, vertical_first: goes_vertical_first(convention, input, output) }
     }

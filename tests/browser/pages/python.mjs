@@ -12,7 +12,8 @@ await init();
 
 export const tests = {
   async 'raw pixels give the bytes that Python gives'() {
-    for (const name of ['resize', 'pipelines']) for (const item of await fixture(name)) await checkCase(item);
+    for (const name of ['resize', 'pipelines', 'tensorflow'])
+      for (const item of await fixture(name)) await checkCase(item);
   },
 
   async 'maps and regions equal Python'() {

@@ -35,7 +35,10 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
         Sizing::LongestEdge(bounds.width),
         Sizing::TruncatedLongestEdge(bounds.width),
         Sizing::Fit { bounds, upscale: draw.flag() },
+        Sizing::UpscaleToFit(bounds),
         Sizing::Cover(bounds),
+        Sizing::UpscaleToCover(bounds),
+        Sizing::DownscaleToCover(bounds),
         Sizing::Original,
         Sizing::Shrink(bounds),
         Sizing::NearestShortestEdge {
@@ -47,7 +50,8 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
         Sizing::Near { target: bounds, keep_aspect_ratio: draw.flag(), multiple_of },
     ];
     let (sizing, like, filter) = (draw.pick(&sizing), draw.variant(), draw.variant());
-    let antialias = (matches!(like, Library::TorchU8 | Library::TorchF32) || draw.one_in(32)).then(|| draw.flag());
+    let antialias = (matches!(like, Library::TorchU8 | Library::TorchF32 | Library::Tensorflow) || draw.one_in(32))
+        .then(|| draw.flag());
     let snap = draw.maybe(|draw| draw.pick(&[Snap::Up, Snap::Down, Snap::Nearest])(multiple_of));
     let mut resize = Resize { like, filter, antialias, snap, min_edge: draw.count(1, 3), ..Resize::new(sizing) };
     if draw.one_in(8) {
@@ -55,8 +59,9 @@ pub fn spec(draw: &mut Draw, most: usize) -> Spec {
         resize.blur = draw.maybe(Draw::variant);
         resize.align_corners = resize.blur.is_none();
     }
-    resize.round = resize.like == Library::TorchF32 && draw.flag();
-    resize.area_to_shrink = resize.like == Library::OpenCv && draw.one_in(4);
+    resize.align_corners |= resize.like == Library::Tensorflow1 && draw.flag();
+    resize.round = matches!(resize.like, Library::TorchF32 | Library::Tensorflow) && draw.flag();
+    resize.area_to_shrink = matches!(resize.like, Library::OpenCv | Library::OpenCvF32) && draw.one_in(4);
     let to = [
         PadTo::AtLeast(bounds),
         PadTo::Size(size(draw, most)),
