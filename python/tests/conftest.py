@@ -20,6 +20,10 @@ class Device:
     def verify(self, file):
         return self._ask(call="verify", file=file)["largestDifference"]
 
+    def size(self, spec, width, height):
+        size = self._ask(call="size", spec=spec, width=width, height=height)
+        return size["width"], size["height"]
+
     def run(self, call, file, array, **options):
         data = base64.b64encode(array.tobytes()).decode()
         tensor = self._ask(call=call, file=file, data=data, dims=array.shape, **options)

@@ -12,6 +12,10 @@ const CALLS = {
     const prep = new tensorprep.Preprocessor(tensorprep.fromExport(file));
     return prep.runSync({ data: bytesOf(data), width, height, channels });
   },
+  size({ spec, width, height }) {
+    const pixels = { data: new Uint8Array(width * height), width, height, channels: 1 };
+    return new tensorprep.Preprocessor(spec).runSync(pixels).mapping.size;
+  },
   async sound({ file, data, dims, sampleRate }) {
     const prep = await audio.AudioPreprocessor.create(audio.fromExport(file));
     const [samples, length] = [new Float32Array(bytesOf(data).buffer), dims.at(-1)];

@@ -1,5 +1,8 @@
 """Pipelines as people write them, by name. Each picture pipeline comes with what it is fed."""
 
+from functools import partial
+from operator import methodcaller
+
 import albumentations as A
 import cv2
 import open_clip
@@ -9,6 +12,7 @@ import torchaudio.transforms as S
 import torchvision.models
 import torchvision.transforms as T
 from albumentations.pytorch import ToTensorV2
+from functions import OPENAI_CLIP
 from torch import nn
 from torchvision import tv_tensors
 from torchvision.transforms import InterpolationMode as Mode
@@ -78,6 +82,15 @@ PICTURES = {
     "v1 one mean for float tensors": one(T.Resize(32), T.Normalize(0.5, 0.5), input="tensor"),
     "v1 steps that do nothing": one(T.Resize(80), T.CenterCrop(64), T.Resize(64), T.RandomHorizontalFlip(0), *TAIL),
     "v1 MNIST": one(T.ToTensor(), T.Normalize((0.1307,), (0.3081,))),
+    "v1 OpenAI CLIP": (OPENAI_CLIP, "pil"),
+    "v1 functions that do nothing": one(
+        methodcaller("convert", "RGB"),
+        T.Resize(64),
+        T.ToTensor(),
+        T.Lambda(lambda x: x[:3]),
+        partial(torch.clamp, min=0),
+    ),
+    "v1 a function before floats": one(lambda x: x[:3], T.Normalize(MEAN, STD), torch.clone, input="tensor"),
     "v1 nested": one(T.Compose([T.Resize(80), T.CenterCrop(64)]), T.Compose(TAIL)),
     "v1 Sequential": (nn.Sequential(T.Resize([80]), nn.Identity(), T.ConvertImageDtype(torch.float)), "tensor"),
     "v2 PIL": two(v2.Resize(256), v2.CenterCrop(224), v2.ToImage(), *V2_TAIL),
@@ -147,6 +160,9 @@ PICTURES = {
     "albumentations grey last": albu(A.Resize(64, 64), A.ToGray(1, p=1), A.Normalize(0.5, 0.5), ToTensorV2()),
     "albumentations floats first": albu(A.ToFloat(), A.Resize(90, 70), A.Normalize(max_pixel_value=1)),
     "albumentations cubic floats": albu(A.Normalize(), A.Resize(90, 70, cv2.INTER_CUBIC)),
+    "albumentations Lanczos floats": albu(A.ToFloat(), A.Resize(90, 70, cv2.INTER_LANCZOS4)),
+    "albumentations area floats": albu(A.ToFloat(), A.Resize(128, 128, area_for_downscale="image")),
+    "albumentations empty Lambda": albu(A.Resize(64, 64), A.Lambda(), *A_TAIL),
     "albumentations switched off": albu(A.Sequential([A.Resize(64, 64)], p=1), A.HorizontalFlip(p=0), A.NoOp()),
     "albumentations with boxes": albu(
         A.LongestMaxSize(128), *A_TAIL, bbox_params=A.BboxParams("pascal_voc", label_fields=["labels"])

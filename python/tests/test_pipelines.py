@@ -14,7 +14,7 @@ from torchvision.transforms import v2
 import tensorprep
 
 EVERY = {**PICTURES, **PRESETS}
-FED_FLOATS = ("v1 float tensor", "v1 one mean for float tensors", "timm float tensor")
+FED_FLOATS = ("v1 float tensor", "v1 one mean for float tensors", "v1 a function before floats", "timm float tensor")
 # None is the size of a probe. Between them, sizes and offsets round both ways.
 SIZES = ((500, 333), (211, 482), (403, 401), (256, 384))
 
@@ -52,6 +52,8 @@ INEXACT = {
     "timm float tensor": RESIZES_FLOATS,
     "albumentations floats first": RESIZES_FLOATS,
     "albumentations cubic floats": RESIZES_FLOATS,
+    "albumentations Lanczos floats": RESIZES_FLOATS,
+    "albumentations area floats": RESIZES_FLOATS,
     "v1 grey tensor": ROUNDS_FLOATS,
     "v1 uint8 tensor": ROUNDS_FLOATS,
     "v1 uint8 tensor, bicubic": ROUNDS_FLOATS,

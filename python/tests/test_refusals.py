@@ -2,6 +2,7 @@
 
 import albumentations as A
 import cv2
+import numpy as np
 import open_clip
 import pytest
 import timm.data
@@ -51,8 +52,14 @@ REFUSED = [
     (compose(T.Lambda(to_bgr)), r"^Lambda .* is a function"),
     (compose(T.ToTensor(), lambda x: x * 2), r"^<lambda> \(at transform\.transforms\[1\]\) is a function"),
     (compose(T.ToTensor(), to_bgr), r"^to_bgr .* is a function"),
-    (A.Compose([A.Lambda()]), r"^Lambda .* is a function"),
-    (compose(MyResize(64)), r"^MyResize .* is not a step"),
+    (A.Compose([A.Lambda(lambda image, **_: 255 - image)]), r"^Lambda .* is a function, .* spec=\{"),
+    (compose(lambda image: image.convert("L"), T.ToTensor()), r"^<lambda> .* is a function, .* spec=\{"),
+    (compose(T.ToTensor(), lambda x: x.mul_(2)), r"^<lambda> .* is a function"),
+    (compose(T.ToTensor(), lambda x: x.double()), r"^<lambda> .* is a function"),
+    (compose(np.asarray, T.ToTensor()), r"is a function"),
+    (compose(lambda image: image.rotate(180) if image.width > 1000 else image), r"^<lambda> .* is a function"),
+    (lambda image: image, r"^<lambda> \(at transform\) is a function, .* spec=\{"),
+    (compose(MyResize(64)), r"^MyResize .* is not a step .* spec=\{"),
     (compose(T.Resize(64), T.FiveCrop(32)), r"^FiveCrop .* is not a step"),
     (A.Compose([A.CLAHE(p=1)]), r"^CLAHE .* is not a step"),
     (timm.data.create_transform(224, crop_border_pixels=4), r"^TrimBorder .* is not a step"),
@@ -135,7 +142,8 @@ def test_a_step_is_named(transform, message, tmp_path):
 @pytest.mark.parametrize(
     "transform, input, message",
     [
-        (T.ToTensor(), "PIL", r"input must be 'pil', 'numpy' or 'tensor', but is 'PIL'"),
+        (T.ToTensor(), "PIL", r"input must be 'path', 'pil', 'numpy' or 'tensor', but is 'PIL'"),
+        (T.ToTensor(), "path", r"input='path' needs spec"),
         (A.Resize(8, 8), "pil", r"albumentations takes NumPy arrays"),
         (v2.Resize(8), "numpy", r"^Resize .* is given a NumPy array"),
         (T.ToPILImage(), None, r"failed on input='pil' with TypeError.*pass input="),

@@ -13,9 +13,9 @@ from tensorprep._probes import noise
 NUMBER = r"-?[\d.e+-]+"
 DIFFERS = (
     r"^unsupported: file\.probes\[\d\] \(.+\) failed: the (value at|mean of a run of values from) \[0(, \d+)+\] "
-    rf"is {NUMBER}, but Python's is {NUMBER}: a difference of {NUMBER}$"
+    rf"is {NUMBER}, but Python's is {NUMBER}: a difference of {NUMBER}(\. It passes with .+)?$"
 )
-LIKES = ("pillow", "pillow-12", "torch-u8", "torch-f32", "opencv")
+LIKES = ("pillow", "pillow-12", "torch-u8", "torch-f32", "opencv", "opencv-f32", "tensorflow", "tensorflow-1")
 RESIZING = [
     *("v1 imagenet", "v1 bicubic", "v1 nearest", "v1 uint8 tensor", "v1 float tensor", "v1 grey after resize"),
     *("v2 imagenet", "v2 bicubic", "v2 floats first", "timm bicubic", "open_clip"),
@@ -43,11 +43,11 @@ def test_another_like_fails(name, device):
         other = changed(file, "resize", like=like)
         for key in ("antialias", "round"):
             other["spec"]["resize"].pop(key, None)
-        # Two conventions can be one: Pillow's versions differ only on a tall picture that shrinks through a filter.
+        # Two conventions can be one: the nearest filters of Pillow's versions and of TensorFlow pick the same pixels.
         if all(
             np.array_equal(*(device.run("picture", each, picture) for each in (file, other))) for picture in pictures
         ):
-            assert like == "pillow-12" and name == "v1 nearest"
+            assert like in ("pillow-12", "tensorflow") and name == "v1 nearest"
             continue
         with pytest.raises(RuntimeError, match=DIFFERS):
             device.verify(other)

@@ -18,12 +18,10 @@ def _convention(step: Any, builder: SpecBuilder) -> Json:
     if step.interpolation not in FILTERS:
         raise Refusal(f"has the interpolation {step.interpolation}, which tensorprep does not have")
     name, area_to_shrink = FILTERS[step.interpolation], getattr(step, "area_for_downscale", None) is not None
-    if builder.dtype == "uint8" or (name.startswith("nearest") and not area_to_shrink):
-        return {"like": "opencv", "filter": name, **({"areaToShrink": True} if area_to_shrink else {})}
-    if name not in ("bilinear", "bicubic") or area_to_shrink:
-        raise Refusal("resizes floats with a filter that a spec has only for levels; put it before the conversion")
-    # On floats, these two filters have torch's weights, although OpenCV computes their positions in float64.
-    return {"like": "torch-f32", "filter": name, "antialias": False}
+    # A nearest filter copies levels, whatever their type.
+    keeps_levels = builder.dtype == "uint8" or (name.startswith("nearest") and not area_to_shrink)
+    like = "opencv" if keeps_levels else "opencv-f32"
+    return {"like": like, "filter": name, **({"areaToShrink": True} if area_to_shrink else {})}
 
 
 def resize(step: Any, builder: SpecBuilder) -> None:

@@ -1,17 +1,18 @@
 """Exporting a pipeline of pictures: its steps give the spec, and running it gives the probes."""
 
-import sys
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _albumentations, _torchvision
 from ._builder import SpecBuilder
+from ._feeds import GRAYS, Rgb, as_object
 from ._numbers import Floats, implies_unit_range
-from ._probes import export_file, noise, record, run_checked
+from ._probes import export_file, libraries_of, noise, record, run_checked, to_array
 from ._steps import Color, ExportError, Form, Json, Step
+from ._tolerance import EXACT, FLOATS, tolerance
 
 READERS = {**_torchvision.READERS, **_albumentations.READERS}
 
@@ -19,35 +20,53 @@ READERS = {**_torchvision.READERS, **_albumentations.READERS}
 # and the small one upscaling and padding.
 PROBE_SIZES = ((640, 480), (541, 1201), (1283, 719), (15, 22), (301, 299))
 
-# For each input type, the library that converts it to grey, and its RGB weights in 16-bit fixed point.
-PILLOW_GRAY = ("pillow", (19595, 38470, 7471))
-GRAYS = {"pil": PILLOW_GRAY, "tensor": PILLOW_GRAY, "numpy": ("opencv", (19596, 38470, 7470))}
+Feed = Callable[[Rgb], Any]
 
 
 def export_pictures(transform: Any, steps: list[Step], form: Form | None, color: Color | None) -> Json:
-    is_albumentations = Step(transform, "").library == "albumentations"
-    if is_albumentations and form not in (None, "numpy"):
+    if _is_albumentations(transform) and form not in (None, "numpy"):
         raise ExportError(f"albumentations takes NumPy arrays, but input is {form!r}")
-    form = form or ("numpy" if is_albumentations else "pil")
+    form = form or default_form(transform)
     feeds_floats = form == "tensor" and _takes_only_floats(steps, color)
+
+    def feed(rgb: Rgb) -> Any:
+        picture = as_object(rgb, form, color)
+        return picture / 255 if feeds_floats else picture
+
     builder = _initial_builder(form, color)
     if feeds_floats:
         builder.to_floats(1 / 255)
-    for step in steps:
+    for step in _steps_with_effect(steps, feed, builder):
         step.read(READERS, builder)
     if builder.expects_gray and color is None:
         raise ExportError("the pipeline may be meant for grey pictures or for colour; pass color='gray' or 'rgb'")
 
-    def run(rgb: NDArray[np.uint8]) -> Any:
-        picture = _to_color_mode(rgb, form, color)
-        if is_albumentations:
-            return transform(image=picture, **_no_labels(transform))["image"]
-        return transform(_as_input(picture, form, feeds_floats))
-
-    spec, results = builder.spec(), _run_probes(run, builder, form)
+    spec, results = builder.spec(), _run_probes(lambda rgb: call_on_picture(transform, feed(rgb)), builder, form)
     probes = [record(seed, size, result) for seed, size, result in results]
     peak = max(np.abs(result).max() for _, _, result in results)
-    return export_file("Preprocessor", steps, spec, _tolerance(builder, spec, peak), probes)
+    bounds = FLOATS if spec.get("resize", {}).get("like") in ("torch-f32", "opencv-f32") else EXACT
+    return export_file("Preprocessor", libraries_of(steps), spec, tolerance(spec, bounds, peak), probes)
+
+
+def default_form(transform: Any) -> Form:
+    return "numpy" if _is_albumentations(transform) else "pil"
+
+
+def call_on_picture(transform: Any, picture: Any) -> Any:
+    if _is_albumentations(transform):
+        return transform(image=picture, **_no_labels(transform))["image"]
+    return transform(picture)
+
+
+def _is_albumentations(transform: Any) -> bool:
+    return Step(transform, "").library == "albumentations"
+
+
+def _no_labels(transform: Any) -> dict[str, list[Any]]:
+    """The empty lists that albumentations needs where it was told to expect boxes or keypoints."""
+    processors = getattr(transform, "processors", {})
+    fields = [name for processor in processors.values() for name in processor.params.label_fields or ()]
+    return {name: [] for name in [*processors, *fields]}
 
 
 def _initial_builder(form: Form, color: Color | None) -> SpecBuilder:
@@ -61,7 +80,7 @@ def _initial_builder(form: Form, color: Color | None) -> SpecBuilder:
 def _takes_only_floats(steps: list[Step], color: Color | None) -> bool:
     """Whether the pipeline normalises a tensor without converting it first, and so expects floats from 0 to 1."""
     builder = _initial_builder("tensor", color)
-    for step in steps:
+    for step in _steps_with_effect(steps, lambda rgb: as_object(rgb, "tensor", color), builder):
         if READERS.get(step.key) is _torchvision.normalize and builder.dtype == "uint8":
             if not implies_unit_range(step.value.mean, step.value.std):
                 raise ExportError(
@@ -73,39 +92,51 @@ def _takes_only_floats(steps: list[Step], color: Color | None) -> bool:
     return False
 
 
-def _to_color_mode(rgb: NDArray[np.uint8], form: Form, color: Color | None) -> NDArray[np.uint8]:
-    """A new array, since a pipeline may work in place."""
-    if color == "gray":
-        return np.asarray((rgb @ np.array(GRAYS[form][1]) + 0x8000) >> 16, dtype=np.uint8)
-    return (rgb[..., ::-1] if color == "bgr" else rgb).copy()
+def _steps_with_effect(steps: list[Step], feed: Feed, builder: SpecBuilder) -> Iterator[Step]:
+    """Leaves out the functions that change no probe. `builder` must have read each step before the next is asked for."""
+    for index, step in enumerate(steps):
+        is_inner_function = step.is_function and step.key not in READERS and step.path != "transform"
+        if not (is_inner_function and _changes_nothing(step, steps[:index], feed, builder)):
+            yield step
 
 
-def _as_input(picture: NDArray[np.uint8], form: Form, as_floats: bool) -> Any:
-    # Both libraries are loaded already, since torchvision imports them.
-    if form == "pil":
-        return sys.modules["PIL.Image"].fromarray(picture)
-    if form == "numpy":
-        return picture
-    tensor = sys.modules["torch"].from_numpy(np.atleast_3d(picture)).permute(2, 0, 1).contiguous()
-    return tensor / 255 if as_floats else tensor
+def _changes_nothing(function: Step, before: list[Step], feed: Feed, builder: SpecBuilder) -> bool:
+    """Whether `function` returns each probe as the steps `before` it hand it over."""
+    verdicts = []
+    for _, _, rgb in _probe_pictures(builder):
+        try:
+            given = feed(rgb)
+            for step in before:
+                given = call_on_picture(step.value, given)
+        except Exception:
+            # This size is no probe, since the pipeline refuses it.
+            continue
+        try:
+            # A copy, since the function may work in place.
+            result = call_on_picture(function.value, copy.deepcopy(given))
+            verdicts.append(_kind(result) == _kind(given) and np.array_equal(to_array(result), to_array(given)))
+        except Exception:
+            return False
+    return bool(verdicts) and all(verdicts)
 
 
-def _no_labels(transform: Any) -> dict[str, list[Any]]:
-    """The empty lists that albumentations needs where it was told to expect boxes or keypoints."""
-    processors = getattr(transform, "processors", {})
-    fields = [name for processor in processors.values() for name in processor.params.label_fields or ()]
-    return {name: [] for name in [*processors, *fields]}
+def _kind(picture: Any) -> tuple[Any, ...]:
+    """What decides, beside its values, how the next step treats a picture."""
+    return type(picture), getattr(picture, "dtype", None), picture.mode if hasattr(picture, "getbands") else None
 
 
-def _run_probes(
-    run: Callable[[NDArray[np.uint8]], Any], builder: SpecBuilder, form: Form
-) -> list[tuple[int, Json, Floats]]:
-    """Each probe's seed, size and result. A size that the pipeline itself refuses is left out."""
+def _probe_pictures(builder: SpecBuilder) -> Iterator[tuple[int, Json, Rgb]]:
+    """Each probe's seed, size and noise."""
     extra = builder.min_input_size or {"width": 0, "height": 0}
-    results, failures = [], []
     for seed, (width, height) in enumerate(PROBE_SIZES, start=1):
         size = {"width": width + extra["width"], "height": height + extra["height"]}
-        picture = noise(seed, size["height"], size["width"], 3)
+        yield seed, size, noise(seed, size["height"], size["width"], 3)
+
+
+def _run_probes(run: Feed, builder: SpecBuilder, form: Form) -> list[tuple[int, Json, Floats]]:
+    """Each probe's seed, size and result. A size that the pipeline itself refuses is left out."""
+    results, failures = [], []
+    for seed, size, picture in _probe_pictures(builder):
         try:
             result = run_checked(run, picture)
         except ExportError:
@@ -118,19 +149,3 @@ def _run_probes(
         advice = "if it is fed something else, pass input='pil', 'numpy' or 'tensor'"
         raise ExportError(f"the pipeline failed on input={form!r} with {failures[0]!r}; {advice}") from failures[0]
     return results
-
-
-def _tolerance(builder: SpecBuilder, spec: Json, peak: float) -> tuple[float, float]:
-    """The largest error allowed in one value and in a mean, in the tensor's units. See `docs/export.md`."""
-    resize, gray = spec.get("resize", {}), spec.get("gray", {})
-    has_ties = resize.get("round") or (resize.get("like"), resize.get("filter")) == ("opencv", "bicubic")
-    if has_ties or gray.get("like") == "torch-u8":
-        largest, mean = 1.01, 0.03
-    elif resize.get("like") == "torch-f32":
-        largest, mean = 0.02, 0.005
-    else:
-        largest, mean = 1e-3, 1e-4
-    # The size of one uint8 step in the tensor. It is raised for large values, where float32 itself is coarser.
-    level = max(abs(builder.scale) / np.abs(builder.std).min(), peak / 255)
-    half_step = peak / 1024 if builder.dtype == "float16" else 0
-    return largest * level + half_step, mean * level + half_step / 16

@@ -23,14 +23,23 @@ def noise(seed: int, *shape: int) -> NDArray[np.uint8]:
     return (_hash_indices(seed, int(np.prod(shape))) >> 24).astype(np.uint8).reshape(shape)
 
 
-def run_checked(run: Callable[[Any], Any], given: Any) -> Floats:
-    """Runs a pipeline twice, since a hook or a patched method could make it random."""
-    first, second = _to_array(run(given)), _to_array(run(given))
+def run_checked(run: Callable[[Any], Any], given: Any, times: int = 2) -> Floats:
+    """Runs a pipeline more than once, since a hook, a patched method or the user's own code could make it random."""
+    first = to_array(run(given))
     if not np.isfinite(first).all():
         raise ExportError("the pipeline gives values that are not finite")
-    if not np.array_equal(first, second):
+    if not all(np.array_equal(first, to_array(run(given))) for _ in range(times - 1)):
         raise ExportError("the pipeline is random: it gave two results for one input")
     return first
+
+
+def to_array(result: Any) -> Floats:
+    """A copy of an array, of a tensor on any device, or of a PIL image."""
+    try:
+        array = np.asarray(result.detach().cpu().numpy() if hasattr(result, "detach") else result)
+        return array.astype(np.float64, casting="same_kind")
+    except TypeError as error:
+        raise ExportError(f"the pipeline gives a type that is no tensor's: {error}") from error
 
 
 def digest(seed: int, result: Floats) -> tuple[Floats, Floats]:
@@ -48,23 +57,22 @@ def record(seed: int, input_info: Json, result: Floats) -> Json:
     return {"seed": seed, **input_info, "dims": result.shape, "values": _pack(values), "means": _pack(means)}
 
 
-def export_file(kind: str, steps: list[Step], spec: Json, tolerance: tuple[float, float], probes: list[Json]) -> Json:
+def export_file(kind: str, libraries: set[str], spec: Json, tolerance: tuple[float, float], probes: list[Json]) -> Json:
     largest, mean = (float(f"{bound:.3g}") for bound in tolerance)
     return {
         "version": VERSION,
         "class": kind,
         "spec": spec,
-        "libraries": _versions(steps),
+        "libraries": {name: str(sys.modules[name].__version__) for name in sorted(libraries) if _has_version(name)},
         "tolerance": {"largest": largest, "mean": mean},
         "probes": probes,
     }
 
 
-def _versions(steps: list[Step]) -> dict[str, str]:
+def libraries_of(steps: list[Step]) -> set[str]:
     """For the person who reads the file: the libraries of the steps, and those that do their arithmetic."""
     names = {step.library.partition(".")[0] for step in steps}
-    names |= {"cv2"} if "albumentations" in names else {"torch"} if "torchaudio" in names else {"torch", "PIL"}
-    return {name: str(sys.modules[name].__version__) for name in sorted(names) if _has_version(name)}
+    return names | ({"cv2"} if "albumentations" in names else {"torch"} if "torchaudio" in names else {"torch", "PIL"})
 
 
 def _has_version(module: str) -> bool:
@@ -77,11 +85,6 @@ def _hash_indices(seed: int, count: int) -> NDArray[np.uint32]:
     x = (x ^ (x >> 16)) * np.uint32(0x7FEB352D)
     x = (x ^ (x >> 15)) * np.uint32(0x846CA68B)
     return np.asarray(x ^ (x >> 16), dtype=np.uint32)
-
-
-def _to_array(result: Any) -> Floats:
-    array = result.detach().cpu().numpy() if hasattr(result, "detach") else result
-    return np.asarray(array).astype(np.float64)
 
 
 def _pack(values: Floats) -> str:

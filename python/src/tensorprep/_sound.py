@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ._numbers import Floats
-from ._probes import export_file, noise, record, run_checked
+from ._probes import export_file, libraries_of, noise, record, run_checked
 from ._sound_tolerance import ProbeRun, tolerance
 from ._steps import ExportError, Json, Step
 from ._torchaudio import READERS, AudioSpecBuilder
@@ -55,4 +55,4 @@ def export_sound(
             raise ExportError(f"the pipeline failed on {count} samples with {error!r}") from error
         probes.append(record(seed, {"samples": count, "sampleRate": rate}, result))
         runs.append(ProbeRun(seed, samples, result))
-    return export_file("AudioPreprocessor", steps, spec, tolerance(spec, run, runs), probes)
+    return export_file("AudioPreprocessor", libraries_of(steps), spec, tolerance(spec, run, runs), probes)

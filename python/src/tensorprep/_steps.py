@@ -6,11 +6,15 @@ may do anything.
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from inspect import isroutine
+from operator import methodcaller
 from types import FunctionType
 from typing import Any, Literal
 
 Json = dict[str, Any]
 Form = Literal["pil", "numpy", "tensor"]
+Input = Literal["path", Form]
 Color = Literal["rgb", "bgr", "gray"]
 
 COMPOSITIONS = {
@@ -32,10 +36,10 @@ ADVICE = {
     "builtins.dict": "pass one of its pipelines",
     "builtins.list": "wrap the steps in a Compose",
     "builtins.str": "the pipeline comes first, and the path second",
-    "functools.partial": "for torchvision's weights, pass weights.transforms()",
     "sklearn": "it exports one scaler on its own",
     "transformers": "give its preprocessor_config.json to fromHuggingFace in JavaScript",
 }
+WRITE_A_SPEC = "for pictures, say what the whole pipeline does with spec={...}, which verify then checks"
 
 
 class ExportError(ValueError):
@@ -70,6 +74,10 @@ class Step:
         return f"{self.library}.{self.name}"
 
     @property
+    def is_function(self) -> bool:
+        return isroutine(self.value) or isinstance(self.value, partial | methodcaller) or self.name == "Lambda"
+
+    @property
     def probability(self) -> float:
         """The probability `p` with which it is applied."""
         probability = getattr(self.value, "p", 1) if self.library.startswith(("albumentations", "torchvision")) else 1
@@ -94,10 +102,14 @@ class Step:
             return f"is random, with p={self.probability}; export the pipeline that you evaluate with"
         if self.name.startswith("Rand") or self.name in RANDOM:
             return "is random; export the pipeline that you evaluate with"
-        if isinstance(self.value, FunctionType) or self.name == "Lambda":
-            return "is a function, whose code tensorprep cannot read; use a step, such as v2.RGB() or Grayscale(3)"
-        key = "functools.partial" if self.name.endswith("_Weights") else self.key
-        advice = ADVICE.get(key) or ADVICE.get(self.library)
+        # `weights.transforms` is a partial of a class.
+        if self.name.endswith("_Weights") or isinstance(getattr(self.value, "func", None), type):
+            return "is not a pipeline; for torchvision's weights, pass weights.transforms()"
+        if self.is_function:
+            return f"is a function, whose code tensorprep cannot read; {WRITE_A_SPEC}"
+        advice = ADVICE.get(self.key) or ADVICE.get(self.library)
+        if not advice and callable(self.value) and self.library != "torchaudio":
+            advice = WRITE_A_SPEC
         return "is not a step that tensorprep can reproduce" + (f"; {advice}" if advice else "")
 
 
