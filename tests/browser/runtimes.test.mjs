@@ -31,7 +31,16 @@ const CHECKS = {
   'docs/runtimes.md': [
     ['[logits.dims, await digest(logits.data)]', () => [[1, 150528], tensorOf(PHOTO)]],
     ['[dims, logits.dims, (await digest(logits.data)) === (await digest(data))]', () => [SHAPE, [1, 150528], true]],
-    ['await digest(await tf.transpose(input, [0, 3, 1, 2]).data())', () => tensorOf(PHOTO)],
+    [
+      // With half-pixel centres, tfjs resizes as `tf.image.resize` does.
+      `await (async () => {
+        const whole = await new Preprocessor({ layout: 'nhwc' }).run(await (await fetch('photo.jpg')).blob());
+        const resized = tf.image.resizeBilinear(tf.tensor(whole.data, whole.dims), [224, 224], false, true);
+        const difference = tf.sub(tf.mul(tf.add(input, 1), 127.5), resized);
+        return [input.shape, (await tf.max(tf.abs(difference)).data())[0] < 0.02];
+      })()`,
+      () => [[1, 224, 224, 3], true],
+    ],
   ],
   'docs/processors.md': [
     [

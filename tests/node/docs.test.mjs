@@ -5,9 +5,11 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
+import { isDeepStrictEqual } from 'node:util';
 import { Preprocessor, VideoTransform, init, presets } from 'tensorprep';
 import { AudioPreprocessor } from 'tensorprep/audio';
 import { root } from '../../scripts/shell.mjs';
+import { fixture } from '../support/check.mjs';
 import { DIFFERENCES } from '../support/decoder-differences.mjs';
 import { noisePixels, uniform } from '../support/seeded.mjs';
 import { withChecks } from '../support/snippets.mjs';
@@ -48,6 +50,19 @@ test('every spec and option object in the guide from Python is accepted', async 
       ? value.run([pixels])
       : new Preprocessor(value).run(pixels));
     assert.ok(data.length > 0 && data.every(Number.isFinite), code);
+  }
+});
+
+test("the specs for Keras are those that were compared with TensorFlow's results", async () => {
+  const [table] = /^## Keras.*?^## /ms.exec(read('docs/from-python.md'));
+  const specs = [...table.matchAll(/\| `(\{ .*? \})` +\|$/gm)].map(([, code]) => new Function(`return ${code}`)());
+  const proved = (await fixture('tensorflow-exports')).map(({ file }) => file.spec);
+  assert.ok(specs.length > 10);
+  for (const spec of specs) {
+    assert.ok(
+      proved.some((other) => isDeepStrictEqual(other, { ...spec, layout: 'nhwc' })),
+      JSON.stringify(spec),
+    );
   }
 });
 
