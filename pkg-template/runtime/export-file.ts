@@ -18,7 +18,7 @@ const OPENERS = {
 export function openExport(file: unknown, expected: keyof typeof OPENERS) {
   const whole = "the parsed JSON that Python's tensorprep.export wrote";
   if (!isObject(file)) throw mustBe('file', whole, file);
-  const { version, class: given, spec, probes, tolerance } = file;
+  const { version, class: given, spec, probes, tolerance, tieTolerance } = file;
   if (version === undefined) throw new TensorprepError('invalid-argument', `file has no version; pass all of ${whole}`);
   if (given !== expected && typeof given === 'string' && Object.hasOwn(OPENERS, given)) {
     const advice = `open it with ${OPENERS[given as keyof typeof OPENERS]}`;
@@ -30,7 +30,7 @@ export function openExport(file: unknown, expected: keyof typeof OPENERS) {
   }
   if (given !== expected) throw mustBe('file.class', `'${expected}'`, given);
   if (!isObject(spec)) throw mustBe('file.spec', 'an object', spec);
-  return { version, class: given, spec, probes, tolerance };
+  return { version, class: given, spec, probes, tolerance, tieTolerance };
 }
 
 /** Refuses a whole exported file where its spec is needed. */

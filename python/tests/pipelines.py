@@ -160,7 +160,7 @@ PICTURES = {
     "albumentations grey last": albu(A.Resize(64, 64), A.ToGray(1, p=1), A.Normalize(0.5, 0.5), ToTensorV2()),
     "albumentations floats first": albu(A.ToFloat(), A.Resize(90, 70), A.Normalize(max_pixel_value=1)),
     "albumentations cubic floats": albu(A.Normalize(), A.Resize(90, 70, cv2.INTER_CUBIC)),
-    "albumentations Lanczos floats": albu(A.ToFloat(), A.Resize(90, 70, cv2.INTER_LANCZOS4)),
+    "albumentations Lanczos floats": albu(A.Normalize(), A.Resize(90, 70, cv2.INTER_LANCZOS4)),
     "albumentations area floats": albu(A.ToFloat(), A.Resize(128, 128, area_for_downscale="image")),
     "albumentations empty Lambda": albu(A.Resize(64, 64), A.Lambda(), *A_TAIL),
     "albumentations switched off": albu(A.Sequential([A.Resize(64, 64)], p=1), A.HorizontalFlip(p=0), A.NoOp()),

@@ -56,6 +56,38 @@ def test_a_spec_that_is_exported_with_one_mistake_is_told_the_right_value(name, 
         device.verify(tensorprep.export(function, spec=spec, input=input))
 
 
+def cubic(bgr):
+    return cv2.resize(bgr, (224, 224), interpolation=cv2.INTER_CUBIC)
+
+
+def gray_first(rgb):
+    return cv2.resize(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (224, 224))
+
+
+def gray_last(rgb):
+    return cv2.cvtColor(cv2.resize(rgb, (224, 224)), cv2.COLOR_RGB2GRAY)
+
+
+def floats(rgb):
+    return cv2.resize(rgb.astype(np.float32), (224, 224))
+
+
+@pytest.mark.parametrize(
+    "function, resize, rest, advice",
+    [
+        (cubic, {"like": "opencv"}, {}, "resize.filter: 'bicubic'"),
+        (cubic, {"filter": "bicubic"}, {}, "resize.like: 'opencv'"),
+        (gray_first, {"like": "opencv"}, {"color": "gray"}, "gray.like: 'opencv'"),
+        (gray_last, {"like": "opencv"}, {"color": "gray", "gray": {"like": "opencv"}}, "gray.afterResize: true"),
+        (floats, {"like": "opencv-f32", "round": True}, {}, "resize.round: false, .* 'tensorflow' and no other option"),
+    ],
+)
+def test_advice_covers_ties_greys_and_rounding(function, resize, rest, advice, device):
+    spec = {"resize": {**square(224), **resize}, "layout": "nhwc", **rest}
+    with pytest.raises(RuntimeError, match=f"It passes with {advice}$"):
+        device.verify(tensorprep.export(function, spec=spec, input="numpy"))
+
+
 @pytest.mark.parametrize(
     "name, size_of",
     [
@@ -120,6 +152,13 @@ ACCEPTED = {
             "input": "numpy",
         },
     ),
+    "floats that are rounded to uint8": (
+        lambda rgb: np.rint(cv2.resize(rgb.astype(np.float32), (224, 224))).astype(np.uint8),
+        {
+            "spec": {"resize": {**square(224), "like": "opencv-f32"}, "layout": "nhwc", "dtype": "uint8"},
+            "input": "numpy",
+        },
+    ),
     "OpenCV's grey of floats": (
         lambda rgb: cv2.cvtColor(rgb.astype(np.float32), cv2.COLOR_RGB2GRAY),
         {"spec": {"color": "gray", "gray": {"like": "opencv-f32"}}, "input": "numpy"},
@@ -152,13 +191,16 @@ REFUSED = [
     (lambda image: np.asarray(image).ravel(), {}, r"returned the shape \(921600,\)"),
     (lambda image: np.stack([image, image]), {}, r"returned the shape \(2, 480, 640, 3\)"),
     (lambda image: image.convert("RGBA"), {}, "1 or 3 channels"),
-    (lambda image: np.array(["text"]), {}, "a type that is no tensor's"),
+    (lambda image: np.array(["text"]), {}, "NumPy cannot read"),
     (lambda image: np.full((8, 8, 3), np.nan), {}, "not finite"),
     ("preprocess.json", {}, "must be a function or a pipeline"),
     (shrink, {"spec": "{}"}, "spec must be a dict, but is str"),
     (shrink, {"spec": {"resize": {"filter": shrink}}}, "spec is not the JSON of a Spec"),
     (shrink, {"spec": {"normalize": {"std": 0}}}, "spec is not the JSON of a Spec"),
-    (shrink, {"input": "path", "color": "bgr"}, "color does not apply to input='path'"),
+    (shrink, {"input": "path"}, "raised AttributeError.* on input='path'"),
+    (Image.open, {"color": "bgr"}, "color does not apply to a function that reads the file"),
+    (shrink, {"spec": {"resize": 224}}, r"spec\['resize'\] must be a dict, but is 224"),
+    (lambda x: x.to("meta"), {"input": "tensor"}, "NumPy cannot read the pipeline's result"),
     (shrink, {"sample_rate": 16000}, "sample_rate does not apply to a spec"),
 ]
 

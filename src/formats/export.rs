@@ -5,24 +5,17 @@ use base64ct::{Base64Unpadded, Encoding};
 use super::field::{Field, FromJson};
 #[cfg(feature = "frames")]
 use super::neighbors;
-use super::probe::{Noise, Probe, Tolerance};
+use super::probe::{Probe, Tolerance};
+use super::trial::Trial;
 use super::value::Kind;
 use super::version::check_version;
+#[cfg(feature = "audio")]
+use crate::audio::AudioSpec;
 use crate::base::error::{Error, Result, fail};
 use crate::base::limits;
-use crate::base::memory::{Scratch, zeroed};
-use crate::base::tensor::TensorRef;
-#[cfg(feature = "audio")]
-use crate::{
-    audio::{AudioPlan, AudioSpec, Channels, Sound},
-    base::tensor::DType,
-};
+use crate::base::memory::Scratch;
 #[cfg(feature = "frames")]
-use crate::{
-    base::geometry::Size,
-    frames::{Plan, Request, Spec},
-    pixels::{Picture, PixelFormat},
-};
+use crate::frames::Spec;
 
 /// The latest version of the file.
 const VERSION: usize = 1;
@@ -55,8 +48,8 @@ const MAX_BASE64: usize = 1 << 16;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Export {
     pipeline: Pipeline,
-    /// Each probe with the shape of its input. Only `verify` needs them, so an error in reading them is deferred to it.
-    probes: Result<Vec<([usize; 2], Probe)>>,
+    /// Only `verify` needs them, so an error in reading them is deferred to it.
+    trials: Result<Vec<Trial>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,16 +84,15 @@ impl Export {
     /// Runs the spec on every probe, and gives the largest difference from Python's values, in the tensor's units.
     ///
     /// Past the file's tolerance it is [unsupported](crate::ErrorKind::Unsupported), and says where and by how much.
-    /// If a spec for pictures would pass with another `like`, `filter`, `antialias`, `align_corners`, `color`,
-    /// `rounding` or `layout`, the message names that too.
+    /// If a spec for pictures would pass with another `like`, `filter`, `color` or the like, the message names that too.
     pub fn verify(&self) -> Result<f64> {
-        let probes = self.probes.as_ref().map_err(Error::clone)?;
+        let trials = self.trials.as_ref().map_err(Error::clone)?;
         let (mut largest, scratch) = (0.0_f64, &mut Scratch::default());
-        for (index, (shape, probe)) in probes.iter().enumerate() {
-            largest = largest.max(self.pipeline.compare(*shape, probe, scratch).map_err(|error| {
+        for (index, trial) in trials.iter().enumerate() {
+            largest = largest.max(self.pipeline.run(trial, scratch).map_err(|error| {
                 let ([first, second], why) = (self.pipeline.shape_keys(), error.message());
-                let input = format!("{first} {}, {second} {}", shape[0], shape[1]);
-                let advice = self.pipeline.advice(probes, index, scratch);
+                let input = format!("{first} {}, {second} {}", trial.shape[0], trial.shape[1]);
+                let advice = self.pipeline.advice(trials, index, scratch);
                 Error::new(error.kind(), format_args!("file.probes[{index}] ({input}) failed: {why}{advice}"))
             })?);
         }
@@ -126,7 +118,7 @@ impl FromJson for Export {
                 return Err(class.must_be(&rule));
             }
         };
-        Ok(Self { probes: read_probes(file, &pipeline), pipeline })
+        Ok(Self { trials: read_trials(file, &pipeline), pipeline })
     }
 }
 
@@ -152,24 +144,24 @@ impl Pipeline {
     }
 
     /// Runs the spec on a probe's input, and compares the result.
-    fn compare(&self, shape: [usize; 2], probe: &Probe, scratch: &mut Scratch) -> Result<f64> {
+    fn run(&self, trial: &Trial, scratch: &mut Scratch) -> Result<f64> {
         match self {
             #[cfg(feature = "frames")]
-            Self::Pictures(spec) => compare_picture(spec, shape, probe, scratch),
+            Self::Pictures(spec) => trial.picture(spec, scratch),
             #[cfg(feature = "audio")]
-            Self::Sound(spec) => compare_sound(spec, shape, probe, scratch),
+            Self::Sound(spec) => trial.sound(spec, scratch),
         }
     }
 
-    /// Which neighbours of the spec pass all `probes`, of which it has itself failed the one at `failed`.
+    /// Which neighbours of the spec pass all `trials`, of which it has itself failed the one at `failed`.
     #[cfg_attr(not(feature = "frames"), expect(unused_variables))]
-    fn advice(&self, probes: &[([usize; 2], Probe)], failed: usize, scratch: &mut Scratch) -> String {
+    fn advice(&self, trials: &[Trial], failed: usize, scratch: &mut Scratch) -> String {
         match self {
             #[cfg(feature = "frames")]
             Self::Pictures(spec) => neighbors::advice(spec, &mut |neighbor| {
                 // Most neighbours fail the same probe, so that comes first.
-                let mut probes = probes.iter().cycle().skip(failed).take(probes.len());
-                probes.all(|(shape, probe)| compare_picture(neighbor, *shape, probe, scratch).is_ok())
+                let mut passes = |trial: &Trial| trial.picture(neighbor, scratch).is_ok();
+                passes(&trials[failed]) && trials.iter().all(passes)
             }),
             #[cfg(feature = "audio")]
             Self::Sound(_) => String::new(),
@@ -177,40 +169,13 @@ impl Pipeline {
     }
 }
 
-#[cfg(feature = "frames")]
-fn compare_picture(spec: &Spec, [width, height]: [usize; 2], probe: &Probe, scratch: &mut Scratch) -> Result<f64> {
-    let noise = Noise { seed: probe.seed, bytes: 3 * width * height };
-    let picture = Picture::new(Size::new(width, height), PixelFormat::RGB)?;
-    let plan = Plan::new(spec, spec.dtype, &Request::whole(picture.stored_in(noise.bytes, None)?))?;
-    probe.check_dims(&plan.dims())?;
-    let mut result = zeroed::<u8>(plan.output_bytes(1))?;
-    plan.run(&noise, &mut result, 0, scratch)?;
-    probe.compare_streamed(&TensorRef::new("tensor", spec.dtype.dtype(), &probe.dims, &result)?)
-}
-
-#[cfg(feature = "audio")]
-fn compare_sound(spec: &AudioSpec, [samples, rate]: [usize; 2], probe: &Probe, scratch: &mut Scratch) -> Result<f64> {
-    // A spec that keeps its channels is probed in stereo. The second channel has the next seed.
-    let noises = [0, 1].map(|channel| Noise { seed: probe.seed.wrapping_add(channel), bytes: 2 * samples });
-    let length = [samples];
-    let channel = |noise| TensorRef::new("noise", DType::Int16, &length, noise);
-    let (stereo, count) =
-        ([channel(&noises[0])?, channel(&noises[1])?], 1 + usize::from(spec.channels == Channels::Keep));
-    let (plan, sound) = (AudioPlan::new(spec, rate)?, Sound::new("noise", &stereo[..count])?);
-    let piece = plan.whole(sound, true)?;
-    let dims = piece.dims().to_vec();
-    let mut result = zeroed::<u8>(dims.iter().product::<usize>() * size_of::<f32>())?;
-    plan.run(sound, &piece, &mut result, scratch)?;
-    probe.compare_streamed(&TensorRef::new("tensor", DType::Float32, &dims, &result)?)
-}
-
-fn read_probes(file: &Field, pipeline: &Pipeline) -> Result<Vec<([usize; 2], Probe)>> {
-    let [probes, tolerance] = &*file.members(&["probes", "tolerance"])?;
+fn read_trials(file: &Field, pipeline: &Pipeline) -> Result<Vec<Trial>> {
+    let [probes, tolerance, tie_tolerance] = &*file.members(&["probes", "tolerance", "tieTolerance"])?;
     if !matches!(probes.kind(), Kind::List(1..=MAX_PROBES)) {
         return Err(probes.must_be(&format_args!("an array of 1 to {MAX_PROBES}")));
     }
-    let [largest, mean] = &*tolerance.members(&["largest", "mean"])?;
-    let tolerance = Tolerance { largest: read_bound(largest)?, mean: read_bound(mean)? };
+    let tolerance = read_tolerance(tolerance)?;
+    let tie_tolerance = tie_tolerance.optional(read_tolerance)?.unwrap_or(tolerance);
     probes.items(MAX_PROBES, |probe| {
         let [first, second] = &*probe.members(&pipeline.shape_keys())?;
         let shape = [first.count(1, limits::BYTES)?, second.count(1, limits::BYTES)?];
@@ -220,8 +185,13 @@ fn read_probes(file: &Field, pipeline: &Pipeline) -> Result<Vec<([usize; 2], Pro
         }
         let [seed, values, means, dims] = &*probe.members(&["seed", "values", "means", "dims"])?;
         let (seed, values, means, dims) = (seed.seed()?, read_floats(values)?, read_floats(means)?, dims.dims()?);
-        Ok((shape, Probe { seed, dims, values, means, tolerance }))
+        Ok(Trial { shape, probe: Probe { seed, dims, values, means, tolerance }, tie_tolerance })
     })
+}
+
+fn read_tolerance(tolerance: &Field) -> Result<Tolerance> {
+    let [largest, mean] = &*tolerance.members(&["largest", "mean"])?;
+    Ok(Tolerance { largest: read_bound(largest)?, mean: read_bound(mean)? })
 }
 
 fn read_bound(bound: &Field) -> Result<f64> {

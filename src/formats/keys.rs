@@ -134,7 +134,7 @@ impl<'a, D: Direction> Keys<'a, D> {
     /// A key that is never written. `read` is called even if it is left out.
     pub fn read_without_writing(&mut self, name: &'static str, read: impl FnOnce(&Field<'a>) -> Result<()>) {
         if let Some(field) = self.member(name) {
-            self.record(read(&field));
+            self.set_outcome(read(&field));
         }
     }
 
@@ -149,23 +149,24 @@ impl<'a, D: Direction> Keys<'a, D> {
             self.written.extend(write(slot).into_iter().map(|(key, json)| (key.name(), json)));
         } else if let Some(object) = self.source_for(K::NAMES) {
             let group = object.each_member(K::NAMES).map(|members| Group { object, members, key: PhantomData });
-            self.record(group.and_then(|group| read(&group)).map(|value| *slot = value));
+            self.set_outcome(group.and_then(|group| read(&group)).map(|value| *slot = value));
         }
     }
 
     /// A rule on the whole object, which is checked only when it is read.
     pub fn check(&mut self, rule: impl FnOnce(&Field<'a>) -> Result<()>) {
         if let Some(object) = self.source_for(&[]) {
-            self.record(rule(object));
+            self.set_outcome(rule(object));
         }
     }
 
     /// Records `name` as known, and gives its value if that is to be read.
     fn member(&mut self, name: &'static str) -> Option<Field<'a>> {
-        self.source_for(&[name])?.member(name).map_err(|error| self.record(Err(error))).ok()
+        self.source_for(&[name])?.member(name).map_err(|error| self.set_outcome(Err(error))).ok()
     }
 
-    fn record(&mut self, outcome: Result<()>) {
+    /// A function of its own, so that the code that drops the previous outcome is not repeated for every key.
+    fn set_outcome(&mut self, outcome: Result<()>) {
         self.outcome = outcome;
     }
 

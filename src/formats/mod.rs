@@ -31,6 +31,8 @@ mod serde;
 mod spec;
 #[cfg(feature = "scaling")]
 mod state;
+#[cfg(any(feature = "frames", feature = "audio"))]
+mod trial;
 
 pub use field::{Field, FromJson};
 pub use json::{Json, ToJson};

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use crate::base::names::Named;
-use crate::frames::{Resize, Spec};
+use crate::frames::{Gray, Resize, Spec};
 use crate::kernel::weights::{Filter, Library};
 
 /// A sentence that says which changes make `spec` pass, or nothing if none does. `passes` must refuse an invalid spec.
@@ -20,6 +20,9 @@ pub fn advice(spec: &Spec, passes: &mut dyn FnMut(&Spec) -> bool) -> String {
     }
     for rounding in others(spec.rounding) {
         search.attempt(&|spec| spec.rounding = rounding, format_args!("`rounding`: '{rounding}'"));
+    }
+    if let Some(gray) = spec.graying() {
+        search.grays(gray);
     }
     if let Some(resize) = spec.resize {
         search.resizes(resize);
@@ -50,38 +53,52 @@ impl Search<'_> {
         passes
     }
 
+    fn grays(&mut self, given: Gray) {
+        let after_resize = !given.after_resize;
+        let gray = Some(Gray { after_resize, ..given });
+        self.attempt(&|spec| spec.gray = gray, format_args!("`gray.after_resize`: {after_resize}"));
+        // The two that are left out have no grey of their own.
+        for like in others(given.like).filter(|like| !matches!(like, Library::Pillow12 | Library::Tensorflow1)) {
+            self.attempt(&|spec| spec.gray = Some(Gray { like, ..given }), format_args!("`gray.like`: '{like}'"));
+        }
+    }
+
     fn resize(&mut self, resize: Resize, name: fmt::Arguments) -> bool {
         self.attempt(&|spec| spec.resize = Some(resize), name)
     }
 
     fn resizes(&mut self, given: Resize) {
-        let (antialias, align_corners) = (!given.convention().antialias, !given.align_corners);
+        let (antialias, align_corners, round) = (!given.convention().antialias, !given.align_corners, !given.round);
         self.resize(Resize { antialias: Some(antialias), ..given }, format_args!("`resize.antialias`: {antialias}"));
         self.resize(Resize { align_corners, ..given }, format_args!("`resize.align_corners`: {align_corners}"));
+        self.resize(Resize { round, ..given }, format_args!("`resize.round`: {round}"));
         for filter in others(given.filter) {
             self.resize(Resize { filter, ..given }, format_args!("`resize.filter`: '{filter}'"));
         }
         for like in others(given.like) {
             self.library(given, like, given.filter, format_args!("`resize.like`: '{like}'"));
         }
-        if self.advice.is_empty() {
-            for (like, filter) in others(given.like).flat_map(|like| others(given.filter).map(move |to| (like, to))) {
+        if !self.advice.is_empty() {
+            return;
+        }
+        for &like in Library::ALL {
+            for filter in others(given.filter) {
                 self.library(given, like, filter, format_args!("`resize.like`: '{like}' and `filter`: '{filter}'"));
             }
         }
     }
 
-    /// Tries another library without the options of the given one. The `antialias` that it needs is part of the change.
+    /// Tries a library without the given options, which were another's. The `antialias` that it needs is part of the
+    /// change.
     fn library(&mut self, given: Resize, like: Library, filter: Filter, name: fmt::Arguments) {
-        let Resize { sizing, min_edge, snap, antialias, .. } = given;
-        let antialias = antialias.filter(|_| like.takes_antialias());
-        let resize = Resize { min_edge, snap, like, filter, antialias, ..Resize::new(sizing) };
-        if !self.resize(resize, name) {
-            let antialias = !resize.convention().antialias;
-            self.resize(
-                Resize { antialias: Some(antialias), ..resize },
-                format_args!("{name} and `antialias`: {antialias}"),
-            );
+        let plain = Resize { min_edge: given.min_edge, snap: given.snap, like, filter, ..Resize::new(given.sizing) };
+        let Resize { antialias, align_corners, blur, round, area_to_shrink, .. } = given;
+        let has_options = antialias.is_some() || align_corners || blur.is_some() || round || area_to_shrink;
+        let rest = if has_options { " and no other option" } else { "" };
+        if !self.resize(plain, format_args!("{name}{rest}")) {
+            let antialias = !plain.convention().antialias;
+            let toggled = Resize { antialias: Some(antialias), ..plain };
+            self.resize(toggled, format_args!("{name} and `antialias`: {antialias}{rest}"));
         }
     }
 }

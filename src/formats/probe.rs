@@ -58,21 +58,21 @@ pub struct Tolerance {
 impl Probe {
     /// Gives the largest difference among the values. Past the tolerance, the error says where and by how much.
     pub fn compare<T: Element, D: Dimension>(&self, tensor: &ArrayRef<T, D>) -> Result<f64> {
-        with_tensor("tensor", tensor, |tensor| self.compare_streamed(tensor))
+        with_tensor("tensor", tensor, |tensor| self.compare_streamed(tensor, self.tolerance))
     }
 
-    /// The same for a tensor that is read in pieces.
-    pub(super) fn compare_streamed(&self, tensor: &TensorRef) -> Result<f64> {
+    /// The same for a tensor that is read in pieces, and any tolerance.
+    pub(super) fn compare_streamed(&self, tensor: &TensorRef, tolerance: Tolerance) -> Result<f64> {
         self.check_dims(tensor.dims)?;
         let (count, runs) = (tensor.count(), self.means.len());
         check_length("means", runs, 1, count)?;
-        Rule::NOT_NEGATIVE.check(&"tolerance", self.tolerance.largest + self.tolerance.mean)?;
-        let largest = self.compare_values(tensor)?;
+        Rule::NOT_NEGATIVE.check(&"tolerance", tolerance.largest + tolerance.mean)?;
+        let largest = self.compare_values(tensor, tolerance)?;
         let start = |run: usize| (run as u64 * count as u64 / runs as u64) as usize;
         for (run, &expected) in self.means.iter().enumerate() {
             let comparison = Comparison::in_run(tensor, start(run)..start(run + 1), expected);
             // In a short run, a single value that is within its own bound can move the mean by more.
-            if comparison.difference > self.tolerance.mean + self.tolerance.largest / comparison.run.len() as f64 {
+            if comparison.difference > tolerance.mean + tolerance.largest / comparison.run.len() as f64 {
                 return comparison.refuse(&self.dims);
             }
         }
@@ -86,7 +86,7 @@ impl Probe {
         Ok(())
     }
 
-    fn compare_values(&self, tensor: &TensorRef) -> Result<f64> {
+    fn compare_values(&self, tensor: &TensorRef, tolerance: Tolerance) -> Result<f64> {
         let (mut worst, mut total) = (Comparison::default(), 0.0);
         for (index, &expected) in self.values.iter().enumerate() {
             let place = hash(!self.seed, index) as usize % tensor.count();
@@ -96,7 +96,7 @@ impl Probe {
                 worst = comparison;
             }
         }
-        if worst.difference > self.tolerance.largest || total > self.tolerance.mean * self.values.len() as f64 {
+        if worst.difference > tolerance.largest || total > tolerance.mean * self.values.len() as f64 {
             return worst.refuse(&self.dims);
         }
         Ok(worst.difference)

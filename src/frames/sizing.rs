@@ -16,7 +16,7 @@ use crate::base::limits;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Sizing {
-    /// The picture's own size, which a [`Snap`] can then round.
+    /// The picture's own size, which a [`Snap`](crate::Snap) can then round.
     Original,
     /// Exactly this size, whatever the aspect ratio.
     Stretch(Size),

@@ -234,7 +234,7 @@ impl Spec {
     }
 
     /// How the picture becomes grey, if it does.
-    pub(super) fn graying(&self) -> Option<Gray> {
+    pub(crate) fn graying(&self) -> Option<Gray> {
         self.gray.or((self.color == Color::Gray).then(Gray::default))
     }
 

@@ -49,6 +49,12 @@ test('verify names each kind of change that passes, and none where none does', a
   await advises('resize_with_pad', { rounding: undefined }, {}, /\d\. It passes with rounding: 'tensorflow'$/);
   await advises('RMBG-1.4', {}, { antialias: true }, /It passes with resize.antialias: false, or with/);
   await advises('RMBG-1.4', {}, { alignCorners: true }, /It passes with resize.alignCorners: false, or with/);
+  await advises(
+    'antialias',
+    {},
+    { filter: 'bilinear', antialias: undefined },
+    /'tensorflow' and filter: 'bicubic' and antialias: true$/,
+  );
   await advises('v1', {}, { like: 'tensorflow' }, /It passes with resize.like: 'tensorflow-1'$/);
   await advises('resize', {}, { like: 'pillow' }, /'torch-f32' and antialias: false, or with .* 'tensorflow'$/);
   await advises(

@@ -10,15 +10,17 @@ from . import _albumentations, _torchvision
 from ._builder import SpecBuilder
 from ._feeds import GRAYS, Rgb, as_object
 from ._numbers import Floats, implies_unit_range
-from ._probes import export_file, libraries_of, noise, record, run_checked, to_array
+from ._probes import RUNS_FOR_RARE_STEPS, export_file, libraries_of, noise, record, run_checked, to_array
 from ._steps import Color, ExportError, Form, Json, Step
-from ._tolerance import EXACT, FLOATS, tolerance
+from ._tolerance import EXACT, FLOATS, resizes_floats, tolerance
 
 READERS = {**_torchvision.READERS, **_albumentations.READERS}
 
 # Widths and heights. The odd ones test the rounding of sizes and offsets, the tall one which axis Pillow resizes first,
 # and the small one upscaling and padding.
 PROBE_SIZES = ((640, 480), (541, 1201), (1283, 719), (15, 22), (301, 299))
+# The rows and columns of a phone's photo.
+PHOTO_SHAPE = (3024, 4032)
 
 Feed = Callable[[Rgb], Any]
 
@@ -44,7 +46,7 @@ def export_pictures(transform: Any, steps: list[Step], form: Form | None, color:
     spec, results = builder.spec(), _run_probes(lambda rgb: call_on_picture(transform, feed(rgb)), builder, form)
     probes = [record(seed, size, result) for seed, size, result in results]
     peak = max(np.abs(result).max() for _, _, result in results)
-    bounds = FLOATS if spec.get("resize", {}).get("like") in ("torch-f32", "opencv-f32") else EXACT
+    bounds = FLOATS if resizes_floats(spec) else EXACT
     return export_file("Preprocessor", libraries_of(steps), spec, tolerance(spec, bounds, peak), probes)
 
 
@@ -101,15 +103,15 @@ def _steps_with_effect(steps: list[Step], feed: Feed, builder: SpecBuilder) -> I
 
 
 def _changes_nothing(function: Step, before: list[Step], feed: Feed, builder: SpecBuilder) -> bool:
-    """Whether `function` returns each probe as the steps `before` it hand it over."""
+    """Whether `function` returns each picture as the steps `before` it hand it over."""
     verdicts = []
-    for _, _, rgb in _probe_pictures(builder):
+    for rgb in _trial_pictures(builder):
         try:
             given = feed(rgb)
             for step in before:
                 given = call_on_picture(step.value, given)
         except Exception:
-            # This size is no probe, since the pipeline refuses it.
+            # The pipeline refuses this size.
             continue
         try:
             # A copy, since the function may work in place.
@@ -118,6 +120,17 @@ def _changes_nothing(function: Step, before: list[Step], feed: Feed, builder: Sp
         except Exception:
             return False
     return bool(verdicts) and all(verdicts)
+
+
+def _trial_pictures(builder: SpecBuilder) -> Iterator[Rgb]:
+    """The probes, and what they cannot show: all noise is grey on average, and reaches from black to white."""
+    pictures = [rgb for _, _, rgb in _probe_pictures(builder)]
+    yield from pictures
+    first = pictures[0]
+    dark = first // 8
+    yield from (dark, dark + 112, dark + 224, np.zeros_like(first), np.full_like(first, 255))
+    yield np.resize(first, (*PHOTO_SHAPE, 3))
+    yield from [min(pictures, key=np.size)] * RUNS_FOR_RARE_STEPS
 
 
 def _kind(picture: Any) -> tuple[Any, ...]:

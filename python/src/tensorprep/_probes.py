@@ -17,6 +17,8 @@ from ._steps import ExportError, Json, Step
 
 VERSION = 1
 VALUES, MEANS = 128, 32
+# A step that is applied only now and then could pass two runs, so the user's own code gets a small picture this often.
+RUNS_FOR_RARE_STEPS = 40
 
 
 def noise(seed: int, *shape: int) -> NDArray[np.uint8]:
@@ -38,8 +40,8 @@ def to_array(result: Any) -> Floats:
     try:
         array = np.asarray(result.detach().cpu().numpy() if hasattr(result, "detach") else result)
         return array.astype(np.float64, casting="same_kind")
-    except TypeError as error:
-        raise ExportError(f"the pipeline gives a type that is no tensor's: {error}") from error
+    except Exception as error:
+        raise ExportError(f"NumPy cannot read the pipeline's result as numbers: {error!r}") from error
 
 
 def digest(seed: int, result: Floats) -> tuple[Floats, Floats]:
@@ -58,15 +60,19 @@ def record(seed: int, input_info: Json, result: Floats) -> Json:
 
 
 def export_file(kind: str, libraries: set[str], spec: Json, tolerance: tuple[float, float], probes: list[Json]) -> Json:
-    largest, mean = (float(f"{bound:.3g}") for bound in tolerance)
     return {
         "version": VERSION,
         "class": kind,
         "spec": spec,
         "libraries": {name: str(sys.modules[name].__version__) for name in sorted(libraries) if _has_version(name)},
-        "tolerance": {"largest": largest, "mean": mean},
+        "tolerance": bounds_json(tolerance),
         "probes": probes,
     }
+
+
+def bounds_json(tolerance: tuple[float, float]) -> Json:
+    largest, mean = (float(f"{bound:.3g}") for bound in tolerance)
+    return {"largest": largest, "mean": mean}
 
 
 def libraries_of(steps: list[Step]) -> set[str]:

@@ -14,13 +14,24 @@ FLOATS_OF_A_FUNCTION: Bounds = (0.1, 0.01)
 TIES: Bounds = (1.01, 0.03)
 
 
-def tolerance(spec: Json, bounds: Bounds, peak: float) -> Bounds:
-    """`bounds` in the tensor's units, or the bounds for ties if the spec has any. `peak` is the largest magnitude."""
-    resize, gray, normalize = (spec.get(stage) or {} for stage in ("resize", "gray", "normalize"))
+def resizes_floats(spec: Json) -> bool:
+    return spec.get("resize", {}).get("like") in ("torch-f32", "opencv-f32", "tensorflow", "tensorflow-1")
+
+
+def has_ties(spec: Json) -> bool:
+    """Whether it rounds floats, so that an exact half can go either way. `src/formats/trial.rs` has the same rule."""
+    resize = spec.get("resize", {})
+    rounds_resize = resizes_floats(spec) and (resize.get("round") or spec.get("dtype") == "uint8")
     is_opencv_bicubic = (resize.get("like"), resize.get("filter")) == ("opencv", "bicubic")
-    largest, mean = TIES if resize.get("round") or is_opencv_bicubic or gray.get("like") == "torch-u8" else bounds
-    scale = normalize.get("scale", 1 / 255) if "normalize" in spec else 1
+    return bool(rounds_resize or is_opencv_bicubic or spec.get("gray", {}).get("like") == "torch-u8")
+
+
+def tolerance(spec: Json, bounds: Bounds, peak: float) -> Bounds:
+    """`bounds` in the tensor's units, or those for ties if the spec has any. `peak` is the largest magnitude."""
+    largest, mean = TIES if has_ties(spec) else bounds
+    normalize = spec.get("normalize", {"scale": 1})
+    scale, std = normalize.get("scale", 1 / 255), normalize.get("std", 1)
     # The size of one uint8 step in the tensor. It is raised for large values, where float32 itself is coarser.
-    level = max(abs(scale) / float(np.abs(numbers(normalize.get("std", 1))).min()), peak / 255)
+    level = max(abs(scale) / float(np.abs(numbers(std)).min()), peak / 255)
     half_step = peak / 1024 if spec.get("dtype") == "float16" else 0
     return largest * level + half_step, mean * level + half_step / 16
