@@ -130,7 +130,7 @@ fn an_error_gives_the_path_the_rule_and_the_value_as_json_spells_them() {
         (json!({ "normalize": {}, "dtype": "uint8" }), "spec.normalize cannot be used with the dtype 'uint8'"),
         (
             json!({ "resize": { "longestEdge": 4, "areaToShrink": true } }),
-            "spec.resize.areaToShrink is for 'opencv' only, not for 'pillow'",
+            "spec.resize.areaToShrink is for 'opencv' and 'opencv-f32', not for 'pillow'",
         ),
     ] {
         assert_eq!(refusal::<Spec>(json), message);

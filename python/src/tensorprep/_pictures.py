@@ -95,7 +95,7 @@ def _takes_only_floats(steps: list[Step], color: Color | None) -> bool:
 
 
 def _steps_with_effect(steps: list[Step], feed: Feed, builder: SpecBuilder) -> Iterator[Step]:
-    """Leaves out the functions that change no probe. `builder` must have read each step before the next is asked for."""
+    """Leaves out the functions that change nothing. `builder` must read each step before the next is asked for."""
     for index, step in enumerate(steps):
         is_inner_function = step.is_function and step.key not in READERS and step.path != "transform"
         if not (is_inner_function and _changes_nothing(step, steps[:index], feed, builder)):
