@@ -84,7 +84,7 @@ impl Export {
     /// Runs the spec on every probe, and gives the largest difference from Python's values, in the tensor's units.
     ///
     /// Past the file's tolerance it is [unsupported](crate::ErrorKind::Unsupported), and says where and by how much.
-    /// If a spec for pictures would pass with another `like`, `filter`, `color` or the like, the message names that too.
+    /// If a spec for pictures would pass with another `like`, `filter` or such, the message names that too.
     pub fn verify(&self) -> Result<f64> {
         let trials = self.trials.as_ref().map_err(Error::clone)?;
         let (mut largest, scratch) = (0.0_f64, &mut Scratch::default());
@@ -185,7 +185,7 @@ fn read_trials(file: &Field, pipeline: &Pipeline) -> Result<Vec<Trial>> {
         }
         let [seed, values, means, dims] = &*probe.members(&["seed", "values", "means", "dims"])?;
         let (seed, values, means, dims) = (seed.seed()?, read_floats(values)?, read_floats(means)?, dims.dims()?);
-        Ok(Trial { shape, probe: Probe { seed, dims, values, means, tolerance }, tie_tolerance })
+        Ok(Trial { shape, bytes: bytes as usize, probe: Probe { seed, dims, values, means, tolerance }, tie_tolerance })
     })
 }
 

@@ -22,6 +22,8 @@ use crate::{
 pub struct Trial {
     /// The width and height of a picture, or the length and sample rate of a sound.
     pub shape: [usize; 2],
+    /// The length of the picture, or of one channel of the sound.
+    pub bytes: usize,
     pub probe: Probe,
     /// It takes the place of the probe's own tolerance for a spec that has ties.
     pub tie_tolerance: Tolerance,
@@ -31,8 +33,8 @@ impl Trial {
     /// Gives the largest difference from Python's values.
     #[cfg(feature = "frames")]
     pub fn picture(&self, spec: &Spec, scratch: &mut Scratch) -> Result<f64> {
-        let Self { shape: [width, height], ref probe, tie_tolerance } = *self;
-        let noise = Noise { seed: probe.seed, bytes: 3 * width * height };
+        let Self { shape: [width, height], bytes, ref probe, tie_tolerance } = *self;
+        let noise = Noise { seed: probe.seed, bytes };
         let picture = Picture::new(Size::new(width, height), PixelFormat::RGB)?;
         let plan = Plan::new(spec, spec.dtype, &Request::whole(picture.stored_in(noise.bytes, None)?))?;
         probe.check_dims(&plan.dims())?;
@@ -45,9 +47,9 @@ impl Trial {
     /// The same for sound.
     #[cfg(feature = "audio")]
     pub fn sound(&self, spec: &AudioSpec, scratch: &mut Scratch) -> Result<f64> {
-        let Self { shape: [samples, rate], ref probe, .. } = *self;
+        let Self { shape: [_, rate], bytes, ref probe, .. } = *self;
         // A spec that keeps its channels is probed in stereo. The second channel has the next seed.
-        let noises = [0, 1].map(|channel| Noise { seed: probe.seed.wrapping_add(channel), bytes: 2 * samples });
+        let noises = [0, 1].map(|channel| Noise { seed: probe.seed.wrapping_add(channel), bytes });
         let channel = |noise| TensorRef::new("noise", DType::Int16, &self.shape[..1], noise);
         let stereo = [channel(&noises[0])?, channel(&noises[1])?];
         let count = 1 + usize::from(spec.channels == Channels::Keep);

@@ -100,8 +100,8 @@ impl Resize {
             *self;
         sizing.check()?;
         check_count(&"resize.min_edge", min_edge, 1, limits::SIDE)?;
-        if let Some(Snap::Up(multiple) | Snap::Down(multiple) | Snap::Nearest(multiple)) = snap {
-            check_count(&"resize.snap", multiple, 1, limits::SIDE)?;
+        if let Some(snap) = snap {
+            check_count(&"resize.snap", snap.multiple(), 1, limits::SIDE)?;
         }
         let is_plain_float = like == Library::TorchF32 && antialias == Some(false);
         let is_smooth = matches!(filter, Filter::Bilinear | Filter::Bicubic);

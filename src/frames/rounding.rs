@@ -71,9 +71,14 @@ pub enum Snap {
 }
 
 impl Snap {
+    pub(super) fn multiple(self) -> usize {
+        let (Self::Up(multiple) | Self::Down(multiple) | Self::Nearest(multiple)) = self;
+        multiple
+    }
+
     /// `covered` is the length that the rule promises to cover.
     pub(super) fn apply(self, side: f64, covered: usize) -> usize {
-        let (Self::Up(multiple) | Self::Down(multiple) | Self::Nearest(multiple)) = self;
+        let multiple = self.multiple();
         let multiples = side / multiple as f64;
         let [down, nearest, up] =
             [multiples.max(1.0), multiples.round_ties_even(), multiples.ceil()].map(|count| count as usize * multiple);

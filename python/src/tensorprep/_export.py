@@ -37,10 +37,10 @@ def export(
         input: What a pipeline of pictures is fed: a PIL image, a uint8 array of [H, W, 3] or a uint8 tensor of
             [3, H, W]. With `spec` it may also be the "path" of a picture file. The default is "numpy" for
             albumentations, and else "pil", or "path" for a callable that fails on a PIL image.
-        spec: What the callable does to a picture, with the keys of a `Spec` in JavaScript. It is stored as it is, and
-            `verify` checks it against the callable's results.
         color: The channels of those pictures: "rgb", "bgr" as from `cv2.imread`, or "gray". The default is "rgb",
             but a pipeline that looks as if it were written for one channel needs it.
+        spec: What the callable does to a picture, with the keys of a `Spec` in JavaScript. It is stored as it is, and
+            `verify` checks it against the callable's results.
         sample_rate: The rate of the sound that a pipeline of sound is fed. It is needed if no step has one.
         channels: "mono", the default, if that sound was mixed down to one channel. With "keep" the pipeline is fed
             every channel, and they are the first axis of the result.

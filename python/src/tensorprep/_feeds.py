@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from ._steps import Color, Form
 
 Rgb = NDArray[np.uint8]
+Feed = Callable[[Rgb], Any]
 
 # For each input type, the library that converts it to grey, and its RGB weights in 16-bit fixed point.
 PILLOW_GRAY = ("pillow", (19595, 38470, 7471))

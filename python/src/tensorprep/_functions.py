@@ -1,7 +1,7 @@
 """Exporting any callable: the user writes the spec, and only the callable's results are read."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ._feeds import Rgb, as_file, as_object
+from ._feeds import Feed, Rgb, as_file, as_object
 from ._numbers import Floats
 from ._pictures import call_on_picture, default_form
 from ._probes import RUNS_FOR_RARE_STEPS, bounds_json, export_file, noise, record, run_checked
@@ -100,7 +100,7 @@ def _export(function: Any, spec: Json, form: Input, color: Color | None) -> Json
     return {**file, "tieTolerance": bounds_json(tolerance(spec, TIES, peak))}
 
 
-def _call(function: Any, feed: Callable[[Rgb], Any], where: str, rgb: Rgb) -> Any:
+def _call(function: Any, feed: Feed, where: str, rgb: Rgb) -> Any:
     try:
         result = call_on_picture(function, feed(rgb))
     except Exception as error:

@@ -1,14 +1,14 @@
 """Exporting a pipeline of pictures: its steps give the spec, and running it gives the probes."""
 
 import copy
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from . import _albumentations, _torchvision
 from ._builder import SpecBuilder
-from ._feeds import GRAYS, Rgb, as_object
+from ._feeds import GRAYS, Feed, Rgb, as_object
 from ._numbers import Floats, implies_unit_range
 from ._probes import RUNS_FOR_RARE_STEPS, export_file, libraries_of, noise, record, run_checked, to_array
 from ._steps import Color, ExportError, Form, Json, Step
@@ -21,8 +21,6 @@ READERS = {**_torchvision.READERS, **_albumentations.READERS}
 PROBE_SIZES = ((640, 480), (541, 1201), (1283, 719), (15, 22), (301, 299))
 # The rows and columns of a phone's photo.
 PHOTO_SHAPE = (3024, 4032)
-
-Feed = Callable[[Rgb], Any]
 
 
 def export_pictures(transform: Any, steps: list[Step], form: Form | None, color: Color | None) -> Json:
@@ -104,7 +102,7 @@ def _steps_with_effect(steps: list[Step], feed: Feed, builder: SpecBuilder) -> I
 
 def _changes_nothing(function: Step, before: list[Step], feed: Feed, builder: SpecBuilder) -> bool:
     """Whether `function` returns each picture as the steps `before` it hand it over."""
-    verdicts = []
+    was_called = False
     for rgb in _trial_pictures(builder):
         try:
             given = feed(rgb)
@@ -116,10 +114,12 @@ def _changes_nothing(function: Step, before: list[Step], feed: Feed, builder: Sp
         try:
             # A copy, since the function may work in place.
             result = call_on_picture(function.value, copy.deepcopy(given))
-            verdicts.append(_kind(result) == _kind(given) and np.array_equal(to_array(result), to_array(given)))
+            if _kind(result) != _kind(given) or not np.array_equal(to_array(result), to_array(given)):
+                return False
         except Exception:
             return False
-    return bool(verdicts) and all(verdicts)
+        was_called = True
+    return was_called
 
 
 def _trial_pictures(builder: SpecBuilder) -> Iterator[Rgb]:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ._numbers import Floats
 from ._steps import ExportError, Json, Step
+from ._tolerance import Bounds
 
 VERSION = 1
 VALUES, MEANS = 128, 32
@@ -59,7 +60,7 @@ def record(seed: int, input_info: Json, result: Floats) -> Json:
     return {"seed": seed, **input_info, "dims": result.shape, "values": _pack(values), "means": _pack(means)}
 
 
-def export_file(kind: str, libraries: set[str], spec: Json, tolerance: tuple[float, float], probes: list[Json]) -> Json:
+def export_file(kind: str, libraries: set[str], spec: Json, tolerance: Bounds, probes: list[Json]) -> Json:
     return {
         "version": VERSION,
         "class": kind,
@@ -70,7 +71,7 @@ def export_file(kind: str, libraries: set[str], spec: Json, tolerance: tuple[flo
     }
 
 
-def bounds_json(tolerance: tuple[float, float]) -> Json:
+def bounds_json(tolerance: Bounds) -> Json:
     largest, mean = (float(f"{bound:.3g}") for bound in tolerance)
     return {"largest": largest, "mean": mean}
 
