@@ -4,7 +4,7 @@
 const NODE_MODULES = '/tests/peers/node_modules';
 const TRANSFORMERS = `${NODE_MODULES}/@huggingface/transformers/dist/transformers.min.js`;
 
-const FAST_IMAGE_RESIZE = '/test-output/bench/fast-image-resize/peer.js';
+const FAST_IMAGE_RESIZE = '/test-output/bench/fast-image-resize/peer';
 
 /** Each channel's value for each level. */
 function tables({ normalize: { mean = [0, 0, 0], std = [1, 1, 1] } }) {
@@ -113,8 +113,8 @@ export async function transformers({ source, spec }) {
 }
 
 export async function fastImageResize({ source, spec, mapping }) {
-  const glue = await import(location.origin + FAST_IMAGE_RESIZE);
-  const { memory } = await glue.default();
+  const glue = await import(`${location.origin}${FAST_IMAGE_RESIZE}.js`);
+  const { memory } = await glue.default({ module_or_path: `${FAST_IMAGE_RESIZE}_bg.wasm` });
   const [side, bicubic] = [mapping.size.width, spec.resize.filter === 'bicubic'];
   const peer = new glue.Peer(source.width, source.height, side, shown(mapping), bicubic, tables(spec));
   const out = new Float32Array(3 * side * side);
