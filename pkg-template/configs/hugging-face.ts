@@ -7,6 +7,12 @@ import { fromTimm } from './timm.js';
  * The spec for a `preprocessor_config.json`, or for a `processor_config.json` that holds one. It needs no `init()`.
  * Throws `'unsupported'`, naming the key, for a class or a setting that one spec cannot express.
  *
+ * As in Python, a missing key takes the class's default, but `null` does not: `"do_normalize": null` turns that step
+ * off. A key that the class does not read is ignored. For a class's defaults, pass `{}` and name the `processor`.
+ *
+ * A config without `do_convert_rgb` is for grey pictures if it has `num_channels: 1`, or if the backend is `'pil'` and
+ * its mean and deviation are lists of one number.
+ *
  * @example
  * ```ts
  * const config = { image_processor_type: 'ViTImageProcessor', size: { height: 384, width: 384 } };

@@ -5,7 +5,8 @@ import { openExport } from '../runtime/export-file.js';
 import { copySettings } from '../runtime/settings.js';
 
 /**
- * The spec in a file that Python's `tensorprep.export` wrote. It needs no `init`.
+ * The spec in a file that Python's `tensorprep.export` wrote. It needs no `init`. The spec may have any `dtype`, so
+ * write `as Spec<'float32'>` where you know that.
  *
  * @example
  * ```ts

@@ -12,6 +12,15 @@ import { resolveAlias } from './aliases.js';
 /**
  * Choices that a transformers config leaves open.
  *
+ * A class name may end in `Fast`, or in `FeatureExtractor` for `ImageProcessor`. The names that only transformers.js
+ * has follow these:
+ *
+ * - `MobileNetV3` and `MobileNetV4` follow `MobileNetV2`, `Sapiens` follows `Sapiens2`, `VLM` follows `Janus`, and
+ *   `Lfm3Vl` follows `Qwen2VL`.
+ * - `JinaCLIP` follows open_clip, and `Phi3V` the model's own code.
+ * - `ImageProcessor` and `ImageFeatureExtractor` follow transformers.js's base class, where a `size` of one number is
+ *   the longer side, and a step without its setting is off.
+ *
  * @example
  * ```ts
  * const options: HuggingFaceOptions = { processor: 'ViTImageProcessor', backend: 'pil' };

@@ -17,6 +17,9 @@ const MODES = {
  * The spec of timm's evaluation transform, from a model's `config.json` or its `pretrained_cfg`. It needs no `init()`.
  * Throws `'unsupported'`, naming the key, for a setting that cannot be reproduced.
  *
+ * The `in_chans` and `img_size` of `model_args` override `pretrained_cfg`, but a model that takes any size keeps its
+ * `input_size`. One channel gives a grey spec, for which three means are averaged.
+ *
  * @example
  * ```ts
  * const spec = fromTimm({ input_size: [3, 224, 224], crop_pct: 0.875, interpolation: 'bicubic' });

@@ -10,7 +10,8 @@ import { Preprocessor } from './preprocessor.js';
  * The upright pixels of a picture file, as `[C, H, W]`. They are those of Pillow's `ImageOps.exif_transpose(image)`.
  *
  * The `mode` `'rgb'`, the default, gives the uint8 of `convert("RGB")`. `'stored'` gives the file's own channels, for
- * depth maps and label masks: uint16 for 16 bits, and for a palette its indices, with `palette` as RGB triples.
+ * depth maps and label masks: uint16 for 16 bits, and for a palette its indices, with `palette` as RGB triples. Grey of
+ * under 8 bits is scaled to 255, and a PNM of 16 bits from its own maximum to 65,535.
  *
  * @example
  * ```ts

@@ -14,7 +14,12 @@ import type { OutputType } from './spec.js';
  *
  * Under any other size rule, or none, a region is cut out at its own size and then goes through the whole spec. A `box`
  * is rounded to a `Rect`, as in Pillow's `crop`, and a `quad` is warped to the longer of each two opposite sides, as in
- * PaddleOCR. A `transform` has no size of its own, and is refused.
+ * PaddleOCR. A `transform` has no size of its own, and is refused. The warp to a quad's own size gives 8-bit pixels, by
+ * the spec's `filter` or the closest that warps have.
+ *
+ * As in OpenCV, the order of a quad's corners is not checked, and a warp's whole coordinates are the centres of pixels.
+ * A box counts from their edges. Kinds may be mixed, but all must become one size. Other keys, such as a score, are
+ * ignored.
  *
  * @example
  * ```ts
@@ -40,7 +45,7 @@ export type Region = Rect | { box: ArrayLike<number> } | { transform: ArrayLike<
 export interface RegionOptions<T extends OutputType = 'float32'> extends YuvOptions {
   /** What lies outside the source: `'constant'` (the default) is `value`, and `'edge'` is the nearest pixel. */
   border?: 'constant' | 'edge';
-  /** A pixel value from 0 to 255, or one for each channel in output order. Default 0. */
+  /** A pixel value from 0 to 255, or one for each channel in output order unless the spec is grey. Default 0. */
   value?: number | ArrayLike<number>;
   /** An array of the result's exact type and length, to be filled in place of a new one. */
   out?: OutArray<T>;

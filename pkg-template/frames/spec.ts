@@ -72,7 +72,11 @@ export interface Snap {
   roundUpTo?: number;
   /** Or round down to a multiple of this, but not to 0. */
   roundDownTo?: number;
-  /** Or to the nearest, halves to even. With `cover`, a side that would then not cover goes up instead. */
+  /**
+   * Or to the nearest, halves to even. With `cover`, a side that would then not cover goes up instead. A `cover` goes
+   * straight to that multiple, as in Depth Anything, unless the spec's `rounding` first rounds it down, as in
+   * PaddleOCR.
+   */
   roundTo?: number;
 }
 
@@ -90,9 +94,13 @@ export interface Snap {
 export interface Convention {
   /** The library. Default `'pillow'`, which is Pillow 13.0. `'pillow-12'` always resizes horizontally first. */
   like?: 'pillow' | 'pillow-12' | 'torch-u8' | 'torch-f32' | 'opencv' | 'opencv-f32' | 'tensorflow' | 'tensorflow-1';
-  /** Default `'bilinear'`. A filter that the library lacks is refused. */
+  /**
+   * Default `'bilinear'`. Every library has that, `'nearest'` and `'bicubic'`, and all but `'tensorflow-1'` have
+   * `'lanczos'`, which is TensorFlow's `lanczos3`. Pillow adds `'box'` and `'hamming'`. Torch and OpenCV add
+   * `'nearest-exact'`. `'torch-f32'`, OpenCV and TensorFlow add `'area'`. Any other pairing is refused.
+   */
   filter?: 'nearest' | 'nearest-exact' | 'box' | 'bilinear' | 'hamming' | 'bicubic' | 'lanczos' | 'area';
-  /** For torch, where it defaults to true, and for `'tensorflow'`, where it defaults to false. */
+  /** For torch, where it defaults to true and Lanczos needs it, and for `'tensorflow'`, where it defaults to false. */
   antialias?: boolean;
   /** The `align_corners` of `'tensorflow-1'`, or of `'torch-f32'` without antialias. */
   alignCorners?: boolean;
@@ -116,7 +124,10 @@ export interface Convention {
  * ```
  */
 export interface Gray {
-  /** Whose weights and rounding: Pillow's `L` (the default), OpenCV's `cvtColor`, or an `rgb_to_grayscale`. */
+  /**
+   * Whose weights and rounding: Pillow's `L` (the default), OpenCV's `cvtColor`, or the `rgb_to_grayscale` of
+   * torchvision or TensorFlow. A picture of one channel stays as it is, and so does padding.
+   */
   like?: 'pillow' | 'torch-u8' | 'torch-f32' | 'opencv' | 'opencv-f32' | 'tensorflow';
   /** Whether the colours are resized first. Default false, but with a library that works on floats they always are. */
   afterResize?: boolean;
@@ -143,7 +154,8 @@ export interface Crop extends Size {
 }
 
 /**
- * Padding: to a size, to at least one, to a multiple, past one, to a square, or to the largest sides in the batch.
+ * Padding: to a size, which refuses a larger picture; to at least a size; to a multiple; to the next multiple even
+ * where a side is one already; to a square; or to the largest sides in the batch.
  *
  * @example
  * ```ts
@@ -166,7 +178,10 @@ export type Pad = (
   value?: PerChannel;
   /** Whether `value` is put in before normalising (`'pixel'`, the default) or after. */
   units?: 'pixel' | 'tensor';
-  /** Pads with the picture's mirror image in place of `value`, as that mode of `np.pad` does. Not after a crop. */
+  /**
+   * Pads with the picture's mirror image in place of `value`, as that mode of `np.pad` does. It cannot follow a crop.
+   * After a resize to a `width` and a `height`, it takes only regions of whole pixels.
+   */
   mirror?: 'reflect' | 'symmetric';
 };
 
@@ -220,6 +235,12 @@ export interface Spec<T extends OutputType = OutputType> {
   layout?: 'nchw' | 'nhwc';
   /** The element type. Default `'float32'`. `'uint8'` cannot be combined with `normalize`. */
   dtype?: T;
-  /** Whose rounding of sizes and crop offsets to follow. Default `'torchvision'`. */
+  /**
+   * Whose rounding to follow, for the sizes of `fit`, `cover` and a lone side, and for where a crop starts. The
+   * default, `'torchvision'`, rounds halves to even, as Ultralytics does too. `'timm'` divides in another order, which
+   * can move an exact half, and `'albumentations'` rounds a crop's start down. `'transformers'` rounds down, and has
+   * DETR's rule for `maxLongestEdge`. `'tensorflow'` rounds down in float32, and centres padding as `resize_with_pad`
+   * does.
+   */
   rounding?: 'torchvision' | 'transformers' | 'timm' | 'albumentations' | 'tensorflow';
 }

@@ -18,13 +18,18 @@ import { readAll } from './reader.js';
  * ```
  */
 export interface LiveFrames extends AsyncIterable<VideoFrame> {
-  /** How many frames the latest loop has skipped, because a newer one came before it was ready. */
+  /**
+   * How many frames the latest loop has skipped, because a newer one came before it was ready. It is exact for a stream
+   * in Chromium. Elsewhere it follows the frames that the browser reports, and lags in a hidden tab.
+   */
   readonly dropped: number;
 }
 
 /**
  * Gives each turn of a loop the newest frame of a camera, a video, or a port from `sendFrames`, and closes it when the
- * turn ends. The loop ends with the track or the video, and never stops either. An abort throws the signal's reason.
+ * turn ends. The loop ends with the track or the video, and never stops either. An abort throws the signal's reason. A
+ * hidden page is not told of a video's new frames, so there a timer samples it at the track's rate, or 30 times a
+ * second.
  *
  * @example
  * ```ts browser

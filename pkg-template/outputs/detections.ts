@@ -32,7 +32,7 @@ export interface NmsOptions {
 
 /**
  * Non-maximum suppression, as in torchvision: the indices of the boxes to keep, by descending score. `boxes` has
- * `x0, y0, x1, y1` for each score. A box whose score is NaN is dropped.
+ * `x0, y0, x1, y1` for each score. A box whose score is NaN is dropped, and a reversed or non-finite one is refused.
  *
  * @example
  * ```ts
@@ -47,7 +47,7 @@ export function nms(boxes: ArrayLike<number>, scores: ArrayLike<number>, options
 }
 
 /**
- * The objects in a picture, by descending score.
+ * The objects in a picture, by descending score. A NaN score, or a box that is not finite, is never chosen.
  *
  * @example
  * ```ts
@@ -83,7 +83,7 @@ export interface Detections {
  * ```
  */
 export interface YoloOptions {
-  /** How many classes the model has. The output cannot tell them from its extras. */
+  /** How many classes the model has. With too low a count, the last classes are taken for extras. */
   classes: number;
   /** The score that a candidate must be above. Default 0.25. */
   threshold?: number;

@@ -28,7 +28,7 @@ export interface Mapping {
   source: Size;
   /** The tensor's size. */
   size: Size;
-  /** The tensor's real pixels, as opposed to padding. */
+  /** The tensor's real pixels, as opposed to padding. For a region, they include any part outside the source. */
   content: Rect;
   /**
    * For a warp, the 6 or 9 numbers that take the source to the tensor, as OpenCV's do. The scales and offsets are then

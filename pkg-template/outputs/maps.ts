@@ -101,8 +101,8 @@ export interface MapToSourceOptions {
   /** The result where the tensor did not see the source. Default 0, or 65535 for labels: an argmax, int32 or int64. */
   fill?: number;
   /**
-   * `'argmax'` reduces axis -3 to uint16 labels, and the first of ties wins. `{ above }` gives uint8 0 and 1. Neither
-   * holds the floats at full size.
+   * `'argmax'` reduces axis -3, of two classes or more, to uint16 labels. The first of ties wins, and NaN counts as
+   * infinity. `{ above }` gives uint8 0 and 1. Neither holds the floats at full size.
    */
   reduce?: 'argmax' | { above: number };
   /** An array of the result's exact type and length, to be filled in place of a new one. */
@@ -111,7 +111,8 @@ export interface MapToSourceOptions {
 
 /**
  * Takes a model's dense output, `[..., h, w]` at any resolution, to `[..., H, W]` at the size of the source. Padding
- * never bleeds in.
+ * never bleeds in. Each source pixel's centre is sampled with torch's weights. Under a mapping's `transform` it is
+ * OpenCV's warp with `BORDER_REPLICATE`, which has no `'area'` and only one nearest filter.
  *
  * @example
  * ```ts

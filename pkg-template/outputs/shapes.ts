@@ -20,12 +20,15 @@ export interface ShapeOptions {
   minArea?: number;
   /**
    * The unclip ratio of DB text detectors: each side of the quad moves outwards by this times its area over its
-   * perimeter. Default 0.
+   * perimeter. Default 0. At most 100.
    */
   expand?: number;
   /** Whether shapes first grow by a pixel to the right and downwards, as with RapidOCR's `use_dilation`. */
   dilate?: boolean;
-  /** Whether `expand` rounds to whole pixels, as pyclipper does in PaddleOCR and RapidOCR. */
+  /**
+   * Whether `expand` rounds to whole pixels, as pyclipper does in PaddleOCR and RapidOCR. Without it, corners are
+   * within 2 pixels of theirs.
+   */
   round?: boolean;
 }
 
@@ -41,11 +44,11 @@ export interface ShapeOptions {
 export interface Shape {
   /** The x, y pairs of its outline, as `cv2.findContours` gives them with `RETR_EXTERNAL` and `CHAIN_APPROX_SIMPLE`. */
   contour: ResultArray<'int32'>;
-  /** The corners of its `cv2.minAreaRect`, clockwise from the top left, and grown by `expand`. */
+  /** The corners of its `cv2.minAreaRect`, clockwise from the top of its leftmost side, and grown by `expand`. */
   quad: ResultArray<'float32'>;
   /** Its `cv2.contourArea`. */
   area: number;
-  /** The mean of the map inside that rectangle, before it is grown. */
+  /** The mean of the map over the pixels whose centres are in that rectangle, before it is grown. NaN counts as 0. */
   score: number;
 }
 
@@ -90,7 +93,8 @@ export interface MaskImageOptions {
 }
 
 /**
- * A mask, a matte or a map of labels that is one plane, `[..., h, w]`, as a picture to draw. It needs a browser.
+ * A mask, a matte or a map of labels that is one plane, `[..., h, w]`, as a picture to draw. It needs a browser. An
+ * empty mask gives transparent pixels.
  *
  * @example
  * ```ts browser

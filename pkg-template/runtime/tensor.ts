@@ -57,7 +57,8 @@ export type ArrayOf<T extends DType> = Arrays[T];
 export type ResultArray<T extends DType> = { [Type in DType]: Arrays[Type] & ReturnType<Arrays[Type]['slice']> }[T];
 
 /**
- * An array to write a result into. Float16 also takes a `Float16Array`.
+ * An array to write a result into. Float16 also takes a `Float16Array`, and the result's `data` is then a view of its
+ * bits.
  *
  * @example
  * ```ts

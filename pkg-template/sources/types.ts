@@ -63,6 +63,9 @@ export interface Pixels extends Size {
  * A picture file, or its bytes. Node's `Buffer` is a `Uint8Array`. Bytes are not copied, so leave them unchanged until
  * the call's promise settles.
  *
+ * The format comes from the first bytes, not from a name or a type. The orientation comes from EXIF, or else from XMP.
+ * An APNG gives its default image.
+ *
  * @example
  * ```ts
  * const file: FileSource = new TextEncoder().encode('P3 1 1 255 10 20 30');
@@ -73,6 +76,12 @@ export type FileSource = Blob | Uint8Array | ArrayBuffer;
 
 /**
  * Anything that holds a picture.
+ *
+ * A frame may be I420, I422 or I444, with or without alpha and with 8, 10 or 12 bits; NV12; or RGBA, RGBX, BGRA or
+ * BGRX. Any other is drawn by the browser. YUV is converted with the nearest chroma sample.
+ *
+ * After a video's `loadeddata`, a call waits up to 5 seconds for its first frame. A seek or a new `src` during that
+ * wait makes it `'not-ready'`.
  *
  * @example
  * ```ts browser

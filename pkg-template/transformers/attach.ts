@@ -29,8 +29,15 @@ interface ProcessorOwner {
  * tensors, and returns the function that undoes that. A pipeline's picture files and URLs also get Pillow's pixels.
  * Throws `'unsupported'` for a config that cannot be reproduced, and for a version that is not built as 4 is.
  *
- * Sound needs no `init()`. A pipeline also takes whatever `AudioPreprocessor.run` does, and loads it as FFmpeg does, but
- * still reads a sound's URL itself. Sound that Whisper would cut is `'too-large'`: give its pipeline `chunk_length_s`.
+ * Results keep the forms that its models were exported with: sizes are lists, DETR's mask is 64×64, that of Idefics3 is
+ * `'bool'`, and SAM's prompts are scaled. Through a processor or a pipeline, Swin2SR is padded only up to a multiple,
+ * and its pipeline cuts that border off. OWLv2's boxes are corrected for its padding. EmbeddingGemma2 still picks its
+ * own frames from a `RawVideo`.
+ *
+ * Sound needs no `init()`. A pipeline also takes whatever `AudioPreprocessor.run` does, and loads it as FFmpeg does,
+ * but still reads a sound's URL itself. Sound that Whisper would cut is `'too-large'`: give its pipeline
+ * `chunk_length_s`. The options of a call are those that transformers.js reads, with Python's meaning. An extractor
+ * that is attached alone ignores its `processor_class`.
  *
  * @example
  * ```ts

@@ -79,7 +79,10 @@ type AnyTensor = { [Type in DType]: TensorResult<Type> }[DType];
 export interface ProcessorResult {
   /** Each tensor of Python's result, by its key. */
   inputs: Record<string, AnyTensor>;
-  /** Where the source lies in each picture of the result. A class that cuts tiles has none. */
+  /**
+   * Where the source lies in each picture of the result, or in the resized picture that patches were cut from. Tiles
+   * and turned pages have none.
+   */
   mappings?: Mapping[];
   /** What Python leaves as lists, such as the `rows` and `cols` of Idefics3. */
   lists?: Record<string, number[] | number[][]>;
@@ -118,8 +121,9 @@ export class HuggingFaceProcessor extends Resource {
   }
 
   /**
-   * Does what `processor(images, return_tensors='pt')` does. The pictures may differ in size. A list of lists is a batch
-   * of prompts, pairs or clips, as it is in Python.
+   * Does what `processor(images, return_tensors='pt')` does. The pictures may differ in size. A list of lists is a
+   * batch of prompts, pairs or clips, as it is in Python. A plain list is one prompt to `Idefics3` or `Mllama`, and one
+   * clip to `VideoMAE`.
    *
    * @example
    * ```ts
@@ -172,8 +176,10 @@ export class HuggingFaceProcessor extends Resource {
   }
 
   /**
-   * Does the same for one clip, by the config's video processor. `frames` are the indices of the frames that it took.
-   * A file's clip whose frames were picked is taken as it is.
+   * Does the same for one clip, by the config's video processor. `frames` are the indices of the frames that it took. A
+   * file's clip whose frames were picked is taken as it is, unless `kwargs` has `do_sample_frames: true`. An image
+   * processor's config is read by the video class that Python would choose, which refuses its `size` if it needs that
+   * of a whole clip.
    *
    * @example
    * ```ts

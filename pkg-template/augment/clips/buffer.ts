@@ -33,7 +33,7 @@ interface RingStorage {
 }
 
 /**
- * The last frames of a live stream, each preprocessed once.
+ * The last frames of a live stream, each preprocessed once. The spec's own `layout` must be `'nchw'`.
  *
  * @example
  * ```ts browser

@@ -19,7 +19,14 @@ export interface ClipOptions extends YuvOptions {
 }
 
 /**
- * One of RandAugment's operations.
+ * One of RandAugment's operations. Its `arg` is:
+ *
+ * - Nothing for `autoContrast`, `equalize` and `invert`.
+ * - The bits to keep for `posterize`, from 0 to 8.
+ * - The threshold for `solarize`, from 0 to 256, and the amount for `solarizeAdd`, from 0 to 255.
+ * - A factor within ±1000 for `color`, `contrast`, `brightness` and `sharpness`, where 1 changes nothing.
+ * - Degrees anticlockwise for `rotate`, and the slope for a shear, anchored at the top left.
+ * - Pixels for a translation, where a positive number moves the picture left or up.
  *
  * @example
  * ```ts
@@ -88,15 +95,21 @@ export interface VideoTransformOptions {
   cropSize?: number;
   /** The crop's share of the frame's area. Default `[0.3, 1]`. */
   cropScale?: readonly [number, number];
-  /** The crop's width over its height. Default `[3 / 4, 4 / 3]`. */
+  /**
+   * The crop's width over its height. Default `[3 / 4, 4 / 3]`. If ten draws do not fit, the crop is the largest
+   * centred box of an allowed shape.
+   */
   cropRatio?: readonly [number, number];
   /** Whether to mirror half of the clips from left to right. Default true. */
   randomFlip?: boolean;
   /** Whether the box moves from the first frame to the last. Default false. */
   motionShift?: boolean;
-  /** The chance that one box of the output is covered with noise. Default 0. */
+  /** The chance that a box of 2% to 33% of the output is covered with normal noise, new in each frame. Default 0. */
   eraseProbability?: number;
-  /** Whether to run RandAugment. Default false. `true` is 4 operations at magnitude 7 with a deviation of 0.5. */
+  /**
+   * Whether to run RandAugment. Default false. `true` is 4 operations at magnitude 7 with a deviation of 0.5. Each
+   * operation runs half of the time.
+   */
   randAugment?: boolean | { ops?: number; magnitude?: number; magnitudeStd?: number };
   /** As in a `Spec`. The default has ImageNet's mean and deviation. */
   normalize?: Normalize;

@@ -1,4 +1,4 @@
-"""How far a picture's tensor may be from Python's. `docs/export.md` gives the reasons."""
+"""How far a picture's tensor may be from Python's. `docs/export.md` has the table."""
 
 import numpy as np
 
@@ -10,6 +10,7 @@ Bounds = tuple[float, float]
 # In levels, for one value and for a mean.
 EXACT: Bounds = (1e-3, 1e-4)
 FLOATS: Bounds = (0.02, 0.005)
+# This leaves room for OpenCV's bicubic on float64. A wrong filter or a shift of a pixel moves noise by many levels.
 FLOATS_OF_A_FUNCTION: Bounds = (0.1, 0.01)
 TIES: Bounds = (1.01, 0.03)
 
