@@ -18,7 +18,7 @@ const LEGACY_WAV2VEC2_KEYS =
  * gives the `input_features` or `input_values` of Python's `extractor(audio)`, with the arguments that the config's
  * `processor_class` adds. Throws `'unsupported'`, naming the key, for a class or a setting that cannot be reproduced.
  * `processor` names the class where the config does not. `load` is `'ffmpeg'` by default, as transformers' pipelines
- * read a file.
+ * read a file. For one long tensor of Whisper's, leave `length` out of the spec.
  *
  * @example
  * ```ts

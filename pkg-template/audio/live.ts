@@ -6,7 +6,8 @@ import type { AudioFeatures } from './features.js';
 import { withPlan } from './plans.js';
 
 /**
- * Sound that comes a piece at a time. Its results, joined along time, equal `run` on the whole.
+ * Sound that comes a piece at a time. Its results, joined along time, equal `run` on the whole. The number of channels
+ * may change between pushes, unless the spec keeps them.
  *
  * @example
  * ```ts
@@ -29,7 +30,8 @@ export interface AudioStream {
 }
 
 /**
- * The latest seconds of a sound that comes a piece at a time.
+ * The latest seconds of a sound that comes a piece at a time. The number of channels may change between pushes, unless
+ * the spec keeps them.
  *
  * @example
  * ```ts
@@ -43,7 +45,10 @@ export interface AudioStream {
 export interface AudioWindow {
   /** Stores samples, which displace the oldest. After an error the window is as it was. */
   push(data: Samples['data'] | SoundSource): void;
-  /** `run` on the samples in the window, which at first are fewer than it can hold. */
+  /**
+   * `run` on the samples in the window, which at first are fewer than it can hold. Like `run`, it refuses too little
+   * sound, unless the spec fills that up to a `length`.
+   */
   latest(): AudioFeatures;
 }
 

@@ -13,7 +13,8 @@ import type { AudioSpec } from './spec.js';
 const CHECKED = Symbol();
 
 /**
- * Turns sound into a model's input. It holds nothing that needs freeing.
+ * Turns sound into a model's input. It holds nothing that needs freeing. Filter tables are cached for eight pairs of a
+ * spec and a rate, so using more than that at once is slower.
  *
  * @example
  * ```ts
@@ -85,6 +86,9 @@ export class AudioPreprocessor {
    * Gives all of a long sound, a full `length` or `pad.length` at a time. Each chunk shares `overlap` seconds with the
    * one before, by default none. The samples are read as the chunks are asked for, so leave them unchanged until then.
    *
+   * As in Python, the sound is resampled as a whole and then cut. A last chunk that would be too short for the spec
+   * starts earlier.
+   *
    * @example
    * ```ts
    * import { AudioPreprocessor, presets } from 'tensorprep/audio';
@@ -120,6 +124,9 @@ export class AudioPreprocessor {
   /**
    * Turns a complex spectrogram of this spec back into sound, as `torch.istft` does. The sound is at the spec's rate,
    * and is cut or padded with zeros to `length` samples if that is given.
+   *
+   * Without `length`, it ends at the middle of the last frame. `gain` and `preemphasis` are not undone. Like torch, it
+   * refuses windows that leave a sample uncovered, such as Hann's with `center: false`.
    *
    * @example
    * ```ts

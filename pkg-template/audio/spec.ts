@@ -21,7 +21,9 @@ export interface AudioSpec {
   /**
    * How Python resampled the sound and mixed it down: by `torchaudio.functional.resample` and the mean, by
    * `librosa.load`, by FFmpeg to floats as transformers' pipelines do, or by FFmpeg to 16 bits as `whisper.load_audio`
-   * does. Default `'librosa'` if `stft` or `mel` is `like` that, and otherwise `'torchaudio'`.
+   * does. Default `'librosa'` if `stft` or `mel` is `like` that, and otherwise `'torchaudio'`. FFmpeg takes 3 to 8
+   * channels for 2.1, 4.0, 5.0, 5.1, 6.1 and 7.1. It weights front left and right by 0.707, the centre by 1, each
+   * surround by 0.5 and the subwoofer by 0, and `'ffmpeg-s16'` scales those to a sum of 1.
    */
   load?: 'torchaudio' | 'librosa' | 'ffmpeg' | 'ffmpeg-s16';
   /** The arguments of `torchaudio.transforms.Resample`, for a filter other than the default. */
@@ -42,7 +44,10 @@ export interface AudioSpec {
   fill?: { mode?: 'zeros' | 'repeat' | 'repeatpad' | 'none'; multiple?: number };
   /** Multiplies the samples. Kaldi's own tools expect the int16 range, which is a gain of 32,768. Default 1. */
   gain?: number;
-  /** The `k` of `y[n] = x[n] - k x[n - 1]`, from 0 to 1. Default 0. */
+  /**
+   * The `k` of `y[n] = x[n] - k x[n - 1]`, from 0 to 1. Default 0. It is torchaudio's: `librosa.effects.preemphasis`
+   * differs in the first sample.
+   */
   preemphasis?: number;
   /** A spectrogram. */
   stft?: StftOptions;
@@ -78,7 +83,10 @@ export interface AudioSpec {
    * become that.
    */
   mask?: { samples?: number; value?: number };
-  /** Joins this many steps end to end into one, and drops those left over. It needs the layout `'ntc'`. */
+  /**
+   * Joins this many steps end to end into one, and drops those left over. It needs the layout `'ntc'`. As in
+   * SeamlessM4T, `validLength` counts a stack if its second frame holds sound.
+   */
   stack?: number;
   /**
    * `'nct'` is `[1, bands, steps]`, the default for `stft` and `mel`. `'ntc'` is `[1, steps, bands]`, the default for `fbank`.
@@ -88,7 +96,8 @@ export interface AudioSpec {
 }
 
 /**
- * `10 log10(x / ref)`, or `20 log10` if the spectrum's `power` is 1.
+ * `10 log10(x / ref)`, or `20 log10` if the spectrum's `power` is 1. As in Python, the peak that `topDb` and
+ * `ref: 'max'` refer to is that of all channels.
  *
  * @example
  * ```ts

@@ -69,6 +69,10 @@ const IMAGE = /^(?!\._).*\.(jpe?g|png|ppm|bmp|pgm|tiff?|webp|gif|avif)$/is;
 /**
  * torchvision's `ImageFolder`: the same classes and the same order. A file is not opened until `get` asks for it.
  *
+ * The class is the first folder below the images' common root. Images in the root itself are skipped, unless all are
+ * there, which makes the root the one class. Images end in `.jpg`, `.jpeg`, `.png`, `.ppm`, `.bmp`, `.pgm`, `.tif`,
+ * `.tiff`, `.webp`, `.gif` or `.avif`, in any case. A `transform`'s result of `[1, C, H, W]` loses its batch axis.
+ *
  * @example
  * ```ts browser
  * // The `files` of an <input type="file" webkitdirectory> fit as they are.

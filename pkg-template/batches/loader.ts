@@ -147,7 +147,8 @@ export class DataLoader<T, B = Batch<T>> implements AsyncIterable<B> {
   }
 
   /**
-   * Starts an epoch. Nothing is read before the first batch is asked for, or after the loop is left.
+   * Starts an epoch. Nothing is read before the first batch is asked for, or after the loop is left. Calls of `get`
+   * that are pending then finish, and their results and errors are dropped.
    *
    * @example
    * ```ts

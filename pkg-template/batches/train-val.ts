@@ -29,7 +29,8 @@ export interface TrainValOptions {
 
 /**
  * The loaders of PyTorch-Ignite's ImageNet example. `train` is shuffled and drops a short batch. `trainEval` reads as
- * many training samples as there are for validation, so that the two scores compare.
+ * many training samples as there are for validation, so that the two scores compare. It picks them by
+ * `subset(train, val.length, train.length)`, and keeps their augmentations.
  *
  * @example
  * ```ts

@@ -29,6 +29,13 @@ export interface ReadAudioOptions {
 /**
  * Decodes the sound of an audio or video file as PyAV does, at its own rate, with an array for each channel.
  *
+ * It needs no `init`. An encoder's padding is removed where PyAV removes it. A streamed WAV is read to its end if its
+ * size is a placeholder: 0, or about a gigabyte or more. Bytes are not copied, so leave them unchanged until the call
+ * has finished.
+ *
+ * A piece that starts after the first 30 seconds is decoded from a second before it. But every piece is decoded from
+ * the file's start for Vorbis outside Ogg, for Ogg with gaps in its times, and in Node for narrowband Opus outside Ogg.
+ *
  * @example
  * ```ts browser
  * const { data, sampleRate } = await readAudio('sound.wav');

@@ -5,9 +5,10 @@ import * as limits from '../runtime/limits.js';
 import { checkList } from '../runtime/lists.js';
 
 /**
- * Which frames of a video to take, counted in the order in which they are shown. A list may repeat indices, and have them
- * in any order. A `count` alone is spread evenly, as by `num_frames` of transformers' `load_video` with PyAV. With a
- * `start` (by default 0) or a `step` (by default 1), it is that many frames from there on.
+ * Which frames of a video to take, counted in the order in which they are shown. A list may repeat indices, and have
+ * them in any order. A `count` alone is spread evenly, as by `num_frames` of transformers' `load_video` with PyAV. With
+ * a `start` (by default 0) or a `step` (by default 1), it is that many frames from there on. An even spread takes the
+ * frames at `floor(i * frameCount / count)`.
  *
  * @example
  * ```ts browser

@@ -31,7 +31,7 @@ export class Video extends Resource implements Size {
   readonly duration: number;
   /** Frames a second. It is their average if the rate varies. */
   readonly fps: number;
-  /** When each frame is shown, in seconds. */
+  /** When each frame is shown, in seconds. The first need not be 0. */
   readonly timestamps: Float64Array;
   readonly #video: VideoTrack;
   /** A reference count: the calls that are reading the file, and this object until it is disposed. */
@@ -68,7 +68,8 @@ export class Video extends Resource implements Size {
   }
 
   /**
-   * Closes the file once pending calls have finished. Its clips then fail as `'disposed'`.
+   * Closes the file once pending calls have finished. Its clips then fail as `'disposed'`. Calling it is optional, and
+   * frees up to 8 MB of cached bytes.
    *
    * @example
    * ```ts browser
@@ -101,6 +102,9 @@ export class Video extends Resource implements Size {
 /**
  * Opens a video file, and lists the frames of its first video track, which are those that PyAV decodes. A URL is read
  * in ranges, if its server allows that. The `signal` is for the opening alone.
+ *
+ * WebM, MPEG-TS and fragmented MP4 have no index of their frames, so they are read to their end. Bytes are not copied,
+ * so do not change or transfer them while the file is in use.
  *
  * @example
  * ```ts browser

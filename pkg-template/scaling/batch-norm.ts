@@ -87,7 +87,7 @@ export class BatchNorm2d extends Resource {
 
   /**
    * Normalises `x` by the running statistics. With `training`, it uses the statistics of `x` instead, and updates the
-   * running ones.
+   * running ones. That needs more than one value for each channel.
    *
    * @example
    * ```ts

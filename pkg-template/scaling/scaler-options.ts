@@ -33,9 +33,15 @@ export interface ScalerOptions {
   clip?: boolean;
   /** From 0 to 100. Default `[2, 98]` for `'percentile'`, and `[25, 75]` for the spread of `'robust'`. */
   percentiles?: readonly [number, number];
-  /** A value, or NaN, that is left out of the statistics and passed through. No real value scales to exactly that. */
+  /**
+   * A value, or NaN, that is left out of the statistics and passed through. No real value scales to exactly that. As in
+   * GDAL, one that would becomes the next float.
+   */
   nodata?: number;
-  /** What `transform` makes of `nodata`, instead of passing it through. */
+  /**
+   * What `transform` makes of `nodata`, instead of passing it through. A `nodata` inside `range`, or within ±10 if
+   * there is no range, is then an ordinary scaled value.
+   */
   fill?: number;
 }
 

@@ -66,6 +66,10 @@ export class Scaler extends Resource {
   /**
    * A scaler that gives `(x - center) / scale` along one axis, for a tensor of any rank.
    *
+   * From scikit-learn, pass `mean_` or `center_`, and `scale_`. The `scale_` of a `MinMaxScaler` multiplies, so there
+   * pass `-min_ / scale_` and `1 / scale_`. The result is a `'robust'` scaler, so a `fit` would replace its lists by
+   * medians and quartiles.
+   *
    * @example
    * ```ts
    * const perChannel = Scaler.fromStatistics({ center: [100, 50], scale: [10, 25] }, { axis: -3 });
@@ -80,8 +84,12 @@ export class Scaler extends Resource {
   }
 
   /**
-   * Replaces the statistics by those of `batches`, if all goes well. Every element counts equally. A raster, or a
-   * list of rasters with the same bands, gets a statistic for each band, and `nodata` is left out.
+   * Replaces the statistics by those of `batches`, if all goes well. Every element counts equally. A raster, or a list
+   * of rasters with the same bands, gets a statistic for each band, and `nodata` is left out.
+   *
+   * While it is pending, `partialFit`, `merge` and `loadStateDict` are `'not-ready'`. A scaler that uses no dataset
+   * statistics ignores what it is given. If a feature had only `nodata`, then scaling a real value of it is
+   * `'not-fitted'`, and so are `stateDict` and `toNormalize`.
    *
    * @example
    * ```ts
@@ -142,7 +150,8 @@ export class Scaler extends Resource {
   }
 
   /**
-   * Adds the statistics of another scaler with the same options, such as one that a worker sent as JSON.
+   * Adds the statistics of another scaler with the same options, such as one that a worker sent as JSON. Only
+   * `statistic`, `normtype`, `axes` and `nodata` must agree, and this scaler keeps its other options.
    *
    * @example
    * ```ts
@@ -159,7 +168,9 @@ export class Scaler extends Resource {
   }
 
   /**
-   * Scales a tensor. Dataset statistics broadcast over it as in torch.
+   * Scales a tensor. Dataset statistics broadcast over it as in torch. So with statistics of `[1, 13, 1, 1]`, an
+   * input of `[13, h, w]` gives `[1, 13, h, w]`. An axis of length 1 where the statistics have more is refused. The
+   * first call caches 24 bytes for each statistic, and so does the first of `inverse`.
    *
    * @example
    * ```ts
@@ -206,7 +217,8 @@ export class Scaler extends Resource {
 
   /**
    * Loads `mean` and `mean_squared`, `min` and `max`, or for `'robust'` `center` and `scale`. A state dict has no count
-   * of values, so `partialFit` and `merge` cannot add to what was loaded.
+   * of values, so `partialFit` and `merge` cannot add to what was loaded. Without `axes`, the scaler broadcasts along
+   * each axis of length 1.
    *
    * @example
    * ```ts

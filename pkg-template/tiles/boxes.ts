@@ -14,7 +14,10 @@ import { Destination, borrowNumbers, type ResultArray } from '../runtime/tensor.
 export interface MergeOptions {
   /** The shared area over that of the union (`'iou'`, the default), or over that of the smaller box (`'ios'`). */
   metric?: 'iou' | 'ios';
-  /** The overlap at which two boxes match, from 0 to 1. Default 0.5. */
+  /**
+   * The overlap at which two boxes match, from 0 to 1. Default 0.5. As in `batched_nms`, the overlap must exceed it
+   * with the default `metric` and `merge`. Otherwise it need only reach it, as in SAHI.
+   */
   threshold?: number;
   /** Whether the best box grows to hold those that match it, as in SAHI. By default they are dropped. */
   merge?: boolean;

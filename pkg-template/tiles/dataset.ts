@@ -42,7 +42,8 @@ export interface TileSample<Mask extends DType = 'float32'> {
 export interface TileOptions<T = TileSample, Mask extends DType = 'float32'> {
   /**
    * By default a scene is refused if its rasters, by their `georeference`, lie over half a pixel apart. `true` allows
-   * only a hundredth, and requires each to have one. `false` checks nothing.
+   * only a hundredth, and requires each to have one. `false` checks nothing. Different EPSG codes are refused by
+   * default, and with `true` any different `crs`.
    */
   checkGeoreferencing?: boolean;
   /** The bands to keep, counted from 0 across a scene's images. Default: all. Others are not read. */
@@ -87,7 +88,10 @@ export class TileDataset<T = TileSample, Mask extends DType = 'float32'> {
   readonly #transform: TileOptions<T, Mask>['transform'];
   readonly #transforms = new Queue();
 
-  /** A window's `raster` is the index of its scene, by default 0. */
+  /**
+   * A window's `raster` is the index of its scene, by default 0. A window must start inside its scene, and may overhang
+   * it.
+   */
   constructor(
     scenes: readonly Scene[],
     windows: readonly (Rect & { raster?: number })[],
@@ -133,6 +137,10 @@ export class TileDataset<T = TileSample, Mask extends DType = 'float32'> {
 
   /**
    * Reads one window. The result always has the window's size.
+   *
+   * A read that hangs holds up the `transform` of later calls, until the loader or the fit that asked for it is
+   * aborted. For that abort to arrive through a dataset of your own, your `get` must call this one before its first
+   * `await`.
    *
    * @example
    * ```ts

@@ -18,7 +18,10 @@ export interface Georeference {
    * As rasterio's `[a, b, c, d, e, f]`: a pixel's corner is at `x = a·column + b·row + c`, `y = d·column + e·row + f`.
    */
   transform: readonly number[];
-  /** The coordinate system, such as `'EPSG:32633'`. */
+  /**
+   * The coordinate system, such as `'EPSG:32633'`. For a GeoTIFF with no EPSG code it lists the geokeys, and serves
+   * only for comparing.
+   */
   crs?: string;
 }
 

@@ -59,7 +59,8 @@ type Plain<T> = T extends TensorLike ? TensorOf<T> : T;
 export type Padded<S extends Sample> = { [Key in keyof S]: Key extends keyof Sample ? Plain<S[Key]> : S[Key] };
 
 /**
- * Pads an image and its `mask` or `masks`, also in a `target`, at the bottom and the right. It keeps other keys.
+ * Pads an image and its `mask` or `masks`, also in a `target`, at the bottom and the right. It keeps other keys. `size`
+ * defaults to 512. A larger image is refused, and so is any other tensor of the image's size.
  *
  * @example
  * ```ts

@@ -26,13 +26,16 @@ export interface ResampleOptions {
    * element type, and the others give float32.
    */
   filter?: TensorFilter;
-  /** The value of missing pixels, which may be NaN. They are left out of each weighted sum. Default: the raster's. */
+  /**
+   * The value of missing pixels, which may be NaN. They are left out of each weighted sum. Default: the raster's. A
+   * pixel is missing if it has no valid neighbour, or for `'bicubic'` if those carry under half of the weight.
+   */
   nodata?: number;
 }
 
 /**
  * A raster over the same ground at another resolution. Each read is computed when it is asked for, and equals that
- * window of `interpolate`.
+ * window of `interpolate`. Its `georeference` is scaled to match.
  *
  * @example
  * ```ts

@@ -28,7 +28,11 @@ import {
 export interface StitcherOptions {
   /** The channels in each tile. */
   channels: number;
-  /** `'hann'` fades each tile towards its edges, which hides seams. Default `'average'`. */
+  /**
+   * `'hann'` fades each tile towards its edges, which hides seams. Default `'average'`. The fade weights pixel `i` of a
+   * window's `n` by `sin²(π(i + 0.5) / n)` on each axis. Tiles that agree give their value back exactly under either
+   * blend.
+   */
   blend?: 'average' | 'hann';
 }
 

@@ -24,7 +24,9 @@ export interface Raster extends Size {
   georeference?: Georeference;
   /**
    * Whether `read` may be called again while earlier calls are pending. It must then never overwrite an array that it
-   * has returned. Default false: windows are read one at a time, and `read` may reuse one array.
+   * has returned. Default false: windows are read one at a time, and `read` may reuse one array. It is true for the
+   * package's own rasters, but `{ ...raster, read }` must set it again. If a read that was aborted ends after all, the
+   * one that it overlapped is repeated, so it must not write to a reused array for longer than that one takes.
    */
   concurrent?: boolean;
   /** Gives `[bands, height, width]` for a window, which is always inside the raster. */

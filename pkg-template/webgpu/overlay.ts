@@ -57,7 +57,10 @@ export interface GpuOutput {
  * ```
  */
 export interface OverlayOptions extends Omit<MapToSourceOptions, 'out'>, MaskImageOptions, YuvOptions {
-  /** A picture of the size of `mapping.source`. Each pixel gets its colour, and the alpha of the painted mask. */
+  /**
+   * A picture of the size of `mapping.source`. Each pixel gets its colour, and the alpha of the painted mask. The
+   * picture's own alpha is dropped.
+   */
   frame?: Source;
 }
 
@@ -117,6 +120,10 @@ export class GpuOverlay extends Resource {
   /**
    * `mapToSource` and then `maskToImageData`, onto the canvas, which takes the size of the source. It resolves once the
    * work is submitted. From then on, the canvas can be read, and the output's buffer may be reused or destroyed.
+   *
+   * Draws take effect in call order, and one that fails leaves the canvas as it was. The canvas premultiplies, so
+   * `getImageData` loses colour where alpha is low. A new mapping of a warped region needs a table from the CPU, of 16
+   * bytes for each source pixel in or near the region.
    *
    * @example
    * ```ts browser

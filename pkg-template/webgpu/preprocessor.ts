@@ -33,7 +33,10 @@ import type { Buffer, Device } from './types.js';
  * ```
  */
 export interface GpuResult<T extends OutputType = 'float32'> {
-  /** The caller's `out`, or a buffer of the preprocessor's, which a run that starts after this one may use again. */
+  /**
+   * The caller's `out`, or a buffer of the preprocessor's, which a run that starts after this one may use again. The
+   * preprocessor's are `STORAGE | COPY_SRC | COPY_DST`. If you destroy one, the next run makes another.
+   */
   buffer: Buffer;
   /** The element type. */
   type: T;
@@ -41,7 +44,10 @@ export interface GpuResult<T extends OutputType = 'float32'> {
   dims: number[];
   /** Where the source lies in the tensor, for `toSource`. */
   mapping: Mapping;
-  /** Copies the tensor back. It rejects once a later run has gone into the same buffer. */
+  /**
+   * Copies the tensor back. It rejects once a later run has gone into the same buffer. That includes a run of another
+   * preprocessor, and a batch that failed midway.
+   */
   read(): Promise<TensorResult<T>>;
 }
 
@@ -62,7 +68,10 @@ export interface GpuBatch<T extends OutputType = 'float32'> extends Omit<GpuResu
 
 /** The options of every run on the GPU. */
 interface GpuOptions extends YuvOptions {
-  /** A buffer of yours, to be filled in place of the preprocessor's own. It must be `STORAGE | COPY_SRC` at least. */
+  /**
+   * A buffer of yours, to be filled in place of the preprocessor's own. It must be `STORAGE | COPY_SRC` at least. For
+   * onnxruntime-web, round its size up to 16 bytes.
+   */
   out?: Buffer;
 }
 
@@ -86,8 +95,9 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   readonly #lastPlan = new LastPlan<GpuProgram>();
 
   /**
-   * Makes a preprocessor. Call it after `init()`, with the device that the model runs on, which it never destroys.
-   * With `zeroCopy`, video frames are imported as textures, and have the browser's colours in place of Python's.
+   * Makes a preprocessor. Call it after `init()`, with the device that the model runs on, which it never destroys. With
+   * `zeroCopy`, video frames are imported as textures, and have the browser's colours in place of Python's. Float16
+   * does not need `shader-f16`.
    *
    * @example
    * ```ts browser
@@ -125,7 +135,8 @@ export class GpuPreprocessor<T extends OutputType = 'float32'> extends Resource 
   }
 
   /**
-   * Resolves once the work is submitted and the device has accepted it. Later work on that device sees the tensor.
+   * Resolves once the work is submitted and the device has accepted it. Later work on that device sees the tensor. In a
+   * frame loop, it makes no new buffer, texture or pipeline, and reads nothing back.
    *
    * @example
    * ```ts browser

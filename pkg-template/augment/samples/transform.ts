@@ -26,6 +26,10 @@ const MAX_KEY = 2 ** 32 - 1;
 /**
  * One random transform for an image, its mask, its boxes and its points, with the results of torchvision v2.
  *
+ * Images are resized bilinearly with antialiasing, and uint16 is truncated. A crop or a turn clamps boxes. Columns
+ * after the coordinates, such as a class, are kept. As in torchvision, a flip takes a box's `x` to `W - x` and a
+ * point's to `W - 1 - x`, while a turn treats both as the corners of boxes.
+ *
  * @example
  * ```ts
  * const transform = new SampleTransform({ crop: { width: 32, height: 32 }, flip: 'both', seed: 7 });

@@ -23,7 +23,10 @@ export interface SampleOptions {
   flip?: 'horizontal' | 'vertical' | 'both';
   /** Whether to rotate by a random multiple of 90 degrees. Default false. */
   rotate90?: boolean;
-  /** torchvision's `ColorJitter`, for 1 or 3 channels of uint8, or of float32 from 0 to 1. */
+  /**
+   * torchvision's `ColorJitter`, for 1 or 3 channels of uint8, or of float32 from 0 to 1. Floats that lie over 0.25
+   * outside that are refused.
+   */
   colorJitter?: { brightness?: Jitter; contrast?: Jitter; saturation?: Jitter; hue?: Jitter };
   /** From 0 to 2³² − 1. Random by default. */
   seed?: number;

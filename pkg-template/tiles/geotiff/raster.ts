@@ -63,8 +63,11 @@ const METHODS = ['getWidth', 'getHeight', 'getSamplesPerPixel', 'readRasters'] a
 
 /**
  * A raster over a geotiff.js image, with the values and the `nodata` that rasterio reads. Each read decodes only the
- * tiles or strips that its window touches. Throws `'unsupported'`, naming the cause, for a file that geotiff.js
- * would misread.
+ * tiles or strips that its window touches. Throws `'unsupported'`, naming the cause, for a file that geotiff.js would
+ * misread.
+ *
+ * YCbCr JPEG is read as RGB, and the blocks that a sparse file lacks are `nodata`, or else 0. Blocks that extend past a
+ * window are kept for the next read: up to 256 MiB for all rasters together, beside those of the latest read.
  *
  * @example
  * ```ts
