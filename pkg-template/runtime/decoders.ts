@@ -1,4 +1,6 @@
 // The wasm of the picture decoders. It is loaded with the first file, so a page that has none never fetches it.
+//
+// A trap leaks its call's stack and heap, so the instance is replaced after one.
 import binary from '../generated/decode-binary.js';
 import * as glue from '../generated/decode.js';
 import { TensorprepError } from './error.js';

@@ -2,6 +2,8 @@
 //!
 //! Each time step of a result is computed from its position in the sound, and no stage carries state from one to the
 //! next. So a stream only has to buffer its latest samples, and its pieces equal the whole result bit for bit.
+//!
+//! The price is that a stream computes the overlap of its frames again, and the steps that its deltas need.
 
 mod arrays;
 mod chunks;

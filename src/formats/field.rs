@@ -3,6 +3,8 @@
 //! serde's derived readers would not do: an error must give the path, the rule and the value, and JavaScript's settings
 //! are read through getters as well as own keys. A conversion checks the type, and the bounds of whole numbers and of
 //! lists. Every other rule belongs to the type that is read.
+//!
+//! A value is read only once, so a getter cannot give one result to a check and another to the work.
 
 use std::fmt::{self, Display};
 

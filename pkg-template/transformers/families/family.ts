@@ -1,5 +1,7 @@
 // A family is the code for a group of similar processor classes that need more than one `Spec`. It reads the class's
 // settings once, and returns the function that processes images.
+//
+// A family for video must not read pixels itself, since `file-frames.ts` runs it on placeholders.
 import type { ResolvedConfig } from '../../configs/resolve.js';
 import { readConvention, readColorAndNormalize, readSpec } from '../../configs/steps.js';
 import type { Mapping } from '../../outputs/mapping.js';

@@ -1,5 +1,7 @@
 //! The caller's channels, mixed down to tracks with random access. A *track* is what becomes one index on the result's
 //! first axis: the mix, or with [`Channels::Keep`] one channel.
+//!
+//! FFmpeg resamples each channel and then mixes. We mix first, which differs only by rounding.
 
 mod load;
 mod mix;

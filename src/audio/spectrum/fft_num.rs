@@ -3,6 +3,8 @@
 //!
 //! Those algorithms only add, subtract, multiply and negate. The other operations are here because the trait requires
 //! them.
+//!
+//! This is faster than RustFFT's `wasm_simd` planner, and than the crate `realfft`.
 
 use std::fmt;
 use std::ops::Rem;

@@ -1,5 +1,8 @@
 //! Instance masks from prototypes, as YOLO and YOLACT predict them: each object's logits are a linear combination of a
 //! few maps that all objects share.
+//!
+//! A mask is the float resampler run on a window of the source, over rows that are combined from the prototypes as they
+//! are read. So it equals that window of the whole map.
 
 use bytemuck::{Zeroable, cast, cast_slice};
 use ndarray::{Array2, ArrayRef, Dimension};
