@@ -47,7 +47,7 @@ export interface AudioWindow {
   push(data: Samples['data'] | SoundSource): void;
   /**
    * `run` on the samples in the window, which at first are fewer than it can hold. Like `run`, it refuses too little
-   * sound, unless the spec fills that up to a `length`.
+   * sound, unless zeros fill that up to a `length`.
    */
   latest(): AudioFeatures;
 }
