@@ -7,7 +7,8 @@ import { fixture } from '../../tests/support/check.mjs';
 needRust();
 const target = join(cache, 'bench-target');
 const cwd = join(root, 'bench/fast-image-resize');
-shell('cargo', ['build', '--quiet', '--release', '--locked', '--target', TARGET, '--target-dir', target], { cwd });
+const flags = ['--quiet', '--locked', '--target-dir', target];
+shell('cargo', ['build', '--lib', '--release', '--target', TARGET, ...flags], { cwd });
 const out = join(root, 'test-output/bench/fast-image-resize');
 shell(needBindgen(), [join(target, TARGET, 'release/peer.wasm'), out, 'peer']);
 

@@ -47,3 +47,14 @@ impl Peer {
         self.tensor.as_ptr()
     }
 }
+
+/// The same buffers, for a caller in Rust.
+impl Peer {
+    pub fn pixels(&mut self) -> &mut [u8] {
+        self.source.buffer_mut()
+    }
+
+    pub fn tensor(&self) -> &[f32] {
+        &self.tensor
+    }
+}
