@@ -51,14 +51,14 @@ export function canvas(job, quality) {
   };
 }
 
-/** The browser's own decoder, and a canvas with `high` smoothing. */
-export function canvasFromFile(job) {
+/** The browser's own decoder, and a canvas. As in Pillow, a colour profile is ignored. */
+export function canvasFromFile(job, quality = 'high') {
   const { width, height } = job.mapping.content;
   const context = new OffscreenCanvas(width, height).getContext('2d', { willReadFrequently: true });
   const normalize = normalizer(job);
-  context.imageSmoothingQuality = 'high';
+  context.imageSmoothingQuality = quality;
   return async () => {
-    const bitmap = await createImageBitmap(job.source);
+    const bitmap = await createImageBitmap(job.source, { colorSpaceConversion: 'none' });
     context.drawImage(bitmap, ...shown(job.mapping), 0, 0, width, height);
     const { data } = context.getImageData(0, 0, width, height);
     bitmap.close();
