@@ -25,7 +25,20 @@ const CHECKS = {
       `import * as ort from 'onnxruntime-web/wasm';
        ort.env.wasm.wasmPaths = '/ort/';
        const session = await ort.InferenceSession.create('/models/classifier/onnx/model.onnx');
-       const video = document.querySelector('video');`,
+       const file = await (await fetch('/photo.jpg')).blob();`,
+    ],
+    [
+      'seen',
+      () => [SHAPE, SHAPE, SHAPE],
+      `const seen = [];
+       const console = { log: (dims) => seen.push(dims) === 3 && camera.getTracks()[0].stop() };`,
+    ],
+    [
+      // The model's one box is its whole input, and so the whole photo.
+      '[...boxes, ...scores, ...labels]',
+      () => [0, 0, 75, 51, 0.75, 15],
+      `import { env } from 'onnxruntime-web/wasm';
+       env.wasm.wasmPaths = '/ort/';`,
     ],
   ],
   'docs/runtimes.md': [
@@ -153,6 +166,7 @@ function furnishSite() {
     join(site, 'models/whisper/preprocessor_config.json'),
     '{"feature_extractor_type":"WhisperFeatureExtractor"}',
   );
+  cpSync(join(root, 'tests/fixtures/detector.onnx'), join(site, 'yolo11n.onnx'));
   cpSync(join(root, 'tests/fixtures/event.wav'), join(site, 'speech.wav'));
   cpSync(join(root, 'tests/fixtures/photos', PHOTO), join(site, 'photo.jpg'));
   cpSync(join(root, 'tests/fixtures/media/video.mp4'), join(site, 'video.mp4'));

@@ -2,7 +2,7 @@
 // in tests/browser/runtimes.test.mjs and tests/browser/gpu/onnx.mjs.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { isDeepStrictEqual } from 'node:util';
@@ -22,6 +22,11 @@ const pages = [
 ];
 const read = (page) => readFileSync(join(root, page), 'utf8');
 
+// The README names files of the reader's own.
+const readersFolder = join(root, 'test-output/readme');
+cpSync(join(root, 'examples/classify/photos/cat.jpg'), join(readersFolder, 'photo.jpg'));
+cpSync(join(root, 'tests/fixtures/event.wav'), join(readersFolder, 'speech.wav'));
+
 for (const page of pages) {
   for (const [index, [, snippet]] of [...read(page).matchAll(/^```js\n(.*?)^```/gms)].entries()) {
     test(`snippet ${index + 1} of ${page} runs, and gives the results that it shows`, () => {
@@ -29,7 +34,7 @@ for (const page of pages) {
       assert.ok(printed.length > 0, 'it shows no result');
       const input = `${withChecks(snippet)}\nconsole.log(checks);`;
       const output = execFileSync('node', ['--input-type=module'], {
-        cwd: root,
+        cwd: page === 'README.md' ? readersFolder : root,
         input,
         encoding: 'utf8',
         stdio: 'pipe',

@@ -21,7 +21,7 @@ const EXPECTED = Array(2)
 
 const [, imports, body] = /^```js browser\n(import.*?;)(.*?)^```/ms.exec(readFileSync(join(root, 'README.md'), 'utf8'));
 const base64 = (bytes) => `Uint8Array.from(atob('${Buffer.from(bytes).toString('base64')}'), (c) => c.charCodeAt(0))`;
-// Its `video` is the file, as a Blob and as bytes, and its model gives a digest of the input.
+// Its `file` is given as a Blob and as bytes, and its model gives a digest of the input.
 writeFileSync(
   join(app, 'example.js'),
   `${imports}
@@ -30,7 +30,7 @@ writeFileSync(
     const hash = new Uint8Array(await crypto.subtle.digest('SHA-256', data), 0, 12);
     return { logits: [type, dims, Array.from(hash, (byte) => byte.toString(16).padStart(2, '0')).join('')].join(' ') };
   } };
-  export async function example(video) { ${body} return logits; }
+  export async function example(file) { ${body} return logits; }
   const bytes = ${base64(pictureBytes(NAME))};
   export const answer = async () => [await example(new Blob([bytes])), await example(bytes)].join();`,
 );
