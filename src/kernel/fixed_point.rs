@@ -12,6 +12,8 @@ use crate::simd::{I16x8, I32x4, U8x16};
 /// The fraction bits that all weights are scaled to.
 pub const FRACTION_BITS: u32 = 22;
 const ONE: i32 = 1 << FRACTION_BITS;
+/// The fewest fraction bits of a high part. They leave room for weights up to 2, which no filter reaches.
+const FEWEST_HIGH_BITS: u32 = 14;
 
 /// How weights are split: `weight = high * 2^low_bits + low`, where `low` may be negative.
 #[derive(Clone, Copy, Debug)]
@@ -20,9 +22,13 @@ pub struct Split {
 }
 
 impl Split {
-    /// The split with the fewest low bits for weights of up to this magnitude.
+    /// Leaves every weight whole.
+    pub const NONE: Self = Self { low_bits: 0 };
+
+    /// The split with the fewest low bits for weights of up to this magnitude. It has at least two, so that an
+    /// [`Estimate`] can narrow its sums to 16 bits.
     pub fn for_largest(weight: i32) -> Self {
-        let mut split = Self { low_bits: 0 };
+        let mut split = Self { low_bits: 2 };
         while split.parts(weight)[0] > i16::MAX.into() {
             split.low_bits += 1;
         }
@@ -35,10 +41,9 @@ impl Split {
         [high, weight - (high << self.low_bits)]
     }
 
-    /// `2^low_bits`, which scales a sum of high parts back to 22 fraction bits.
-    #[inline(always)]
-    pub fn high_scale(self) -> I32x4 {
-        I32x4::splat(1 << self.low_bits)
+    /// The fraction bits of a high part.
+    fn high_bits(self) -> u32 {
+        FRACTION_BITS - self.low_bits
     }
 
     /// `clamp((half + Σ weight * sample) >> 22)` at 16 positions.
@@ -48,7 +53,7 @@ impl Split {
         for (pairs, weights) in taps {
             (high, low) = (add_dot(high, pairs, weights[0]), add_dot(low, pairs, weights[1]));
         }
-        let level = |i: usize| (high[i] * self.high_scale() + low[i]) >> FRACTION_BITS;
+        let level = |i: usize| ((high[i] << self.low_bits) + low[i]) >> FRACTION_BITS;
         U8x16::narrow_i32([level(0), level(1), level(2), level(3)])
     }
 }
@@ -60,8 +65,8 @@ pub struct Estimate {
     /// The initial accumulator for the high parts: the rounding bias plus the lower error bound, so that the estimate
     /// never exceeds the exact sum.
     start: i32,
-    /// The largest fractional part of an estimate for which the error cannot carry into the integer part.
-    safe_fraction: i32,
+    /// The largest error, in the same units. With hundreds of taps it may not fit, and then no estimate is trusted.
+    margin: Option<i16>,
 }
 
 impl Estimate {
@@ -73,7 +78,7 @@ impl Estimate {
             *(if low < 0 { &mut least } else { &mut most }) += 255 * low;
         }
         let start = least >> split.low_bits;
-        Self { start, safe_fraction: ONE - 1 - (most - (start << split.low_bits)) }
+        Self { start, margin: ((most >> split.low_bits) - start).try_into().ok() }
     }
 
     /// Convolves three blocks with the high parts alone. Each result has a flag that is set if it may differ from
@@ -83,7 +88,7 @@ impl Estimate {
     #[inline(always)]
     pub fn convolve<T>(
         &self,
-        high_scale: I32x4,
+        split: Split,
         taps: &[T],
         weights: &[[i32; 2]],
         pairs: impl Fn(&T, usize) -> SamplePairs,
@@ -94,16 +99,21 @@ impl Estimate {
             second = add_dot(second, pairs(taps, 1), high);
             third = add_dot(third, pairs(taps, 2), high);
         }
-        [self.finish(first, high_scale), self.finish(second, high_scale), self.finish(third, high_scale)]
+        [self.finish(first, split), self.finish(second, split), self.finish(third, split)]
     }
 
     #[inline(always)]
-    fn finish(&self, [a, b, c, d]: WideBlock, high_scale: I32x4) -> (U8x16, bool) {
-        let ([a, b, c, d], mask) =
-            ([a * high_scale, b * high_scale, c * high_scale, d * high_scale], I32x4::splat(ONE - 1));
-        let fraction = (a & mask).max(b & mask).max(c & mask).max(d & mask);
-        let levels = [a >> FRACTION_BITS, b >> FRACTION_BITS, c >> FRACTION_BITS, d >> FRACTION_BITS];
-        (U8x16::narrow_i32(levels), fraction.any_above(I32x4::splat(self.safe_fraction)))
+    fn finish(&self, [a, b, c, d]: WideBlock, split: Split) -> (U8x16, bool) {
+        // Most of the shift comes before the narrowing, and the part that varies after it, where it costs half.
+        let levels = |a: I32x4, b: I32x4| {
+            I16x8::narrow([a >> FEWEST_HIGH_BITS, b >> FEWEST_HIGH_BITS]) >> (split.high_bits() - FEWEST_HIGH_BITS)
+        };
+        // With all its integer bits set, a sum is minus its distance to the next level.
+        let integer_bits = I32x4::splat(-1 << split.high_bits());
+        let distances = |a: I32x4, b: I32x4| I16x8::narrow([a | integer_bits, b | integer_bits]);
+        let nearest = distances(a, b).max(distances(c, d));
+        let may_carry = nearest.any_above(I16x8::splat(-1 - self.margin.unwrap_or(0)));
+        (U8x16::narrow([levels(a, b), levels(c, d)]), may_carry | self.margin.is_none())
     }
 }
 

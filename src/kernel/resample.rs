@@ -54,8 +54,8 @@ impl Convolution {
         let is_fixed = arithmetic == Arithmetic::FixedPoint;
         let scale = if is_fixed { FRACTION_BITS - table.shift } else { 0 };
         // Only fixed-point weights are split. The others become high parts with no low bits.
-        let largest = table.weights.iter().filter(|_| is_fixed).fold(0, |largest, weight| largest.max(weight.abs()));
-        let split = Split::for_largest(largest << scale);
+        let largest = table.weights.iter().fold(0, |largest, weight| largest.max(weight.saturating_abs()));
+        let split = if is_fixed { Split::for_largest(largest << scale) } else { Split::NONE };
         let pack_i16 = |a: i32, b: i32| a & 0xffff | b << 16;
         let mut convolution = Self { spans: Vec::new(), weights: Vec::new(), split, arithmetic };
         for window in &table.windows {
@@ -84,7 +84,7 @@ impl Convolution {
     /// The horizontal pass for [`Arithmetic::FixedPoint`], from the transposed `columns` of a band to 16 rows of
     /// `stride` blocks in each plane. For greyscale, the second and third plane are empty.
     pub fn horizontal(&self, columns: &[ColumnPair], mut planes: [&mut [U8x16]; 3], stride: usize) {
-        let (mut tiles, high_scale) = ([[U8x16::zeroed(); BLOCK]; 3], self.split.high_scale());
+        let (mut tiles, split) = ([[U8x16::zeroed(); BLOCK]; 3], self.split);
         let mut rest = &self.weights[..];
         for (block, spans) in self.spans.chunks(BLOCK).enumerate() {
             // A bit mask of the slots of `tiles` that must be recomputed exactly.
@@ -98,7 +98,7 @@ impl Convolution {
                     (weights, rest) = rest.split_at(span.weights.end - span.weights.start);
                     let columns = &columns[span.samples.start / 2..][..weights.len()];
                     let [red, green, blue] =
-                        span.estimate.convolve(high_scale, columns, weights, |columns, plane| columns[plane]);
+                        span.estimate.convolve(split, columns, weights, |columns, plane| columns[plane]);
                     (tiles[0][slot], tiles[1][slot], tiles[2][slot]) = (red.0, green.0, blue.0);
                     needs_exact |=
                         (u64::from(red.1) | u64::from(green.1) << BLOCK | u64::from(blue.1) << (2 * BLOCK)) << slot;
@@ -124,24 +124,23 @@ impl Convolution {
     }
 
     /// The horizontal pass for every other arithmetic. Its results are unrounded, in 32 bits.
-    pub fn horizontal_wide(&self, columns: &[ColumnPair], planes: [&mut [WideBlock]; 3], stride: usize) {
-        let mut tile = [WideBlock::zeroed(); BLOCK];
-        for (plane, rows) in planes.into_iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
-            for (block, spans) in self.spans.chunks(BLOCK).enumerate() {
-                for (slot, span) in tile.iter_mut().zip(spans) {
-                    let (columns, weights) = self.taps(span, columns);
+    pub fn horizontal_wide(&self, columns: &[ColumnPair], mut planes: [&mut [WideBlock]; 3], stride: usize) {
+        let mut tiles = [[WideBlock::zeroed(); BLOCK]; 3];
+        let tiles = &mut tiles[..if planes[1].is_empty() { 1 } else { 3 }];
+        for (block, spans) in self.spans.chunks(BLOCK).enumerate() {
+            for (slot, span) in (0..BLOCK).zip(spans) {
+                let (columns, weights) = self.taps(span, columns);
+                for (plane, tile) in tiles.iter_mut().enumerate() {
                     let taps = columns.iter().map(|columns| columns[plane]).zip(weights);
-                    *slot = if matches!(self.arithmetic, Arithmetic::Float { .. }) {
-                        cast(taps.fold([F32x4::zeroed(); 4], |sums, (pairs, weights)| {
-                            let pairs: WideBlock = cast(pairs);
-                            let sums = add_scaled(sums, pairs.map(|v| (v & I32x4::splat(0xffff)).to_f32()), weights[0]);
-                            add_scaled(sums, pairs.map(|v| (v >> 16).to_f32()), weights[1])
-                        }))
+                    tile[slot] = if matches!(self.arithmetic, Arithmetic::Float { .. }) {
+                        cast(taps.fold([F32x4::zeroed(); 4], add_float_pair))
                     } else {
                         taps.fold(WideBlock::zeroed(), |sums, (pairs, weights)| add_dot(sums, pairs, weights[0]))
                     };
                 }
-                WideBlock::transpose(&tile, &mut rows[block..], stride);
+            }
+            for (tile, rows) in tiles.iter().zip(&mut planes) {
+                WideBlock::transpose(tile, &mut rows[block..], stride);
             }
         }
     }
@@ -157,7 +156,7 @@ impl Convolution {
             // A single tap has a weight of 1, so this is a copy.
             return into.copy_from_slice(&rows[offsets[0][0]..][..into.len()]);
         }
-        let (len, high_scale) = (into.len(), self.split.high_scale());
+        let (len, split) = (into.len(), self.split);
         for start in (0..len).step_by(3) {
             // The last group of three blocks may overlap the one before. A row of fewer than three is computed exactly.
             let start = start.min(len.saturating_sub(3));
@@ -165,7 +164,7 @@ impl Convolution {
             if let Some(into) = into[start..].first_chunk_mut::<3>() {
                 let three = |offset: usize| &rows[offset + start..][..3];
                 let [a, b, c] = span.estimate.convolve(
-                    high_scale,
+                    split,
                     offsets,
                     weights,
                     #[inline(always)]
@@ -253,6 +252,19 @@ fn zip_map<A: Copy, B: Copy>(a: [A; 4], b: [B; 4], f: impl Fn(A, B) -> A) -> [A;
 fn add_scaled(sums: [F32x4; 4], samples: [F32x4; 4], weight: i32) -> [F32x4; 4] {
     let weight: F32x4 = cast(I32x4::splat(weight));
     zip_map(sums, samples, |sum, samples| sum + samples * weight)
+}
+
+/// Adds two taps in order. It skips the zero weights that pad a window to whole pairs.
+#[inline(always)]
+fn add_float_pair(mut sums: [F32x4; 4], (pairs, &[first, second]): (SamplePairs, &[i32; 2])) -> [F32x4; 4] {
+    let pairs: WideBlock = cast(pairs);
+    if first != 0 {
+        sums = add_scaled(sums, pairs.map(|v| (v & I32x4::splat(0xffff)).to_f32()), first);
+    }
+    if second != 0 {
+        sums = add_scaled(sums, pairs.map(|v| (v >> 16).to_f32()), second);
+    }
+    sums
 }
 
 #[inline(always)]

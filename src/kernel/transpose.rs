@@ -9,7 +9,7 @@ use std::array::from_fn;
 use bytemuck::{cast, cast_slice_mut};
 
 use super::BLOCK;
-use crate::simd::{I16x8, I32x4, U8x16, perfect_shuffle, unroll4};
+use crate::simd::{I16x8, I32x4, U8x16, Zip, perfect_shuffle, unroll4};
 
 /// The samples `a` and `b` of two adjacent taps at each of 16 positions, interleaved for [`I16x8::dot`]:
 ///
@@ -50,13 +50,7 @@ pub fn transpose_plane(band: &[U8x16], stride: usize, plane: usize, columns: &mu
 /// [`transpose_plane`] directly from interleaved four-byte pixels, for three planes at once. It takes half the shuffles
 /// of deinterleaving first. With `bgr`, the first and the third channel are swapped.
 pub fn transpose_pixels(band: &[PixelBlock], stride: usize, bgr: bool, columns: &mut [ColumnPair]) {
-    // The swizzle turns four pixels into `R0 G0 R1 G1 | R2 G2 R3 G3 | B0 B2 B1 B3 | unused`. After the 4x4 transpose of
-    // those words, a mask and a shift separate the two samples in each 16-bit lane.
-    static SWIZZLES: [[u8; 16]; 2] =
-        [[0, 1, 4, 5, 8, 9, 12, 13, 2, 10, 6, 14, 0, 0, 0, 0], [2, 1, 6, 5, 10, 9, 14, 13, 0, 8, 4, 12, 0, 0, 0, 0]];
-    // Loaded from a static, because the compiler would select between two constants lane by lane, inside the loop.
-    let order = U8x16::new(SWIZZLES[usize::from(bgr)]);
-    let bytes = |lanes: I16x8| [lanes & I16x8::splat(255), lanes.shr_unsigned(8)];
+    let (first, third, low_bytes) = (2 * usize::from(bgr), 2 * usize::from(!bgr), I16x8::splat(255));
     for (block, columns) in columns.as_chunks_mut::<8>().0.iter_mut().enumerate() {
         for quarter in 0..4 {
             let row = |row: usize| &band[(4 * quarter + row) * stride + block];
@@ -64,13 +58,17 @@ pub fn transpose_pixels(band: &[PixelBlock], stride: usize, bgr: bool, columns: 
             unroll4(
                 #[inline(always)]
                 |i| {
-                    let row = |row: usize| cast(rows[row][i].swizzle(order));
-                    let [first, second, blue, _]: [I16x8; 4] =
-                        cast(perfect_shuffle::<I32x4, 4, 2>([row(0), row(1), row(2), row(3)]));
-                    let [left, right] = &mut columns.as_chunks_mut().0[i];
-                    [left[0][quarter], left[1][quarter]] = bytes(first);
-                    [right[0][quarter], right[1][quarter]] = bytes(second);
-                    [left[2][quarter], right[2][quarter]] = bytes(blue);
+                    // A pixel is two 16-bit lanes, `RG` and `BX`. Two rounds give each column a vector: the `RG` of
+                    // its four rows, and then their `BX`.
+                    let row = |row: usize| cast(rows[row][i]);
+                    let [a, b, c, d] = perfect_shuffle::<I16x8, 4, 2>([row(0), row(1), row(2), row(3)]);
+                    let store = |pair: &mut ColumnPair, [red_green, blue]: [I16x8; 2]| {
+                        pair[first][quarter] = red_green & low_bytes;
+                        pair[1][quarter] = red_green.shr_unsigned(8);
+                        pair[third][quarter] = blue & low_bytes;
+                    };
+                    store(&mut columns[2 * i], a.zip(b));
+                    store(&mut columns[2 * i + 1], c.zip(d));
                 },
             );
         }

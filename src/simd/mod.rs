@@ -211,6 +211,18 @@ impl I16x8 {
         [I32x4(arch::i32x4_extend_low_u16x8(self.0)).to_f32(), I32x4(arch::i32x4_extend_high_u16x8(self.0)).to_f32()]
     }
 
+    /// The lane-wise maximum.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self(arch::i16x8_max(self.0, other.0))
+    }
+
+    /// Whether any lane is above that of `bound`.
+    #[inline(always)]
+    pub fn any_above(self, bound: Self) -> bool {
+        arch::v128_any_true(arch::i16x8_gt(self.0, bound.0))
+    }
+
     /// A logical right shift. `>>` is the arithmetic one.
     #[inline(always)]
     pub fn shr_unsigned(self, bits: u32) -> Self {

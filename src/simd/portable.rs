@@ -47,6 +47,8 @@ instructions! {
     i16x8_add(a: [i16; 8], b: [i16; 8]) -> [i16; 8] = |i| a[i].wrapping_add(b[i]);
     i16x8_sub(a: [i16; 8], b: [i16; 8]) -> [i16; 8] = |i| a[i].wrapping_sub(b[i]);
     i16x8_mul(a: [i16; 8], b: [i16; 8]) -> [i16; 8] = |i| a[i].wrapping_mul(b[i]);
+    i16x8_max(a: [i16; 8], b: [i16; 8]) -> [i16; 8] = |i| a[i].max(b[i]);
+    i16x8_gt(a: [i16; 8], b: [i16; 8]) -> [i16; 8] = |i| -i16::from(a[i] > b[i]);
     i16x8_shr(a: [i16; 8]; bits: u32) -> [i16; 8] = |i| a[i] >> bits;
     u16x8_shr(a: [u16; 8]; bits: u32) -> [u16; 8] = |i| a[i] >> bits;
     i16x8_extadd_pairwise_u8x16(a: [[u8; 2]; 8]) -> [i16; 8] = |i| i16::from(a[i][0]) + i16::from(a[i][1]);

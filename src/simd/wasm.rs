@@ -11,7 +11,7 @@ pub use core::arch::wasm32::{
 pub use core::arch::wasm32::{
     f32x4_demote_f64x2_zero, f32x4_gt, f32x4_neg, f32x4_pmax, f32x4_pmin, f64x2_abs, f64x2_convert_low_i32x4,
     f64x2_div, f64x2_eq, f64x2_floor, f64x2_le, f64x2_neg, f64x2_pmax, f64x2_pmin, f64x2_promote_low_f32x4, f64x2_sqrt,
-    i32x4_min,
+    i16x8_gt, i16x8_max, i32x4_min,
 };
 
 /// Instructions that are kept opaque to LLVM. It would rewrite a chain of them into clamps and irregular shuffles,

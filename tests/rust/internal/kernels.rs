@@ -59,12 +59,9 @@ fn an_estimate_is_exact_unless_it_says_that_it_may_not_be() {
         let pack = |&[a, b]: &[i32; 2]| from_fn(|part| split.parts(a)[part] & 0xffff | split.parts(b)[part] << 16);
         let packed: Vec<[i32; 2]> = weights.as_chunks().0.iter().map(pack).collect();
 
-        let estimates = Estimate::new(split, weights.iter().copied()).convolve(
-            split.high_scale(),
-            &columns,
-            &packed,
-            |columns, plane| columns[plane],
-        );
+        let estimates =
+            Estimate::new(split, weights.iter().copied())
+                .convolve(split, &columns, &packed, |columns, plane| columns[plane]);
         for (plane, (estimate, needs_exact)) in estimates.into_iter().enumerate() {
             let expected: [u8; 16] = from_fn(|row| {
                 let terms =
