@@ -22,17 +22,20 @@ pub type SamplePairs = [I16x8; 4];
 pub type ColumnPair = [SamplePairs; 3];
 
 /// A block of four-byte pixels.
-pub type PixelBlock = [U8x16; 4];
+pub type PixelBlock = [[u8; 16]; 4];
 
 /// A block of 32-bit samples: integers, or `f32` bit patterns.
 pub type WideBlock = [I32x4; 4];
 
+/// How many blocks of each row are transposed at a time, so that the destination stays in the L1 cache until its lines
+/// are complete.
+const PART: usize = 16;
+
 /// Transposes 16 rows of `stride` blocks into one `plane` of `columns`: columns 0 and 1, then 2 and 3, and so on.
 pub fn transpose_plane(band: &[U8x16], stride: usize, plane: usize, columns: &mut [ColumnPair]) {
-    // Cache blocking: 256 columns at a time, so that the destination stays in L1 until its cache lines are complete.
-    for (part, columns) in columns.as_chunks_mut::<8>().0.chunks_mut(16).enumerate() {
+    for (part, columns) in columns.as_chunks_mut::<8>().0.chunks_mut(PART).enumerate() {
         for quarter in 0..4 {
-            let row = |row: usize| &band[(4 * quarter + row) * stride + 16 * part..][..columns.len()];
+            let row = |row: usize| &band[(4 * quarter + row) * stride + PART * part..][..columns.len()];
             let rows = [row(0), row(1), row(2), row(3)];
             for block in 0..columns.len() {
                 // Transpose 16-bit lanes, so that the bytes of two adjacent columns stay together.
@@ -49,28 +52,31 @@ pub fn transpose_plane(band: &[U8x16], stride: usize, plane: usize, columns: &mu
 
 /// [`transpose_plane`] directly from interleaved four-byte pixels, for three planes at once. It takes half the shuffles
 /// of deinterleaving first. With `bgr`, the first and the third channel are swapped.
-pub fn transpose_pixels(band: &[PixelBlock], stride: usize, bgr: bool, columns: &mut [ColumnPair]) {
+pub fn transpose_pixels(band: &[&[PixelBlock]; BLOCK], bgr: bool, columns: &mut [ColumnPair]) {
     let (first, third, low_bytes) = (2 * usize::from(bgr), 2 * usize::from(!bgr), I16x8::splat(255));
-    for (block, columns) in columns.as_chunks_mut::<8>().0.iter_mut().enumerate() {
+    let store = |pair: &mut ColumnPair, quarter: usize, [red_green, blue]: [I16x8; 2]| {
+        pair[first][quarter] = red_green & low_bytes;
+        pair[1][quarter] = red_green.shr_unsigned(8);
+        pair[third][quarter] = blue & low_bytes;
+    };
+    for (part, columns) in columns.as_chunks_mut::<8>().0.chunks_mut(PART).enumerate() {
         for quarter in 0..4 {
-            let row = |row: usize| &band[(4 * quarter + row) * stride + block];
+            let row = |row: usize| &band[4 * quarter + row][PART * part..][..columns.len()];
             let rows = [row(0), row(1), row(2), row(3)];
-            unroll4(
-                #[inline(always)]
-                |i| {
-                    // A pixel is two 16-bit lanes, `RG` and `BX`. Two rounds give each column a vector: the `RG` of
-                    // its four rows, and then their `BX`.
-                    let row = |row: usize| cast(rows[row][i]);
-                    let [a, b, c, d] = perfect_shuffle::<I16x8, 4, 2>([row(0), row(1), row(2), row(3)]);
-                    let store = |pair: &mut ColumnPair, [red_green, blue]: [I16x8; 2]| {
-                        pair[first][quarter] = red_green & low_bytes;
-                        pair[1][quarter] = red_green.shr_unsigned(8);
-                        pair[third][quarter] = blue & low_bytes;
-                    };
-                    store(&mut columns[2 * i], a.zip(b));
-                    store(&mut columns[2 * i + 1], c.zip(d));
-                },
-            );
+            for block in 0..columns.len() {
+                let columns = &mut columns[block];
+                unroll4(
+                    #[inline(always)]
+                    |i| {
+                        // A pixel is two 16-bit lanes, `RG` and `BX`. Two rounds give each column a vector: the `RG` of
+                        // its four rows, and then their `BX`.
+                        let row = |row: usize| cast(rows[row][block][i]);
+                        let [a, b, c, d] = perfect_shuffle::<I16x8, 4, 2>([row(0), row(1), row(2), row(3)]);
+                        store(&mut columns[2 * i], quarter, a.zip(b));
+                        store(&mut columns[2 * i + 1], quarter, c.zip(d));
+                    },
+                );
+            }
         }
     }
 }

@@ -1,15 +1,16 @@
-//! Safe 128-bit SIMD vectors. In wasm with `simd128` each operation is one instruction. On x86-64 the hot ones are SSE2
-//! intrinsics. All others are loops over the lanes, which the compiler may auto-vectorise.
+//! Safe 128-bit SIMD vectors. In wasm with `simd128` each operation is one instruction. The hot ones are SSE2 on x86-64,
+//! and NEON on AArch64. All others are loops over the lanes, which the compiler may auto-vectorise.
 //!
 //! Memory is read and written by casting slices with `bytemuck`, so even this module needs no `unsafe`.
 
 #[cfg_attr(all(target_arch = "wasm32", target_feature = "simd128"), path = "wasm.rs")]
 #[cfg_attr(target_arch = "x86_64", path = "sse2.rs")]
-#[cfg_attr(not(any(target_arch = "x86_64", target_feature = "simd128")), path = "portable.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "neon.rs")]
+#[cfg_attr(not(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128")), path = "portable.rs")]
 pub(crate) mod arch;
 mod logarithm;
-#[cfg(target_arch = "x86_64")]
-#[allow(dead_code, reason = "sse2.rs replaces some of its instructions")]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[allow(dead_code, reason = "sse2.rs and neon.rs replace some of its instructions")]
 pub(crate) mod portable;
 pub mod slices;
 

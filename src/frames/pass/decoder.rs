@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::rows::{Rows, Shape};
 use crate::base::buffer::Input;
@@ -135,19 +135,24 @@ impl<'a> Decoder<'a> {
     /// Decodes up to 16 stored rows straight into a transposed band. It requires [`DecodePlan::is_upright_rgbx`].
     pub fn read_transposed(&mut self, ys: &[i32], into: &mut [ColumnPair]) {
         let DecodePlan { picture, storage, .. } = self.decode_plan;
-        let (layout, stride) = (storage.planes[0], band_stride(self.scratch.shape));
-        let (left, row_bytes) =
-            (layout.offset + 4 * (self.columns.start - storage.rect.x), stride * size_of::<PixelBlock>());
-        let band = &mut self.staging[0].bytes[..BLOCK * row_bytes];
-        let mut rest = &mut *band;
-        for run in ys.chunk_by(|a, b| a + 1 == *b) {
-            let rows;
-            (rows, rest) = rest.split_at_mut(run.len() * row_bytes);
-            let offset = left + (run[0] as usize - storage.rect.y) * layout.stride;
-            self.input.read_rows(offset, layout.stride, 4 * self.columns.len(), rows, row_bytes);
+        let (layout, width) = (storage.planes[0], self.scratch.shape.stride * size_of::<PixelBlock>());
+        let offset = |y: i32| {
+            layout.offset + (y as usize - storage.rect.y) * layout.stride + 4 * (self.columns.start - storage.rect.x)
+        };
+        // Rows are read in whole blocks, which may run past the end of the input.
+        let in_place = self.input.as_bytes().filter(|bytes| offset(ys[ys.len() - 1]) + width <= bytes.len());
+        let (band, stride) = (&mut *self.staging[0].bytes, band_stride(self.scratch.shape) * size_of::<PixelBlock>());
+        if in_place.is_none() {
+            let mut rest = &mut *band;
+            for run in ys.chunk_by(|a, b| a + 1 == *b) {
+                let rows;
+                (rows, rest) = rest.split_at_mut(run.len() * stride);
+                self.input.read_rows(offset(run[0]), layout.stride, 4 * self.columns.len(), rows, stride);
+            }
         }
+        let row = |i: usize| in_place.map_or(&band[i * stride..], |bytes| &bytes[offset(ys[i.min(ys.len() - 1)])..]);
         let bgr = matches!(picture.format.arrangement, Arrangement::Packed { bgr: true, .. });
-        transpose_pixels(cast_slice_mut(band), stride, bgr, into);
+        transpose_pixels(&std::array::from_fn(|i| cast_slice(&row(i)[..width])), bgr, into);
     }
 
     /// Loads row `y` of a plane into its staging buffer unless it is there, reading ahead towards row `until`. Returns

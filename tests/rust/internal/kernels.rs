@@ -42,8 +42,8 @@ fn every_yuv_triple_follows_the_formula() {
 fn an_estimate_is_exact_unless_it_says_that_it_may_not_be() {
     let (mut trusted, mut wrong) = (0, 0);
     for seed in 0..20_000 {
-        // Weights that add up to about 1, some of them negative.
-        let pairs = 1 + seed as usize % 12;
+        // Weights that add up to about 1, some of them negative. The longest filters' errors do not fit 16 bits.
+        let pairs = if seed < 100 { 20 + 10 * seed as usize } else { 1 + seed as usize % 12 };
         let weight = |tap: usize| (word(seed, tap as u32) % (4 << 20) / pairs as u32) as i32 - (1 << 19) / pairs as i32;
         let weights: Vec<i32> = (0..2 * pairs).map(weight).collect();
         // The bounds on the low parts are reached where samples are black or white.

@@ -7,8 +7,8 @@ wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 #[path = "../seeded.rs"]
 mod seeded;
 
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod intrinsics;
 mod kernels;
-#[cfg(target_arch = "x86_64")]
-mod sse2;
 #[cfg(feature = "scaling")]
 mod statistics;

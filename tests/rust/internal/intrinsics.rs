@@ -1,5 +1,5 @@
-//! On x86-64 the other tests only exercise SSE2. This checks that the portable instructions which it replaces give the
-//! same results.
+//! Natively the other tests only exercise SSE2 or NEON. This checks that the portable instructions which they replace
+//! give the same results.
 
 use bytemuck::cast;
 
@@ -16,7 +16,7 @@ fn operand(seed: u32) -> arch::v128 {
 }
 
 #[test]
-fn portable_instructions_equal_those_of_sse2() {
+fn portable_instructions_equal_the_intrinsics() {
     for seed in 0..5000 {
         let (a, b) = (operand(2 * seed), operand(2 * seed + 1));
         macro_rules! agree {
@@ -26,6 +26,14 @@ fn portable_instructions_equal_those_of_sse2() {
         }
         agree!((a, b): zip8_low zip8_high zip16_low zip16_high zip32_low zip32_high u8x16_avgr u8x16_narrow_i16x8);
         agree!((a, b): i16x8_add i16x8_sub i16x8_mul i16x8_narrow_i32x4 i32x4_add i32x4_dot_i16x8);
+        agree!((a, b): i16x8_max i16x8_gt u8x16_swizzle);
         agree!((a): i16x8_extend_low_u8x16 i16x8_extend_high_u8x16);
+    }
+}
+
+#[test]
+fn any_single_bit_is_true() {
+    for bits in (0..128).map(|bit| 1_u128 << bit).chain([0]) {
+        assert_eq!([arch::v128_any_true(cast(bits)), portable::v128_any_true(cast(bits))], [bits != 0; 2]);
     }
 }
