@@ -18,10 +18,16 @@ const shown = { stdio: ['ignore', 1, 2] };
 
 const CARGO_TEST = ['test', '--locked', '--all-features', '--package', 'tensorprep'];
 
+const NODE_TEST = ['--test', '--test-reporter=spec'];
+
+/** @param {string} folder */
+function testsIn(folder) {
+  return readdirSync(join(root, folder)).flatMap((file) => (file.endsWith('.test.mjs') ? `${folder}/${file}` : []));
+}
+
 /** @param {string} folder @param {string[]} flags */
 function nodeTests(folder, ...flags) {
-  const files = readdirSync(join(root, folder)).filter((file) => file.endsWith('.test.mjs'));
-  run('node', ['--test', '--test-reporter=spec', ...flags, ...files.map((file) => join(folder, file))], shown);
+  run('node', [...NODE_TEST, ...flags, ...testsIn(folder)], shown);
 }
 
 /** Runs Clippy on a crate with no feature, and with each one alone. @param {string} crate @param {string[]} flags */
@@ -53,7 +59,7 @@ const stages = {
     run('cargo', ['clippy', '--locked', '--no-default-features', '--', '--deny', 'warnings'], {
       cwd: join(root, 'fuzz'),
     });
-    run('prettier', ['--check', '.']);
+    run('prettier', ['--check', '--cache', '--cache-location=target/prettier-cache.json', '.']);
     run('oxlint', ['--deny-warnings']);
     needPeers();
     for (const project of ['scripts', 'www', 'examples']) run('tsc', ['--project', project]);
@@ -93,30 +99,41 @@ const stages = {
   },
 };
 
-/** Runs every stage. Those after the build run in two queues, one for each of two cores. */
+/** These spend most of their time waiting, for a camera, a microphone or a retry. */
+const WAITING = ['tests/browser/live.test.mjs', 'tests/browser/media-server.test.mjs'];
+/** These start before the other files, so that none of them is left running alone at the end. */
+const LONGEST = ['engines', 'webgpu', 'demo'].map((name) => `tests/browser/${name}.test.mjs`);
+
+/** Runs everything, as jobs that are a stage or a test file. Three run at a time, which keeps two cores busy. */
 async function runAll() {
-  // Installed beforehand, so that no two stages install the same thing.
+  // Installed beforehand, so that no two jobs install the same thing.
   needPeers();
   needBrowsers('chromium', 'chromedriver', 'firefox', 'webkit', 'xvfb', 'vulkan');
-  runStage('build');
-  // Stages that run Cargo share a queue, since they would wait for each other's lock.
-  const others = ['browser', 'node'];
-  const queues = [others, Object.keys(stages).filter((name) => name !== 'build' && !others.includes(name))];
   /** @type {Map<string, () => Promise<unknown>>} */
   const failed = new Map();
-  await Promise.all(
-    queues.map(async (queue) => {
-      for (const name of queue) {
-        progress(`Starting ${name}`);
-        const { passed, show } = await attemptInBackground('node', ['scripts/test.mjs', name]);
-        if (passed) await show();
-        else failed.set(name, show);
-      }
-    }),
-  );
+
+  /** Takes jobs from a queue, which others may share, until it is empty. @param {string[]} queue */
+  async function work(queue) {
+    for (let job; !failed.has('build') && (job = queue.shift());) {
+      progress(`Starting ${job}`);
+      const args = job in stages ? ['scripts/test.mjs', job] : [...NODE_TEST, job];
+      const { passed, show } = await attemptInBackground('node', args);
+      if (passed) await show();
+      else failed.set(job, show);
+    }
+  }
+
+  const files = new Set([...LONGEST, ...testsIn('tests/browser'), ...testsIn('tests/node')]);
+  const shared = [...files].filter((file) => !WAITING.includes(file));
+  const built = work(['build']);
+  // Stages that run Cargo follow each other, since they would wait for each other's lock. Two need no build.
+  const cargo = Promise.all([built, work(['native', 'wasm'])]).then(() => work(['lint', 'packaging']));
+  const waiting = built.then(() => work([...WAITING]));
+  await Promise.all([built, cargo, waiting].map((own) => own.then(() => work(shared))));
+
   // Last, so that the end of a log has the causes.
   for (const show of failed.values()) await show();
-  if (failed.size > 0) stop(`these stages failed: ${[...failed.keys()].join(', ')}`);
+  if (failed.size > 0) stop(`these failed: ${[...failed.keys()].join(', ')}`);
 }
 
 /** @param {string} name */
