@@ -1,6 +1,6 @@
 // The packaged crate, from a Cargo project outside the checkout.
 import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import * as js from 'tensorprep';
@@ -14,14 +14,18 @@ import { scratch, sh } from './install.mjs';
 needRust();
 await js.init();
 const target = join(root, 'target');
-sh(root, 'cargo', 'package', '--locked', '--allow-dirty', '--package', 'tensorprep', '--target-dir', target);
+// Cargo's own check is to build the archive, which the projects below do.
+const flags = ['--locked', '--allow-dirty', '--no-verify', '--package', 'tensorprep', '--target-dir', target];
+sh(root, 'cargo', 'package', ...flags);
 
-// Unpacked away from the checkout, so that none of its Cargo settings apply.
+// Always unpacked at one path, so that it compiles incrementally. The archive's times are fixed, so they are left out.
 const archive = readdirSync(join(target, 'package')).find((file) => file.endsWith('.crate'));
-sh(scratch, 'tar', '-xzf', join(target, 'package', archive));
-const crate = join(scratch, archive.replace('.crate', ''));
+const crate = join(target, 'outside/source');
+rmSync(crate, { recursive: true, force: true });
+mkdirSync(crate, { recursive: true });
+sh(crate, 'tar', '-xzmf', join(target, 'package', archive), '--strip-components=1');
 
-/** A Cargo project with this program, and a function that runs Cargo in it. */
+/** A Cargo project with this program, where none of the checkout's settings apply, and a function that runs Cargo in it. */
 function project(name, program, features, dependencies = '') {
   const folder = join(scratch, name);
   mkdirSync(join(folder, 'src'), { recursive: true });
@@ -30,7 +34,8 @@ function project(name, program, features, dependencies = '') {
   writeFileSync(join(folder, 'Cargo.toml'), manifest);
   cpSync(join(root, 'Cargo.lock'), join(folder, 'Cargo.lock'));
   writeFileSync(join(folder, 'src/main.rs'), program);
-  return (...args) => sh(folder, 'cargo', '--quiet', '--config', `build.target-dir="${target}/outside"`, ...args);
+  const settings = [`--config=build.target-dir="${target}/outside"`, '--config=profile.dev.debug=false'];
+  return (...args) => sh(folder, 'cargo', '--quiet', ...settings, ...args);
 }
 
 const [, example] = /^```rust\n(.*?)^```/ms.exec(readFileSync(join(root, 'docs/rust.md'), 'utf8'));

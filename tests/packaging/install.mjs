@@ -17,7 +17,7 @@ after(() => rmSync(scratch, { recursive: true }));
 const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^npm_(config_(local_)?prefix|package|lifecycle)/i.test(name)),
 );
-Object.assign(env, { NEXT_TELEMETRY_DISABLED: '1', NODE_TEST_CONTEXT: undefined });
+Object.assign(env, { NEXT_TELEMETRY_DISABLED: '1', NODE_TEST_CONTEXT: undefined, npm_config_audit: 'false' });
 
 /** Runs a program, and gives what it prints. */
 export function sh(cwd, program, ...args) {
