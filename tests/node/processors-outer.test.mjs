@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { isDeepStrictEqual } from 'node:util';
 import { Preprocessor, fromHuggingFace, init } from 'tensorprep';
 import { AudioPreprocessor, fromHuggingFace as ofSound } from 'tensorprep/audio';
 import { HuggingFaceProcessor } from 'tensorprep/transformers';
@@ -24,12 +25,17 @@ const REARRANGED = /^(ColQwen2|Idefics|PI0|PI05) images|^InternVL videos/;
 /** These cut a sound into windows. */
 const WINDOWS = ['AudioFlamingo3', 'GlmAsr', 'MusicFlamingo', 'Voxtral'];
 
-async function checkPixels(item, config, kwargs = item.kwargs) {
+async function runCase(item, config, kwargs = item.kwargs) {
   const processor = new HuggingFaceProcessor(config);
   const frames = Array.from({ length: item.frames ?? 0 }, (_, index) => picture(index, ...item.pictures[0]));
   const { inputs } = await (item.frames
     ? processor.runVideo(frames, { fps: item.fps, kwargs })
     : processor.run(picturesOf(item), { kwargs }));
+  return inputs;
+}
+
+async function checkPixels(item, config, kwargs) {
+  const inputs = await runCase(item, config, kwargs);
   const what = `${item.name} ${item.kind}`;
   for (const [key, expected] of Object.entries(item.tensors)) {
     const tensor = REARRANGED.test(what)
@@ -45,8 +51,9 @@ for (const kind of ['images', 'videos']) {
     const found = cases.filter((item) => item.kind === kind);
     assert.ok(found.length >= 30);
     for (const item of found) {
-      await checkPixels(item, item.config);
-      if (item.name !== 'Pixtral') await checkPixels(item, olderFile(item));
+      const inputs = await checkPixels(item, item.config);
+      if (item.name === 'Pixtral') continue;
+      assert.ok(isDeepStrictEqual(await runCase(item, olderFile(item)), inputs), `${item.name} in the older layout`);
     }
   });
 }

@@ -14,7 +14,8 @@ export function same(actual, expected, what = 'value') {
 export function close(actual, expected, tolerance, what = 'data') {
   same(actual.length, expected.length, `the length of ${what}`);
   for (let i = 0; i < expected.length; i++) {
-    const [a, b] = [actual[i], expected[i]];
+    const a = actual[i];
+    const b = expected[i];
     if (!(a === b || Object.is(a, b) || Math.abs(Number(a) - Number(b)) <= tolerance)) {
       throw new Error(`${what}[${i}] is ${a}, not ${b} (tolerance ${tolerance})`);
     }
@@ -35,6 +36,23 @@ export function difference(actual, expected, floor = 0) {
     largest = Math.max(largest, gap);
   }
   return { share: count / expected.length, largest };
+}
+
+/** Maps floats to 16-bit integers. There are few distinct values, so the last one with each hash is remembered. */
+export function mapFewValues(data, map) {
+  const seen = new Float32Array(1 << 16).fill(NaN);
+  const known = new Uint16Array(1 << 16);
+  const bits = new Int32Array(data.buffer, data.byteOffset, data.length);
+  const results = new Uint16Array(data.length);
+  for (let i = 0; i < results.length; i++) {
+    const hash = Math.imul(bits[i], 0x9e3779b1 | 0) >>> 16;
+    if (seen[hash] !== data[i]) {
+      seen[hash] = data[i];
+      known[hash] = map(data[i], i);
+    }
+    results[i] = known[hash];
+  }
+  return results;
 }
 
 /** `action` throws or rejects with a `TensorprepError` of this code, whose message matches. */
@@ -59,7 +77,10 @@ export async function digest(array) {
 
 /** Reads `packed` of `seeded.py`. */
 export function unpack(base64, Type = Float32Array) {
-  return new Type(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)).buffer);
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Type(bytes.buffer);
 }
 
 /** Reads `deflated` of `seeded.py`. */

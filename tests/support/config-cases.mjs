@@ -1,6 +1,6 @@
 // Runs the cases of configs.json, which make_configs.py describes. For Node and browsers.
 import { Preprocessor, fromHuggingFace, fromTimm, pixelMask } from 'tensorprep';
-import { digest, fixture, same, unpack } from './check.mjs';
+import { digest, fixture, mapFewValues, same, unpack } from './check.mjs';
 import { noisePixels } from './seeded.mjs';
 
 const TOLERANCE = 1e-5;
@@ -29,12 +29,15 @@ export async function checkConfig(item) {
     const [indices, area] = [new Uint16Array(data.length), dims[2] * dims[3]];
     for (let plane = 0; plane < dims[0] * dims[1]; plane++) {
       const values = tables[item.table][plane % dims[1]];
-      for (let i = plane * area; i < (plane + 1) * area; i++) {
-        indices[i] = nearest(values, data[i]);
-        const gap = Math.abs(data[i] - values[indices[i]]);
-        if (!(gap <= TOLERANCE)) throw new Error(`element ${i} of ${what} is ${data[i]}, not ${values[indices[i]]}`);
+      const start = plane * area;
+      const indexOf = (value, i) => {
+        const index = nearest(values, value);
+        const gap = Math.abs(value - values[index]);
+        if (!(gap <= TOLERANCE)) throw new Error(`element ${start + i} of ${what} is ${value}, not ${values[index]}`);
         largest = Math.max(largest, gap);
-      }
+        return index;
+      };
+      indices.set(mapFewValues(data.subarray(start, start + area), indexOf), start);
     }
     same(await digest(indices), run.digest, `the levels of ${what}`);
     if (run.mask) same(await digest(pixelMask(mappings).data), run.mask, `the mask of ${what}`);

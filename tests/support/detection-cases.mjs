@@ -10,7 +10,8 @@ const { fround } = Math;
 export function yoloOutput(seed, { classes, extras, candidates, every }) {
   const dims = [1, 4 + classes + extras, candidates];
   const data = uniform(seed, dims[1] * candidates).map((value, i, values) => {
-    const [row, column] = [Math.floor(i / candidates), i % candidates];
+    const row = Math.floor(i / candidates);
+    const column = i % candidates;
     const cluster = values[i - (column % (8 * every))];
     if (row < 2) return fround(fround(cluster + 1) * 320) + value * 16;
     if (row < 4) return fround(cluster + 1.5) * 64 + value * 16;

@@ -33,10 +33,12 @@ async function drive(options) {
 /** `options` are more of those that puppeteer launches it with. */
 export function chromium(flags = FAKE_CAMERA, options = {}) {
   const quiet = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
+  // The address bar's menus are web pages, which load at each launch.
+  const lean = '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup';
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   return drive({
     executablePath: locate('chromium'),
-    args: [...quiet, '--no-first-run', ...sandbox, ...flags],
+    args: [...quiet, lean, '--no-first-run', ...sandbox, ...flags],
     ...options,
   });
 }

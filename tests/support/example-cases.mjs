@@ -35,10 +35,15 @@ export function patchedPhoto() {
 export async function detectPatches({ data, dims: [, , height, width] }) {
   const found = [];
   for (let i = 0; i < height * width; i++) {
-    const [level, x, y] = [Math.round(255 * data[i]), i % width, Math.floor(i / width)];
+    const level = Math.round(255 * data[i]);
     if (level === 0) continue;
-    const [x0, y0, x1, , score] = found[level] ?? [x, y, x, y, 0];
-    found[level] = [Math.min(x0, x), y0, Math.max(x1, x + 1), y + 1, score + 1 / 65_536, level % 3];
+    const x = i % width;
+    const y = Math.floor(i / width);
+    const record = (found[level] ??= [x, y, x, y, 0, level % 3]);
+    record[0] = Math.min(record[0], x);
+    record[2] = Math.max(record[2], x + 1);
+    record[3] = y + 1;
+    record[4] += 1 / 65_536;
   }
   return found.filter(Boolean);
 }

@@ -54,7 +54,8 @@ export class TextureCanvas {
     const rows = await download(this.#configuration.device, bytesPerRow * height, (encoder, buffer) =>
       encoder.copyTextureToBuffer({ texture: this.#texture }, { buffer, bytesPerRow }, [width, height]),
     );
-    const bytes = new Uint8Array(rows).filter((_, i) => i % bytesPerRow < 4 * width);
+    const bytes = new Uint8Array(4 * width * height);
+    for (let y = 0; y < height; y++) bytes.set(new Uint8Array(rows, y * bytesPerRow, 4 * width), 4 * width * y);
     return this.#texture.format === 'bgra8unorm' ? bytes.map((_, i) => bytes[i % 2 ? i : i ^ 2]) : bytes;
   }
 }

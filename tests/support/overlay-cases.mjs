@@ -7,7 +7,9 @@ import { TextureCanvas, upload } from './gpu-memory.mjs';
 
 /** RGBA as a canvas holds it. */
 export function premultiplied(rgba) {
-  return Uint8Array.from(rgba, (level, i) => (i % 4 === 3 ? level : Math.round((level * rgba[i | 3]) / 255)));
+  const bytes = new Uint8Array(rgba);
+  for (let i = 0; i < bytes.length; i++) if (i % 4 !== 3) bytes[i] = Math.round((rgba[i] * rgba[i | 3]) / 255);
+  return bytes;
 }
 
 /** Premultiplied RGBA on a blue background. */

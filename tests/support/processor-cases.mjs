@@ -1,7 +1,7 @@
 // Runs the cases of processors.json, which make_processors.py describes. For Node and browsers.
 import { Preprocessor, fromOpenClip } from 'tensorprep';
 import { HuggingFaceProcessor } from 'tensorprep/transformers';
-import { digest, same, unpack } from './check.mjs';
+import { digest, mapFewValues, same, unpack } from './check.mjs';
 import { noise } from './seeded.mjs';
 
 const TOLERANCE = 1e-5;
@@ -76,15 +76,7 @@ async function checkOnRamps(data, expected, what) {
     if (Math.abs(value - entries[nearest]) <= ON_RAMP * scaleOf(value)) return shared[nearest];
     throw new Error(`element ${element} of ${what} is ${value}, not ${entries[nearest]}`);
   };
-  // There are few distinct values, so the last one with each hash is remembered.
-  const [seen, known] = [new Float32Array(1 << 16).fill(NaN), new Uint16Array(1 << 16)];
-  const [bits, indices] = [new Int32Array(data.buffer, data.byteOffset, data.length), new Uint16Array(data.length)];
-  for (let i = 0; i < data.length; i++) {
-    const hash = Math.imul(bits[i], 0x9e3779b1) >>> 16;
-    if (seen[hash] !== data[i]) [seen[hash], known[hash]] = [data[i], indexOf(data[i], i)];
-    indices[i] = known[hash];
-  }
-  same(await digest(indices), expected.digest, `the levels of ${what}`);
+  same(await digest(mapFewValues(data, indexOf)), expected.digest, `the levels of ${what}`);
 }
 
 /** Checks a tensor against Python's, and returns the largest difference of floats that are not on a ramp. */

@@ -14,12 +14,16 @@ export function noise(seed, count) {
 }
 
 export function uniform(seed, count) {
-  return new Float32Array(count).map((_, i) => (word(seed, i) >>> 8) / 2 ** 23 - 1);
+  const values = new Float32Array(count);
+  for (let i = 0; i < count; i++) values[i] = (word(seed, i) >>> 8) / 2 ** 23 - 1;
+  return values;
 }
 
 export function smooth(seed, height, width, channels) {
   return new Uint8Array(height * width * channels).map((_, i) => {
-    const [c, x, y] = [i % channels, Math.floor(i / channels) % width, Math.floor(i / channels / width)];
+    const c = i % channels;
+    const x = Math.floor(i / channels) % width;
+    const y = Math.floor(i / channels / width);
     return 90 + 9 * c + Math.abs((Math.floor((x * (c + 1) + 2 * y + seed) / 3) % 80) - 40);
   });
 }

@@ -17,17 +17,26 @@ const KINDS = {
   silence: () => 0,
 };
 
-/** `Samples`, with a list of channels if there are several. */
-export function soundOf({ kind, rate, length, channels = 1, int16, int24 }) {
+function channelsOf({ kind, rate, length, channels = 1, int16, int24 }) {
   const quantise = int24
     ? (sample) => Math.trunc(sample * (2 ** 23 - 1)) / 2 ** 23
     : (sample) => sample * (int16 ? 32_767 : 1);
-  const data = Array.from({ length: channels }, (_, seed) =>
-    (int16 ? Int16Array : Float32Array).from(uniform(seed, length), (hiss, index) =>
-      quantise(KINDS[kind](seed, index / rate, hiss)),
-    ),
-  );
-  return { data: channels === 1 ? data[0] : data, sampleRate: rate };
+  return Array.from({ length: channels }, (_, seed) => {
+    const [hiss, samples] = [uniform(seed, length), new (int16 ? Int16Array : Float32Array)(length)];
+    for (let i = 0; i < samples.length; i++) samples[i] = quantise(KINDS[kind](seed, i / rate, hiss[i]));
+    return samples;
+  });
+}
+
+/** Many cases share a sound, which is slow to make. */
+const made = new Map();
+
+/** `Samples`, with a list of channels if there are several. */
+export function soundOf(sound) {
+  const key = JSON.stringify(sound);
+  if (!made.has(key)) made.set(key, channelsOf(sound));
+  const data = made.get(key).map((samples) => samples.slice());
+  return { data: data.length === 1 ? data[0] : data, sampleRate: sound.rate };
 }
 
 /** Samples from `start` up to `end` of each channel. */
