@@ -1,5 +1,6 @@
 // Every check but those of `test-python.mjs`, or only the named stages: `npm test -- node browser`.
 import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { locate, needBrowsers } from './setup/browsers.mjs';
 import { attemptInBackground, output, progress, root, run, stop } from './shell.mjs';
@@ -99,38 +100,54 @@ const stages = {
   },
 };
 
-/** These spend most of their time waiting, for a camera, a microphone or a retry. */
-const WAITING = ['tests/browser/live.test.mjs', 'tests/browser/media-server.test.mjs'];
-/** These start before the other files, so that none of them is left running alone at the end. */
-const LONGEST = ['engines', 'webgpu', 'demo'].map((name) => `tests/browser/${name}.test.mjs`);
+/** These need no build. */
+const RUST = ['native', 'wasm'];
+/** These would wait for each other's lock. */
+const CARGO = [...RUST, 'lint', 'tests/packaging/crate.test.mjs'];
+/** Its cameras and microphones run in real time. It mostly waits, and another browser could make it miss a frame. */
+const LIVE = 'tests/browser/live.test.mjs';
+/** These start early, so that none is left running alone at the end. */
+const LONGEST = ['browser/webgpu', 'browser/engines', 'browser/demo', 'packaging/bundlers', 'packaging/checkout'];
 
-/** Runs everything, as jobs that are a stage or a test file. Three run at a time, which keeps two cores busy. */
+/** A job is a stage or a test file. @param {string} job @param {string[]} running */
+function mayStart(job, running) {
+  // One more than there are cores, since most jobs wait for part of their time.
+  if (running.length > availableParallelism()) return false;
+  if (running.includes('build') && !RUST.includes(job)) return false;
+  if (CARGO.includes(job)) return !running.some((other) => CARGO.includes(other));
+  return !running.includes(LIVE) || job.startsWith('tests/node/');
+}
+
+/** Runs everything, several jobs at a time. */
 async function runAll() {
   // Installed beforehand, so that no two jobs install the same thing.
   needPeers();
   needBrowsers('chromium', 'chromedriver', 'firefox', 'webkit', 'xvfb', 'vulkan');
+  const files = ['tests/browser', 'tests/packaging', 'tests/node'].flatMap(testsIn);
+  const queue = new Set(['build', LIVE, ...CARGO, ...LONGEST.map((name) => `tests/${name}.test.mjs`), ...files]);
+  /** @type {Map<string, Promise<void>>} */
+  const running = new Map();
   /** @type {Map<string, () => Promise<unknown>>} */
   const failed = new Map();
 
-  /** Takes jobs from a queue, which others may share, until it is empty. @param {string[]} queue */
-  async function work(queue) {
-    for (let job; !failed.has('build') && (job = queue.shift());) {
-      progress(`Starting ${job}`);
-      const args = job in stages ? ['scripts/test.mjs', job] : [...NODE_TEST, job];
-      const { passed, show } = await attemptInBackground('node', args);
-      if (passed) await show();
-      else failed.set(job, show);
-    }
+  /** @param {string} job */
+  async function runJob(job) {
+    progress(`Starting ${job}`);
+    const args = job in stages ? ['scripts/test.mjs', job] : [...NODE_TEST, job];
+    const { passed, show } = await attemptInBackground('node', args);
+    if (passed) await show();
+    else failed.set(job, show);
+    if (failed.has('build')) queue.clear();
+    running.delete(job);
   }
 
-  const files = new Set([...LONGEST, ...testsIn('tests/browser'), ...testsIn('tests/node')]);
-  const shared = [...files].filter((file) => !WAITING.includes(file));
-  const built = work(['build']);
-  // Stages that run Cargo follow each other, since they would wait for each other's lock. Two need no build.
-  const cargo = Promise.all([built, work(['native', 'wasm'])]).then(() => work(['lint', 'packaging']));
-  const waiting = built.then(() => work([...WAITING]));
-  await Promise.all([built, cargo, waiting].map((own) => own.then(() => work(shared))));
-
+  while (queue.size + running.size > 0) {
+    const job = [...queue].find((each) => mayStart(each, [...running.keys()]));
+    if (job) {
+      queue.delete(job);
+      running.set(job, runJob(job));
+    } else await Promise.race(running.values());
+  }
   // Last, so that the end of a log has the causes.
   for (const show of failed.values()) await show();
   if (failed.size > 0) stop(`these failed: ${[...failed.keys()].join(', ')}`);
