@@ -57,9 +57,15 @@ export function firefox(prefs = {}) {
     'extensions.update.enabled',
     'media.gmp-manager.updateEnabled',
     'dom.push.connection.enabled',
+    // These load pages and start processes that no test uses, which nearly doubles the cost of a launch.
+    'browser.newtab.preload',
+    'browser.newtabpage.enabled',
+    'dom.ipc.processPrelaunch.enabled',
+    'extensions.webextensions.remote',
   ];
   const extraPrefsFirefox = {
     ...Object.fromEntries(off.map((name) => [name, false])),
+    'extensions.enabledScopes': 0,
     'media.navigator.streams.fake': true,
     'media.navigator.permission.disabled': true,
     'media.autoplay.default': 0,

@@ -52,7 +52,8 @@ const SKEWED = {
 export function skewed(seed, type, ...dims) {
   const [Type, most] = SKEWED[type];
   const count = dims.reduce((a, b) => a * b);
-  const data = Type.from(uniform(seed, count), (x) => (type.startsWith('u') ? Math.abs(x * x * x) : x * x * x) * most);
+  const [data, isUnsigned] = [new Type(count), type.startsWith('u')];
+  uniform(seed, count).forEach((x, i) => (data[i] = (isUnsigned ? Math.abs(x * x * x) : x * x * x) * most));
   return { type, data, dims };
 }
 
