@@ -12,8 +12,6 @@ use crate::simd::{I16x8, I32x4, U8x16};
 /// The fraction bits that all weights are scaled to.
 pub const FRACTION_BITS: u32 = 22;
 const ONE: i32 = 1 << FRACTION_BITS;
-/// The fewest fraction bits of a high part. They leave room for weights up to 2, which no filter reaches.
-const FEWEST_HIGH_BITS: u32 = 14;
 
 /// How weights are split: `weight = high * 2^low_bits + low`, where `low` may be negative.
 #[derive(Clone, Copy, Debug)]
@@ -22,13 +20,9 @@ pub struct Split {
 }
 
 impl Split {
-    /// Leaves every weight whole.
-    pub const NONE: Self = Self { low_bits: 0 };
-
-    /// The split with the fewest low bits for weights of up to this magnitude. It has at least two, so that an
-    /// [`Estimate`] can narrow its sums to 16 bits.
+    /// The split with the fewest low bits for weights of up to this magnitude.
     pub fn for_largest(weight: i32) -> Self {
-        let mut split = Self { low_bits: 2 };
+        let mut split = Self { low_bits: 0 };
         while split.parts(weight)[0] > i16::MAX.into() {
             split.low_bits += 1;
         }
@@ -39,11 +33,6 @@ impl Split {
     pub fn parts(self, weight: i32) -> [i32; 2] {
         let high = (weight + (1 << self.low_bits >> 1)) >> self.low_bits;
         [high, weight - (high << self.low_bits)]
-    }
-
-    /// The fraction bits of a high part.
-    fn high_bits(self) -> u32 {
-        FRACTION_BITS - self.low_bits
     }
 
     /// `clamp((half + Σ weight * sample) >> 22)` at 16 positions.
@@ -104,16 +93,13 @@ impl Estimate {
 
     #[inline(always)]
     fn finish(&self, [a, b, c, d]: WideBlock, split: Split) -> (U8x16, bool) {
-        // Most of the shift comes before the narrowing, and the part that varies after it, where it costs half.
-        let levels = |a: I32x4, b: I32x4| {
-            I16x8::narrow([a >> FEWEST_HIGH_BITS, b >> FEWEST_HIGH_BITS]) >> (split.high_bits() - FEWEST_HIGH_BITS)
-        };
+        let bits = FRACTION_BITS - split.low_bits;
         // With all its integer bits set, a sum is minus its distance to the next level.
-        let integer_bits = I32x4::splat(-1 << split.high_bits());
+        let integer_bits = I32x4::splat(-1 << bits);
         let distances = |a: I32x4, b: I32x4| I16x8::narrow([a | integer_bits, b | integer_bits]);
         let nearest = distances(a, b).max(distances(c, d));
         let may_carry = nearest.any_above(I16x8::splat(-1 - self.margin.unwrap_or(0)));
-        (U8x16::narrow([levels(a, b), levels(c, d)]), may_carry | self.margin.is_none())
+        (U8x16::narrow_i32([a >> bits, b >> bits, c >> bits, d >> bits]), may_carry | self.margin.is_none())
     }
 }
 

@@ -54,8 +54,8 @@ impl Convolution {
         let is_fixed = arithmetic == Arithmetic::FixedPoint;
         let scale = if is_fixed { FRACTION_BITS - table.shift } else { 0 };
         // Only fixed-point weights are split. The others become high parts with no low bits.
-        let largest = table.weights.iter().fold(0, |largest, weight| largest.max(weight.saturating_abs()));
-        let split = if is_fixed { Split::for_largest(largest << scale) } else { Split::NONE };
+        let largest = table.weights.iter().filter(|_| is_fixed).fold(0, |largest, weight| largest.max(weight.abs()));
+        let split = Split::for_largest(largest << scale);
         let pack_i16 = |a: i32, b: i32| a & 0xffff | b << 16;
         let mut convolution = Self { spans: Vec::new(), weights: Vec::new(), split, arithmetic };
         for window in &table.windows {
