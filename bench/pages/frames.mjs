@@ -46,5 +46,15 @@ export async function run(digests) {
   for (const format of ['I420', 'NV12']) {
     await workload(`1080p ${format}, imagenet`, 'yuv', yuvFrame(format), presets.imagenet, ALL.slice(0, 2));
   }
+  for (const format of ['I420', 'NV12']) {
+    const contenders = { tensorprep: await imagenetOf(yuvFrame(format)), 'our RGBA': await imagenetOf(hd) };
+    rows.push(...(await race(`1080p ${format} beside RGBA`, contenders)));
+  }
   return rows;
+}
+
+async function imagenetOf(source) {
+  const prep = new Preprocessor(presets.imagenet);
+  const { data: out } = await prep.run(source);
+  return () => prep.run(source, { out });
 }

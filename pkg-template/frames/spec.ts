@@ -104,7 +104,10 @@ export interface Convention {
   antialias?: boolean;
   /** The `align_corners` of `'tensorflow-1'`, or of `'torch-f32'` without antialias. */
   alignCorners?: boolean;
-  /** Whose Gaussian blur comes first, as in OWLv2. It is for bilinear `'torch-f32'` without antialias. */
+  /**
+   * Whose Gaussian blur comes first, as in OWLv2. `'scipy'` is the one in scikit-image. It is for bilinear
+   * `'torch-f32'` without antialias.
+   */
   blur?: 'torchvision' | 'scipy';
   /** For a resize of floats: round to integers, as torchvision's v1 `Resize` does on a uint8 tensor. */
   round?: boolean;

@@ -7,7 +7,7 @@ import { hasEnded, hasTrackProcessor, trackOf } from './tracks.js';
 import { WorkletRecorder } from './worklet-recorder.js';
 
 /**
- * Gives each turn of a loop all the samples of a microphone since the turn before, at the device's own rate. A loop
+ * Gives each turn of a loop all the samples of a microphone since the turn before, with their sample rate. A loop
  * that falls 60 seconds behind gets `'too-large'`. It ends with the track, and never stops it. An abort throws the
  * signal's reason. A disabled track gives silence, and if a track's rate or channels change, so do the blocks'.
  *

@@ -76,6 +76,8 @@ async function optimise(name) {
     '--one-caller-inline-max-function-size=20',
     // Function names make profiles readable: PROFILE=1 npm run build.
     process.env.PROFILE ? '--debuginfo' : '--strip-debug',
+    '--strip-producers',
+    '--strip-target-features',
     ...features.split(' ').map((feature) => `--enable-${feature}`),
   ];
   const { passed, show } = await attemptInBackground('wasm-opt', [from, ...flags, '-o', to]);

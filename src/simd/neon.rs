@@ -1,5 +1,13 @@
 //! The AArch64 backend: `portable.rs`, with NEON intrinsics in place of the loops that the compiler auto-vectorises
 //! badly. `fearless_simd` makes them safe to call.
+//!
+//! To test it on Debian for x86-64, install `gcc-aarch64-linux-gnu`, `qemu-user` and Rust's target, and run:
+//!
+//! ```sh
+//! CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc \
+//! CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu' \
+//! cargo test --all-features --package tensorprep --target aarch64-unknown-linux-gnu --lib --test rust
+//! ```
 
 use core::arch::aarch64::*;
 
@@ -48,4 +56,9 @@ instructions! {
         let (a, b) = (vuzp_s16(vget_low_s16(a), vget_high_s16(a)), vuzp_s16(vget_low_s16(b), vget_high_s16(b)));
         vmlal_s16(vmull_s16(a.0, b.0), a.1, b.1)
     };
+    // Rust 1.95 compiles the loops of these to `fminnm` and `fmaxnm`, which do not ignore a signalling NaN.
+    f32x4_pmin(a: float32x4_t, b: float32x4_t) = vbslq_f32(vcltq_f32(b, a), b, a);
+    f32x4_pmax(a: float32x4_t, b: float32x4_t) = vbslq_f32(vcltq_f32(a, b), b, a);
+    f64x2_pmin(a: float64x2_t, b: float64x2_t) = vbslq_f64(vcltq_f64(b, a), b, a);
+    f64x2_pmax(a: float64x2_t, b: float64x2_t) = vbslq_f64(vcltq_f64(a, b), b, a);
 }

@@ -1,4 +1,4 @@
-//! Tests of the public API, in one binary with a file for each topic. It runs natively on the portable vectors, and in
+//! Tests of the public API, in one binary with a file for each topic. It runs natively on SSE2 or NEON, and in
 //! Chromium on `simd128`.
 
 #[cfg(target_arch = "wasm32")]

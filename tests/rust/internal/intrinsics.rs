@@ -26,7 +26,7 @@ fn portable_instructions_equal_the_intrinsics() {
         }
         agree!((a, b): zip8_low zip8_high zip16_low zip16_high zip32_low zip32_high u8x16_avgr u8x16_narrow_i16x8);
         agree!((a, b): i16x8_add i16x8_sub i16x8_mul i16x8_narrow_i32x4 i32x4_add i32x4_dot_i16x8);
-        agree!((a, b): i16x8_max i16x8_gt u8x16_swizzle);
+        agree!((a, b): i16x8_max i16x8_gt u8x16_swizzle f32x4_pmin f32x4_pmax f64x2_pmin f64x2_pmax);
         agree!((a): i16x8_extend_low_u8x16 i16x8_extend_high_u8x16);
     }
 }
