@@ -121,7 +121,7 @@ function withoutLoader(glue) {
 async function gzipped(bytes) {
   // Imported late, since the build is what installs it.
   const { gzipAsync } = await import('@gfx/zopfli');
-  return gzipAsync(bytes, { numiterations: 1 });
+  return gzipAsync(bytes, { numiterations: 5, blocksplittingmax: 0 });
 }
 
 /** The bundler inlines the wasm's file as base64. @param {string} name @param {boolean} gzip */

@@ -1,5 +1,6 @@
 //! Converting stored rows of any pixel format to planar RGB or greyscale.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -56,8 +57,16 @@ impl DecodePlan {
     /// staging buffer.
     fn buffer_sizes(&self, width: usize) -> (Shape, usize) {
         let scratch = Shape::new(3, 1, width);
-        let band = if self.is_upright_rgbx() { BLOCK * band_stride(scratch) * size_of::<PixelBlock>() } else { 0 };
-        (scratch, band.max(READ_AHEAD + scratch.stride * size_of::<PixelBlock>()))
+        let row = scratch.stride * size_of::<PixelBlock>();
+        let band = if self.is_upright_rgbx() { BLOCK * self.band_stride(row).max(row) } else { 0 };
+        (scratch, band.max(READ_AHEAD + row))
+    }
+
+    /// The stride of a staged band with rows of `row` bytes. It is the input's own unless the gaps are long: from
+    /// main memory, one copy of a band with its gaps is a quarter faster than a copy of each row.
+    fn band_stride(&self, row: usize) -> usize {
+        let stride = self.storage.planes[0].stride;
+        if stride <= row * 5 / 2 { stride } else { row }
     }
 
     /// Whether the fast paths apply: four-byte RGB or BGR pixels, with no orientation, compositing or greyscale
@@ -79,11 +88,6 @@ impl DecodePlan {
     }
 }
 
-/// The row stride of a staged band, in blocks. It is odd, so that the rows do not map to the same cache sets.
-fn band_stride(rows: Shape) -> usize {
-    rows.stride | 1
-}
-
 impl<'a> Decoder<'a> {
     pub fn new(decode_plan: &'a DecodePlan, input: &'a dyn Input, width: usize, memory: &'a mut [u8]) -> Self {
         let (scratch, staging) = decode_plan.buffer_sizes(width);
@@ -94,7 +98,7 @@ impl<'a> Decoder<'a> {
             decode_plan,
             input,
             converter: Converter::new(decode_plan.picture.matrix, decode_plan.picture.full_range),
-            staging: std::array::from_fn(|_| Staging { bytes: staging.next().unwrap_or_default(), rows: 0..0 }),
+            staging: from_fn(|_| Staging { bytes: staging.next().unwrap_or_default(), rows: 0..0 }),
             scratch: scratch.view(scratch_memory),
             columns: 0..0,
             chroma: cast_slice_mut(chroma),
@@ -134,25 +138,42 @@ impl<'a> Decoder<'a> {
 
     /// Decodes up to 16 stored rows straight into a transposed band. It requires [`DecodePlan::is_upright_rgbx`].
     pub fn read_transposed(&mut self, ys: &[i32], into: &mut [ColumnPair]) {
-        let DecodePlan { picture, storage, .. } = self.decode_plan;
-        let (layout, width) = (storage.planes[0], self.scratch.shape.stride * size_of::<PixelBlock>());
-        let offset = |y: i32| {
-            layout.offset + (y as usize - storage.rect.y) * layout.stride + 4 * (self.columns.start - storage.rect.x)
-        };
+        let (input, row_bytes) = (self.input, self.scratch.shape.stride * size_of::<PixelBlock>());
+        let last = ys.len() - 1;
         // Rows are read in whole blocks, which may run past the end of the input.
-        let in_place = self.input.as_bytes().filter(|bytes| offset(ys[ys.len() - 1]) + width <= bytes.len());
-        let (band, stride) = (&mut *self.staging[0].bytes, band_stride(self.scratch.shape) * size_of::<PixelBlock>());
-        if in_place.is_none() {
-            let mut rest = &mut *band;
-            for run in ys.chunk_by(|a, b| a + 1 == *b) {
-                let rows;
-                (rows, rest) = rest.split_at_mut(run.len() * stride);
-                self.input.read_rows(offset(run[0]), layout.stride, 4 * self.columns.len(), rows, stride);
+        let rows: [&[u8]; BLOCK] = match input.as_bytes() {
+            Some(bytes) if self.pixel_offset(ys[last]) + row_bytes <= bytes.len() => {
+                from_fn(|i| &bytes[self.pixel_offset(ys[i.min(last)])..])
             }
+            _ => {
+                let stride = self.decode_plan.band_stride(row_bytes);
+                self.stage_band(ys, stride);
+                from_fn(|i| &self.staging[0].bytes[i * stride..])
+            }
+        };
+        let bgr = matches!(self.decode_plan.picture.format.arrangement, Arrangement::Packed { bgr: true, .. });
+        transpose_pixels(&rows.map(|row| cast_slice(&row[..row_bytes])), bgr, into);
+    }
+
+    /// Where the selected columns of row `y` of four-byte pixels start in the input.
+    fn pixel_offset(&self, y: i32) -> usize {
+        let Storage { rect, planes: [layout, ..], .. } = self.decode_plan.storage;
+        layout.offset + (y as usize - rect.y) * layout.stride + 4 * (self.columns.start - rect.x)
+    }
+
+    /// Copies rows `ys` of four-byte pixels to the staging buffer, `stride` bytes apart.
+    fn stage_band(&mut self, ys: &[i32], stride: usize) {
+        let (input_stride, len, mut at) = (self.decode_plan.storage.planes[0].stride, 4 * self.columns.len(), 0);
+        for run in ys.chunk_by(|a, b| a + 1 == *b) {
+            let offset = self.pixel_offset(run[0]);
+            let into = &mut self.staging[0].bytes[at..][..run.len() * stride];
+            if stride == input_stride {
+                self.input.read(offset, &mut into[..(run.len() - 1) * stride + len]);
+            } else {
+                self.input.read_rows(offset, input_stride, len, into, stride);
+            }
+            at += run.len() * stride;
         }
-        let row = |i: usize| in_place.map_or(&band[i * stride..], |bytes| &bytes[offset(ys[i.min(ys.len() - 1)])..]);
-        let bgr = matches!(picture.format.arrangement, Arrangement::Packed { bgr: true, .. });
-        transpose_pixels(&std::array::from_fn(|i| cast_slice(&row(i)[..width])), bgr, into);
     }
 
     /// Loads row `y` of a plane into its staging buffer unless it is there, reading ahead towards row `until`. Returns
@@ -194,7 +215,7 @@ impl<'a> Decoder<'a> {
         {
             *start = self.stage(plane, y, until);
         }
-        let stored: [&[u8]; MAX_PLANES] = std::array::from_fn(|plane| &self.staging[plane].bytes[starts[plane]..]);
+        let stored: [&[u8]; MAX_PLANES] = from_fn(|plane| &self.staging[plane].bytes[starts[plane]..]);
         let copy = |plane: usize, row: &mut [U8x16]| {
             let len = size_of_val(row);
             cast_slice_mut(row).copy_from_slice(&stored[plane][..len]);
