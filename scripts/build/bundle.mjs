@@ -30,8 +30,9 @@ const INPUT = {
 const OUTPUT = {
   sourcemap: true,
   chunkFileNames: 'chunk-[hash].js',
-  // Comments and indentation are a quarter of the JavaScript. Names stay, for stack traces.
-  minify: { compress: false, mangle: false },
+  // Only comments go. Names stay for stack traces, and line breaks because Node prints the line of an uncaught error.
+  minify: { compress: false, mangle: false, codegen: { removeWhitespace: false } },
+  comments: { jsdoc: false },
   // Shared code goes into chunks, so all entries have one runtime. A page with no bundler fetches each, so they are few.
   codeSplitting: { groups: [{ name: 'shared', minShareCount: 3 }] },
 };

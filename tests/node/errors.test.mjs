@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { Preprocessor, TensorprepError, init, memoryBytes, pixelMask, presets, toSource } from 'tensorprep/slim';
+import { root } from '../../scripts/shell.mjs';
 import { equal, fails } from '../support/check.mjs';
 import { noisePixels } from '../support/seeded.mjs';
 
@@ -114,4 +116,12 @@ test('dispose is idempotent, lets pending calls finish, and refuses later ones',
   for (const call of [() => prep.run(pixels), () => prep.runSync(pixels), () => prep.runBatch([pixels])]) {
     await fails(call, 'disposed', /Preprocessor has been disposed/);
   }
+});
+
+test('an uncaught error is printed briefly, with its message', () => {
+  const input =
+    "import { init, Preprocessor } from 'tensorprep'; await init(); await new Preprocessor({}).run('a.jpg');";
+  const { stderr } = spawnSync('node', ['--input-type=module'], { cwd: root, input, encoding: 'utf8' });
+  assert.match(stderr, /TensorprepError: source must be pixels/);
+  assert.ok(stderr.length < 3000, `${stderr.length} characters`);
 });
