@@ -15,6 +15,7 @@ const photos = await fixture('photos');
 const tensorOf = (file) => photos.find((item) => item.file === file).imagenet;
 const [PHOTO, VIDEO] = ['progressive.jpg', 'untagged.mp4'];
 const SHAPE = [1, 3, 224, 224];
+const SERVED_RUNTIME = "import { env } from 'onnxruntime-web/wasm'; env.wasm.wasmPaths = '/ort/';";
 
 /** For each snippet of a page, in order: an expression over its variables, what that must give, and what it takes as given. */
 const CHECKS = {
@@ -37,12 +38,11 @@ const CHECKS = {
       // The model's one box is its whole input, and so the whole photo.
       '[...boxes, ...scores, ...labels]',
       () => [0, 0, 75, 51, 0.75, 15],
-      `import { env } from 'onnxruntime-web/wasm';
-       env.wasm.wasmPaths = '/ort/';`,
+      SERVED_RUNTIME,
     ],
   ],
   'docs/runtimes.md': [
-    ['[logits.dims, await digest(logits.data)]', () => [[1, 150528], tensorOf(PHOTO)]],
+    ['[logits.dims, await digest(logits.data)]', () => [[1, 150528], tensorOf(PHOTO)], SERVED_RUNTIME],
     ['[dims, logits.dims, (await digest(logits.data)) === (await digest(data))]', () => [SHAPE, [1, 150528], true]],
     [
       // With half-pixel centres, tfjs resizes as `tf.image.resize` does.

@@ -22,10 +22,18 @@ const pages = [
 ];
 const read = (page) => readFileSync(join(root, page), 'utf8');
 
-// The README names files of the reader's own.
-const readersFolder = join(root, 'test-output/readme');
-cpSync(join(root, 'examples/classify/photos/cat.jpg'), join(readersFolder, 'photo.jpg'));
-cpSync(join(root, 'tests/fixtures/event.wav'), join(readersFolder, 'speech.wav'));
+// The snippets name files of the reader's own.
+const readersFolder = join(root, 'test-output/manual');
+for (const [name, file] of Object.entries({
+  'photo.jpg': 'examples/classify/photos/cat.jpg',
+  'labels.png': 'tests/fixtures/photos/palette.png',
+  'speech.wav': 'tests/fixtures/event.wav',
+  'sound.wav': 'tests/fixtures/event.wav',
+  'preprocess.json': 'tests/fixtures/saved/export-v1.json',
+  'scaler.safetensors': 'tests/fixtures/scaler.safetensors',
+})) {
+  cpSync(join(root, file), join(readersFolder, name));
+}
 
 for (const page of pages) {
   for (const [index, [, snippet]] of [...read(page).matchAll(/^```js\n(.*?)^```/gms)].entries()) {
@@ -34,7 +42,7 @@ for (const page of pages) {
       assert.ok(printed.length > 0, 'it shows no result');
       const input = `${withChecks(snippet)}\nconsole.log(checks);`;
       const output = execFileSync('node', ['--input-type=module'], {
-        cwd: page === 'README.md' ? readersFolder : root,
+        cwd: readersFolder,
         input,
         encoding: 'utf8',
         stdio: 'pipe',
