@@ -22,11 +22,6 @@ pub trait Input: Buffer {
             self.read(offset + y * stride, &mut row[..len]);
         }
     }
-
-    /// All the bytes, if they are in memory. Some work then reads them in place.
-    fn as_bytes(&self) -> Option<&[u8]> {
-        None
-    }
 }
 
 /// A buffer that can be written.
@@ -63,10 +58,6 @@ macro_rules! in_memory {
                 if let Some(bytes) = cast_slice(self).get(offset..offset.saturating_add(into.len())) {
                     into.copy_from_slice(bytes);
                 }
-            }
-
-            fn as_bytes(&self) -> Option<&[u8]> {
-                Some(cast_slice(self))
             }
         })*
 

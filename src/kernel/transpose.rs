@@ -51,8 +51,8 @@ pub fn transpose_plane(band: &[U8x16], stride: usize, plane: usize, columns: &mu
 }
 
 /// [`transpose_plane`] directly from interleaved four-byte pixels, for three planes at once. It takes half the shuffles
-/// of deinterleaving first. With `bgr`, the first and the third channel are swapped.
-pub fn transpose_pixels(band: &[&[PixelBlock]; BLOCK], bgr: bool, columns: &mut [ColumnPair]) {
+/// of deinterleaving first. Here `stride` is in bytes. With `bgr`, the first and the third channel are swapped.
+pub fn transpose_pixels(band: &[u8], stride: usize, bgr: bool, columns: &mut [ColumnPair]) {
     let (first, third, low_bytes) = (2 * usize::from(bgr), 2 * usize::from(!bgr), I16x8::splat(255));
     let store = |pair: &mut ColumnPair, quarter: usize, [red_green, blue]: [I16x8; 2]| {
         pair[first][quarter] = red_green & low_bytes;
@@ -61,7 +61,10 @@ pub fn transpose_pixels(band: &[&[PixelBlock]; BLOCK], bgr: bool, columns: &mut 
     };
     for (part, columns) in columns.as_chunks_mut::<8>().0.chunks_mut(PART).enumerate() {
         for quarter in 0..4 {
-            let row = |row: usize| &band[4 * quarter + row][PART * part..][..columns.len()];
+            let row = |row: usize| -> &[PixelBlock] {
+                let blocks = band[(4 * quarter + row) * stride..].as_chunks().0.as_chunks().0;
+                &blocks[PART * part..][..columns.len()]
+            };
             let rows = [row(0), row(1), row(2), row(3)];
             for block in 0..columns.len() {
                 let columns = &mut columns[block];

@@ -4,8 +4,6 @@
 //! R = Y + round(1.402 Cr)     G = Y + round(-0.34414 Cb - 0.71414 Cr)     B = Y + round(1.772 Cb)
 //! ```
 
-use bytemuck::cast;
-
 use super::BLOCK;
 use crate::simd::{I16x8, U8x16, Zip, perfect_shuffle};
 
@@ -49,7 +47,7 @@ impl ChromaRow<'_> {
 /// The first eight samples.
 #[inline(always)]
 fn widen(samples: &[u8]) -> I16x8 {
-    cast::<_, U8x16>([cast::<_, u64>(samples.as_chunks::<8>().0[0]), 0]).widen()[0]
+    I16x8::from_bytes(&samples.as_chunks().0[0])
 }
 
 /// `luma + ((cb * CB + cr * CR + 32768) >> 16)`, exactly. Each factor is split into three signed bytes, so that no

@@ -81,17 +81,17 @@ impl Converter {
     /// Computes the chroma terms for each pixel of a row. In 4:2:0 they are reused for two rows of luma.
     pub fn chroma_row(self, chroma: Chroma<'_>, into: &mut [ChromaTerms]) {
         let upsample = |[red, green, blue]: [I16x8; 3]| [red.zip(red), green.zip(green), blue.zip(blue)];
-        let widen = |&bytes: &[u8; 8]| cast::<_, U8x16>([cast::<_, u64>(bytes), 0]).widen()[0];
         match chroma {
             Chroma::Full(u, v) => {
                 for (half, (u, v)) in (0..2 * into.len()).zip(u.as_chunks().0.iter().zip(v.as_chunks().0)) {
                     let [red, green, blue] = &mut into[half / 2];
-                    [red[half % 2], green[half % 2], blue[half % 2]] = self.chroma_terms(widen(u), widen(v));
+                    [red[half % 2], green[half % 2], blue[half % 2]] =
+                        self.chroma_terms(I16x8::from_bytes(u), I16x8::from_bytes(v));
                 }
             }
             Chroma::Half(u, v) => {
                 for ((into, u), v) in into.iter_mut().zip(u.as_chunks().0).zip(v.as_chunks().0) {
-                    *into = upsample(self.chroma_terms(widen(u), widen(v)));
+                    *into = upsample(self.chroma_terms(I16x8::from_bytes(u), I16x8::from_bytes(v)));
                 }
             }
             Chroma::Interleaved(uv) => {

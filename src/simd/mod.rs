@@ -200,6 +200,12 @@ impl U8x16 {
 }
 
 impl I16x8 {
+    /// Loads eight bytes, and zero-extends them.
+    #[inline(always)]
+    pub fn from_bytes(bytes: &[u8; 8]) -> Self {
+        cast::<_, U8x16>([cast::<_, u64>(*bytes), 0]).widen()[0]
+    }
+
     /// A widening multiply that then adds each pair of adjacent products, like `pmaddwd`.
     #[inline(always)]
     pub fn dot(self, other: Self) -> I32x4 {

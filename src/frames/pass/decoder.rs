@@ -1,9 +1,8 @@
 //! Converting stored rows of any pixel format to planar RGB or greyscale.
 
-use std::array::from_fn;
 use std::ops::Range;
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 
 use super::rows::{Rows, Shape};
 use crate::base::buffer::Input;
@@ -98,7 +97,7 @@ impl<'a> Decoder<'a> {
             decode_plan,
             input,
             converter: Converter::new(decode_plan.picture.matrix, decode_plan.picture.full_range),
-            staging: from_fn(|_| Staging { bytes: staging.next().unwrap_or_default(), rows: 0..0 }),
+            staging: std::array::from_fn(|_| Staging { bytes: staging.next().unwrap_or_default(), rows: 0..0 }),
             scratch: scratch.view(scratch_memory),
             columns: 0..0,
             chroma: cast_slice_mut(chroma),
@@ -138,42 +137,23 @@ impl<'a> Decoder<'a> {
 
     /// Decodes up to 16 stored rows straight into a transposed band. It requires [`DecodePlan::is_upright_rgbx`].
     pub fn read_transposed(&mut self, ys: &[i32], into: &mut [ColumnPair]) {
-        let (input, row_bytes) = (self.input, self.scratch.shape.stride * size_of::<PixelBlock>());
-        let last = ys.len() - 1;
-        // Rows are read in whole blocks, which may run past the end of the input.
-        let rows: [&[u8]; BLOCK] = match input.as_bytes() {
-            Some(bytes) if self.pixel_offset(ys[last]) + row_bytes <= bytes.len() => {
-                from_fn(|i| &bytes[self.pixel_offset(ys[i.min(last)])..])
-            }
-            _ => {
-                let stride = self.decode_plan.band_stride(row_bytes);
-                self.stage_band(ys, stride);
-                from_fn(|i| &self.staging[0].bytes[i * stride..])
-            }
-        };
-        let bgr = matches!(self.decode_plan.picture.format.arrangement, Arrangement::Packed { bgr: true, .. });
-        transpose_pixels(&rows.map(|row| cast_slice(&row[..row_bytes])), bgr, into);
-    }
-
-    /// Where the selected columns of row `y` of four-byte pixels start in the input.
-    fn pixel_offset(&self, y: i32) -> usize {
-        let Storage { rect, planes: [layout, ..], .. } = self.decode_plan.storage;
-        layout.offset + (y as usize - rect.y) * layout.stride + 4 * (self.columns.start - rect.x)
-    }
-
-    /// Copies rows `ys` of four-byte pixels to the staging buffer, `stride` bytes apart.
-    fn stage_band(&mut self, ys: &[i32], stride: usize) {
-        let (input_stride, len, mut at) = (self.decode_plan.storage.planes[0].stride, 4 * self.columns.len(), 0);
+        let DecodePlan { picture, storage, .. } = self.decode_plan;
+        let (layout, len) = (storage.planes[0], 4 * self.columns.len());
+        let stride = self.decode_plan.band_stride(self.scratch.shape.stride * size_of::<PixelBlock>());
+        let left = layout.offset + 4 * (self.columns.start - storage.rect.x);
+        let mut rest = &mut *self.staging[0].bytes;
         for run in ys.chunk_by(|a, b| a + 1 == *b) {
-            let offset = self.pixel_offset(run[0]);
-            let into = &mut self.staging[0].bytes[at..][..run.len() * stride];
-            if stride == input_stride {
-                self.input.read(offset, &mut into[..(run.len() - 1) * stride + len]);
+            let rows;
+            (rows, rest) = rest.split_at_mut(run.len() * stride);
+            let offset = left + (run[0] as usize - storage.rect.y) * layout.stride;
+            if stride == layout.stride {
+                self.input.read(offset, &mut rows[..(run.len() - 1) * stride + len]);
             } else {
-                self.input.read_rows(offset, input_stride, len, into, stride);
+                self.input.read_rows(offset, layout.stride, len, rows, stride);
             }
-            at += run.len() * stride;
         }
+        let bgr = matches!(picture.format.arrangement, Arrangement::Packed { bgr: true, .. });
+        transpose_pixels(self.staging[0].bytes, stride, bgr, into);
     }
 
     /// Loads row `y` of a plane into its staging buffer unless it is there, reading ahead towards row `until`. Returns
@@ -215,7 +195,7 @@ impl<'a> Decoder<'a> {
         {
             *start = self.stage(plane, y, until);
         }
-        let stored: [&[u8]; MAX_PLANES] = from_fn(|plane| &self.staging[plane].bytes[starts[plane]..]);
+        let stored: [&[u8]; MAX_PLANES] = std::array::from_fn(|plane| &self.staging[plane].bytes[starts[plane]..]);
         let copy = |plane: usize, row: &mut [U8x16]| {
             let len = size_of_val(row);
             cast_slice_mut(row).copy_from_slice(&stored[plane][..len]);
