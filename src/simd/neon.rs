@@ -10,6 +10,7 @@
 //! ```
 
 use core::arch::aarch64::*;
+use std::hint::black_box;
 
 use bytemuck::cast;
 use fearless_simd::{Level, kernel};
@@ -56,9 +57,9 @@ instructions! {
         let (a, b) = (vuzp_s16(vget_low_s16(a), vget_high_s16(a)), vuzp_s16(vget_low_s16(b), vget_high_s16(b)));
         vmlal_s16(vmull_s16(a.0, b.0), a.1, b.1)
     };
-    // Rust 1.95 compiles the loops of these to `fminnm` and `fmaxnm`, which do not ignore a signalling NaN.
-    f32x4_pmin(a: float32x4_t, b: float32x4_t) = vbslq_f32(vcltq_f32(b, a), b, a);
-    f32x4_pmax(a: float32x4_t, b: float32x4_t) = vbslq_f32(vcltq_f32(a, b), b, a);
-    f64x2_pmin(a: float64x2_t, b: float64x2_t) = vbslq_f64(vcltq_f64(b, a), b, a);
-    f64x2_pmax(a: float64x2_t, b: float64x2_t) = vbslq_f64(vcltq_f64(a, b), b, a);
+    // Without `black_box`, Rust 1.95 may compile these to `fminnm` and `fmaxnm`, which let a signalling NaN through.
+    f32x4_pmin(a: float32x4_t, b: float32x4_t) = vbslq_f32(black_box(vcltq_f32(b, a)), b, a);
+    f32x4_pmax(a: float32x4_t, b: float32x4_t) = vbslq_f32(black_box(vcltq_f32(a, b)), b, a);
+    f64x2_pmin(a: float64x2_t, b: float64x2_t) = vbslq_f64(black_box(vcltq_f64(b, a)), b, a);
+    f64x2_pmax(a: float64x2_t, b: float64x2_t) = vbslq_f64(black_box(vcltq_f64(a, b)), b, a);
 }
