@@ -76,8 +76,8 @@ export class VideoReader {
 
   /**
    * Even in a callback, the frame may be the one that the next announces, and a hidden page's tick may find no new one.
-   * Equal times mean a repeat only that far, since a live stream's timestamps may stand still. Those of a canvas do so
-   * in WebKitGTK 2.50, ever more often after two minutes.
+   * For a stream, equal times mean a repeat only that far, since its timestamps may stand still. Those of a canvas do
+   * so in WebKitGTK 2.50, ever more often after two minutes. For a file they always do.
    */
   #newFrame(): VideoFrame | undefined {
     let frame: VideoFrame | undefined;
@@ -90,7 +90,7 @@ export class VideoReader {
     this.#mayHaveNewFrame = false;
     const time = frame.timestamp || this.#video.currentTime;
     const last = time === this.#last?.time ? this.#last : undefined;
-    if (last && this.#callbacks <= last.callback) return void frame.close();
+    if (last && (!this.#video.srcObject || this.#callbacks <= last.callback)) return void frame.close();
     this.#last = { time, callback: this.#callbacks + (last ? 0 : 1) };
     this.dropped = Math.max(this.dropped, this.#presented - ++this.#taken);
     return frame;
