@@ -107,7 +107,15 @@ const CARGO = [...RUST, 'lint', 'tests/packaging/crate.test.mjs'];
 /** Its cameras and microphones run in real time. It mostly waits, and another browser could make it miss a frame. */
 const LIVE = 'tests/browser/live.test.mjs';
 /** These start early, so that none is left running alone at the end. */
-const LONGEST = ['browser/webgpu', 'browser/engines', 'browser/demo', 'packaging/bundlers', 'packaging/checkout'];
+const LONGEST = [
+  'browser/webgpu',
+  'browser/engines',
+  'browser/demo',
+  'browser/media',
+  'packaging/bundlers',
+  'packaging/checkout',
+  'browser/runtimes',
+];
 
 /** A job is a stage or a test file. @param {string} job @param {string[]} running */
 function mayStart(job, running) {
